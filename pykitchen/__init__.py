@@ -1,0 +1,20 @@
+"""Run Pentaho Kettle jobs and transformations without a JVM."""
+
+from typing import TYPE_CHECKING, Any
+
+from pykitchen.errors import KettleError, LoadError, Unsupported
+
+if TYPE_CHECKING:
+    from pykitchen.runner import Outcome, run
+
+__all__ = ["KettleError", "LoadError", "Outcome", "Unsupported", "run"]
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    """Import the engine at first use, so that `pykitchen --help` does not wait for it."""
+    if name not in __all__:
+        raise AttributeError(name)
+    from pykitchen import runner
+
+    return getattr(runner, name)

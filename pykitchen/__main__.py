@@ -1,0 +1,3 @@
+from pykitchen.cli import main
+
+main()

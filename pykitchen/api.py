@@ -1,0 +1,18 @@
+"""The names that steps and job entries are written with. See docs/writing-a-step.md."""
+
+from pykitchen.engine.component import NoSettings
+from pykitchen.engine.entry import Entry
+from pykitchen.engine.result import FileKind, Result
+from pykitchen.engine.step import Operator, Output, Rejected, Routed, Step
+from pykitchen.errors import BadRows, Failure, KettleError, MissingExtra, Unsupported
+from pykitchen.model.tags import ConnectionName, Info, Password, Tags, Target, tag
+from pykitchen.storage import File, locate
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Fields, Trim, Type
+
+__all__ = [
+    "BadRows", "Batch", "Column", "ConnectionName", "Entry", "Failure", "Field", "Fields", "File", "FileKind", "Info",
+    "KettleError", "MissingExtra", "NoSettings", "Operator", "Output", "Password", "Rejected", "Result", "Routed",
+    "Step", "Tags", "Target", "Trim", "Type", "Unsupported", "locate", "tag",
+]  # fmt: skip

@@ -1,0 +1,126 @@
+"""Kettle's log: `yyyy/MM/dd HH:mm:ss - SUBJECT - MESSAGE`."""
+
+import re
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import BinaryIO
+
+import pykitchen
+from pykitchen import system
+from pykitchen.zones import zone
+
+
+class Level(IntEnum):
+    Nothing = 0
+    Error = 1
+    Minimal = 2
+    Basic = 3
+    Detailed = 4
+    Debug = 5
+    Rowlevel = 6
+
+    @classmethod
+    def named(cls, name: str) -> "Level":
+        """Any spelling but the exact one means Basic."""
+        return cls.__members__.get(name, cls.Basic)
+
+
+Sink = Callable[[str, Level], None]
+"""Receives whole lines, with their line ends."""
+
+_URL_PASSWORD = re.compile(r"(://[^/\s:@]*:)[^/\s]*(?=@)|((?:[?;&])(?:password|pwd)=)[^;&\s]*", re.IGNORECASE)
+_writing = threading.RLock()
+
+
+def without_passwords(text: str) -> str:
+    return _URL_PASSWORD.sub(r"\1\2***", text)
+
+
+def shown_value(variable: str, value: str) -> str:
+    """A variable's value for the log, unless it looks like a secret."""
+    secret = re.search("pass|pwd|secret|token|key|senha|密码", variable, re.IGNORECASE) or value.startswith(
+        "Encrypted "
+    )
+    return "***" if secret else value
+
+
+def console(lines: str, level: Level) -> None:
+    """Errors go to stderr and the rest to stdout. A closed stream does not fail the run."""
+    stream = sys.stderr if level == Level.Error else sys.stdout
+    with suppress(OSError, ValueError, AttributeError):
+        stream.write(lines)
+        stream.flush()
+
+
+def to_file(file: BinaryIO) -> Sink:
+    """A sink for an open log file. If the file cannot take more, the console says so once and the run goes on."""
+    broken = False
+
+    def write(lines: str, level: Level) -> None:
+        nonlocal broken
+        try:
+            file.write(lines.encode(errors="backslashreplace"))
+            file.flush()
+        except (OSError, ValueError) as error:
+            if not broken:
+                console(f"The log file cannot be written: {error}\n", Level.Error)
+            broken = True
+
+    return write
+
+
+def local_time(seconds: float) -> str:
+    if not system.properties().get("user.timezone"):
+        return time.strftime("%Y/%m/%d %H:%M:%S", time.localtime(seconds))
+    return time.strftime("%Y/%m/%d %H:%M:%S", time.gmtime(seconds + zone().offset(int(seconds * 1000)) / 1000))
+
+
+@dataclass(frozen=True)
+class Log:
+    subject: str
+    level: Level = Level.Basic
+    sinks: tuple[Sink, ...] = (console,)
+
+    def about(self, subject: str) -> "Log":
+        return Log(subject, self.level, self.sinks)
+
+    def also_to(self, sink: Sink) -> "Log":
+        return replace(self, sinks=(*self.sinks, sink))
+
+    def write(self, level: Level, message: str) -> None:
+        if not Level.Nothing < level <= self.level:
+            return
+        if level == Level.Error:
+            message = f"ERROR (version {pykitchen.__version__}, pykitchen) : {message}"
+        prefix = f"{local_time(time.time())} - {self.subject} - "
+        self._send("".join(f"{prefix}{line}\n" for line in re.split(r"\r?\n", message.rstrip("\r\n"))), level)
+
+    def plain(self, line: str) -> None:
+        """A line without a prefix, for stdout and the log files, at any level."""
+        self._send(line + "\n", Level.Minimal)
+
+    def error(self, message: str) -> None:
+        self.write(Level.Error, message)
+
+    def minimal(self, message: str) -> None:
+        self.write(Level.Minimal, message)
+
+    def basic(self, message: str) -> None:
+        self.write(Level.Basic, message)
+
+    def detailed(self, message: str) -> None:
+        self.write(Level.Detailed, message)
+
+    def debug(self, message: str) -> None:
+        self.write(Level.Debug, message)
+
+    def _send(self, lines: str, level: Level) -> None:
+        lines = without_passwords(lines)
+        with _writing:
+            for sink in self.sinks:
+                sink(lines, level)

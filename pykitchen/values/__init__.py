@@ -1,0 +1,1 @@
+"""Kettle's types, masks, conversion and comparison, on Polars columns."""

@@ -1,0 +1,98 @@
+"""Rows in bulk: a Polars frame with Kettle's fields beside it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Fields
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Column i of the frame is named `c{i}`, since users' names ignore case and may be anything."""
+
+    fields: Fields
+    frame: pl.DataFrame
+
+    @classmethod
+    def of(cls, columns: Iterable[Column], height: int | None = None) -> "Batch":
+        """Repeated names get a suffix. Only a batch without columns needs its `height`."""
+        columns = list(columns)
+        series = [column.stored.alias(f"c{position}") for position, column in enumerate(columns)]
+        frame = pl.DataFrame(series) if series else pl.DataFrame(height=height or 0)
+        return cls(Fields.of(column.field for column in columns), frame)
+
+    @classmethod
+    def nulls(cls, fields: Iterable[Field], height: int = 0) -> "Batch":
+        return cls.of((Column(field, pl.Series(dtype=field.dtype).clear(height)) for field in fields), height)
+
+    @classmethod
+    def concat(cls, batches: Sequence["Batch"]) -> "Batch":
+        """At least one batch, all of one layout."""
+        first = batches[0]
+        return first if len(batches) == 1 else Batch(first.fields, pl.concat([batch.frame for batch in batches]))
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def __getitem__(self, field: str | int) -> Column:
+        """The column with this name or position."""
+        position = self.fields.position(field) if isinstance(field, str) else field
+        return Column(self.fields[position], self.frame.to_series(position))
+
+    @property
+    def columns(self) -> list[Column]:
+        return [Column(*pair) for pair in zip(self.fields, self.frame.get_columns(), strict=True)]
+
+    @property
+    def bytes(self) -> int:
+        """Roughly the memory held."""
+        return int(self.frame.estimated_size()) + 16 * len(self) * self.frame.dtypes.count(pl.String())
+
+    def add(self, *columns: Column) -> "Batch":
+        return Batch.of([*self.columns, *columns], len(self))
+
+    def replace(self, field: str | int, column: Column) -> "Batch":
+        columns = self.columns
+        columns[self.fields.position(field) if isinstance(field, str) else field] = column
+        return Batch.of(columns)
+
+    def select(self, fields: Iterable[str | int]) -> "Batch":
+        return Batch.of((self[field] for field in fields), len(self))
+
+    def settled(self) -> "Batch":
+        """This batch with its lazy fields converted."""
+        lazy = any(field.lazy for field in self.fields)
+        return Batch.of(column.settled() for column in self.columns) if lazy else self
+
+    def filter(self, keep: pl.Series) -> "Batch":
+        return Batch(self.fields, self.frame.filter(keep))
+
+    def take(self, rows: pl.Series | Sequence[int]) -> "Batch":
+        """The rows at these positions. A null position gives a row of nulls."""
+        if isinstance(rows, range) and rows.step == 1:
+            return self.slice(rows.start, len(rows))
+        positions = rows if isinstance(rows, pl.Series) else pl.Series(rows, dtype=pl.UInt32)
+        if not self.fields or not len(self):
+            return Batch(
+                self.fields, self.frame.clear(len(positions)) if self.fields else pl.DataFrame(height=len(rows))
+            )
+        return Batch(self.fields, self.frame.select(pl.all().gather(positions)))
+
+    def slice(self, start: int, length: int | None = None) -> "Batch":
+        return Batch(self.fields, self.frame.slice(start, length))
+
+    def pieces(self, size: int) -> Iterator["Batch"]:
+        for start in range(0, len(self), size):
+            yield self.slice(start, size)
+
+    def text_rows(self) -> list[tuple[str | None, ...]]:
+        """Each row's values under their masks."""
+        columns = [column.texts().to_list() for column in self.columns]
+        return list(zip(*columns, strict=True)) if columns else [()] * len(self)
+
+
+NO_ROWS = Batch.of([])
+ONE_ROW = Batch.of([], 1)

@@ -1,0 +1,163 @@
+"""Kettle's types and field metadata, and the form that each type has as a Polars column."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+import polars as pl
+
+from pykitchen import system
+from pykitchen.errors import UnknownField
+
+
+class Type(Enum):
+    """The types, in the order of Kettle's numeric codes."""
+
+    NONE = "None"
+    NUMBER = "Number"
+    """Float64."""
+    STRING = "String"
+    DATE = "Date"
+    """Int64: milliseconds since 1970 UTC."""
+    BOOLEAN = "Boolean"
+    INTEGER = "Integer"
+    """Int64."""
+    BIGNUMBER = "BigNumber"
+    """String: plain decimal text such as `-12.50`, which keeps every digit and the scale."""
+    SERIALIZABLE = "Serializable"
+    BINARY = "Binary"
+    TIMESTAMP = "Timestamp"
+    """Int128: nanoseconds since 1970 UTC."""
+    INET = "Internet Address"
+    """String."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Type":
+        """Files also hold other cases, numeric codes and `-`."""
+        name = str(value).lower()
+        return next((kind for code, kind in enumerate(cls) if name in (kind.value.lower(), str(code))), cls.NONE)
+
+    @property
+    def dtype(self) -> pl.DataType:
+        return _DTYPES.get(self, _TEXT)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self in (Type.INTEGER, Type.NUMBER, Type.BIGNUMBER)
+
+    @property
+    def is_temporal(self) -> bool:
+        return self in (Type.DATE, Type.TIMESTAMP)
+
+
+_TEXT = pl.String()
+_DTYPES: dict[Type, pl.DataType] = {
+    Type.NUMBER: pl.Float64(),
+    Type.DATE: pl.Int64(),
+    Type.BOOLEAN: pl.Boolean(),
+    Type.INTEGER: pl.Int64(),
+    Type.BINARY: pl.Binary(),
+    Type.TIMESTAMP: pl.Int128(),
+}
+
+
+KETTLE_MASKS = {
+    Type.INTEGER: "####0;-####0",
+    Type.NUMBER: "####0.0#########;-####0.0#########",
+    Type.BIGNUMBER: "######0.0###################;-######0.0###################",
+    Type.DATE: "yyyy/MM/dd HH:mm:ss.SSS",
+    Type.TIMESTAMP: "yyyy/MM/dd HH:mm:ss.SSSSSSSSS",
+}
+_OF_ITS_TYPE = "\0"
+
+
+@system.remembered
+def default_mask(kind: Type) -> str:
+    return system.setting(f"KETTLE_DEFAULT_{kind.name}_FORMAT", KETTLE_MASKS.get(kind, ""))
+
+
+class Trim(Enum):
+    NONE = "none"
+    LEFT = "left"
+    RIGHT = "right"
+    BOTH = "both"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Trim":
+        return next((trim for code, trim in enumerate(cls) if str(value).lower() in (trim.value, str(code))), cls.NONE)
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """What travels beside a column and decides how its values print and compare. Empty text means the default."""
+
+    name: str
+    type: Type = Type.STRING
+    length: int = -1
+    precision: int = -1
+    mask: str = _OF_ITS_TYPE
+    """A new numeric field has its type's default mask. Only a blank one lets the length shape the text."""
+    decimal: str = ""
+    grouping: str = ""
+    currency: str = ""
+    trim: Trim = Trim.NONE
+    encoding: str = ""
+    locale: str = ""
+    zone: str = ""
+    lenient_date: bool = False
+    lenient_number: bool = False
+    ignore_case: bool = False
+    descending: bool = False
+    collation: int | None = None
+    """The strength of the collator that orders the text, if one does."""
+    source: "Field | None" = None
+    """The format of the text that CSV input read the value from."""
+    lazy: bool = False
+    """The column still holds that text."""
+
+    def __post_init__(self) -> None:
+        if self.mask is _OF_ITS_TYPE:
+            object.__setattr__(self, "mask", default_mask(self.type) if self.type.is_numeric else "")
+
+    def but(self, **changes: Any) -> "Field":
+        return replace(self, **changes)
+
+    @property
+    def dtype(self) -> pl.DataType:
+        return _TEXT if self.lazy else self.type.dtype
+
+
+class Fields(tuple[Field, ...]):
+    """The layout of a row. Names ignore case."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, fields: Iterable[Field]) -> "Fields":
+        """These fields, with `_1`, `_2` and so on added to repeated names."""
+        named: dict[str, Field] = {}
+        for field in fields:
+            name, number = field.name, 0
+            while name.lower() in named:
+                number += 1
+                name = f"{field.name}_{number}"
+            named[name.lower()] = field.but(name=name) if number else field
+        return cls(named.values())
+
+    @property
+    def names(self) -> list[str]:
+        return [field.name for field in self]
+
+    def find(self, name: str) -> int | None:
+        wanted = name.lower()
+        return next((position for position, field in enumerate(self) if field.name.lower() == wanted), None)
+
+    def position(self, name: str) -> int:
+        position = self.find(name)
+        if position is None:
+            raise UnknownField(f"The field [{name}] is not in the incoming rows, which have: {', '.join(self.names)}")
+        return position
+
+    def named(self, name: str) -> Field:
+        return self[self.position(name)]

@@ -1,0 +1,156 @@
+"""Java's `DecimalFormat`: the exact definition, one value at a time."""
+
+import functools
+import math
+import re
+from dataclasses import dataclass
+from decimal import ROUND_HALF_EVEN, Decimal
+
+from pykitchen import system
+from pykitchen.errors import KettleError
+from pykitchen.values.locales import locale
+from pykitchen.values.numbers import EXACT
+
+NAN, INFINITY = "\ufffd", "∞"
+
+_PART = re.compile(r"(?P<quoted>'(?:[^']|'')+'(?!')|'')|(?P<number>[#0,.]+(?:E0+)?)|(?P<other>¤¤|.)", re.DOTALL)
+_DIGITS = re.compile(r"(#*)(0*)(#*)")
+
+
+@dataclass(frozen=True)
+class NumberMask:
+    pattern: str
+    decimal: str
+    grouping: str
+    positive: tuple[str, str]
+    """Prefix and suffix."""
+    negative: tuple[str, str]
+    multiplier: int
+    min_whole: int
+    max_whole: int
+    """Only matters with an exponent."""
+    min_fraction: int
+    max_fraction: int
+    group_size: int
+    always_point: bool
+    exponent_digits: int
+
+    def format(self, value: float | int | Decimal) -> str:
+        if isinstance(value, float):
+            if math.isnan(value):
+                return NAN
+            value *= self.multiplier
+            shortest, exact = Decimal(repr(value)), Decimal(value)
+        else:
+            shortest = exact = EXACT.multiply(Decimal(value), self.multiplier)
+        prefix, suffix = self.negative if exact.is_signed() else self.positive
+        if exact.is_infinite():
+            return prefix + INFINITY + suffix
+        layout = self._scientific if self.exponent_digits else self._fixed
+        return prefix + layout(shortest.copy_abs(), exact.copy_abs()) + suffix
+
+    def parse(self, text: str, lenient: bool = False) -> Decimal:
+        """Read all of `text` or, if `lenient`, the longest number at its start."""
+        if text == NAN:
+            return Decimal("NaN")
+        readings = [(found.end(), sign, found) for sign, form in self._forms if (found := form.match(text))]
+        if readings:
+            end, sign, found = max(readings, key=lambda reading: reading[0])
+            if lenient or end == len(text):
+                if found["infinite"]:
+                    return Decimal(sign + "Infinity")
+                whole = "".join(filter(str.isdecimal, found["whole"]))
+                number = Decimal(f"{sign}0{whole}.{found['fraction'] or ''}E{found['exponent'] or 0}")
+                return number if self.multiplier == 1 else number.scaleb(1 - len(str(self.multiplier)), EXACT)
+        signs = f'"{self.decimal}" as the decimal sign' + (f' and "{self.grouping}" for groups' * bool(self.group_size))
+        raise ValueError(f"[{text}] is not a number of the mask [{self.pattern}] with {signs}")
+
+    @functools.cached_property
+    def _forms(self) -> list[tuple[str, re.Pattern[str]]]:
+        point = re.escape(self.decimal)
+        group = f"{re.escape(self.grouping)}*" if self.group_size and self.grouping != self.decimal else ""
+        number = (
+            rf"(?:(?P<infinite>{INFINITY})|(?={group}{point}?\d)(?P<whole>(?:{group}\d)*+)"
+            rf"(?:{group}{point}(?P<fraction>\d*+))?+(?:E(?P<exponent>-?\d{{1,9}}))?+)"
+        )
+        return [
+            (sign, re.compile(re.escape(prefix) + number + re.escape(suffix)))
+            for sign, (prefix, suffix) in (("", self.positive), ("-", self.negative))
+        ]
+
+    def _fixed(self, shortest: Decimal, exact: Decimal) -> str:
+        whole, _, fraction = format(_rounded(shortest, exact, self.max_fraction), "f").partition(".")
+        whole = whole.lstrip("0").rjust(self.min_whole, "0")
+        fraction = fraction.rstrip("0").ljust(self.min_fraction, "0")
+        if size := self.group_size:
+            first = len(whole) % size or size
+            whole = self.grouping.join([whole[:first], *(whole[i : i + size] for i in range(first, len(whole), size))])
+        return (whole or ("" if fraction else "0")) + (self.decimal + fraction if fraction or self.always_point else "")
+
+    def _scientific(self, shortest: Decimal, exact: Decimal) -> str:
+        number = _rounded(shortest, exact, self.max_whole + self.max_fraction - 1 - shortest.adjusted())
+        digits = "".join(map(str, number.as_tuple().digits)).strip("0")
+        point = number.adjusted() + 1
+        engineering = self.max_whole > max(self.min_whole, 1)
+        exponent = (point - 1) // self.max_whole * self.max_whole if engineering else point - self.min_whole
+        wholes = point - exponent if digits else 1 if engineering else self.min_whole
+        digits, exponent = digits.ljust(max(wholes, self.min_whole + self.min_fraction), "0"), exponent * bool(digits)
+        fraction = self.decimal + digits[wholes:] if digits[wholes:] or self.always_point else ""
+        return f"{digits[:wholes]}{fraction}E{'-' * (exponent < 0)}{abs(exponent):0{self.exponent_digits}}"
+
+
+def _rounded(shortest: Decimal, exact: Decimal, places: int) -> Decimal:
+    """Java prints the shortest digits that identify a double, but rounds by its exact binary value."""
+    unit = Decimal(1).scaleb(-places)
+    return (
+        shortest if shortest.quantize(unit, context=EXACT) == shortest else exact.quantize(unit, ROUND_HALF_EVEN, EXACT)
+    )
+
+
+@system.remembered
+def number_mask(
+    pattern: str, decimal: str = "", grouping: str = "", currency: str = "", language: str = ""
+) -> NumberMask:
+    """Compile a mask. Signs that are not given are those of the locale `language`, by default the system's."""
+    signs = locale(language)
+    symbols = {"¤": currency or signs.currency, "¤¤": signs.currency_code}
+    forms, number, multiplier, side = [["", ""]], "", 1, 0
+    for part in _PART.finditer(pattern):
+        text = part[0]
+        if part["number"]:
+            number, side = number + text * (len(forms) == 1), 1
+        elif text == ";" and side and len(forms) == 1:
+            forms, side = [*forms, ["", ""]], 0
+        elif text in (";", "'"):
+            raise KettleError(f"The number mask [{pattern}] has a stray {text}")
+        elif part["quoted"]:
+            forms[-1][side] += text[1:-1].replace("''", "'") or "'"
+        else:
+            multiplier = {"%": 100, "‰": 1000}.get(text, multiplier)
+            forms[-1][side] += symbols.get(text, text)
+    if len(forms) == 1 or forms[1] == forms[0] or pattern.endswith(";"):
+        forms[1:] = [["-" + forms[0][0], forms[0][1]]]
+
+    number, _, exponent = number.partition("E")
+    whole, point, fraction = number.partition(".")
+    group_size = len(whole.rpartition(",")[2]) if "," in whole else 0
+    whole, fraction = whole.replace(",", ""), fraction.replace(",", "")
+    if point and whole + fraction and "0" not in whole + fraction:  # #.# means 0.#, and .# means .0
+        whole, fraction = (whole[:-1] + "0", fraction) if whole else ("", "0" + fraction[1:])
+    if not _DIGITS.fullmatch(whole + fraction) or "0#" in whole or "#0" in fraction or number.endswith(","):
+        raise KettleError(f"The number mask [{pattern}] is malformed: write it like #,##0.00")
+    return NumberMask(
+        pattern=pattern,
+        decimal=decimal[:1] or signs.decimal,
+        grouping=grouping[:1] or signs.grouping,
+        positive=(forms[0][0], forms[0][1]),
+        negative=(forms[1][0], forms[1][1]),
+        multiplier=multiplier,
+        min_whole=whole.count("0"),
+        max_whole=len(whole),
+        min_fraction=fraction.count("0"),
+        max_fraction=len(fraction),
+        group_size=group_size,
+        always_point=bool(point) and not (whole and fraction),
+        exponent_digits=len(exponent),
+    )

@@ -1,0 +1,49 @@
+"""Numbers as text outside any mask: Java's own spellings, and the column form of BigNumber."""
+
+import decimal
+import math
+from decimal import Decimal
+
+import polars as pl
+
+EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
+"""Never rounds a sum or a product."""
+MAX_EXPONENT = 200_000
+LONGS = range(-(2**63), 2**63)
+
+
+def plain(value: Decimal) -> str:
+    """A BigNumber as its column holds it."""
+    if not value.is_finite() or abs(value.adjusted()) > MAX_EXPONENT:
+        raise ValueError(f"{value} is outside the range of a BigNumber")
+    return format(value if value else abs(value), "f")
+
+
+def long(value: Decimal | float | int) -> int:
+    """The whole part of a number, which must fit an Integer."""
+    if value != value or not LONGS.start - 1 < value < LONGS.stop:
+        raise ValueError(f"{value} is outside the range of an Integer")
+    return int(value)
+
+
+def double_text(value: float) -> str:
+    """As Java prints a double: `1.0`, `1.0E20`."""
+    if not math.isfinite(value):
+        return {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}[repr(value)]
+    if value == 0 or 1e-3 <= abs(value) < 1e7:
+        return repr(value)
+    number = Decimal(repr(value)).normalize()
+    digits = "".join(map(str, number.as_tuple().digits))
+    return f"{'-' if value < 0 else ''}{digits[0]}.{digits[1:] or '0'}E{number.adjusted()}"
+
+
+def scale_of(texts: pl.Series) -> int:
+    """The most decimals in a BigNumber column."""
+    most = (texts.str.len_bytes() - texts.str.find(".", literal=True) - 1).max()
+    return most if isinstance(most, int) else 0
+
+
+def as_decimals(texts: pl.Series, scale: int | None = None) -> pl.Series | None:
+    """A BigNumber column as Polars decimals, with null for what does not fit 38 digits; None if the scale cannot."""
+    scale = scale_of(texts) if scale is None else scale
+    return texts.cast(pl.Decimal(38, scale), strict=False) if scale < 38 else None

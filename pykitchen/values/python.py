@@ -1,0 +1,52 @@
+"""Columns as ordinary Python values, and back. Dates are naive wall-clock times in the system's zone."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from pykitchen.values.calendar import NANOS_PER_MILLI, from_days, to_days
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Type
+from pykitchen.values.numbers import plain
+from pykitchen.zones import DAY, zone
+
+
+def python_values(column: Column) -> list[Any]:
+    """`str`, `int`, `float`, `Decimal`, `bool`, `bytes`, `datetime` or None."""
+    readers: dict[Type, Callable[[Any], Any]] = {
+        Type.BIGNUMBER: Decimal,
+        Type.DATE: lambda millis: to_datetime(millis * NANOS_PER_MILLI),
+        Type.TIMESTAMP: to_datetime,
+    }
+    return _mapped(column.nulled().to_list(), readers.get(column.field.type))
+
+
+def from_python(field: Field, values: Sequence[Any]) -> Column:
+    writers: dict[Type, Callable[[Any], Any]] = {
+        Type.NUMBER: float,
+        Type.BIGNUMBER: lambda number: plain(Decimal(str(number))),
+        Type.DATE: lambda moment: from_datetime(moment) // NANOS_PER_MILLI,
+        Type.TIMESTAMP: from_datetime,
+    }
+    return Column.of(field, _mapped(list(values), writers.get(field.type)))
+
+
+def to_datetime(nanos: int) -> datetime:
+    instant, rest = divmod(nanos, NANOS_PER_MILLI)
+    days, millis = divmod(instant + zone().offset(instant), DAY)
+    return datetime(*from_days(days)) + timedelta(milliseconds=millis, microseconds=rest // 1000)
+
+
+def from_datetime(moment: datetime | date | time) -> int:
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(*((moment, time()) if isinstance(moment, date) else (date(1970, 1, 1), moment)))
+    seconds = (moment.hour * 60 + moment.minute) * 60 + moment.second
+    wall = to_days(moment.year, moment.month, moment.day) * DAY + seconds * 1000
+    offset = moment.utcoffset()
+    instant = zone().instant(wall) if offset is None else wall - offset // timedelta(milliseconds=1)
+    return instant * NANOS_PER_MILLI + moment.microsecond * 1000
+
+
+def _mapped(values: list[Any], function: Callable[[Any], Any] | None) -> list[Any]:
+    return values if function is None else [None if value is None else function(value) for value in values]

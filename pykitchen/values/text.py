@@ -1,0 +1,79 @@
+"""Text as Java handles it: charsets, trimming, and lengths in UTF-16 units."""
+
+import codecs
+
+import polars as pl
+
+from pykitchen import system
+from pykitchen.errors import KettleError
+from pykitchen.values.exact import each
+from pykitchen.values.fields import Trim
+
+BLANKS = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
+BLANKS += "\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u200a\u2028\u2029\u205f\u3000"
+"""What Kettle trims: Java's white space, which leaves out the no-break spaces."""
+ASTRAL = r"[\x{10000}-\x{10FFFF}]"
+
+_JAVA_CHARSETS = {"windows-31j": "cp932", "unicode": "utf-16", "macroman": "mac-roman", "windows-874": "cp874"}
+
+
+def charset(name: str = "") -> str:
+    """Python's name for a Java charset; without one, for the default charset."""
+    name = name.strip() or system.setting("file.encoding")
+    bare = name.lower().removeprefix("x-")
+    for candidate in (_JAVA_CHARSETS.get(bare, bare), bare.replace("windows-", "cp"), bare.replace("ibm", "cp")):
+        try:
+            return codecs.lookup(candidate).name
+        except LookupError:
+            continue
+    raise KettleError(f"Unknown encoding [{name}]: use a name such as UTF-8, GBK or windows-1252")
+
+
+def bad_character_rule() -> str:
+    """The `errors` argument for every encode and decode of users' data."""
+    return "replace" if system.switch("PYKITCHEN_REPLACE_BAD_CHARACTERS") else "strict"
+
+
+def explain(error: UnicodeDecodeError | UnicodeEncodeError, encoding: str) -> str:
+    return (
+        f"{error.object[error.start : error.end]!r} does not fit the encoding {encoding}. "
+        "Set the right encoding, or PYKITCHEN_REPLACE_BAD_CHARACTERS=Y to replace such characters."
+    )
+
+
+def trimmed(texts: pl.Series, trim: Trim) -> pl.Series:
+    match trim:
+        case Trim.LEFT:
+            return texts.str.strip_chars_start(BLANKS)
+        case Trim.RIGHT:
+            return texts.str.strip_chars_end(BLANKS)
+        case Trim.BOTH:
+            return texts.str.strip_chars(BLANKS)
+    return texts
+
+
+def empty_as_null(texts: pl.Series) -> pl.Series:
+    empty = texts == ""
+    return texts.set(empty.fill_null(False), None) if empty.any() else texts
+
+
+def empty_is_null() -> bool:
+    return not system.switch("KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL")
+
+
+def lengths(texts: pl.Series) -> pl.Series:
+    """Lengths as Java counts them."""
+    return (texts.str.len_chars() + texts.str.count_matches(ASTRAL)).cast(pl.Int64)
+
+
+def fitted(texts: pl.Series, length: int) -> pl.Series:
+    """Texts cut or padded with blanks to exactly `length`. Half a surrogate pair becomes a blank."""
+
+    def exact(text: str) -> str:
+        cut = text.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "ignore")
+        return cut + " " * (length - len(cut.encode("utf-16-le")) // 2)
+
+    def fast(texts: pl.Series) -> pl.Series:
+        return texts.str.head(length).str.pad_end(length).set(texts.str.contains(ASTRAL).fill_null(False), None)
+
+    return each(texts, exact, pl.String, fast)

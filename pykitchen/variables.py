@@ -1,0 +1,50 @@
+"""Kettle variables: `${NAME}`, `%%NAME%%` and `$[41,42]`."""
+
+import re
+
+from pykitchen.errors import KettleError
+
+MAX_NESTING = 50
+MAX_EXPANDED_LENGTH = 256 << 20
+
+REFERENCE = re.compile(r"\$\{([^}]*)\}|%%([^%\n]+)%%")
+_BYTES = re.compile(r"\$\[(\s*[0-9a-fA-F]{1,4}\s*(?:,\s*[0-9a-fA-F]{1,4}\s*)*)\]")
+
+
+class Variables(dict[str, str]):
+    """The variables of one job, transformation or step. A child starts from a copy of its parent's."""
+
+    def copy(self) -> "Variables":
+        return Variables(self)
+
+    def expand(self, text: str) -> str:
+        """Replace the variables in `text`, and those in their values. Unknown ones stay as written."""
+        if "$" not in text and "%%" not in text:
+            return text
+        text = self._substitute(text, (), {})
+        return _BYTES.sub(lambda found: "".join(chr(int(code, 16)) for code in found[1].split(",")), text)
+
+    def _substitute(self, text: str, within: tuple[str, ...], known: dict[str, str]) -> str:
+        def value(found: re.Match[str]) -> str:
+            name = found[1] or found[2]
+            if name not in self:
+                return found[0]
+            if name in within or len(within) >= MAX_NESTING:
+                raise KettleError(f"The variable {within[0]} never ends: {' -> '.join((*within, name))}")
+            if name not in known:
+                known[name] = self._substitute(self[name], (*within, name), known)
+                if len(known[name]) > MAX_EXPANDED_LENGTH:
+                    raise KettleError(f"The variable {name} expands to more than {MAX_EXPANDED_LENGTH} characters")
+            return known[name]
+
+        return REFERENCE.sub(value, text)
+
+
+def unresolved(text: str) -> list[str]:
+    """The names of the variables that are left in an expanded text."""
+    return [braces or percents for braces, percents in REFERENCE.findall(text)]
+
+
+def is_true(text: str | None) -> bool:
+    """How Kettle reads text as a Boolean."""
+    return (text or "").upper() in ("Y", "YES", "TRUE", "1")
