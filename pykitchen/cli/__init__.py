@@ -1,0 +1,33 @@
+"""The commands `pykitchen`, `kitchen` and `pan`."""
+
+import os
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from pykitchen.cli.options import KITCHEN, PAN, Program, names_a_transformation
+
+
+def main() -> NoReturn:
+    """`pykitchen` is kitchen, or pan if its options name a transformation."""
+    _exit_with(PAN if names_a_transformation(sys.argv[1:]) else KITCHEN)
+
+
+def kitchen() -> NoReturn:
+    _exit_with(KITCHEN)
+
+
+def pan() -> NoReturn:
+    _exit_with(PAN)
+
+
+def _exit_with(program: Program) -> NoReturn:
+    from pykitchen.cli.launch import launch
+
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    code = launch(program, sys.argv[1:])
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(code)  # all is closed by now, and unloading the libraries would take longer than a small job

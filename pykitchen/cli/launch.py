@@ -1,0 +1,177 @@
+"""What kitchen and pan do with a command line: their log lines and exit codes."""
+
+import os
+import signal
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pykitchen
+from pykitchen import storage, system
+from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse
+from pykitchen.errors import KettleError, describe
+from pykitchen.log import Level, Log, local_time, to_file
+from pykitchen.model import repository
+from pykitchen.model.definitions import Job, Transformation
+from pykitchen.model.library import Library
+from pykitchen.model.repository import Repository
+from pykitchen.stop import Stop
+
+if TYPE_CHECKING:
+    from pykitchen.engine.job import JobRun
+    from pykitchen.engine.transformation import TransformationRun
+
+FAILED, CANNOT_START, NOTHING_RUN, BAD_OPTION, USAGE = 1, 3, 7, 8, 9
+GRACE_SECONDS = 10
+"""After a signal, a run that has not stopped by then is left; servers roll back when its sessions drop."""
+
+
+def launch(program: Program, words: list[str]) -> int:
+    line = parse(program, words)
+    if not words or line.flag("help") or words == ["-h"]:
+        print(program.usage)
+        return 0 if words else USAGE
+    if line.flag("version"):
+        print(f"pykitchen {pykitchen.__version__}, following Kettle {system.KETTLE_VERSION}")
+        if len(words) == 1:
+            return 0
+    with ExitStack() as resources:
+        try:
+            log = _open_log(program, line, resources)
+        except (KettleError, OSError) as error:
+            print(f"ERROR: {program.name} can't continue: {describe(error)}")
+            return program.cannot_log
+        if line.problem:
+            log.error(line.problem)
+            if program is PAN:
+                return BAD_OPTION
+        if line.get("level"):
+            shown = "Row Level (very detailed)" if log.level == Level.Rowlevel else log.level.name
+            log.minimal(f"Logging is at level : {shown}")
+        log.minimal("Start of run.")
+        return _load_and_run(program, line, log)
+
+
+def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
+    local_time(0)  # reads the configuration, so that a fault in it is reported here
+    for name in ("maxloglines", "maxlogtimeout"):
+        if not (line.get(name).removeprefix("-") or "0").isdecimal():
+            raise KettleError(f"-{name} is [{line.get(name)}], which is not a number")
+    log = Log(program.name, Level.named(line.get("level")))
+    name = line.get("logfile") or line.get("log")
+    return log.also_to(to_file(resources.enter_context(storage.locate(name).write(append=True)))) if name else log
+
+
+def _load_and_run(program: Program, line: CommandLine, log: Log) -> int:
+    stop, code = Stop(), NOTHING_RUN
+    try:
+        name = "" if line.flag("norep") else os.environ.get("KETTLE_REPOSITORY") or line.get("rep")
+        library = Library(Repository.named(name) if name else None)
+        if (listed := _list(program, line, library, log)) is not None:
+            return listed
+        if not line.get("file") and not (library.repository and line.get(program.kind)):
+            raise KettleError(f"Nothing is named to run. Give -file=FILE, or -rep with -{program.kind}.")
+        code = program.cannot_load
+        definition = _load(program, line, library)
+        if line.flag("listparam"):
+            for key, default, description in definition.parameters:
+                default = default and f", default={default}"
+                log.plain(f"Parameter: {key}={line.parameters.get(key, '')}{default} : {description}")
+            return NOTHING_RUN
+
+        from pykitchen.engine.execution import Call, Run
+        from pykitchen.runner import prepare
+
+        run = Run(library, safe_mode=line.flag("safemode"))
+        execution = prepare(definition, Call(run, log, stop, run.variables, line.parameters, tuple(line.arguments)))
+    except Exception as error:
+        if program is KITCHEN:
+            log.plain(f"ERROR: Kitchen can't continue because the job couldn't be loaded.\n{describe(error)}")
+        else:
+            log.plain(f"Processing has stopped because of an error: \n{describe(error)}")
+        return code
+    return _until_signal(execution, stop, log)
+
+
+def _list(program: Program, line: CommandLine, library: Library, log: Log) -> int | None:
+    """Do a listing that the command line asks for, and give its exit code."""
+    if library.repository and (line.flag("listdir") or line.flag(program.listing)):
+        suffix = Job.suffix if program is KITCHEN else Transformation.suffix
+        for file in library.repository.folder(line.get("dir")).children():
+            if file.name.endswith(suffix) if line.flag(program.listing) else file.is_folder():
+                log.plain(file.name.removesuffix(suffix))
+        return 0
+    if line.flag("listrep"):
+        for number, node in enumerate(repository.listed(), start=1):
+            log.plain(f"#{number} : {node.get('name')} [{node.get('description')}]")
+    elif not (line.flag("listdir") or line.flag(program.listing)):
+        return None
+    return NOTHING_RUN if program is KITCHEN else 0
+
+
+def _load(program: Program, line: CommandLine, library: Library) -> Job | Transformation:
+    kind: type[Job | Transformation] = Job if program is KITCHEN else Transformation
+    if library.repository and line.get(program.kind):
+        return library.load_named(kind, line.get("dir"), line.get(program.kind))
+    return library.load_as(kind, storage.locate(system.properties().expand(line.get("file")), Path.cwd()))
+
+
+def _until_signal(execution: "JobRun | TransformationRun", stop: Stop, log: Log) -> int:
+    """Run in a thread of its own, so that this one is free to take a signal."""
+    code, signals = [FAILED], list[int]()
+    worker = threading.Thread(target=lambda: code.append(_run(execution, log)), daemon=True)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda number, _: signals.append(number))
+    worker.start()
+    while worker.is_alive() and not signals:
+        worker.join(0.1)
+    if not signals:
+        return code[-1]
+    log.error(f"Stopping on {signal.Signals(signals[0]).name}; what is not committed is rolled back")
+    threading.Thread(target=stop.set, daemon=True).start()
+    worker.join(GRACE_SECONDS)
+    return 128 + signals[0]
+
+
+def _run(execution: "JobRun | TransformationRun", log: Log) -> int:
+    from pykitchen.engine.job import JobRun
+
+    began = time.time()
+    if isinstance(execution, JobRun):
+        execution.log.minimal("Start of job execution")
+        result = execution.execute()
+        execution.log.minimal("Job execution finished")
+        _log_end(log, began, result.errors)
+        return 0 if result.ok else FAILED
+    result = execution.execute()
+    if not execution.could_start:
+        log.plain(f"Unable to prepare and initialize the transformation [{execution.definition.name}]")
+        return CANNOT_START
+    _log_end(log, began, 0)
+    if not result.ok:
+        chosen = execution.variables.get("KETTLE_TRANS_PAN_JVM_EXIT_CODE", "")
+        return int(chosen) if chosen.isdecimal() else FAILED
+    execution.log.basic(" ")
+    seconds = int(time.time() - began)
+    for copy in execution.copies:
+        lines = max(copy.counts.read, copy.counts.written)
+        speed = lines // seconds if seconds else "-"
+        execution.log.basic(f"Step {copy.log.subject} ended successfully, processed {lines} lines. ( {speed} lines/s)")
+    return 0
+
+
+def _log_end(log: Log, began: float, errors: int) -> None:
+    ended = time.time()
+    log.minimal("Finished!")
+    if errors:
+        log.error("Finished with errors")
+    start, stop = (f"{local_time(moment)}.{int(moment % 1 * 1000):03}" for moment in (began, ended))
+    log.minimal(f"Start={start}, Stop={stop}")
+    seconds = int(ended - began)
+    duration = f"{seconds} seconds"
+    if seconds > 60:
+        hours = f"{seconds // 3600} hours, " if seconds >= 3600 else ""
+        duration = f"{hours}{seconds // 60 % 60} minutes and {seconds % 60} seconds ({duration} total)"
+    log.minimal(f"Processing ended after {duration}.")

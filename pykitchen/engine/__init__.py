@@ -1,0 +1,1 @@
+"""Plans and runs transformations, walks jobs, and defines what steps and entries implement."""

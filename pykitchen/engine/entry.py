@@ -1,0 +1,40 @@
+"""The contract that job entries implement."""
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, ClassVar
+
+from pykitchen.engine.component import Component, S
+from pykitchen.engine.result import FileKind, Result, ResultFile
+from pykitchen.storage import File
+
+if TYPE_CHECKING:
+    from pykitchen.db.session import Session
+    from pykitchen.engine.job import JobRun
+
+
+class Entry(Component[S]):
+    """One run of an entry. If `run` raises, the error is logged and the entry's result is false with one error."""
+
+    sees_errors: ClassVar[bool] = False
+    """Whether the previous result keeps its error count; otherwise it is reset to 0."""
+
+    def __init__(self, settings: S, name: str, job: "JobRun", resources: ExitStack) -> None:
+        self.settings = settings
+        self.name = name
+        self.job = job
+        self.log = job.log.about(name)
+        self.variables = job.variables
+        self.stop = job.stop
+        self.resources = resources
+
+    def run(self, previous: Result) -> Result:
+        raise NotImplementedError
+
+    def connect(self, connection: str) -> "Session":
+        """A session that commits each statement, closed when the entry ends."""
+        from pykitchen.db.sessions import Sessions
+
+        return self.resources.enter_context(Sessions(self.job.definition).open(connection, self.variables, self.stop))
+
+    def result_file(self, file: File, kind: FileKind = FileKind.GENERAL) -> ResultFile:
+        return ResultFile(file, kind, self.job.definition.name, self.name)

@@ -1,0 +1,147 @@
+"""The queues between step copies. They push back when full, unless that would deadlock: then they spill."""
+
+import threading
+import time
+from collections.abc import Sequence
+
+from pykitchen import system
+from pykitchen.engine.spool import Spool
+from pykitchen.errors import Stopped
+from pykitchen.stop import Stop
+from pykitchen.values.batch import NO_ROWS, Batch
+
+STALL_SECONDS = 5
+"""A consumer that takes nothing for this long may be waiting for a database lock that a starved sibling holds."""
+
+
+class Traffic:
+    """The lock over all the hops of one transformation, and the producers that wait for room."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.held_back: set[Port] = set()
+        self.capacity = int(system.setting("PYKITCHEN_HOP_BYTES", str(4 << 20)))
+
+
+class Port:
+    """One step copy's end of its hops."""
+
+    def __init__(self, name: str, traffic: Traffic, stop: Stop) -> None:
+        self.name = name
+        self.traffic = traffic
+        self.stop = stop
+        self.inputs: list[Queue] = []
+        self.outputs: list[Queue] = []
+        self.ended = False
+        self._awaited: Sequence[Port] = ()
+        self._followers: set[Port] = set()
+        self._changed = threading.Condition(traffic.lock)
+        self._turn = 0
+
+    def wake(self) -> None:
+        with self.traffic.lock:
+            self._changed.notify()
+
+    def put(self, queue: "Queue", batch: Batch) -> None:
+        with self.traffic.lock:
+            since = time.monotonic()
+            while queue.spool.held >= queue.spool.budget and not queue.overflowing and not queue.consumer.ended:
+                stalled = time.monotonic() - since >= STALL_SECONDS and self._starves_another(queue)
+                queue.overflowing = stalled or queue.consumer._waits_for(self)
+                if not queue.overflowing:
+                    self._wait([queue.consumer], for_room=True)
+            self.stop.check()
+            queue.announced = True
+            if not queue.consumer.ended:
+                queue.spool.append(batch)
+                queue.consumer._changed.notify()
+
+    def take(self, queues: Sequence["Queue"], most_rows: int) -> tuple["Queue", list[Batch]] | None:
+        """What waits in one of the queues, or None once all have finished. Raises `Stopped` at one that failed."""
+        with self.traffic.lock:
+            while True:
+                self.stop.check()
+                if ready := [queue for queue in queues if len(queue.spool)]:
+                    self._turn += 1
+                    queue = ready[self._turn % len(ready)]
+                    return queue, self._pop(queue, most_rows)
+                if any(queue.failed for queue in queues):
+                    raise Stopped
+                producers = [queue.producer for queue in queues if not queue.producer.ended]
+                if not producers:
+                    return None
+                self._wait(producers)
+
+    def wait_for(self, others: Sequence["Port"]) -> None:
+        """Wait until these copies have ended."""
+        with self.traffic.lock:
+            for other in others:
+                other._followers.add(self)
+            while running := [other for other in others if not other.ended]:
+                self._wait(running)
+
+    def end(self, finished: bool, layout: Batch = NO_ROWS) -> None:
+        """Close the hops. Those that finish without having carried a row announce `layout`."""
+        with self.traffic.lock:
+            self.ended = True
+            for queue in self.outputs:
+                queue.failed = not finished
+                if finished and not queue.announced and not queue.consumer.ended:
+                    queue.spool.append(layout if queue.layout is None else queue.layout)
+            for queue in self.inputs:
+                queue.spool.close()
+            for port in {*self._followers, *(q.consumer for q in self.outputs), *(q.producer for q in self.inputs)}:
+                port._changed.notify()
+
+    def _pop(self, queue: "Queue", most_rows: int) -> list[Batch]:
+        batches = [queue.spool.pop()]
+        rows = len(batches[0])
+        while len(queue.spool) and 2 * rows < most_rows and not queue.overflowing:
+            batches.append(queue.spool.pop())
+            rows += len(batches[-1])
+        queue.overflowing &= len(queue.spool) > 0
+        queue.producer._changed.notify()
+        return batches
+
+    def _wait(self, ports: Sequence["Port"], for_room: bool = False) -> None:
+        self.stop.check()
+        self._awaited = ports
+        if for_room:
+            self.traffic.held_back.add(self)
+        else:
+            for port in self.traffic.held_back:  # this wait may have closed a circle
+                port._changed.notify()
+        self._changed.wait(STALL_SECONDS if for_room else None)
+        self._awaited = ()
+        self.traffic.held_back.discard(self)
+
+    def _waits_for(self, wanted: "Port") -> bool:
+        seen, pending = {self}, [self]
+        while pending:
+            found = [port for port in pending.pop()._really_awaited() if port not in seen]
+            seen.update(found)
+            pending += found
+        return wanted in seen
+
+    def _really_awaited(self) -> Sequence["Port"]:
+        """Nothing, for a consumer that has been given rows and has yet to wake."""
+        fed = any(len(queue.spool) for queue in self.inputs if queue.producer in self._awaited)
+        return () if fed and self not in self.traffic.held_back else self._awaited
+
+    def _starves_another(self, full: "Queue") -> bool:
+        return any(queue is not full and queue.consumer._waits_for(self) for queue in self.outputs)
+
+
+class Queue:
+    """A hop between two step copies. One that finishes has carried at least one batch, if only to give its fields."""
+
+    def __init__(self, producer: Port, consumer: Port) -> None:
+        self.producer = producer
+        self.consumer = consumer
+        self.spool = Spool(producer.traffic.capacity)
+        self.layout: Batch | None = None
+        self.announced = False
+        self.overflowing = False
+        self.failed = False
+        producer.outputs.append(self)
+        consumer.inputs.append(self)

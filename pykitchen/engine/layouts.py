@@ -1,0 +1,46 @@
+"""Rows of several inputs that meet in one step."""
+
+from pykitchen.errors import BadRows, KettleError
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Fields
+
+
+class Layout:
+    """Kettle reads every row by position, with the fields of the first row that arrived."""
+
+    def __init__(self, safe_mode: bool = False, any_layout: bool = False) -> None:
+        self._safe_mode = safe_mode
+        self._any_layout = any_layout
+        self._fields: Fields | None = None
+
+    def fit(self, batch: Batch, origin: str) -> Batch:
+        fields = self._fields = batch.fields if self._fields is None else self._fields
+        if batch.fields == fields:
+            return batch
+        if self._safe_mode and _described(batch.fields).lower() != _described(fields).lower():
+            raise self._mismatch(batch, origin)
+        if self._any_layout and [field.type for field in batch.fields] != [field.type for field in fields]:
+            return batch
+        columns = batch.columns[: len(fields)] + Batch.nulls(fields[len(batch.fields) :], len(batch)).columns
+        try:
+            return Batch.of(map(_as_field, columns, fields), len(batch))
+        except BadRows as bad:
+            raise self._mismatch(batch, origin, f" {bad}.") from None
+
+    def _mismatch(self, batch: Batch, origin: str, detail: str = "") -> KettleError:
+        return KettleError(
+            f"The rows from [{origin}] have the fields ({_described(batch.fields)}), but earlier rows had "
+            f"({_described(self._fields or Fields())}).{detail} Give all inputs one layout with Select values."
+        )
+
+
+def _as_field(column: Column, field: Field) -> Column:
+    if (column.field.type, column.field.lazy, column.field.source) == (field.type, field.lazy, field.source):
+        return Column(field, column.stored)
+    values = Column(field.but(lazy=False), column.values if column.field.type == field.type else column.to(field.type))
+    return Column(field, values.texts()) if field.lazy else values
+
+
+def _described(fields: Fields) -> str:
+    return ", ".join(f"{field.name} {field.type.value}" for field in fields)

@@ -1,0 +1,98 @@
+"""Finds what cannot be honoured, before anything runs. It uses the loading code of a run."""
+
+import graphlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pykitchen.engine import registry
+from pykitchen.engine.component import settings_class
+from pykitchen.errors import KettleError, Unsupported
+from pykitchen.model.definitions import Definition, Job, Part, Transformation
+from pykitchen.model.library import Library, SubFile, SubJob
+from pykitchen.model.tags import ConnectionName, Tags
+from pykitchen.variables import Variables
+
+
+@dataclass(frozen=True)
+class Refusal:
+    definition: Definition
+    part: Part | None
+    error: Unsupported
+    only_after_failure: bool = False
+
+    def __str__(self) -> str:
+        kind = "entry" if isinstance(self.definition, Job) else "step"
+        return f"{self.definition.file}{f', {kind} [{self.part.name}]' if self.part else ''}: {self.error}"
+
+
+def refusals(definition: Definition, variables: Variables, library: Library) -> list[Refusal]:
+    """All that is unsupported in a file, and in the files that it is known to call."""
+    found: list[Refusal] = []
+    seen: set[tuple[Definition, bool]] = set()
+    pending = [(definition, variables, False)]
+    while pending:
+        definition, variables, after_failure = pending.pop(0)
+        if seen & {(definition, False), (definition, after_failure)}:
+            continue
+        seen.add((definition, after_failure))
+        found += [Refusal(definition, None, error, after_failure) for error in file_refusals(definition)]
+        for part, late in live_parts(definition).items():
+            try:
+                settings = checked_settings(definition, part, variables)
+            except Unsupported as error:
+                found.append(Refusal(definition, part, error, after_failure or late))
+                continue
+            except KettleError:  # other faults fail the step or entry when it is reached, as in Kettle
+                continue
+            for reference in settings.find(SubFile):
+                with suppress(KettleError):
+                    called = library.called(Job if isinstance(reference, SubJob) else Transformation, reference)
+                    pending.append((called, called.variables(variables, variables), after_failure or late))
+    return found
+
+
+def live_parts(definition: Definition) -> dict[Part, bool]:
+    """The steps or entries that can run, each with whether only a failure hop leads to it."""
+    if isinstance(definition, Transformation):
+        return dict.fromkeys(definition.steps, False)
+    assert isinstance(definition, Job)
+    usual = _reachable(definition, failures=False)
+    return {entry: entry not in usual for entry in _reachable(definition, failures=True)}
+
+
+def checked_settings(definition: Definition, part: Part, variables: Variables) -> Tags:
+    """The settings of a step or entry, as far as they are known before the run."""
+    cls = registry.find(registry.ENTRIES if isinstance(definition, Job) else registry.STEPS, part.type)
+    if part.node.get("partitioning/method").lower() not in ("", "none"):
+        raise Unsupported("Partitioning is not supported")
+    settings = settings_class(cls).load(part.node, variables, provisional=True)
+    for name in filter(None, settings.find(ConnectionName)):
+        from pykitchen.db import dialects
+
+        dialects.check(definition.connection(name, variables))
+    return settings
+
+
+def file_refusals(definition: Definition) -> Iterator[Unsupported]:
+    """What is unsupported in the file's own settings."""
+    for table in (*definition.root.children, *definition.header.first("log").children):
+        if table.tag.endswith("-log-table") and table.get("connection") and table.get("table"):
+            yield Unsupported(f"Log tables (<{table.tag}>) are not supported")
+    if isinstance(definition, Transformation):
+        graph = graphlib.TopologicalSorter[Part]()
+        for source, target in definition.hops:
+            graph.add(target, source)
+        try:
+            graph.prepare()
+        except graphlib.CycleError as cycle:
+            yield Unsupported(f"The hops form a loop: {' -> '.join(step.name for step in cycle.args[1])}")
+
+
+def _reachable(job: Job, failures: bool) -> list[Part]:
+    found = [job.start] if job.start else []
+    for entry in found:
+        found += {
+            h.target: None for h in job.hops[entry] if h.target not in found and (failures or h.when is not False)
+        }
+    return found

@@ -1,0 +1,91 @@
+"""Holds any number of batches in bounded memory."""
+
+import io
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple, Self
+
+import polars as pl
+
+from pykitchen import system
+from pykitchen.values.batch import Batch
+from pykitchen.values.fields import Fields
+
+
+def memory_budget() -> int:
+    """The bytes that one step may hold before it spills."""
+    return int(float(system.setting("PYKITCHEN_STEP_MEMORY_MB", "64")) * 2**20)
+
+
+class _Spilled(NamedTuple):
+    fields: Fields
+    offset: int
+    size: int
+
+
+class Spool:
+    """A queue of batches. Those past `budget` bytes go to a nameless private file, which even a kill cannot leave."""
+
+    def __init__(self, budget: int | None = None) -> None:
+        self.budget = memory_budget() if budget is None else budget
+        self.held = 0
+        """Bytes in memory."""
+        self._items: deque[tuple[Batch, int] | _Spilled] = deque()
+        self._file: BinaryIO | None = None
+        self._using_file = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __iter__(self) -> Iterator[Batch]:
+        """The batches, which stay in the spool."""
+        return map(self._load, list(self._items))
+
+    def append(self, batch: Batch) -> None:
+        if self.held < self.budget or not batch.fields:
+            size = batch.bytes + 64 * len(batch.fields) + len(batch)
+            self.held += size
+            self._items.append((batch, size))
+            return
+        content = io.BytesIO()
+        batch.frame.write_ipc(content, compression="lz4")
+        with self._using_file:
+            if self._file is None:
+                self._file = tempfile.TemporaryFile(dir=system.setting("java.io.tmpdir"))  # noqa: SIM115
+            offset = self._file.seek(0, io.SEEK_END)
+            self._items.append(_Spilled(batch.fields, offset, self._file.write(content.getbuffer())))
+
+    def pop(self) -> Batch:
+        """Remove the oldest batch."""
+        item = self._items.popleft()
+        if not isinstance(item, _Spilled):
+            self.held -= item[1]
+        return self._load(item)
+
+    def drain(self) -> Iterator[Batch]:
+        while self._items:
+            yield self.pop()
+
+    def close(self) -> None:
+        self._items.clear()
+        self.held = 0
+        if self._file:
+            file, self._file = self._file, None
+            file.close()
+
+    def _load(self, item: tuple[Batch, int] | _Spilled) -> Batch:
+        if not isinstance(item, _Spilled):
+            return item[0]
+        assert self._file
+        with self._using_file:
+            self._file.seek(item.offset)
+            content = self._file.read(item.size)
+        return Batch(item.fields, pl.read_ipc(content))

@@ -1,0 +1,140 @@
+"""The contracts that steps implement."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+import polars as pl
+
+from pykitchen.engine.component import Component, S
+from pykitchen.engine.result import FileKind, ResultFile
+from pykitchen.errors import BadRows, Failure, KettleError
+from pykitchen.storage import File
+from pykitchen.values.batch import ONE_ROW, Batch
+from pykitchen.values.fields import Fields
+
+if TYPE_CHECKING:
+    from pykitchen.db.session import Session
+    from pykitchen.engine.step_copy import StepCopy
+
+
+class Routed(NamedTuple):
+    """Rows for one named step, where a plain batch is dealt or copied to all."""
+
+    target: str
+    batch: Batch
+
+
+class Rejected(NamedTuple):
+    """Rows for the error hop. Without one, the first of them fails the step."""
+
+    batch: Batch
+    failures: Sequence[Failure]
+    """Their positions in `batch`, which may hold other rows too."""
+
+
+Output = Batch | Routed | Rejected
+
+
+class Step(Component[S]):
+    """A step that drives itself: a source, or one that reads its inputs in an order of its own.
+
+    It should yield a batch even if it has no rows, so that later steps learn its fields.
+    """
+
+    error_code: ClassVar[str | None] = None
+    """The code of rejected rows. Without one the step has no error handling, and an error hop is an ordinary hop."""
+    any_layout: ClassVar[bool] = False
+    """Batches of unlike inputs arrive as they are, not in the layout of the first."""
+
+    def __init__(self, settings: S, copy: "StepCopy") -> None:
+        self.settings = settings
+        self.copy = copy
+        self.name = copy.part.name
+        self.log = copy.log
+        self.variables = copy.variables
+        self.stop = copy.stop
+        self.resources = copy.resources
+        self.counts = copy.counts
+        self.transformation = copy.transformation
+        self.batch_rows = copy.transformation.run.batch_rows
+
+    def start(self) -> None:
+        """Connect and open, before any row moves. A failure here is pan's exit 3."""
+
+    def run(self) -> Iterator[Output]:
+        raise NotImplementedError
+
+    def read(self, step: str | None = None) -> Iterator[Batch]:
+        """The rows of the named step, or else of all inputs that are not declared as `Info`.
+
+        An input without rows gives one empty batch. One that fails raises `Stopped`, so code behind the loop only
+        runs once everything has really been read.
+        """
+        return self.copy.read(step)
+
+    def connect(self, connection: str) -> "Session":
+        """A session for this step, closed when it ends. What is not committed by then is rolled back."""
+        return self.resources.enter_context(self.transformation.sessions.open(connection, self.variables, self.stop))
+
+    def add_result_file(self, file: File, kind: FileKind = FileKind.GENERAL, comment: str = "") -> None:
+        transformation = self.transformation
+        transformation.result_files[file.url] = ResultFile(
+            file, kind, transformation.definition.name, self.name, comment
+        )
+
+
+class Operator(Step[S]):
+    """A step that is handed its input, a batch at a time."""
+
+    starts_alone: ClassVar[bool] = False
+    """Without an input hop, it is given one row that has no fields."""
+
+    def bind(self, fields: Fields) -> None:
+        """Prepare, once the incoming fields are known. If no row follows, an error here is dropped."""
+
+    def process(self, batch: Batch) -> Batch | Iterable[Output]:
+        """Handle a batch, which is empty if the input has no rows at all.
+
+        Raise `BadRows` only before anything is changed or yielded: the call is then repeated without those rows.
+        Later, yield `Rejected`.
+        """
+        raise NotImplementedError
+
+    def finish(self) -> Iterable[Output]:
+        """Flush and commit. Called only if all the input has been read and nothing has failed."""
+        return ()
+
+    def run(self) -> Iterator[Output]:
+        bound = False
+        for batch in [ONE_ROW] if self.starts_alone and not self.copy.has_input else self.read():
+            try:
+                if not bound:
+                    self.bind(batch.fields)
+                    bound = True
+                yield from self._process_good_rows(batch)
+            except KettleError:
+                if len(batch):
+                    raise
+        yield from self.finish()
+
+    def _process_good_rows(self, batch: Batch) -> Iterator[Output]:
+        rows, kept, failures = batch, pl.int_range(len(batch), dtype=pl.UInt32, eager=True), list[Failure]()
+        while True:
+            produced = False
+            try:
+                outputs = self.process(rows)
+                for output in [outputs] if isinstance(outputs, Batch) else outputs:
+                    produced = True
+                    yield output
+                break
+            except BadRows as bad:
+                if produced or not len(rows):
+                    raise KettleError(str(bad)) from None
+                positions = [failure.row for failure in bad.failures]
+                failures += [f._replace(row=row) for f, row in zip(bad.failures, kept.gather(positions), strict=True)]
+                kept = kept.filter(~kept.is_in([failure.row for failure in failures]))
+                if not self.copy.has_error_hop:
+                    kept = kept.filter(kept < min(failure.row for failure in failures))
+                rows = batch.take(kept)
+        if failures:
+            yield Rejected(batch, sorted(failures, key=lambda failure: failure.row))

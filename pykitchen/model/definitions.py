@@ -1,0 +1,163 @@
+"""Jobs and transformations as their files define them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from pykitchen.errors import KettleError
+from pykitchen.model.connection import Connection
+from pykitchen.model.xml import Node
+from pykitchen.storage import File
+from pykitchen.variables import Variables
+
+
+class Parameter(NamedTuple):
+    name: str
+    default: str
+    description: str
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    file: File
+    root: Node
+    shared_connections: tuple[Node, ...] = ()
+    repository_folder: str | None = None
+    """Set for a file that was loaded from a repository."""
+
+    kind: ClassVar[str]
+    suffix: ClassVar[str]
+
+    @property
+    def header(self) -> Node:
+        return self.root
+
+    @cached_property
+    def name(self) -> str:
+        return self.header.get("name") or self.file.name.removesuffix(self.suffix)
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        nodes = self.header.all("parameters/parameter")
+        return [Parameter(node.get("name"), node.get("default_value"), node.get("description")) for node in nodes]
+
+    def connection(self, name: str, variables: Variables) -> Connection:
+        """A shared connection replaces the file's own of the same name."""
+        wanted = variables.expand(name).lower()
+        for node in (*self.shared_connections, *self.root.all("connection")):
+            if node.get("name").lower() in (name.lower(), wanted):
+                return Connection.load(node, variables)
+        raise KettleError(f"The connection [{name}] is defined neither in {self.file} nor in shared.xml")
+
+    def variables(self, inherited: Variables, given: Mapping[str, str]) -> Variables:
+        """The variables of a run. A blank given value means the default, and an undeclared one is dropped."""
+        folder, own = self.file.parent.url.removesuffix("/"), f"Internal.{self.kind.title()}"
+        variables = inherited.copy()
+        variables[f"{own}.Name"] = self.name
+        variables[f"{own}.Filename.Name"] = self.file.name
+        variables[f"{own}.Filename.Directory"] = self.repository_folder or folder
+        variables[f"{own}.Repository.Directory"] = self.repository_folder or self.header.get("directory") or "/"
+        variables["Internal.Entry.Current.Directory"] = self.repository_folder or folder
+        return Variables(variables | {name: given.get(name) or default for name, default, _ in self.parameters})
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A step, or one drawing of a job entry."""
+
+    name: str
+    type: str
+    node: Node
+
+    @classmethod
+    def of(cls, node: Node) -> "Part":
+        return cls(node.get("name"), node.get("type").strip(), node)
+
+
+class Hop(NamedTuple):
+    source: Part
+    target: Part
+
+
+@dataclass(frozen=True, eq=False)
+class Transformation(Definition):
+    kind = "transformation"
+    suffix = ".ktr"
+
+    @property
+    def header(self) -> Node:
+        return self.root.first("info")
+
+    @cached_property
+    def all_steps(self) -> dict[str, Part]:
+        """By their names in lower case."""
+        return {node.get("name").lower(): Part.of(node) for node in self.root.all("step")}
+
+    @cached_property
+    def hops(self) -> list[Hop]:
+        """The enabled hops, in the order in which rows are dealt."""
+        ends = (
+            (node.get("from").lower(), node.get("to").lower()) for node in self._hop_nodes if node.flag("enabled", True)
+        )
+        steps = self.all_steps
+        return [Hop(steps[a], steps[b]) for a, b in dict.fromkeys(ends) if a in steps and b in steps]
+
+    @cached_property
+    def steps(self) -> list[Part]:
+        """The steps that run: those on an enabled hop, and the drawn ones without any hop."""
+        linked = {step for hop in self.hops for step in hop}
+        named = {node.get(end).lower() for node in self._hop_nodes for end in ("from", "to")}
+        return [
+            step
+            for name, step in self.all_steps.items()
+            if step in linked or (name not in named and step.node.flag("GUI/draw", True))
+        ]
+
+    def error_handling(self, step: Part) -> Node | None:
+        """The step's error handling, if it is on and has a hop."""
+        targets = {hop.target.name.lower() for hop in self.hops if hop.source is step}
+        for node in self.root.all("step_error_handling/error"):
+            if node.get("source_step").lower() == step.name.lower():
+                return node if node.flag("is_enabled") and node.get("target_step").lower() in targets else None
+        return None
+
+    @property
+    def _hop_nodes(self) -> list[Node]:
+        return self.root.all("order/hop")
+
+
+class JobHop(NamedTuple):
+    target: Part
+    when: bool | None
+    """The result that it follows; None for any."""
+
+
+@dataclass(frozen=True, eq=False)
+class Job(Definition):
+    kind = "job"
+    suffix = ".kjb"
+
+    @cached_property
+    def entries(self) -> dict[tuple[str, str], Part]:
+        """By name in lower case and by `nr`, which tells the drawings of one entry apart."""
+        nodes = self.root.all("entries/entry")
+        return {(node.get("name").lower(), node.get("nr") or "0"): Part.of(node) for node in nodes}
+
+    @cached_property
+    def start(self) -> Part | None:
+        return next((e for e in self.entries.values() if e.type == "SPECIAL" and e.node.flag("start")), None)
+
+    @cached_property
+    def hops(self) -> dict[Part, list[JobHop]]:
+        """The enabled hops that leave each entry, in the order in which they are followed."""
+        hops: dict[Part, list[JobHop]] = {entry: [] for entry in self.entries.values()}
+        for node in self.root.all("hops/hop"):
+            source, target = (
+                self.entries.get((node.get(e).lower(), node.get(f"{e}_nr") or "0")) for e in ("from", "to")
+            )
+            if source and target and node.flag("enabled", True):
+                hops[source].append(
+                    JobHop(target, None if node.flag("unconditional") else node.flag("evaluation", True))
+                )
+        return hops

@@ -1,0 +1,26 @@
+"""Kettle's `Encrypted ` passwords, which are only obfuscated."""
+
+from pykitchen import system
+
+_PREFIX = "Encrypted "
+_SEED = "933910847463829827159347601486730416058"
+
+
+def decrypt(text: str) -> str:
+    """Text without the prefix is the password itself."""
+    if not (text + " ").startswith(_PREFIX):
+        return text
+    try:
+        number = int(text.removeprefix(_PREFIX), 16) ^ _seed()
+    except ValueError:
+        return ""
+    size = (number + (number < 0)).bit_length() // 8 + 1
+    return number.to_bytes(size, signed=True).lstrip(b"\0").decode(errors="replace")
+
+
+def encrypt(password: str) -> str:
+    return _PREFIX + (f"{int.from_bytes(password.encode(), signed=True) ^ _seed():x}" if password else "")
+
+
+def _seed() -> int:
+    return int(system.setting("KETTLE_TWO_WAY_PASSWORD_ENCODER_SEED", _SEED))

@@ -1,0 +1,160 @@
+"""Settings declared once. Loading, refusal and the reference pages all come from the declaration."""
+
+import dataclasses
+import functools
+import types
+import typing
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
+
+from pykitchen.errors import LoadError, Unsupported
+from pykitchen.model import passwords
+from pykitchen.model.xml import ABSENT, Node
+from pykitchen.variables import Variables, unresolved
+
+T = TypeVar("T")
+
+
+class Info(str):
+    """The name of a step whose rows are read apart from the main input."""
+
+
+class Target(str):
+    """The name of a step that rows are routed to."""
+
+
+class ConnectionName(str):
+    """The name of a database connection."""
+
+
+class Password(str):
+    """Loaded with its variables expanded and its `Encrypted ` form undone."""
+
+    def __repr__(self) -> str:
+        return "'***'"
+
+
+class Tag(NamedTuple):
+    path: str
+    doc: str
+    default: Any
+    variables: bool
+    required: bool
+    inject: str
+
+
+def tag(
+    path: str, doc: str, *, default: Any = None, variables: bool = False, required: bool = False, inject: str = ""
+) -> Any:
+    """Declare a setting.
+
+    path: where it stands, such as `file/name`. `a|b` takes the first that is there. For a nested `Tags` class,
+        `.` reads its tags from this same element.
+    default: for a missing or empty tag; otherwise "", 0, False, None, () or an enum's first member.
+    variables: whether Kettle replaces variables in it.
+    inject: its key for metadata injection.
+    """
+    return dataclasses.field(metadata={"tag": Tag(path, doc, default, variables, required, inject)})
+
+
+class Declared(NamedTuple):
+    name: str
+    tag: Tag
+    kind: Any
+    """The type of one value, without `| None` or `tuple[..., ...]`."""
+    optional: bool
+    repeated: bool
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(tag,))
+class Tags:
+    """Base of settings. A setting is a str, bool, int, float, Enum, `Node` or `Tags`; optional, or a tuple of them."""
+
+    refused: ClassVar[Mapping[str, str]] = {}
+    """Y/N tags that cannot be honoured when they are on, each with what it asks for."""
+    no_effect: ClassVar[tuple[str, ...]] = ()
+    """Tags that Kettle reads but that cannot change the result of a run."""
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+    def validate(self) -> None:
+        """Raise `Unsupported` for a combination of settings that cannot be honoured."""
+
+    @classmethod
+    def load(cls, node: Node, variables: Variables, provisional: bool = False) -> Self:
+        """Read the settings. If `provisional`, a value that waits for a variable takes its default."""
+        for path, feature in cls.refused.items():
+            if node.flag(path):
+                raise Unsupported(f"{feature} (<{path}>) is not supported")
+        settings = cls(**{each.name: _load(each, node, variables, provisional) for each in declared(cls)})
+        settings.validate()
+        return settings
+
+    def find(self, kind: type[T]) -> Iterator[T]:
+        """The settings of this type, at any depth."""
+        for value in vars(self).values():
+            for item in value if type(value) is tuple else (value,):
+                if isinstance(item, kind):
+                    yield item
+                elif isinstance(item, Tags):
+                    yield from item.find(kind)
+
+
+@functools.cache
+def declared(cls: Any) -> list[Declared]:
+    hints = typing.get_type_hints(cls)
+    found = []
+    for field in dataclasses.fields(cls):
+        hint = hints[field.name]
+        origin = typing.get_origin(hint)
+        kind = typing.get_args(hint)[0] if origin else hint
+        optional = origin in (types.UnionType, typing.Union)
+        found.append(Declared(field.name, field.metadata["tag"], kind, optional, origin is tuple))
+    return found
+
+
+def _load(setting: Declared, parent: Node, variables: Variables, provisional: bool) -> Any:
+    paths = setting.tag.path.split("|")
+    if setting.repeated:
+        nodes = next(filter(None, map(parent.all, paths)), [])
+        return tuple(_value(setting, node, variables, provisional) for node in nodes)
+    nodes = [Node("", parent.get(path)) if "@" in path else parent.first(path) for path in paths]
+    node = next((node for node in nodes if node.text or node.children), ABSENT)
+    return None if node is ABSENT and setting.optional else _value(setting, node, variables, provisional)
+
+
+def _value(setting: Declared, node: Node, variables: Variables, provisional: bool) -> Any:
+    kind, declaration = setting.kind, setting.tag
+    if kind is Node:
+        return node
+    if issubclass(kind, Tags):
+        return kind.load(node, variables, provisional)
+    if declaration.required and not node.text:
+        raise LoadError(f"<{declaration.path}> is empty. It must say: {declaration.doc}")
+    expand = variables.expand if declaration.variables or kind is Password else str
+    if issubclass(kind, str) and not issubclass(kind, Enum):
+        text = expand(node.text or declaration.default or "")
+        return kind(passwords.decrypt(text) if kind is Password else text)
+    text = expand(node.text).strip()
+    if text and not (provisional and declaration.variables and unresolved(text)):
+        return _parse(text, kind, declaration)
+    if declaration.default is not None or setting.optional:
+        return declaration.default
+    return next(iter(kind)) if issubclass(kind, Enum) else kind()
+
+
+def _parse(text: str, kind: Any, declaration: Tag) -> Any:
+    if kind is bool:
+        return Node("", text).flag(".")
+    if issubclass(kind, Enum):
+        try:
+            return next((member for member in kind if str(member.value).lower() == text.lower()), None) or kind(text)
+        except ValueError:
+            choices = ", ".join(str(member.value) for member in kind)
+            raise Unsupported(f"<{declaration.path}> is [{text}]; supported are: {choices}") from None
+    try:
+        return kind(text)
+    except ValueError:
+        raise LoadError(f"<{declaration.path}> is [{text}], which is not a number") from None

@@ -1,0 +1,61 @@
+"""Kettle's XML as a small immutable tree."""
+
+from typing import NamedTuple
+
+from lxml import etree
+
+from pykitchen.errors import LoadError
+
+
+class Node(NamedTuple):
+    """An element. As in Kettle, tags ignore case (they are kept in lower case), and empty is as missing."""
+
+    tag: str
+    text: str = ""
+    children: tuple["Node", ...] = ()
+    attributes: tuple[tuple[str, str], ...] = ()
+
+    def all(self, path: str) -> list["Node"]:
+        """The elements at a path such as `fields/field`; `.` is this one."""
+        found = [self]
+        for tag in path.lower().split("/"):
+            if tag != ".":
+                found = [child for node in found for child in node.children if child.tag == tag]
+        return found
+
+    def first(self, path: str) -> "Node":
+        return next(iter(self.all(path)), ABSENT)
+
+    def get(self, path: str) -> str:
+        """The text at a path, which may end in an `@attribute`."""
+        path, _, attribute = path.partition("@")
+        node = self.first(path.rstrip("/") or ".")
+        return dict(node.attributes).get(attribute, "") if attribute else node.text
+
+    def flag(self, path: str, default: bool = False) -> bool:
+        text = self.get(path).strip().upper()
+        return text in ("Y", "YES", "T", "TRUE", "1") if text else default
+
+
+ABSENT = Node("")
+
+
+def parse(content: bytes, origin: object) -> Node:
+    """No entity is resolved and nothing is fetched."""
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True, huge_tree=False
+    )
+    try:
+        root = etree.fromstring(content.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        raise LoadError(f"{origin} is not well-formed XML: {error.msg}") from None
+    if next(root.iter(etree.Entity), None) is not None:
+        raise LoadError(f"{origin} uses an XML entity of its own, and those are not read")
+    return _node(root)
+
+
+def _node(element: etree._Element) -> Node:
+    attributes = tuple((str(name), str(value)) for name, value in element.items()) if element.attrib else ()
+    if len(element):
+        return Node(element.tag.lower(), "", tuple(map(_node, element)), attributes)
+    return Node(element.tag.lower(), element.text or "", (), attributes)

@@ -1,0 +1,1 @@
+"""Clients for mail, web and SSH servers."""
