@@ -1,0 +1,1 @@
+"""Connections, one dialect a database, and bulk reads and writes."""

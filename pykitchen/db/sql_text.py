@@ -1,0 +1,77 @@
+"""Finds the `;` and `?` of users' SQL that stand outside its literals and comments."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Kind = Literal["code", "string", "name", "comment"]
+
+
+class Piece(NamedTuple):
+    kind: Kind
+    text: str
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """How a database's SQL spells literals and comments."""
+
+    backslash_escapes: bool = False
+    """In every string; PostgreSQL has them in `E'...'` only."""
+    dollar_quotes: bool = False
+    hash_comments: bool = False
+    bracket_names: bool = False
+
+    @functools.cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        def quoted(quote: str, escapes: bool) -> str:
+            inside = rf"[^{quote}\\]++|\\.?" if escapes else rf"[^{quote}]++"
+            return rf"{quote}(?:{inside}|{quote}{quote})*+(?:{quote}|\Z)"
+
+        strings = [quoted("'", self.backslash_escapes)]
+        names = [quoted('"', self.backslash_escapes), quoted("`", False)]
+        comments = [r"/\*.*?(?:\*/|\Z)", r"(?:--(?=\s|\Z)|#)[^\n]*" if self.hash_comments else r"--[^\n]*"]
+        if self.dollar_quotes:
+            strings += [
+                r"(?<![\w$])[eE]" + quoted("'", True),
+                r"(?<![\w$])(?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?:(?P=tag)|\Z)",
+            ]
+        if self.bracket_names:
+            names.append(r"\[[^\]]*(?:\]|\Z)")
+        kinds = {"string": strings, "name": names, "comment": comments}
+        return re.compile("|".join(f"(?P<{kind}>{'|'.join(forms)})" for kind, forms in kinds.items()), re.DOTALL)
+
+    def pieces(self, sql: str) -> Iterator[Piece]:
+        position = 0
+        for found in self._pattern.finditer(sql):
+            yield Piece("code", sql[position : found.start()])
+            yield Piece("string" if found["string"] else "name" if found["name"] else "comment", found[0])
+            position = found.end()
+        yield Piece("code", sql[position:])
+
+    def split(self, sql: str, sign: str) -> list[str]:
+        parts = [[""]]
+        for kind, text in self.pieces(sql):
+            first, *rest = text.split(sign) if kind == "code" else [text]
+            parts[-1].append(first)
+            parts += [[part] for part in rest]
+        return ["".join(part) for part in parts]
+
+    def statements(self, script: str) -> list[str]:
+        """The statements of a script, without those that hold only comments."""
+        return [statement.strip() for statement in self.split(script, ";") if self.first_word(statement)]
+
+    def first_word(self, sql: str) -> str:
+        """In upper case; empty if there are only comments. MySQL runs those that start with `/*!`."""
+        for kind, text in self.pieces(sql):
+            if (kind != "comment" or text.startswith("/*!")) and (word := re.search(r"\w+|[^\s(]", text)):
+                return word[0].upper()
+        return ""
+
+
+@functools.lru_cache(maxsize=256)
+def around_markers(syntax: Syntax, sql: str) -> list[str]:
+    """The text between the `?` markers."""
+    return syntax.split(sql, "?")

@@ -1,0 +1,37 @@
+"""What a session knows of a table."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pykitchen.errors import KettleError
+from pykitchen.values.fields import Field
+
+
+class TableColumn(NamedTuple):
+    sql: str
+    """The quoted name."""
+    field: Field
+    """What reading it gives."""
+    type: str
+    """The database's name for its type, where the dialect needs that."""
+
+
+@dataclass(frozen=True)
+class Table:
+    sql: str
+    """The quoted name, with its schema."""
+    columns: tuple[TableColumn, ...]
+    plain: bool = False
+    """A bulk load acts as INSERT would: it is no view, and has no rules or row security."""
+    transactional: bool = True
+    """A failed statement leaves nothing behind."""
+
+    def column(self, *spellings: str) -> TableColumn:
+        """The column with the first of these names that one has, or else with one of them in another case."""
+        for fold in (str, str.lower):
+            for spelling in spellings:
+                for column in self.columns:
+                    if fold(column.field.name) == fold(spelling):
+                        return column
+        names = ", ".join(column.field.name for column in self.columns)
+        raise KettleError(f"The table {self.sql} has no column [{spellings[-1]}]; it has: {names}")

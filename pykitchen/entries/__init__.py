@@ -1,0 +1,1 @@
+"""One job entry a file. Each package lists its type ids in `TYPES`."""

@@ -1,0 +1,6 @@
+"""Entries that run other files."""
+
+TYPES = {
+    "JOB": "job.RunJob",
+    "TRANS": "transformation.RunTransformation",
+}

@@ -1,0 +1,5 @@
+"""Entries that work on databases."""
+
+TYPES = {
+    "SQL": "sql.Sql",
+}

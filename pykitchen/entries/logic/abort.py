@@ -1,0 +1,14 @@
+"""Abort job: fails the job and stops its other branches."""
+
+from pykitchen.api import Entry, Result, Tags, tag
+
+
+class Settings(Tags):
+    message: str = tag("message", "What to log as an error.", default="Aborting job.", variables=True)
+
+
+class Abort(Entry[Settings]):
+    def run(self, previous: Result) -> Result:
+        self.log.error(self.settings.message)
+        self.job.stop.set()
+        return previous.failed()

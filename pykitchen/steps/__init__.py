@@ -1,0 +1,1 @@
+"""One step a file. Each package lists its type ids in `TYPES`."""

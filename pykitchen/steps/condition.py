@@ -1,0 +1,137 @@
+"""Spoon's conditions, as Filter rows and Join rows have them."""
+
+import re
+from enum import Enum
+
+import polars as pl
+
+from pykitchen.api import BadRows, Batch, Column, Field, KettleError, Tags, Type, tag
+from pykitchen.values import java_regex
+from pykitchen.values.keys import less, same
+
+
+class Function(Enum):
+    EQUAL = "="
+    UNEQUAL = "<>"
+    LESS = "<"
+    AT_MOST = "<="
+    MORE = ">"
+    AT_LEAST = ">="
+    REGEXP = "REGEXP"
+    NULL = "IS NULL"
+    NOT_NULL = "IS NOT NULL"
+    IN_LIST = "IN LIST"
+    CONTAINS = "CONTAINS"
+    STARTS_WITH = "STARTS WITH"
+    ENDS_WITH = "ENDS WITH"
+    LIKE = "LIKE"
+    TRUE = "TRUE"
+
+
+class Joint(Enum):
+    NONE = "-"
+    OR = "OR"
+    AND = "AND"
+    NOT = "NOT"
+    OR_NOT = "OR NOT"
+    AND_NOT = "AND NOT"
+    XOR = "XOR"
+
+
+class Value(Tags):
+    type: Type = tag("type", "The constant's type.")
+    text: str = tag("text", "The constant.")
+    mask: str = tag("mask", "Its mask.")
+    length: int = tag("length", "Its length.", default=-1)
+    precision: int = tag("precision", "Its precision.", default=-1)
+    is_null: bool = tag("isnull", "It is null.")
+    no_effect = ("name",)
+
+    def column(self) -> Column:
+        field = Field("constant", Type.STRING if self.type == Type.NONE else self.type, self.length, self.precision)
+        text = None if self.is_null else self.text or None
+        saved = field.but(decimal=".", grouping=",", mask=self.mask if field.type.is_temporal else "")
+        for reading in (saved, saved.but(mask=""), field.but(mask=self.mask)):
+            try:
+                return Column(field.but(mask=self.mask), Column.parsed(reading, [text]).stored)
+            except BadRows:
+                continue
+        raise KettleError(f"The condition's constant [{text}] is no {self.type.value}")
+
+
+class Condition(Tags):
+    negated: bool = tag("negated", "The opposite holds.")
+    joint: Joint = tag("operator", "How it joins the conditions before it, from left to right.")
+    left: str = tag("leftvalue", "The field to test.")
+    function: Function = tag("function", "The test.")
+    right: str = tag("rightvalue", "The field to compare with.")
+    value: Value | None = tag("value", "The constant to compare with.")
+    parts: "tuple[Condition, ...]" = tag("conditions/condition", "The conditions that this one is made of.")
+
+    def holds(self, batch: Batch) -> pl.Series:
+        """True or false for each row, never null."""
+        result = self._joined(batch) if self.parts else self._tested(batch).fill_null(False)
+        return ~result if self.negated else result
+
+    def _joined(self, batch: Batch) -> pl.Series:
+        result = self.parts[0].holds(batch)
+        for part in self.parts[1:]:
+            match part.joint:
+                case Joint.XOR:
+                    result ^= part.holds(batch)
+                case Joint.OR | Joint.AND | Joint.OR_NOT | Joint.AND_NOT:
+                    undecided = ~result if part.joint in (Joint.OR, Joint.OR_NOT) else result
+                    found = part._holds_where(batch, undecided)
+                    result = (~found if part.joint in (Joint.OR_NOT, Joint.AND_NOT) else found).zip_with(
+                        undecided, result
+                    )
+        return result
+
+    def _holds_where(self, batch: Batch, wanted: pl.Series) -> pl.Series:
+        """As in Kettle, a value that cannot be converted only matters in a row that is still undecided."""
+        try:
+            return self.holds(batch)
+        except BadRows:
+            return self.holds(batch.take(pl.select(pl.when(wanted).then(pl.int_range(len(batch)))).to_series()))
+
+    def _tested(self, batch: Batch) -> pl.Series:
+        if self.function == Function.TRUE or not self.left:
+            return pl.repeat(self.function == Function.TRUE, len(batch), eager=True)
+        left = batch[self.left].settled()
+        if self.function in (Function.NULL, Function.NOT_NULL):
+            return left.nulled().is_null() == (self.function == Function.NULL)
+        right = self.value.column() if self.value else Column.of(left.field, [None])
+        if self.right and right.stored.has_nulls():
+            right = batch[self.right]
+        match self.function:
+            case Function.EQUAL | Function.UNEQUAL:
+                return same(left, right) == (self.function == Function.EQUAL)
+            case Function.LESS:
+                return less(left, right) & left.nulled().is_not_null()
+            case Function.AT_LEAST:
+                return ~less(left, right)
+            case Function.MORE:
+                return ~(less(left, right) | same(left, right))
+            case Function.AT_MOST:
+                return (less(left, right) | same(left, right)) & left.nulled().is_not_null()
+        return self._tested_as_text(left, right)
+
+    def _tested_as_text(self, left: Column, right: Column) -> pl.Series:
+        texts = left.unmasked_texts()
+        others = right.texts() if self.function == Function.IN_LIST else right.unmasked_texts()
+        result = pl.repeat(False, len(texts), eager=True)
+        if self.function in (Function.CONTAINS, Function.STARTS_WITH, Function.ENDS_WITH):
+            text, other = pl.lit(texts), pl.lit(others) if len(others) == len(texts) else pl.lit(others[0], pl.String)
+            tests = {Function.STARTS_WITH: text.str.starts_with(other), Function.ENDS_WITH: text.str.ends_with(other)}
+            return pl.select(tests.get(self.function, text.str.contains(other, literal=True))).to_series()
+        groups = others.to_frame("other").with_row_index().drop_nulls().group_by("other").agg("index")
+        for other, rows in groups.iter_rows():
+            rows = rows if len(others) == len(texts) else pl.int_range(len(texts), eager=True)
+            result.scatter(rows, self._matches(texts.gather(rows), other))
+        return result if self.function == Function.IN_LIST else result & left.nulled().is_not_null()
+
+    def _matches(self, texts: pl.Series, other: str) -> pl.Series:
+        if self.function == Function.IN_LIST:
+            return texts.is_in([item.replace("\\", "") for item in re.split(r"(?<!\\);", other)])
+        pattern = other.replace("%", ".*").replace("?", ".") if self.function == Function.LIKE else other
+        return java_regex.matches(texts, pattern)

@@ -1,0 +1,53 @@
+"""Abort: stops the transformation at the row after a threshold."""
+
+from collections.abc import Iterator
+from enum import Enum
+
+from pykitchen.api import Batch, KettleError, Step, Tags, tag
+
+
+class Mode(Enum):
+    ERROR = "ABORT_WITH_ERROR"
+    QUIET = "ABORT"
+    SAFE_STOP = "SAFE_STOP"
+
+
+class Settings(Tags):
+    threshold: int = tag("row_threshold", "The rows to let pass.", variables=True)
+    message: str = tag("message", "What to log.", variables=True)
+    log_rows: bool = tag("always_log_rows", "Log the rows that pass.")
+    mode: Mode | None = tag("abort_option", "Fail, stop without failing, or stop only the sources.")
+    with_error: bool = tag("abort_with_error", "Whether to fail, in files without <abort_option>.", default=True)
+
+
+class Abort(Step[Settings]):
+    any_layout = True
+
+    def run(self) -> Iterator[Batch]:
+        s, passed = self.settings, 0
+        mode = s.mode or (Mode.ERROR if s.with_error else Mode.QUIET)
+        for batch in self.read():
+            allowed = batch.slice(0, max(s.threshold - passed, 0))
+            if s.log_rows:
+                for number, row in enumerate(allowed.text_rows(), start=passed + 1):
+                    self.log.minimal(f"Row nr {number} : {_shown(row)}")
+            passed += len(allowed)
+            if len(allowed) == len(batch):
+                yield batch
+                continue
+            self.counts.read = passed + 1
+            yield batch.slice(0, len(allowed) + 1)
+            self.log.error(f"Row nr {passed + 1} causing abort : {_shown(batch.slice(len(allowed), 1).text_rows()[0])}")
+            message = s.message or f"Aborting after having seen {passed + 1} rows."
+            if mode == Mode.ERROR:
+                raise KettleError(message)
+            self.log.error(message)
+            if mode == Mode.SAFE_STOP:
+                self.transformation.end_sources()
+            else:
+                self.transformation.stop.set()
+            return
+
+
+def _shown(row: tuple[str | None, ...]) -> str:
+    return ", ".join(f"[{'null' if value is None else value}]" for value in row)

@@ -1,0 +1,51 @@
+"""Switch / Case: sends each row to the steps listed for its value."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Field, Operator, Routed, Tags, Target, Type, tag
+from pykitchen.values.keys import equality_key
+
+
+class Case(Tags):
+    value: str = tag("value", "The value; empty matches null.", inject="SWITCH_CASE_TARGET.CASE_VALUE")
+    target: Target = tag("target_step", "The step for its rows.", inject="SWITCH_CASE_TARGET.CASE_TARGET_STEP_NAME")
+
+
+class Settings(Tags):
+    field: str = tag("fieldname", "The field to switch on.", required=True, inject="FIELD_NAME")
+    contains: bool = tag("use_contains", "Match substrings; the first hit wins.", inject="CONTAINS")
+    type: Type = tag("case_value_type", "The type of the values.", inject="VALUE_TYPE")
+    mask: str = tag("case_value_format", "Their mask.", inject="VALUE_FORMAT")
+    decimal: str = tag("case_value_decimal", "Their decimal sign.", inject="VALUE_DECIMAL")
+    grouping: str = tag("case_value_group", "Their grouping sign.", inject="VALUE_GROUP")
+    cases: tuple[Case, ...] = tag("cases/case", "A value may have several targets.")
+    default: Target = tag("default_target_step", "Unset drops the other rows.", inject="DEFAULT_TARGET_STEP_NAME")
+
+
+class SwitchCase(Operator[Settings]):
+    def start(self) -> None:
+        s = self.settings
+        kind = Type.STRING if s.type == Type.NONE else s.type
+        self.format = Field(s.field, kind, mask=s.mask, decimal=s.decimal, grouping=s.grouping)
+        self.values = equality_key(Column.parsed(self.format, [case.value or None for case in s.cases]))
+        values = self.values.to_list()
+        self.routes: dict[str, list[int]] = {s.default: [-1]} if s.default else {}
+        for case, value in zip(s.cases, values, strict=True):
+            if case.target:
+                self.routes.setdefault(case.target, []).append(values.index(value))  # equal values share a number
+
+    def process(self, batch: Batch) -> Iterator[Routed]:
+        column, kind = batch[self.settings.field], self.format.type
+        keys = equality_key(Column(self.format, column.values if column.field.type == kind else column.to(kind)))
+        hits = (pl.when(self._matches(number)).then(number) for number in range(len(self.values)))
+        first_hit = keys.to_frame("key").with_columns(hit=pl.coalesce(*hits, -1))["hit"]
+        for target, numbers in self.routes.items():
+            yield Routed(target, batch.filter(first_hit.is_in(numbers)))
+
+    def _matches(self, number: int) -> pl.Expr:
+        value = self.values[number]
+        if self.settings.contains and isinstance(value, str):
+            return pl.col("key").str.contains(value, literal=True)
+        return pl.col("key").eq_missing(pl.lit(value, self.values.dtype))

@@ -1,0 +1,40 @@
+"""Generate rows: a number of equal rows, or one at every interval for ever."""
+
+from collections.abc import Iterator
+from time import time_ns
+
+from pykitchen.api import Batch, Column, Field, Step, Tags, Type, tag
+from pykitchen.steps.generate.constant import Constant, constants
+
+
+class Settings(Tags):
+    fields: tuple[Constant, ...] = tag("fields/field", "The fields of each row.")
+    limit: int = tag("limit", "The number of rows.", variables=True)
+    never_ending: bool = tag("never_ending", "Go on until the transformation is stopped.")
+    interval: int = tag("interval_in_ms", "Milliseconds between the rows of a never-ending step.", variables=True)
+    time_field: str = tag("row_time_field", "Field for the time of such a row.")
+    last_time_field: str = tag("last_time_field", "Field for the time of the row before.")
+
+
+class GenerateRows(Step[Settings]):
+    def start(self) -> None:
+        self.constants = constants(self.settings.fields, field_keeps_mask=True)
+
+    def run(self) -> Iterator[Batch]:
+        if self.settings.never_ending:
+            yield from self._for_ever()
+        limit = max(self.settings.limit, 0)
+        for start in range(0, limit or 1, self.batch_rows):
+            count = min(self.batch_rows, limit - start)
+            yield Batch.of((constant.repeated(count) for constant in self.constants), count)
+
+    def _for_ever(self) -> Iterator[Batch]:
+        last = None
+        while True:
+            now = time_ns() // 1_000_000
+            times = [(self.settings.time_field, now), (self.settings.last_time_field, last)]
+            yield Batch.of(
+                [*(Column.of(Field(name, Type.DATE), [at]) for name, at in times if name), *self.constants], 1
+            )
+            last = now
+            self.stop.sleep(self.settings.interval / 1000)

@@ -1,0 +1,6 @@
+"""Steps that sort, join and compare streams."""
+
+TYPES = {
+    "MergeRows": "merge_rows.MergeRows",
+    "SortRows": "sort_rows.SortRows",
+}

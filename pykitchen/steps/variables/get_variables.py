@@ -1,0 +1,23 @@
+"""Get variables: adds fields whose values come from variables."""
+
+from pykitchen.api import Batch, Column, Operator, Tags, tag
+from pykitchen.steps.field_format import FieldFormat
+
+
+class Variable(FieldFormat):
+    text: str = tag("variable", "A text with variables; unset ones stay as written.", variables=True, inject="VARIABLE")
+
+
+class Settings(Tags):
+    fields: tuple[Variable, ...] = tag("fields/field", "The fields to add.")
+
+
+class GetVariables(Operator[Settings]):
+    starts_alone = True
+
+    def process(self, batch: Batch) -> Batch:
+        fields = self.settings.fields
+        longest = max((len(each.text) for each in fields), default=0)  # Kettle's length for fields without one
+        columns = [Column.parsed(each.field, [each.text or None]) for each in fields]
+        sized = (column.but(length=longest) if column.field.length < 0 else column for column in columns)
+        return batch.add(*(column.repeated(len(batch)) for column in sized))

@@ -1,0 +1,39 @@
+"""Set variables: turns the fields of one row into variables."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, KettleError, Step, Tags, tag
+from pykitchen.engine.execution import Scope
+from pykitchen.log import shown_value
+
+
+class Assignment(Tags):
+    field: str = tag("field_name", "The field.")
+    name: str = tag("variable_name", "The variable.")
+    scope: Scope = tag("variable_type", "How far up it is set.")
+    default: str = tag("default_value", "Its value if no row arrives.", variables=True)
+
+
+class Settings(Tags):
+    assignments: tuple[Assignment, ...] = tag("fields/field", "The variables to set.")
+    formatted: bool = tag("use_formatting", "Write the values under their masks.")
+
+
+class SetVariables(Step[Settings]):
+    def run(self) -> Iterator[Batch]:
+        for batch in self.read():
+            if self.counts.read > 1:
+                raise KettleError("Only 1 input row was expected to set the variables and at least 2 were received.")
+            for each in self.settings.assignments:
+                self._set(each, self._text(batch, each.field) if len(batch) else each.default)
+            yield batch
+
+    def _text(self, row: Batch, field: str) -> str:
+        return (row[field].texts() if self.settings.formatted else row[field].unmasked_texts()).item() or ""
+
+    def _set(self, assignment: Assignment, value: str) -> None:
+        if not assignment.name:
+            raise KettleError(f"The field [{assignment.field}] has no variable name")
+        if not self.transformation.set_variable(assignment.name, value, assignment.scope):
+            self.log.basic(f"WARNING: no job is that far above this transformation to set [{assignment.name}] in")
+        self.log.basic(f"Set variable {assignment.name} to value [{shown_value(assignment.name, value)}]")

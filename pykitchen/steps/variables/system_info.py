@@ -1,0 +1,93 @@
+"""Get system info: adds dates, arguments and facts about the run and the machine."""
+
+import os
+import socket
+import time
+from collections.abc import Callable
+from typing import Any
+
+import pykitchen
+from pykitchen import system
+from pykitchen.api import Batch, Column, Field, Operator, Tags, Type, Unsupported, tag
+from pykitchen.steps.variables.periods import PERIOD, period_edge
+from pykitchen.values.date_mask import date_mask
+
+Fact = tuple[Type, Callable[["GetSystemInfo"], Any]]
+
+
+def _memory(pages: str) -> Fact:
+    return Type.INTEGER, lambda _: os.sysconf(pages) * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else None
+
+
+def _argument(number: int) -> Fact:
+    return Type.STRING, lambda step: next(iter(step.transformation.call.arguments[number - 1 :]), None)
+
+
+def _previous_count(name: str) -> Fact:
+    return Type.INTEGER, lambda step: getattr(step.transformation.call.previous.counts, name)
+
+
+def _modified(step: "GetSystemInfo") -> int | None:
+    text = step.transformation.definition.header.get("modified_date")
+    return date_mask("yyyy/MM/dd HH:mm:ss.SSS").parse(text) // 1_000_000 if text else None
+
+
+_FACTS: dict[str, Fact] = {
+    "system date (variable)": (Type.DATE, lambda _: time.time_ns() // 1_000_000),
+    "system date (fixed)": (Type.DATE, lambda step: step.transformation.started),
+    "copy of step": (Type.INTEGER, lambda step: step.copy.number),
+    "transformation name": (Type.STRING, lambda step: step.transformation.definition.name),
+    "transformation file name": (Type.STRING, lambda step: step.transformation.definition.file.url),
+    "user modified": (Type.STRING, lambda step: step.transformation.definition.header.get("modified_user")),
+    "date modified": (Type.DATE, _modified),
+    "hostname": (Type.STRING, lambda _: system.setting("KETTLE_SYSTEM_HOSTNAME") or socket.gethostname()),
+    "hostname real": (Type.STRING, lambda _: socket.gethostname()),
+    "ip address": (Type.STRING, lambda _: socket.gethostbyname(socket.gethostname())),
+    **{f"command line argument {number}": _argument(number) for number in range(1, 11)},
+    "kettle version": (Type.STRING, lambda _: system.KETTLE_VERSION),
+    "kettle build version": (Type.STRING, lambda _: f"pykitchen {pykitchen.__version__}"),
+    "kettle build date": (Type.DATE, lambda _: int(os.path.getmtime(pykitchen.__file__) * 1000)),
+    "current pid": (Type.INTEGER, lambda _: os.getpid()),
+    "available processors": (Type.INTEGER, lambda _: os.cpu_count()),
+    "jvm cpu time": (Type.INTEGER, lambda _: time.process_time_ns() // 1_000_000),
+    **dict.fromkeys(("jvm max memory", "jvm total memory", "total physical memory size"), _memory("SC_PHYS_PAGES")),
+    **dict.fromkeys(
+        ("jvm free memory", "jvm available memory", "free physical memory size"), _memory("SC_AVPHYS_PAGES")
+    ),
+    "previous result result": (Type.BOOLEAN, lambda step: step.transformation.call.previous.ok),
+    "previous result exist status": (Type.INTEGER, lambda step: step.transformation.call.previous.exit_status),
+    "previous result nr errors": (Type.INTEGER, lambda step: step.transformation.call.previous.errors),
+    "previous result nr rows": (Type.INTEGER, lambda step: len(step.transformation.call.previous.rows)),
+    "previous result nr files": (Type.INTEGER, lambda step: len(step.transformation.call.previous.files)),
+    "previous result is stopped": (Type.BOOLEAN, lambda step: step.transformation.call.stop.is_set),
+    **{
+        f"previous result nr lines {name}": _previous_count(name)
+        for name in ("input", "output", "read", "updated", "written", "rejected")
+    },
+}
+
+
+class Wanted(Tags):
+    name: str = tag("name", "The field to add.", inject="FIELD_NAME")
+    fact: str = tag("type", "What it holds, such as `system date (fixed)` or `last month start`.", inject="FIELD_TYPE")
+
+    def validate(self) -> None:
+        if self.fact and self.fact.lower() not in _FACTS and not PERIOD.fullmatch(self.fact.lower()):
+            raise Unsupported(f"The system information [{self.fact}] is not supported")
+
+
+class Settings(Tags):
+    fields: tuple[Wanted, ...] = tag("fields/field", "The fields to add.")
+
+
+class GetSystemInfo(Operator[Settings]):
+    starts_alone = True
+
+    def process(self, batch: Batch) -> Batch:
+        return batch.add(*(self._column(wanted).repeated(len(batch)) for wanted in self.settings.fields))
+
+    def _column(self, wanted: Wanted) -> Column:
+        if period := PERIOD.fullmatch(wanted.fact.lower()):
+            return Column.of(Field(wanted.name, Type.DATE), [period_edge(period, self.transformation.started)])
+        kind, fact = _FACTS.get(wanted.fact.lower(), (Type.STRING, lambda _: None))
+        return Column.of(Field(wanted.name, kind, *((10, 0) if kind == Type.INTEGER else ())), [fact(self)])
