@@ -1,0 +1,80 @@
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+
+from tests.support.kettle import BATCH_SIZES, grid, rows, run, step, transformation, tuples
+
+AWKWARD = ["O'Neil", "back\\slash\\", "tab\tand\nline", "\\N", "50% ? :x", "\ufeff中文😀", '"', "x^"]
+
+
+def load(**settings):
+    return step("TableOutput", connection="db", table="t", **settings)
+
+
+def test_awkward_text_survives_a_round_trip(db):
+    db("create table t (id int, s varchar(30))")
+    data = list(enumerate(AWKWARD * 3))
+    assert run(transformation(grid("id:Integer, s", data), load(), connections=[db.connection()])).ok
+    assert db("select * from t order by id") == data
+    query = step("TableInput", connection="db", sql="select s from t order by id -- why?\n;")
+    assert rows(query, connections=[db.connection()]) == [(text,) for _, text in data]
+
+
+@pytest.mark.parametrize("server", ["postgresql", "mysql"])
+def test_wall_clock_times_and_decimals_arrive_unchanged(request, server, java_options):
+    java_options("-Duser.timezone=Asia/Shanghai")
+    db = request.getfixturevalue(server)
+    columns = f"(at {'timestamp' if server == 'postgresql' else 'datetime(6)'}, n decimal(30,5))"
+    moments = [datetime(1900, 1, 1), datetime(1988, 7, 1, 12), datetime(9999, 12, 31, 23, 59, 59, 999999)]
+    data = [(at, Decimal("-1234567890123456789012.00010")) for at in [datetime(1000, 1, 1), *moments] * 6]
+    db(
+        f"create table s {columns}",
+        f"create table t {columns}",
+        *(f"insert into s values ('{at}', {n})" for at, n in data),
+    )
+    copy = step("TableInput", connection="db", sql="select * from s"), load(), step("RowsToResult")
+    assert tuples(run(transformation(*copy, connections=[db.connection()]))) == db("select * from t") == data
+
+
+@pytest.mark.parametrize("size", BATCH_SIZES)
+def test_a_failure_keeps_only_full_commit_groups(db, size):
+    db("create table t (id int primary key)")
+    path = transformation(grid("id:Integer", [*range(10), 3, 11]), load(commit=4), connections=[db.connection()])
+    assert run(path, size).errors[0].startswith("Row 11: The database [db] reports")
+    assert db("select id from t order by id") == [(n,) for n in range(8)]
+
+
+@pytest.mark.parametrize("size", BATCH_SIZES)
+def test_an_error_hop_gets_exactly_the_refused_rows(db, size):
+    db("create table t (id int primary key)")
+    steps = grid("id:Integer", [1, 1, 2, 3, 2, 2, *range(4, 30), 9]), load(commit=5), step("RowsToResult")
+    errors = [{"source_step": "TableOutput", "target_step": "RowsToResult"}]
+    assert tuples(run(transformation(*steps, errors=errors, connections=[db.connection()]), size)) == [
+        (1,),
+        (2,),
+        (2,),
+        (9,),
+    ]
+    assert db("select count(*) from t") == [(29,)]
+
+
+def test_unique_connections_undo_everything(db):
+    db("create table t (id int primary key)", "insert into t values (7)")
+    steps = grid("id:Integer", [1, 2, 3, 1]), load(commit=1, truncate=True)
+    assert not run(transformation(*steps, connections=[db.connection()], unique_connections=True)).ok
+    assert db("select * from t") == [(7,)]
+
+
+def test_a_value_pasted_into_quotes_cannot_leave_them(db):
+    db("create table t (s varchar(60))")
+    values = ["x'); delete from t; --", "end\\", "\\'"]
+    insert = step(
+        "ExecSQL",
+        connection="db",
+        sql="insert into t values ('?')",
+        execute_each_row=True,
+        arguments={"argument": {"name": "s"}},
+    )
+    assert run(transformation(grid("s", values), insert, connections=[db.connection()])).ok
+    assert db("select * from t") == [(value,) for value in values]

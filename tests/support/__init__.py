@@ -1,0 +1,1 @@
+"""What tests share: builders for Kettle files, and servers on loopback."""
