@@ -88,7 +88,8 @@ class Tags:
         for path, feature in cls.refused.items():
             if node.flag(path):
                 raise Unsupported(f"{feature} (<{path}>) is not supported")
-        settings = cls(**{each.name: _load(each, node, variables, provisional) for each in declared(cls)})
+        wanted = declared(cls)  # type: ignore[arg-type]
+        settings = cls(**{each.name: _load(each, node, variables, provisional) for each in wanted})
         settings.validate()
         return settings
 
