@@ -1,17 +1,48 @@
 """How output files are named."""
 
-from pykitchen.api import Tags, tag
+from typing import TYPE_CHECKING
+
+from pykitchen.api import KettleError, Tags, tag
 from pykitchen.values.date_mask import format_instant
+
+if TYPE_CHECKING:
+    from pykitchen.engine.step_copy import StepCopy
 
 
 class Stamp(Tags):
     """The date and time in a file's name."""
 
-    add_date: bool = tag("add_date", "Add `_yyyyMMdd` to the name.")
-    add_time: bool = tag("add_time", "Add `_HHmmss` to the name.")
-    own_format: bool = tag("SpecifyFormat", "Add the time under a mask instead.")
-    mask: str = tag("date_time_format", "That mask.")
+    add_date: bool = tag("add_date", "Add `_yyyyMMdd` to the name.", inject="INC_DATE_IN_FILENAME")
+    add_time: bool = tag("add_time", "Add `_HHmmss` to the name.", inject="INC_TIME_IN_FILENAME")
+    own_format: bool = tag("SpecifyFormat", "Add the time under a mask instead.", inject="SPECIFY_DATE_FORMAT")
+    mask: str = tag("date_time_format", "That mask.", inject="DATE_FORMAT")
 
     def text(self, millis: int | None = None) -> str:
-        own = self.own_format and self.mask
-        return format_instant(own or "_yyyyMMdd" * self.add_date + "_HHmmss" * self.add_time, millis)
+        mask = (self.own_format and self.mask) or "_yyyyMMdd" * self.add_date + "_HHmmss" * self.add_time
+        return format_instant(mask, millis) if mask else ""
+
+
+class OutputName(Stamp):
+    """The `<file>` element of an output step. A step with other tags redeclares those in a subclass."""
+
+    name: str = tag("name", "The file, without its extension.", variables=True, inject="FILENAME")
+    extension: str = tag("extention|extension", "Its extension.", variables=True, inject="EXTENSION")
+    add_copy: bool = tag("split", "Add the step's copy number to the name.", inject="INC_STEPNR_IN_FILENAME")
+    add_partition: bool = tag("haspartno", "Add the step's partition.", inject="INC_PARTNR_IN_FILENAME")
+    split_every: int = tag("splitevery", "Rows in each numbered part.", variables=True, inject="SPLIT_EVERY")
+
+    def stem(self, copy: "StepCopy", part: int = 0, name: str | None = None, millis: int | None = None) -> str:
+        """The name, or another one, with all that is added to it before the extension."""
+        name = self.name if name is None else name
+        if not name:
+            raise KettleError("No file is named")
+        partition = copy.variables.get("Internal.Step.Partition.ID") or "null"
+        numbers = (self.add_copy, copy.number), (self.add_partition, partition), (self.split_every > 0, part)
+        return name + self.text(millis) + "".join(f"_{number}" for wanted, number in numbers if wanted)
+
+    def full(self, copy: "StepCopy", part: int = 0, name: str | None = None, millis: int | None = None) -> str:
+        return self.stem(copy, part, name, millis) + self.suffix
+
+    @property
+    def suffix(self) -> str:
+        return self.extension and f".{self.extension}"

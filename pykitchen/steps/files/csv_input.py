@@ -1,0 +1,185 @@
+"""CSV file input and its gzip variant."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import ClassVar, TypeVar
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Failure, Field, File, KettleError, Output, Rejected, Step, Tags, Type, tag
+from pykitchen.steps.files import typed
+from pykitchen.steps.files.compression import Compression, contents
+from pykitchen.steps.files.lines import BLOCK_BYTES, NO_LINES, Lines, cells, read_lines, without_empty
+from pykitchen.steps.files.selection import Locating, names_in
+from pykitchen.steps.files.signs import Signs, cell_counts, split
+from pykitchen.values import text
+
+
+class GzipSettings(Tags):
+    no_effect = ("buffer_size",)
+
+    name: str = tag("filename", "The file, if no hop leads here.", variables=True, inject="FILENAME")
+    name_field: str = tag("filename_field", "Incoming field that names files.", variables=True, inject="FILENAME_FIELD")
+    add_name: bool = tag("include_filename", "Add that field to the rows.", inject="INCLUDE_FILENAME")
+    number_field: str = tag("rownum_field", "Field for the row's number in its file.", inject="ROW_NUM_FIELD")
+    separator: str = tag("separator", "Between fields.", variables=True, inject="DELIMITER")
+    enclosure: str = tag("enclosure", "Around text that holds a separator.", variables=True, inject="ENCLOSURE")
+    header: bool = tag("header", "The first line names the fields.", inject="HEADER_PRESENT")
+    lazy: bool = tag("lazy_conversion", "Convert values only where they are used.", inject="LAZY_CONVERSION")
+    parallel: bool = tag("parallel", "The step's copies share the rows.", inject="PARALLEL")
+    to_result: bool = tag("add_filename_result", "Add the files to the result.", inject="ADD_FILENAME_RESULT")
+    encoding: str = tag("encoding", "The charset; blank for the default.", variables=True, inject="ENCODING")
+    fields: tuple[typed.InputField, ...] = tag("fields/field", "The fields to read.")
+
+
+class Settings(GzipSettings):
+    no_effect = ("buffer_size", "format")
+
+    breaks: bool | None = tag("newline_possible", "A line with too few fields goes on.", inject="NEWLINE_POSSIBLE")
+
+
+S = TypeVar("S", bound=GzipSettings)
+
+
+class CsvReading(Locating, Step[S]):
+    error_code: ClassVar[str | None] = "CSVINPUT001"
+    compression = Compression.NONE
+    by_name = True
+    """Whether a header's names decide which column a field reads."""
+    breaks = False
+
+    def start(self) -> None:
+        s = self.settings
+        if not s.name and not self.copy.has_input:
+            raise KettleError("No file is named, and no hop brings file names")
+        text.charset(s.encoding)
+        self.signs = Signs(s.separator, s.enclosure)
+        self.fields = [each.stored_field(s.encoding, s.lazy) for each in s.fields]
+        self.offset = 0
+
+    def run(self) -> Iterator[Output]:
+        s = self.settings
+        yield from self._rows(NO_LINES, range(len(self.fields)), "", 0)
+        names = [name for _, name in names_in(self.read(), s.name_field)] if self.copy.has_input else [s.name]
+        files = [self.locate(name) for name in names]
+        self.total_bytes = sum(status.size for file in files if s.parallel and (status := file.status()))
+        for name, file in zip(names, files, strict=True):
+            yield from self._read(name, file)
+
+    def _read(self, name: str, file: File) -> Iterator[Output]:
+        s = self.settings
+        with closing(contents(file, self.compression)) as streams:
+            _, stream = next(streams)
+            if s.to_result:
+                self.add_result_file(file, comment="File was read by a Csv input step")
+            self.counts.input += s.header and not (s.parallel and self.copy.number)
+            columns: Sequence[int | None] = range(len(self.fields))
+            width, header_due, held, rows = len(columns), s.header, NO_LINES, 0
+            for lines in read_lines(stream, file, s.encoding, self.signs):
+                if header_due and len(header := without_empty(lines).head(1)):
+                    width, columns = self._columns(header, file)
+                    self._share(header)
+                    lines, header_due = lines.filter(lines["number"] > header["number"][0]), False
+                if self.breaks:
+                    lines, held = _rejoined(pl.concat([held, lines]) if len(held) else lines, self.signs, width)
+                lines = without_empty(self._share(lines))
+                yield from self._rows(lines, columns, name, rows)
+                rows += len(lines)
+            yield from self._rows(self._share(held), columns, name, rows)
+
+    def _columns(self, header: Lines, file: File) -> tuple[int, Sequence[int | None]]:
+        """How many columns the file has, and the one for each field: of its name, or else the first that is left."""
+        width, wanted = cell_counts(header["text"], self.signs).item(), [field.name for field in self.fields]
+        titles = [(cell.item() or "").strip() for cell in split(header["text"], self.signs, width)]
+        if width == 1 and len(wanted) > 1 and titles[0] not in wanted:
+            raise KettleError(
+                f"{file}, line {header['number'][0]}: the header [{titles[0][:200]}] lacks the separator "
+                f"[{self.signs.separator}], but the step reads {len(wanted)} fields. "
+                "Set the file's separator, or remove what stands above its header."
+            )
+        if not self.by_name:
+            return width, range(len(wanted))
+        found: dict[int, int] = {}
+        for column, title in enumerate(titles):
+            field = next((n for n, name in enumerate(wanted) if n not in found and _bare(name) == title), None)
+            if field is not None:
+                found[field] = column
+        left = (column for column in range(width) if column not in found.values())
+        return width, [found[n] if n in found else next(left, None) for n in range(len(wanted))]
+
+    def _share(self, lines: Lines) -> Lines:
+        """The lines that start in this copy's part of the bytes. Of an archive, parts are dealt in turn."""
+        if not self.settings.parallel or self.copy.count == 1:
+            return lines
+        sizes = (lines["text"].str.len_bytes() + lines["end"].str.len_bytes()).cast(pl.Int64)
+        starts = self.offset + sizes.cum_sum() - sizes
+        self.offset += int(sizes.sum())
+        if self.compression == Compression.NONE:
+            owners = (starts * self.copy.count // max(self.total_bytes, 1)).clip(0, self.copy.count - 1)
+        else:
+            owners = starts // BLOCK_BYTES % self.copy.count
+        return lines.filter(owners == self.copy.number)
+
+    def _rows(self, lines: Lines, columns: Sequence[int | None], name: str, before: int) -> Iterator[Output]:
+        s, count = self.settings, len(lines)
+        if not count and name:
+            return
+        texts = cells(lines, self.signs, max((n + 1 for n in columns if n is not None), default=0))
+        nulls = pl.Series(dtype=pl.String).clear(count)
+        values, failures = typed.parse(self.fields, (nulls if n is None else texts[n] for n in columns))
+        if s.add_name and s.name_field:
+            values.append(Column.of(Field(s.name_field), [name]).repeated(count))
+        if s.number_field:
+            numbers = pl.int_range(before + 1, before + 1 + count, eager=True)
+            values.append(Column(Field(s.number_field, Type.INTEGER, 10, 0), numbers))
+        batch = Batch.of(values, count)
+        if failures and not self.copy.has_error_hop:
+            self.counts.input += failures[0].row + 1
+            yield batch.slice(0, failures[0].row)
+            raise KettleError(typed.located(failures[0], name, lines["number"][failures[0].row]))
+        self.counts.input += count
+        rows = typed.by_row(failures)
+        yield batch.filter(~pl.int_range(count, eager=True).is_in(list(rows))) if rows else batch
+        if rows:
+            yield Rejected(batch, [_as_one(each, name, lines["number"][row]) for row, each in rows.items()])
+
+
+class CsvInput(CsvReading[Settings]):
+    def start(self) -> None:
+        super().start()
+        self.breaks = not self.settings.parallel if self.settings.breaks is None else self.settings.breaks
+
+
+class GzipCsvInput(CsvReading[GzipSettings]):
+    error_code = None
+    compression = Compression.GZIP
+    by_name = False
+
+
+def _bare(name: str) -> str:
+    """Spoon's "Get fields" leaves a byte order mark in the first name."""
+    return name.removeprefix("\ufeff").removeprefix("ï»¿")
+
+
+def _as_one(failures: list[Failure], origin: str, line: int) -> Failure:
+    message = ", ".join(typed.located(failure, origin, line) for failure in failures)
+    return Failure(failures[0].row, message, ", ".join(str(f.field) for f in failures), errors=len(failures))
+
+
+def _rejoined(lines: Lines, signs: Signs, width: int) -> tuple[Lines, Lines]:
+    """Join each line that has too few cells to the next. Also gives the last, if it is still too short."""
+    counts = cell_counts(lines["text"], signs)
+    if ((counts >= width) | (lines["text"] == "")).all():
+        return lines, NO_LINES
+    starts, lacking = [], 0
+    for count, empty in zip(counts, lines["text"] == "", strict=True):
+        starts.append(lacking <= 0)
+        lacking = lacking - count + 1 if lacking > 0 else 0 if empty else width - count
+    joined = lines.group_by(pl.Series("row", starts).cum_sum(), maintain_order=True).agg(
+        (pl.col("text") + pl.col("end")).str.join().str.strip_suffix(pl.col("end").last()),
+        pl.col("end").last(),
+        pl.col("number").first(),
+        plain=pl.col("plain").first() & (pl.len() == 1),
+    )
+    whole = len(joined) - (lacking > 0)
+    return joined.drop("row").head(whole), joined.drop("row").slice(whole)

@@ -1,0 +1,108 @@
+"""A stream of bytes as lines, a few megabytes at a time."""
+
+import codecs
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import polars as pl
+
+from pykitchen.api import KettleError
+from pykitchen.steps.files import charsets
+from pykitchen.steps.files.signs import Grammar, Signs, split
+from pykitchen.values import text
+
+BLOCK_BYTES = 4 << 20
+LONGEST_LINE_BYTES = 128 << 20
+
+Lines = pl.DataFrame
+"""Columns: `text`, its line `end`, its `number` in the file, and whether it is `plain` (see `Grammar`)."""
+
+NO_LINES = pl.DataFrame(schema={"text": pl.String, "end": pl.String, "number": pl.Int64, "plain": pl.Boolean})
+
+
+def read_lines(stream: BinaryIO, origin: object, encoding: str, signs: Signs, join: bool = True) -> Iterator[Lines]:
+    """The lines, empty ones too. LF, CRLF and CR end a line, but with `join` not inside an enclosure."""
+    block, charset = charsets.without_mark(stream.read(max(BLOCK_BYTES, 4)), encoding)
+    block = block or stream.read(BLOCK_BYTES)
+    _refuse_wide_text(block, charset, origin)
+    decoder = codecs.getincrementaldecoder(charset)(text.bad_character_rule())
+    held, number = b"", 1
+    while True:
+        try:
+            data = held + (block if charset == "utf-8" else decoder.decode(block, not block).encode())
+        except UnicodeDecodeError as error:
+            raise charsets.undecodable(error, charset, origin, number + held.count(b"\n")) from None
+        cut = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1 if block else len(data)
+        held = data[cut:]
+        if cut:
+            whole = data[:cut]
+            lines, unclosed, number = _lines(_text(whole, origin, number), b"\r" in whole, signs, join, number)
+            held = unclosed.encode() + held
+            if len(lines):
+                yield lines
+        if held and (not block or len(held) > LONGEST_LINE_BYTES):
+            raise KettleError(f"{origin}, line {number}: {_why_endless(held, signs)}")
+        if not block:
+            return
+        block = stream.read(max(BLOCK_BYTES, len(held)))
+
+
+def cells(lines: Lines, signs: Signs, width: int) -> list[pl.Series]:
+    """The first `width` cells of the lines. Empty ones are null, unless Kettle is set to tell the two apart."""
+    if not text.empty_is_null():
+        return split(lines["text"], signs, width, lines["plain"] & False)
+    return [text.empty_as_null(column) for column in split(lines["text"], signs, width, lines["plain"])]
+
+
+def without_empty(lines: Lines) -> Lines:
+    filled = lines["text"] != ""
+    return lines if filled.all() else lines.filter(filled)
+
+
+def _text(content: bytes, origin: object, number: int) -> pl.Series:
+    try:
+        return pl.Series([content], dtype=pl.Binary).cast(pl.String)
+    except pl.exceptions.PolarsError:
+        try:
+            return pl.Series([content.decode("utf-8", text.bad_character_rule())])
+        except UnicodeDecodeError as error:
+            raise charsets.undecodable(error, "UTF-8", origin, number) from None
+
+
+def _lines(block: pl.Series, has_cr: bool, signs: Signs, join: bool, first: int) -> tuple[Lines, str, int]:
+    """The whole lines of a block, the rest of it if an enclosure is still open, and the next line's number."""
+    grammar, end = Grammar(block, signs), "\r\n" if has_cr else "\n"
+    texts = grammar.texts.str.strip_suffix(end).str.split(end).explode()
+    plain = texts.str.contains(grammar.plain_line)
+    odd = texts.filter(~plain)
+    if not odd.str.contains(r"[\r\n]" + f"|{grammar.open_line}" * join).any():
+        lines = pl.DataFrame({"text": grammar.as_written(texts), "plain": plain})
+        lines = lines.select("text", end=pl.lit(end), number=pl.int_range(first, first + len(lines)), plain="plain")
+        return lines, "", first + len(lines)
+
+    ended = grammar.texts.str.extract_all(grammar.line if join else r"[^\r\n]*(?:\r\n?|\n|\z)").explode()
+    ended, unclosed = ended.filter(ended != ""), ""
+    if join and ended.tail(1).str.contains(grammar.open_line).item():
+        ended, unclosed = ended.head(-1), grammar.as_written(ended.tail(1)).item()
+    texts = ended.str.strip_suffix("\n").str.strip_suffix("\r")
+    ends = ended.str.strip_prefix(texts)
+    breaks = ended.str.count_matches(r"\r\n?|\n").cast(pl.Int64)
+    columns = grammar.as_written(texts), ends, first + breaks.cum_sum() - breaks, texts.str.contains(grammar.plain_line)
+    return pl.DataFrame(columns, NO_LINES.schema), unclosed, first + int(breaks.sum())
+
+
+def _refuse_wide_text(head: bytes, charset: str, origin: object) -> None:
+    """Read a byte at a time, UTF-16 is valid text with a NUL between the letters."""
+    zeros = [byte == 0 for byte in head[:8]]
+    if zeros in ([False, True] * 4, [True, False] * 4) and not charset.startswith(("utf-16", "utf-32")):
+        order = "BE" if zeros[0] else "LE"
+        raise KettleError(f"{origin}, line 1: every second byte is 0, which is not {charset}. Try UTF-16{order}.")
+
+
+def _why_endless(held: bytes, signs: Signs) -> str:
+    if b"\n" in held or b"\r" in held[:-1] or len(held) <= LONGEST_LINE_BYTES:
+        start = held[:80].decode(errors="ignore").splitlines()[0]
+        return (
+            f"an enclosure ({signs.enclosure}) is never closed in [{start}]. Close it, or clear the step's enclosure."
+        )
+    return f"the line is longer than {LONGEST_LINE_BYTES >> 20} MiB"

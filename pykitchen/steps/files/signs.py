@@ -1,0 +1,115 @@
+"""The grammar of delimited text.
+
+An enclosure opens only at the start of a field, and stands for itself when doubled. Anywhere else it is data.
+"""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from pykitchen.api import KettleError
+
+_STAND_INS = [chr(code) for code in itertools.chain(range(0x1F, 0x0D, -1), range(1, 9), range(0xFDD0, 0xFDF0))]
+"""Control characters and Unicode's non-characters: the first that a text lacks are borrowed."""
+
+
+class Signs(NamedTuple):
+    separator: str
+    enclosure: str = ""
+    escape: str = ""
+
+
+class Grammar:
+    """Some texts, rewritten so that each sign is one character and nothing is escaped, and patterns for them."""
+
+    def __init__(self, texts: pl.Series, signs: Signs) -> None:
+        separator, enclosure, escape = signs
+        free = _absent(texts, "".join(signs))
+        escaped = [sign for sign in (escape, separator, enclosure) if sign] if escape not in ("", enclosure) else []
+        borrowed = {escape + sign: next(free) for sign in escaped}
+        self._meanings = dict(zip(borrowed.values(), escaped, strict=True))
+        for sign in (separator, enclosure):
+            if len(sign.encode()) > 1:
+                borrowed[sign] = next(free)
+                self._meanings[borrowed[sign]] = sign
+        self._spellings = {stand_in: spelling for spelling, stand_in in borrowed.items()}
+        self.texts = _replaced(texts, borrowed)
+        self.separator = borrowed.get(separator, separator) or next(free)
+        self.enclosure = borrowed.get(enclosure, enclosure) or next(free)
+
+        s, e = (f"\\x{{{ord(sign):x}}}" for sign in (self.separator, self.enclosure))
+        opened = f"{e}(?:[^{e}]|{e}{e})*"
+        plain = rf"(?:{opened}{e}|[^{s}{e}\r\n]*)"
+        closed = f"(?:{opened}{e}(?:[^{s}{e}][^{s}]*)?|[^{s}{e}][^{s}]*|)"
+        in_file = rf"(?:{opened}(?:{e}[^{s}\r\n]*|\z)|[^{s}\r\n]*)"
+        self.plain_line = rf"\A{plain}(?:{s}{plain})*\z"
+        """A line that RFC 4180 allows, which every CSV reader splits alike."""
+        self.open_line = rf"\A(?:{closed}{s})*{opened}\z"
+        """A line that ends inside an enclosure."""
+        self.line = rf"{in_file}(?:{s}{in_file})*(?:\r\n?|\n|\z)"
+        self.cell = f"(?:{opened}{e}(?:[^{s}{e}][^{s}]*)?|[^{s}]*){s}"
+        self.enclosed_cell = rf"(?s)\A{e}(.*){e} *\z"
+
+    def as_written(self, texts: pl.Series) -> pl.Series:
+        return _replaced(texts, self._spellings)
+
+    def as_meant(self, texts: pl.Series) -> pl.Series:
+        return _replaced(texts, self._meanings)
+
+
+def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = None) -> list[pl.Series]:
+    """The first `width` cells of each line. An empty cell is "", or null like a missing one if its line is plain.
+
+    plain: which lines may go to Polars' reader, if that is known already.
+    """
+    grammar = Grammar(lines, signs)
+    texts = grammar.texts
+    plain = texts.str.contains(grammar.plain_line) if plain is None else plain
+    if not len(texts) or not width or not (grammar.separator + grammar.enclosure).isascii() or not plain.any():
+        cells = _by_pattern(texts, grammar, width)
+    elif plain.all():
+        cells = _by_reader(texts, grammar, width)
+    else:
+        parts = _by_reader(texts.filter(plain), grammar, width), _by_pattern(texts.filter(~plain), grammar, width)
+        cells = pl.concat(parts)[pl.concat([plain.arg_true(), (~plain).arg_true()]).arg_sort()]
+    return [grammar.as_meant(column) for column in cells.get_columns()]
+
+
+def cell_counts(lines: pl.Series, signs: Signs) -> pl.Series:
+    grammar = Grammar(lines, signs)
+    return (grammar.texts + grammar.separator).str.count_matches(grammar.cell)
+
+
+def _by_reader(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
+    """A header of our own fixes the width, and keeps the reader from taking the data for a mark or an archive."""
+    content = pl.concat([pl.Series(["-" + grammar.separator * (width - 1)]), texts, pl.Series([""])]).str.join("\n")
+    cells = pl.read_csv(
+        content.cast(pl.Binary).item(),
+        has_header=False,
+        separator=grammar.separator,
+        quote_char=grammar.enclosure,
+        schema={f"c{n}": pl.String for n in range(width)},
+        truncate_ragged_lines=True,
+    )
+    return cells.slice(1).rechunk()
+
+
+def _by_pattern(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
+    def content(position: int) -> pl.Expr:
+        cell = pl.first().list.get(position, null_on_oob=True).str.strip_suffix(grammar.separator)
+        inside = cell.str.extract(grammar.enclosed_cell)
+        return pl.coalesce(inside.str.replace_all(grammar.enclosure * 2, grammar.enclosure, literal=True), cell)
+
+    cells = (texts + grammar.separator).str.extract_all(grammar.cell).to_frame()
+    return cells.lazy().select(content(n).alias(f"c{n}") for n in range(width)).collect()
+
+
+def _absent(texts: pl.Series, signs: str) -> Iterator[str]:
+    yield from (c for c in _STAND_INS if c not in signs and not texts.str.contains(c, literal=True).any())
+    raise KettleError("The file is not text: it holds every control character")
+
+
+def _replaced(texts: pl.Series, replacements: dict[str, str]) -> pl.Series:
+    return texts.str.replace_many(replacements, leftmost=True) if replacements else texts
