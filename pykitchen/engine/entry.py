@@ -17,6 +17,10 @@ class Entry(Component[S]):
 
     sees_errors: ClassVar[bool] = False
     """Whether the previous result keeps its error count; otherwise it is reset to 0."""
+    evaluates: ClassVar[bool] = True
+    """If not, only its unconditional hops are followed."""
+    numbers_result: ClassVar[bool] = False
+    """Whether it sets the result's `entry_number`."""
 
     def __init__(self, settings: S, name: str, job: "JobRun", resources: ExitStack) -> None:
         self.settings = settings

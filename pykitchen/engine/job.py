@@ -1,87 +1,163 @@
 """Walks a job's entries, depth first, without recursion."""
 
+import threading
 import traceback
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from typing import Any, NamedTuple
 
 from pykitchen.engine import registry
 from pykitchen.engine.component import settings_class
-from pykitchen.engine.execution import Execution
+from pykitchen.engine.entry import Entry
+from pykitchen.engine.execution import Call, Execution
 from pykitchen.engine.result import Result
-from pykitchen.errors import Stopped, describe
+from pykitchen.engine.trail import Trail
+from pykitchen.errors import KettleError, Stopped, describe
 from pykitchen.model.definitions import Job, Part
 from pykitchen.values.batch import Batch
 
 MAX_OPEN_ENTRIES = 10_000
 """Kettle logs that an entry has finished once all behind it has. Past this depth of a loop, we log it at once."""
+MAX_KEPT_MESSAGES = 5000
+"""Of an entry's log, for the result's `log_text`."""
+MAX_PARALLEL_BRANCHES = 1000
+
+_REASONS = {
+    None: "Followed unconditional link",
+    True: "Followed link after success",
+    False: "Followed link after failure",
+}
+
+
+class Visit(NamedTuple):
+    """An entry that a hop has reached."""
+
+    entry: Part
+    previous: Result
+    reason: str
+    number: int
+    """How many hops lie behind it."""
 
 
 class JobRun(Execution[Job]):
+    def __init__(self, definition: Job, call: Call) -> None:
+        super().__init__(definition, call)
+        self.trail = Trail(definition.name)
+        self.assigned: dict[str, dict[str, str]] = {}
+        """By Set variables entry: the values to put back before it runs again."""
+        self._branches = threading.Semaphore(MAX_PARALLEL_BRANCHES)
+
     def _execute(self) -> Result:
-        start = self.definition.start
+        start, previous = self.definition.start, self.call.previous
         if start is None:
             self.log.error(f"{self.definition.file} has no Start entry")
-            return self.call.previous.failed()
+            return previous.failed()
+        if self.call.parent:
+            visit = Visit(start, previous, "Start of job entry", previous.entry_number + 1)
+        else:
+            visit = Visit(start, previous, "start", 0)
+            self.trail.started("", "start")
         while True:
-            result = self._walk(start, self.call.previous)
-            if self.call.stop.is_set:
+            result = self._walk(visit)
+            if self.stop.is_set:
                 return result.failed(max(result.errors, 1))
-            if self.stop.is_set or not start.node.flag("repeat"):
+            if not start.node.flag("repeat"):
                 return result
 
-    def _walk(self, first: Part, previous: Result) -> Result:
+    def _walk(self, first: Visit) -> Result:
         """Run an entry and all that it leads to. The result is that of the last branch."""
-        pending: list[tuple[Part, Result] | str] = [(first, previous)]
-        result = previous
+        pending: list[Visit | str] = [first]
+        result = first.previous
         while pending:
             work = pending.pop()
             if isinstance(work, str):
                 self._log_finished(work, result)
             elif not self.stop.is_set:
-                entry, given = work
-                if entry is not first or given is not previous:
-                    self.log.basic(f"Starting entry [{entry.name}]")
-                    pending.append(entry.name)
-                result = self._run_entry(entry, given)
-                following = [hop.target for hop in self.definition.hops[entry] if hop.when in (None, result.ok)]
-                if len(pending) > MAX_OPEN_ENTRIES:
-                    self._log_finished(str(pending.pop()), result)
-                if following and entry.node.flag("parallel"):
-                    result = self._walk_in_parallel(following, result)
-                else:
-                    pending += [(target, result) for target in reversed(following)]
-                result = result.but(ok=False) if result.errors else result
+                if work is not first:
+                    self.log.basic(f"Starting entry [{work.entry.name}]")
+                result = self._run_entry(work)
+                following = self._following(work, result)
+                if following and work.entry.node.flag("parallel"):
+                    result, following = self._walk_in_parallel(following, result), []
+                if result.errors and result.ok:
+                    result = result.but(ok=False)
+                if work is not first and len(pending) < MAX_OPEN_ENTRIES:
+                    pending.append(work.entry.name)
+                elif work is not first:
+                    self._log_finished(work.entry.name, result)
+                pending += reversed(following)
         return result
 
-    def _walk_in_parallel(self, entries: list[Part], previous: Result) -> Result:
-        with ThreadPoolExecutor(len(entries)) as pool:
+    def _following(self, visit: Visit, result: Result) -> list[Visit]:
+        """The entries to run next. Once one of them has cleared the errors, its later siblings see none either."""
+        found, evaluates = [], _class_of(visit.entry).evaluates
+        for target, when in self.definition.hops[visit.entry]:
+            if when is None or (evaluates and when == result.ok):
+                if result.errors and not _class_of(target).sees_errors:
+                    result = result.but(errors=0)
+                found.append(Visit(target, result, _REASONS[when], visit.number + 1))
+        return found
+
+    def _walk_in_parallel(self, visits: list[Visit], previous: Result) -> Result:
+        with ThreadPoolExecutor(len(visits)) as pool:
             branches = []
-            for entry in entries:
-                self.log.basic(f"Starting entry [{entry.name}]")
-                branches.append(pool.submit(self._walk, entry, previous))
-                self.log.basic(f"Launched job entry [{entry.name}] in parallel.")
+            for visit in visits:
+                self.log.basic(f"Starting entry [{visit.entry.name}]")
+                branches.append(pool.submit(self._walk_branch, visit))
+                self.log.basic(f"Launched job entry [{visit.entry.name}] in parallel.")
         results = [branch.result() for branch in branches]
-        joined = previous.but(errors=sum(result.errors for result in results))
-        rows = [result.rows for result in results if result.rows is not previous.rows]
-        if rows and all(batch.fields == rows[0].fields for batch in rows):
-            joined = joined.but(rows=Batch.concat(rows))
+        joined = previous.but(
+            errors=sum(result.errors for result in results),
+            counts=sum((r.counts for r in results if r.counts is not previous.counts), previous.counts),
+        )
+        rows = [result.rows for result in results if result.rows is not previous.rows and len(result.rows)]
+        if rows:
+            alike = [batch for batch in rows if batch.frame.schema == rows[0].frame.schema]
+            if len(alike) < len(rows):
+                self.log.minimal("Parallel branches ended with unlike result rows; only those like the first are kept")
+            joined = joined.but(rows=Batch.concat(alike))
         return joined.with_files(*(file for result in results for file in result.files.values()))
 
-    def _run_entry(self, entry: Part, previous: Result) -> Result:
+    def _walk_branch(self, visit: Visit) -> Result:
+        if not self._branches.acquire(blocking=False):
+            self.log.error(f"More than {MAX_PARALLEL_BRANCHES} branches are open. Does a loop launch in parallel?")
+            self.stop.set()
+            return visit.previous.failed()
         try:
-            cls = registry.find(registry.ENTRIES, entry.type)
-            settings = settings_class(cls).load(entry.node, self.variables)
+            return self._walk(visit)
+        finally:
+            self._branches.release()
+
+    def _run_entry(self, visit: Visit) -> Result:
+        part, previous = visit.entry, visit.previous
+        self.trail.started(part.name, visit.reason)
+        messages = deque[str](maxlen=MAX_KEPT_MESSAGES)
+        log = self.log.about(part.name).also_to(lambda lines, _: messages.append(lines))
+        try:
             with ExitStack() as resources:
-                given = previous if cls.sees_errors else previous.but(errors=0)
-                result: Result = cls(settings, entry.name, self, resources).run(given)
-                return result
+                cls = registry.find(registry.ENTRIES, part.type)
+                entry = cls(settings_class(cls).load(part.node, self.variables), part.name, self, resources)
+                entry.log = log
+                if cls.numbers_result:
+                    previous = previous.but(entry_number=visit.number)
+                result: Result = entry.run(previous)
         except Stopped:
-            return previous.failed()
+            result = previous.failed()
         except Exception as error:
-            log = self.log.about(entry.name)
-            log.error(f"{describe(error)}\nIn the entry [{entry.name}] of {self.definition.file}")
+            log.error(f"{describe(error)}\nIn the entry [{part.name}] of {self.definition.file}")
             log.debug(traceback.format_exc())
-            return previous.failed()
+            result = previous.failed()
+        self.trail.finished(part.name, result)
+        return result.but(log_text="".join(messages)) if messages else result
 
     def _log_finished(self, name: str, result: Result) -> None:
         self.log.basic(f"Finished job entry [{name}] (result=[{str(result.ok).lower()}])")
+
+
+def _class_of(part: Part) -> type[Entry[Any]]:
+    """An unknown type is reported when it runs."""
+    cls: type[Entry[Any]] = Entry
+    with suppress(KettleError):
+        cls = registry.find(registry.ENTRIES, part.type)
+    return cls

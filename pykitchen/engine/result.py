@@ -1,7 +1,7 @@
 """What a job, an entry or a transformation hands to the next."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
@@ -58,15 +58,24 @@ class Result:
     """By URL."""
     counts: Counts = field(default_factory=Counts)
     exit_status: int = 0
+    files_retrieved: int = 0
+    entry_number: int = 0
+    """How many hops behind Start the last job, transformation or shell ran."""
+    log_text: str = ""
+    """The last lines of the latest entry that logged any."""
 
     def but(self, **changes: Any) -> "Result":
-        return replace(self, **changes)
+        changed = object.__new__(Result)  # several times faster than `replace`, and loops do this for each entry
+        vars(changed).update(vars(self), **changes)
+        if len(vars(changed)) != len(vars(self)):
+            raise TypeError(f"Not all of these are fields of a result: {', '.join(changes)}")
+        return changed
 
     def passed(self) -> "Result":
-        return replace(self, ok=True, errors=0)
+        return self.but(ok=True, errors=0)
 
     def failed(self, errors: int = 1) -> "Result":
-        return replace(self, ok=False, errors=errors)
+        return self.but(ok=False, errors=errors)
 
     def with_files(self, *files: ResultFile) -> "Result":
-        return replace(self, files={**self.files, **{each.file.url: each for each in files}})
+        return self.but(files={**self.files, **{each.file.url: each for each in files}})

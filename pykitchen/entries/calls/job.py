@@ -1,10 +1,11 @@
 """Job: runs one, once or for each result row."""
 
-from pykitchen.api import Result, tag
+from pykitchen.api import Batch, KettleError, Result, tag
 from pykitchen.engine.job import JobRun
 from pykitchen.entries.calls.call import Caller, CallSettings
 from pykitchen.model.definitions import Job
 from pykitchen.model.library import SubJob
+from pykitchen.values.batch import NO_ROWS
 
 
 class Settings(CallSettings):
@@ -13,14 +14,28 @@ class Settings(CallSettings):
 
 
 class RunJob(Caller[Settings]):
-    def run(self, previous: Result) -> Result:
-        s = self.settings
-        result = self.open_log(previous)
+    def run_rounds(self, previous: Result) -> Result:
+        s, result = self.settings, previous
         definition = self.job.run.library.called(Job, s.file)
+        if any(caller.definition.file.url == definition.file.url for caller in self.job.lineage()):
+            raise KettleError(f"{definition.file} calls itself. To repeat entries, draw a hop back to them.")
         for row in self.rounds(previous) if len(previous.rows) or not s.each_row else [None]:
-            listed = {name: value for name, value in self.listed_values(row).items() if value or not s.pass_all}
-            parameters = self.variables | listed if s.pass_all else listed
-            result = JobRun(definition, self.call(result, row, parameters=parameters)).execute()
+            result = self._run_once(definition, result, row)
             if not result.ok:
-                return result.failed(max(result.errors, 1))
-        return result
+                return result
+        return result.but(rows=NO_ROWS) if s.each_row else result
+
+    def _run_once(self, definition: Job, previous: Result, row: Batch | None) -> Result:
+        """A job can add result files and replace the rows, but cannot take either from its caller."""
+        s = self.settings
+        listed = {name: value for name, value in self.listed_values(row).items() if value or not s.pass_all}
+        call = self.call(previous, row, self.variables, self.variables | listed if s.pass_all else listed)
+        job = JobRun(definition, call)
+        result = job.execute()
+        self.job.trail.include(job.trail)
+        return self.judged(result).but(
+            rows=result.rows if len(result.rows) else call.previous.rows,
+            files={**previous.files, **result.files},
+            entry_number=previous.entry_number,
+            exit_status=previous.exit_status,
+        )

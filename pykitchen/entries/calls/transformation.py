@@ -5,6 +5,7 @@ from pykitchen.engine.transformation import TransformationRun
 from pykitchen.entries.calls.call import Caller, CallSettings
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
+from pykitchen.values.batch import NO_ROWS
 from pykitchen.variables import Variables
 
 
@@ -16,17 +17,17 @@ class Settings(CallSettings):
 
 
 class RunTransformation(Caller[Settings]):
-    def run(self, previous: Result) -> Result:
-        s = self.settings
-        result = previous.but(rows=previous.rows.slice(0, 0)) if s.clear_rows else previous
-        result = self.open_log(result.but(files={}) if s.clear_files else result).passed()
+    def run_rounds(self, previous: Result) -> Result:
+        s, result = self.settings, previous.passed()
         definition = self.job.run.library.called(Transformation, s.file)
         for row in self.rounds(previous):
+            given = result.but(
+                ok=previous.ok,
+                rows=NO_ROWS if s.clear_rows else result.rows,
+                files={} if s.clear_files else result.files,
+            )
             self.log.basic("Running transformation using the Kettle execution engine")
-            variables, parameters = self._given(row)
-            result = TransformationRun(
-                definition, self.call(result, row, variables=variables, parameters=parameters)
-            ).execute()
+            result = self.judged(TransformationRun(definition, self.call(given, row, *self._given(row))).execute())
             if not result.ok:
                 break
         return result

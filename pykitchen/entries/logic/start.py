@@ -46,6 +46,8 @@ class Settings(Tags):
 
 
 class StartOrDummy(Entry[Settings]):
+    evaluates = False
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         if not s.is_start:

@@ -1,4 +1,4 @@
-"""Write to log: prints a message and leaves the result as it is."""
+"""Write to log: prints a message. It is true, but keeps the errors before it, which fail a job that ends here."""
 
 from pykitchen.api import Entry, Result, Tags, tag
 from pykitchen.log import Level
@@ -11,6 +11,9 @@ class Settings(Tags):
 
 
 class WriteToLog(Entry[Settings]):
+    sees_errors = True
+
     def run(self, previous: Result) -> Result:
-        self.log.about(self.settings.subject).write(Level.named(self.settings.level), self.settings.message)
-        return previous
+        if self.settings.message:
+            self.log.about(self.settings.subject).write(Level.named(self.settings.level), self.settings.message)
+        return previous.but(ok=True)

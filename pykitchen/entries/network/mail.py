@@ -1,0 +1,100 @@
+"""Mail: sends a text, with a report on the job and its result files if wanted."""
+
+import html
+
+from pykitchen.api import Entry, FileKind, Password, Result, tag
+from pykitchen.engine.trail import Mark
+from pykitchen.net import mail
+from pykitchen.steps.network import mailing
+from pykitchen.values.date_mask import format_instant
+
+
+class Settings(mailing.MailSettings):
+    server: str = tag("server", "The SMTP server.", variables=True)
+    port: int | None = tag("port", "Its port; otherwise 25, or 465 for SSL.", variables=True)
+    user: str = tag("auth_user", "The user.", variables=True)
+    password: Password = tag("auth_password", "The password.")
+    sender: str = tag("replyto", "The sender's address.", variables=True)
+    sender_name: str = tag("replytoname", "The sender's name.", variables=True)
+    to: str = tag("destination", "The recipients, separated by spaces.", variables=True)
+    cc: str = tag("destinationCc", "Those who get a copy.", variables=True)
+    bcc: str = tag("destinationBCc", "Those who get a hidden copy.", variables=True)
+    reply_to: str = tag("replyToAddresses", "Where replies go.", variables=True)
+    subject: str = tag("subject", "The subject.", variables=True)
+    comment: str = tag("comment", "The text.", variables=True)
+    contact_person: str = tag("contact_person", "Whom the report names.", variables=True)
+    contact_phone: str = tag("contact_phone", "Their number.", variables=True)
+    attaches: bool = tag("include_files", "Attach result files.")
+    kinds: tuple[FileKind, ...] = tag("filetypes/filetype", "The kinds of result file to attach.")
+
+
+class Mail(Entry[Settings]):
+    def run(self, previous: Result) -> Result:
+        s, text = self.settings, self._text(previous)
+        shown = [image for image in s.images if f"cid:{image.content_id}" in text]
+        letter = mail.Letter(
+            sender=s.sender,
+            sender_name=s.sender_name,
+            to=s.to,
+            cc=s.cc,
+            bcc=s.bcc,
+            reply_to=s.reply_to,
+            subject=s.subject,
+            text=text,
+            html=s.html,
+            headers=s.headers,
+            attachments=[*self._attachments(previous), *mailing.embedded(shown, self.log)],
+        )
+        mail.send(
+            letter, mail.Server(s.server, s.port, s.security, s.user if s.logs_in else None, s.password), self.stop
+        )
+        return previous.passed()
+
+    def _attachments(self, previous: Result) -> list[mail.Attachment]:
+        s = self.settings
+        if not s.attaches or not previous.files:
+            return []
+        files = [each.file for each in previous.files.values() if each.kind in s.kinds]
+        files = [file for file in files if (status := file.status()) and not status.is_folder]
+        for file in files:
+            self.log.basic(f"Added file '{file}' to the mail message{' in a zip archive' * s.zips}.")
+        return mailing.zipped(files, s.zip_name) if s.zips else mailing.attached(files)
+
+    def _text(self, previous: Result) -> str:
+        s = self.settings
+        lines = ["", f"Message date: {format_instant(mailing.TIME_MASK)}", ""] if s.include_date else []
+        if not s.only_comment:
+            lines = [*self._job_lines(), *lines, *_result_lines(previous)]
+            lines += mailing.contact_lines(s.contact_person, s.contact_phone)
+            lines += ["Path to this job entry:", "-" * 24, self.job.definition.name]
+            lines += map(_trail_line, self.job.trail.copy())
+        comment = s.comment and s.comment + "\n\n"
+        if not s.html:
+            return comment + "".join(f"{line}\n" for line in lines)
+        comment = comment if s.only_comment else comment.replace("\n", "<br>")
+        return comment + "".join(f"{html.escape(line)}<br>" for line in lines)
+
+    def _job_lines(self) -> list[str]:
+        job = self.job.definition
+        folder = job.repository_folder or job.header.get("directory") or "/"
+        return ["Job:", "-----", f"JobName    : {job.name}", f"Directory  : {folder}", f"JobEntry   : {self.name}", ""]
+
+
+def _result_lines(result: Result) -> list[str]:
+    moved = ("read", "written", "input", "output", "updated", "rejected")
+    facts = {
+        "Job entry Nr": result.entry_number,
+        "Errors": result.errors,
+        **{f"Lines {name}": getattr(result.counts, name) for name in moved},
+        "Script exist status": result.exit_status,
+        "Result": str(result.ok).lower(),
+    }
+    return ["Previous results:", "-" * 17, *(f"{name:20} : {value}" for name, value in facts.items()), ""]
+
+
+def _trail_line(mark: Mark) -> str:
+    indented = "  " * (mark.depth + 1) + mark.job
+    if not mark.event:
+        return indented
+    facts = filter(None, (mark.entry, mark.detail, mark.event))
+    return f"{indented} :  : {' : '.join(facts)} ({format_instant(mailing.TIME_MASK, mark.time)})"

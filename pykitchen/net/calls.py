@@ -1,0 +1,87 @@
+"""What calls to servers share: a timeout, trusted certificates, and an end on `stop`."""
+
+import socket
+import ssl
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import TypeVar
+
+from pykitchen import system
+from pykitchen.errors import KettleError
+from pykitchen.stop import Stop
+
+T = TypeVar("T")
+
+HOW_TO_TRUST = "To trust it, set PYKITCHEN_CA_FILE to a PEM file with the server's certificate or its issuer's."
+
+
+def timeout() -> float:
+    """The seconds for which a server may stay silent."""
+    text = system.setting("PYKITCHEN_NETWORK_TIMEOUT", "120")
+    if not text.isdecimal() or not int(text):
+        raise KettleError(f"PYKITCHEN_NETWORK_TIMEOUT is [{text}]; it must be a number of seconds, 1 or more")
+    return int(text)
+
+
+@system.remembered
+def tls_context() -> ssl.SSLContext:
+    """Verifies the name and the chain, against the system's authorities and those in `PYKITCHEN_CA_FILE`."""
+    context = ssl.create_default_context()
+    if file := system.setting("PYKITCHEN_CA_FILE"):
+        try:
+            context.load_verify_locations(file)
+        except OSError as error:
+            raise KettleError(f"PYKITCHEN_CA_FILE is [{file}], which is not a readable PEM file: {error}") from None
+    return context
+
+
+def awaited(call: Callable[[], T], stop: Stop) -> T:
+    """The result of a call that cannot be interrupted, such as connecting. On `stop` it is left to time out."""
+    outcome, ended = Future[T](), threading.Event()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+        ended.set()
+
+    with stop.calling(ended.set):
+        stop.check()
+        threading.Thread(target=work, daemon=True).start()
+        ended.wait()
+    stop.check()
+    return outcome.result()
+
+
+def hang_up(connection: socket.socket | None) -> None:
+    """Wake whichever thread waits on a socket."""
+    if connection:
+        socket.socket.shutdown(connection, socket.SHUT_RDWR)  # beneath TLS, whose state is not for two threads
+
+
+@contextmanager
+def explained(server: str, stop: Stop, *errors: type[Exception]) -> Iterator[None]:
+    """Turn the network's errors, and those of a protocol's library, into messages that name the server."""
+    try:
+        yield
+    except (OSError, EOFError, *errors) as error:
+        stop.check()
+        raise KettleError(f"{server}: {_reason(error)}") from None
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"its certificate is not trusted ({error.verify_message}). {HOW_TO_TRUST}"
+    if isinstance(error, ssl.SSLError) and error.reason == "WRONG_VERSION_NUMBER":
+        return "it does not speak SSL on this port. Check the port and the kind of secure connection."
+    if isinstance(error, TimeoutError) or isinstance(error.__context__, TimeoutError):
+        return "it did not answer in time. PYKITCHEN_NETWORK_TIMEOUT sets the seconds to wait."
+    if isinstance(error, EOFError):
+        return "it closed the connection"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.strerror}: {error.filename}"
+    words = (word.decode(errors="replace") if isinstance(word, bytes) else str(word) for word in error.args)
+    return getattr(error, "strerror", None) or " ".join(words) or "it closed the connection"

@@ -1,0 +1,3 @@
+"""Steps that talk to mail and SSH servers."""
+
+TYPES: dict[str, str] = {}
