@@ -1,23 +1,185 @@
-"""Java's regular expressions."""
+"""Java's regular expressions, on one text and on columns. Flags stand in the pattern, as in `(?i)abc`.
+
+The `regex` library gives the exact result. Polars serves the patterns and texts on which it must agree.
+"""
 
 import functools
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
-import regex
 
 from pykitchen.errors import KettleError
-from pykitchen.values.exact import each
+from pykitchen.values.exact import DType, each, without
+from pykitchen.values.regex_syntax import translate
+
+if TYPE_CHECKING:
+    import regex
+
+PATIENCE = 60
+"""Seconds of processor time for one match. Some patterns would backtrack for years."""
+
+_translated = functools.lru_cache(maxsize=512)(translate)
+_REPLACEMENT = re.compile(r"\\(.)|\$([0-9]+)|\$\{([a-zA-Z][a-zA-Z0-9]*)\}|([^\\$]+)|.", re.DOTALL)
 
 
 @functools.lru_cache(maxsize=512)
-def compiled(pattern: str) -> regex.Pattern[str]:
+def compiled(pattern: str) -> "regex.Pattern[str]":
+    import regex
+
     try:
-        return regex.compile(pattern, regex.ASCII)
+        return regex.compile(f"(?V1)(?-f:{_translated(pattern).python})")
     except regex.error as error:
-        raise KettleError(f"The regular expression [{pattern}] is malformed: {error}") from None
+        raise KettleError(f"The regular expression [{pattern}] is malformed: {error.msg}") from None
+
+
+def quote(text: str) -> str:
+    """A pattern that matches just this text."""
+    return re.sub(r"[^\w]", r"\\\g<0>", text, flags=re.ASCII)
+
+
+def match_text(text: str, pattern: str) -> "regex.Match[str] | None":
+    """The match of the whole text."""
+    try:
+        return compiled(pattern).fullmatch(text, timeout=PATIENCE)
+    except TimeoutError:
+        raise _too_slow(pattern) from None
+
+
+def find_all(text: str, pattern: str) -> Iterator["regex.Match[str]"]:
+    """The matches in a text. After an empty one Java moves on by a character, where Python would try again."""
+    search, position = compiled(pattern).search, 0
+    try:
+        while position <= len(text) and (found := search(text, position, timeout=PATIENCE)):
+            yield found
+            position = found.end() + (found.end() == found.start())
+    except TimeoutError:
+        raise _too_slow(pattern) from None
+
+
+def replace_text(text: str, pattern: str, replacement: str, first_only: bool = False) -> str:
+    """`String.replaceAll`. In the replacement `$1` and `${name}` are groups, and a backslash quotes."""
+    parts, position = [], 0
+    for found in find_all(text, pattern):
+        parts.append(text[position : found.start()])
+        parts += [found[part] or "" if isinstance(part, int) else part for part in _template(pattern, replacement)]
+        position = found.end()
+        if first_only:
+            break
+    return "".join(parts) + text[position:]
+
+
+def split_text(text: str, pattern: str, limit: int = 0) -> list[str]:
+    """`String.split`: a positive limit is the most parts, and 0 drops the empty parts at the end."""
+    parts, position = list[str](), 0
+    for found in find_all(text, pattern):
+        if len(parts) == limit - 1:
+            break
+        if found.end():
+            parts.append(text[position : found.start()])
+            position = found.end()
+    parts.append(text[position:])
+    while limit == 0 and text and parts and not parts[-1]:
+        parts.pop()
+    return parts
 
 
 def matches(texts: pl.Series, pattern: str) -> pl.Series:
     """Whether the whole of each text matches."""
-    match = compiled(pattern).fullmatch
-    return each(texts, lambda text: match(text) is not None, pl.Boolean)
+
+    def fast(texts: pl.Series, native: str) -> pl.Series:
+        return texts.str.contains(rf"\A{native}\z")
+
+    return _each(texts, pattern, lambda text: match_text(text, pattern) is not None, pl.Boolean, fast)
+
+
+def contains(texts: pl.Series, pattern: str) -> pl.Series:
+    """Whether some part of each text matches."""
+
+    def fast(texts: pl.Series, native: str) -> pl.Series:
+        return texts.str.contains(native)
+
+    return _each(texts, pattern, lambda text: any(find_all(text, pattern)), pl.Boolean, fast)
+
+
+def groups(texts: pl.Series, pattern: str) -> list[pl.Series]:
+    """A column for each group, from the match of the whole text. The first is that match, null if there is none."""
+    names = [str(number + 1) for number in range(compiled(pattern).groups + 1)]
+
+    def exact(text: str) -> dict[str, str | None] | None:
+        found = match_text(text, pattern)
+        return None if found is None else dict(zip(names, (text, *found.groups()), strict=True))
+
+    def fast(texts: pl.Series, native: str) -> pl.Series:
+        found = texts.str.extract_groups(rf"\A({native})\z").struct.unnest().to_struct()
+        return without(found, texts.is_null())
+
+    return _each(texts, pattern, exact, pl.Struct(dict.fromkeys(names, pl.String)), fast).struct.unnest().get_columns()
+
+
+def replace(texts: pl.Series, pattern: str, replacement: str, first_only: bool = False) -> pl.Series:
+    def fast(texts: pl.Series, native: str) -> pl.Series | None:
+        once = first_only or (pattern.startswith("^") and "|" not in pattern)
+        if _translated(pattern).may_be_empty and not once:  # Polars finds no empty match right behind another match
+            return None
+        with suppress(ValueError):  # a bad replacement only matters where it is used
+            parts = _template(pattern, replacement)
+            template = "".join(f"${{{part}}}" if isinstance(part, int) else part.replace("$", "$$") for part in parts)
+            return (texts.str.replace if once else texts.str.replace_all)(native, template)
+        return None
+
+    return _each(texts, pattern, lambda text: replace_text(text, pattern, replacement, first_only), pl.String, fast)
+
+
+def split(texts: pl.Series, pattern: str) -> pl.Series:
+    """The list of each text's parts, with the empty ones at the end."""
+
+    def fast(texts: pl.Series, native: str) -> pl.Series | None:
+        if _translated(pattern).may_be_empty:
+            return None
+        return without(texts, texts.str.contains("\0", literal=True)).str.replace_all(native, "\0").str.split("\0")
+
+    return _each(texts, pattern, lambda text: split_text(text, pattern, -1), pl.List(pl.String), fast)
+
+
+def _each(
+    texts: pl.Series,
+    pattern: str,
+    exact: Callable[[str], Any],
+    dtype: DType,
+    fast: Callable[[pl.Series, str], pl.Series | None],
+) -> pl.Series:
+    def natively(texts: pl.Series) -> pl.Series | None:
+        _, native, unsafe, _ = _translated(pattern)
+        if native is not None:
+            with suppress(pl.exceptions.ComputeError):  # it lacks some properties, and limits the size of a pattern
+                return fast(without(texts, texts.str.contains(unsafe)) if unsafe else texts, f"(?:{native})")
+        return None
+
+    compiled(pattern)
+    return each(texts, exact, dtype, natively)
+
+
+@functools.lru_cache(maxsize=512)
+def _template(pattern: str, replacement: str) -> list[str | int]:
+    """The literal texts and group numbers that a replacement is made of."""
+    count, names = compiled(pattern).groups, compiled(pattern).groupindex
+    parts: list[str | int] = []
+    for quoted, digits, name, plain in _REPLACEMENT.findall(replacement):
+        used = max((n for n in range(1, len(digits) + 1) if int(digits[:n]) <= count), default=0)
+        if used:
+            parts += [int(digits[:used]), digits[used:]]
+        elif quoted or plain or name in names:
+            parts.append(quoted or plain or names[name])
+        else:
+            raise ValueError(
+                f"The replacement [{replacement}] ends in \\ or has a $ that names no group of [{pattern}]. "
+                "Write \\$ for a dollar sign and \\\\ for a backslash."
+            )
+    return parts
+
+
+def _too_slow(pattern: str) -> KettleError:
+    return KettleError(f"The regular expression [{pattern}] took over {PATIENCE} s on one text: avoid nested repeats")
