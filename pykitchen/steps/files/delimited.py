@@ -11,7 +11,16 @@ LONGEST_PADDING = 9_999_999
 
 
 class OutputField(FieldFormat):
-    null_text: str = tag("nullif", "What to write for null.")
+    name: str = tag("name", "The field's name.", inject="OUTPUT_FIELDNAME")
+    type: Type = tag("type", "Its type, for the editor.", inject="OUTPUT_TYPE")
+    mask: str = tag("format", "Its number or date mask.", inject="OUTPUT_FORMAT")
+    currency: str = tag("currency", "Its currency sign.", inject="OUTPUT_CURRENCY")
+    decimal: str = tag("decimal", "Its decimal sign.", inject="OUTPUT_DECIMAL")
+    grouping: str = tag("group", "Its grouping sign.", inject="OUTPUT_GROUP")
+    length: int = tag("length", "Text is padded and cut to this.", default=-1, inject="OUTPUT_LENGTH")
+    precision: int = tag("precision", "Its precision.", default=-1, inject="OUTPUT_PRECISION")
+    trim: Trim = tag("trim_type", "Which ends of its text are trimmed.", inject="OUTPUT_TRIM")
+    null_text: str = tag("nullif", "What to write for null.", inject="OUTPUT_NULL")
 
     def applied(self, field: Field) -> Field:
         own = {name: getattr(self, name) for name in ("length", "precision", "decimal", "grouping", "currency", "trim")}
@@ -19,39 +28,68 @@ class OutputField(FieldFormat):
 
 
 class Delimited(Tags):
-    separator: str = tag("separator", "Between fields.", variables=True)
-    enclosure: str = tag("enclosure", "Around text that needs it.", variables=True)
-    force_enclosure: bool = tag("enclosure_forced", "Enclose all text.")
-    never_enclose: bool = tag("enclosure_fix_disabled", "Do not enclose text that holds a separator.", default=True)
-    pad: bool = tag("file/pad", "Turns the forced enclosure off; text with a length is padded in any case.")
-    fast_dump: bool = tag("file/fast_dump", "Ignore masks and lengths.")
+    separator: str = tag("separator", "Between fields.", variables=True, inject="SEPARATOR")
+    enclosure: str = tag("enclosure", "Around text that needs it.", variables=True, inject="ENCLOSURE")
+    force_enclosure: bool = tag("enclosure_forced", "Enclose all text.", inject="FORCE_ENCLOSURE")
+    never_enclose: bool = tag(
+        "enclosure_fix_disabled",
+        "Do not enclose text that holds a separator.",
+        default=True,
+        inject="DISABLE_ENCLOSURE_FIX",
+    )
+    pad: bool = tag(
+        "file/pad",
+        "Turns the forced enclosure off; text with a length is padded in any case.",
+        inject="RIGHT_PAD_FIELDS",
+    )
+    fast_dump: bool = tag("file/fast_dump", "Ignore masks and lengths.", inject="FAST_DATA_DUMP")
     fields: tuple[OutputField, ...] = tag("fields/field", "The fields to write; none writes all.")
 
     def header(self, batch: Batch) -> str:
         named = [(each.name, batch[each.name].field) for each in self.fields] or [(f.name, f) for f in batch.fields]
         return self.separator.join(
-            self.enclosure + name + self.enclosure if self._encloses_name(name, field) else name
+            self.enclosure + self._doubled(name) + self.enclosure if self._encloses_name(name, field) else name
             for name, field in named
         )
 
-    def cells(self, batch: Batch) -> pl.DataFrame:
-        """A column of finished text for each field."""
-        cells = [self._cells(batch[each.name], each) for each in self.fields] or [self._cells(c) for c in batch.columns]
-        return pl.DataFrame(
-            {f"c{n}": texts for n, texts in enumerate(cells or [pl.repeat("", len(batch), eager=True)])}
-        )
-
     def lines(self, batch: Batch) -> pl.Series:
-        return self.cells(batch).select(pl.concat_str(pl.all(), separator=self.separator)).to_series()
+        """The text of each row, as Concat fields gives it."""
+        return self.joined([self._cells(column, listed) for column, listed in self._columns(batch)], len(batch))
 
-    def _cells(self, column: Column, listed: OutputField | None = None) -> pl.Series:
-        if listed:
-            column = Column(listed.applied(column.field), column.stored)
+    def cells(self, batch: Batch) -> list[pl.Series]:
+        """What a file gets for each field. Bytes stay bytes, and a number that holds the separator is enclosed too."""
+        cells = []
+        for column, listed in self._columns(batch):
+            kind = column.field.type
+            if kind == Type.BINARY:
+                cells.append(column.values.fill_null(listed.null_text.encode() if listed else b""))
+            elif kind != Type.STRING and self.separator and self.enclosure and not self.never_enclose:
+                texts = self._cells(column, listed)
+                cells.append(self._enclosed(texts, texts.str.contains(self.separator, literal=True)))
+            else:
+                cells.append(self._cells(column, listed))
+        return cells
+
+    def joined(self, cells: list[pl.Series], height: int) -> pl.Series:
+        frame = pl.DataFrame({f"c{n}": texts for n, texts in enumerate(cells or [pl.repeat("", height, eager=True)])})
+        return frame.select(pl.concat_str(pl.all(), separator=self.separator)).to_series()
+
+    def _columns(self, batch: Batch) -> list[tuple[Column, OutputField | None]]:
+        if not self.fields:
+            return [(column, None) for column in batch.columns]
+        return [(Column(each.applied(batch[each.name].field), batch[each.name].stored), each) for each in self.fields]
+
+    def _cells(self, column: Column, listed: OutputField | None) -> pl.Series:
         texts = self._texts(column, padded=listed is not None)
         if listed and listed.null_text:
             texts = texts.set(column.nulled().is_null(), listed.null_text)
         texts = texts.fill_null("")
-        return self._enclosed(texts) if column.field.type == Type.STRING and self.enclosure else texts
+        if column.field.type != Type.STRING or not self.enclosure:
+            return texts
+        if self.force_enclosure and not self.pad:
+            return self._enclosed(texts, texts != "")
+        signs = "|".join(pl.escape_regex(sign) for sign in (self.separator, self.enclosure) if sign)
+        return texts if self.never_enclose else self._enclosed(texts, texts.str.contains(signs))
 
     def _texts(self, column: Column, padded: bool) -> pl.Series:
         field = column.field
@@ -65,17 +103,14 @@ class Delimited(Tags):
             return text.fitted(blank, field.length)
         return texts
 
-    def _enclosed(self, texts: pl.Series) -> pl.Series:
-        if self.force_enclosure and not self.pad:
-            needed = texts != ""
-        elif self.never_enclose:
-            return texts
-        else:
-            needed = texts.str.contains_any([sign for sign in (self.separator, self.enclosure) if sign])
+    def _enclosed(self, texts: pl.Series, needed: pl.Series) -> pl.Series:
         if not needed.any():
             return texts
         doubled = texts.str.replace_all(self.enclosure, self.enclosure * 2, literal=True)
         return (self.enclosure + doubled + self.enclosure).zip_with(needed, texts)
+
+    def _doubled(self, name: str) -> str:
+        return name.replace(self.enclosure, self.enclosure * 2)
 
     def _encloses_name(self, name: str, field: Field) -> bool:
         holds_sign = any(sign and sign in name for sign in (self.separator, self.enclosure))

@@ -1,0 +1,27 @@
+"""HTTP client: a GET for each row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pykitchen.api import tag
+from pykitchen.steps.files.each_row import Row
+from pykitchen.steps.web.calling import Argument, TimedCall, TimedCalling, form, pairs, with_query
+
+
+class Settings(TimedCall):
+    parameters: tuple[Argument, ...] = tag("lookup/arg", "Added to the address's query.")
+    headers: tuple[Argument, ...] = tag("lookup/header", "The request's headers.")
+
+
+class HttpGet(TimedCalling[Settings]):
+    error_code = "HTTP001"
+
+    def start(self) -> None:
+        self.prepare(self.new_client(), (each.field for each in self.settings.find(Argument)))
+
+    def handle(self, row: Row) -> Sequence[Any]:
+        s = self.settings
+        return self.call("GET", with_query(self.url(row), form(pairs(s.parameters, row))), pairs(s.headers, row))
+
+    def default_charset(self, media_type: str) -> str:
+        return self.settings.encoding or super().default_charset(media_type)

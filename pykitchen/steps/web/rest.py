@@ -1,0 +1,88 @@
+"""REST client: a request of any method for each row."""
+
+import ssl
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from pykitchen.api import KettleError, Password, locate, tag
+from pykitchen.net import http
+from pykitchen.steps.files import charsets
+from pykitchen.steps.files.each_row import Row, filled
+from pykitchen.steps.web import trust_store
+from pykitchen.steps.web.calling import Argument, Call, Calling, Pairs, pairs, with_default, with_query
+
+_WITH_BODY = ("POST", "PUT", "PATCH")
+_METHODS = ("GET", *_WITH_BODY, "DELETE", "HEAD", "OPTIONS")
+_MEDIA_TYPES = {
+    "XML": "application/xml",
+    "JSON": "application/json",
+    "OCTET STREAM": "application/octet-stream",
+    "XHTML": "application/xhtml+xml",
+    "FORM URLENCODED": "application/x-www-form-urlencoded",
+    "ATOM XML": "application/atom+xml",
+    "SVG XML": "application/svg+xml",
+    "TEXT XML": "text/xml",
+}
+
+
+class Value(Argument):
+    field: str = tag("field", "The field with the value.", variables=True)
+    name: str = tag("name", "The name that it is sent under.", variables=True)
+
+
+class Settings(Call):
+    refused = {"ignoreSsl": "Trusting every certificate, rather than those in PYKITCHEN_CA_FILE,"}
+    no_effect = ("preemptive",)
+
+    method: str = tag("method", "The method. It decides whether parameters and a body are sent.", variables=True)
+    method_in_field: bool = tag("dynamicMethod", "Each row has its own.")
+    method_field: str = tag("methodFieldName", "The field that holds it.", variables=True)
+    content_field: str = tag("bodyField", "The field with the body.", variables=True)
+    content_type: str = tag("applicationType", "The body's type, unless a header gives it.")
+    headers: tuple[Value, ...] = tag("headers/header", "The request's headers.")
+    parameters: tuple[Value, ...] = tag("parameters/parameter", "Added to the query, but not for a GET.")
+    matrix: tuple[Value, ...] = tag("matrixParameters/matrixParameter", "Added to the path, but not for a GET.")
+    trust_store: str = tag("trustStoreFile", "A JKS or PEM file with the certificates to trust.", variables=True)
+    trust_store_password: Password = tag("trustStorePassword", "Its password.")
+    connect_millis: int = tag("connectionTimeout", "How long connecting may take.", variables=True)
+    read_millis: int = tag("readTimeout", "How long the server may stay silent.", variables=True)
+
+
+class Rest(Calling[Settings]):
+    error_code = "Rest001"
+
+    def start(self) -> None:
+        s = self.settings
+        if not (s.method or s.method_in_field):
+            raise KettleError("No HTTP method is set")
+        self.content_field = s.content_field if s.method in _WITH_BODY else ""
+        self.parameters, self.matrix = (s.parameters, s.matrix) if s.method in (*_WITH_BODY, "DELETE") else ((), ())
+        proxy = s.proxy(s.login)  # with a proxy, the login is the proxy's
+        seconds = s.connect_millis / 1000, s.read_millis / 1000
+        client = http.Client(self.stop, None if proxy else s.login, proxy, *seconds, self._trust())
+        values = (each.field for each in (*s.headers, *self.parameters, *self.matrix))
+        self.prepare(client, [s.method_field * s.method_in_field, self.content_field, *values])
+
+    def handle(self, row: Row) -> Sequence[Any]:
+        s = self.settings
+        method = filled(row, s.method_field) if s.method_in_field else s.method
+        if method not in _METHODS:
+            raise KettleError(f"The method [{method}] is none of {', '.join(_METHODS)}")
+        path, mark, query = self.url(row).partition("?")
+        url = ";".join([path, *_escaped(pairs(self.matrix, row))]) + mark + query
+        url = with_query(url, "&".join(_escaped(pairs(self.parameters, row))))
+        headers, body = pairs(s.headers, row), None
+        if method in _WITH_BODY:
+            headers = with_default(headers, "Content-Type", _MEDIA_TYPES.get(s.content_type, "text/plain"))
+            _, charset = http.media_type(next(v or "" for name, v in headers if name.lower() == "content-type"))
+            body = charsets.encoder(charset or "UTF-8", "The body")(row.get(self.content_field) or "")
+        return self.call(method, url, headers, body)
+
+    def _trust(self) -> ssl.SSLContext | None:
+        s = self.settings
+        return trust_store.context(locate(s.trust_store), s.trust_store_password) if s.trust_store else None
+
+
+def _escaped(values: Pairs) -> list[str]:
+    return [f"{quote(name, '')}={quote(value or '', '')}" for name, value in values]
