@@ -1,32 +1,120 @@
 """Kettle's file names and URLs. Every step and entry reads and writes files through `locate`."""
 
+import importlib.util
 import os
 import re
 from pathlib import Path
 from urllib.parse import unquote
 
 from pykitchen import system
-from pykitchen.errors import KettleError, Unsupported
+from pykitchen.errors import KettleError, MissingExtra, Unsupported
+from pykitchen.storage import path_map
+from pykitchen.storage.address import normal, split
+from pykitchen.storage.context import working_for
 from pykitchen.storage.file import File
 from pykitchen.storage.local import LocalFile
 
-__all__ = ["File", "LocalFile", "locate"]
+__all__ = ["File", "LocalFile", "check", "locate", "working_for"]
 
-_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9]+):(?=/|[a-z]+:)")
-_DRIVE = re.compile(r"/*([A-Za-z]:(?:/|$).*)")
+_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9]+):(?=[/\\]|[a-zA-Z][a-zA-Z0-9]*:)")
+_HDFS = ("hdfs", "webhdfs", "swebhdfs", "hc")
+_S3 = ("s3", "s3n", "s3a")
+_ARCHIVES = ("zip", "jar", "tar", "tgz", "tbz2", "gz", "bz2")
+_EXTRAS = {
+    **dict.fromkeys(_HDFS, ("hdfs", "hadoop")),
+    **dict.fromkeys(_S3, ("boto3", "s3")),
+    "sftp": ("paramiko", "ssh"),
+}
+"""The library that a scheme needs, and the extra that has it."""
 
 
 def locate(name: str, base: Path | None = None) -> File:
     """The file that a name means. A relative name starts from `base`, by default the installation folder."""
     if not name.strip():
         raise KettleError("A file name is empty")
+    if found := path_map.mapped(_plain(name)):
+        root, rest = _located(found[0], base), found[1]
+        return LocalFile(path_map.case_blind(root.path, rest)) if isinstance(root, LocalFile) else root.child(rest)
+    return _located(name, base)
+
+
+def check(name: str) -> None:
+    """Raise `Unsupported` if files of this name's scheme cannot be handled. Nothing is opened."""
+    found = path_map.mapped(_plain(name))
+    name = found[0] if found else name
+    scheme = _scheme(name)
+    if scheme in _ARCHIVES:
+        check(name[len(scheme) + 1 :])
+    elif scheme in _EXTRAS:
+        library, extra = _EXTRAS[scheme]
+        if not importlib.util.find_spec(library):
+            raise MissingExtra(f"A file at an {scheme}: address", extra)
+    elif scheme not in ("", "file", "http", "https"):
+        hint = f". {path_map.SETTING} can map them to others, as in pvfs://Name=s3://s3" if scheme == "pvfs" else ""
+        raise Unsupported(f"Files at {scheme}: addresses are not supported{hint}")
+
+
+def _scheme(name: str) -> str:
+    found = _SCHEME.match(name.lstrip())
+    return found[1].lower() if found else ""
+
+
+def _plain(name: str) -> str:
+    """With forward slashes, and a `file:` URL as its path."""
     path = name.replace("\\", "/")
-    if scheme := _SCHEME.match(path):
-        if scheme[1].lower() != "file":
-            raise Unsupported(f"Files at {scheme[1]}: addresses are not supported: {name}")
-        path = "/" + unquote(path[scheme.end() :]).lstrip("/")
-    if drive := _DRIVE.fullmatch(path):
-        if os.name != "nt":
-            raise KettleError(f"{name} is a Windows path, which does not exist on this system")
-        path = drive[1]
+    if _scheme(name) != "file":
+        return path
+    path = unquote(path.partition(":")[2])
+    is_share = path.startswith("////") or re.match("//[^/]", path)
+    return ("//" if is_share else "/") + path.lstrip("/")
+
+
+def _located(name: str, base: Path | None) -> File:
+    scheme = _scheme(name)
+    if scheme in ("", "file"):
+        return _local(name, base)
+    check(name)
+    name = name.strip()
+    if scheme in _ARCHIVES:
+        from pykitchen.storage.archives import inside
+
+        outer = name[len(scheme) + 1 :]
+        found = re.fullmatch(r"(.*)!([/\\].*|)", outer)
+        return inside(scheme, locate(found[1] if found else outer, base), unquote(found[2]) if found else "/")
+    return _remote(scheme, name)
+
+
+def _local(name: str, base: Path | None) -> LocalFile:
+    path_map.refuse_unmapped(name)
+    path = _plain(name)
+    if os.name == "nt":
+        path = re.sub("^/+(?=[A-Za-z]:)", "", path)
+    else:
+        path = re.sub("^/+", "/", path)
     return LocalFile(Path(os.path.normpath((base or system.install_folder()) / path)))
+
+
+def _remote(scheme: str, url: str) -> File:
+    if scheme == "hc":
+        from pykitchen.storage import clusters
+
+        url = clusters.resolved(url)
+    address, written = split(url)
+    path = normal(unquote(written))
+    if scheme in _HDFS:
+        from pykitchen.storage.hdfs import HdfsFile
+
+        return HdfsFile(address, path)
+    if scheme in _S3:
+        from pykitchen.storage.s3 import S3File
+
+        return S3File.at(address, path)
+    if not address.host:
+        raise KettleError(f"An {scheme}: address names no host")
+    if scheme == "sftp":
+        from pykitchen.storage.sftp import SftpFile
+
+        return SftpFile(address, path)
+    from pykitchen.storage.web import WebFile
+
+    return WebFile(address, written)

@@ -1,11 +1,20 @@
 """What every kind of storage offers."""
 
+import errno
+import os
 import shutil
+import threading
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import BinaryIO, NamedTuple, Self
+
+from pykitchen.errors import KettleError, Stopped
+from pykitchen.stop import Stop
+from pykitchen.storage import context
+
+_SECONDS_TO_TIDY = 10
 
 
 class Status(NamedTuple):
@@ -44,11 +53,12 @@ class File(ABC):
         """The content of a folder, sorted by name."""
 
     @abstractmethod
-    def read(self) -> AbstractContextManager[BinaryIO]: ...
+    def read(self) -> AbstractContextManager[BinaryIO]:
+        """A stream that can seek."""
 
     @abstractmethod
     def write(self, append: bool = False) -> AbstractContextManager[BinaryIO]:
-        """Write in place. The parent folder must exist."""
+        """The parent folder must exist. A local file is written in place, a remote one when the block ends well."""
 
     @abstractmethod
     def make_folder(self) -> None:
@@ -76,16 +86,91 @@ class File(ABC):
     @contextmanager
     def replace(self) -> Iterator[BinaryIO]:
         """Write a file that appears under its name only when whole. After a failure an older one is as it was."""
-        draft = self.parent.child(f".{uuid.uuid4().hex}.part")
-        try:
-            with draft.write() as stream:
-                yield stream
-            draft.rename(self)
-        except BaseException:
-            with suppress(OSError):
-                draft.delete()
-            raise
+        self._check_writable()
+        with self._drafted() as draft, draft.write() as stream:
+            yield stream
 
     def copy_to(self, target: "File") -> None:
         with self.read() as source, target.replace() as copy:
             shutil.copyfileobj(source, copy, 1 << 20)
+
+    def move_to(self, target: "File") -> None:
+        """Move a file or folder to any storage, replacing a file at `target`."""
+        if isinstance(target, type(self)) and self._shares_storage(target):
+            self.rename(target)
+        else:
+            self._move_by_copying(target)
+
+    def error(self, code: int, reason: str = "") -> OSError:
+        return OSError(code, reason or os.strerror(code), str(self))
+
+    def _shares_storage(self, other: Self) -> bool:
+        return True
+
+    def _move_by_copying(self, target: "File") -> None:
+        if f"{target}/".startswith(f"{self}/"):
+            raise self.error(errno.EINVAL, "A file or folder cannot be moved onto or into itself")
+        if self.is_folder():
+            target.make_folder()
+            for child in self.children():
+                child.move_to(target.child(child.name))
+        else:
+            before = self.status()
+            self.copy_to(target)
+            if self.status() != before:  # as when two addresses name one file
+                raise self.error(errno.EIO, "The file changed while it was being moved, so it is kept")
+        self.delete()
+
+    def _check_writable(self) -> None:
+        if not self.parent.is_folder():
+            raise self.parent.error(errno.ENOENT, "The folder does not exist")
+        if self.is_folder():
+            raise self.error(errno.EISDIR)
+
+    def _draft(self) -> Self:
+        """Hive and Spark pass over names that start with a dot."""
+        return self.parent.child(f".{uuid.uuid4().hex}.part")
+
+    @contextmanager
+    def _drafted(self) -> Iterator[Self]:
+        """A neighbour that takes this file's place when the block ends well, and is removed otherwise."""
+        draft = self._draft()
+        try:
+            yield draft
+            draft.rename(self)
+        except BaseException as error:
+            draft._discard()
+            if isinstance(error, OSError) and error.filename == str(draft):
+                error.filename = str(self)
+            raise
+
+    def _discard(self) -> None:
+        """Tried for a short while, even after a stop."""
+        patience = Stop()
+        timer = threading.Timer(_SECONDS_TO_TIDY, patience.set)
+        timer.start()
+        try:
+            with suppress(OSError, KettleError, Stopped), context.working_for(patience, context.variables()):
+                self.delete()
+        finally:
+            timer.cancel()
+
+
+class ReadOnlyFile(File):
+    def write(self, append: bool = False) -> AbstractContextManager[BinaryIO]:
+        raise self._refusal()
+
+    def make_folder(self) -> None:
+        raise self._refusal()
+
+    def delete(self) -> None:
+        raise self._refusal()
+
+    def rename(self, target: Self) -> None:
+        raise self._refusal()
+
+    def _check_writable(self) -> None:
+        raise self._refusal()
+
+    def _refusal(self) -> OSError:
+        return self.error(errno.EROFS, "Such an address can only be read")

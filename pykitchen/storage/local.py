@@ -1,11 +1,16 @@
 """Files of this machine."""
 
+import errno
+import os
 import shutil
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Self
 
+from pykitchen.storage.address import escaped
 from pykitchen.storage.file import File, Status
 
 
@@ -18,7 +23,8 @@ class LocalFile(File):
 
     @property
     def url(self) -> str:
-        return "file:///" + self.path.as_posix().lstrip("/").replace("%", "%25").replace(" ", "%20")
+        is_share = self.path.drive.startswith("\\")
+        return "file:///" + "//" * is_share + escaped(self.path.as_posix().lstrip("/"))
 
     @property
     def name(self) -> str:
@@ -57,4 +63,28 @@ class LocalFile(File):
             self.path.unlink()
 
     def rename(self, target: Self) -> None:
-        shutil.move(self.path, target.path)
+        try:
+            os.replace(self.path, target.path)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            if self.path.is_symlink() or self.is_folder():
+                shutil.move(self.path, target.path)
+            else:
+                with target._drafted() as draft:
+                    shutil.copy2(self.path, draft.path)
+                self.delete()
+
+    @contextmanager
+    def replace(self) -> Iterator[BinaryIO]:
+        """As with writing in place, a link is followed, a device stays one, and an older file's permissions hold."""
+        if self.path.exists() and not self.path.is_file():
+            with self.write() as stream:
+                yield stream
+            return
+        real = type(self)(self.path.resolve()) if self.path.is_symlink() else self
+        real._check_writable()
+        with real._drafted() as draft, draft.write() as stream:
+            with suppress(OSError):
+                shutil.copymode(real.path, draft.path)
+            yield stream

@@ -1,0 +1,50 @@
+"""Named clusters, as Spoon keeps them in its metastore."""
+
+from pathlib import Path
+
+from lxml import etree
+
+from pykitchen import system
+from pykitchen.errors import KettleError, Unsupported
+from pykitchen.storage import context
+from pykitchen.storage.address import Address, split
+
+
+def folder() -> Path:
+    root = system.setting("PENTAHO_METASTORE_FOLDER") or Path(system.setting("user.home"), ".pentaho")
+    return Path(root, "metastore", "pentaho", "NamedCluster")
+
+
+def find(name: str) -> Address | None:
+    """The NameNode of the cluster with this name, if the metastore has one."""
+    for path in sorted(folder().glob("*.xml")):
+        try:
+            root = etree.parse(path, etree.XMLParser(resolve_entities=False, no_network=True)).getroot()
+        except etree.XMLSyntaxError as error:
+            raise KettleError(f"{path} is not well-formed XML: {error.msg}") from None
+        values = {
+            child.findtext("id") or "": child.findtext("value") or "" for child in root.iterfind("children/child")
+        }
+        if (values.get("name") or root.findtext("name") or "").lower() == name.lower() and values:
+            return address(name, values)
+    return None
+
+
+def address(name: str, values: dict[str, str]) -> Address:
+    """`values` has the ids of a metastore element."""
+    scheme = values.get("storageScheme") or "hdfs"
+    if scheme != "hdfs" or "Y" in (values.get("useGateway"), values.get("mapr")):
+        raise Unsupported(f"The cluster [{name}] is behind a gateway or does not store in HDFS, which is not supported")
+    keys = "hdfsHost", "hdfsPort", "hdfsUsername"
+    host, port, user = (context.variables().expand(values.get(key, "")).strip() for key in keys)
+    server, _ = split(f"hdfs://{host}:{port}/")
+    return Address("hdfs", server.host, server.port, user)
+
+
+def resolved(url: str) -> str:
+    """`hc://name/path` as an `hdfs:` URL."""
+    cluster, path = split(url)
+    found = find(cluster.host.replace("%20", " "))
+    if not found:
+        raise KettleError(f"The named cluster [{cluster.host}] is not in {folder()}. Copy its file there from Spoon's.")
+    return found.url + path

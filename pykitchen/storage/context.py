@@ -1,0 +1,35 @@
+"""The step or entry on whose behalf this thread handles files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from pykitchen import system
+from pykitchen.stop import Stop
+from pykitchen.variables import Variables
+
+_current = ContextVar[tuple[Stop, Variables] | None]("storage", default=None)
+
+
+@contextmanager
+def working_for(stop: Stop, variables: Variables) -> Iterator[None]:
+    """Inside the block, waits for a server end on `stop`, and settings are read from these variables too."""
+    token = _current.set((stop, variables))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def stop() -> Stop:
+    return current[0] if (current := _current.get()) else Stop()
+
+
+def variables() -> Variables:
+    return current[1] if (current := _current.get()) else system.properties()
+
+
+def setting(name: str) -> str:
+    """A variable that the job has set itself wins over the environment and `kettle.properties`."""
+    own = variables().get(name, "")
+    return variables().expand(own) if own and own != system.properties().get(name) else system.setting(name)

@@ -1,0 +1,133 @@
+"""What files on servers share. They are read in ranges, and written to a local spool that is uploaded when whole.
+
+So no connection idles while rows trickle in, and a failed run sends nothing.
+"""
+
+import errno
+import io
+import os
+import posixpath
+import tempfile
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO, Self, TypeVar
+
+from pykitchen.net import calls
+from pykitchen.storage import context
+from pykitchen.storage.address import Address, escaped, normal
+from pykitchen.storage.file import File, Status
+
+T = TypeVar("T")
+
+RANGE_BYTES = 8 << 20
+
+
+@dataclass(frozen=True)
+class RemoteFile(File):
+    address: Address
+    path: str
+    """Absolute, and not escaped."""
+
+    # What a storage defines, besides the rest of `File`
+
+    @abstractmethod
+    def _client(self) -> Any:
+        """The library's client, or what connects it. It is kept for the next file on the same server."""
+
+    @abstractmethod
+    def _explained(self) -> AbstractContextManager[None]:
+        """Turns the library's errors into `OSError`s that name this file."""
+
+    @abstractmethod
+    def _range(self, start: int, length: int) -> bytes: ...
+
+    @abstractmethod
+    def _upload(self, content: BinaryIO, append: bool) -> None: ...
+
+    # What follows from that
+
+    def __str__(self) -> str:
+        return f"{self.address}{self.path}"
+
+    @property
+    def url(self) -> str:
+        return self.address.url + escaped(self.path)
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
+    def parent(self) -> Self:
+        return replace(self, path=posixpath.dirname(self.path))
+
+    def child(self, relative: str) -> Self:
+        return replace(self, path=normal(f"{self.path}/{relative}"))
+
+    def read(self) -> BinaryIO:
+        status = self.status()
+        if status is None or status.is_folder:
+            raise self.error(errno.EISDIR if status else errno.ENOENT)
+        return io.BufferedReader(_Ranges(self, status), max(min(status.size, RANGE_BYTES), 1))
+
+    def write(self, append: bool = False) -> AbstractContextManager[BinaryIO]:
+        return self._spooled(lambda spool: self._upload(spool, True) if append else self._publish(spool))
+
+    def replace(self) -> AbstractContextManager[BinaryIO]:  # type: ignore[override]
+        return self.write()
+
+    def _shares_storage(self, other: Self) -> bool:
+        return (self.address.authority, self.address.user) == (other.address.authority, other.address.user)
+
+    def _publish(self, content: BinaryIO) -> None:
+        with self._drafted() as draft:
+            draft._upload(content, False)
+
+    @contextmanager
+    def _spooled(self, send: Callable[[BinaryIO], None]) -> Iterator[BinaryIO]:
+        self._check_writable()
+        with tempfile.TemporaryFile() as spool:
+            with open(spool.fileno(), "wb", closefd=False) as stream:  # its user may close it
+                yield stream
+            spool.seek(0)
+            send(spool)
+
+    def _call(self, request: Callable[[Any], T]) -> T:
+        """Make a request with the client. The wait for it ends on a stop."""
+        client = self._client()
+        with self._explained():
+            return calls.awaited(lambda: request(client), context.stop())
+
+
+class _Ranges(io.RawIOBase):
+    def __init__(self, file: RemoteFile, status: Status) -> None:
+        self.file, self.status, self.position = file, status, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        position = offset + (0, self.position, self.status.size)[whence]
+        if position < 0:
+            raise self.file.error(errno.EINVAL)
+        self.position = position
+        return position
+
+    def readall(self) -> bytes:
+        return b"".join(iter(lambda: self.read(RANGE_BYTES), b""))
+
+    def readinto(self, buffer: Any) -> int:
+        length = min(len(buffer), self.status.size - self.position)
+        if length <= 0:
+            return 0
+        content = self.file._range(self.position, length)
+        if len(content) != length or (length < self.status.size and self.file.status() != self.status):
+            raise self.file.error(errno.EIO, "The file changed while it was being read")
+        buffer[:length] = content
+        self.position += length
+        return length

@@ -1,0 +1,153 @@
+"""Files behind `sftp:` URLs."""
+
+import errno
+import shutil
+import stat
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO, Self, TypeVar
+
+import paramiko
+
+from pykitchen import system
+from pykitchen.net import ssh
+from pykitchen.storage import context
+from pykitchen.storage.file import Status
+from pykitchen.storage.remote import RemoteFile
+from pykitchen.variables import is_true
+
+T = TypeVar("T")
+
+
+class _Connection:
+    """Serves one request at a time, and connects again if the server has hung up."""
+
+    def __init__(self, login: ssh.Login) -> None:
+        self.login = login
+        self.lock = threading.Lock()
+        self.client: paramiko.SSHClient | None = None
+        self.sftp: paramiko.SFTPClient | None = None
+
+    def serve(self, request: Callable[[paramiko.SFTPClient], T]) -> T:
+        with self.lock:
+            if not self.sftp or self.sftp.sock.closed:  # type: ignore[union-attr]
+                self.close()
+                self.client = ssh.connect(self.login)
+                self.sftp = ssh.open_sftp(self.client)
+            try:
+                return request(self.sftp)
+            except (TimeoutError, EOFError, paramiko.SSHException):
+                self.close()
+                raise
+
+    def close(self) -> None:
+        if self.client:
+            self.client.close()
+        self.client = self.sftp = None
+
+    __del__ = close
+
+
+_connection = system.remembered(_Connection)
+
+
+class SftpFile(RemoteFile):
+    def _option(self, name: str) -> str:
+        """Kettle's variables `vfs.sftp.NAME.HOST` and `vfs.sftp.NAME`."""
+        spellings = {known.lower(): known for known in context.variables() if known.startswith("vfs.")}
+        keys = f"vfs.sftp.{name}.{self.address.host}".lower(), f"vfs.sftp.{name}".lower()
+        return next((context.setting(spellings[key]) for key in keys if key in spellings), "")
+
+    @property
+    def _remote(self) -> str:
+        return "." + self.path if is_true(self._option("userDirIsRoot")) else self.path
+
+    def _client(self) -> Any:
+        address, identity = self.address, self._option("identity")
+        key, passphrase = Path(identity).read_bytes() if identity else b"", self._option("authKeyPassphrase")
+        host, port = address.host.strip("[]"), address.port or 22
+        return _connection(ssh.Login(host, port, address.user, address.password, key, passphrase))
+
+    def _ask(self, request: Callable[[paramiko.SFTPClient, str], T]) -> T:
+        path = self._remote
+        return self._call(lambda connection: connection.serve(lambda sftp: request(sftp, path)))  # type: ignore[no-any-return]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except TimeoutError:
+            raise self.error(errno.ETIMEDOUT) from None
+        except OSError as error:
+            raise self.error(error.errno or errno.EIO, error.strerror or f"The server reports: {error}") from None
+        except (EOFError, paramiko.SSHException, paramiko.SFTPError):
+            raise self.error(errno.ECONNRESET) from None
+
+    def status(self) -> Status | None:
+        try:
+            found = self._ask(lambda sftp, path: sftp.stat(path))
+        except FileNotFoundError:
+            return None
+        return Status(stat.S_ISDIR(found.st_mode or 0), found.st_size or 0, int(found.st_mtime or 0) * 1000)
+
+    def children(self) -> list[Self]:
+        return [self.child(name) for name in sorted(self._ask(lambda sftp, path: sftp.listdir(path)))]
+
+    def make_folder(self) -> None:
+        if not self.is_folder():
+            if self.parent != self:
+                self.parent.make_folder()
+            try:
+                self._ask(lambda sftp, path: sftp.mkdir(path))
+            except OSError:
+                if not self.is_folder():  # another step may have made it meanwhile
+                    raise
+
+    def delete(self) -> None:
+        def remove(sftp: paramiko.SFTPClient, path: str) -> None:
+            (sftp.rmdir if stat.S_ISDIR(sftp.lstat(path).st_mode or 0) else sftp.remove)(path)
+
+        self._ask(remove)
+
+    def rename(self, target: Self) -> None:
+        new = target._remote
+        with suppress(OSError):
+            return self._ask(lambda sftp, path: sftp.posix_rename(path, new))
+        # Without OpenSSH's extension, a rename cannot replace. The older file stays until the new one is in place.
+        older = target._draft() if self.exists() and target.exists() and not target.is_folder() else None
+        if older:
+            target._plain_rename(older)
+        try:
+            self._plain_rename(target)
+        except OSError:
+            if older:
+                older._plain_rename(target)
+            raise
+        if older:
+            older.delete()
+        return None
+
+    def _plain_rename(self, target: Self) -> None:
+        new = target._remote
+        self._ask(lambda sftp, path: sftp.rename(path, new))
+
+    def _range(self, start: int, length: int) -> bytes:
+        def read(sftp: paramiko.SFTPClient, path: str) -> bytes:
+            with sftp.open(path) as stream:
+                return b"".join(stream.readv([(start, length)]))
+
+        return self._ask(read)
+
+    def _upload(self, content: BinaryIO, append: bool) -> None:
+        def send(sftp: paramiko.SFTPClient, path: str) -> None:
+            with sftp.open(path, "ab" if append else "wb") as stream:
+                stream.set_pipelined()
+                size = stream.stat().st_size or 0
+                shutil.copyfileobj(content, stream, 1 << 15)
+                stream.flush()
+                if (stream.stat().st_size or 0) < size + content.tell():  # pipelined writes report no error
+                    raise OSError(errno.EIO, "The server did not store all of the file; its disk may be full")
+
+        self._ask(send)
