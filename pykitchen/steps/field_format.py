@@ -1,9 +1,31 @@
 """The columns that Spoon's field grids share."""
 
-from pykitchen.api import Field, Tags, Trim, Type, tag
+import dataclasses
+from collections.abc import Mapping
+
+import polars as pl
+
+from pykitchen import system
+from pykitchen.api import Column, Field, Tags, Trim, Type, tag
+from pykitchen.values import text
+from pykitchen.values.exact import without
 
 
-class FieldFormat(Tags):
+class SharedTags(Tags):
+    """Settings that several steps have, each under injection keys of its own.
+
+    A subclass names them as in `class Part(FieldFormat, inject={"name": "FIELD_NAME"})`.
+    """
+
+    def __init_subclass__(cls, inject: Mapping[str, str] | None = None) -> None:
+        for name, key in (inject or {}).items():
+            inherited = cls.__dataclass_fields__[name]
+            cls.__annotations__[name] = inherited.type
+            setattr(cls, name, dataclasses.field(metadata={"tag": inherited.metadata["tag"]._replace(inject=key)}))
+        super().__init_subclass__()
+
+
+class FieldFormat(SharedTags):
     name: str = tag("name", "The field's name.")
     type: Type = tag("type", "Its type.")
     mask: str = tag("format", "Its number or date mask.")
@@ -12,10 +34,37 @@ class FieldFormat(Tags):
     grouping: str = tag("group", "Its grouping sign.")
     length: int = tag("length", "Its length.", default=-1)
     precision: int = tag("precision", "Its precision.", default=-1)
-    trim: Trim = tag("trim_type", "Which ends of its text are trimmed.")
+    trim: Trim = tag("trim_type|trimtype", "Which ends of its text are trimmed.")
 
     @property
     def field(self) -> Field:
         kind = Type.STRING if self.type == Type.NONE else self.type
         signs = self.decimal, self.grouping, self.currency
         return Field(self.name, kind, self.length, self.precision, self.mask, *signs, self.trim)
+
+
+class ParsedField(FieldFormat):
+    """A field that is read from text."""
+
+    null_if: str = tag("nullif", "The text that stands for null.")
+    if_null: str = tag("ifnull", "The text to read in place of null.")
+
+    def parsed(self, texts: pl.Series) -> Column:
+        return parsed(self.field, texts, self.null_if, self.if_null)
+
+
+def parsed(field: Field, texts: pl.Series, null_if: str = "", if_null: str = "") -> Column:
+    """Texts as values. `null_if` ignores case and blanks behind it; without one, blank text stands for null."""
+    bare = texts.str.strip_chars_end(" ")
+    if null_if:
+        absent = bare.str.to_lowercase() == null_if.lower().rstrip(" ")
+    else:
+        absent = (texts if system.switch("KETTLE_DO_NOT_NORMALIZE_SPACES_ONLY_STRING_TO_EMPTY") else bare) == ""
+    keeps_empty = field.type == Type.STRING and not text.empty_is_null()
+    if if_null:
+        texts = without(texts, absent | (texts == "")).fill_null("" if if_null.lower() == null_if.lower() else if_null)
+    elif keeps_empty and system.switch("KETTLE_DO_NOT_NORMALIZE_NULL_STRING_TO_EMPTY"):
+        texts = texts.set(absent.fill_null(False), "")
+    else:
+        texts = without(texts, absent).fill_null("") if keeps_empty else without(texts, absent)
+    return Column.parsed(field, texts)

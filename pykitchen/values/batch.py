@@ -79,7 +79,7 @@ class Batch:
             return Batch(
                 self.fields, self.frame.clear(len(positions)) if self.fields else pl.DataFrame(height=len(rows))
             )
-        return Batch(self.fields, self.frame.select(pl.all().gather(positions)))
+        return Batch(self.fields, self.frame[positions])
 
     def slice(self, start: int, length: int | None = None) -> "Batch":
         return Batch(self.fields, self.frame.slice(start, length))

@@ -48,6 +48,11 @@ def nanos_of_second(values: pl.Series, kind: Type) -> pl.Series:
     return over(values, lambda value: (value % 10**9).cast(pl.Int64))
 
 
+def date_numbers(instants: pl.Series, mask: DateMask) -> pl.Series:
+    """The Integers that a mask of one letter stands for."""
+    return format_dates(instants, Type.DATE, mask).cast(pl.Int64)
+
+
 def format_dates(values: pl.Series, kind: Type, mask: DateMask) -> pl.Series:
     def fast(values: pl.Series) -> pl.Series | None:
         parts = [_written(token, mask) for token in mask.tokens]

@@ -5,6 +5,7 @@ The `regex` library gives the exact result. Polars serves the patterns and texts
 
 import functools
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from pykitchen.errors import KettleError
-from pykitchen.values.exact import DType, each, without
+from pykitchen.values.exact import DType, each_row, without
 from pykitchen.values.regex_syntax import translate
 
 if TYPE_CHECKING:
@@ -38,6 +39,16 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
 def quote(text: str) -> str:
     """A pattern that matches just this text."""
     return re.sub(r"[^\w]", r"\\\g<0>", text, flags=re.ASCII)
+
+
+def however_accented(pattern: str) -> str:
+    """Java's canonical equivalence: an accented letter outside a class matches both as one character and as several."""
+
+    def either(found: re.Match[str]) -> str:
+        forms = {unicodedata.normalize(form, found[0]) for form in ("NFC", "NFD")}
+        return f"(?:{'|'.join(sorted(forms))})" if len(forms) > 1 and found[0][0] not in "[\\" else found[0]
+
+    return re.sub(r"\\.|\[(?:\\.|[^]])*\]|.", either, unicodedata.normalize("NFC", pattern))
 
 
 def match_text(text: str, pattern: str) -> "regex.Match[str] | None":
@@ -121,7 +132,7 @@ def groups(texts: pl.Series, pattern: str) -> list[pl.Series]:
 
 def replace(texts: pl.Series, pattern: str, replacement: str, first_only: bool = False) -> pl.Series:
     def fast(texts: pl.Series, native: str) -> pl.Series | None:
-        once = first_only or (pattern.startswith("^") and "|" not in pattern)
+        once = first_only or (native.startswith(r"(?:(?:\A)") and "|" not in native)
         if _translated(pattern).may_be_empty and not once:  # Polars finds no empty match right behind another match
             return None
         with suppress(ValueError):  # a bad replacement only matters where it is used
@@ -131,6 +142,18 @@ def replace(texts: pl.Series, pattern: str, replacement: str, first_only: bool =
         return None
 
     return _each(texts, pattern, lambda text: replace_text(text, pattern, replacement, first_only), pl.String, fast)
+
+
+def replace_by_row(texts: pl.Series, pattern: str, replacements: pl.Series) -> pl.Series:
+    """Each text has a replacement of its own."""
+
+    def fast(texts: pl.Series, native: str) -> pl.Series | None:
+        if _translated(pattern).may_be_empty:
+            return None
+        plain = without(replacements, replacements.str.contains(r"[$\\]"))
+        return without(pl.select(pl.lit(texts).str.replace_all(native, pl.lit(plain))).to_series(), plain.is_null())
+
+    return _each(texts, pattern, lambda text, own: replace_text(text, pattern, own), pl.String, fast, replacements)
 
 
 def split(texts: pl.Series, pattern: str) -> pl.Series:
@@ -147,11 +170,12 @@ def split(texts: pl.Series, pattern: str) -> pl.Series:
 def _each(
     texts: pl.Series,
     pattern: str,
-    exact: Callable[[str], Any],
+    exact: Callable[..., Any],
     dtype: DType,
     fast: Callable[[pl.Series, str], pl.Series | None],
+    *others: pl.Series,
 ) -> pl.Series:
-    def natively(texts: pl.Series) -> pl.Series | None:
+    def natively(texts: pl.Series, *others: pl.Series) -> pl.Series | None:
         _, native, unsafe, _ = _translated(pattern)
         if native is not None:
             with suppress(pl.exceptions.ComputeError):  # it lacks some properties, and limits the size of a pattern
@@ -159,7 +183,7 @@ def _each(
         return None
 
     compiled(pattern)
-    return each(texts, exact, dtype, natively)
+    return each_row([texts, *others], exact, dtype, natively)
 
 
 @functools.lru_cache(maxsize=512)

@@ -29,7 +29,7 @@ def order_key(column: Column) -> pl.Series:
     if column.field.type == Type.BIGNUMBER:
         return over(column.values, _ordered_decimals)
     key = equality_key(column)
-    if key.dtype == pl.String and key.str.contains(_ABOVE_SURROGATES).any():
+    if key.dtype == pl.String and not column.field.ignore_case and key.str.contains(_ABOVE_SURROGATES).any():
         return key.str.replace_all(_ABOVE_SURROGATES, "\U0010ffff${0}")  # UTF-16 puts these after every emoji
     return key
 

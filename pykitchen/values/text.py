@@ -6,7 +6,7 @@ import polars as pl
 
 from pykitchen import system
 from pykitchen.errors import KettleError
-from pykitchen.values.exact import each
+from pykitchen.values.exact import each, without
 from pykitchen.values.fields import Trim
 
 BLANKS = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
@@ -64,6 +64,20 @@ def empty_is_null() -> bool:
 def lengths(texts: pl.Series) -> pl.Series:
     """Lengths as Java counts them."""
     return (texts.str.len_chars() + texts.str.count_matches(ASTRAL)).cast(pl.Int64)
+
+
+def cut(texts: pl.Series, start: int, end: int | None) -> pl.Series:
+    """`text[start:end]` in UTF-16 units, for two bounds of one sign. Half a surrogate pair is dropped."""
+
+    def exact(text: str) -> str:
+        return text.encode("utf-16-le")[2 * start : end and 2 * end].decode("utf-16-le", "ignore")
+
+    def fast(texts: pl.Series) -> pl.Series:
+        texts = without(texts, texts.str.contains(ASTRAL))
+        rest = texts.str.tail(-start) if start < 0 else texts.str.slice(start)
+        return rest if end is None else rest.str.head(end if end < 0 else end - start)
+
+    return each(texts, exact, pl.String, fast)
 
 
 def fitted(texts: pl.Series, length: int) -> pl.Series:

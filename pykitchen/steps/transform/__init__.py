@@ -1,5 +1,25 @@
 """Steps that change a row's fields."""
 
 TYPES = {
+    "Calculator": "calculator.step.Calculator",
+    "CheckSum": "checksum.AddChecksum",
+    "ConcatFields": "concat_fields.ConcatFields",
+    "CreditCardValidator": "credit_card_validator.CreditCardValidator",
+    "FieldsChangeSequence": "fields_change_sequence.FieldsChangeSequence",
+    "FieldSplitter": "split_fields.SplitFields",
+    "FuzzyMatch": "fuzzy_match.FuzzyMatch",
+    "IfNull": "if_null.IfNull",
+    "MailValidator": "mail_validator.MailValidator",
+    "NullIf": "null_if.NullIf",
+    "NumberRange": "number_range.NumberRange",
+    "RegexEval": "regex_evaluation.RegexEvaluation",
+    "ReplaceString": "replace_in_string.ReplaceInString",
     "SelectValues": "select_values.SelectValues",
+    "SetValueConstant": "set_value_constant.SetValueConstant",
+    "SetValueField": "set_value_field.SetValueField",
+    "SplitFieldToRows3": "split_field_to_rows.SplitFieldToRows",
+    "StringCut": "strings_cut.StringsCut",
+    "StringOperations": "string_operations.StringOperations",
+    "Validator": "validator.Validator",
+    "ValueMapper": "value_mapper.ValueMapper",
 }

@@ -1,0 +1,1 @@
+"""Calculator and its functions."""

@@ -1,0 +1,64 @@
+"""Concat fields: joins fields into one, as Text file output would write them."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Field, Fields, Operator, Unsupported, tag
+from pykitchen.steps.files.delimited import Delimited
+from pykitchen.values import text
+
+
+class Settings(Delimited):
+    target: str = tag("ConcatFields/targetFieldName", "The new field.", required=True)
+    length: int = tag("ConcatFields/targetFieldLength", "Its length.")
+    remove: bool = tag("ConcatFields/removeSelectedFields", "Drop the joined fields.")
+    encoding: str = tag("encoding", "The new field's charset.")
+    has_header: bool = tag("header", "A first row holds the joined names.")
+    has_footer: bool = tag("footer", "A last row holds the joined names.")
+    appends: bool = tag("file/append", "Turns the header off.")
+    split_every: int = tag("file/splitevery", "Repeats the footer.", variables=True)
+    last_line: str = tag("endedLine", "The text of one more row at the end.", variables=True)
+    no_effect = ("format", "compression", "fileNameInField", "fileNameField", "create_parent_folder", "file")
+
+    def validate(self) -> None:
+        if self.has_footer and self.split_every > 0:
+            raise Unsupported("A footer that repeats (<footer> with <splitevery>) is not supported")
+
+    def dumped(self, batch: Batch) -> pl.Series:
+        """Java's own texts, without masks."""
+        cells = [batch[each.name].java_texts().fill_null(each.null_text) for each in self.fields]
+        cells = cells or [column.java_texts().fill_null("") for column in batch.columns]
+        edge = self.enclosure * self.force_enclosure
+        return pl.select(edge + pl.concat_str(cells, separator=edge + self.separator + edge) + edge).to_series()
+
+
+class ConcatFields(Operator[Settings]):
+    def start(self) -> None:
+        self.layout: Fields | None = None
+
+    def process(self, batch: Batch) -> Iterator[Batch]:
+        s = self.settings
+        joined = self._with(batch, s.dumped(batch) if s.fast_dump else text.empty_as_null(s.lines(batch)))
+        if self.layout is None and len(batch):
+            self.layout = batch.fields
+            if s.has_header and not s.appends:
+                yield self._own_row(self.layout)
+        yield joined
+
+    def finish(self) -> Iterator[Batch]:
+        if self.layout is not None and self.settings.has_footer:
+            yield self._own_row(self.layout)
+        if self.layout is not None and self.settings.last_line.strip():
+            yield self._own_row(self.layout, self.settings.last_line)
+
+    def _own_row(self, layout: Fields, line: str = "") -> Batch:
+        row = Batch.nulls(layout, 1)
+        return self._with(row, pl.Series([line or self.settings.header(row)]))
+
+    def _with(self, batch: Batch, lines: pl.Series) -> Batch:
+        s = self.settings
+        if s.remove:
+            joined = {batch.fields.position(each.name) for each in s.fields}
+            batch = batch.select(n for n in range(len(batch.fields)) if joined and n not in joined)
+        return batch.add(Column(Field(s.target, length=s.length, precision=0, encoding=s.encoding), lines))

@@ -1,0 +1,158 @@
+"""Fuzzy match: finds the texts of a second stream that look or sound like a field. Of equals the first wins."""
+
+from collections.abc import Callable, Iterator
+from enum import Enum
+from typing import Any
+
+import polars as pl
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+from pykitchen.api import Batch, Column, Field, Info, KettleError, Operator, Output, Tags, Type, tag
+from pykitchen.values import likeness
+from pykitchen.values.exact import each, without
+
+SLACK = 1e-6
+"""Covers the rounding of a similarity's upper bound."""
+
+
+class Algorithm(Enum):
+    LEVENSHTEIN = "levenshtein"
+    DAMERAU_LEVENSHTEIN = "dameraulevenshtein"
+    NEEDLEMAN_WUNSCH = "needlemanwunsch"
+    JARO = "jaro"
+    JARO_WINKLER = "jarowinkler"
+    PAIRS = "pairsimilarity"
+    METAPHONE = "metaphone"
+    DOUBLE_METAPHONE = "doublemataphone"
+    SOUNDEX = "soundex"
+    REFINED_SOUNDEX = "refinedsoundex"
+
+
+_DISTANCES = {
+    Algorithm.LEVENSHTEIN: likeness.levenshtein,
+    Algorithm.DAMERAU_LEVENSHTEIN: likeness.damerau_levenshtein,
+    Algorithm.NEEDLEMAN_WUNSCH: likeness.levenshtein,
+}
+_SIMILARITIES = {
+    Algorithm.JARO: likeness.fuzzy_jaro,
+    Algorithm.JARO_WINKLER: likeness.fuzzy_jaro_winkler,
+    Algorithm.PAIRS: likeness.pair_similarity,
+}
+_SOUNDS = {
+    Algorithm.METAPHONE: likeness.metaphone,
+    Algorithm.DOUBLE_METAPHONE: likeness.double_metaphone,
+    Algorithm.SOUNDEX: likeness.soundex,
+    Algorithm.REFINED_SOUNDEX: likeness.refined_soundex,
+}
+
+
+class Fetched(Tags):
+    name: str = tag("name", "A field of the second stream.")
+    rename: str = tag("rename", "Its new name.")
+
+
+class Settings(Tags):
+    step: Info = tag("from", "The step with the second stream.", required=True)
+    lookup_field: str = tag("lookupfield", "Its field with the texts.", variables=True, required=True)
+    source: str = tag("mainstreamfield", "The field to find a match for.", variables=True, required=True)
+    algorithm: Algorithm = tag("algorithm", "What makes texts alike.")
+    case_sensitive: bool = tag("caseSensitive", "Case counts in a distance.")
+    closest: bool = tag("closervalue", "Give the best match and not all.")
+    least: float = tag("minimalValue", "The least distance or similarity of a match.", variables=True)
+    most: float | None = tag("maximalValue", "The greatest; by default 5 or 1.", variables=True)
+    separator: str = tag("separator", "Between several matches.", variables=True)
+    match_field: str = tag("outputmatchfield", "The field for the match.", variables=True, required=True)
+    score_field: str = tag("outputvaluefield", "A field for its distance, similarity or sound.", variables=True)
+    fetched: tuple[Fetched, ...] = tag("lookup/value", "More fields of the best match.")
+
+
+class FuzzyMatch(Operator[Settings]):
+    error_code = "FuzzyMatch001"
+
+    def run(self) -> Iterator[Output]:
+        s = self.settings
+        self.lookup = Batch.concat(list(self.read(s.step))).settled()
+        if not len(self.lookup) and not self.lookup.fields:
+            self.lookup = Batch.nulls(Field(name) for name in (s.lookup_field, *(each.name for each in s.fetched)))
+        self.texts: list[str] = self.lookup[s.lookup_field].texts().fill_null("").to_list()
+        try:
+            self.keys = list(map(self._key, self.texts))
+        except ValueError as error:
+            raise KettleError(f"The field [{s.lookup_field}] of the step [{s.step}]: {error}") from None
+        yield from super().run()
+
+    def process(self, batch: Batch) -> Batch:
+        s = self.settings
+        texts = batch[s.source].texts()
+        if s.algorithm in _SOUNDS:
+            scores = each(texts, self._key, pl.String)
+            last_rows = {sound: row for row, sound in enumerate(self.keys)}
+            rows = scores.replace_strict(last_rows, default=None, return_dtype=pl.UInt32)
+            scores = without(scores, rows.is_null())
+        elif s.closest:
+            best = each(texts, self._best, pl.Struct({"row": pl.UInt32, "score": pl.Float64}))
+            rows, scores = best.struct.unnest()
+        else:
+            return batch.add(Column(Field(s.match_field), each(texts, self._all, pl.String)))
+        found = self.lookup.take(rows)
+        added = [Column(Field(s.match_field), found[s.lookup_field].texts())]
+        if s.score_field and s.closest:
+            added.append(self._score_column(scores))
+        return batch.add(*added, *(found[one.name].but(name=one.rename or one.name) for one in s.fetched))
+
+    def _score_column(self, scores: pl.Series) -> Column:
+        name, algorithm = self.settings.score_field, self.settings.algorithm
+        if algorithm not in _DISTANCES:
+            return Column(Field(name, Type.STRING if algorithm in _SOUNDS else Type.NUMBER), scores)
+        field = Field(name) if algorithm == Algorithm.NEEDLEMAN_WUNSCH else Field(name, Type.INTEGER, 10)
+        return Column(field, scores.cast(pl.Int64).cast(field.dtype))
+
+    def _key(self, text: str) -> Any:
+        """What the native search compares."""
+        s = self.settings
+        if s.algorithm in _SOUNDS:
+            return _SOUNDS[s.algorithm](text)
+        if s.algorithm in _DISTANCES:
+            return text if s.case_sensitive and s.algorithm != Algorithm.NEEDLEMAN_WUNSCH else text.lower()
+        return likeness.letter_pairs(text) if s.algorithm == Algorithm.PAIRS else "".join(sorted(text.lower()))
+
+    def _best(self, text: str) -> dict[str, float] | None:
+        sign = 1 if self.settings.algorithm in _DISTANCES else -1
+        best = min(self._matches(text), key=lambda match: (sign * match[1], match[0]), default=None)
+        return {"row": best[0], "score": best[1]} if best and (sign > 0 or best[1]) else None
+
+    def _all(self, text: str) -> str | None:
+        return self.settings.separator.join(self.texts[row] for row, _ in sorted(self._matches(text))) or None
+
+    def _matches(self, text: str) -> list[tuple[int, float]]:
+        """Rows and their scores. If only the best is wanted, worse ones may be missing."""
+        s = self.settings
+        self.stop.check()
+        if s.algorithm in _SIMILARITIES:
+            return list(self._similar(text, _SIMILARITIES[s.algorithm]))
+        most, limit = 5 if s.most is None else int(s.most), 1 if s.closest and s.least <= 0 else None
+        found = process.extract(
+            self._key(text), self.keys, scorer=_DISTANCES[s.algorithm], score_cutoff=max(most, 0), limit=limit
+        )
+        return [(row, distance) for _, distance, row in found if s.least <= distance <= most]
+
+    def _similar(self, text: str, similarity: Callable[[str, str], float]) -> Iterator[tuple[int, float]]:
+        """The share of letters or pairs that two texts have in common is found natively, and bounds their similarity."""
+        s = self.settings
+        least, most = s.least, 1 if s.most is None else s.most
+        for _, share, row in process.extract(
+            self._key(text), self.keys, scorer=Indel.normalized_similarity, limit=None
+        ):
+            if self._bound(share) + SLACK < least:
+                break
+            score = similarity(self.texts[row], text)
+            if least <= score <= most:
+                least = score if s.closest else least
+                yield row, score
+
+    def _bound(self, share: float) -> float:
+        if self.settings.algorithm == Algorithm.PAIRS:
+            return share
+        jaro = (2 + share / (2 - share)) / 3
+        return jaro if self.settings.algorithm == Algorithm.JARO else jaro + 0.4 * (1 - jaro)

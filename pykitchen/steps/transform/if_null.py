@@ -1,0 +1,59 @@
+"""If field value is null: replaces null in all fields, in listed ones, or in those of listed types."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, Fields, KettleError, Operator, Tags, tag
+from pykitchen.steps.transform.replacement import Replacement
+
+_TYPE_KEYS = {
+    "name": "TYPE_NAME",
+    "value": "TYPE_REPLACE_VALUE",
+    "mask": "TYPE_REPLACE_MASK",
+    "empty": "SET_TYPE_EMPTY_STRING",
+}
+
+
+class ForField(Replacement, inject={"empty": "SET_EMPTY_STRING"}):
+    pass
+
+
+class ForType(Replacement, inject=_TYPE_KEYS):
+    pass
+
+
+class Settings(Tags):
+    by_field: bool = tag("selectFields", "Only the listed fields.", inject="SELECT_FIELDS")
+    by_type: bool = tag("selectValuesType", "Only the fields of the listed types.", inject="SELECT_VALUES_TYPE")
+    fields: tuple[ForField, ...] = tag("fields/field", "The listed fields. Variables are replaced.")
+    types: tuple[ForType, ...] = tag("valuetypes/valuetype", "The listed types. Variables are replaced.")
+    value: str = tag("replaceAllByValue", "Otherwise, the value for all fields.", inject="REPLACE_ALL_BY_VALUE")
+    mask: str = tag("replaceAllMask", "The mask to read it under for dates.", inject="REPLACE_ALL_MASK")
+    empty: bool = tag("setEmptyStringAll", "It is the empty string.", inject="SET_EMPTY_STRING_ALL")
+
+    def replacements(self, fields: Fields) -> Iterator[tuple[int, Replacement]]:
+        if self.by_field:
+            yield from ((fields.position(each.name), each) for each in self.fields)
+        elif self.by_type:
+            types = {each.name: each for each in self.types}
+            yield from ((n, types[field.type.value]) for n, field in enumerate(fields) if field.type.value in types)
+        else:
+            for position, field in enumerate(fields):
+                mask, empty = (self.mask, False) if field.type.is_temporal else ("", self.empty)
+                yield position, Replacement(name=field.name, value=self.value, mask=mask, empty=empty)
+
+
+class IfNull(Operator[Settings]):
+    error_code = "IFNULL001"
+
+    def bind(self, fields: Fields) -> None:
+        s, expand = self.settings, self.variables.expand
+        if (s.by_field or s.by_type) and not (s.fields if s.by_field else s.types):
+            raise KettleError(f"The list of {'fields' if s.by_field else 'types'} to replace null in is empty")
+        self.replacements = [(position, each.expanded(expand)) for position, each in s.replacements(fields)]
+
+    def process(self, batch: Batch) -> Batch:
+        columns = batch.columns
+        for position, replacement in self.replacements:
+            column = columns[position].settled()
+            columns[position] = replacement.put(column, column.nulled().is_null())
+        return Batch.of(columns, len(batch))

@@ -1,0 +1,47 @@
+"""Mail validator: whether a text has the form of an e-mail address."""
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.values import text
+from pykitchen.values.exact import without
+
+_LETTER = r"""[!-~&&[^()<>@,;:'\\".\[\]]]"""
+_WORD = rf"""(?:(?:{_LETTER}|')+|"[\x00-\x7f&&[^"\n]]*")"""
+_BYTE = "(?:[01]?[0-9]{1,2}|2[0-4][0-9]|25[0-5])"
+_BLANKS = r"[ \t\r\f]*"
+_ADDRESS = (
+    rf"^{_BLANKS}{_WORD}(?:\.{_WORD})*@(?:(?:{_LETTER}+\.)+[a-zA-Z]{{2,}}{_BLANKS}|\[{_BYTE}(?:\.{_BYTE}){{3}}\])$"
+)
+
+
+class Settings(Tags):
+    source: str = tag("emailfield", "The field with the address.")
+    result: str = tag("resultfieldname", "The field for the verdict.", variables=True, required=True)
+    as_text: bool = tag("ResultAsString", "The verdict is one of the two texts below.")
+    valid: str = tag("emailValideMsg", "For a good address.", variables=True)
+    invalid: str = tag("emailNotValideMsg", "For a bad one.", variables=True)
+    reason: str = tag("errorsFieldName", "A field for what is wrong.", variables=True)
+    refused = {"smtpCheck": "Asking mail servers whether an address exists"}
+    no_effect = ("timeout", "defaultSMTP", "emailSender", "defaultSMTPField", "isdynamicDefaultSMTP")
+
+
+class MailValidator(Operator[Settings]):
+    error_code = "MailValidator001"
+
+    def process(self, batch: Batch) -> Batch:
+        s = self.settings
+        if s.as_text and not (s.valid and s.invalid):
+            raise KettleError("A verdict as text needs both <emailValideMsg> and <emailNotValideMsg>")
+        addresses = text.empty_as_null(batch[s.source].texts())
+        good = addresses.str.contains(_ADDRESS).fill_null(False)
+        if s.as_text:
+            batch = batch.add(
+                Column(Field(s.result, length=100), pl.Series([s.invalid, s.valid]).gather(good.cast(pl.UInt8)))
+            )
+        else:
+            batch = batch.add(Column(Field(s.result, Type.BOOLEAN), good))
+        if not s.reason:
+            return batch
+        reasons = ("Malformed address " + addresses + "!").fill_null("Email address is empty!")
+        return batch.add(Column(Field(s.reason, length=100), without(reasons, good)))

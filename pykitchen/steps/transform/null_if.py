@@ -1,0 +1,34 @@
+"""Null if: a given value becomes null."""
+
+from pykitchen.api import BadRows, Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, tag
+from pykitchen.values.exact import without
+from pykitchen.values.keys import same
+
+
+class Unwanted(Tags):
+    name: str = tag("name", "The field.", inject="FIELDNAME")
+    value: str = tag("value", "The value, under the field's mask.", inject="FIELDVALUE")
+
+    def column(self, field: Field) -> Column:
+        try:
+            value = self.value if self.value or field.type == Type.STRING else None
+            return Column.parsed(Field(field.name, field.type, mask=field.mask), [value])
+        except BadRows as bad:
+            raise KettleError(f"The value for the field [{self.name}]: {bad}") from None
+
+
+class Settings(Tags):
+    fields: tuple[Unwanted, ...] = tag("fields/field", "The fields and their values.")
+
+
+class NullIf(Operator[Settings]):
+    def bind(self, fields: Fields) -> None:
+        self.unwanted = [each.column(fields.named(each.name)) for each in self.settings.fields]
+
+    def process(self, batch: Batch) -> Batch:
+        for unwanted in self.unwanted:
+            column = batch[unwanted.field.name].settled()
+            batch = batch.replace(
+                column.field.name, Column(column.field, without(column.stored, same(column, unwanted)))
+            )
+        return batch

@@ -1,0 +1,46 @@
+"""Replace in string: search and replace. Each line sees the edits that earlier lines made in place."""
+
+import polars as pl
+
+from pykitchen.api import Batch, Field, Operator, Tags, tag
+from pykitchen.steps.transform.edited_text import EditedText, texts_of
+from pykitchen.values import java_regex
+from pykitchen.values.exact import without
+
+
+class Edit(EditedText):
+    is_regex: bool = tag("use_regex", "The search is a regular expression.", inject="USE_REGEX")
+    search: str = tag("replace_string", "What to find.", variables=True, inject="REPLACE_STRING")
+    replacement: str = tag("replace_by_string", "What to put; `$1` is a group.", variables=True, inject="REPLACE_BY")
+    empty: bool = tag("set_empty_string", "Put nothing.", inject="EMPTY_STRING")
+    replacement_field: str = tag("replace_field_by_string", "A field with what to put.", inject="REPLACE_WITH_FIELD")
+    whole_word: bool = tag("whole_word", "Find whole words only.", inject="REPLACE_WHOLE_WORD")
+    case_sensitive: bool = tag("case_sensitive", "Case matters.", inject="CASE_SENSITIVE")
+    unicode: bool = tag("is_unicode", "Classes and case go beyond ASCII.", inject="IS_UNICODE")
+
+    @property
+    def pattern(self) -> str:
+        flags = "i" * (not self.case_sensitive) + "U" * self.unicode
+        edge = r"\b" * self.whole_word
+        return f"(?{flags}){edge}{self.search if self.is_regex else java_regex.quote(self.search)}{edge}"
+
+    def edited(self, batch: Batch) -> pl.Series:
+        texts = texts_of(batch, self.source)
+        if self.empty or not self.replacement_field:
+            return java_regex.replace(texts, self.pattern, "" if self.empty else self.replacement)
+        replacements = batch[self.replacement_field].texts()
+        erased = java_regex.matches(without(texts, replacements.is_not_null()), self.pattern)
+        return java_regex.replace_by_row(texts, self.pattern, replacements).fill_null(without(texts, erased))
+
+
+class Settings(Tags):
+    edits: tuple[Edit, ...] = tag("fields/field", "The replacements, in order.")
+
+
+class ReplaceInString(Operator[Settings]):
+    error_code = "ReplaceString001"
+
+    def process(self, batch: Batch) -> Batch:
+        for edit in self.settings.edits:
+            batch = edit.stored(batch, edit.edited(batch), Field("", encoding=batch[edit.source].field.encoding))
+        return batch

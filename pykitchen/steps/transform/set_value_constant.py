@@ -1,0 +1,25 @@
+"""Set field value to a constant."""
+
+import polars as pl
+
+from pykitchen.api import Batch, KettleError, Operator, Tags, tag
+from pykitchen.steps.transform.replacement import Replacement
+
+
+class Settings(Tags):
+    fields: tuple[Replacement, ...] = tag("fields/field", "The fields and their new values.")
+    use_variables: bool = tag("usevar", "Replace the variables in the values.", inject="USE_VARIABLE")
+
+
+class SetValueConstant(Operator[Settings]):
+    error_code = "SVC001"
+
+    def process(self, batch: Batch) -> Batch:
+        s = self.settings
+        if not s.fields or len({each.name.lower() for each in s.fields}) < len(s.fields):
+            raise KettleError("List at least one field to set, and each only once")
+        every_row = pl.repeat(True, len(batch), eager=True)
+        for each in s.fields:
+            replacement = each.expanded(self.variables.expand) if s.use_variables else each
+            batch = batch.replace(each.name, replacement.put(batch[each.name], every_row))
+        return batch

@@ -1,0 +1,148 @@
+"""One rule of Data validator, and how rows break it. The messages are Kettle's, since they become data."""
+
+import functools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from pykitchen.api import BadRows, Batch, Column, Failure, Field, Info, KettleError, Tags, Type, tag
+from pykitchen.values import java_regex, text
+from pykitchen.values.keys import comparable, equality_key, less
+
+
+class Validation(Tags):
+    field: str = tag("name", "The field to check.", inject="FIELD_NAME")
+    name: str = tag("validation_name", "The rule's name.", inject="NAME")
+    null_allowed: bool = tag("null_allowed", "It may be null.", inject="NULL_ALLOWED")
+    only_null: bool = tag("only_null_allowed", "It must be null.", inject="ONLY_NULL_ALLOWED")
+    only_digits: bool = tag("only_numeric_allowed", "It must be a number or digits.", inject="ONLY_NUMERIC_ALLOWED")
+    type: Type = tag("data_type", "The type of the values below.", inject="DATA_TYPE")
+    check_type: bool = tag("data_type_verified", "The field must have that type.", inject="DATA_TYPE_VERIFIED")
+    mask: str = tag("conversion_mask", "Their mask.", inject="CONVERSION_MASK")
+    decimal: str = tag("decimal_symbol", "Their decimal sign.", inject="DECIMAL_SYMBOL")
+    grouping: str = tag("grouping_symbol", "Their grouping sign.", inject="GROUPING_SYMBOL")
+    shortest: int = tag("min_length", "Its least length.", default=-1, variables=True, inject="MIN_LENGTH")
+    longest: int = tag("max_length", "Its greatest length.", default=-1, variables=True, inject="MAX_LENGTH")
+    least: str = tag("min_value", "Its least value.", variables=True, inject="MIN_VALUE")
+    most: str = tag("max_value", "Its greatest value.", variables=True, inject="MAX_VALUE")
+    allowed: tuple[str, ...] = tag("allowed_value/value", "The values that it may have.", variables=True)
+    sourced: bool = tag("is_sourcing_values", "Those values come from another step.", inject="SOURCING_VALUES")
+    source_step: Info = tag("sourcing_step", "That step.", inject="SOURCING_STEP_NAME")
+    source_field: str = tag("sourcing_field", "Its field with the values.", inject="SOURCING_FIELD")
+    start: str = tag("start_string", "What it starts with.", variables=True, inject="START_STRING")
+    end: str = tag("end_string", "What it ends with.", variables=True, inject="END_STRING")
+    bad_start: str = tag(
+        "start_string_not_allowed", "A wrong start.", variables=True, inject="START_STRING_NOT_ALLOWED"
+    )
+    bad_end: str = tag("end_string_not_allowed", "A wrong end.", variables=True, inject="END_STRING_NOT_ALLOWED")
+    pattern: str = tag("regular_expression", "What it matches.", variables=True, inject="REGULAR_EXPRESSION_EXPECTED")
+    bad_pattern: str = tag(
+        "regular_expression_not_allowed",
+        "What it must not match.",
+        variables=True,
+        inject="REGULAR_EXPRESSION_NOT_ALLOWED",
+    )
+    code: str = tag("error_code", "The code of its errors.", variables=True, inject="ERROR_CODE")
+    description: str = tag("error_description", "Their message.", variables=True, inject="ERROR_CODE_DESCRIPTION")
+
+
+class Breach(NamedTuple):
+    code: int
+    rows: pl.Series
+    finding: str
+    """It may hold `{value}`, `{length}`, `{row}` and `{expected}`."""
+    expected: object = ""
+
+
+class Check:
+    def __init__(self, rule: Validation) -> None:
+        self.rule = rule
+        if rule.sourced and not (rule.source_step and rule.source_field):
+            raise KettleError(f"The validation [{rule.name or rule.field}] needs a step and a field for its values")
+        self.least, self.most = self._constants(rule.least), self._constants(rule.most)
+        self.allowed = self._constants(*() if rule.sourced else rule.allowed)
+        for pattern in filter(None, (rule.pattern, rule.bad_pattern)):
+            java_regex.compiled(pattern)
+
+    def breaches(self, batch: Batch) -> Iterator[Breach]:
+        rule, column = self.rule, batch[self.rule.field].settled()
+        known = column.nulled().is_not_null()
+        if not rule.null_allowed:
+            yield Breach(1, ~known, "its value is null in row <{row}> when this is not allowed.")
+        if rule.only_null:
+            yield Breach(15, known, "value [{row}] is not null while only null values are allowed")
+        if rule.check_type and rule.type not in (Type.NONE, column.field.type):
+            finding = f"its data type [{_described(column.field)}] is different from the expected [{rule.type.value}]."
+            yield Breach(4, known | ~known, finding)
+        for breach in self._of_values(column):
+            yield breach._replace(rows=breach.rows & known)
+
+    def failures(self, batch: Batch, breach: Breach, rows: pl.Series) -> list[Failure]:
+        rule, positions = self.rule, rows.to_list()
+        messages = [rule.description] * len(rows)
+        if positions and not rule.description:
+            broken = batch.take(rows)
+            shown = broken if "{row}" in breach.finding else broken.select([rule.field])
+            messages = [self._message(breach, values) for values in shown.text_rows()]
+        code = rule.code or f"KVD{breach.code:03}"
+        return [Failure(row, message, rule.field, code) for row, message in zip(positions, messages, strict=True)]
+
+    def _message(self, breach: Breach, values: tuple[str | None, ...]) -> str:
+        row = ", ".join(f"[{'null' if value is None else value}]" for value in values)
+        finding = breach.finding.format(value=values[0], length=len(values[0] or ""), row=row, expected=breach.expected)
+        return f"During validation of field '{self.rule.field}' we found that {finding}"
+
+    def _of_values(self, column: Column) -> Iterator[Breach]:
+        rule = self.rule
+        texts = functools.cache(column.texts)
+        if rule.shortest >= 0:
+            finding = "value [{value}] has a shorter ({length}) string length than allowed ({expected})."
+            yield Breach(3, text.lengths(texts()) < rule.shortest, finding, rule.shortest)
+        if rule.longest >= 0:
+            finding = "value [{value}] has a longer ({length}) string length than allowed ({expected})."
+            yield Breach(2, text.lengths(texts()) > rule.longest, finding, rule.longest)
+        if rule.least:
+            finding = "value [{value}] is lower than the specified minimum [{expected}]"
+            yield Breach(5, less(column, self.least), finding, self.least.texts().item())
+        if rule.most:
+            finding = "value [{value}] is higher than the specified maximum [{expected}]"
+            yield Breach(6, less(*reversed(comparable(column, self.most))), finding, self.most.texts().item())
+        if rule.sourced or rule.allowed:
+            keys, allowed = map(equality_key, comparable(column, self.allowed))
+            yield Breach(7, ~keys.is_in(allowed.implode()), "value [{value}] is not in the list of allowed values.")
+        if rule.only_digits and not column.field.type.is_numeric:
+            finding = "value [{expected}] contains non-numeric information : [{value}]"
+            yield Breach(8, texts().str.contains("[^0-9]"), finding, _described(column.field))
+        affixes = [
+            (9, rule.start, "starts_with", False, "not starting"),
+            (10, rule.end, "ends_with", False, "not ending"),
+            (11, rule.bad_start, "starts_with", True, "starts"),
+            (12, rule.bad_end, "ends_with", True, "ending"),
+        ]
+        for code, affix, test, bad, verb in affixes:
+            if affix:
+                finding = f"string value [{{value}}] is {verb} with string [{{expected}}]"
+                yield Breach(code, getattr(texts().str, test)(affix) == bad, finding, affix)
+        for code, pattern, bad in ((13, rule.pattern, False), (14, rule.bad_pattern, True)):
+            if pattern:
+                finding = "value [{value}] is not matching regular expression [{expected}]"
+                yield Breach(code, java_regex.matches(texts(), pattern) == bad, finding, pattern)
+
+    def _constants(self, *texts: str) -> Column:
+        rule = self.rule
+        if rule.type == Type.NONE and any(texts):
+            raise KettleError(f"The validation [{rule.name or rule.field}] has values, so it needs a data type")
+        kind = Type.STRING if rule.type == Type.NONE else rule.type
+        try:
+            field = Field(rule.field, kind, mask=rule.mask, decimal=rule.decimal, grouping=rule.grouping)
+            return Column.parsed(field, filter(None, texts))
+        except BadRows as bad:
+            raise KettleError(f"A value of the validation [{rule.name or rule.field}]: {bad}") from None
+
+
+def _described(field: Field) -> str:
+    if field.length <= 0 or not (field.type.is_numeric or field.type == Type.STRING):
+        return field.type.value
+    precise = field.precision > 0 and field.type in (Type.NUMBER, Type.BIGNUMBER)
+    return f"{field.type.value}({field.length}{f', {field.precision}' * precise})"

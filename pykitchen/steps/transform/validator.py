@@ -1,0 +1,55 @@
+"""Data validator: rows that break a rule go to the error hop."""
+
+import itertools
+from collections.abc import Iterator
+from operator import attrgetter
+
+import polars as pl
+
+from pykitchen.api import Batch, Failure, Operator, Output, Rejected, Tags, tag
+from pykitchen.steps.transform.validation import Check, Validation
+from pykitchen.values.exact import row_numbers
+
+
+class Settings(Tags):
+    validations: tuple[Validation, ...] = tag("validator_field", "The rules, in order.")
+    report_all: bool = tag("validate_all", "Report every error of a row, not just the first.", inject="VALIDATE_ALL")
+    join_errors: bool = tag("concat_errors", "One error row holds them all.", inject="CONCATENATE_ERRORS")
+    separator: str = tag("concat_separator", "Between them.", inject="CONCATENATION_SEPARATOR")
+
+
+class Validator(Operator[Settings]):
+    error_code = "KVD000"
+
+    def start(self) -> None:
+        self.checks = [Check(validation) for validation in self.settings.validations]
+
+    def run(self) -> Iterator[Output]:
+        for step in dict.fromkeys(each.source_step for each in self.settings.validations if each.source_step):
+            rows = Batch.concat(list(self.read(step)))
+            for check in self.checks:
+                if check.rule.sourced and check.rule.source_step == step and len(rows):
+                    check.allowed = rows[check.rule.source_field].settled()
+        yield from super().run()
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        s = self.settings
+        failures, good = list[Failure](), pl.repeat(True, len(batch), eager=True)
+        for check in self.checks:
+            for breach in check.breaches(batch):
+                broken = breach.rows.fill_null(False)
+                failures += check.failures(batch, breach, (broken if s.report_all else broken & good).arg_true())
+                good &= ~broken
+        failures.sort(key=attrgetter("row"))
+        if failures and not self.copy.has_error_hop:
+            good &= row_numbers(len(batch)) < failures[0].row
+        yield batch.filter(good)
+        if s.join_errors:
+            failures = [self._joined(*group) for _, group in itertools.groupby(failures, attrgetter("row"))]
+        if failures:
+            yield Rejected(batch, failures)
+
+    def _joined(self, *failures: Failure) -> Failure:
+        rows, messages, fields, codes, _ = zip(*failures, strict=True)
+        join = self.settings.separator.join
+        return Failure(rows[0], join(messages), join(fields), join(codes), len(failures))

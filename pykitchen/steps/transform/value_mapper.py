@@ -1,0 +1,39 @@
+"""Value mapper: looks a value up in a table typed into the step."""
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, tag
+from pykitchen.values import text
+
+
+class Pair(Tags):
+    source: str = tag("source_value", "A value, without its mask; empty stands for null.", inject="SOURCE")
+    target: str = tag("target_value", "What it becomes; empty gives null.", inject="TARGET")
+
+
+class Settings(Tags):
+    source: str = tag("field_to_use", "The field to look up.", inject="FIELDNAME")
+    target: str = tag("target_field", "A new field; none maps in place.", inject="TARGET_FIELDNAME")
+    default: str = tag("non_match_default", "For values that are not listed.", inject="NON_MATCH_DEFAULT")
+    pairs: tuple[Pair, ...] = tag("fields/field", "The table. Of equal values the last counts.")
+
+
+class ValueMapper(Operator[Settings]):
+    def start(self) -> None:
+        s = self.settings
+        table: dict[str, str | None] = {pair.source: pair.target for pair in s.pairs}
+        table[""] = table.get("") or None
+        self.sources, self.targets = pl.Series(list(table)), pl.Series(list(table.values()), dtype=pl.String)
+        self.length = max(len(target) or -1 for target in (s.default, *(pair.target for pair in s.pairs)))
+
+    def process(self, batch: Batch) -> Batch:
+        s = self.settings
+        if sum(not pair.source for pair in s.pairs) > 1:
+            raise KettleError("Several lines have no source value. Only one may stand for null.")
+        column = batch[s.source].settled()
+        keys = column.unmasked_texts().fill_null("")
+        found = keys.replace_strict(self.sources, self.targets, default=s.default or None, return_dtype=pl.String)
+        if s.target:
+            return batch.add(Column(Field(s.target, length=self.length), text.empty_as_null(found)))
+        mapped = Column(Field(s.source), text.empty_as_null(found)).to(column.field.type)
+        return batch.replace(s.source, Column(column.field, mapped.zip_with(found.is_not_null(), column.stored)))

@@ -1,0 +1,166 @@
+"""Java's arithmetic on columns of one length that hold the numeric type `kind`. A null operand gives null.
+
+A zero divisor, and an Integer result past 64 bits (which Java would wrap around), raise `BadRows`.
+"""
+
+import decimal
+import math
+import operator
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from pykitchen.values.exact import each_row, over
+from pykitchen.values.fields import Type
+from pykitchen.values.numbers import EXACT, long, plain
+
+MOST_DIGITS = 37
+"""Two numbers of this many digits can be added in 128 bits."""
+
+_A, _B, _SCALE_A, _SCALE_B = map(pl.col, ("a", "b", "a_scale", "b_scale"))
+_DIGITS, _SCALE = pl.col("digits"), pl.col("scale")
+_TENS = pl.Series([10**power for power in range(MOST_DIGITS + 1)], dtype=pl.Int128)
+
+Operation = Callable[[Any, Any], Any]
+
+
+def add(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
+    if kind == Type.BIGNUMBER:
+        return _decimals(a, b, EXACT.add, lambda a, b: _aligned(a, b, operator.add))
+    return a + b if kind == Type.NUMBER else _longs(a, b, operator.add, operator.add)
+
+
+def subtract(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
+    if kind == Type.BIGNUMBER:
+        return _decimals(a, b, EXACT.subtract, lambda a, b: _aligned(a, b, operator.sub))
+    return a - b if kind == Type.NUMBER else _longs(a, b, operator.sub, operator.sub)
+
+
+def multiply(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
+    """As in Kettle, a whole BigNumber product, quotient or remainder loses its decimals."""
+
+    def fast(a: pl.Series, b: pl.Series) -> pl.Series:
+        fits = a.str.len_bytes() + b.str.len_bytes() <= MOST_DIGITS
+        return decimal_texts(unscaled(a=a, b=b).select(digits=pl.when(fits).then(_A) * _B, scale=_SCALE_A + _SCALE_B))
+
+    if kind == Type.BIGNUMBER:
+        return _bare_if_whole(_decimals(a, b, EXACT.multiply, fast))
+    return a * b if kind == Type.NUMBER else _longs(a, b, operator.mul, operator.mul)
+
+
+def divide(a: pl.Series, b: pl.Series, kind: Type, context: decimal.Context | None = None) -> pl.Series:
+    """Integers are cut towards zero. Unless `context` rounds it, a BigNumber is exact or, if endless, has 34 digits."""
+    if kind == Type.NUMBER:  # Polars would multiply by the reciprocal of a single divisor
+        return a / b if len(b) != 1 else (a.new_from_index(0, 2) / b.new_from_index(0, 2)).head(1)
+    if kind == Type.INTEGER:
+        return _longs(a, b, lambda a, b: EXACT.divide_int(a, _divisor(b)), lambda a, b: (a - _rest(a, b)) // b)
+    quotient = context.divide if context else _quotient
+    return _bare_if_whole(_decimals(a, b, lambda a, b: quotient(a, _divisor(b))))
+
+
+def remainder(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
+    """It has the sign of `a`."""
+
+    def exact(a: Any, b: Any) -> Decimal:
+        return EXACT.remainder(a, _divisor(b))
+
+    def whole_doubles(a: pl.Series, b: pl.Series) -> pl.Series:
+        whole = (_A == _A.floor()) & (_B == _B.floor()) & _A.is_between(1, 1e15) & _B.is_between(1, 1e15)
+        rest = _A.cast(pl.Int64, strict=False) % _B.cast(pl.Int64, strict=False)
+        return pl.DataFrame({"a": a, "b": b}).select(pl.when(whole).then(rest.cast(pl.Float64))).to_series()
+
+    if kind == Type.BIGNUMBER:
+        return _bare_if_whole(_decimals(a, b, exact, lambda a, b: _aligned(a, b, _rest)))
+    if kind == Type.INTEGER:
+        return _longs(a, b, exact, _rest)
+    return each_row(
+        [a, b], lambda a, b: math.fmod(a, b) if b and math.isfinite(a) else math.nan, pl.Float64, whole_doubles
+    )
+
+
+def absolute(a: pl.Series, kind: Type) -> pl.Series:
+    if kind == Type.BIGNUMBER:
+        return a.str.strip_prefix("-")
+    return a.abs() if kind == Type.NUMBER else multiply(a, a.sign(), kind)
+
+
+def ten_to(power: pl.Expr) -> pl.Expr:
+    """Null for a power outside 0 to `MOST_DIGITS`."""
+    return pl.lit(_TENS).gather(pl.when(power.is_between(0, MOST_DIGITS)).then(power))
+
+
+def unscaled(**columns: pl.Series) -> pl.DataFrame:
+    """Each BigNumber column `x` as Int128 digits, null if they do not fit, and their `x_scale`."""
+    parts = []
+    for name in columns:
+        text = pl.col(name)
+        scale = text.str.len_bytes().cast(pl.Int64) - text.str.find(".", literal=True) - 1
+        digits = text.str.replace(".", "", literal=True).cast(pl.Int128, strict=False)
+        parts += [digits, scale.fill_null(0).alias(f"{name}_scale")]
+    return pl.DataFrame(columns).select(parts)
+
+
+def decimal_texts(numbers: pl.DataFrame) -> pl.Series:
+    """BigNumbers from the columns `digits` and `scale`, which is at most `MOST_DIGITS`."""
+    scales = numbers.filter(_DIGITS.is_not_null())["scale"].unique().to_list()
+
+    def written(scale: int) -> pl.Expr:
+        digits = _DIGITS if len(scales) == 1 else pl.when(_SCALE.eq(scale)).then(_DIGITS)
+        unit = pl.lit(Decimal(1).scaleb(-scale), pl.Decimal(38, scale))
+        return (digits.cast(pl.Decimal(38, 0), strict=False) * unit).cast(pl.String)
+
+    return numbers.select(pl.coalesce(*map(written, scales or [0]))).to_series()
+
+
+def _longs(a: pl.Series, b: pl.Series, exact: Operation, wide: Operation) -> pl.Series:
+    def fast(a: pl.Series, b: pl.Series) -> pl.Series:
+        frame = pl.DataFrame({"a": a, "b": b})
+        if all(-(2**31) <= (end or 0) < 2**31 for end in frame.min().row(0) + frame.max().row(0)):
+            return frame.select(wide(_A, _B)).to_series()
+        return frame.cast(pl.Int128).select(wide(_A, _B).cast(pl.Int64, strict=False)).to_series()
+
+    return each_row([a, b], lambda a, b: long(exact(a, b)), pl.Int64, fast)
+
+
+def _decimals(a: pl.Series, b: pl.Series, exact: Operation, fast: Operation | None = None) -> pl.Series:
+    return each_row([a, b], lambda a, b: plain(exact(Decimal(a), Decimal(b))), pl.String, fast)
+
+
+def _aligned(a: pl.Series, b: pl.Series, operation: Operation) -> pl.Series:
+    """An operation on the digits of BigNumbers that are brought to the larger of their scales."""
+    fits = a.str.len_bytes() + b.str.len_bytes() <= MOST_DIGITS
+    numbers = unscaled(a=a, b=b).with_columns(scale=pl.max_horizontal(_SCALE_A, _SCALE_B))
+    numbers = numbers.with_columns(
+        a=pl.when(fits).then(_A) * ten_to(_SCALE - _SCALE_A), b=_B * ten_to(_SCALE - _SCALE_B)
+    )
+    return decimal_texts(numbers.with_columns(digits=operation(_A, _B)))
+
+
+def _rest(a: pl.Expr, b: pl.Expr) -> pl.Expr:
+    rest = a.abs() % b.abs()
+    return pl.when(a < 0).then(0 - rest).otherwise(rest)
+
+
+def _divisor(value: Any) -> Any:
+    if not value:
+        raise ValueError("Division by zero. Filter such rows out, or use the type Number to get infinity.")
+    return value
+
+
+_ROUNDED = decimal.Context(prec=34)
+
+
+def _quotient(a: Decimal, b: Decimal) -> Decimal:
+    top, bottom = a.as_integer_ratio()[0], b.as_integer_ratio()[0]
+    ends = top * 10 ** bottom.bit_length() % bottom == 0
+    return (EXACT if ends else _ROUNDED).divide(a, b)
+
+
+def _bare_if_whole(texts: pl.Series) -> pl.Series:
+    def bare(text: pl.Expr) -> pl.Expr:
+        stripped = text.str.strip_chars_end("0")
+        return pl.when(stripped.str.ends_with(".")).then(stripped.str.strip_suffix(".")).otherwise(text)
+
+    return over(texts, bare)

@@ -1,0 +1,121 @@
+"""How alike two texts look or sound, with the results of the Java libraries that Kettle uses."""
+
+import itertools
+import math
+import os.path
+import re
+from collections.abc import Callable
+
+from doublemetaphone import doublemetaphone
+from rapidfuzz.distance import OSA, Jaro, LCSseq, Levenshtein
+
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_SOUNDEX = str.maketrans(_LETTERS, "01230120022455012623010202", "HW")
+_REFINED_SOUNDEX = str.maketrans(_LETTERS, "01360240043788015936020505")
+_METAPHONE_RULES = [  # the first that fits decides
+    (r"(?<=[^C])(?<=(?P<twice>.))(?P=twice)", ""),
+    (r"^[AEIOU]|[FJLMNR]|(?<![CSPTG])H(?=[AEIOU])|[WY](?=[AEIOU])|(?<!M)B|B(?=.)|P(?!H)", None),
+    (r"(?<=S)C(?=[EIY])|G(?=H(?![AEIOU]))|(?<=.)G(?=N)|(?<=C)K|T(?=CH)", ""),
+    (r"(?<=S)C(?=H)|^C(?=H[AEIOU])", "K"),
+    (r"C(?=IA|H)|S(?=H|I[AO])|T(?=I[AO])", "X"),
+    (r"C(?=[EIY])|[SZ]", "S"),
+    (r"DG[EIY]|G(?=[EIY])", "J"),
+    (r"T(?=H)", "0"),
+    (r"[CGKQ]", "K"),
+    (r"[DT]", "T"),
+    (r"[PV]", "F"),
+    (r"X", "KS"),
+]
+_METAPHONE = re.compile("|".join(f"(?P<rule{n}>{form})" for n, (form, _) in enumerate(_METAPHONE_RULES)), re.DOTALL)
+
+levenshtein: Callable[[str, str], int] = Levenshtein.distance
+damerau_levenshtein: Callable[[str, str], int] = OSA.distance
+jaro: Callable[[str, str], float] = Jaro.similarity
+
+
+def needleman_wunsch(one: str, other: str) -> int:
+    return -levenshtein(one.lower(), other.lower())
+
+
+def jaro_winkler(one: str, other: str) -> float:
+    """Calculator's form, in which a common start of any length counts."""
+    score = jaro(one, other)
+    if score < 0.7 or not one:
+        return score if one else 0.0
+    return score + min(0.1, 1 / max(len(one), len(other))) * len(os.path.commonprefix([one, other])) * (1 - score)
+
+
+def fuzzy_jaro(one: str, other: str) -> float:
+    """Fuzzy match's form, which ignores case and looks for the common characters from both sides."""
+    one, other = one.lower(), other.lower()
+    reach = min(len(one), len(other)) // 2 + 1
+    mine = _common(one, other, reach)
+    theirs = _common(other, one, reach) if mine else []
+    if not mine or len(mine) != len(theirs):
+        return 0.0
+    count, swaps = len(mine), sum(map(str.__ne__, mine, theirs)) // 2
+    return (count / len(one) + count / len(other) + (count - swaps) / count) / 3
+
+
+def fuzzy_jaro_winkler(one: str, other: str) -> float:
+    score = fuzzy_jaro(one, other)
+    return score + len(os.path.commonprefix([one[:4].lower(), other[:4].lower()])) * 0.1 * (1 - score)
+
+
+def letter_pairs(text: str) -> list[int]:
+    """The pairs of letters in each word, as sorted numbers."""
+    return sorted(ord(a) << 21 | ord(b) for a, b in re.findall(r"(?=(\S)(\S))", text.upper(), re.ASCII))
+
+
+def pair_similarity(one: str, other: str) -> float:
+    mine, theirs = letter_pairs(one), letter_pairs(other)
+    if not mine and not theirs:
+        return math.nan if one or other else 1.0
+    return 2 * LCSseq.similarity(mine, theirs) / (len(mine) + len(theirs))
+
+
+def soundex(text: str) -> str:
+    letters = _english_letters(text)
+    if not letters:
+        return ""
+    codes = _squeezed((letters[0].translate(_SOUNDEX) or "0") + letters[1:].translate(_SOUNDEX))
+    return (letters[0] + codes[1:].replace("0", "") + "000")[:4]
+
+
+def refined_soundex(text: str) -> str:
+    letters = _english_letters(text)
+    return letters[:1] + _squeezed(letters.translate(_REFINED_SOUNDEX))
+
+
+def metaphone(text: str) -> str:
+    if len(text) == 1:
+        return text.upper()
+    word = re.sub("^X", "S", re.sub("^[KGP](?=N)|^A(?=E)|^W(?=R)|(?<=^W)H", "", text.upper()))
+    sounds = ((found[0], _METAPHONE_RULES[int(str(found.lastgroup)[4:])][1]) for found in _METAPHONE.finditer(word))
+    return "".join(letter if sound is None else sound for letter, sound in sounds)[:4]
+
+
+def double_metaphone(text: str) -> str:
+    word = text.strip().upper().replace("Ç", "SS").replace("Ñ", "N")
+    return str(doublemetaphone(re.sub(r"[^ -~]", "?", word))[0][:4])
+
+
+def _common(one: str, other: str, reach: int) -> list[str]:
+    common = []
+    for position, character in enumerate(one):
+        found = other.find(character, position - reach if position > reach else 0, position + reach)
+        if found >= 0:
+            common.append(character)
+            other = f"{other[:found]}\0{other[found + 1 :]}"
+    return common
+
+
+def _english_letters(text: str) -> str:
+    letters = "".join(filter(str.isalpha, text)).upper()
+    if not letters.isascii():
+        raise ValueError(f"[{text}] has letters outside A to Z, for which Soundex has no code")
+    return letters
+
+
+def _squeezed(codes: str) -> str:
+    return "".join(code for code, _ in itertools.groupby(codes))
