@@ -2,8 +2,6 @@
 
 import gzip
 import io
-import shutil
-import tempfile
 import time
 import zipfile
 import zlib
@@ -19,6 +17,10 @@ FREE_BYTES = 256 << 20
 """What any archive may expand to."""
 MOST_EXPANSION = 500
 """Beyond that, the limit as a multiple of its size. Text shrinks to a tenth or so; a run of one byte to 1/1000."""
+
+
+class BadArchive(KettleError):
+    pass
 
 
 class Compression(Enum):
@@ -44,21 +46,11 @@ def contents(file: File, compression: Compression) -> Generator[tuple[str, Binar
 def _members(file: File, stream: BinaryIO, compression: Compression, resources: ExitStack) -> Iterable[tuple[str, Any]]:
     if compression == Compression.GZIP:
         return [(str(file), gzip.GzipFile(fileobj=stream, mode="rb"))]
-    archive = resources.enter_context(zipfile.ZipFile(seekable(stream, resources)))
+    archive = resources.enter_context(zipfile.ZipFile(stream))
     if any(member.flag_bits & 1 for member in archive.infolist()):
-        raise KettleError(f"{file} is protected by a password")
+        raise BadArchive(f"{file} is protected by a password")
     members = [each for each in archive.infolist() if not each.is_dir() and not each.filename.startswith("__MACOSX/")]
     return ((f"{file}!{member.filename}", archive.open(member)) for member in members)
-
-
-def seekable(stream: BinaryIO, resources: ExitStack) -> BinaryIO:
-    """The stream, or else a temporary copy of it."""
-    if stream.seekable():
-        return stream
-    copy = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    shutil.copyfileobj(stream, copy, 1 << 20)
-    copy.seek(0)
-    return copy
 
 
 @contextmanager
@@ -99,7 +91,7 @@ class _Budget:
         try:
             yield
         except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError) as error:
-            raise KettleError(f"{self.file} is not a whole {self.compression.value} file: {error}") from None
+            raise BadArchive(f"{self.file} is not a whole {self.compression.value} file: {error}") from None
 
 
 class _Limited(io.BufferedIOBase):

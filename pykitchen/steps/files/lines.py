@@ -75,7 +75,7 @@ def _lines(block: pl.Series, has_cr: bool, signs: Signs, join: bool, first: int)
     texts = grammar.texts.str.strip_suffix(end).str.split(end).explode()
     plain = texts.str.contains(grammar.plain_line)
     odd = texts.filter(~plain)
-    if not odd.str.contains(r"[\r\n]" + f"|{grammar.open_line}" * join).any():
+    if block.str.ends_with(end).item() and not odd.str.contains(r"[\r\n]" + f"|{grammar.open_line}" * join).any():
         lines = pl.DataFrame({"text": grammar.as_written(texts), "plain": plain})
         lines = lines.select("text", end=pl.lit(end), number=pl.int_range(first, first + len(lines)), plain="plain")
         return lines, "", first + len(lines)

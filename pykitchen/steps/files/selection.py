@@ -102,6 +102,11 @@ def names_in(batches: Iterable[Batch], field: str) -> Iterator[tuple[Batch, str]
             yield batch.slice(row, 1), name
 
 
+def beside(row: Batch, columns: Iterable[Column], height: int) -> Batch:
+    """The row that named a file, repeated beside the columns that were read from it."""
+    return Batch.of([*(column.repeated(height) for column in row.columns), *columns], height)
+
+
 def _search(folder: File, choice: Choice, kind: Kind, above: tuple[object, ...] = ()) -> Iterator[File]:
     identity = folder.path.resolve() if isinstance(folder, LocalFile) else folder.url
     if identity in above:  # a link to a folder that is being searched

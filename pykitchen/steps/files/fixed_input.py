@@ -1,0 +1,92 @@
+"""Fixed file input: records whose fields have a width in bytes."""
+
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import polars as pl
+
+from pykitchen.api import BadRows, Batch, KettleError, Step, Tags, locate, tag
+from pykitchen.steps.files import charsets, fixed_width, typed
+from pykitchen.steps.files.lines import BLOCK_BYTES
+from pykitchen.values import text
+
+
+class FixedField(typed.InputField):
+    width: int = tag("width", "Its width in bytes.")
+
+
+class Settings(Tags):
+    no_effect = ("buffer_size",)
+
+    name: str = tag("filename", "The file.", variables=True, required=True)
+    line_ends: bool = tag("line_feed", "A line end follows each record.")
+    header: bool = tag("header", "Skip the first record.")
+    lazy: bool = tag("lazy_conversion", "Convert values only where they are used.")
+    parallel: bool = tag("parallel", "The step's copies share the rows.")
+    line_width: int = tag("line_width", "A record's bytes, from which the shares are reckoned.", variables=True)
+    system: str = tag("file_type", "UNIX or DOS: whether a line end adds one or two to that.")
+    encoding: str = tag("encoding", "The charset; blank for the default.", variables=True)
+    to_result: bool = tag("add_to_result_filenames", "Add the file to the result.")
+    fields: tuple[FixedField, ...] = tag("fields/field", "The fields, in order.")
+
+
+class FixedInput(Step[Settings]):
+    def start(self) -> None:
+        s = self.settings
+        if not s.fields or any(each.width < 0 for each in s.fields) or not any(each.width for each in s.fields):
+            raise KettleError("Each field needs a width")
+        self.width = sum(each.width for each in s.fields)
+        self.fields = [each.stored_field(s.encoding, s.lazy) for each in s.fields]
+        self.file = locate(s.name)
+        self.stream = self.resources.enter_context(self.file.read())
+        if s.to_result:
+            self.add_result_file(self.file, comment="File was read by a Fixed input step")
+
+    def run(self) -> Iterator[Batch]:
+        s = self.settings
+        yield Batch.nulls(self.fields)
+        head, charset = charsets.without_mark(self.stream.read(BLOCK_BYTES), s.encoding)
+        before = 0
+        for records in self._records(head, self.stream):
+            numbers = pl.int_range(before + 1, before + 1 + len(records), eager=True)
+            before += len(records)
+            own = pl.DataFrame({"text": records, "number": numbers}).filter(self._is_own(numbers))
+            self.counts.input += len(own)
+            yield from self._rows(own.filter(pl.col("number") > int(s.header)), charset)
+
+    def _records(self, head: bytes, stream: BinaryIO) -> Iterator[pl.Series]:
+        """In the form of `fixed_width.as_bytes`. The last of a block waits for the next, which may hold its end."""
+        ends = "[\r\n]{0,2}" * self.settings.line_ends
+        pattern, held = re.compile(f"(?s).{{1,{self.width}}}{ends}"), head.decode("iso-8859-1")
+        while block := stream.read(BLOCK_BYTES):
+            *records, held = pattern.findall(held + block.decode("iso-8859-1"))
+            yield pl.Series(records, dtype=pl.String).str.head(self.width)
+        records = pattern.findall(held.rstrip("\r\n\x1a"))
+        yield pl.Series(records, dtype=pl.String).str.head(self.width)
+
+    def _is_own(self, numbers: pl.Series) -> pl.Series | bool:
+        s, copies = self.settings, self.copy.count
+        status = self.file.status() if s.parallel and copies > 1 else None
+        if status is None:
+            return True
+        line = (s.line_width or self.width) + s.line_ends * {"UNIX": 1, "DOS": 2}.get(s.system.upper(), 0)
+        total = max(status.size // line, 1)
+        return ((2 * numbers - 1) * copies // (2 * total)).clip(0, copies - 1) == self.copy.number
+
+    def _rows(self, records: pl.DataFrame, charset: str) -> Iterator[Batch]:
+        lines, cells, start = records["text"], [], 0
+        if self.settings.line_ends and (short := lines.str.contains(r"[\r\n][^\r\n]")).any():
+            line = records["number"].filter(short)[0]
+            raise KettleError(f"{self.file}, line {line}: the line does not have the {self.width} bytes of the fields")
+        for each in self.settings.fields:
+            try:
+                cells.append(text.empty_as_null(fixed_width.by_bytes(lines, start, each.width, charset)))
+            except BadRows as bad:
+                failure = bad.failures[0]._replace(field=each.name)
+                raise KettleError(typed.located(failure, self.file, records["number"][failure.row])) from None
+            start += each.width
+        columns, failures = typed.parse(self.fields, cells)
+        yield Batch.of(columns).slice(0, failures[0].row if failures else None)
+        if failures:
+            raise KettleError(typed.located(failures[0], self.file, records["number"][failures[0].row]))

@@ -1,0 +1,73 @@
+"""Load file content in memory: a row for each file."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import BadRows, Batch, Column, Field, File, KettleError, Tags, Trim, Type, tag
+from pykitchen.steps.field_format import FieldFormat
+from pykitchen.steps.files import charsets
+from pykitchen.steps.files.selection import FileFields, FileList, beside
+from pykitchen.steps.files.whole_files import WholeFiles, numbered
+
+
+class Element(FieldFormat):
+    no_effect = ("repeat",)
+
+    element: str = tag("element_type", "What it holds: the content or the size.")
+
+    @property
+    def is_size(self) -> bool:
+        return self.element.lower() == "size"
+
+    @property
+    def field(self) -> Field:
+        return super().field.but(type=Type.INTEGER) if self.is_size and self.type == Type.NONE else super().field
+
+
+class Settings(Tags):
+    files: FileList = tag("file", "The files.")
+    names_in_field: bool = tag("IsInFields", "Rows name the files instead.")
+    name_field: str = tag("DynamicFilenameField", "The field with the name.")
+    skip_empty: bool = tag("IsIgnoreEmptyFile", "An empty file gives no row.")
+    skip_missing: bool = tag("IsIgnoreMissingPath", "Nor does a missing one.")
+    to_result: bool = tag("addresultfile", "Add the files to the result.")
+    encoding: str = tag("encoding", "The charset; blank for the default.", variables=True)
+    fields: tuple[Element, ...] = tag("fields/field", "The fields to add.")
+    limit: int = tag("limit", "Stop after this many rows.")
+    add_name: bool = tag("include", "Add the file's name.")
+    added_name: str = tag("include_field", "The field for it.", variables=True)
+    add_number: bool = tag("rownum", "Add the row's number.")
+    added_number: str = tag("rownum_field", "The field for it.", variables=True)
+    file_fields: FileFields = tag(".", "Fields that describe the file.")
+
+
+class LoadFileInput(WholeFiles[Settings]):
+    def start(self) -> None:
+        if not self.settings.names_in_field:
+            self.listed = self.settings.files.select().require()
+
+    def run(self) -> Iterator[Batch]:
+        return self.each_file(self.settings.name_field, self.settings.limit)
+
+    def rows_of(self, file: File | None, row: Batch) -> Batch:
+        s = self.settings
+        content = None if file is None or (s.skip_missing and not file.exists()) else file.read_bytes()
+        if file is None or content is None or (s.skip_empty and not content):
+            file, columns = None, [Column.of(each.field, []) for each in s.fields]
+        else:
+            columns = [self._value(each, content, file) for each in s.fields]
+            if s.to_result:
+                self.add_result_file(file, comment="File was read by a LoadFileInput step")
+        count = int(file is not None)
+        columns += [Column.of(Field(s.added_name, length=250), [str(file)] * count)] * s.add_name
+        columns += [numbered(s.added_number, self.counts.input + 1, count)] * s.add_number
+        return beside(row, [*columns, *s.file_fields.columns(file, count)], count)
+
+    def _value(self, element: Element, content: bytes, file: File) -> Column:
+        field, encoding = element.field, self.settings.encoding
+        if field.type == Type.BINARY and field.trim == Trim.NONE and not element.is_size:
+            return Column.of(field, [content])
+        text = str(len(content)) if element.is_size else charsets.decoded(content, encoding, file)
+        try:
+            return Column(field, Column.parsed(field.but(encoding=encoding), [text]).stored)
+        except BadRows as bad:
+            raise KettleError(f"{file}, field [{field.name}]: {bad}") from None

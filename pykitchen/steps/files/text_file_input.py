@@ -1,0 +1,187 @@
+"""Text file input: delimited or fixed-width files, with headers, filters and pages."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import closing
+from typing import BinaryIO, NamedTuple
+
+import polars as pl
+
+from pykitchen import system
+from pykitchen.api import BadRows, Batch, Column, Field, Fields, File, KettleError, Output, Step, Type
+from pykitchen.errors import describe
+from pykitchen.steps.files import charsets, fixed_width, typed
+from pykitchen.steps.files.compression import BadArchive, contents
+from pykitchen.steps.files.lines import NO_LINES, Lines, cells, read_lines
+from pykitchen.steps.files.selection import Locating, beside, expanded, names_in
+from pykitchen.steps.files.signs import Signs
+from pykitchen.steps.files.text_errors import ErrorReport
+from pykitchen.steps.files.text_layout import DataLines
+from pykitchen.steps.files.text_settings import Settings, TextField
+from pykitchen.values import text
+from pykitchen.values.batch import ONE_ROW
+
+
+class Source(NamedTuple):
+    row: Batch
+    """The fields to pass through."""
+    file: File | None
+    origin: str = ""
+    """How messages name it, or its part of an archive."""
+
+
+class TextFileInput(Locating, Step[Settings]):
+    error_code = "ERROR_CODE"
+    joins_lines = True
+    """Whether an enclosure may hold line breaks."""
+
+    def start(self) -> None:
+        s = self.settings
+        _, self.charset = charsets.without_mark(b"", s.encoding)
+        self.signs = Signs("") if s.is_fixed else Signs(s.separator, s.enclosure, s.escape)
+        self.fields = Fields.of(each.field.but(lenient_date=s.lenient, locale=s.locale) for each in s.fields)
+        self.report = ErrorReport(s.errors, self)
+        self.repeated: dict[int, Column] = {}
+        self.rows = self.rows_in_file = 0
+        self.at_limit = False
+        if s.is_fixed and (vague := [each.name for each in s.fields if min(each.position, each.length) < 0]):
+            raise KettleError(f"The field [{vague[0]}] needs a position and a length")
+        if not s.names_from_step:
+            self.selection = s.files.select(locate=self.locate)
+            if not s.errors.ignored:
+                self.selection.require()
+
+    def run(self) -> Iterator[Output]:
+        layout, sources = self._named_by_rows() if self.settings.names_from_step else (ONE_ROW, self._listed())
+        yield from self._rows(NO_LINES.with_columns(input=0), Source(layout, None), 0)
+        for row, file in sources:
+            self.stop.check()
+            yield from self._read(row, file)
+            if self.at_limit:
+                return
+
+    def _listed(self) -> list[tuple[Batch, File]]:
+        for choice in self.selection.missing:
+            self.report.missing(choice.file, "This file does not exist")
+        for choice in self.selection.unmatched:
+            self.report.missing(choice.file, "This file was not accessible")
+        return [(ONE_ROW, file) for file in self.selection.files]
+
+    def _named_by_rows(self) -> tuple[Batch, list[tuple[Batch, File]]]:
+        """All names come first: the step that sends them may still be writing the files."""
+        s = self.settings
+        batches = list(self.read(s.names_step or None))
+        named = ((row, self.locate(self.variables.expand(name))) for row, name in names_in(batches, s.name_field))
+        files = [(row if s.pass_through else ONE_ROW, file) for row, found in named for file in expanded(found)]
+        return Batch.nulls(batches[0].fields, 1) if s.pass_through else ONE_ROW, files
+
+    def _read(self, row: Batch, file: File) -> Iterator[Output]:
+        s, before = self.settings, self.counts.input
+        self.log.basic(f"Opening file: {file}")
+        self.rows_in_file = 0
+        if s.to_result:
+            self.add_result_file(file, comment="File was read by an Text File input step")
+        try:
+            with closing(contents(file, s.packing)) as streams:
+                for origin, stream in itertools.takewhile(lambda _: not self.at_limit, streams):
+                    yield from self._read_stream(stream, Source(row, file, origin))
+        except (OSError, BadArchive) as error:
+            if self.counts.input > before or not (s.errors.ignored and s.errors.skip_files):
+                raise
+            yield from self.report.skipped(file, describe(error))
+        else:
+            self.counts.updated += 1
+
+    def _read_stream(self, stream: BinaryIO, source: Source) -> Iterator[Batch]:
+        s, data, before = self.settings, DataLines(self.settings.layout), self.counts.input
+        lenient = system.switch("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING")
+        blocks = read_lines(stream, source.origin, s.encoding, self.signs, self.joins_lines and not lenient)
+        for lines in data.of(self._checked(block, source) for block in blocks):
+            self.stop.check()
+            self._check_header(data.last_header, source)
+            if len(lines):
+                yield from self._rows(lines, source, before)
+            if self.at_limit:
+                return
+        self.counts.input = before + data.counted
+
+    def _checked(self, lines: Lines, source: Source) -> Lines:
+        if self.settings.line_end.upper() == "DOS" and len(bare := lines.filter(pl.col("end").is_in(["\n", "\r"]))):
+            raise KettleError(
+                f"{source.origin}, line {bare['number'][0]}: the line does not end in CRLF, as the format DOS demands. "
+                "Set the format to mixed."
+            )
+        if lines["text"].str.contains("\r", literal=True).any():
+            return lines.with_columns(pl.col("text").str.replace_all("\r\n?", "\n"))
+        return lines
+
+    def _check_header(self, header: Lines, source: Source) -> None:
+        """A header with all the names but no separator shows that the file has another."""
+        s, line = self.settings, header["text"].str.join().item()
+        if len(s.fields) > 1 and self.signs.separator not in line and all(each.name in line for each in s.fields):
+            raise KettleError(
+                f"{source.origin}, line {header['number'][0]}: the header [{line[:200]}] lacks the separator "
+                f"[{s.separator}]. Set the file's separator."
+            )
+
+    def _rows(self, lines: Lines, source: Source, input_before: int) -> Iterator[Batch]:
+        s = self.settings
+        texts = [each.prepared(found) for each, found in zip(s.fields, self._cells(lines, source), strict=True)]
+        values, failures = typed.parse(self.fields, texts)
+        positions = pl.int_range(len(lines), eager=True)
+        skips = s.errors.ignored and s.errors.skip_lines
+        kept = positions.filter(~positions.is_in([failure.row for failure in failures])) if skips else positions
+        if s.limit > 0 and len(last := kept.filter(lines["input"].gather(kept) + input_before >= s.limit)):
+            kept, self.at_limit = kept.filter(kept <= last[0]), True
+            failures = [failure for failure in failures if failure.row <= last[0]]
+        fatal = failures[0] if failures and not s.errors.ignored else None
+        kept = kept.head(fatal.row) if fatal else kept
+
+        numbers = positions + 1 + (self.rows_in_file if s.number_by_file else self.rows)
+        bad = typed.by_row(failures)
+        batch = Batch.of([*values, *self.report.columns(bad, self.fields, texts, numbers)], len(lines))
+        batch = batch if len(kept) == len(lines) else batch.take(kept)
+        numbers = numbers.gather(kept) if s.number_by_file else numbers.head(len(kept))
+        self.rows, self.rows_in_file = self.rows + len(kept), self.rows_in_file + len(lines)
+        self.counts.input = input_before + (lines["input"][kept[-1]] if len(kept) else 0)
+        yield beside(source.row, [*self._repeating(batch), *self._added(source.file, numbers)], len(batch))
+        if fatal:
+            raise KettleError(typed.located(fatal, source.origin, lines["number"][fatal.row]))
+        if bad and source.file:
+            self.report.bad_lines(source.file, lines["number"].gather(list(bad)))
+
+    def _cells(self, lines: Lines, source: Source) -> list[pl.Series]:
+        s = self.settings
+        if not s.is_fixed:
+            return cells(lines, self.signs, len(s.fields))
+        in_bytes = s.unit.lower() != "characters" and bool(s.encoding)
+        texts = fixed_width.as_bytes(lines["text"], self.charset) if in_bytes else lines["text"]
+
+        def cell(field: TextField) -> pl.Series:
+            if not in_bytes:
+                return fixed_width.by_characters(texts, field.position, field.length)
+            try:
+                return fixed_width.by_bytes(texts, field.position, field.length, self.charset)
+            except BadRows as bad:
+                failure = bad.failures[0]._replace(field=field.name)
+                raise KettleError(typed.located(failure, source.origin, lines["number"][failure.row])) from None
+
+        return [text.empty_as_null(cell(field)) for field in s.fields]
+
+    def _repeating(self, batch: Batch) -> list[Column]:
+        columns = batch.columns
+        for position, field in enumerate(self.settings.fields):
+            if field.repeat and len(batch):
+                filled = typed.repeat_down(columns[position], self.repeated.get(position))
+                columns[position] = self.repeated[position] = filled
+        return columns
+
+    def _added(self, file: File | None, numbers: pl.Series) -> list[Column]:
+        s = self.settings
+        name = Column.of(Field(s.added_name, length=100), [str(file)]).repeated(len(numbers))
+        number = Column(Field(s.added_number, Type.INTEGER, 10, 0), numbers)
+        return [*[name] * s.add_name, *[number] * s.add_number, *s.file_fields.columns(file, len(numbers))]
+
+
+class OldTextFileInput(TextFileInput):
+    joins_lines = False

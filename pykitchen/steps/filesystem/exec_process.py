@@ -1,0 +1,58 @@
+"""Execute a process: run a program for each row. No shell reads the command."""
+
+import re
+import subprocess
+
+from pykitchen import system
+from pykitchen.api import Field, KettleError, Tags, Type, tag
+from pykitchen.net.calls import awaited
+from pykitchen.steps.files.each_row import EachRow, Row, filled
+from pykitchen.values import text
+
+
+class Settings(Tags):
+    command_field: str = tag("processfield", "The field with the command, which is split at white space.")
+    has_arguments: bool = tag("argumentsInFields", "It holds only the program, and fields hold the arguments.")
+    arguments: tuple[str, ...] = tag("argumentFields/argumentField/argumentFieldName", "Those fields.")
+    must_succeed: bool = tag("failwhennotsuccess", "An exit status other than 0 is an error.")
+    joiner: str = tag("outputlinedelimiter", "Put between the lines that it prints.", variables=True)
+    output_field: str = tag("resultfieldname", "Field for its output.", variables=True, required=True)
+    error_field: str = tag("errorfieldname", "Field for its error output.", variables=True)
+    status_field: str = tag("exitvaluefieldname", "Field for its exit status.", variables=True)
+
+
+class ExecProcess(EachRow[Settings]):
+    error_code = "ExecProcess001"
+
+    def start(self) -> None:
+        s = self.settings
+        self.reads = [s.command_field, *s.arguments * s.has_arguments]
+        texts = Field(s.output_field, length=100), Field(s.error_field, length=100)
+        self.adds = [*texts, Field(s.status_field, Type.INTEGER, 10, 0)]
+
+    def handle(self, row: Row) -> tuple[str, str, int]:
+        s, command = self.settings, filled(row, self.settings.command_field)
+        split = re.findall("[^ \t\n\r\f]+", command) or [command]
+        words = [command, *(row.get(field) or "" for field in s.arguments)] if s.has_arguments else split
+        output, errors, status = self._run(words)
+        if status and s.must_succeed:
+            raise KettleError(f"{words[0]} ended with the status {status}: {errors or output}")
+        return output, errors, status
+
+    def _run(self, words: list[str]) -> tuple[str, str, int]:
+        pipe = subprocess.PIPE
+        try:
+            process = subprocess.Popen(
+                words, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, cwd=system.install_folder()
+            )
+        except (OSError, ValueError) as error:
+            return "", f'Cannot run program "{words[0]}": {getattr(error, "strerror", error)}', 1
+        with self.stop.calling(process.kill):
+            output, errors = awaited(process.communicate, self.stop)
+        status = process.returncode if process.returncode >= 0 else 128 - process.returncode
+        return self._joined(output), self._joined(errors), status
+
+    def _joined(self, printed: bytes) -> str:
+        """The program has run by now, so bytes that do not fit the charset cannot be a reason to fail."""
+        lines = printed.lstrip(b"\r\n").splitlines()
+        return self.settings.joiner.join(line.decode(text.charset(), "replace") for line in lines)

@@ -1,0 +1,28 @@
+"""File exists."""
+
+from pykitchen.api import Field, Tags, Type, locate, tag
+from pykitchen.steps.files.each_row import EachRow, Row
+
+
+class Settings(Tags):
+    name_field: str = tag("filenamefield", "The field with the name.", required=True)
+    result_field: str = tag("resultfieldname", "Field for whether it exists.", variables=True, required=True)
+    add_type: bool = tag("includefiletype", "Add whether it is a file or a folder.")
+    type_field: str = tag("filetypefieldname", "The field for that.", variables=True)
+    to_result: bool = tag("addresultfilenames", "Add the files that exist to the result.")
+
+
+class FileExists(EachRow[Settings]):
+    error_code = "FileExistsO01"
+
+    def start(self) -> None:
+        s = self.settings
+        self.reads, self.adds = [s.name_field], [Field(s.result_field, Type.BOOLEAN), Field(s.type_field * s.add_type)]
+
+    def handle(self, row: Row) -> tuple[bool, str | None]:
+        name = row[self.settings.name_field]
+        if not name or not (status := (file := locate(name)).status()):
+            return False, None
+        if self.settings.to_result and not status.is_folder:
+            self.add_result_file(file, comment="File was found by a File exists step")
+        return True, "folder" if status.is_folder else "file"

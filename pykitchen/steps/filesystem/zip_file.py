@@ -1,0 +1,88 @@
+"""Zip file: put the file of each row into an archive."""
+
+import shutil
+import zipfile
+from enum import Enum
+from typing import BinaryIO
+
+from pykitchen.api import File, KettleError, locate, tag
+from pykitchen.steps.files.compression import new_member
+from pykitchen.steps.files.each_row import Row, filled
+from pykitchen.steps.filesystem.transfer import Transfer, TransferSettings
+from pykitchen.storage import LocalFile
+
+
+class Afterwards(Enum):
+    NOTHING = "nothing"
+    MOVE = "move"
+    DELETE = "delete"
+
+
+class Settings(TransferSettings):
+    keep_members: bool = tag("overwritezipentry", "Add to an archive that was there before the run.")
+    keep_path: bool = tag("keepsourcefolder", "Store the file under its path.")
+    base_field: str = tag("baseFolderField", "The field with the part of that path to leave out.")
+    afterwards: Afterwards = tag("operation_type", "What becomes of the source.")
+    folder_field: str = tag("movetofolderfield", "The field with the folder to move it to.")
+    to_result: bool = tag("addresultfilenames", "Add the archive to the result.")
+
+
+class ZipFile(Transfer[Settings]):
+    error_code = "ZipFile001"
+
+    def start(self) -> None:
+        s = self.settings
+        self.begun: set[str] = set()
+        optional = s.base_field * s.keep_path, s.folder_field * (s.afterwards == Afterwards.MOVE)
+        self.reads = [s.source_field, s.target_field, *optional]
+
+    def handle(self, row: Row) -> tuple[()]:
+        s, source, archive = self.settings, self.source(row), self.target(row)
+        if source.url == archive.url:
+            raise KettleError(f"{source} cannot be put into itself")
+        folder = locate(filled(row, s.folder_field)) if s.afterwards == Afterwards.MOVE else None
+        keeps = (s.keep_members or archive.url in self.begun) and archive.exists()
+        try:
+            with source.read() as content:
+                _add(archive, self._member_name(source, row), content, keeps)
+        except zipfile.BadZipFile as error:
+            raise KettleError(f"{archive} is not a whole Zip file: {error}") from None
+        self.begun.add(archive.url)
+        if folder:
+            folder.make_folder()
+            source.move_to(folder.child(source.name))
+        elif s.afterwards == Afterwards.DELETE:
+            source.delete()
+        if s.to_result:
+            self.add_result_file(archive, comment="File was created by a Zip file step")
+        return ()
+
+    def _member_name(self, source: File, row: Row) -> str:
+        if not self.settings.keep_path:
+            return source.name
+        path, base = str(source).replace("\\", "/"), row.get(self.settings.base_field)
+        return path.removeprefix(str(locate(base)).replace("\\", "/").rstrip("/") + "/") if base else path
+
+
+def _add(file: File, name: str, content: BinaryIO, keeps: bool) -> None:
+    """A new member is appended to a local archive. Otherwise the archive is written anew."""
+    if keeps:
+        with file.read() as stream, zipfile.ZipFile(stream) as old:
+            appends = isinstance(file, LocalFile) and name not in old.namelist()
+        if appends and isinstance(file, LocalFile):
+            with zipfile.ZipFile(file.path, "a") as archive, new_member(archive, name) as member:
+                shutil.copyfileobj(content, member)
+            return
+    with file.replace() as draft, zipfile.ZipFile(draft, "w") as archive:
+        if keeps:
+            _copy_members(file, archive, name)
+        with new_member(archive, name) as member:
+            shutil.copyfileobj(content, member)
+
+
+def _copy_members(file: File, archive: zipfile.ZipFile, except_name: str) -> None:
+    with file.read() as stream, zipfile.ZipFile(stream) as old:
+        for member in old.infolist():
+            if member.filename != except_name:
+                with old.open(member) as content, archive.open(member, "w") as copy:
+                    shutil.copyfileobj(content, copy)
