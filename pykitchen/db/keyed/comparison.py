@@ -1,0 +1,92 @@
+"""Whether a row's values differ from the stored ones. Kettle compares them itself, exactly."""
+
+import functools
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from pykitchen.db.session import Row
+from pykitchen.errors import BadRows, Failure
+from pykitchen.values import text
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Type
+from pykitchen.values.keys import comparable, equality_key
+
+
+class Comparison:
+    """Both sides are brought to one type: the column's, or the field's if `as_fields`. Numbers are not rounded."""
+
+    def __init__(self, sent: Batch, stored: Sequence[Field], as_fields: bool = False) -> None:
+        self.failures: dict[int, Failure] = {}
+        """By row: a value that cannot be converted. It is compared as a null."""
+        self.common: list[Field] = []
+        self.keys: list[pl.Series] = []
+        self._stored = stored
+        self._height = len(sent)
+        for column, field in zip(sent.columns, stored, strict=True):
+            pair = Batch.nulls([column.field, field] if as_fields else [field, column.field]).columns
+            self.common.append(comparable(*pair)[0].field)
+            try:
+                self.keys.append(_key(column, self.common[-1]))
+            except BadRows as bad:
+                self.failures |= {failure.row: failure for failure in bad.failures}
+                rest = column.stored.clone().scatter([failure.row for failure in bad.failures], None)
+                self.keys.append(_key(Column(column.field, rest), self.common[-1]))
+
+    def differences(self, stored: Batch) -> list[pl.Series]:
+        """For each column, the rows in which it differs."""
+        triples = zip(self.keys, stored.columns, self.common, strict=True)
+        return [key.ne_missing(_key(column, common)) for key, column, common in triples]
+
+    def any(self, differences: Sequence[pl.Series]) -> pl.Series:
+        return functools.reduce(pl.Series.__or__, differences, pl.repeat(False, self._height, eager=True))
+
+    @functools.cached_property
+    def sent(self) -> list[Row]:
+        """Each row in a form that Python compares with that of `stored`."""
+        return self._rows(self.keys)
+
+    def all_stored(self, stored: Batch) -> list[Row]:
+        return self._rows(list(map(_key, stored.columns, self.common)))
+
+    def stored(self, row: Row) -> Row:
+        return tuple([value if value is None else key(value) for key, value in zip(self._scalars, row, strict=True)])
+
+    @functools.cached_property
+    def _scalars(self) -> list[Callable[[Any], Any]]:
+        return list(map(_scalar_key, self._stored, self.common))
+
+    def _rows(self, keys: list[pl.Series]) -> list[Row]:
+        columns = list(map(_python_keys, keys, self.common))
+        return list(zip(*columns, strict=True)) if columns else [()] * self._height
+
+
+def _key(column: Column, common: Field) -> pl.Series:
+    return equality_key(Column(common, column.values if column.field.type == common.type else column.to(common.type)))
+
+
+def _python_keys(key: pl.Series, common: Field) -> list[Any]:
+    if common.type == Type.BIGNUMBER:
+        return [None if value is None else Decimal(value) for value in key.to_list()]
+    if common.type == Type.NUMBER and key.is_nan().any():
+        return [None if value is None else _number(value) for value in key.to_list()]
+    return key.to_list()
+
+
+def _number(value: Any) -> float | str:
+    return float(value) if value == value else "NaN"
+
+
+def _scalar_key(stored: Field, common: Field) -> Callable[[Any], Any]:
+    """`_key` for one stored value that is not null."""
+    kind = common.type
+    if stored.type.is_numeric and kind in (Type.NUMBER, Type.BIGNUMBER):
+        return _number if kind == Type.NUMBER else lambda value: Decimal(str(value))
+    if {stored.type, kind} == {Type.DATE, Type.TIMESTAMP}:
+        return (lambda nanos: nanos // 10**6) if kind == Type.DATE else lambda millis: millis * 10**6
+    if stored.type == kind and not common.ignore_case and common.collation is None:
+        return (lambda value: value or None) if kind == Type.STRING and text.empty_is_null() else lambda value: value
+    return functools.lru_cache(1024)(lambda value: _python_keys(_key(Column.of(stored, [value]), common), common)[0])

@@ -1,0 +1,172 @@
+"""Keyed SQL in a form that any database takes. A subclass states what its database can do better."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from typing import Any, ClassVar, NamedTuple
+
+import polars as pl
+
+from pykitchen.db.keyed import cells
+from pykitchen.db.keyed.catalogue import Catalogue
+from pykitchen.db.keyed.statements import Call, Statement, Where
+from pykitchen.db.session import DatabaseError, Row, Send, Session, generated
+from pykitchen.db.table import Table, TableColumn
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field
+
+
+class Answers(NamedTuple):
+    """The rows that a query gave for many sets of values."""
+
+    asked: pl.Series
+    """For each row, the number of its set."""
+    rows: Batch
+
+    @classmethod
+    def of(cls, fields: Sequence[Field], asked: Sequence[int], rows: Sequence[Row]) -> "Answers":
+        columns = (Column.of(field, [row[n] for row in rows]) for n, field in enumerate(fields))
+        return cls(pl.Series(asked, dtype=pl.UInt32), Batch.of(columns, len(rows)))
+
+    @classmethod
+    def numbered(cls, fields: Sequence[Field], result: Batch) -> "Answers":
+        """From a result that has the number as its first column. A UNION may have changed the types."""
+        number, *columns = result.columns
+        pairs = zip(fields, columns, strict=True)
+        rows = Batch.of((Column(field, column.to(field.type)) for field, column in pairs), len(result))
+        return cls(number.values.cast(pl.Float64).cast(pl.UInt32), rows)
+
+    @classmethod
+    def concat(cls, parts: Sequence["Answers"]) -> "Answers":
+        return cls(pl.concat([part.asked for part in parts]), Batch.concat([part.rows for part in parts]))
+
+
+class Dialect:
+    errors_abort: ClassVar[bool] = True
+    """A refused statement may spoil the transaction, so going on after one takes a savepoint."""
+    has_limit: ClassVar[bool] = False
+    """A query can end in `LIMIT n`."""
+    has_sequences: ClassVar[bool] = True
+    has_auto_increment: ClassVar[bool] = True
+    numbered_unknown_key: ClassVar[int] = 0
+    """The key of a dimension's unknown row, if the database numbers the rows."""
+    takes_zero_key: ClassVar[bool] = True
+    """An INSERT may name a column that the database numbers."""
+    side_effects: ClassVar[str] = ""
+    """Counts the triggers and cascading keys of the table that each `?` names; more than 0 for a view."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.zone = ""
+        self.crowded = session.shared
+        """Other steps or copies work in the same transaction."""
+        self._catalogues: dict[str, Catalogue] = {}
+
+    # The table
+
+    def catalogue(self, table: Table) -> Catalogue:
+        if table.sql not in self._catalogues:
+            self._catalogues[table.sql] = Catalogue()
+            with suppress(DatabaseError), self.session.attempt():
+                self._catalogues[table.sql] = self._read_catalogue(table)
+        return self._catalogues[table.sql]
+
+    def _read_catalogue(self, table: Table) -> Catalogue:
+        names = [self._names(table)[1]] * self.side_effects.count("?")
+        return Catalogue(isolated=bool(names) and not int(self._ask(self.side_effects, *names)[0][0]))
+
+    def _names(self, table: Table) -> tuple[str, str]:
+        """Its schema, or nothing, and its name."""
+        parts = [piece.text for piece in self.session.syntax.pieces(table.sql) if piece.text.strip(".")]
+        quote = self.session.quotes[1]
+        *_, schema, name = "", *(part[1:-1].replace(quote * 2, quote) if part[-1] == quote else part for part in parts)
+        return schema.strip("."), name.strip(".")
+
+    def _ask(self, sql: str, *texts: str) -> Sequence[Sequence[Any]]:
+        given = Batch.of((Column.of(Field("text"), [text]) for text in texts), 1)
+        return self._cells(sql, self.session.parameters(given)[0])
+
+    def inserts_in_turn(self, table: Table) -> bool:
+        """Whether an INSERT of many rows acts as one for each would."""
+        return self.catalogue(table).isolated
+
+    def twins(self, table: Table, column: TableColumn, texts: pl.Series) -> pl.Series | None:
+        """Values that are equal at least where the column takes the texts as equal; None if that is unknown."""
+        letters = texts.str.normalize("NFKD").str.to_lowercase().str.replace_many({"ß": "ss", "æ": "ae", "œ": "oe"})
+        return letters.str.replace_all(r"[^!-~\p{Han}]", "")
+
+    # One row
+
+    def guarded(self, going_on: bool) -> AbstractContextManager[None]:
+        """Around one statement, if the transaction is `going_on` after a refusal."""
+        needed = self.errors_abort and (going_on or self.crowded)
+        return self.session.attempt() if needed else nullcontext()
+
+    def rows(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int = 0) -> list[Row]:
+        """A query's rows, with their values in column form."""
+        rows = cells.read(fields, self._cells(sql, parameters, limit), self.zone)
+        if rows is None:
+            columns = zip(fields, self.session.fetch(sql, parameters, limit).columns, strict=True)
+            return list(zip(*(column.to(field.type).to_list() for field, column in columns), strict=True))
+        return rows
+
+    def _cells(self, sql: str, parameters: Row, limit: int = 0) -> Sequence[Sequence[Any]]:
+        return self.session.cells(sql, parameters, 0 if self.has_limit else limit).rows[: limit or None]
+
+    def insert_numbered(self, statement: Statement, parameters: Row) -> int:
+        """Run an INSERT for the key that the database gives the row."""
+        with self.session.using(), closing(self.session.driver.cursor()) as cursor:
+            key = self.session._insert_for_key(cursor, statement.table, statement.sql, parameters)
+        return generated(statement.table, [key], 1)[0]
+
+    def limited(self, sql: str, limit: int) -> str:
+        """The query, cut to `limit` rows if it can take one more clause."""
+        takes_it = self.has_limit and not re.search(r"\b(LIMIT|FETCH|OFFSET|FOR|LOCK)\b|;", self.code(sql))
+        return f"{sql}\nLIMIT {limit}" if limit and takes_it else sql
+
+    def code(self, sql: str) -> str:
+        """The SQL in upper case, without its comments and with `Q` for all that is in quotes."""
+        spelled = {"comment": " ", "string": " Q ", "name": " Q "}
+        return "".join(spelled.get(kind, text) for kind, text in self.session.syntax.pieces(sql)).upper()
+
+    # Many rows
+
+    def answers(
+        self, sql: str, given: Batch, fields: Sequence[Field], limit: int, columns: Sequence[TableColumn] = ()
+    ) -> Answers | None:
+        """Run a query once for each row of `given`, in few round trips. None if it has to be done one by one.
+
+        The answers to one row keep their order. Only the first `limit` of them, if that is not 0, are needed.
+        `columns` are those that the markers are compared with, if known.
+        """
+        if "ORDER" in self.code(sql) or (limit and re.search(r"[<>]|\b(BETWEEN|LIKE)\b", self.code(sql))):
+            return None
+        return self._united(sql, given, fields)
+
+    def _united(self, sql: str, given: Batch, fields: Sequence[Field]) -> Answers:
+        rows, size = self.session.parameters(given), max(min(200, 2000 // max(len(given.fields), 1)), 1)
+        parts = []
+        for start in range(0, len(rows), size):
+            some = rows[start : start + size]
+            union = " UNION ALL ".join(
+                f"SELECT {start + n} AS row_asked, q.* FROM (\n{sql}\n) q" for n in range(len(some))
+            )
+            parts.append(Answers.numbered(fields, self.session.fetch(union, tuple(itertools.chain(*some)))))
+        return Answers.concat(parts)
+
+    def join(
+        self, table: Table, columns: Sequence[TableColumn], where: Where, keys: Batch, most: int
+    ) -> Answers | None:
+        """All matches of the keys, in any order. None if the database cannot join by them or finds over `most`."""
+        return None
+
+    def set_based(self, statement: Statement, batch: Batch) -> Send | None:
+        """Make an UPDATE or DELETE ready for rows that address different rows of the table, if it can be done."""
+        return None
+
+    def in_order(self, calls: Sequence[Call]) -> None:
+        with self.session.using(), closing(self.session.driver.cursor()) as cursor:
+            for statement, run in itertools.groupby(calls, lambda call: call.statement):
+                self.session._send_many(cursor, statement.sql, [call.parameters for call in run])

@@ -1,0 +1,126 @@
+"""The first row of a table that matches each key. The database does the matching."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import polars as pl
+
+from pykitchen.db.keyed.dialect import Answers, Dialect
+from pykitchen.db.keyed.identity import exact_key, first_alike
+from pykitchen.db.keyed.statements import Where
+from pykitchen.db.keyed.values import Values
+from pykitchen.db.session import DatabaseError, Row
+from pykitchen.db.table import Table, TableColumn
+from pykitchen.errors import BadRows, Failure
+from pykitchen.values.batch import Batch
+
+
+class Matches(NamedTuple):
+    """One row for each row that was looked up."""
+
+    count: pl.Series
+    """0 for no match. It is only above 1 if the look-up is `counting`."""
+    rows: Batch
+    """Nulls where there is none."""
+
+    @classmethod
+    def first(cls, answers: Answers, height: int) -> "Matches":
+        frame = answers.asked.to_frame("asked").with_row_index()
+        firsts = frame.group_by("asked").agg(pl.col("index").min(), pl.len())
+        places, count = pl.repeat(None, height, dtype=pl.UInt32, eager=True), pl.zeros(height, pl.UInt32, eager=True)
+        places, count = places.scatter(firsts["asked"], firsts["index"]), count.scatter(firsts["asked"], firsts["len"])
+        return cls(count, answers.rows.take(places))
+
+    def take(self, rows: pl.Series) -> "Matches":
+        return Matches(self.count.gather(rows), self.rows.take(rows))
+
+
+class Lookup:
+    def __init__(
+        self,
+        dialect: Dialect,
+        table: Table,
+        columns: Sequence[TableColumn],
+        where: Where,
+        *,
+        order: str = "",
+        aliases: Sequence[str] = (),
+        counting: bool = False,
+    ) -> None:
+        """`order` is the user's SQL, which may use the `aliases` of the columns."""
+        self.dialect, self.table, self.where = dialect, table, where
+        self.fields = [column.field for column in columns]
+        self._columns = list(columns) or [where[0].column if where else table.columns[0]]
+        self._limit = 2 if counting else 1
+        names = aliases if order and aliases else [f"c{n}" for n in range(len(self._columns))]
+        pairs = zip(self._columns, map(dialect.session.quote, names), strict=True)
+        self._head = f"SELECT {', '.join(f'{column.sql} AS {name}' for column, name in pairs)} FROM {table.sql}"
+        self._tail = f" ORDER BY {order}" if order else ""
+        self._read = [column.field for column in self._columns]
+        self._single, self._positions = dialect.limited(self._sql(where), self._limit), where.marked()[1]
+        self._joins = any(term.is_equality for term in where)
+
+    def one(self, values: Values, row: int) -> list[Row]:
+        """The first match of one row, and the second if `counting`."""
+        return self.dialect.rows(self._single, values.parameters(self._positions, row), self._read, self._limit)
+
+    def many(self, batch: Batch) -> Matches | None:
+        """None if the rows have to be looked up one by one, as when the database refuses one of them."""
+        session = self.dialect.session
+        keys = Batch.of((session.storable(batch[position]) for _, position in self.where.operands), len(batch))
+        first = first_alike(list(map(exact_key, keys.columns)), len(keys))
+        is_first = first == pl.int_range(len(keys), dtype=pl.UInt32, eager=True)
+        keys, parts = keys.filter(is_first), list[Answers]()
+        with suppress(DatabaseError, BadRows), session.attempt():
+            for where, rows in self.where.renumbered().without_null_safety(keys, session):
+                some = keys.take(rows).select(position for _, position in where.operands)
+                if (answers := self._answers(where.renumbered(), some)) is None:
+                    return None
+                parts.append(Answers(rows.gather(answers.asked), answers.rows))
+            matches = self._matches(Answers.concat(parts), len(keys))
+            return matches if len(keys) == len(batch) else matches.take((is_first.cum_sum() - 1).gather(first))
+        return None
+
+    def each(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure]]:
+        """Look the rows up one by one. Unless `going_on`, the first that is refused ends it."""
+        values, asked, found, failures = Values(self.dialect.session, batch), list[int](), list[Row](), []
+        for row in range(len(batch)):
+            try:
+                with self.dialect.guarded(going_on and not self.dialect.session.autocommit):
+                    rows = self.one(values, row)
+            except DatabaseError as error:
+                failures.append(Failure(row, str(error)))
+                if not going_on:
+                    break
+                continue
+            asked += [row] * len(rows)
+            found += rows
+        return self._matches(Answers.of(self._read, asked, found), len(batch)), failures
+
+    def _matches(self, answers: Answers, height: int) -> Matches:
+        return Matches.first(Answers(answers.asked, answers.rows.select(range(len(self.fields)))), height)
+
+    def _answers(self, where: Where, keys: Batch) -> Answers | None:
+        """A join is quickest, but gives no first match: keys with several are asked for as a single row would be."""
+        joined = None
+        if self._joins and keys.fields:
+            joined = self.dialect.join(self.table, self._columns, where, keys, 2 * len(keys) + 1000)
+            self._joins = joined is not None
+        if joined is None:
+            return self._ask(where, keys)
+        doubtful = joined.asked.is_duplicated()
+        if not doubtful.any():
+            return joined
+        again = joined.asked.filter(doubtful).unique()
+        if (answers := self._ask(where, keys.take(again))) is None:
+            return None
+        certain = Answers(joined.asked.filter(~doubtful), joined.rows.filter(~doubtful))
+        return Answers.concat([certain, Answers(again.gather(answers.asked), answers.rows)])
+
+    def _ask(self, where: Where, keys: Batch) -> Answers | None:
+        compared = [column for column, _ in where.operands]
+        return self.dialect.answers(self._sql(where), keys, self._read, self._limit, compared)
+
+    def _sql(self, where: Where) -> str:
+        return f"{self._head}{' WHERE ' if where else ''}{where.marked()[0]}{self._tail}"

@@ -1,0 +1,185 @@
+"""Keyed SQL for MySQL and MariaDB: rows travel as a UNION that takes its keys' types and collations from the table."""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from pykitchen.db.dialects import mysql_login
+from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, named_in
+from pykitchen.db.keyed.dialect import Answers
+from pykitchen.db.keyed.fidelity import TEXTS
+from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
+from pykitchen.db.session import DatabaseError, Session
+from pykitchen.db.table import Table, TableColumn
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Type
+
+UNITED_ROWS = 500
+"""MySQL parses a long UNION slowly, and old versions run out of stack."""
+TWINS_BYTES = 3 << 20
+"""Below the smallest default of max_allowed_packet."""
+
+_KINDS = {
+    **dict.fromkeys(("char", "varchar", "tinytext", "text", "mediumtext", "longtext"), Kind.TEXT),
+    **dict.fromkeys(("tinyint", "smallint", "mediumint", "int", "bigint", "decimal"), Kind.DECIMAL),
+    **dict.fromkeys(("varbinary", "tinyblob", "blob", "mediumblob", "longblob"), Kind.BINARY),
+    "datetime": Kind.MOMENT, "timestamp": Kind.MOMENT, "date": Kind.DAY, "double": Kind.DOUBLE,
+}
+_COMPARES_ALIKE = {
+    **dict.fromkeys((Type.INTEGER, Type.NUMBER, Type.BIGNUMBER, Type.BOOLEAN), (Kind.DECIMAL, Kind.DOUBLE)),
+    **dict.fromkeys((Type.DATE, Type.TIMESTAMP), (Kind.DAY, Kind.MOMENT)),
+    Type.STRING: TEXTS,
+    Type.BINARY: (Kind.BINARY,),
+}
+_WHOLE_NUMBER = r"^(0|-?[1-9][0-9]{0,14})$"
+
+_THE_TABLE = "table_schema = coalesce(nullif(?, ''), database()) AND table_name = ?"
+_COLUMNS = f"""
+SELECT lower(column_name), data_type, coalesce(character_maximum_length, numeric_scale, datetime_precision),
+       extra LIKE '%auto_increment%' OR data_type = 'timestamp' AND is_nullable = 'NO', extra LIKE '%L GENERATED%'
+       OR extra LIKE '%D GENERATED%' OR extra LIKE '%on update%'
+FROM information_schema.columns WHERE {_THE_TABLE}
+"""
+_TABLE = f"SELECT table_type <> 'VIEW' FROM information_schema.tables WHERE {_THE_TABLE}"
+_TRIGGERS = """
+SELECT action_timing, action_statement FROM information_schema.triggers
+WHERE event_object_schema = coalesce(nullif(?, ''), database()) AND event_object_table = ?
+"""
+_SELF_REFERENCES = f"""
+SELECT 1 FROM information_schema.key_column_usage WHERE {_THE_TABLE} AND referenced_table_name = table_name
+"""
+_UNIQUE = f"""
+SELECT index_name, CASE WHEN sub_part IS NULL THEN lower(column_name) END FROM information_schema.statistics
+WHERE {_THE_TABLE} AND non_unique = 0
+"""
+
+
+class MySQLDialect(JoiningDialect):
+    errors_abort = False
+    has_sequences = False
+    numbered_unknown_key = 1
+    # With the keys first, it locks only the rows that single statements would.
+    update = "UPDATE {source} STRAIGHT_JOIN {table} t ON {on} SET {sets}"
+    delete = "DELETE t FROM {source} STRAIGHT_JOIN {table} t ON {on}"
+    assigned = "t."
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.zone = mysql_login.wall_clock_zone(session.connection)
+
+    @property
+    def _script(self) -> str | None:
+        return "BEGIN NOT ATOMIC {}; END" if self._mariadb >= (10, 2) else None
+
+    @functools.cached_property
+    def _mariadb(self) -> tuple[int, ...]:
+        """Its version; empty for MySQL."""
+        found = re.match(r"(\d+)\.(\d+).*MariaDB", self._ask("SELECT version()")[0][0])
+        return tuple(map(int, found.groups())) if found else ()
+
+    def _read_catalogue(self, table: Table) -> Catalogue:
+        """A trigger cannot write to its own table, only to the row at hand."""
+        names = self._names(table)
+        columns = self._ask(_COLUMNS, *names)
+        if not columns or not any(int(is_table) for (is_table,) in self._ask(_TABLE, *names)):
+            return Catalogue(deferred=False)
+        storage = {name: _storage(kind, size, generated, self.zone) for name, kind, size, generated, _ in columns}
+        computed = {name for name, *_, is_computed in columns if int(is_computed)}
+        unique: dict[str, set[str]] = {}
+        for index, column in self._ask(_UNIQUE, *names):
+            unique.setdefault(index, set()).add(column if column and column not in computed else "*")
+        triggers, self_reference = self._ask(_TRIGGERS, *names), bool(self._ask(_SELF_REFERENCES, *names))
+        before = [code for timing, code in triggers if timing == "BEFORE"]
+        return Catalogue(
+            storage,
+            isolated=not self_reference,
+            triggers=bool(triggers) or not self._sees_triggers(*names),
+            rewritten=computed | (named_in(" ".join(before), storage) if all(before) else set(storage)),
+            self_reference=self_reference,
+            deferred=False,
+            unique=list(unique.values()),
+        )
+
+    def _sees_triggers(self, schema: str, name: str) -> bool:
+        """The catalogue hides them from a user without the TRIGGER privilege."""
+        schema = schema or self._ask("SELECT database()")[0][0]
+        scopes = "|".join(map(re.escape, ("*.*", f"`{schema}`.*", f"`{schema}`.`{name}`")))
+        granted = re.compile(rf"GRANT [A-Z_, ]*\b(ALL PRIVILEGES|TRIGGER)\b[A-Z_, ]* ON ({scopes}) TO")
+        return any(granted.match(grant.replace("\\_", "_")) for (grant,) in self._ask("SHOW GRANTS"))
+
+    def source(
+        self, table: Table, batch: Batch, columns: Sequence[TableColumn | None], assigned: int = 0
+    ) -> Source | None:
+        catalogue, sent, head = self.catalogue(table), [], []
+        for n, (values, column) in enumerate(zip(map(self.session.storable, batch.columns), columns, strict=True)):
+            kind = catalogue.storage_of(column).kind if column and catalogue.storage else Kind.OTHER
+            if column and n >= assigned:
+                if values.field.type == Type.STRING and kind == Kind.DECIMAL:
+                    values = _as_integers(values)
+                if kind not in _COMPARES_ALIKE.get(values.field.type, ()):
+                    return None
+            elif column and values.field.type == Type.BIGNUMBER and not column.field.type.is_numeric:
+                return None  # a UNION gives all decimals one scale, which would show in text
+            sent.append(values)
+            head.append(f"{column.sql if column and n >= assigned else 'NULL'} AS c{n}")
+        tuples, first = self.session.tuples(Batch.of(sent)), f"SELECT {', '.join(head)} FROM {table.sql} WHERE 1 = 0"
+
+        def sql(rows: range) -> Iterator[str]:
+            return (f"({first} UNION ALL {rest}) k" for rest in self._listed(tuples[rows.start : rows.stop]))
+
+        return Source([f"k.c{n}" for n in range(len(head))], sql)
+
+    def _listed(self, tuples: pl.Series) -> Iterator[str]:
+        if self._mariadb >= (10, 3):
+            yield from ("VALUES " + values for values in self.session.joined(tuples))
+            return
+        selects = "SELECT " + tuples.str.slice(1).str.strip_suffix(")")
+        for start in range(0, len(selects), UNITED_ROWS):
+            yield from self.session.joined(selects[start : start + UNITED_ROWS], " UNION ALL ")
+
+    def twins(self, table: Table, column: TableColumn, texts: pl.Series) -> pl.Series | None:
+        """The server groups the texts under the column's collation."""
+        distinct = texts.drop_nulls().unique()
+        source = self.source(table, with_numbers(Batch.of([Column(Field("key"), distinct)])), [column, None])
+        parts = list(source.sql(range(len(distinct)))) if source else []
+        if not parts or sum(len(part.encode()) for part in parts) > TWINS_BYTES:
+            return None
+        keys = " UNION ALL ".join(f"SELECT * FROM {part}" for part in parts)
+        sql = f"SELECT count(*), group_concat(c1) FROM ({keys}) k GROUP BY c0 HAVING count(*) > 1"
+        try:
+            groups = [(int(count), _text(numbers).split(",")) for count, numbers in self._cells(sql, ())]
+        except DatabaseError:
+            return None
+        if any(count != len(numbers) or len(",".join(numbers)) >= 1000 for count, numbers in groups):
+            return None  # cut at group_concat_max_len
+        spellings = distinct.to_list() if groups else []
+        first = {spellings[int(n)]: spellings[int(numbers[0])] for _, numbers in groups for n in numbers}
+        return texts.replace(first) if first else texts
+
+    def answers(
+        self, sql: str, given: Batch, fields: Sequence[Field], limit: int, columns: Sequence[TableColumn] = ()
+    ) -> Answers | None:
+        """Without a LIMIT the server would drop the ORDER BY of a derived table."""
+        sql = self.limited(sql, limit or (2**62 if "ORDER" in self.code(sql) else 0))
+        if "ORDER" in self.code(sql) and not re.search(r"\bLIMIT\s[^()]*$", self.code(sql)):
+            return None
+        return self._united(sql, given, fields)
+
+
+def _as_integers(texts: Column) -> Column:
+    if not texts.values.str.contains(_WHOLE_NUMBER).all():
+        return texts
+    return Column(Field(texts.field.name, Type.INTEGER), texts.values.cast(pl.Int64))
+
+
+def _storage(name: str, size: str | None, generated: str, zone: str) -> Storage:
+    kind = Kind.OTHER if name == "double" and size else _KINDS.get(name, Kind.OTHER)
+    return Storage(kind, None if size is None else int(size), generated=bool(int(generated)), zone=zone)
+
+
+def _text(cell: Any) -> str:
+    return cell.decode() if isinstance(cell, bytes) else str(cell)

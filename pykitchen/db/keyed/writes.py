@@ -1,0 +1,202 @@
+"""Sends a stream's writes in bulk, so that they act, fail and are committed as they would one by one."""
+
+import itertools
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import polars as pl
+
+from pykitchen import system
+from pykitchen.db.keyed import dialect_of
+from pykitchen.db.keyed.statements import Call, Statement
+from pykitchen.db.keyed.values import Values
+from pykitchen.db.session import DatabaseError, Send, Session
+from pykitchen.errors import Failure
+
+FEW = 16
+"""Up to this many rows, single statements are done before set-based ones are ready."""
+WINDOW = 25_000
+"""The most rows that are looked up and written together."""
+
+
+def is_worth_sets(rows: int) -> bool:
+    return rows > FEW and not system.switch("PYKITCHEN_ROW_BY_ROW")
+
+
+class Writer:
+    """A session that commits after every `size` writes, or after each if that is 0."""
+
+    def __init__(self, session: Session, size: int) -> None:
+        self.session = session
+        self.dialect = dialect_of(session)
+        self.size = 0 if session.shared or not session.has_transactions else max(size, 1)
+        self.open = 0
+        """Writes since the last commit."""
+        self._most = WINDOW
+        session.begin()
+
+    def one(self, statement: Statement, values: Values, row: int, going_on: bool) -> Failure | None:
+        """Write one row. The failure, if it is refused."""
+        try:
+            with self.dialect.guarded(going_on):
+                self.execute(statement, values, row)
+        except DatabaseError as error:
+            return Failure(row, str(error))
+        self._count(1)
+        return None
+
+    def execute(self, statement: Statement, values: Values, row: int) -> None:
+        parameters = values.parameters(statement.positions, row)
+        if statement.generates is not None:
+            values.numbers[statement.generates][row] = self.dialect.insert_numbered(statement, parameters)
+        else:
+            self.session.execute(statement.sql, parameters)
+
+    def write(self, plan: "Plan", start: int, stop: int, going_on: bool) -> Failure | None:
+        """Make the planned writes of the rows from `start` to `stop`, up to the first that is refused.
+
+        A run ends at a commit point, and may pass over others: had it failed, it would have been undone and sent
+        again in halves, so the same groups stay.
+        """
+        place, end = bisect_left(plan.rows, start), bisect_left(plan.rows, stop)
+        while place < end:
+            count = self._run_length(plan, end - place)
+            if count == 1:
+                if failure := self.one(plan.statements[place], plan.values, plan.rows[place], going_on):
+                    return failure
+            else:
+                try:
+                    with self.session.attempt():
+                        plan.send(range(place, place + count))
+                except DatabaseError:
+                    self._most = count // 2
+                    continue
+                self._count(count)
+            place += count
+            self._most = min(self._most + count, WINDOW)
+        return None
+
+    def commit(self) -> None:
+        self.session.commit()
+        self.open = 0
+
+    def _run_length(self, plan: "Plan", left: int) -> int:
+        count, table = min(left, self._most), plan.statements[0].table
+        if not plan.together or not table.transactional or not self.session.has_transactions:
+            return 1
+        if not self.size or self.open + count <= self.size:
+            return count
+        if self.dialect.catalogue(table).deferred:
+            return self.size - self.open
+        return count - (self.open + count) % self.size
+
+    def _count(self, writes: int) -> None:
+        self.open += writes
+        if self.size and self.open % self.size == 0:
+            self.commit()
+
+
+class Plan:
+    """Writes in stream order: each a row of `values`, and a statement."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        values: Values,
+        rows: Sequence[int],
+        statements: Sequence[Statement],
+        families: pl.Series | None = None,
+        any_insert_order: bool = False,
+    ) -> None:
+        """With `families`, one for each row of `values`, only the order within a family has to be kept."""
+        self.values, self.rows, self.statements = values, rows, statements
+        self.together = is_worth_sets(len(rows))
+        self._writer, self._dialect = writer, writer.dialect
+        self._families, self._any_insert_order = families, any_insert_order
+
+    def send(self, places: range) -> None:
+        if len(places) <= FEW:
+            self._singly(places)
+            return
+        for members, send in self._groups:
+            if some := range(bisect_left(members, places.start), bisect_left(members, places.stop)):
+                send(some)
+
+    @cached_property
+    def _groups(self) -> list[tuple[Sequence[int], Send]]:
+        """The places of the writes that go out together, in the order of sending."""
+        waves = self._waves()
+        return list(self._runs(range(len(self.rows))) if waves is None else self._regrouped(waves))
+
+    def _waves(self) -> pl.DataFrame | None:
+        """A write's wave counts the earlier writes in its family. Inserts stay in order: keys may be generated."""
+        if self._families is None:
+            return None
+        numbers = {statement: n for n, statement in enumerate(dict.fromkeys(self.statements))}
+        kinds = pl.Series(list(map(numbers.__getitem__, self.statements)), dtype=pl.UInt32)
+        frame = pl.DataFrame({"family": self._families.gather(self.rows), "kind": kinds}).with_row_index("place")
+        wave = pl.col("place").rank("ordinal").over("family") - 1 if frame["family"].is_duplicated().any() else 0
+        frame = frame.with_columns(wave=wave)
+        inserts = [n for statement, n in numbers.items() if statement.verb == "INSERT"]
+        late = (frame["kind"].is_in(inserts) & (frame["wave"] > 0)).any()
+        return None if late and not self._any_insert_order else frame
+
+    def _regrouped(self, frame: pl.DataFrame) -> Iterator[tuple[Sequence[int], Send]]:
+        thin = (pl.len().over("wave") <= 4 * FEW) & (pl.col("wave") > 0)
+        for _, group in frame.filter(~thin).sort("wave", "kind", "place").group_by("wave", "kind", maintain_order=True):
+            yield from self._set_based(group["place"].to_list())
+        yield from self._runs(frame.filter(thin)["place"].to_list())
+
+    def _set_based(self, places: list[int]) -> Iterator[tuple[Sequence[int], Send]]:
+        statement = self.statements[places[0]]
+        if statement.verb == "INSERT":
+            yield places, self._inserts(places)
+            return
+        for where, some in statement.where.without_null_safety(self.values.batch, self._dialect.session):
+            members = places
+            if len(some) < len(self.values):
+                wanted = set(some.to_list())
+                members = [place for place in places if self.rows[place] in wanted]
+            positions = [position for _, position in (*statement.sets, *where.operands)]
+            batch = self.values.columns(positions, [self.rows[place] for place in members])
+            send = self._dialect.set_based(replace(statement, where=where), batch) if members and positions else None
+            yield members, send or self._in_order(members)
+
+    def _runs(self, places: Sequence[int]) -> Iterator[tuple[Sequence[int], Send]]:
+        """In stream order. Only inserts that follow each other share a statement."""
+        singles: list[int] = []
+        for statement, group in itertools.groupby(places, self.statements.__getitem__):
+            run = list(group)
+            if len(run) > 4 * FEW and statement.verb == "INSERT" and self._dialect.inserts_in_turn(statement.table):
+                yield singles, self._in_order(singles)
+                yield run, self._inserts(run)
+                singles = []
+            else:
+                singles += run
+        yield singles, self._in_order(singles)
+
+    def _inserts(self, places: list[int]) -> Send:
+        statement, rows = self.statements[places[0]], [self.rows[place] for place in places]
+        batch = self.values.columns(statement.positions, rows)
+        if statement.generates is None:
+            return self._dialect.session.inserts(statement.table, statement.columns, batch)
+        insert = self._dialect.session.inserts_with_keys(statement.table, statement.columns, batch)
+        keys = self.values.numbers[statement.generates]
+        return lambda some: keys.update(zip(rows[some.start : some.stop], insert(some), strict=True))
+
+    def _in_order(self, places: Sequence[int]) -> Send:
+        return lambda some: self._singly(places[some.start : some.stop])
+
+    def _singly(self, places: Sequence[int]) -> None:
+        calls: list[Call] = []
+        for place in places:
+            statement, row = self.statements[place], self.rows[place]
+            if statement.generates is not None:
+                self._dialect.in_order(calls)
+                self._writer.execute(statement, self.values, row)
+                calls = []
+            else:
+                calls.append(Call(statement, self.values.parameters(statement.positions, row)))
+        self._dialect.in_order(calls)

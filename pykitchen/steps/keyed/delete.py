@@ -1,0 +1,33 @@
+"""Delete: removes the rows of a table that match each row's keys."""
+
+from pykitchen.api import ConnectionName, Fields, Tags, tag
+from pykitchen.db.keyed.merge import Action, Merge, Rule
+from pykitchen.steps.keyed.settings import Key, where_of
+from pykitchen.steps.keyed.writing import MergingStep
+
+
+class DeleteKey(Key):
+    column: str = tag("field", "The table's column.", inject="TABLE_NAME_FIELD")
+    condition: str = tag("condition", "An SQL comparison.", default="=", inject="COMPARATOR")
+    field: str = tag("name", "The field that it is compared with.", inject="STREAM_FIELDNAME_1")
+    second_field: str = tag("name2", "The upper end for BETWEEN.", inject="STREAM_FIELDNAME_2")
+
+
+class Settings(Tags):
+    connection: ConnectionName = tag("connection", "The database.", inject="CONNECTIONNAME")
+    schema: str = tag("lookup/schema", "The table's schema.", variables=True, inject="TARGET_SCHEMA")
+    table: str = tag("lookup/table", "The table.", variables=True, inject="TARGET_TABLE")
+    commit: int = tag("commit", "Rows to a commit; 0 commits each.", variables=True, inject="COMMIT_SIZE")
+    keys: tuple[DeleteKey, ...] = tag("lookup/key", "The conditions that find the rows to delete.")
+
+
+class Delete(MergingStep[Settings]):
+    error_code = "DEL001"
+
+    def start(self) -> None:
+        self.open(self.settings.connection, self.settings.commit)
+
+    def bind(self, fields: Fields) -> None:
+        table = self.session.table(self.settings.schema, self.settings.table)
+        where = where_of(self.settings.keys, self.session, table, fields)
+        self.merge = Merge(self.writer, table, where, (), (), [Rule(without_looking=Action.DELETE)])

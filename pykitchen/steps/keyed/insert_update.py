@@ -1,0 +1,31 @@
+"""Insert / update: inserts the rows that a table lacks, and updates those that differ."""
+
+from pykitchen.api import ConnectionName, Fields, Tags, tag
+from pykitchen.db.keyed.merge import Action, Merge, Rule
+from pykitchen.steps.keyed.settings import InsertedValue, Key, sets_of, where_of
+from pykitchen.steps.keyed.writing import MergingStep
+
+
+class Settings(Tags):
+    connection: ConnectionName = tag("connection", "The database.", inject="CONNECTIONNAME")
+    schema: str = tag("lookup/schema", "The table's schema.", variables=True, inject="SCHEMA_NAME")
+    table: str = tag("lookup/table", "The table.", variables=True, inject="TABLE_NAME")
+    commit: int = tag("commit", "Writes to a commit; 0 commits each.", variables=True, inject="COMMIT_SIZE")
+    never_update: bool = tag("update_bypassed", "Only insert.", inject="DO_NOT")
+    keys: tuple[Key, ...] = tag("lookup/key", "The conditions that find a row.")
+    values: tuple[InsertedValue, ...] = tag("lookup/value", "The columns to write.")
+
+
+class InsertUpdate(MergingStep[Settings]):
+    error_code = "ISU001"
+
+    def start(self) -> None:
+        self.open(self.settings.connection, self.settings.commit)
+
+    def bind(self, fields: Fields) -> None:
+        s = self.settings
+        table = self.session.table(s.schema, s.table)
+        inserted = sets_of(s.values, self.session, table, fields)
+        updated = [each for each, value in zip(inserted, s.values, strict=True) if value.update and not s.never_update]
+        rule = Rule(missing=Action.INSERT, changed=Action.UPDATE)
+        self.merge = Merge(self.writer, table, where_of(s.keys, self.session, table, fields), inserted, updated, [rule])

@@ -1,0 +1,48 @@
+"""The grids that the keyed steps share."""
+
+from collections.abc import Sequence
+
+from pykitchen.api import Fields, KettleError, Tags, tag
+from pykitchen.db.keyed.statements import BETWEEN, IS_NOT_NULL, IS_NULL, Term, Where
+from pykitchen.db.session import Session
+from pykitchen.db.table import Table, TableColumn
+
+
+class Key(Tags):
+    column: str = tag("field", "The table's column.", inject="KEY_LOOKUP")
+    condition: str = tag(
+        "condition", "An SQL comparison, or `= ~NULL` to let null match null.", default="=", inject="KEY_CONDITION"
+    )
+    field: str = tag("name", "The field that it is compared with.", inject="KEY_STREAM")
+    second_field: str = tag("name2", "The upper end for BETWEEN.", inject="KEY_STREAM2")
+
+    def term(self, session: Session, table: Table, fields: Fields) -> Term:
+        test = " ".join(self.condition.upper().split())
+        names = [] if test in (IS_NULL, IS_NOT_NULL) else [self.field, self.second_field][: 1 + (test == BETWEEN)]
+        return Term(session.columns(table, [self.column])[0], test, tuple(map(fields.position, names)))
+
+
+class Value(Tags):
+    column: str = tag("name", "The table's column.", inject="UPDATE_LOOKUP")
+    field: str = tag("rename", "The field stored in it, if it has another name.", inject="UPDATE_STREAM")
+
+
+class InsertedValue(Value):
+    update: bool = tag("update", "Also compare and update it, not only insert it.", default=True, inject="UPDATE_FLAG")
+
+
+def where_of(keys: Sequence[Key], session: Session, table: Table, fields: Fields) -> Where:
+    if not keys:
+        raise KettleError("No key is listed, so every row of the table would match. List at least one.")
+    return Where(key.term(session, table, fields) for key in keys)
+
+
+def sets_of(values: Sequence[Value], session: Session, table: Table, fields: Fields) -> list[tuple[TableColumn, int]]:
+    """Each column with the position of its field."""
+    columns = session.columns(table, [value.column for value in values])
+    for column in columns:
+        if columns.count(column) > 1:
+            raise KettleError(f"The column [{column.field.name}] is listed twice among those to write")
+    return [
+        (column, fields.position(value.field or value.column)) for column, value in zip(columns, values, strict=True)
+    ]

@@ -1,0 +1,133 @@
+"""Synchronize after merge: inserts, updates or deletes each row, as a field says."""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from pykitchen.api import Batch, ConnectionName, Fields, KettleError, Tags, tag
+from pykitchen.db.keyed.merge import Action, Merge, Pass, Rule
+from pykitchen.steps.keyed.settings import Key, Value, sets_of, where_of
+from pykitchen.steps.keyed.writing import MergingStep, Outcome, outcome_of
+
+LONG_RUN = 100
+"""Rows for one table that follow each other are worth set-based statements from about this many on."""
+
+
+class SynchronizedKey(Key):
+    column: str = tag("field", "The table's column.", inject="TABLE_FIELD")
+    condition: str = tag("condition", "An SQL comparison.", default="=", inject="COMPARATOR")
+    field: str = tag("name", "The field that it is compared with.", inject="STREAM_FIELD1")
+    second_field: str = tag("name2", "The upper end for BETWEEN.", inject="STREAM_FIELD2")
+
+
+class SynchronizedValue(Value):
+    column: str = tag("name", "The table's column.", inject="UPDATE_TABLE_FIELD")
+    field: str = tag("rename", "The field stored in it, if it has another name.", inject="STREAM_FIELD")
+    update: bool = tag("update", "Also compare and update it, not only insert it.", default=True, inject="UPDATE")
+
+
+class Settings(Tags):
+    connection: ConnectionName = tag("connection", "The database.", inject="CONNECTION_NAME")
+    schema: str = tag("lookup/schema", "The table's schema.", variables=True, inject="SHEMA_NAME")
+    table: str = tag("lookup/table", "The table.", variables=True, inject="TABLE_NAME")
+    commit: int = tag("commit", "Writes to a commit; 0 commits each.", variables=True, inject="COMMIT_SIZE")
+    use_batch: bool = tag("use_batch", "Rejected rows are not passed on as well.", inject="USE_BATCH_UPDATE")
+    look_first: bool = tag("perform_lookup", "Rows that are not inserted must be found.", inject="PERFORM_LOOKUP")
+    table_in_field: bool = tag("tablename_in_field", "A field names the table.", inject="TABLE_NAME_IN_FIELD")
+    table_field: str = tag("tablename_field", "That field.", inject="TABLE_NAME_FIELD")
+    operation: str = tag("operation_order_field", "The field that says what to do.", inject="OPERATION_ORDER_FIELD")
+    insert: str = tag("order_insert", "Its value for an insert.", variables=True, inject="ORDER_INSERT")
+    update: str = tag("order_update", "Its value for an update.", variables=True, inject="ORDER_UPDATE")
+    delete: str = tag("order_delete", "Its value for a delete.", variables=True, inject="ORDER_DELETE")
+    keys: tuple[SynchronizedKey, ...] = tag("lookup/key", "The conditions that find a row.")
+    values: tuple[SynchronizedValue, ...] = tag("lookup/value", "The columns to write.")
+
+
+_INSERT = Rule(without_looking=Action.INSERT)
+_BLIND = [_INSERT, *(Rule(without_looking=action) for action in (Action.UPDATE, Action.DELETE, Action.NOTHING))]
+_LOOKING = [
+    _INSERT,
+    Rule(missing=Action.REJECT, changed=Action.UPDATE),
+    Rule(missing=Action.REJECT, same=Action.DELETE, changed=Action.DELETE),
+    Rule(missing=Action.REJECT),
+]
+
+
+class Synchronize(MergingStep[Settings]):
+    error_code = "SUYNC001"
+
+    def start(self) -> None:
+        s = self.settings
+        if s.table_in_field and not s.table_field:
+            raise KettleError("The table's name is to come from a field, but none is chosen")
+        self.open(s.connection, s.commit)
+        self.merges: dict[str, Merge] = {}
+        self.batched = s.use_batch and s.commit > 0 and not self.session.errors_end_transaction
+
+    def bind(self, fields: Fields) -> None:
+        s = self.settings
+        self.fields = fields
+        names = [s.operation, *(value.field or value.column for value in s.values), *[s.table_field] * s.table_in_field]
+        keys = (fields.find(name) for key in s.keys for name in (key.field, key.second_field))
+        self.used = {*map(fields.position, names), *(position for position in keys if position is not None)}
+
+    def positions(self) -> Collection[int]:
+        return self.used
+
+    def apply(self, rows: Batch, tolerated: float) -> Outcome:
+        s = self.settings
+        orders = rows[s.operation].texts()
+        tables = rows[s.table_field].texts() if s.table_in_field else pl.repeat(s.table, len(rows), eager=True)
+        usable = min([len(rows), *(orders.is_null() | (tables.fill_null("") == "")).arg_true()[:1]])
+        numbers = {order: n for n, order in reversed(list(enumerate([s.insert, s.update, s.delete]))) if order}
+        rules = orders.replace_strict(numbers, default=3, return_dtype=pl.Int32)
+        runs = tables[:usable].rle().struct.unnest()
+        if len(runs) > 1 + usable // LONG_RUN:
+            outcome = self._interleaved(rows, rules, tables[:usable], tolerated)
+        else:
+            outcome = self._in_runs(rows, rules, runs, tolerated)
+        if usable < len(rows) and len(outcome.failures) <= tolerated:
+            empty = s.operation if orders[usable] is None else s.table_field
+            raise KettleError(f"The field [{empty}] is empty in a row" if empty else "No table is named")
+        return outcome
+
+    def passed(self, rows: Batch, outcome: Outcome) -> Batch:
+        """Kettle also passes on the rows that it rejects, unless it writes in batches."""
+        if self.batched:
+            outcome.failures[:] = [failure._replace(code="SUYNC002") for failure in outcome.failures]
+        return rows if self.copy.has_error_hop and not self.batched else super().passed(rows, outcome)
+
+    def _in_runs(self, rows: Batch, rules: pl.Series, runs: pl.DataFrame, tolerated: float) -> Outcome:
+        outcome = Outcome([], [], [])
+        for length, table in runs.iter_rows():
+            start, left = len(outcome.actions), tolerated - len(outcome.failures)
+            if left >= 0:
+                outcome.extend(
+                    outcome_of(Pass(self._merge(table), rows.slice(start, length), rules.slice(start, length), left))
+                )
+        return outcome
+
+    def _interleaved(self, rows: Batch, rules: pl.Series, tables: pl.Series, tolerated: float) -> Outcome:
+        """One by one, since the order between tables can matter."""
+        outcome, passes, taken = Outcome([], [], []), dict[str, Pass](), dict[str, int]()
+        for table in tables:
+            if table not in passes:
+                own = (tables == table).arg_true()
+                passes[table] = Pass(self._merge(table), rows.take(own), rules.gather(own), tolerated)
+            each, row = passes[table], taken.get(table, 0)
+            each.one(row)
+            taken[table] = row + 1
+            failures = [each.failures.pop()._replace(row=0)] if each.failures else []
+            outcome.extend(Outcome([each.findings[row]], [each.actions[row]], failures))
+            if len(outcome.failures) > tolerated:
+                break
+        return outcome
+
+    def _merge(self, name: str) -> Merge:
+        if name not in self.merges:
+            s, table = self.settings, self.session.table(self.settings.schema, name)
+            inserted = sets_of(s.values, self.session, table, self.fields)
+            updated = [each for each, value in zip(inserted, s.values, strict=True) if value.update]
+            where, rules = where_of(s.keys, self.session, table, self.fields), _LOOKING if s.look_first else _BLIND
+            self.merges[name] = Merge(self.writer, table, where, inserted, updated, rules, compares_as_fields=True)
+        return self.merges[name]
