@@ -33,6 +33,8 @@ class ErrorHandling(Tags):
 
     def excess(self, rejected: Rejected, counts: Counts, rows_before: int) -> tuple[int, KettleError] | None:
         """If these rejections pass a limit: how many it takes, and the error. Judged row by row, as in Kettle."""
+        if self.max_errors <= 0 and self.max_percent <= 0:
+            return None
         for taken, failure in enumerate(rejected.failures, start=1):
             total, read = counts.rejected + taken, rows_before + failure.row + 1
             if 0 < self.max_errors < total:

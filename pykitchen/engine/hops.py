@@ -3,12 +3,16 @@
 import threading
 import time
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pykitchen import system
 from pykitchen.engine.spool import Spool
 from pykitchen.errors import Stopped
 from pykitchen.stop import Stop
 from pykitchen.values.batch import NO_ROWS, Batch
+
+if TYPE_CHECKING:
+    from pykitchen.engine.partitioning import Partitioning
 
 STALL_SECONDS = 5
 """A consumer that takes nothing for this long may be waiting for a database lock that a starved sibling holds."""
@@ -41,6 +45,14 @@ class Port:
     def wake(self) -> None:
         with self.traffic.lock:
             self._changed.notify()
+
+    def downstream(self) -> set["Port"]:
+        found, pending = set[Port](), [self]
+        while pending:
+            more = {queue.consumer for queue in pending.pop().outputs} - found
+            found |= more
+            pending += more
+        return found
 
     def put(self, queue: "Queue", batch: Batch) -> None:
         with self.traffic.lock:
@@ -135,9 +147,17 @@ class Port:
 class Queue:
     """A hop between two step copies. One that finishes has carried at least one batch, if only to give its fields."""
 
-    def __init__(self, producer: Port, consumer: Port) -> None:
+    def __init__(
+        self, producer: Port, consumer: Port, partitioning: "Partitioning | None" = None, is_tap: bool = False
+    ) -> None:
         self.producer = producer
         self.consumer = consumer
+        self.source, self.target = producer.name, consumer.name
+        """The steps that the hop is drawn between, even once an end has moved into a sub-transformation."""
+        self.partitioning = partitioning
+        """Set if the rows are divided anew among the copies of the target."""
+        self.is_tap = is_tap
+        """It gets all that the producer writes, and does not count as a hop of it."""
         self.spool = Spool(producer.traffic.capacity)
         self.layout: Batch | None = None
         self.announced = False
@@ -145,3 +165,17 @@ class Queue:
         self.failed = False
         producer.outputs.append(self)
         consumer.inputs.append(self)
+
+    def lead_to(self, consumer: Port) -> None:
+        """Hand this end to a copy that has yet to start."""
+        with consumer.traffic.lock:
+            self.consumer.inputs.remove(self)
+            self.consumer = consumer
+            consumer.inputs.append(self)
+            self.producer._changed.notify()
+
+    def lead_from(self, producer: Port) -> None:
+        """Hand this end to another copy, before any row moves."""
+        self.producer.outputs.remove(self)
+        self.producer = producer
+        producer.outputs.append(self)

@@ -6,16 +6,24 @@ from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields
 
 
+def require_alike(one: Fields, other: Fields) -> None:
+    """For steps that insist on one layout, safe mode or not."""
+    if _described(one).lower() != _described(other).lower():
+        raise KettleError(
+            f"The inputs must have the same fields, but have ({_described(one)}) and ({_described(other)})"
+        )
+
+
 class Layout:
     """Kettle reads every row by position, with the fields of the first row that arrived."""
 
     def __init__(self, safe_mode: bool = False, any_layout: bool = False) -> None:
         self._safe_mode = safe_mode
         self._any_layout = any_layout
-        self._fields: Fields | None = None
+        self.fields: Fields | None = None
 
     def fit(self, batch: Batch, origin: str) -> Batch:
-        fields = self._fields = batch.fields if self._fields is None else self._fields
+        fields = self.fields = batch.fields if self.fields is None else self.fields
         if batch.fields == fields:
             return batch
         if self._safe_mode and _described(batch.fields).lower() != _described(fields).lower():
@@ -24,18 +32,19 @@ class Layout:
             return batch
         columns = batch.columns[: len(fields)] + Batch.nulls(fields[len(batch.fields) :], len(batch)).columns
         try:
-            return Batch.of(map(_as_field, columns, fields), len(batch))
+            return Batch.of(map(as_field, columns, fields), len(batch))
         except BadRows as bad:
             raise self._mismatch(batch, origin, f" {bad}.") from None
 
     def _mismatch(self, batch: Batch, origin: str, detail: str = "") -> KettleError:
         return KettleError(
             f"The rows from [{origin}] have the fields ({_described(batch.fields)}), but earlier rows had "
-            f"({_described(self._fields or Fields())}).{detail} Give all inputs one layout with Select values."
+            f"({_described(self.fields or Fields())}).{detail} Give all inputs one layout with Select values."
         )
 
 
-def _as_field(column: Column, field: Field) -> Column:
+def as_field(column: Column, field: Field) -> Column:
+    """The values under another field, converted if its type or its lazy form differs."""
     if (column.field.type, column.field.lazy, column.field.source) == (field.type, field.lazy, field.source):
         return Column(field, column.stored)
     values = Column(field.but(lazy=False), column.values if column.field.type == field.type else column.to(field.type))

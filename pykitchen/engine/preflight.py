@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pykitchen.engine import registry
 from pykitchen.engine.component import settings_class
+from pykitchen.engine.partitioning import Partitioning
 from pykitchen.errors import KettleError, Unsupported
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library, SubFile, SubJob
@@ -49,6 +50,9 @@ def refusals(definition: Definition, variables: Variables, library: Library) -> 
                 with suppress(KettleError):
                     called = library.called(Job if isinstance(reference, SubJob) else Transformation, reference)
                     pending.append((called, called.variables(variables, variables), after_failure or late))
+                    found += [
+                        Refusal(definition, part, each, after_failure or late) for each in settings.against(called)
+                    ]
     return found
 
 
@@ -64,8 +68,10 @@ def live_parts(definition: Definition) -> dict[Part, bool]:
 def checked_settings(definition: Definition, part: Part, variables: Variables) -> Tags:
     """The settings of a step or entry, as far as they are known before the run."""
     cls = registry.find(registry.ENTRIES if isinstance(definition, Job) else registry.STEPS, part.type)
-    if part.node.get("partitioning/method").lower() not in ("", "none"):
-        raise Unsupported("Partitioning is not supported")
+    if isinstance(definition, Transformation):
+        Partitioning.of(part, definition, variables)
+        if part.node.all("remotesteps/input/remotestep") or part.node.all("remotesteps/output/remotestep"):
+            raise Unsupported("Hops to other servers (<remotesteps>) are not supported")
     settings = settings_class(cls).load(part.node, variables, provisional=True)
     for name in filter(None, settings.find(ConnectionName)):
         from pykitchen.db import dialects
@@ -80,6 +86,10 @@ def file_refusals(definition: Definition) -> Iterator[Unsupported]:
         if table.tag.endswith("-log-table") and table.get("connection") and table.get("table"):
             yield Unsupported(f"Log tables (<{table.tag}>) are not supported")
     if isinstance(definition, Transformation):
+        if all(definition.header.get(f"log/{setting}") for setting in ("connection", "table")):
+            yield Unsupported("Log tables (<log>) are not supported")
+        if all(definition.header.get(f"maxdate/{setting}") for setting in ("connection", "table", "field")):
+            yield Unsupported("A date range that ends at a table's latest date (<maxdate>) is not supported")
         graph = graphlib.TopologicalSorter[Part]()
         for source, target in definition.hops:
             graph.add(target, source)

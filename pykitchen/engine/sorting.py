@@ -7,18 +7,21 @@ from typing import Any
 
 import polars as pl
 
+from pykitchen.engine.matching import named_keys
 from pykitchen.engine.spool import Spool, memory_budget
 from pykitchen.values.batch import Batch
 from pykitchen.values.keys import order_key
 
 _PIECES_PER_RUN = 32
-_MOST_RUNS_AT_ONCE = 48
+_MOST_RUNS_AT_ONCE = 32
+
+Key = tuple[Any, ...]
+"""A row's key, in a form that Python orders as Polars does."""
 
 
 def key_frame(batch: Batch, keys: Sequence[int]) -> pl.DataFrame:
     """The order keys of the columns at these positions, named `k0`, `k1` and so on."""
-    columns = {f"k{n}": order_key(batch[position]) for n, position in enumerate(keys)}
-    return pl.DataFrame(columns) if columns else pl.DataFrame({"k0": pl.repeat(0, len(batch), eager=True)})
+    return named_keys((order_key(batch[position]) for position in keys), len(batch))
 
 
 def sort_order(keys: pl.DataFrame, descending: Sequence[bool]) -> pl.Series:
@@ -28,17 +31,28 @@ def sort_order(keys: pl.DataFrame, descending: Sequence[bool]) -> pl.Series:
 
 
 def sorted_batch(batch: Batch, keys: Sequence[int]) -> Batch:
-    order = sort_order(key_frame(batch, keys), [batch.fields[key].descending for key in keys])
+    order = sort_order(key_frame(batch, keys), _directions(batch, keys))
     return batch if order.is_sorted() else batch.take(order)
 
 
+def _directions(batch: Batch, keys: Sequence[int]) -> list[bool]:
+    return [batch.fields[key].descending for key in keys] or [False]
+
+
 class Sorter:
-    """A stable sort by the columns at `keys`, each in the direction and with the case rule of its field."""
+    """A stable sort by the columns at `keys`, each in the direction and with the case rule of its field.
+
+    Rows that come in order are only held, not sorted.
+    """
 
     def __init__(self, keys: Sequence[int], resources: ExitStack) -> None:
         self._keys = keys
         self._resources = resources
         self._budget = memory_budget()
+        self._ordered = resources.enter_context(Spool(self._budget))
+        """The rows up to the first batch that was out of order."""
+        self._last_key: pl.DataFrame | None = None
+        self._in_order = True
         self._held: list[Batch] = []
         self._held_bytes = 0
         self._runs: list[Spool] = []
@@ -46,6 +60,10 @@ class Sorter:
     def add(self, batch: Batch) -> None:
         for key in self._keys:
             batch[key].settled()  # a bad lazy value fails here, where its row is still known
+        self._in_order = self._in_order and self._follows(batch)
+        if self._in_order:
+            self._ordered.append(batch)
+            return
         self._held.append(batch)
         self._held_bytes += batch.bytes
         if self._held_bytes > self._budget:
@@ -53,11 +71,27 @@ class Sorter:
 
     def __iter__(self) -> Iterator[Batch]:
         """All the rows in order, once."""
-        runs = [run.drain() for run in self._runs] + ([self._sorted_pieces()] if self._held else [])
+        runs = [run.drain() for run in (self._ordered, *self._runs) if len(run)]
+        runs += [self._sorted_pieces()] if self._held else []
         while len(runs) > _MOST_RUNS_AT_ONCE:
-            groups = (runs[start : start + _MOST_RUNS_AT_ONCE] for start in range(0, len(runs), _MOST_RUNS_AT_ONCE))
-            runs = [self._spill(merged(group, self._keys)).drain() for group in groups]
+            runs = self._fewer(runs)
         return runs[0] if len(runs) == 1 else merged(runs, self._keys)
+
+    def _follows(self, batch: Batch) -> bool:
+        keys, down = key_frame(batch, self._keys), _directions(batch, self._keys)
+        if self._last_key is not None:
+            keys = self._last_key.vstack(keys)
+        self._last_key = keys.tail(1)
+        return sort_order(keys, down).is_sorted()
+
+    def _fewer(self, runs: list[Iterator[Batch]]) -> list[Iterator[Batch]]:
+        """Merge neighbours, but no more of them than it takes to get down to one last merge."""
+        done: list[Iterator[Batch]] = []
+        while len(runs) > 1 and (excess := len(done) + len(runs) - _MOST_RUNS_AT_ONCE) > 0:
+            count = min(excess + 1, _MOST_RUNS_AT_ONCE)
+            done.append(self._spill(merged(runs[:count], self._keys)).drain())
+            runs = runs[count:]
+        return done + runs
 
     def _sorted_pieces(self) -> Iterator[Batch]:
         rows = Batch.concat(self._held)
@@ -68,7 +102,8 @@ class Sorter:
     def _spill(self, batches: Iterable[Batch]) -> Spool:
         run = self._resources.enter_context(Spool(0))
         for batch in batches:
-            run.append(batch)
+            for piece in batch.pieces(len(batch) * (1 << 22) // max(batch.bytes, 1) + 1):
+                run.append(piece)
         return run
 
 
@@ -86,44 +121,47 @@ class _Reversed:
 
 
 class Cursor:
-    """A window on a sorted stream."""
+    """A window on a sorted stream of at least one batch."""
 
     def __init__(self, batches: Iterable[Batch], keys: Sequence[int]) -> None:
         self._batches, self._positions = iter(batches), keys
         self.rows = next(self._batches)
         self._keys = key_frame(self.rows, keys)
         self._wanted = max(len(self.rows), 1)
-        self._descending = [self.rows.fields[key].descending for key in keys] or [False]
+        self._descending = _directions(self.rows, keys)
         self.ended = False
 
     def fill(self, more: bool = False) -> None:
         """Widen the window to its usual size or, with `more`, to twice its present one."""
         wanted = 2 * len(self.rows) if more else self._wanted
-        added = [self.rows]
-        while not self.ended and sum(map(len, added)) < wanted:
+        added, count = [], len(self.rows)
+        while not self.ended and count < wanted:
             batch = next(self._batches, None)
             self.ended = batch is None
-            added += [] if batch is None else [batch]
-        if len(added) > 1:
-            self.rows = Batch.concat(added)
-            self._keys = pl.concat([self._keys, key_frame(Batch.concat(added[1:]), self._positions)])
+            if batch is not None:
+                added.append(batch)
+                count += len(batch)
+        if added:
+            self.rows = Batch.concat([self.rows, *added])
+            self._keys = self._keys.vstack(key_frame(Batch.concat(added), self._positions))
 
-    def key(self, row: int) -> tuple[Any, ...]:
-        """A row's key, in a form that Python orders as Polars does."""
+    def key(self, row: int) -> Key:
         ranked = (
             (0, 0) if value is None else (1, value) if value == value else (2, 0) for value in self._keys.row(row)
         )
         return tuple(_Reversed(rank) if down else rank for rank, down in zip(ranked, self._descending, strict=True))
 
-    def take_until(self, bound: tuple[Any, ...] | None, inclusive: bool = False) -> Batch:
-        """Remove the rows before `bound`; without one, the whole window."""
+    def count_until(self, bound: Key | None, inclusive: bool = False) -> int:
+        """The number of rows before `bound`; without one, of the whole window."""
         search = bisect.bisect_right if inclusive else bisect.bisect_left
-        count = len(self.rows) if bound is None else search(range(len(self.rows)), bound, key=self.key)
+        return len(self.rows) if bound is None else search(range(len(self.rows)), bound, key=self.key)
+
+    def take(self, count: int) -> Batch:
         taken, self.rows, self._keys = self.rows.slice(0, count), self.rows.slice(count), self._keys.slice(count)
         return taken
 
 
-def _bound(cursors: Sequence[Cursor]) -> tuple[tuple[Any, ...] | None, int]:
+def _bound(cursors: Sequence[Cursor]) -> tuple[Key | None, int]:
     """Fill the windows. Gives the least key up to which all are complete, and the first cursor that ends there."""
     for cursor in cursors:
         cursor.fill()
@@ -135,20 +173,37 @@ def merged(streams: Sequence[Iterable[Batch]], keys: Sequence[int]) -> Iterator[
     cursors = [Cursor(stream, keys) for stream in streams]
     while cursors:
         bound, first = _bound(cursors)
-        yield sorted_batch(Batch.concat([c.take_until(bound, n <= first) for n, c in enumerate(cursors)]), keys)
+        yield sorted_batch(
+            Batch.concat([c.take(c.count_until(bound, n <= first)) for n, c in enumerate(cursors)]), keys
+        )
         if bound is None:
             return
 
 
-def aligned(cursors: Sequence[Cursor]) -> Iterator[list[Batch]]:
-    """Cut sorted streams at the same keys: each list holds all the rows of each stream for one range of keys."""
+def aligned(cursors: Sequence[Cursor], as_product: bool = False) -> Iterator[list[Batch]]:
+    """Cut sorted streams at the same keys: each list holds the rows of each stream for one range of keys.
+
+    A key with more rows than a window holds is spread over several lists. The rows of each stream then pair off in
+    turn or, `as_product`, each list holds some of one stream's and all of the others'.
+    """
     while True:
         bound, first = _bound(cursors)
-        parts = [cursor.take_until(bound) for cursor in cursors]
-        if bound is None:
+        parts = [cursor.take(cursor.count_until(bound)) for cursor in cursors]
+        if bound is None or any(map(len, parts)):
             yield parts
-            return
-        if any(map(len, parts)):
+            if bound is None:
+                return
+            continue
+        counts = [cursor.count_until(bound, inclusive=True) for cursor in cursors]
+        unfinished = [c for c, count in zip(cursors, counts, strict=True) if count == len(c.rows) and not c.ended]
+        if not as_product:
+            yield [
+                cursor.take(min(count, *(len(c.rows) for c in unfinished)))
+                for cursor, count in zip(cursors, counts, strict=True)
+            ]
+        elif len(unfinished) == 1 and counts[first] > 1 and max(counts[:first], default=0) <= 1:
+            parts = [cursor.rows.slice(0, count) for cursor, count in zip(cursors, counts, strict=True)]
+            parts[first] = cursors[first].take(counts[first] - 1)  # the one left over keeps the others matched
             yield parts
         else:
-            cursors[first].fill(more=True)
+            unfinished[-1].fill(more=True)

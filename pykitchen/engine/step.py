@@ -64,6 +64,10 @@ class Step(Component[S]):
     def run(self) -> Iterator[Output]:
         raise NotImplementedError
 
+    def can_reject(self) -> bool:
+        """Whether an error hop is one, for a step whose settings decide that."""
+        return self.error_code is not None
+
     def read(self, step: str | None = None) -> Iterator[Batch]:
         """The rows of the named step, or else of all inputs that are not declared as `Info`.
 

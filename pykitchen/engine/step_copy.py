@@ -13,20 +13,27 @@ from pykitchen.engine.component import settings_class
 from pykitchen.engine.error_hop import ErrorHandling
 from pykitchen.engine.hops import Port, Queue
 from pykitchen.engine.layouts import Layout
+from pykitchen.engine.outputs import Outputs
 from pykitchen.engine.result import Counts
 from pykitchen.engine.step import Output, Rejected, Routed, Step
 from pykitchen.errors import BadRows, Failure, KettleError, Stopped, UnknownField, describe
 from pykitchen.model.definitions import Part
-from pykitchen.model.tags import Info
+from pykitchen.model.tags import Info, Tags
 from pykitchen.stop import Stop
+from pykitchen.storage import working_for
 from pykitchen.values.batch import NO_ROWS, Batch
+from pykitchen.variables import Variables
 
 if TYPE_CHECKING:
     from pykitchen.engine.transformation import TransformationRun
 
+_NOTHING = Counts()
+_MOST_CHUNKS = 8
+
 
 class StepCopy:
     step: Step[Any]
+    outputs: Outputs
 
     def __init__(self, transformation: "TransformationRun", part: Part, number: int, count: int) -> None:
         self.transformation = transformation
@@ -47,11 +54,9 @@ class StepCopy:
         self.finished = False
         """Whether it ran to its end."""
         self.ends_early = False
+        self.distributes = part.distributes
         self._error_handling: ErrorHandling | None = None
         self._main_inputs: list[Queue] = []
-        self._main_outputs: list[Queue] = []
-        self._distributes = part.node.flag("distribute", True)
-        self._dealt: dict[str | None, int] = {}
         self._layout = NO_ROWS
         self._rows_before = 0
 
@@ -63,23 +68,37 @@ class StepCopy:
     def has_error_hop(self) -> bool:
         return self._error_handling is not None
 
+    @property
+    def input_steps(self) -> list[str]:
+        """The steps that hops come from, in lower case and in the order of the hops."""
+        return list(dict.fromkeys(queue.source for queue in self.port.inputs))
+
+    def wait_for(self, others: Sequence["StepCopy"]) -> None:
+        """Wait until these have finished. Raises `Stopped` if one fails."""
+        for other in others:
+            if other is self or other.port in self.port.downstream():
+                raise KettleError(f"The step [{other.part.name}] cannot finish before this one, which waits for it")
+        self.port.wait_for([other.port for other in others])
+        if not all(other.finished for other in others):
+            raise Stopped
+
     def start(self) -> bool:
         try:
             self.resources.enter_context(self.stop.calling(self.port.wake))
             cls = registry.find(registry.STEPS, self.part.type)
-            settings = settings_class(cls).load(self.part.node, self.variables)
-            handling = self.transformation.definition.error_handling(self.part)
-            if handling and cls.error_code is not None:
-                self._error_handling = ErrorHandling.load(handling, self.variables)
-            info = {name.lower() for name in settings.find(Info)}
-            error_target = self._error_handling and self._error_handling.target.lower()
-            self._main_inputs = [queue for queue in self.port.inputs if queue.producer.name not in info]
-            self._main_outputs = [queue for queue in self.port.outputs if queue.consumer.name != error_target]
-            self.step = cls(settings, self)
-            self.step.start()
+            with working_for(self.stop, self.variables):
+                settings, info = _load(cls, self.part, self.variables)
+                self.step = cls(settings, self)
+                handling = self.transformation.definition.error_handling(self.part)
+                if handling and self.step.can_reject():
+                    self._error_handling = ErrorHandling.load(handling, self.variables)
+                self._main_inputs = [queue for queue in self.port.inputs if queue.source not in info]
+                error_target = self._error_handling.target.lower() if self._error_handling else None
+                self.outputs = Outputs(self.port, self.distributes, error_target)
+                self.step.start()
         except Stopped:
             return False
-        except Exception as error:
+        except BaseException as error:
             self._fail(error)
             return False
         return True
@@ -92,7 +111,7 @@ class StepCopy:
     def run(self) -> None:
         began = time.monotonic()
         try:
-            with self.resources:
+            with working_for(self.stop, self.variables), self.resources:
                 self.stop.check()
                 self._flow()
             self.finished = True
@@ -102,23 +121,27 @@ class StepCopy:
             if not self.stop.is_set:
                 self._fail(error)
         self.seconds = time.monotonic() - began
-        if self.counts != Counts():
-            self.log.basic(f"Finished processing ({self.counts})")
-        self.port.end(self.finished, self._layout)
+        try:
+            if self.counts != _NOTHING:
+                self.log.basic(f"Finished processing ({self.counts})")
+        finally:
+            self.port.end(self.finished, self._layout)
 
     def read(self, step: str | None = None) -> Iterator[Batch]:
-        queues = self._main_inputs if step is None else [q for q in self.port.inputs if q.producer.name == step.lower()]
+        queues = self._main_inputs if step is None else [q for q in self.port.inputs if q.source == step.lower()]
         if step is not None and not queues:
             raise KettleError(f"No enabled hop leads here from the step [{step}]")
+        return self.read_from(queues)
+
+    def read_from(self, queues: Sequence[Queue], counted: bool = True) -> Iterator[Batch]:
         run = self.transformation.run
         layout, empty, rows = Layout(run.safe_mode, self.step.any_layout), NO_ROWS, 0
         while taken := self.port.take(queues, run.batch_rows):
-            for _, alike in itertools.groupby(taken[1], lambda batch: batch.fields):
-                batch = Batch.concat(list(alike))
-                if len(batch):
-                    self._rows_before, rows = rows, rows + len(batch)
-                    self.counts.read += len(batch)
-                    yield layout.fit(batch, taken[0].producer.name)
+            for batch in _joined(taken[1]):
+                if size := len(batch):
+                    self._rows_before, rows = rows, rows + size
+                    self.counts.read += size if counted else 0
+                    yield layout.fit(batch, taken[0].source)
                 elif batch.fields:
                     empty = batch
         if not rows:
@@ -143,34 +166,16 @@ class StepCopy:
         self.stop.check()
         if isinstance(output, Rejected):
             self._reject(output)
-        elif isinstance(output, Routed):
-            self._deal(output.batch, self._queues_to(output.target), output.target)
-            self.counts.written += len(output.batch)
-        else:
-            self._layout = output.slice(0, 0) if self._layout is NO_ROWS else self._layout
-            groups = [self._main_outputs] if self._distributes else [[queue] for queue in self._main_outputs] or [[]]
-            for queues in groups:
-                self._deal(output, queues, None)
-                self.counts.written += len(output)
-
-    def _queues_to(self, step: str) -> list[Queue]:
-        queues = [queue for queue in self.port.outputs if queue.consumer.name == step.lower()]
-        if not queues:
-            raise KettleError(f"No enabled hop leads from here to the step [{step}]")
-        return queues
-
-    def _deal(self, batch: Batch, queues: Sequence[Queue], turn: str | None) -> None:
-        """Give the rows to the queues in turn, one by one."""
-        dealt = self._dealt.get(turn, 0)
-        self._dealt[turn] = dealt + len(batch)
-        for number, queue in enumerate(queues):
-            share = batch
-            if len(queues) > 1:
-                share = Batch(batch.fields, batch.frame.gather_every(len(queues), (number - dealt) % len(queues)))
-            if not len(share):
-                queue.layout = share
-            for piece in share.pieces(self.transformation.run.batch_rows):
-                self.port.put(queue, piece)
+            return
+        batch, most = output.batch if isinstance(output, Routed) else output, self.transformation.run.batch_rows
+        if batch is output and not self._layout.fields:
+            self._layout = batch.slice(0, 0)
+        for piece in batch.pieces(most) if len(batch) > most else (batch,):
+            if isinstance(output, Routed):
+                self.outputs.to_step(output.target, piece)
+                self.counts.written += len(piece)
+            else:
+                self.counts.written += self.outputs.to_all(piece)
 
     def _reject(self, rejected: Rejected) -> None:
         handling = self._error_handling
@@ -181,7 +186,7 @@ class StepCopy:
         excess = handling.excess(rejected, self.counts, self._rows_before)
         if excess:
             rejected = Rejected(rejected.batch, rejected.failures[: excess[0]])
-        self._deal(handling.rows(rejected, self.step.error_code), self._queues_to(handling.target), handling.target)
+        self.outputs.to_step(handling.target, handling.rows(rejected, self.step.error_code), rejected=True)
         self.counts.rejected += len(rejected.failures)
         if excess:
             raise excess[1]
@@ -197,3 +202,19 @@ class StepCopy:
         row = [f"row {self._rows_before + failure.row + 1}"] if self.counts.read else []
         place = ", ".join([*row, *([f"field [{failure.field}]"] if failure.field else [])])
         return f"{place[:1].upper()}{place[1:]}: {failure.message}" if place else failure.message
+
+
+def _load(cls: Any, part: Part, variables: Variables) -> tuple[Tags, set[str]]:
+    """The settings, and the steps that they name as `Info`."""
+    settings = settings_class(cls).load(part.node, variables)
+    return settings, {name.lower() for name in settings.find(Info)}
+
+
+def _joined(batches: list[Batch]) -> Iterator[Batch]:
+    """Neighbours of one layout as one batch."""
+    if len(batches) == 1:
+        yield batches[0]
+        return
+    for _, alike in itertools.groupby(batches, lambda batch: batch.fields):
+        batch = Batch.concat(list(alike))
+        yield Batch(batch.fields, batch.frame.rechunk()) if len(batches) > _MOST_CHUNKS else batch

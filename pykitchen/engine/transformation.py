@@ -2,19 +2,25 @@
 
 import itertools
 import threading
-from functools import cached_property
+from contextlib import ExitStack
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from pykitchen.engine.execution import Call, Execution
-from pykitchen.engine.hops import Port, Queue, Traffic
+from pykitchen.engine.hops import Queue, Traffic
+from pykitchen.engine.partitioning import Partitioning
+from pykitchen.engine.preflight import file_refusals
 from pykitchen.engine.result import Counts, Result, ResultFile
 from pykitchen.engine.step_copy import StepCopy
-from pykitchen.errors import KettleError, describe
+from pykitchen.errors import KettleError, Unsupported, describe
 from pykitchen.model.definitions import Part, Transformation
 from pykitchen.values.batch import NO_ROWS, Batch
 
 if TYPE_CHECKING:
     from pykitchen.db.sessions import Sessions
+
+MAX_COPIES = 1000
+"""Of one step."""
 
 _totalling = threading.Lock()
 
@@ -24,12 +30,14 @@ class TransformationRun(Execution[Transformation]):
         super().__init__(definition, call)
         self.traffic = Traffic()
         self.copies: list[StepCopy] = []
-        self.could_start = False
+        self.could_start = self.stopped_safely = False
         self.result_rows: list[Batch] | None = None
         """Once a step has set this, it replaces the rows of the previous result."""
         self.result_files: dict[str, ResultFile] = {}
         self.shared: dict[object, Any] = {}
         """For state that several steps or copies share, such as a named counter."""
+        self._threads: list[threading.Thread] = []
+        self._until_finished = ExitStack()
 
     @cached_property
     def sessions(self) -> "Sessions":
@@ -39,58 +47,96 @@ class TransformationRun(Execution[Transformation]):
 
     def halt(self, failed: StepCopy) -> None:
         """Stop all that is not downstream of a failed copy. What is gets the rows before the failure, then stops."""
-        downstream, pending = set[Port](), [failed.port]
-        while pending:
-            found = {queue.consumer for queue in pending.pop().outputs} - downstream
-            downstream |= found
-            pending += found
+        downstream = failed.port.downstream()
         for copy in self.copies:
             if copy is not failed and copy.port not in downstream:
                 copy.stop.set()
 
+    def copies_of(self, step: str) -> list[StepCopy]:
+        return [copy for copy in self.copies if copy.port.name == step.lower()]
+
+    def copy_of(self, step: str, number: int) -> StepCopy:
+        copies = self.copies_of(step)
+        if number >= len(copies):
+            raise KettleError(f"The step [{step}] has no copy {number}" if copies else f"No step [{step}] is running")
+        return copies[number]
+
     def end_sources(self) -> None:
         """A safe stop: the steps without input end as if they had no more rows, and the rest finish their work."""
+        self.stopped_safely = True
         for copy in self.copies:
             copy.ends_early = not copy.port.inputs
 
     def _execute(self) -> Result:
-        self.log.basic(f"Dispatching started for transformation [{self.definition.name}]")
-        errors = 0
         try:
-            self._plan()
-            with self.stop.calling(self._stop_copies):
-                self._flow()
+            self.plan()
+        except KettleError as error:
+            self.log.error(describe(error))
+            return self._result(1)
+        if self.start():
+            self.launch()
+        return self.finish()
+
+    def plan(self) -> None:
+        """Make the copies and their hops. A caller that takes the phases one by one can then attach hops of its own."""
+        self.log.basic(f"Dispatching started for transformation [{self.definition.name}]")
+        if refused := _refusals(self.definition):
+            raise Unsupported(f"{self.definition.file}: {refused[0]}")
+        schemas = {part: Partitioning.of(part, self.definition, self.variables) for part in self.definition.steps}
+        copies = {part: self._make_copies(part, schema) for part, schema in schemas.items()}
+        for source, target in self.definition.hops:
+            before, after = schemas[source], schemas[target]
+            in_lanes = len(copies[source]) == len(copies[target]) and (before and before.schema) == (
+                after and after.schema
+            )
+            for producer, consumer in (zip if in_lanes else itertools.product)(copies[source], copies[target]):
+                Queue(producer.port, consumer.port, None if in_lanes else after)
+        self.copies = [copy for group in copies.values() for copy in group]
+
+    def start(self) -> bool:
+        """Start the copies in turn, until one cannot. From here on, `finish` must be called."""
+        self._until_finished.enter_context(self.stop.calling(self._stop_copies))
+        self.could_start = all(copy.start() for copy in self.copies)
+        return self.could_start
+
+    def launch(self) -> None:
+        for copy in self.copies:
+            thread = threading.Thread(target=copy.run, name=copy.log.subject, daemon=True)
+            try:
+                thread.start()
+            except RuntimeError:
+                self.log.error(f"The system allows no thread for [{copy.log.subject}]. Use fewer copies.")
+                copy.counts.errors += 1
+                self._stop_copies()
+                return
+            self._threads.append(thread)
+
+    def finish(self) -> Result:
+        """Wait for the copies that were launched, and release the others."""
+        with self._until_finished:
+            for copy in self.copies[len(self._threads) :]:
+                copy.abandon()
+            for thread in self._threads:
+                thread.join()
+        try:
             if "sessions" in vars(self):
                 self.sessions.end(commit=all(copy.finished for copy in self.copies))
         except KettleError as error:
             self.log.error(describe(error))
-            errors += 1
-        return self._result(errors)
+            return self._result(1)
+        return self._result(0)
 
-    def _plan(self) -> None:
-        copies: dict[Part, list[StepCopy]] = {}
-        for part in self.definition.steps:
-            count = self.variables.expand(part.node.get("copies")).strip() or "1"
-            if not count.isdecimal() or not int(count):
-                raise KettleError(f"The number of copies of the step [{part.name}] is [{count}]; it must be 1 or more")
-            copies[part] = [StepCopy(self, part, number, int(count)) for number in range(int(count))]
-        for source, target in self.definition.hops:
-            pairs = zip if len(copies[source]) == len(copies[target]) else itertools.product
-            for producer, consumer in pairs(copies[source], copies[target]):
-                Queue(producer.port, consumer.port)
-        self.copies = [copy for group in copies.values() for copy in group]
-
-    def _flow(self) -> None:
-        self.could_start = all(copy.start() for copy in self.copies)
-        if not self.could_start:
-            for copy in self.copies:
-                copy.abandon()
-            return
-        threads = [threading.Thread(target=copy.run, name=copy.log.subject, daemon=True) for copy in self.copies]
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
+    def _make_copies(self, part: Part, schema: Partitioning | None) -> list[StepCopy]:
+        count = str(len(schema.ids)) if schema else self.variables.expand(part.node.get("copies")).strip() or "1"
+        if not count.isdecimal() or not 0 < int(count) <= MAX_COPIES:
+            raise KettleError(
+                f"The number of copies of the step [{part.name}] is [{count}]; it must be 1 to {MAX_COPIES}"
+            )
+        copies = [StepCopy(self, part, number, int(count)) for number in range(int(count))]
+        for copy, name in zip(copies, schema.ids if schema else (), strict=False):
+            copy.variables["Internal.Step.Partition.ID"] = name
+            copy.variables["Internal.Step.Partition.Number"] = f"{copy.number:03}"
+        return copies
 
     def _stop_copies(self) -> None:
         for copy in self.copies:
@@ -107,3 +153,9 @@ class TransformationRun(Execution[Transformation]):
         if self.result_rows is not None:
             result = result.but(rows=Batch.concat(self.result_rows) if self.result_rows else NO_ROWS)
         return result.with_files(*self.result_files.values())
+
+
+@lru_cache(64)
+def _refusals(definition: Transformation) -> list[Unsupported]:
+    """For a file whose name was not known before the run."""
+    return list(file_refusals(definition))

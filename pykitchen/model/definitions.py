@@ -74,6 +74,11 @@ class Part:
     def of(cls, node: Node) -> "Part":
         return cls(node.get("name"), node.get("type").strip(), node)
 
+    @cached_property
+    def distributes(self) -> bool:
+        """Whether a step deals its rows to the next steps in turn, rather than copying them to all."""
+        return self.node.flag("distribute", True)
+
 
 class Hop(NamedTuple):
     source: Part
@@ -116,11 +121,17 @@ class Transformation(Definition):
 
     def error_handling(self, step: Part) -> Node | None:
         """The step's error handling, if it is on and has a hop."""
-        targets = {hop.target.name.lower() for hop in self.hops if hop.source is step}
-        for node in self.root.all("step_error_handling/error"):
-            if node.get("source_step").lower() == step.name.lower():
-                return node if node.flag("is_enabled") and node.get("target_step").lower() in targets else None
-        return None
+        return self._error_handlings.get(step.name.lower())
+
+    @cached_property
+    def _error_handlings(self) -> dict[str, Node]:
+        hops = {(source.name.lower(), target.name.lower()) for source, target in self.hops}
+        return {
+            source: node
+            for node in self.root.all("step_error_handling/error")
+            if node.flag("is_enabled")
+            and (source := node.get("source_step").lower(), node.get("target_step").lower()) in hops
+        }
 
     @property
     def _hop_nodes(self) -> list[Node]:

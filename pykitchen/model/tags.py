@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import types
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
 
@@ -53,7 +53,7 @@ def tag(
         `.` reads its tags from this same element.
     default: for a missing or empty tag; otherwise "", 0, False, None, () or an enum's first member.
     variables: whether Kettle replaces variables in it.
-    inject: its key for metadata injection.
+    inject: its key for metadata injection; `A|B` if it has several.
     """
     return dataclasses.field(metadata={"tag": Tag(path, doc, default, variables, required, inject)})
 
@@ -81,6 +81,10 @@ class Tags:
 
     def validate(self) -> None:
         """Raise `Unsupported` for a combination of settings that cannot be honoured."""
+
+    def against(self, called: Any) -> Iterable[Unsupported]:
+        """What cannot be honoured, given the job or transformation that these settings refer to."""
+        return ()
 
     @classmethod
     def load(cls, node: Node, variables: Variables, provisional: bool = False) -> Self:

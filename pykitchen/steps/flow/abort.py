@@ -12,6 +12,13 @@ class Mode(Enum):
     SAFE_STOP = "SAFE_STOP"
 
 
+_LABELS = {
+    Mode.ERROR: "Abort and log as an error",
+    Mode.QUIET: "Abort the running transformation",
+    Mode.SAFE_STOP: "Stop input processing",
+}
+
+
 class Settings(Tags):
     threshold: int = tag("row_threshold", "The rows to let pass.", variables=True)
     message: str = tag("message", "What to log.", variables=True)
@@ -26,27 +33,31 @@ class Abort(Step[Settings]):
     def run(self) -> Iterator[Batch]:
         s, passed = self.settings, 0
         mode = s.mode or (Mode.ERROR if s.with_error else Mode.QUIET)
-        for batch in self.read():
+        batches = self.read()
+        for batch in batches:
             allowed = batch.slice(0, max(s.threshold - passed, 0))
             if s.log_rows:
                 for number, row in enumerate(allowed.text_rows(), start=passed + 1):
-                    self.log.minimal(f"Row nr {number} : {_shown(row)}")
+                    self.log.minimal(f"Seen row nr {number} : {_shown(row)}")
             passed += len(allowed)
             if len(allowed) == len(batch):
                 yield batch
                 continue
-            self.counts.read = passed + 1
+            if mode != Mode.SAFE_STOP:
+                self.counts.read = passed + 1
             yield batch.slice(0, len(allowed) + 1)
-            self.log.error(f"Row nr {passed + 1} causing abort : {_shown(batch.slice(len(allowed), 1).text_rows()[0])}")
+            row = batch.slice(len(allowed), 1).text_rows()[0]
+            self.log.error(f'Row nr {passed + 1} causing abort "{_LABELS[mode]}": {_shown(row)}')
             message = s.message or f"Aborting after having seen {passed + 1} rows."
             if mode == Mode.ERROR:
                 raise KettleError(message)
             self.log.error(message)
-            if mode == Mode.SAFE_STOP:
-                self.transformation.end_sources()
-            else:
+            if mode == Mode.QUIET:
                 self.transformation.stop.set()
-            return
+                return
+            self.transformation.end_sources()
+            yield batch.slice(len(allowed) + 1)
+            yield from batches
 
 
 def _shown(row: tuple[str | None, ...]) -> str:

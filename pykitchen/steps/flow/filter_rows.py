@@ -9,15 +9,20 @@ from pykitchen.steps.condition import Condition
 class Settings(Tags):
     if_true: Target = tag("send_true_to", "The step for matching rows.", inject="SEND_TRUE_STEP")
     if_false: Target = tag("send_false_to", "The step for the others.", inject="SEND_FALSE_STEP")
-    condition: Condition = tag("compare/condition", "The condition.")
+    condition: Condition = tag("compare/condition", "The condition.", inject="CONDITION")
 
 
 class FilterRows(Operator[Settings]):
+    def start(self) -> None:
+        """As in Kettle, a target that has been deleted from the file is no target."""
+        s, steps = self.settings, self.transformation.definition.all_steps
+        self.targets = {
+            holds: step for holds, step in ((True, s.if_true), (False, s.if_false)) if step.lower() in steps
+        }
+
     def process(self, batch: Batch) -> Iterator[Output]:
-        s = self.settings
-        holds = s.condition.holds(batch)
-        if not (s.if_true or s.if_false):
+        holds = self.settings.condition.holds(batch)
+        if not self.targets:
             yield batch.filter(holds)
-        for target, rows in ((s.if_true, holds), (s.if_false, ~holds)):
-            if target:
-                yield Routed(target, batch.filter(rows))
+        for wanted, target in self.targets.items():
+            yield Routed(target, batch.filter(holds if wanted else ~holds))

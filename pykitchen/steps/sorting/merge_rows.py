@@ -6,7 +6,8 @@ from itertools import chain
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import Batch, Column, Field, Fields, Info, KettleError, Step, Tags, tag
+from pykitchen.api import Batch, Column, Field, Fields, Info, Step, Tags, tag
+from pykitchen.engine.layouts import require_alike
 from pykitchen.engine.sorting import Cursor, Sorter, aligned, key_frame, sort_order
 from pykitchen.values.keys import same
 
@@ -34,9 +35,8 @@ class MergeRows(Step[Settings]):
 
     @staticmethod
     def _common_fields(old: Batch, new: Batch) -> Fields:
-        layouts = [", ".join(f"{f.name} {f.type.value}" for f in batch.fields) for batch in (old, new)]
-        if len(old) and len(new) and layouts[0].lower() != layouts[1].lower():
-            raise KettleError(f"The two inputs must have the same fields, but have ({layouts[0]}) and ({layouts[1]})")
+        if len(old) and len(new):
+            require_alike(old.fields, new.fields)
         return Fields(field.but(lazy=False) for field in (old if len(old) or not new.fields else new).fields)
 
     def _diff(self, old: Batch, new: Batch) -> Batch:

@@ -1,10 +1,10 @@
 """Sort rows: a stable sort of any size."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 
-import polars as pl
-
-from pykitchen.api import Batch, Fields, Operator, Tags, tag
+from pykitchen.api import Batch, Column, Field, Fields, Operator, Tags, Type, tag
+from pykitchen.engine.matching import Runs, keys_of
 from pykitchen.engine.sorting import Sorter, key_frame
 
 
@@ -24,31 +24,49 @@ class Settings(Tags):
 
 
 class SortRows(Operator[Settings]):
+    """Presorted fields cut the rows into runs. A run's number goes along as one more field, which sorts first."""
+
     sorter: Sorter | None = None
 
     def bind(self, fields: Fields) -> None:
-        self.keys = [fields.position(key.name) for key in self.settings.keys]
+        s = self.settings
+        keys = [fields.position(key.name) for key in s.keys]
         marked = list(fields)
-        for position, key in zip(self.keys, self.settings.keys, strict=True):
+        for position, key in reversed(list(zip(keys, s.keys, strict=True))):
             marked[position] = fields[position].but(
                 descending=not key.ascending,
                 ignore_case=not key.case_sensitive,
                 collation=key.strength if key.collate else None,
             )
         self.fields = Fields(marked)
-        self.sorter = Sorter(self.keys, self.resources)
+        self.presorted = [key.name for key in s.keys if key.presorted]
+        self.keys = [len(fields), *keys] if self.presorted else keys
+        self.runs, self.repeats = Runs(), Runs()
+        self.files = self.resources.enter_context(ExitStack())
+        self.sorter = Sorter(self.keys, self.files)
 
-    def process(self, batch: Batch) -> tuple[()]:
-        assert self.sorter
-        self.sorter.add(Batch(self.fields, batch.frame))
-        return ()
+    def process(self, batch: Batch) -> Iterator[Batch]:
+        rows = Batch(self.fields, batch.frame)
+        if self.presorted:
+            rows.select(self.keys[1:]).settled()  # a bad lazy value fails before anything changes
+            starts = self.runs.starts(keys_of((batch[name] for name in self.presorted), len(batch)))
+            rows = rows.add(Column(Field("", Type.INTEGER), self.runs.numbers(starts)))
+            if starts.any():
+                last = starts.arg_true()[-1]
+                self._add(rows.slice(0, last))
+                yield from self.finish()
+                rows = rows.slice(last)
+        self._add(rows)
 
     def finish(self) -> Iterator[Batch]:
-        last: pl.DataFrame | None = None
-        for batch in self.sorter or ():
-            if self.settings.unique and len(batch):
-                keys = key_frame(batch, self.keys)
-                seen = keys if last is None else pl.concat([last, keys])
-                last = keys.tail(1)
-                batch = batch.filter(seen.select(pl.struct(pl.all()).is_first_distinct()).to_series().tail(len(batch)))
-            yield batch
+        if self.sorter is None:
+            return
+        for batch in self.sorter:
+            kept = batch.filter(self.repeats.starts(key_frame(batch, self.keys))) if self.settings.unique else batch
+            yield kept.select(range(len(self.fields))) if self.presorted else kept
+        self.files.close()
+        self.sorter = Sorter(self.keys, self.files)
+
+    def _add(self, rows: Batch) -> None:
+        assert self.sorter
+        self.sorter.add(rows)

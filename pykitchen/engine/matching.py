@@ -1,0 +1,113 @@
+"""Equal keys across batches: runs of adjacent rows, and an index to look rows up in."""
+
+import itertools
+from collections.abc import Iterable
+
+import polars as pl
+
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.exact import row_numbers
+from pykitchen.values.keys import equality_key
+
+
+def keys_of(columns: Iterable[Column], height: int) -> pl.DataFrame:
+    """The equality keys, named `k0`, `k1` and so on. Without columns, all rows have the same."""
+    return named_keys(map(equality_key, columns), height)
+
+
+def named_keys(keys: Iterable[pl.Series], height: int) -> pl.DataFrame:
+    named = [key.alias(f"k{number}") for number, key in enumerate(keys)]
+    return pl.DataFrame(named or [pl.repeat(0, height, eager=True).alias("k0")])
+
+
+def run_starts(keys: pl.DataFrame) -> pl.Series:
+    """Whether each row's key differs from the one before. The first does."""
+    differs = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
+    return keys.select(differs | (pl.int_range(pl.len()) == 0)).to_series()
+
+
+class Runs:
+    """Follows the runs of adjacent rows with equal keys from one batch to the next."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        """How many have begun."""
+        self._last: pl.DataFrame | None = None
+
+    def starts(self, keys: pl.DataFrame) -> pl.Series:
+        """Whether each row begins a run."""
+        starts = run_starts(keys) if self._last is None else run_starts(self._last.vstack(keys)).slice(1)
+        self._last = keys.tail(1) if len(keys) else self._last
+        self.count += int(starts.sum())
+        return starts
+
+    def numbers(self, starts: pl.Series) -> pl.Series:
+        """The run of each row, counted from 0, for the `starts` that were given last."""
+        return starts.cum_sum().cast(pl.Int64) + (self.count - int(starts.sum()) - 1)
+
+
+class LastRows:
+    """Picks the last row of each run. That of the run still open is held back."""
+
+    def __init__(self) -> None:
+        self.open: Batch | None = None
+
+    def closed(self, batch: Batch, starts: pl.Series) -> Batch:
+        """Those of the runs that end in or before this batch."""
+        if not len(batch):
+            return batch
+        before, self.open = self.open, batch.slice(len(batch) - 1)
+        if before is None:
+            return batch.take(starts.slice(1).arg_true())
+        return Batch.concat([before, batch]).take(starts.arg_true())
+
+
+class _Table:
+    """Distinct keys in the order of their hashes. Unlike a join, a look-up costs nothing for each key held."""
+
+    def __init__(self, keys: pl.DataFrame, first: int) -> None:
+        self.keys, self.first = keys.rechunk(), first
+        for self._seed in itertools.count():
+            hashes = self.keys.hash_rows(self._seed)
+            self._rows = hashes.arg_sort()
+            self._hashes = hashes.gather(self._rows).set_sorted()
+            if self._hashes.n_unique() == len(keys):
+                break
+
+    def find(self, keys: pl.DataFrame) -> pl.Series:
+        rows = self._rows.gather(self._hashes.search_sorted(keys.hash_rows(self._seed)).clip(0, len(self.keys) - 1))
+        equal = (pl.lit(found).eq_missing(pl.col(found.name)) for found in self.keys[rows])
+        return keys.select(pl.when(*equal).then(rows + self.first)).to_series()
+
+
+class KeyIndex:
+    """Numbers distinct keys from 0, in the order in which they are added."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._tables: list[_Table] = []
+
+    def extend(self, keys: pl.DataFrame) -> None:
+        """Add keys that are distinct and new."""
+        if len(keys):
+            self.count += len(keys)
+            while self._tables and len(self._tables[-1].keys) < 2 * len(keys):
+                keys = self._tables.pop().keys.vstack(keys)
+            self._tables.append(_Table(keys, self.count - len(keys)))
+
+    def find(self, keys: pl.DataFrame) -> pl.Series:
+        """The number of each row's key, or null."""
+        found = [table.find(keys) for table in self._tables] or [pl.Series(dtype=pl.UInt32).clear(len(keys))]
+        return found[0] if len(found) == 1 else pl.select(pl.coalesce(found)).to_series()
+
+    def add(self, keys: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+        """Gives the number of each row's key, and whether the row is the first to have it."""
+        numbers = self.find(keys)
+        if not numbers.has_nulls():
+            return numbers, numbers.is_null()
+        firsts = keys.with_row_index().select(pl.col("index").first().over(keys.columns)).to_series()
+        is_new = numbers.is_null() & (firsts == row_numbers(len(keys)))
+        numbers = numbers.fill_null(pl.lit((is_new.cum_sum() + self.count - 1).gather(firsts)))
+        self.extend(keys.filter(is_new))
+        return numbers, is_new

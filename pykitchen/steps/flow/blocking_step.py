@@ -1,0 +1,21 @@
+"""Blocking step: waits for its last row, then passes that one or all."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, Step, Tags, tag
+from pykitchen.engine.spool import Spool
+
+
+class Settings(Tags):
+    all_rows: bool = tag("pass_all_rows", "Pass all rows, not only the last.")
+    no_effect = ("directory", "prefix", "cache_size", "compress")
+
+
+class BlockingStep(Step[Settings]):
+    def run(self) -> Iterator[Batch]:
+        held = self.resources.enter_context(Spool())
+        for batch in self.read():
+            if not self.settings.all_rows:
+                held.close()
+            held.append(batch if self.settings.all_rows else batch.slice(-1))
+        yield from held.drain()

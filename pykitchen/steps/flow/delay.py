@@ -1,0 +1,26 @@
+"""Delay row: waits before passing on each row."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, Operator, Tags, tag
+
+_SECONDS = {"milliseconds": 0.001, "seconds": 1, "minutes": 60, "hours": 3600}
+
+
+class Settings(Tags):
+    time: str = tag("timeout", "How long; anything but a whole number is no time.", variables=True)
+    unit: str = tag("scaletime", "In milliseconds, seconds, minutes or hours.")
+
+
+class Delay(Operator[Settings]):
+    any_layout = True
+
+    def process(self, batch: Batch) -> Iterator[Batch]:
+        s = self.settings
+        seconds = int(s.time) * _SECONDS.get(s.unit, 1) if s.time.isdecimal() else 0
+        if not seconds or not len(batch):
+            yield batch
+            return
+        for row in batch.pieces(1):
+            self.stop.sleep(seconds)
+            yield row

@@ -1,0 +1,11 @@
+"""Detect empty stream: one row of nulls if no row comes, and otherwise none."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, NoSettings, Step
+
+
+class DetectEmptyStream(Step[NoSettings]):
+    def run(self) -> Iterator[Batch]:
+        for batch in self.read():
+            yield batch.slice(0, 0) if len(batch) else Batch.nulls(batch.fields, 1)

@@ -1,0 +1,30 @@
+"""Get files from result: a row for each result file of the previous entry."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, Column, Field, FileKind, NoSettings, Step, Type
+
+KIND_NAMES = {
+    FileKind.GENERAL: "General",
+    FileKind.LOG: "Log",
+    FileKind.ERRORLINE: "Error line",
+    FileKind.ERROR: "Error",
+    FileKind.WARNING: "Warning",
+}
+
+
+class GetFilesFromResult(Step[NoSettings]):
+    def run(self) -> Iterator[Batch]:
+        files = self.transformation.call.previous.files.values()
+        self.counts.read += len(files)
+        yield Batch.of(
+            [
+                Column.of(Field("type"), (KIND_NAMES[each.kind] for each in files)),
+                Column.of(Field("filename"), (each.file.name for each in files)),
+                Column.of(Field("path"), (each.file.url.replace("%20", " ") for each in files)),
+                Column.of(Field("parentorigin"), (each.parent or None for each in files)),
+                Column.of(Field("origin"), (each.origin or None for each in files)),
+                Column.of(Field("comment"), (each.comment or None for each in files)),
+                Column.of(Field("timestamp", Type.DATE), (self.transformation.started for _ in files)),
+            ]
+        )

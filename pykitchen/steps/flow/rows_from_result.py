@@ -1,0 +1,20 @@
+"""Get rows from result: the rows that the previous entry, or the executor, handed over."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, Step, Tags, tag
+from pykitchen.steps.field_format import FieldFormat
+
+
+class Settings(Tags):
+    fields: tuple[FieldFormat, ...] = tag("fields/field", "The fields to announce if there is no row.")
+
+
+class GetRowsFromResult(Step[Settings]):
+    def run(self) -> Iterator[Batch]:
+        rows = self.transformation.call.previous.rows
+        if not len(rows):
+            yield Batch.nulls(each.field for each in self.settings.fields)
+        for batch in rows.pieces(self.batch_rows):
+            self.counts.read += len(batch)
+            yield batch

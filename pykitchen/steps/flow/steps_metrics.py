@@ -1,0 +1,45 @@
+"""Output steps metrics: a row with the counters of each listed step, once those have ended."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, tag
+from pykitchen.steps.flow.block_until_steps_finish import Awaited
+
+
+class Measured(Awaited):
+    required: bool = tag("stepRequired", "Fail if there is no such step.")
+
+
+class Settings(Tags):
+    steps: tuple[Measured, ...] = tag("steps/step", "The steps.")
+    name: str = tag("stepnamefield", "The field for the step's name.", variables=True)
+    type: str = tag("stepidfield", "For its type.", variables=True)
+    input: str = tag("steplinesinputfield", "For its I.", variables=True)
+    output: str = tag("steplinesoutputfield", "For its O.", variables=True)
+    read: str = tag("steplinesreadfield", "For its R.", variables=True)
+    updated: str = tag("steplinesupdatedfield", "For its U.", variables=True)
+    written: str = tag("steplineswrittentfield", "For its W.", variables=True)
+    rejected: str = tag("steplineserrorsfield", "For its rejected rows.", variables=True)
+    duration: str = tag("stepsecondsfield", "For its time in milliseconds.", variables=True)
+
+
+class StepsMetrics(Step[Settings]):
+    def run(self) -> Iterator[Batch]:
+        s, run = self.settings, self.transformation
+        if not s.steps:
+            raise KettleError("No step to measure is listed")
+        present = [each for each in s.steps if each.required or each.number < len(run.copies_of(each.name))]
+        copies = [run.copy_of(each.name, each.number) for each in present]
+        self.copy.wait_for(copies)
+        self.counts.read += len(copies)
+        numbers = {
+            counter: (getattr(s, counter), [getattr(copy.counts, counter) for copy in copies])
+            for counter in ("input", "output", "read", "updated", "written", "rejected")
+        }
+        columns = [
+            Column.of(Field(s.name), (copy.part.name for copy in copies)),
+            Column.of(Field(s.type, length=10), (copy.part.type for copy in copies)),
+            *(Column.of(Field(name, Type.INTEGER, 10, 0), values) for name, values in numbers.values()),
+            Column.of(Field(s.duration, Type.INTEGER, 10, 0), (int(copy.seconds * 1000) for copy in copies)),
+        ]
+        yield Batch.of((column for column in columns if column.field.name), len(copies))

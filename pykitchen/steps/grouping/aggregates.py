@@ -1,0 +1,209 @@
+"""The aggregates. Each holds rows of (group, value), and folds them into fewer that give the same result.
+
+So memory grows with the open groups rather than with their rows, except for percentiles, distinct counts and texts.
+"""
+
+import polars as pl
+
+from pykitchen.api import Column, Type
+from pykitchen.steps.grouping import sums
+from pykitchen.steps.grouping.sums import GROUP, VALUE
+from pykitchen.values.exact import row_numbers
+from pykitchen.values.keys import order_key
+
+_FEW_ROWS = 20_000
+
+
+def _by_group(rows: pl.DataFrame, *values: pl.Expr, **named: pl.Expr) -> pl.DataFrame:
+    return rows.group_by("group", maintain_order=True).agg(*values, **named)
+
+
+class Aggregate:
+    """Groups are numbered from 0, and their results are taken in that order."""
+
+    def __init__(self) -> None:
+        self._parts: list[pl.DataFrame] = []
+        self._held = self._folded = self._taken = 0
+
+    def rows(self, column: Column) -> pl.DataFrame:
+        """What to hold for each value. This changes nothing, so it may fail for bad rows."""
+        return column.values.to_frame("value")
+
+    def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows
+
+    def results(self, folded: pl.DataFrame) -> pl.DataFrame:
+        """The `group` and `value` of each group. One that is left out gets null."""
+        return folded
+
+    def add(self, groups: pl.Series, rows: pl.DataFrame) -> None:
+        self._parts.append(rows.hstack([groups.alias("group")]))
+        self._held += len(rows)
+        if self._held > 2 * self._folded + _FEW_ROWS or len(self._parts) > _FEW_ROWS // 20:
+            self._hold(self.fold(pl.concat(self._parts, rechunk=True)))
+
+    def take(self, end: int) -> pl.Series:
+        """The results of the groups before `end`, which get no more rows."""
+        rows = self._parts[0] if self._held == self._folded and len(self._parts) == 1 else self._fold_all()
+        self._hold(rows.filter(end <= GROUP))
+        found = self.results(rows.filter(end > GROUP))
+        first, self._taken = self._taken, end
+        if len(found) == end - first and found["group"].is_sorted():
+            return found["value"]
+        places = row_numbers(0).clear(end - first).scatter(found["group"] - first, row_numbers(len(found)))
+        return found["value"].gather(places) if len(found) else found["value"].clear(end - first)
+
+    def _fold_all(self) -> pl.DataFrame:
+        return self.fold(pl.concat(self._parts, rechunk=True))
+
+    def _hold(self, rows: pl.DataFrame) -> None:
+        self._parts, self._held, self._folded = [rows], len(rows), len(rows)
+
+
+class Count(Aggregate):
+    def __init__(self, nulls: bool) -> None:
+        super().__init__()
+        self.nulls = nulls
+
+    def rows(self, column: Column) -> pl.DataFrame:
+        counted = pl.repeat(True, len(column), eager=True) if self.nulls else column.nulled().is_not_null()
+        return counted.cast(pl.Int64).to_frame("value")
+
+    def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return _by_group(rows, VALUE.sum()).select("value", "group")
+
+
+class CountDistinct(Aggregate):
+    def rows(self, column: Column) -> pl.DataFrame:
+        return order_key(column.but(ignore_case=False, collation=None)).to_frame("value")
+
+    def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.drop_nulls().unique(maintain_order=True)
+
+    def results(self, folded: pl.DataFrame) -> pl.DataFrame:
+        return _by_group(folded, value=pl.len().cast(pl.Int64))
+
+
+class Pick(Aggregate):
+    """The first or the last value."""
+
+    def __init__(self, last: bool, nulls: bool) -> None:
+        super().__init__()
+        self.picked = VALUE.last(ignore_nulls=not nulls) if last else VALUE.first(ignore_nulls=not nulls)
+
+    def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return _by_group(rows, self.picked).select("value", "group")
+
+
+class Extreme(Aggregate):
+    """The least or the greatest value; of equal ones, the first. With `null_wins`, null is the least."""
+
+    def __init__(self, greatest: bool, null_wins: bool = False) -> None:
+        super().__init__()
+        self.greatest, self.null_wins = greatest, null_wins
+
+    def rows(self, column: Column) -> pl.DataFrame:
+        if column.field.type not in (Type.STRING, Type.BIGNUMBER):
+            return column.values.to_frame("value")
+        return pl.DataFrame({"value": column.values, "key": order_key(column)})
+
+    def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if "key" in rows.columns:
+            key = pl.col("key")
+            best = key.max() if self.greatest else key.min()
+            row = key.eq_missing(pl.when(key.has_nulls()).then(None).otherwise(best) if self.null_wins else best)
+            return _by_group(rows, pl.col("value", "key").get(row.arg_max())).select(rows.columns)
+        best = (VALUE.nan_max() if rows["value"].dtype.is_float() else VALUE.max()) if self.greatest else VALUE.min()
+        return _by_group(rows, pl.when(~VALUE.has_nulls()).then(best) if self.null_wins else best).select(rows.columns)
+
+
+class Sum(Aggregate):
+    def __init__(self, kind: Type, average: bool = False) -> None:
+        super().__init__()
+        self.kind, self.average = kind, average
+
+    def rows(self, column: Column) -> pl.DataFrame:
+        values = column.to(self.kind)
+        values = values.cast(pl.Int128) if self.kind == Type.INTEGER else values
+        return values.to_frame("value").with_columns(count=pl.lit(1, pl.Int64))
+
+    def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
+        rows = rows.drop_nulls("value")
+        counts = _by_group(rows, pl.col("count").sum())
+        return counts.with_columns(value=sums.totals(rows, self.kind)).select(rows.columns) if len(rows) else rows
+
+    def results(self, folded: pl.DataFrame) -> pl.DataFrame:
+        if self.average:
+            return folded.with_columns(value=sums.averages(folded["value"], folded["count"], self.kind))
+        return folded.with_columns(value=sums.narrowed(folded["value"], self.kind))
+
+
+class Concatenation(Aggregate):
+    """The texts, from the first that is not empty."""
+
+    def __init__(self, separator: str) -> None:
+        super().__init__()
+        self.separator = separator
+
+    def rows(self, column: Column) -> pl.DataFrame:
+        return column.texts().to_frame("value")
+
+    def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
+        rows = rows.drop_nulls()
+        if (rows["value"] == "").any():
+            rows = rows.filter((VALUE != "").cum_max().over("group"))
+        return self.joined(rows)
+
+    def joined(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return _by_group(rows, VALUE).select(VALUE.list.join(self.separator), "group")
+
+
+class Deviation(Aggregate):
+    """The standard deviation by Welford's method, whose digits depend on going row by row."""
+
+    def __init__(self, of_sample: bool) -> None:
+        super().__init__()
+        self.of_sample = of_sample
+
+    def rows(self, column: Column) -> pl.DataFrame:
+        return column.to(Type.NUMBER).to_frame("value").with_columns(count=pl.lit(1.0), squares=pl.lit(0.0))
+
+    def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
+        states: dict[int, tuple[float, float, float, int]] = {}
+        for value, count, squares, group in rows.drop_nulls().iter_rows():
+            if state := states.get(group):
+                mean, count, squares, _ = state
+                count, step = count + 1, value - mean
+                mean += step / count
+                value, squares = mean, squares + step * (value - mean)
+            states[group] = value, count, squares, group
+        return pl.DataFrame(list(states.values()), rows.schema, orient="row")
+
+    def results(self, folded: pl.DataFrame) -> pl.DataFrame:
+        return folded.with_columns(value=(pl.col("squares") / (pl.col("count") - int(self.of_sample))).sqrt())
+
+
+class Percentile(Aggregate):
+    """Between the two nearest values, as the position `percent * (n + 1)` says, or else the nearest rank."""
+
+    def __init__(self, percent: float, nearest_rank: bool = False) -> None:
+        super().__init__()
+        self.percent, self.nearest_rank = percent, nearest_rank
+
+    def rows(self, column: Column) -> pl.DataFrame:
+        return column.to(Type.NUMBER).to_frame("value")
+
+    def results(self, folded: pl.DataFrame) -> pl.DataFrame:
+        rows = folded.drop_nulls().sort("group", "value")
+        count = pl.col("count").cast(pl.Float64)
+        place = (self.percent / 100 * count).ceil() if self.nearest_rank else self.percent * (count + 1) / 100
+        place = place.clip(1, count)
+
+        def at(rank: pl.Expr) -> pl.Expr:
+            return pl.lit(rows["value"]).gather((count.cum_sum() - count + rank - 1).cast(pl.UInt32))
+
+        lower, upper = at(place.floor()), at(place.ceil())
+        between = (
+            pl.when(place == place.floor()).then(lower).otherwise(lower + (place - place.floor()) * (upper - lower))
+        )
+        return _by_group(rows, count=pl.len()).select("group", value=between) if len(rows) else rows

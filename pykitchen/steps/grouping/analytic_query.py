@@ -1,0 +1,60 @@
+"""Analytic query: adds values from the rows before and after each row, within its run of equal keys."""
+
+from collections.abc import Iterator
+from enum import Enum
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Operator, Tags, tag
+from pykitchen.engine.matching import keys_of, run_starts
+from pykitchen.values.exact import without
+
+
+class Direction(Enum):
+    LEAD = "LEAD"
+    LAG = "LAG"
+
+
+class Neighbour(Tags):
+    name: str = tag("aggregate", "The field to add.", inject="OUTPUT.AGGREGATE_FIELD")
+    subject: str = tag("subject", "The field to read.", inject="OUTPUT.SUBJECT_FIELD")
+    direction: Direction = tag("type", "A later or an earlier row.", inject="OUTPUT.AGGREGATE_TYPE")
+    distance: int = tag("valuefield", "How many rows away.", inject="OUTPUT.VALUE_FIELD")
+
+    @property
+    def rows_back(self) -> int:
+        return self.distance if self.direction == Direction.LAG else -self.distance
+
+
+class Settings(Tags):
+    keys: tuple[str, ...] = tag("group/field/name", "The fields that the rows of a run share.", inject="GROUP_FIELDS")
+    neighbours: tuple[Neighbour, ...] = tag("fields/field", "The fields to add.")
+
+
+class AnalyticQuery(Operator[Settings]):
+    def start(self) -> None:
+        shifts = [0, *(each.rows_back for each in self.settings.neighbours)]
+        self.behind, self.ahead = max(shifts), -min(shifts)
+        self.window: list[Batch] = []
+        self.given = 0
+        """How many rows of the window are only there to be looked back at."""
+
+    def process(self, batch: Batch) -> Batch:
+        batch.select(self.settings.keys).settled()  # a bad lazy value fails here, where its row is still known
+        return self._give(Batch.concat([*self.window, batch]), self.ahead)
+
+    def finish(self) -> Iterator[Batch]:
+        yield from (self._give(rows, 0) for rows in self.window[:])
+
+    def _give(self, rows: Batch, held_back: int) -> Batch:
+        runs = run_starts(keys_of((rows[key] for key in self.settings.keys), len(rows))).cum_sum()
+        completed = rows.add(*(_shifted(rows[each.subject], each, runs) for each in self.settings.neighbours))
+        start, end = self.given, max(len(rows) - held_back, self.given)
+        self.given = min(end, self.behind)
+        self.window = [rows.slice(end - self.given)]
+        return completed.slice(start, end - start)
+
+
+def _shifted(column: Column, wanted: Neighbour, runs: pl.Series) -> Column:
+    values = without(column.stored.shift(wanted.rows_back), runs.shift(wanted.rows_back) != runs)
+    return Column(column.field.but(name=wanted.name), values)

@@ -1,0 +1,49 @@
+"""Memory group by: aggregates rows that come in any order. The groups leave in the order of Java's hash map."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Fields, Operator
+from pykitchen.engine.java_hash import buckets, row_hash_codes
+from pykitchen.engine.matching import KeyIndex, keys_of
+from pykitchen.steps.grouping.summaries import COUNTS, GroupSettings, Summary, with_stand_ins
+from pykitchen.variables import is_true
+
+
+class MemoryGroupBy(Operator[GroupSettings]):
+    def bind(self, fields: Fields) -> None:
+        s = self.settings
+        self.incoming = fields = fields if self.counts.read else with_stand_ins(fields, s)
+        as_number = is_true(self.variables.get("KETTLE_COMPATIBILITY_MEMORY_GROUP_BY_SUM_AVERAGE_RETURN_NUMBER_TYPE"))
+        self.summaries = [Summary(wanted, fields, self.variables, as_number) for wanted in s.wanted]
+        self.index = KeyIndex()
+        self.groups: list[Batch] = []
+
+    def process(self, batch: Batch) -> tuple[()]:
+        batch = batch if len(batch) else Batch.nulls(self.incoming)
+        keys = batch.select(self.settings.keys).settled()
+        exact = keys_of((column.but(ignore_case=False, collation=None) for column in keys.columns), len(batch))
+        prepared = [summary.rows(batch) for summary in self.summaries]
+        groups, is_new = self.index.add(exact)
+        if is_new.any() or not self.groups:
+            self.groups.append(keys.take(is_new.arg_true()))
+        for summary, rows in zip(self.summaries, prepared, strict=True):
+            summary.aggregate.add(groups.cast(pl.Int64), rows)
+        return ()
+
+    def finish(self) -> Iterator[Batch]:
+        keys = Batch.concat(self.groups)
+        if not len(keys):
+            keys = Batch.nulls(keys.fields, int(self.settings.always_a_row))
+        results = keys.add(*(Column(each.field_with_mask, self._values(each, len(keys))) for each in self.summaries))
+        codes = row_hash_codes(keys.columns, len(keys)).to_frame("code")
+        order = codes.select(pl.arg_sort_by(buckets(pl.col("code"), pl.len()), maintain_order=True)).to_series()
+        for start in range(0, max(len(order), 1), self.batch_rows):
+            yield results.take(order.slice(start, self.batch_rows))
+
+    def _values(self, summary: Summary, count: int) -> pl.Series:
+        values = summary.take(count)
+        if summary.function in COUNTS:
+            return values.fill_null(0)
+        return values if self.index.count else values.clear(count)

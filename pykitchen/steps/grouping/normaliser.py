@@ -1,0 +1,53 @@
+"""Row normaliser: turns fields into rows."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, Tags, tag
+from pykitchen.engine.layouts import as_field
+from pykitchen.values.exact import row_numbers
+
+
+class Source(Tags):
+    name: str = tag("name", "The field to read.", inject="NAME")
+    label: str = tag("value", "The type of the row that its value goes to.", inject="VALUE")
+    target: str = tag("norm", "The field to add. A type's values fill these in the order listed.", inject="NORMALISED")
+
+
+class Settings(Tags):
+    label_field: str = tag("typefield", "The field for the type.")
+    sources: tuple[Source, ...] = tag("fields/field", "The fields to turn into rows.")
+
+
+class Normaliser(Operator[Settings]):
+    def bind(self, fields: Fields) -> None:
+        s = self.settings
+        self.by_label: dict[str, list[int]] = {}
+        targets: dict[str, Field] = {}
+        for source in s.sources:
+            self.by_label.setdefault(source.label, []).append(fields.position(source.name))
+            targets.setdefault(source.target, fields.named(source.name).but(name=source.target))
+        for label, sources in self.by_label.items():
+            if len(sources) > len(targets):
+                raise KettleError(f"The type [{label}] has {len(sources)} fields, but only {len(targets)} new fields")
+        label_field = Field(s.label_field, length=max(map(len, self.by_label), default=0))
+        self.label, *self.targets = Fields.of([*fields, label_field, *targets.values()])[len(fields) :]
+        used = {position for sources in self.by_label.values() for position in sources}
+        self.kept = [position for position in range(len(fields)) if position not in used]
+
+    def process(self, batch: Batch) -> Iterator[Batch]:
+        if not self.by_label:
+            return
+        values = Batch.concat([self._values(batch, sources) for sources in self.by_label.values()])
+        kept, labels = batch.select(self.kept), pl.Series([label or None for label in self.by_label], dtype=pl.String)
+        total = len(batch) * len(labels)
+        for start in range(0, max(total, 1), self.batch_rows):
+            numbers = row_numbers(min(self.batch_rows, total - start)) + start
+            rows, turns = numbers // len(labels), numbers % len(labels)
+            own = values.take(turns * len(batch) + rows)
+            yield kept.take(rows).add(Column(self.label, labels.gather(turns)), *own.columns)
+
+    def _values(self, batch: Batch, sources: list[int]) -> Batch:
+        given = [as_field(batch[source], target) for source, target in zip(sources, self.targets, strict=False)]
+        return Batch.of([*given, *Batch.nulls(self.targets[len(given) :], len(batch)).columns])

@@ -1,0 +1,25 @@
+"""Sample rows: keeps the rows with the listed numbers."""
+
+import re
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+
+
+class Settings(Tags):
+    ranges: str = tag("linesrange", "Numbers and ranges, such as `1,5..9`.", variables=True)
+    number_field: str = tag("linenumfield", "A field to add for the row's number.", variables=True)
+
+
+class SampleRows(Operator[Settings]):
+    def process(self, batch: Batch) -> Batch:
+        s, tests = self.settings, []
+        for part in filter(None, map(str.strip, s.ranges.split(","))):
+            if not (bounds := re.fullmatch(r"(\d{1,18})(?:\s*\.\.\s*(\d{1,18}))?", part)):
+                raise KettleError(f"[{part}] is neither a row number nor a range such as 5..9")
+            tests.append(pl.col("number").is_between(int(bounds[1]), int(bounds[2] or bounds[1])))
+        numbers = pl.int_range(self.counts.read - len(batch), self.counts.read, eager=True) + 1
+        wanted = numbers.to_frame("number").with_columns(number=pl.any_horizontal(False, *tests)).to_series()
+        numbered = batch.add(Column(Field(s.number_field, Type.INTEGER, 10, 0), numbers)) if s.number_field else batch
+        return numbered.filter(wanted)

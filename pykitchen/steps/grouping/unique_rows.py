@@ -1,0 +1,97 @@
+"""Unique rows: keeps the first of adjacent rows with equal keys. Its HashSet variant needs no order."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Failure, Field, Fields, Operator, Output, Rejected, Tags, Type, tag
+from pykitchen.engine.matching import KeyIndex, Runs, keys_of
+
+
+class Key(Tags):
+    name: str = tag("name", "The field.")
+    ignore_case: bool = tag("case_insensitive", "Case does not count; not in the HashSet variant.", default=True)
+
+
+class SharedSettings(Tags):
+    keys: tuple[Key, ...] = tag("fields/field", "The fields to compare; none compares all.")
+    redirect: bool = tag("reject_duplicate_row", "Send duplicates down the error hop.")
+    description: str = tag("error_description", "Their error message.", variables=True)
+
+
+class Settings(SharedSettings):
+    counted: bool = tag("count_rows", "Add the number of rows that had the key.")
+    count_field: str = tag("count_field", "The field for that.")
+
+
+class HashSetSettings(SharedSettings):
+    no_effect = ("store_values",)
+
+
+S = TypeVar("S", bound=SharedSettings)
+
+
+class _Deduplicator(Operator[S]):
+    def can_reject(self) -> bool:
+        return self.settings.redirect
+
+    def key_columns(self, batch: Batch) -> list[Column]:
+        return [batch[key.name] for key in self.settings.keys] or batch.columns
+
+    def redirected(self, batch: Batch, is_first: pl.Series) -> Iterator[Rejected]:
+        if self.copy.has_error_hop and not is_first.all():
+            names = ",".join(key.name for key in self.settings.keys) or None
+            yield Rejected(batch, [Failure(row, self.settings.description, names) for row in (~is_first).arg_true()])
+
+
+class UniqueRows(_Deduplicator[Settings]):
+    error_code = "UNR001"
+
+    def start(self) -> None:
+        self.runs = Runs()
+        self.held: Batch | None = None
+        """With a counter, the first row of the open run."""
+        self.held_count = 0
+
+    def bind(self, fields: Fields) -> None:
+        rules = {fields.position(key.name): key.ignore_case for key in self.settings.keys}
+        self.fields = Fields(f.but(ignore_case=rules[n]) if n in rules else f for n, f in enumerate(fields))
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        rows = Batch(self.fields, batch.frame)
+        starts = self.runs.starts(keys_of(self.key_columns(rows), len(rows)))
+        firsts = rows.filter(starts)
+        if self.settings.counted:
+            places = starts.arg_true().cast(pl.Int64)
+            if self.held:
+                firsts, places = Batch.concat([self.held, firsts]), pl.concat([pl.Series([-self.held_count]), places])
+            if len(firsts):
+                self.held, self.held_count = firsts.slice(len(firsts) - 1), len(rows) - places[-1]
+            firsts = self._counted(firsts.slice(0, max(len(firsts) - 1, 0)), places.diff().slice(1))
+        yield firsts
+        yield from self.redirected(batch, starts)
+
+    def finish(self) -> Iterator[Batch]:
+        if self.held:
+            yield self._counted(self.held, pl.Series([self.held_count]))
+
+    def _counted(self, rows: Batch, counts: pl.Series) -> Batch:
+        return rows.add(Column(Field(self.settings.count_field, Type.INTEGER, 10, 0), counts))
+
+
+class UniqueRowsByHashSet(_Deduplicator[HashSetSettings]):
+    error_code = "UNRH001"
+
+    def start(self) -> None:
+        self.index = KeyIndex()
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        exact = (column.but(ignore_case=False, collation=None) for column in self.key_columns(batch))
+        _, is_new = self.index.add(keys_of(exact, len(batch)))
+        yield batch.filter(is_new)
+        yield from self.redirected(batch, is_new)
+
+    def finish(self) -> tuple[()]:
+        self.counts.rejected += self.counts.read - self.index.count  # as in Kettle, redirected ones count twice
+        return ()

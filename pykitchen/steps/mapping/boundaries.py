@@ -1,0 +1,48 @@
+"""Mapping input specification and Mapping output specification: where a sub-transformation meets its caller."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pykitchen.api import Batch, Fields, NoSettings, Step, Tags, tag
+from pykitchen.steps.field_format import FieldFormat
+
+
+class Rename(NamedTuple):
+    old: str
+    new: str
+    required: bool = False
+
+
+def renamed(batch: Batch, renames: Iterable[Rename]) -> Batch:
+    fields = batch.fields
+    for old, new, required in renames:
+        position = fields.position(old) if required and len(batch) else fields.find(old)
+        fields = Fields(field.but(name=new) if n == position else field for n, field in enumerate(fields))
+    return batch if fields is batch.fields else Batch(Fields.of(fields), batch.frame)
+
+
+class InputSettings(Tags):
+    fields: tuple[FieldFormat, ...] = tag("fields/field", "The fields that it expects; others pass through.")
+    reorder: bool = tag("fields/select_unspecified", "Put those first, and the others behind them by name.")
+
+
+class MappingInput(Step[InputSettings]):
+    """Also serves as the Injector step. The caller leaves its renames in the transformation's `shared`."""
+
+    def run(self) -> Iterator[Batch]:
+        s = self.settings
+        declared = [each.field for each in s.fields if each.name]
+        for given in self.read():
+            batch = renamed(given, self.transformation.shared.get(self.copy, ()))
+            if not len(batch) and any(batch.fields.find(field.name) is None for field in declared):
+                yield Batch.nulls(declared)
+            elif s.reorder:
+                first = [batch.fields.named(field.name).name for field in declared]
+                yield batch.select([*first, *sorted(set(batch.fields.names) - set(first))])
+            else:
+                yield batch
+
+
+class MappingOutput(Step[NoSettings]):
+    def run(self) -> Iterator[Batch]:
+        return (renamed(batch, self.transformation.shared.get(self.copy, ())) for batch in self.read())

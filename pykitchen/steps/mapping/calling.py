@@ -1,0 +1,97 @@
+"""What the steps that call another file share: its variables, and running it as part of the caller's flow."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from pykitchen.api import Batch, KettleError, Result, Step, Tags, tag
+from pykitchen.engine.execution import Call
+from pykitchen.engine.hops import Queue
+from pykitchen.engine.step_copy import StepCopy
+from pykitchen.engine.transformation import TransformationRun
+from pykitchen.errors import Stopped
+from pykitchen.model.definitions import Transformation
+from pykitchen.variables import Variables
+
+
+class Passed(Tags):
+    name: str = tag("variable", "The variable or parameter.")
+    field: str = tag("field", "In an executor, the field that gives its value.")
+    value: str = tag("input", "Its value; if blank, the caller's.", variables=True)
+
+
+class Parameters(Tags):
+    listed: tuple[Passed, ...] = tag("variablemapping", "The values to give.")
+    inherit: bool = tag("inherit_all_vars", "Pass all the caller's variables down.")
+
+
+def call_from(step: Step[Any], listed: Mapping[str, str], inherit: bool, **particulars: Any) -> Call:
+    """How the step starts a file, with these values and, if it is to `inherit`, all its own variables."""
+    caller = step.transformation
+    if inherit:
+        variables = parameters = Variables({**step.variables, **listed})
+    else:
+        internal = {name: value for name, value in step.variables.items() if name.startswith("Internal.")}
+        variables, parameters = Variables({**caller.run.variables, **internal, **listed}), Variables(listed)
+    call = Call(caller.run, step.log, step.stop, variables, parameters, caller.call.arguments, parent=caller)
+    return replace(call, **particulars) if particulars else call
+
+
+def or_own(step: Step[Any], name: str, value: str) -> str:
+    """A blank value stands for the caller's."""
+    return value if value.strip() else step.variables.get(name, "")
+
+
+class Embedded:
+    """A transformation whose hops join the caller's, so that rows stream through and waits cannot deadlock."""
+
+    def __init__(self, step: Step[Any], definition: Transformation, call: Call) -> None:
+        self.step = step
+        self.run = TransformationRun(definition, call)
+        self.run.traffic = step.transformation.traffic
+        self.run.plan()
+        self._result: Result | None = None
+
+    def __enter__(self) -> "Embedded":
+        """Start it. Leaving the block stops what is still running."""
+        with self.step.stop.calling(self.run.stop.set):
+            started = self.run.start()
+        if not started:
+            self._end()
+            self.step.stop.check()
+            raise KettleError(f"{self.run.definition.file} could not be started")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.run.stop.set()
+        self._end()
+
+    def only_copy(self, name: str) -> StepCopy:
+        copies = self.run.copies_of(name)
+        if len(copies) != 1:
+            problem = "must have one copy" if copies else "is missing or has no enabled hop"
+            raise KettleError(f"The step [{name}] of {self.run.definition.file} {problem}")
+        return copies[0]
+
+    def tap(self, name: str) -> Queue:
+        """A hop to the caller for all that this step writes."""
+        return Queue(self.only_copy(name).port, self.step.copy.port, is_tap=True)
+
+    def flow(self, tap: Queue | None = None) -> Iterator[Batch]:
+        """Run it to its end, giving the rows of the tap. Its failure is raised."""
+        own = self.step.copy
+        self.run.launch()
+        try:
+            if tap:
+                yield from own.read_from([tap], counted=False)
+        except Stopped:
+            self.step.stop.check()
+        own.port.wait_for([copy.port for copy in self.run.copies])
+        if tap:
+            own.port.inputs.remove(tap)
+        if not self._end().ok:
+            raise KettleError(f"{self.run.definition.file} has failed")
+
+    def _end(self) -> Result:
+        self._result = self._result or self.run.finish()
+        return self._result

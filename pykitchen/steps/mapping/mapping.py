@@ -1,0 +1,104 @@
+"""Mapping and Simple mapping: a sub-transformation that takes over this step's hops."""
+
+from collections.abc import Iterator, Sequence
+
+from pykitchen.api import Batch, KettleError, Step, Tags, tag
+from pykitchen.engine.hops import Queue
+from pykitchen.engine.step_copy import StepCopy
+from pykitchen.model.definitions import Transformation
+from pykitchen.model.library import SubTransformation
+from pykitchen.steps.mapping.boundaries import Rename
+from pykitchen.steps.mapping.calling import Embedded, Parameters, call_from, or_own
+
+
+class Connector(Tags):
+    old: str = tag("parent|field", "The field's name before the boundary.")
+    new: str = tag("child|mapping", "Its name behind it.")
+
+
+class Path(Tags):
+    source: str = tag("input_step", "The step that gives the rows; by default the only one, or all others.")
+    target: str = tag("output_step", "The step that gets them, likewise.")
+    rename_back: bool = tag("rename_on_output", "Renamed inputs get their names back on the way out.")
+    connectors: tuple[Connector, ...] = tag("connector", "The fields to rename.")
+    no_effect = ("main_path", "description")
+
+
+class Settings(Tags):
+    file: SubTransformation = tag(".", "The transformation.")
+    inputs: tuple[Path, ...] = tag("mappings/input/mapping|input", "The ways in.")
+    outputs: tuple[Path, ...] = tag("mappings/output/mapping", "The ways out.")
+    old_outputs: tuple[Connector, ...] = tag("output/connector", "In old files, the new and the old names.")
+    parameters: Parameters | None = tag("mappings/parameters", "Its variables; by default, all the caller's.")
+    no_effect = ("allow_multiple_input", "allow_multiple_output")
+
+
+class Mapping(Step[Settings]):
+    simple = False
+
+    def start(self) -> None:
+        s, passed = self.settings, self.settings.parameters
+        listed = {each.name: or_own(self, each.name, each.value) for each in passed.listed} if passed else {}
+        definition = self.transformation.run.library.called(Transformation, s.file)
+        self.inner = Embedded(self, definition, call_from(self, listed, not passed or passed.inherit))
+        self.entrances = [copy for copy in self.inner.run.copies if copy.part.type == "MappingInput"]
+        self.exits = [copy for copy in self.inner.run.copies if copy.part.type == "MappingOutput"]
+        unnamed = [Path(source="", target="", rename_back=False, connectors=())]
+        inputs = s.inputs or (unnamed if self.entrances else [])
+        self._lead_in(inputs)
+        back = [Rename(c.new, c.old) for path in inputs if path.rename_back for c in path.connectors]
+        back += [Rename(c.new, c.old) for c in s.old_outputs]
+        self._lead_out(s.outputs or (unnamed if self.exits else []), back)
+        self.resources.enter_context(self.inner)
+
+    def run(self) -> Iterator[Batch]:
+        try:
+            yield from self.inner.flow()
+        finally:
+            self.counts.read = sum(copy.counts.read for copy in self.entrances)
+            self.counts.written = sum(copy.counts.written for copy in self.exits)
+
+    def _lead_in(self, paths: Sequence[Path]) -> None:
+        for path in sorted(paths, key=lambda path: not path.source):
+            queues = self._hops(self.copy.port.inputs, "" if self.simple else path.source)
+            if not queues and not path.source and not self.entrances:
+                continue
+            entrance = self._boundary(self.entrances, "" if self.simple else path.target, "input")
+            renames = [Rename(each.old, each.new, required=not self.simple) for each in path.connectors]
+            self.inner.run.shared[entrance] = renames
+            for queue in queues:
+                queue.lead_to(entrance.port)
+
+    def _lead_out(self, paths: Sequence[Path], back: list[Rename]) -> None:
+        for path in sorted(paths, key=lambda path: not path.target):
+            queues = self._hops(self.copy.port.outputs, "" if self.simple else path.target)
+            if not queues and not self.exits:
+                continue
+            way_out = self._boundary(self.exits, path.source, "output")
+            self.inner.run.shared[way_out] = back + [Rename(each.old, each.new) for each in path.connectors]
+            way_out.distributes = self.copy.distributes
+            for queue in queues:
+                queue.lead_from(way_out.port)
+
+    def _hops(self, queues: Sequence[Queue], step: str) -> list[Queue]:
+        """Those to or from the named step, or else all that are left."""
+        found = [queue for queue in queues if not step or step.lower() in (queue.source, queue.target)]
+        if step and step.lower() not in self.transformation.definition.all_steps:
+            raise KettleError(f"The mapping names the step [{step}], which is not in this transformation")
+        return found
+
+    def _boundary(self, copies: Sequence[StepCopy], name: str, side: str) -> StepCopy:
+        names = list({copy.part.name: None for copy in copies})
+        names = [each for each in names if each.lower() == name.lower()] or names
+        if len(names) != 1:
+            wanted = f"[{name}]" if name else "one"
+            found = ", ".join(names) or "none"
+            file = self.inner.run.definition.file
+            raise KettleError(f"The mapping needs {wanted} Mapping {side} specification, but {file} has: {found}")
+        return self.inner.only_copy(names[0])
+
+
+class SimpleMapping(Mapping):
+    """It has one way in and one way out, and skips the renaming of a field that is missing."""
+
+    simple = True

@@ -1,0 +1,89 @@
+"""Single threader: streams rows through a sub-transformation, whose sorts and groups end with each batch of rows."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, Failure, KettleError, Output, Rejected, Step, Tags, Unsupported, tag
+from pykitchen.engine.hops import Port, Queue
+from pykitchen.model.definitions import Transformation
+from pykitchen.model.library import SubTransformation
+from pykitchen.steps.mapping.calling import Embedded, call_from, or_own
+from pykitchen.steps.mapping.groups import groups
+
+_ENDING_WITH_A_BATCH = {"SortRows", "GroupBy", "MemoryGroupBy", "Unique", "Denormaliser"}
+_WITHOUT_MEMORY = {
+    "Calculator", "CheckSum", "ConcatFields", "Constant", "DBLookup", "Dummy", "FieldSplitter", "FilterRows", "Formula",
+    "IfNull", "Injector", "MappingInput", "MappingOutput", "Normaliser", "NullIf", "NumberRange", "RegexEval",
+    "ReplaceString", "SelectValues", "SetValueConstant", "SetValueField", "StringCut", "StringOperations",
+    "SwitchCase", "ValueMapper", "WriteToLog",
+}  # fmt: skip
+
+
+class Parameter(Tags):
+    name: str = tag("name", "The parameter.")
+    value: str = tag("value", "Its value; if blank, the caller's.", variables=True)
+
+
+class Settings(Tags):
+    file: SubTransformation = tag(".", "The transformation.")
+    size: int = tag("batch_size", "The rows of a batch.", variables=True)
+    millis: int = tag("batch_time", "The milliseconds that a batch collects rows.", variables=True)
+    entrance: str = tag("inject_step", "The step that gets the rows.", required=True)
+    exit: str = tag("retrieve_step", "The step whose rows come back.", required=True)
+    parameters: tuple[Parameter, ...] = tag("parameters/parameter", "The values to give.")
+    inherit: bool = tag("parameters/pass_all_parameters", "Pass all the caller's variables down.", default=True)
+
+    def against(self, called: Transformation) -> Iterator[Unsupported]:
+        if any(step.type in _ENDING_WITH_A_BATCH for step in called.steps):
+            yield from _unless_repeatable(called)
+
+
+class SingleThreader(Step[Settings]):
+    """If batches cannot be told apart, all rows stream through one run. Otherwise each batch is a run."""
+
+    error_code = "STR-001"
+
+    def start(self) -> None:
+        s = self.settings
+        self.definition = self.transformation.run.library.called(Transformation, s.file)
+        self.call = call_from(
+            self, {each.name: or_own(self, each.name, each.value) for each in s.parameters}, s.inherit
+        )
+        self.in_batches = self.copy.has_error_hop or any(p.type in _ENDING_WITH_A_BATCH for p in self.definition.steps)
+        if self.in_batches and (refusal := next(_unless_repeatable(self.definition), None)):
+            raise refusal
+
+    def run(self) -> Iterator[Output]:
+        if not self.in_batches:
+            yield from self._run_once(None)
+            return
+        for rows in groups(self.read(), self.settings.size, millis=self.settings.millis):
+            try:
+                yield from list(self._run_once(rows))
+            except KettleError as error:
+                if not self.copy.has_error_hop:
+                    raise
+                yield Rejected(rows, [Failure(row, str(error)) for row in range(len(rows))])
+
+    def _run_once(self, rows: Batch | None) -> Iterator[Batch]:
+        inner = Embedded(self, self.definition, self.call)
+        entrance = inner.only_copy(self.settings.entrance)
+        if rows is None:
+            for queue in list(self.copy.port.inputs):
+                queue.lead_to(entrance.port)
+        else:
+            feeder = Port(self.name, inner.run.traffic, self.stop)
+            feeder.put(Queue(feeder, entrance.port), rows)
+            feeder.end(finished=True)
+        tap = inner.tap(self.settings.exit)
+        with inner:
+            yield from inner.flow(tap)
+        self.counts.read += entrance.counts.read if rows is None else 0
+
+
+def _unless_repeatable(called: Transformation) -> Iterator[Unsupported]:
+    for step in called.steps:
+        if step.type not in _ENDING_WITH_A_BATCH | _WITHOUT_MEMORY:
+            yield Unsupported(
+                f"The step [{step.name}] of {called.file} may carry state from batch to batch. That is not supported "
+                "in a Single threader that sorts, groups or has an error hop"
+            )

@@ -1,0 +1,35 @@
+"""Sorted merge: makes one sorted stream of several."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, Fields, Step, Tags, tag
+from pykitchen.engine.layouts import Layout
+from pykitchen.engine.sorting import Sorter, merged
+
+
+class Key(Tags):
+    name: str = tag("name", "The field.", inject="FIELD_NAME")
+    ascending: bool = tag("ascending", "Its direction.", inject="ASCENDING")
+
+
+class Settings(Tags):
+    keys: tuple[Key, ...] = tag("fields/field", "The fields that the inputs are sorted by.")
+
+
+class SortedMerge(Step[Settings]):
+    def run(self) -> Iterator[Batch]:
+        layout, sorters, keys = Layout(self.transformation.run.safe_mode), [], []
+        for queue in reversed(self.copy.port.inputs):
+            sorter = None
+            for batch in self.copy.read_from([queue]):
+                if not len(batch):
+                    yield batch
+                    continue
+                batch = layout.fit(batch, queue.source)
+                down = {batch.fields.position(key.name): not key.ascending for key in self.settings.keys}
+                marked = Fields(f.but(descending=down[n]) if n in down else f for n, f in enumerate(batch.fields))
+                if sorter is None:
+                    keys = list(down)
+                    sorters.append(sorter := Sorter(keys, self.resources))
+                sorter.add(Batch(marked, batch.frame))
+        yield from merged(sorters, keys)

@@ -1,0 +1,94 @@
+"""Stream lookup: adds values from the last row of another stream that has the same key."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import polars as pl
+
+from pykitchen.api import BadRows, Batch, Column, Field, Info, KettleError, Operator, Output, Tags, Type, tag
+from pykitchen.engine.layouts import as_field
+from pykitchen.engine.matching import KeyIndex, keys_of
+
+
+class Key(Tags):
+    name: str = tag("name", "The field of the main rows.", inject="KEY_STREAM")
+    field: str = tag("field", "The field of the lookup rows.", inject="KEY_LOOKUP")
+
+
+class Value(Tags):
+    name: str = tag("name", "The field of the lookup rows.", inject="RETRIEVE_VALUE")
+    rename: str = tag("rename", "Its new name.", inject="RETRIEVE_VALUE_NAME")
+    default: str = tag("default", "Its value if no row is found.", inject="RETRIEVE_VALUE_DEFAULT")
+    type: Type = tag("type", "The type of that value.", inject="RETRIEVE_DEFAULT_TYPE")
+
+    def fallback(self) -> Column:
+        """The default, which is null if it cannot be read."""
+        field = Field(self.rename or self.name, Type.STRING if self.type == Type.NONE else self.type)
+        if field.type == Type.BOOLEAN:
+            return Column.of(field, [self.default.upper() in ("Y", "TRUE")])
+        reading = field.but(mask="M/d/yy h:mm a") if field.type == Type.DATE else field.but(decimal=".", grouping=",")
+        with suppress(BadRows):
+            if field.type != Type.INTEGER or self.default.lstrip("+-").isdecimal():
+                return Column(field, Column.parsed(reading, [self.default or None]).stored)
+        return Column.of(field, [None])
+
+
+class Settings(Tags):
+    source: Info = tag("from", "The step with the lookup rows.", required=True)
+    keys: tuple[Key, ...] = tag("lookup/key", "The fields to match.")
+    values: tuple[Value, ...] = tag("lookup/value", "The fields to add.")
+    compact: bool = tag("preserve_memory", "With <sorted_list>, see there.", inject="PRESERVE_MEMORY")
+    by_order: bool = tag("sorted_list", "Keys match under the lookup fields' case rule.", inject="SORTED_LIST")
+    integer_pair: bool = tag("integer_pair", "A way to store the rows; it changes nothing.", inject="INTEGER_PAIR")
+    no_effect = ("input_sorted",)
+
+
+class StreamLookup(Operator[Settings]):
+    def run(self) -> Iterator[Output]:
+        s = self.settings
+        self.index, self.key_fields, found = KeyIndex(), list[Field](), list[Batch]()
+        keys = []
+        for batch in filter(len, self.read(s.source)):
+            self.key_fields = [self._key_field(batch[key.field].field) for key in s.keys]
+            keys.append(self._keys(batch, [key.field for key in s.keys]))
+            found.append(Batch.of((batch[v.name].but(name=v.rename or v.name) for v in s.values), len(batch)))
+        defaults = [value.fallback() for value in s.values]
+        if found:
+            last = pl.concat(keys).select(pl.struct(pl.all()).is_last_distinct()).to_series()
+            self.index.extend(pl.concat(keys).filter(last))
+            found = [Batch.concat(found).filter(last)]
+            defaults = list(map(_fitted, defaults, found[0].fields))
+        self.table = Batch.concat([*found, Batch.of(defaults, 1)])
+        self.table = Batch(self.table.fields, self.table.frame.rechunk())
+        del keys, found
+        yield from super().run()
+
+    def process(self, batch: Batch) -> Batch:
+        names = [batch[key.name].field.name for key in self.settings.keys]
+        if not self.index.count:
+            return batch.add(*(column.repeated(len(batch)) for column in self.table.columns))
+        if not names:
+            raise KettleError("No key is given to look rows up by")
+        rows = self.index.find(self._keys(batch, names)).fill_null(self.index.count)
+        return batch.add(*self.table.take(rows).columns)
+
+    def _key_field(self, field: Field) -> Field:
+        by_order = self.settings.compact and self.settings.by_order
+        return field.but(lazy=False) if by_order else Field(field.name, field.type)
+
+    def _keys(self, batch: Batch, names: list[str]) -> pl.DataFrame:
+        def key(column: Column, field: Field) -> Column:
+            if column.field.type == field.type:
+                return Column(field, column.values)
+            return Column(field, column.unmasked_texts() if field.type == Type.STRING else column.to(field.type))
+
+        return keys_of(
+            (key(batch[name], field) for name, field in zip(names, self.key_fields, strict=True)), len(batch)
+        )
+
+
+def _fitted(default: Column, field: Field) -> Column:
+    try:
+        return as_field(default, field)
+    except BadRows as bad:
+        raise KettleError(f"The default of [{field.name}] does not fit the lookup field: {bad}") from None
