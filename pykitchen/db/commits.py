@@ -9,7 +9,7 @@ class Commits:
 
     def __init__(self, session: Session, size: int) -> None:
         self.session = session
-        self.size = 0 if session.shared else max(size, 0)
+        self.size = 0 if session.shared or not session.has_transactions else max(size, 0)
         self.open = 0
         """Writes since the last commit."""
         session.begin()
@@ -25,10 +25,9 @@ class Commits:
         position, most = rows.start, len(rows) if divisible or not keep_going else 1
         suspects_end = position
         while position < rows.stop:
-            count = min(most, rows.stop - position, self.size - self.open if self.size else len(rows))
+            count = self._run_length(min(most, rows.stop - position), divisible)
             try:
-                with self.session.attempt():
-                    send(range(position, position + count))
+                self._send(send, range(position, position + count))
             except DatabaseError as error:
                 if count > 1:
                     if not divisible:
@@ -41,7 +40,9 @@ class Commits:
                 position = suspects_end = position + 1
                 continue
             position += count
-            self._count(count)
+            self.open += count
+            if self.size and self.open >= self.size:
+                self.finish()
             if divisible:
                 most = 2 * most if position >= suspects_end else max((suspects_end - position) // 2, 1)
         return failures
@@ -50,7 +51,16 @@ class Commits:
         self.session.commit()
         self.open = 0
 
-    def _count(self, writes: int) -> None:
-        self.open += writes
-        if self.open == self.size:
-            self.finish()
+    def _run_length(self, most: int, divisible: bool) -> int:
+        """Whole groups may share a commit: if that is refused, nothing else is lost, and they are sent again."""
+        if not self.size:
+            return most
+        if divisible and most > self.size and not self.open and not self.session.has_work:
+            return most - most % self.size
+        return min(most, self.size - self.open)
+
+    def _send(self, send: Send, rows: range) -> None:
+        with self.session.attempt():
+            send(rows)
+            if 0 < self.size < len(rows):
+                self.session.commit()

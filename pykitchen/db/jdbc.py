@@ -5,19 +5,46 @@ from pathlib import Path
 from urllib.parse import parse_qsl
 
 from pykitchen import system
-from pykitchen.errors import KettleError, Unsupported
+from pykitchen.db import options
+from pykitchen.errors import KettleError
 from pykitchen.model import passwords
-from pykitchen.model.connection import Attribute, Connection
+from pykitchen.model.connection import Connection
 from pykitchen.model.tags import Password
 
-_URL = re.compile(r"jdbc:(\w+):(?://(\[[^\]]*\]|[^:/?]*)(?::(\d+))?/?)?([^?]*)\??(.*)")
+_ADDRESS = r"//(?P<host>\[[^\]]*\]|[^:/?;,]*)(?::(?P<port>\d+))?"
+_FORMS = [
+    r"(?P<kind>oracle):(?:thin|oci8?):(?:(?P<user>[^/@]+)/(?P<password>.*))?@(?P<database>[^?]+)(?:\?(?P<query>.*))?",
+    rf"(?P<kind>sqlserver|jtds):(?:sqlserver:)?{_ADDRESS}(?:/(?P<database>[^;]*))?(?:;(?P<properties>.*))?",
+    rf"(?P<kind>pivotal):greenplum:{_ADDRESS}(?:;(?P<properties>.*))?",
+    rf"(?P<kind>hive2?|impala|spark):{_ADDRESS}/?(?P<database>(?:(?<=/)[^;]*)?)(?:;(?P<properties>.*))?",
+    r"(?P<kind>sqlite):(?:file:)?(?P<database>[^?]*)(?:\?(?P<query>.*))?",
+    rf"(?P<kind>\w+):(?:{_ADDRESS}(?:/|(?=\?|$))|(?=\w+(?:\?|$)))(?P<database>[^?]*)(?:\?(?P<query>.*))?",
+]
+_TYPES = {
+    "jtds": "MSSQL",
+    "kingbase8": "KINGBASEES",
+    "kingbase": "KINGBASEES",
+    "pivotal": "GREENPLUM",
+    "spark": "SPARKSIMBA",
+    "sqlserver": "MSSQLNATIVE",
+}
+_PROPERTY = re.compile(r"([^=;]+)=(?:\{((?:[^}]|\}\})*)\}(?=;|$)|([^;]*))")
 
 
 def resolved(connection: Connection) -> Connection:
     """The connection with its type, address and options spelled out."""
     if connection.access.upper() == "JNDI":
         return _from_jndi(connection)
-    return _from_url(connection, connection.attribute("CUSTOM_URL")) if connection.type == "GENERIC" else connection
+    if connection.type == "GENERIC" and connection.access == "Native":
+        return _from_url(connection, connection.attribute("CUSTOM_URL"))
+    # Kettle pastes the database's name into a URL, so users put options behind it.
+    if connection.type in ("MYSQL", "MARIADB", "POSTGRESQL") and "?" in connection.database:
+        database, _, query = connection.database.partition("?")
+        return connection.but(database=database).with_options(_query(query))
+    if connection.type in ("MSSQL", "MSSQLNATIVE") and ";" in connection.database:
+        database, _, properties = connection.database.partition(";")
+        return connection.but(database=database).with_options(_properties(properties))
+    return connection
 
 
 def _from_jndi(connection: Connection) -> Connection:
@@ -30,20 +57,37 @@ def _from_jndi(connection: Connection) -> Connection:
 
 
 def _from_url(connection: Connection, url: str) -> Connection:
-    found = _URL.fullmatch(url.strip())
+    found = next(filter(None, (re.fullmatch(f"jdbc:{form}", url.strip(), re.IGNORECASE) for form in _FORMS)), None)
     if not found:
-        problem = KettleError if "${" in url else Unsupported
-        raise problem(f"The connection [{connection.name}] has a URL that is not understood: {url}")
-    kind, options = found[1].upper(), dict(parse_qsl(found[5]))
-    user, password = options.pop("user", connection.user), options.pop("password", connection.password)
-    added = [Attribute(code=f"EXTRA_OPTION_{kind}.{k}", value=v) for k, v in (connection.options | options).items()]
+        shown = re.split(r"[?;]", url)[0].rpartition("@")[2]
+        if "${" in url:
+            raise KettleError(
+                f"The URL of the connection [{connection.name}] holds a variable that is not set: {shown}"
+            )
+        raise options.unsupported(connection, f"The URL [{shown}]")
+    parts = {name: value for name, value in found.groupdict().items() if value}
+    given = connection.options | _query(parts.get("query", "")) | _properties(parts.get("properties", ""))
+    for name in list(given):
+        part = {"databasename": "database", "portnumber": "port", "servername": "host", "username": "user"}
+        if (meant := part.get(name.lower(), name.lower())) in ("database", "port", "host", "user", "password"):
+            parts[meant] = given.pop(name)
     return connection.but(
-        type=kind,
+        type=_TYPES.get(parts["kind"].lower(), parts["kind"].upper()),
         access="Native",
-        host=(found[2] or "").strip("[]"),
-        port=found[3] or "",
-        database=found[4],
-        user=user,
-        password=Password(password),
-        attributes=(*added, *connection.attributes),
-    )
+        host=parts.get("host", "").strip("[]"),
+        port=parts.get("port", "-1"),
+        database=parts.get("database", ""),
+        user=parts.get("user", connection.user),
+        password=Password(parts.get("password", connection.password)),
+        attributes=tuple(each for each in connection.attributes if not each.code.startswith("EXTRA_OPTION_")),
+    ).with_options(given)
+
+
+def _query(text: str) -> dict[str, str]:
+    """A name without a value, such as PostgreSQL's `ssl`, is on. A `+` is no space, as in `GMT+8`."""
+    pairs = (pair if "=" in pair else f"{pair}=true" for pair in text.replace("&amp;", "&").split("&") if pair)
+    return dict(parse_qsl("&".join(pairs).replace("+", "%2B")))
+
+
+def _properties(text: str) -> dict[str, str]:
+    return {name.strip(): braced.replace("}}", "}") or plain for name, braced, plain in _PROPERTY.findall(text)}

@@ -15,6 +15,7 @@ from pykitchen.values.column import Column
 class LiteralSession(Session):
     statement_bytes = 1 << 20
     """Statements that carry many rows are cut at about this size."""
+    statement_rows = 1 << 30
 
     @abstractmethod
     def literals(self, column: Column) -> pl.Series:
@@ -22,7 +23,10 @@ class LiteralSession(Session):
 
     def tuples(self, batch: Batch) -> pl.Series:
         """Each row as `(1,'a')`."""
-        frame = pl.DataFrame({f"c{n}": self.literals(self.storable(column)) for n, column in enumerate(batch.columns)})
+        return self.tuples_of([self.storable(column) for column in batch.columns])
+
+    def tuples_of(self, columns: Sequence[Column]) -> pl.Series:
+        frame = pl.DataFrame({f"c{n}": self.literals(column) for n, column in enumerate(columns)})
         return frame.select("(" + pl.concat_str(pl.all(), separator=",") + ")").to_series()
 
     def joined(self, texts: pl.Series, separator: str = ",") -> Iterator[str]:
@@ -31,11 +35,15 @@ class LiteralSession(Session):
         start, sent = 0, 0
         while start < len(texts):
             stop = max(ends.search_sorted(sent + self.statement_bytes, "right"), start + 1)
+            stop = min(stop, start + self.statement_rows)
             yield texts[start:stop].str.join(separator).item()
             start, sent = stop, ends[stop - 1]
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
-        tuples, head = self.tuples(batch), insert_into(table, columns)
+        return self.writes(insert_into(table, columns), self.tuples(batch))
+
+    def writes(self, head: str, tuples: pl.Series) -> Send:
+        """Send each row's tuple behind `head`, many to a statement."""
 
         def send(rows: range) -> None:
             for values in self.joined(tuples[rows.start : rows.stop]):

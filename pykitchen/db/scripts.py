@@ -1,8 +1,20 @@
-"""Runs the SQL scripts of Execute SQL and the SQL entry."""
+"""Runs the SQL scripts of steps and entries."""
 
+import re
 from collections import Counter
 
+from pykitchen.db import pool
 from pykitchen.db.session import Row, Session
+from pykitchen.storage import locate
+from pykitchen.values import text
+
+_CHANGES_LOGINS = re.compile(
+    r"\b(?:(?:CREATE|ALTER|DROP|RENAME)\s+(?:DATABASE|USER|ROLE|SYSTEM)|SET\s+(?:GLOBAL|PERSIST|ROLE|PASSWORD)"
+    r"|@@global|GRANT|REVOKE)\b|^\s*SET\s+(?:SESSION\s+)?\w+\.\w",
+    re.IGNORECASE,
+)
+"""What a new login would see and a reset one would not, or what an idle session would stand in the way of."""
+_ROUTINE = frozenset(("INSERT", "UPDATE", "DELETE"))
 
 
 def run_script(session: Session, script: str, single: bool = False, parameters: Row = ()) -> Counter[str]:
@@ -10,8 +22,16 @@ def run_script(session: Session, script: str, single: bool = False, parameters: 
     touched: Counter[str] = Counter()
     for statement in [script] if single else session.syntax.statements(script):
         word = session.syntax.first_word(statement)
+        if (single or word not in _ROUTINE) and _CHANGES_LOGINS.search(statement):
+            session.reusable = False
+            pool.close_idle()
         if word == "SELECT" and not single:
-            touched[word] += sum(map(len, session.query(statement, parameters)))
+            touched[word] += session.count(statement, parameters)
         elif word:
             touched[word] += session.execute(statement, parameters)
     return touched
+
+
+def script_in(file: str) -> str:
+    """The text of a script file, which is in the default charset."""
+    return locate(file).read_bytes().decode(text.charset(), text.bad_character_rule()).removeprefix("\ufeff")

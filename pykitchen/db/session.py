@@ -1,20 +1,25 @@
 """A database session. A dialect is a subclass that states how its database differs."""
 
-import re
-import threading
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from typing import Any, ClassVar
+import itertools
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from typing import Any, ClassVar, NamedTuple
 
+import polars as pl
+
+from pykitchen.db.catalog import Catalog
+from pykitchen.db.errors import DatabaseError, SessionLost
+from pykitchen.db.link import Link
 from pykitchen.db.sql_text import Syntax, around_markers
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.errors import KettleError, Stopped
-from pykitchen.model.connection import Connection
+from pykitchen.errors import KettleError
 from pykitchen.stop import Stop
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
+from pykitchen.values.python import from_python, python_values
+
+__all__ = ["FETCH_ROWS", "Argument", "Cells", "DatabaseError", "Row", "Send", "Session", "SessionLost", "filled"]
 
 Row = tuple[Any, ...]
 """The values for a statement's `?` markers, as `Session.parameters` makes them."""
@@ -23,113 +28,72 @@ Send = Callable[[range], object]
 
 FETCH_ROWS = 10_000
 
-_NEEDS_QUOTES = re.compile(r"[ /\-+,*(){}\[\]%@?.]")
+
+class Cells(NamedTuple):
+    """Rows as the driver gives them. Converting costs little more for many than for one, so they are gathered."""
+
+    fields: Sequence[Field]
+    rows: Sequence[Sequence[Any]]
 
 
-class DatabaseError(KettleError):
-    """The server refused a statement; the session can go on."""
+class Argument(NamedTuple):
+    """Of a stored procedure."""
+
+    type: Type
+    given: bool
+    returned: bool
 
 
-class SessionLost(KettleError):
-    """The connection broke, or the server undid the whole transaction. No row is to blame."""
-
-
-class Session(ABC):
-    """Starts in autocommit mode. A shared one serves several steps, so every use of the driver holds `lock`."""
-
-    syntax: Syntax = Syntax()
-    quotes: ClassVar[tuple[str, str]] = ('"', '"')
-    driver_error: ClassVar[type[Exception]]
+class Session(Link):
+    catalog: ClassVar[Catalog] = Catalog()
     reads_block_writers: ClassVar[bool] = False
     """An open read would hold up other sessions' commits, so it has to be drained at once."""
+    has_transactions: ClassVar[bool] = True
+    errors_end_transaction: ClassVar[bool] = False
+    """Kettle then gives up batches for savepoints in a step with an error hop, which shows in its error codes."""
 
-    def __init__(self, connection: Connection, stop: Stop) -> None:
-        self.connection = connection
-        self.stop = stop
-        self.lock = threading.RLock()
-        self.shared = False
-        """The transformation commits it at its end; `commit` and `rollback` do nothing until then."""
-        self.autocommit = True
-        self._uncommitted = False
+    def _serve(self, stop: Stop) -> None:
+        super()._serve(stop)
         self._tables: dict[tuple[str, str], Table] = {}
-        try:
-            self.driver = self._connect()
-        except (self.driver_error, OSError) as error:
-            raise KettleError(f"Cannot connect to the database [{connection.name}]: {self._message(error)}") from None
-        for statement in self.syntax.statements(connection.attribute("SQL_CONNECT")):
-            self.execute(statement)
 
-    # What a dialect defines
+    # What a dialect defines: `_bindable`, and either `_cells` with `_column`, or `_read`
 
-    @classmethod
-    def check(cls, connection: Connection) -> None:
-        """Raise `Unsupported` for an option that cannot be honoured."""
-
-    @abstractmethod
-    def _connect(self) -> Any:
-        """A DB-API connection in autocommit mode."""
-
-    @abstractmethod
-    def _begin(self) -> None:
-        """Leave autocommit mode."""
-
-    @abstractmethod
-    def _cancel(self) -> None:
-        """Interrupt the running statement, from another thread."""
-
-    @abstractmethod
-    def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
-        """At least one batch."""
-
-    @abstractmethod
     def _bindable(self, column: Column) -> list[Any]:
         """The column's values as `_send` takes them."""
+        raise NotImplementedError
 
     def _send(self, cursor: Any, sql: str, parameters: Row) -> None:
         cursor.execute(sql, parameters)
 
-    def _message(self, error: Exception) -> str:
-        return str(error).strip()
+    def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
+        """A query's result, in at least one part."""
+        for batch in self._read(sql, parameters, limit):
+            yield Cells(batch.fields, list(zip(*map(python_values, batch.columns), strict=True)))
 
-    def _is_lost(self, error: Exception) -> bool:
-        return False
+    def _column(self, field: Field, cells: Sequence[Any]) -> Column:
+        return from_python(field, cells)
+
+    def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
+        """At least one batch."""
+        for cells in self._cells(sql, parameters, limit):
+            yield self.batch(cells)
 
     def _describe(self, schema: str, name: str) -> Table:
         sql = self.qualified(schema, name)
         return Table(sql, tuple(TableColumn(self.delimited(f.name), f, "") for f in self.fields_of(sql)))
 
-    # Names
+    def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
+        """The next numbers of a sequence."""
+        raise self._lacks("sequences")
 
-    def delimited(self, name: str) -> str:
-        """Exactly this name."""
-        opening, closing_quote = self.quotes
-        return opening + name.replace(closing_quote, closing_quote * 2) + closing_quote
+    def call(self, procedure: str, arguments: Sequence[Argument], result: Type | None, given: Row) -> Cells:
+        """Call a procedure. Gives one row: its result if it has one, then the returned arguments."""
+        raise self._lacks("stored procedures")
 
-    def spellings(self, name: str) -> list[str]:
-        """What a name typed into a step may stand for, the likeliest first. Kettle only quotes where it must."""
-        if self.connection.flag("FORCE_IDENTIFIERS_TO_LOWERCASE"):
-            name = name.lower()
-        elif self.connection.flag("FORCE_IDENTIFIERS_TO_UPPERCASE"):
-            name = name.upper()
-        if name.startswith(self.quotes[0]) and name.endswith(self.quotes[1]) and len(name) > 2:
-            return [name[1:-1]]
-        exact = self.connection.flag("QUOTE_ALL_FIELDS") or _NEEDS_QUOTES.search(name)
-        return [name] if exact else list(dict.fromkeys([self._folded(name), name]))
+    def _lacks(self, feature: str) -> KettleError:
+        return KettleError(f"The connection [{self.connection.name}] ({self.connection.type}) offers no {feature}")
 
-    def _folded(self, name: str) -> str:
-        """What the database makes of a name without quotes."""
-        return name
-
-    def quote(self, name: str) -> str:
-        opening, closing_quote = map(re.escape, self.quotes)
-        part = rf"(?:{opening}[^{closing_quote}]+{closing_quote}|\w+)"
-        if self.quotes[0] in name and re.fullmatch(rf"{part}(?:\.{part})*", name):
-            return name
-        return self.delimited(self.spellings(name)[0])
-
-    def qualified(self, schema: str, name: str) -> str:
-        schema = schema or self.connection.attribute("PREFERRED_SCHEMA_NAME")
-        return ".".join(self.quote(part) for part in (schema, name) if part)
+    # Tables
 
     def table(self, schema: str, name: str) -> Table:
         if not name:
@@ -143,6 +107,38 @@ class Session(ABC):
 
     def fields_of(self, table_sql: str) -> Sequence[Field]:
         return self.fetch(f"SELECT * FROM {table_sql} WHERE 1 = 0").fields
+
+    def visible_fields(self, schema: str, name: str) -> Sequence[Field] | None:
+        """The fields of a table or view as it is now; None if it is missing or may not be read."""
+        try:
+            with self.attempt():
+                return self.fields_of(self.qualified(schema, name)) if name else None
+        except DatabaseError:
+            return None
+
+    def has_column(self, fields: Sequence[Field], name: str) -> bool:
+        """Whether Kettle would find the column. It quotes reserved words, so their case may count."""
+        if self._folded("Aa") == "Aa":
+            return self.spellings(name)[0].lower() in (field.name.lower() for field in fields)
+        return self.spellings(name)[-1 if self.is_reserved(name) else 0] in (field.name for field in fields)
+
+    def listing(self, kind: str) -> list[tuple[str, ...]]:
+        """The rows of one of the queries that `Catalog` names."""
+        sql = getattr(self.catalog, kind)
+        return [tuple(value or "" for value in row) for row in self.fetch(sql).text_rows()] if sql else []
+
+    def default_schema(self) -> str:
+        return next((row[0] for row in self.listing("default_schema")), "")
+
+    def can_undo(self, schema: str, name: str) -> bool:
+        """Whether a failed statement leaves nothing in the table. A missing one will fail the statement itself."""
+        try:
+            if (schema, name) not in self._tables:
+                with self.attempt():
+                    self.table(schema, name)
+        except DatabaseError:
+            return True
+        return self._tables[schema, name].transactional
 
     # Statements
 
@@ -166,97 +162,113 @@ class Session(ABC):
             self._send(cursor, sql, parameters)
             return max(int(cursor.rowcount), 0)
 
-    def query(self, sql: str, parameters: Row = (), limit: int = 0) -> Iterator[Batch]:
+    def query(self, sql: str, parameters: Row = (), limit: int = 0) -> Generator[Batch, None, None]:
         """The result, in at least one batch. The session is busy until the iterator is exhausted or closed."""
         with self.using():
             yield from self._read(sql, parameters, limit)
+
+    def count(self, sql: str, parameters: Row = ()) -> int:
+        """Run a query for the number of its rows."""
+        with self.using():
+            return sum(len(part.rows) for part in self._cells(sql, parameters, 0))
+
+    def query_each(self, sql: str, rows: Sequence[Row], limit: int = 0) -> Generator[Batch, None, None]:
+        """The results for several rows of parameters, one after another, in few batches."""
+        with self.using():
+            yield from self.batches(part for row in rows for part in self._checked_cells(sql, row, limit))
+
+    def _checked_cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
+        self.stop.check()
+        return self._cells(sql, parameters, limit)
 
     def fetch(self, sql: str, parameters: Row = (), limit: int = 0) -> Batch:
         """The whole result."""
         return Batch.concat(list(self.query(sql, parameters, limit)))
 
+    def cells(self, sql: str, parameters: Row = (), limit: int = 0) -> Cells:
+        """The whole result, for `batch` or `batches` to convert."""
+        with self.using():
+            first, *rest = self._cells(sql, parameters, limit)
+        return Cells(first.fields, [row for part in (first, *rest) for row in part.rows]) if rest else first
+
+    def batch(self, cells: Cells) -> Batch:
+        fields, rows = cells
+        return Batch.of(self._column(field, [row[n] for row in rows]) for n, field in enumerate(fields))
+
+    def batches(self, parts: Iterable[Cells]) -> Iterator[Batch]:
+        """Results of one layout, converted together."""
+        for fields, alike in itertools.groupby(parts, lambda part: part.fields):
+            rows: list[Sequence[Any]] = []
+            for part in alike:
+                if len(rows) >= FETCH_ROWS:
+                    yield self.batch(Cells(fields, rows))
+                    rows = []
+                rows += part.rows
+            yield self.batch(Cells(fields, rows))
+
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         """Make a batch ready for inserting into these columns."""
-        rows = self.parameters(batch)
-        sql = f"{insert_into(table, columns)} ({', '.join('?' * len(columns))})"
+        rows, sql = self.parameters(batch), insert_one(table, columns)
 
         def send(some: range) -> None:
             with self.using(), closing(self.driver.cursor()) as cursor:
-                cursor.executemany(sql, rows[some.start : some.stop])
+                self._send_many(cursor, sql, rows[some.start : some.stop])
 
         return send
+
+    def _send_many(self, cursor: Any, sql: str, rows: Sequence[Row]) -> None:
+        cursor.executemany(sql, rows)
+
+    def inserts_with_keys(
+        self, table: Table, columns: Sequence[TableColumn], batch: Batch
+    ) -> Callable[[range], Sequence[int]]:
+        """Like `inserts`, but sending gives the key that the database made for each row."""
+        rows, sql = self.parameters(batch), insert_one(table, columns)
+
+        def send(some: range) -> list[int]:
+            with self.using(), closing(self.driver.cursor()) as cursor:
+                keys = [self._insert_for_key(cursor, table, sql, rows[n]) for n in some]
+            return generated(table, keys, len(some))
+
+        return send
+
+    def _insert_for_key(self, cursor: Any, table: Table, sql: str, row: Row) -> Any:
+        self._send(cursor, sql, row)
+        return getattr(cursor, "lastrowid", None) or None
 
     def truncate(self, table: Table) -> None:
         """Inside a transformation's own transaction it deletes, which every database can undo."""
         self.execute(f"{'DELETE FROM' if self.shared else 'TRUNCATE TABLE'} {table.sql}")
 
-    def string_literal(self, text: str) -> str:
-        escaped = text.replace("\\", "\\\\") if self.syntax.backslash_escapes else text
-        return "'" + escaped.replace("'", "''") + "'"
 
-    @contextmanager
-    def using(self) -> Iterator[None]:
-        """Around every use of the driver: takes the lock, lets a stop interrupt, and translates the errors."""
-        with self.lock:
-            self.stop.check()
-            self._uncommitted = not self.autocommit
-            try:
-                with self.stop.calling(self._cancel):
-                    yield
-            except self.driver_error as error:
-                if self.stop.is_set:
-                    raise Stopped from None
-                kind = SessionLost if self._is_lost(error) else DatabaseError
-                raise kind(f"The database [{self.connection.name}] reports: {self._message(error)}") from None
+def fetched(cursor: Any, limit: int) -> Iterator[Sequence[Sequence[Any]]]:
+    """A cursor's rows, in at least one part."""
+    count = 0
+    while True:
+        wanted = min(FETCH_ROWS, limit - count) if limit > 0 else FETCH_ROWS
+        rows = cursor.fetchmany(wanted)
+        if rows or not count:
+            yield rows
+        count += len(rows)
+        if not rows or count == limit:
+            return
 
-    # Transactions
 
-    def begin(self) -> None:
-        """From now on, nothing stays without a `commit`."""
-        if self.autocommit:
-            with self.using():
-                self._begin()
-            self.autocommit = False
-
-    def commit(self) -> None:
-        if self._uncommitted and not self.shared:
-            with self.using():
-                self.driver.commit()
-            self._uncommitted = False
-
-    @contextmanager
-    def attempt(self) -> Iterator[None]:
-        """If the block raises `DatabaseError`, its work is undone and the earlier work of the transaction stays."""
-        with self.lock:
-            marked = self._uncommitted
-            if marked:
-                self.execute("SAVEPOINT pykitchen")
-            try:
-                yield
-            except DatabaseError:
-                if marked:
-                    self.execute("ROLLBACK TO SAVEPOINT pykitchen")
-                    self._release_savepoint()
-                elif not self.autocommit:
-                    with self.using():
-                        self.driver.rollback()
-                    self._uncommitted = False
-                raise
-            if marked:
-                self._release_savepoint()
-
-    def _release_savepoint(self) -> None:
-        self.execute("RELEASE SAVEPOINT pykitchen")
-
-    def close(self) -> None:
-        """What is not committed is rolled back."""
-        with self.lock, suppress(self.driver_error), closing(self.driver):
-            if self._uncommitted:
-                self.driver.rollback()
+def generated(table: Table, keys: Sequence[Any], count: int) -> list[int]:
+    try:
+        if len(keys) == count:
+            return [int(key) for key in keys]
+    except (TypeError, ValueError):
+        pass
+    raise KettleError(f"Generated keys are asked for, but the table {table.sql} does not give a number for each row")
 
 
 def insert_into(table: Table, columns: Sequence[TableColumn]) -> str:
     return f"INSERT INTO {table.sql} ({', '.join(column.sql for column in columns)}) VALUES"
+
+
+def insert_one(table: Table, columns: Sequence[TableColumn]) -> str:
+    return f"{insert_into(table, columns)} ({', '.join('?' * len(columns))})"
 
 
 def filled(syntax: Syntax, sql: str, literals: Row) -> str:
@@ -264,4 +276,4 @@ def filled(syntax: Syntax, sql: str, literals: Row) -> str:
     first, *rest = around_markers(syntax, sql) if "?" in sql else [sql]
     if len(rest) != len(literals):
         raise DatabaseError(f"The SQL has {len(rest)} ? marker(s), but {len(literals)} value(s) are given for them")
-    return first + "".join(literal + text for literal, text in zip(literals, rest, strict=True))
+    return first + "".join([literal + text for literal, text in zip(literals, rest, strict=True)])

@@ -2,14 +2,18 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 
-from pykitchen.db import dialects
+from pykitchen.db import dialects, pool
+from pykitchen.db.pool import close_idle
 from pykitchen.db.session import Session
 from pykitchen.errors import KettleError
+from pykitchen.model.connection import Connection
 from pykitchen.model.definitions import Definition
 from pykitchen.stop import Stop
 from pykitchen.variables import Variables
+
+__all__ = ["Sessions", "close_idle"]
 
 
 class Sessions:
@@ -18,31 +22,74 @@ class Sessions:
     def __init__(self, definition: Definition, unique: bool = False) -> None:
         self._definition = definition
         self._unique = unique
-        self._shared: dict[str, Session] = {}
+        self._shared: dict[object, Session] = {}
+        self._joint: dict[object, list[Session]] = {}
+        """The sessions that are using one login."""
+        self._left: list[Session] = []
         self._opening = threading.Lock()
 
     @contextmanager
-    def open(self, name: str, variables: Variables, stop: Stop) -> Iterator[Session]:
+    def open(
+        self, name: str, variables: Variables, stop: Stop, database: str = "", group: object = None
+    ) -> Iterator[Session]:
+        """A session, in `database` if one is named.
+
+        Those of one `group` join one transaction, so that none can wait for another's locks. It is committed when
+        all that have written have asked for it.
+        """
         if not name:
             raise KettleError("No database connection is chosen")
-        connection = self._definition.connection(name, variables)
-        if not self._unique:
-            with closing(dialects.connect(connection, stop)) as session:
+        connection = dialects.resolved(self._definition.connection(name, variables))
+        connection = connection.but(database=database) if database else connection
+        if dialects.dialect(connection).single_writer and connection.database not in ("", ":memory:"):
+            key = group = connection.database, connection.attribute("SQL_CONNECT")
+        else:
+            key = connection.name, connection.database
+        if self._unique:
+            session = self._unique_session(key, connection)
+            with stop.calling(session.stop.set):
                 yield session
-            return
-        with self._opening:
-            if connection.name not in self._shared:
-                self._shared[connection.name] = dialects.connect(connection, Stop())
-        session = self._shared[connection.name]
-        session.begin()
-        session.shared = True
-        with stop.calling(session.stop.set):
-            yield session
+        elif group is not None:
+            yield from self._joined(group, connection, stop)
+        else:
+            session = pool.take(connection, stop)
+            try:
+                yield session
+            finally:
+                pool.give_back(session)
 
     def end(self, commit: bool) -> None:
         """End the shared transactions."""
         with ExitStack() as all_sessions:
-            for session in [all_sessions.enter_context(closing(each)) for each in self._shared.values()]:
+            for session in self._shared.values():
+                all_sessions.callback(pool.give_back, session)
+            for session in self._shared.values() if commit else ():
                 session.shared = False
-                if commit:
-                    session.commit()
+                session.commit()
+        for session in self._left if commit else ():
+            session.check_intact()
+
+    def _unique_session(self, key: object, connection: Connection) -> Session:
+        with self._opening:
+            if key not in self._shared:
+                session = self._shared[key] = pool.take(connection, Stop())
+                session.shared = True
+                session.begin()
+            return self._shared[key]
+
+    def _joined(self, group: object, connection: Connection, stop: Stop) -> Iterator[Session]:
+        with self._opening:
+            members = self._joint.setdefault(group, [])
+            session = members[0].sibling(connection, stop) if members else pool.take(connection, stop)
+            members.append(session)
+        try:
+            yield session
+            if len(members) > 1 or self._left:  # a rollback would take the others' work with it
+                session.commit()
+        finally:
+            session.leave()
+            with self._opening:
+                members.remove(session)
+                self._left.append(session)
+                if not members:
+                    pool.give_back(session)

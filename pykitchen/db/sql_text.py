@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 
 Kind = Literal["code", "string", "name", "comment"]
 
+_LEADING_WORD = re.compile(r"\s*(\w+)")
+
 
 class Piece(NamedTuple):
     kind: Kind
@@ -61,10 +63,13 @@ class Syntax:
 
     def statements(self, script: str) -> list[str]:
         """The statements of a script, without those that hold only comments."""
-        return [statement.strip() for statement in self.split(script, ";") if self.first_word(statement)]
+        parts = self.split(script, ";") if ";" in script else [script]
+        return [statement.strip() for statement in parts if self.first_word(statement)]
 
     def first_word(self, sql: str) -> str:
         """In upper case; empty if there are only comments. MySQL runs those that start with `/*!`."""
+        if plain := _LEADING_WORD.match(sql):
+            return plain[1].upper()
         for kind, text in self.pieces(sql):
             if (kind != "comment" or text.startswith("/*!")) and (word := re.search(r"\w+|[^\s(]", text)):
                 return word[0].upper()

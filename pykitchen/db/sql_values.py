@@ -5,9 +5,11 @@ from decimal import Decimal
 
 import polars as pl
 
+from pykitchen import zones
 from pykitchen.model.connection import Connection
+from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, to_instants, to_wall
 from pykitchen.values.column import Column
-from pykitchen.values.date_columns import format_dates, nanos_of_second, read_sql_timestamps, to_millis, to_nanos
+from pykitchen.values.date_columns import format_dates, nanos_of_second, to_millis
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.exact import each, over
 from pykitchen.values.fields import Field, Type
@@ -39,11 +41,12 @@ def timestamp_field(name: str, scale: int, connection: Connection) -> Field:
     )
 
 
-def from_text(field: Field, texts: pl.Series) -> Column:
-    """Numbers, dates and text, as SQL spells them."""
+def from_text(field: Field, texts: pl.Series, zone: str = "") -> Column:
+    """Numbers, dates and text, as SQL spells them. Times without an offset are those of `zone`, by default ours."""
     if field.type.is_temporal:
-        nanos = each(texts, _moment, pl.Int128, _moments)
-        return Column(field, nanos if field.type == Type.TIMESTAMP else to_millis(nanos))
+        unit = 1 if field.type == Type.TIMESTAMP else NANOS_PER_MILLI
+        exact, fast = lambda text: _moment(text, zone) // unit, lambda texts: _moments(texts, field.type, zone)
+        return Column(field, each(texts, exact, field.dtype, fast))
     if field.type == Type.BIGNUMBER:
         return Column(field, each(texts, lambda text: plain(Decimal(text)), pl.String, _plain_decimals))
     if field.type.is_numeric:
@@ -52,39 +55,74 @@ def from_text(field: Field, texts: pl.Series) -> Column:
     return Column(field, texts)
 
 
-def moment_texts(column: Column, digits: int = 6, offset: bool = False) -> pl.Series:
+def moment_texts(column: Column, digits: int = 6, offset: bool = False, zone: str = "") -> pl.Series:
     """Dates and Timestamps as wall-clock text. A precision of 1 marks a date without a time, as in Kettle."""
-    kind = column.field.type
-    pattern = "yyyy-MM-dd HH:mm:ss." + "S" * (3 if kind == Type.DATE else digits)
+    kind, values = column.field.type, column.values
     if kind == Type.DATE and column.field.precision == 1:
-        pattern = "yyyy-MM-dd"
-    elif not (nanos_of_second(column.values, kind) != 0).any():
-        pattern = "yyyy-MM-dd HH:mm:ss"
-    return format_dates(column.values, kind, date_mask(pattern + "XXX" * (offset and "H" in pattern), "en", "", True))
+        return format_dates(values, kind, date_mask("yyyy-MM-dd", "en", zone, True))
+    if not offset and (texts := _wall_texts(values, kind, zones.zone(zone))) is not None:
+        return texts
+    fraction = "." + "S" * (3 if kind == Type.DATE else digits) if (nanos_of_second(values, kind) != 0).any() else ""
+    return format_dates(values, kind, date_mask(f"yyyy-MM-dd HH:mm:ss{fraction}{'XXX' * offset}", "en", zone, True))
+
+
+def _wall_texts(values: pl.Series, kind: Type, zone: zones.Zone) -> pl.Series | None:
+    """The usual case, which Polars writes as SQL does: whole seconds, in years where its calendar is Java's."""
+    if kind == Type.TIMESTAMP:
+        if (nanos_of_second(values, kind) != 0).any():
+            return None
+        values = to_millis(values)
+    walls = to_wall(values, zone)
+    if (walls % 1000 != 0).any() or not _in_range(walls):
+        return None
+    if not (walls % zones.DAY != 0).any():
+        return (walls // zones.DAY).cast(pl.Date).cast(pl.String) + " 00:00:00"
+    return walls.cast(pl.Datetime("ms")).cast(pl.String).str.head(19)
+
+
+def _in_range(walls: pl.Series) -> bool:
+    least, most = walls.min(), walls.max()
+    return not (isinstance(least, int) and isinstance(most, int)) or POLARS_RANGE[0] <= least <= most <= POLARS_RANGE[1]
 
 
 def _plain_decimals(texts: pl.Series) -> pl.Series:
-    return over(texts, lambda text: pl.when(text.str.contains(r"^(0|-?[1-9][0-9]*)(\.[0-9]+)?$")).then(text))
+    is_plain = texts.str.contains(r"^(?:0|-?[1-9][0-9]*)(?:\.[0-9]+)?$|^-0\.[0-9]*[1-9][0-9]*$")
+    return texts if is_plain.all() else texts.set(~is_plain.fill_null(True), None)
 
 
-def _moments(texts: pl.Series) -> pl.Series:
-    longest = texts.str.len_bytes().max()
+def _moments(texts: pl.Series, kind: Type, zone: str) -> pl.Series | None:
+    """Servers spell a column's values alike, so the longest tells the form. Any other text gives null."""
+    longest, offsets = texts.str.len_bytes().max(), None
+    if not isinstance(longest, int):
+        return pl.Series(dtype=kind.dtype).clear(len(texts))
+    if longest > 19 and texts.str.contains(r":.*[+-]").any():
+        parts = texts.str.extract_groups(r"^(.*:[0-9.]+)([+-])([0-9]{2})(?::([0-9]{2}))?$").struct.unnest()
+        texts, sign, hours, minutes = parts.get_columns()
+        offsets = (sign + "1").cast(pl.Int64) * (hours.cast(pl.Int64) * 60 + minutes.cast(pl.Int64).fill_null(0))
     if longest == 10:
-        return read_sql_timestamps(texts + " 00:00:00", date_mask(""))
-    if not texts.str.contains(r":.*[+-]").any():
-        return read_sql_timestamps(texts if longest != 8 else "1970-01-01 " + texts, date_mask(""))
-    parts = texts.str.extract_groups(r"^(.*:[0-9.]+)([+-])([0-9]{2})(?::([0-9]{2}))?$").struct.unnest()
-    wall, sign, hours, minutes = parts.get_columns()
-    offset = (sign + "1").cast(pl.Int64) * (hours.cast(pl.Int64) * 60 + minutes.cast(pl.Int64).fill_null(0))
-    return read_sql_timestamps(wall, date_mask("", "", "UTC")) - to_nanos(offset * 60_000)
+        days = texts.str.to_date("%Y-%m-%d", strict=False, cache=False)
+        micros = days.to_physical().cast(pl.Int64) * (zones.DAY * 1000)
+    elif longest > 26 and texts.str.contains(r"\.[0-9]{7}").any():
+        return None
+    else:
+        texts = "1970-01-01 " + texts if longest < 19 else texts
+        layout = "%Y-%m-%d %H:%M:%S" + "%.f" * (longest not in (8, 19))
+        micros = texts.str.to_datetime(layout, time_unit="us", strict=False, cache=False).to_physical()
+    walls = micros // 1000
+    if not _in_range(walls):
+        walls = walls.set(~walls.is_between(*POLARS_RANGE).fill_null(True), None)
+    instants = to_instants(walls, zones.zone(zone)) if offsets is None else walls - offsets * 60_000
+    if kind == Type.DATE:
+        return instants
+    return over(instants * 1000 + micros % 1000, lambda value: value.cast(pl.Int128) * 1000)
 
 
-def _moment(text: str) -> int:
+def _moment(text: str, zone: str) -> int:
     found = _MOMENT.fullmatch(text)
     if not found or not text:
         raise ValueError(f"[{text}] is not a date that Kettle can hold")
     day, time, fraction, sign, hours, minutes, seconds, before_christ = found.groups()
-    mask = date_mask("yyyy-MM-dd HH:mm:ss.S G", "en", "UTC" if sign else "", True)
+    mask = date_mask("yyyy-MM-dd HH:mm:ss.S G", "en", "UTC" if sign else zone, True)
     spelled = f"{day or '1970-01-01'} {time or '0:0:0'}{fraction or '.0'}{before_christ or ' AD'}"
     offset = int(f"{sign or ''}1") * (int(hours or 0) * 3600 + int(minutes or 0) * 60 + int(seconds or 0))
     return mask.parse(spelled, lenient=True) - offset * 10**9

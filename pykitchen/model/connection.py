@@ -1,5 +1,7 @@
 """A database connection as a file defines it."""
 
+import dataclasses
+from functools import cached_property
 from typing import Any, Self
 
 from pykitchen.model.tags import Password, Tags, tag
@@ -22,21 +24,38 @@ class Connection(Tags):
     attributes: tuple[Attribute, ...] = tag("attributes/attribute", "Advanced settings and JDBC options.")
     no_effect = ("servername", "data_tablespace", "index_tablespace")
 
+    @cached_property
+    def _by_code(self) -> dict[str, str]:
+        return {each.code: each.value for each in reversed(self.attributes) if each.value}
+
     def attribute(self, code: str, default: str = "") -> str:
-        return next((each.value for each in self.attributes if each.code == code and each.value), default)
+        return self._by_code.get(code, default)
 
     def flag(self, code: str, default: bool = False) -> bool:
         return self.attribute(code, "Y" if default else "N").upper() in ("Y", "TRUE")
 
-    @property
+    @cached_property
     def options(self) -> dict[str, str]:
         """The JDBC options that apply to this type of database."""
         prefix = f"EXTRA_OPTION_{self.type}."
-        return {
-            each.code.removeprefix(prefix): each.value
-            for each in self.attributes
-            if each.code.startswith(prefix) and each.value
-        }
+        given = {code.removeprefix(prefix): value for code, value in self._by_code.items() if code.startswith(prefix)}
+        return {name.strip(): value for name, value in given.items() if value != "><EMPTY><"}
+
+    def option(self, name: str, default: str = "") -> str:
+        """A JDBC option, in whatever case it is spelled."""
+        return next((value for key, value in self.options.items() if key.lower() == name.lower()), default)
+
+    def switch(self, name: str, default: bool = False) -> bool:
+        return self.option(name, str(default)).strip().lower() in ("true", "yes", "1")
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for connections whose sessions are alike."""
+        return self.type, self.host, self.port, self.database, self.user, self.password, *self._by_code.items()
+
+    def with_options(self, options: dict[str, str]) -> Self:
+        added = (Attribute(code=f"EXTRA_OPTION_{self.type}.{name}", value=value) for name, value in options.items())
+        return self.but(attributes=(*added, *self.attributes))
 
     def but(self, **changes: Any) -> Self:
-        return type(self)(**vars(self) | changes)
+        return dataclasses.replace(self, **changes)

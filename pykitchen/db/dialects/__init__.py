@@ -1,34 +1,83 @@
 """Finds the dialect for a connection. A driver is imported only when a file uses it."""
 
 import importlib
+import queue
+import threading
 
-from pykitchen.db import jdbc
+from pykitchen.db import jdbc, options
+from pykitchen.db.names import Names
+from pykitchen.db.override import overridden
 from pykitchen.db.session import Session
-from pykitchen.errors import Unsupported
+from pykitchen.errors import MissingExtra, Stopped
 from pykitchen.model.connection import Connection
 from pykitchen.stop import Stop
 
 TYPES = {
     **dict.fromkeys(("HIVE", "HIVE2", "HIVEWAREHOUSE", "IMPALA", "IMPALASIMBA", "SPARKSIMBA"), "hive.Hive"),
-    "MARIADB": "mysql.MySQL",
-    "MYSQL": "mysql.MySQL",
-    "POSTGRESQL": "postgresql.PostgreSQL",
+    **dict.fromkeys(("MYSQL", "MARIADB", "INFOBRIGHT", "INFINIDB"), "mysql.MySQL"),
+    **dict.fromkeys(("POSTGRESQL", "GREENPLUM", "KINGBASEES"), "postgresql.PostgreSQL"),
+    **dict.fromkeys(("MSSQL", "MSSQLNATIVE"), "sqlserver.SQLServer"),
+    "ORACLE": "oracle.Oracle",
+    "REDSHIFT": "redshift.Redshift",
+    "SQLALCHEMY": "generic.Generic",
     "SQLITE": "sqlite.SQLite",
 }
+_EXTRAS = {"oracledb": ("Oracle", "oracle"), "pymssql": ("SQL Server", "mssql")}
+
+
+def resolved(connection: Connection) -> Connection:
+    """The connection as it is really made."""
+    return overridden(connection) or jdbc.resolved(connection)
 
 
 def check(connection: Connection) -> type[Session]:
     """The dialect, if it can honour the connection."""
-    connection = jdbc.resolved(connection)
-    if connection.access != "Native" or connection.type not in TYPES:
-        raise Unsupported(
-            f"The connection [{connection.name}] ({connection.type}, {connection.access}) is not supported"
-        )
+    return dialect(resolved(connection))
+
+
+def dialect(connection: Connection) -> type[Session]:
+    """For a `resolved` connection."""
+    if connection.type not in TYPES:
+        raise options.unsupported(connection, f"The type {connection.type}")
+    if connection.access.upper() not in ("NATIVE", "OCI"):
+        raise options.unsupported(connection, f"The access by {connection.access}")
     module, _, name = TYPES[connection.type].partition(".")
-    dialect: type[Session] = getattr(importlib.import_module(f"{__name__}.{module}"), name)
-    dialect.check(connection)
-    return dialect
+    try:
+        found: type[Session] = getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    except ModuleNotFoundError as missing:
+        if missing.name not in _EXTRAS:
+            raise
+        raise MissingExtra(*_EXTRAS[missing.name]) from None
+    found.check(connection)
+    return found
+
+
+def names(connection: Connection) -> Names:
+    """How the connection's database spells names, without a login."""
+    connection = resolved(connection)
+    cls = dialect(connection)
+    spelling = cls.__new__(cls)
+    Names.__init__(spelling, connection)
+    return spelling
 
 
 def connect(connection: Connection, stop: Stop) -> Session:
-    return check(connection)(jdbc.resolved(connection), stop)
+    return log_in(resolved(connection), stop)
+
+
+def log_in(connection: Connection, stop: Stop) -> Session:
+    """For a `resolved` connection. No driver can interrupt a login, so on a stop it is left to end in its thread."""
+    cls, outcome = dialect(connection), queue.SimpleQueue[Session | BaseException]()
+
+    def work() -> None:
+        try:
+            outcome.put(cls(connection, stop))
+        except BaseException as error:
+            outcome.put(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    with stop.calling(lambda: outcome.put(Stopped())):
+        result = outcome.get()
+    if isinstance(result, BaseException):
+        raise result
+    return result

@@ -1,27 +1,30 @@
 """MySQL and MariaDB, through PyMySQL."""
 
-from collections.abc import Iterator
-from contextlib import closing
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 import pymysql
-from pymysql.constants import CLIENT, FIELD_TYPE, FLAG, SERVER_STATUS
+from pymysql.constants import FIELD_TYPE, FLAG, SERVER_STATUS
 
 from pykitchen.db import options
+from pykitchen.db.catalog import Catalog
+from pykitchen.db.dialects import mysql_driver, mysql_login
 from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.session import FETCH_ROWS, Row
+from pykitchen.db.session import Argument, Cells, Row
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import decimal_field, from_text, integer_field, moment_texts, timestamp_field
 from pykitchen.db.table import Table
 from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
-from pykitchen.values.batch import NO_ROWS, Batch
+from pykitchen.storage import locate
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 
-_NO_DECODERS: Any = pymysql.converters.encoders
 _BINARY_CHARSET = 63
 _INTEGER_SIZES = {
     FIELD_TYPE.TINY: 1,
@@ -30,89 +33,155 @@ _INTEGER_SIZES = {
     FIELD_TYPE.LONG: 4,
     FIELD_TYPE.LONGLONG: 8,
 }
-_LOST = {1021, 1053, 1114, 1205, 1213, 1317, 1927}
-_TUNING = {
-    *("defaultFetchSize", "useCursorFetch", "rewriteBatchedStatements", "useServerPrepStmts", "useCompression"),
-    *("autoReconnect", "tcpKeepAlive", "characterEncoding", "useUnicode"),
-}
+_LOST = {1021, 1053, 1114, 1205, 1213, 1317, 1927, 4031}
+_ZERO_DATES = {"exception": "", "converttonull": None, "round": "0001-01-01"}
+_LOCAL_FILE = re.compile(r"""\bLOCAL\s+INFILE\s*(['"])((?:(?!\1)[^\\]|\1\1|\\.)*)\1""", re.IGNORECASE)
+_PLAIN = Syntax(hash_comments=True)
+_ESCAPING = Syntax(backslash_escapes=True, hash_comments=True)
 
 
 class MySQL(LiteralSession):
-    syntax = Syntax(backslash_escapes=True, hash_comments=True)
+    syntax = _ESCAPING
     quotes = ("`", "`")
     driver_error = pymysql.Error
+    catalog = Catalog(
+        catalogs=Catalog().schemas,
+        schemas="",
+        primary_keys=(
+            "SELECT table_schema, table_name, column_name FROM information_schema.key_column_usage"
+            " WHERE constraint_name = 'PRIMARY' ORDER BY ordinal_position"
+        ),
+        default_schema="SELECT database()",
+    )
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(connection, {"tinyInt1isBit", "zeroDateTimeBehavior", *_TUNING})
+        options.refuse_others(connection, mysql_login.HONOURED + mysql_login.TUNING)
+        options.choice(connection, "zeroDateTimeBehavior", _ZERO_DATES, "")
+        mysql_login.tls_mode(connection)
+        mysql_login.wall_clock_zone(connection)
 
     def _connect(self) -> Any:
-        connection = self.connection
-        return pymysql.connect(
-            host=connection.host or "localhost",
-            port=options.port(connection, 3306),
-            database=connection.database or None,
-            user=connection.user,
-            password=connection.password.encode(),
-            charset="utf8mb4",
-            conv=_NO_DECODERS,
-            autocommit=True,
-            client_flag=CLIENT.FOUND_ROWS,
-            connect_timeout=30,
-            init_command="SET net_write_timeout = 86400",  # a slow step may keep a read waiting
-        )
+        self._zone = mysql_login.wall_clock_zone(self.connection)
+        insists = mysql_login.tls_mode(self.connection) != mysql_login.Tls.IF_OFFERED
+        return mysql_driver.connect(mysql_login.arguments(self.connection), insists)
+
+    def _configure(self) -> None:
+        self._row_limit = 0
+        self.driver.query(mysql_login.settings(self.connection))
+        if self.connection.database:  # a reset does not undo USE
+            self.driver.select_db(self.connection.database)
+        self._note_mode()
+
+    def _reset(self) -> bool:
+        mysql_driver.reset(self.driver)
+        return bool(self.connection.database)
+
+    def _note_mode(self) -> None:
+        plain = self.driver.server_status & SERVER_STATUS.SERVER_STATUS_NO_BACKSLASH_ESCAPES
+        self.syntax = _PLAIN if plain else _ESCAPING
 
     def _begin(self) -> None:
         self.driver.autocommit(False)
 
     def _cancel(self) -> None:
-        with closing(self._connect()) as other, other.cursor() as cursor:
-            cursor.execute(f"KILL QUERY {self.driver.thread_id()}")
+        """That takes a second login, for which whoever asks for the stop must not have to wait."""
+        threading.Thread(target=self._kill_query, daemon=True).start()
+
+    def _kill_query(self) -> None:
+        with suppress(pymysql.Error, OSError), closing(self._connect()) as other:
+            other.query(f"KILL QUERY {self.driver.thread_id()}")
+        with suppress(OSError, TypeError):  # it may have been closed meanwhile
+            mysql_driver.hang_up(self.driver)
 
     def _message(self, error: Exception) -> str:
-        return str(error.args[-1] if error.args else error)
+        return str(error.args[-1] if error.args else error) or "The connection is closed"
 
     def _is_lost(self, error: Exception) -> bool:
         return not self.driver.open or error.args[0] in _LOST
 
     def _describe(self, schema: str, name: str) -> Table:
         sql = (
-            "SELECT count(*) FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine"
-            " WHERE t.table_schema = coalesce(?, database()) AND t.table_name = ? AND e.transactions <> 'YES'"
+            "SELECT 1 FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine"
+            " WHERE t.table_schema = ? AND t.table_name = ? AND e.transactions <> 'YES'"
         )
-        names = self.string_literal(schema) if schema else "NULL", self.string_literal(self.spellings(name)[0])
-        return replace(super()._describe(schema, name), transactional=not self.fetch(sql, names)[0].values.item())
+        schema = schema or self.connection.attribute("PREFERRED_SCHEMA_NAME")
+        place = self.string_literal(self.spellings(schema)[0]) if schema else "database()"
+        without_undo = self.count(sql, (place, self.string_literal(self.spellings(name)[0])))
+        return replace(super()._describe(schema, name), transactional=not without_undo)
+
+    def execute(self, sql: str, parameters: Row = ()) -> int:
+        if self.syntax.first_word(sql) == "LOAD" and (named := _LOCAL_FILE.search(sql)):
+            name = re.sub(rf"{named[1]}({named[1]})|\\(.)", r"\1\2", named[2])
+            with locate(name).read() as content, self.using():
+                return mysql_driver.load(self.driver, sql, content)
+        with self.using():
+            self._limit_rows(0)
+            touched = super().execute(sql, parameters)
+            self._note_mode()
+            return touched
+
+    def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
+        """MariaDB has sequences; MySQL will refuse."""
+        one, rows = f"SELECT NEXTVAL({self.qualified(schema, sequence)})", list[Any]()
+        for start in range(0, count, 500):
+            rows += self.cells(" UNION ALL ".join([one] * min(500, count - start))).rows
+        return pl.Series([int(row[0]) for row in rows], dtype=pl.Int64)
+
+    def call(self, procedure: str, arguments: Sequence[Argument], result: Type | None, given: Row) -> Cells:
+        values = iter(given)
+        literals = [next(values) if argument.given else "NULL" for argument in arguments]
+        if result:
+            return self.cells(f"SELECT {procedure}({', '.join(literals)})")
+        returned = {n: f"@pykitchen_{n}" for n, argument in enumerate(arguments) if argument.returned}
+        if returned:
+            self.execute_text("SET " + ", ".join(f"{name} = {literals[n]}" for n, name in returned.items()))
+        self.execute_text(f"CALL {procedure}({', '.join(returned.get(n, text) for n, text in enumerate(literals))})")
+        return self.cells("SELECT " + ", ".join(returned.values())) if returned else Cells((), [()])
 
     def literals(self, column: Column) -> pl.Series:
         kind = column.field.type
         if kind == Type.BINARY:
             texts = "x'" + column.values.bin.encode("hex") + "'"
         elif kind.is_temporal:
-            texts = "'" + moment_texts(column) + "'"
+            texts = "'" + moment_texts(column, zone=self._zone) + "'"
+        elif kind == Type.NUMBER:  # without an exponent it would be a decimal, which rounds otherwise
+            texts = column.values.cast(pl.String).str.replace(r"^[-0-9.]+$", "${0}e0")
         elif kind.is_numeric or kind == Type.BOOLEAN:
             texts = column.values.cast(pl.String)
         else:
-            plain = self.driver.server_status & SERVER_STATUS.SERVER_STATUS_NO_BACKSLASH_ESCAPES
-            texts = "'" + column.values.str.replace_many({"'": "''", "\\": "\\" if plain else "\\\\"}) + "'"
+            backslash = "\\\\" if self.syntax.backslash_escapes else "\\"
+            texts = "'" + column.values.str.replace_many({"'": "''", "\\": backslash}) + "'"
         return texts.fill_null("NULL")
 
-    def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
-        with self.driver.cursor(pymysql.cursors.SSCursor) as cursor:
-            self._send(cursor, sql, parameters)
+    def _limit_rows(self, limit: int) -> None:
+        if limit != self._row_limit:
+            self.driver.query(f"SET sql_select_limit = {limit or 'DEFAULT'}")
+            self._row_limit = limit
+
+    def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
+        self._limit_rows(max(limit, 0))
+        cursor = self.driver.cursor(pymysql.cursors.SSCursor)
+        self._send(cursor, sql, parameters)
+        try:
             if cursor.description is None:
-                yield NO_ROWS
+                yield Cells((), ())
                 return
             fields, count = [self._field(packet) for packet in cursor._result.fields], 0
-            while True:
-                rows = cursor.fetchmany(min(FETCH_ROWS, limit - count) if limit > 0 else FETCH_ROWS)
-                yield Batch.of(self._column(field, [row[n] for row in rows]) for n, field in enumerate(fields))
+            for rows in mysql_driver.rows(self.driver, cursor):
+                if limit <= 0 or count < limit:  # a query's own LIMIT wins over the session's
+                    yield Cells(fields, rows[: limit - count] if limit > 0 else rows)
                 count += len(rows)
-                if len(rows) < FETCH_ROWS or count == limit:
-                    return
+        finally:
+            unwanted_rest = cursor._result.unbuffered_active and self.autocommit
+            if self.driver.open and not unwanted_rest:
+                cursor.close()
+            else:
+                mysql_driver.abandon(self.driver, cursor)
 
     def _field(self, packet: Any) -> Field:
         name, code, unsigned = packet.name, packet.type_code, packet.flags & FLAG.UNSIGNED
-        is_flag = code == FIELD_TYPE.TINY and self.connection.options.get("tinyInt1isBit", "true").lower() != "false"
+        is_flag = code == FIELD_TYPE.TINY and self.connection.switch("tinyInt1isBit", True)
         if packet.length == 1 and (is_flag or code == FIELD_TYPE.BIT):
             return Field(name, Type.BOOLEAN)
         if code == FIELD_TYPE.LONGLONG and unsigned:
@@ -130,7 +199,7 @@ class MySQL(LiteralSession):
         is_binary = packet.charsetnr == _BINARY_CHARSET and code not in (FIELD_TYPE.JSON, FIELD_TYPE.NULL)
         return Field(name, Type.BINARY, -1, 0) if is_binary else Field(name)
 
-    def _column(self, field: Field, cells: list[Any]) -> Column:
+    def _column(self, field: Field, cells: Sequence[Any]) -> Column:
         if field.type == Type.BINARY:
             return Column.of(field, cells)
         if field.type == Type.BOOLEAN:
@@ -142,11 +211,12 @@ class MySQL(LiteralSession):
                 )
             return Column.of(field, map(flags.get, cells))
         texts = pl.Series(cells, dtype=pl.String)
-        if field.type.is_temporal and (zero := texts.str.contains(r"^0000|^\d{4}-(00|\d\d-00)").fill_null(False)).any():
-            if self.connection.options.get("zeroDateTimeBehavior", "").lower().replace("_", "") != "converttonull":
+        if field.type.is_temporal and (zero := texts.str.contains(r"^\d{4}-(00|\d\d-00)|^0000")).any():
+            instead = options.choice(self.connection, "zeroDateTimeBehavior", _ZERO_DATES, "")
+            if instead == "":
                 raise KettleError(
                     f"The column [{field.name}] holds the date {texts.filter(zero)[0]}. To read it as null, "
                     "give the connection the option zeroDateTimeBehavior=convertToNull."
                 )
-            texts = texts.set(zero, None)
-        return from_text(field, texts)
+            texts = texts.set(zero.fill_null(False), instead)
+        return from_text(field, texts, self._zone)

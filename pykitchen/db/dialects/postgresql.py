@@ -2,24 +2,24 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
 import polars as pl
 import psycopg2
+import psycopg2.extensions
 
-from pykitchen.db import options
-from pykitchen.db.dialects import postgresql_reads
+from pykitchen.db import keywords, options
+from pykitchen.db.dialects import postgresql_login, postgresql_reads
 from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.session import Row, Send, filled
+from pykitchen.db.session import Argument, Cells, Row, Send, filled, generated, insert_into
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import moment_texts
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
-from pykitchen.values.fields import Type
-from pykitchen.zones import zone
+from pykitchen.values.fields import Field, Type
 
 _CASTS = {
     Type.STRING: "varchar",
@@ -40,7 +40,6 @@ _COPY_ACTS_AS_INSERT = {
     Type.DATE: {"date", "timestamp", "timestamptz"},
     Type.TIMESTAMP: {"date", "timestamp", "timestamptz"},
 }
-_TUNING = {"defaultRowFetchSize", "reWriteBatchedInserts", "prepareThreshold", "tcpKeepAlive", "characterEncoding"}
 _DESCRIBE = """
 SELECT c.oid::regclass::text, c.relkind IN ('r', 'p') AND NOT c.relhasrules AND NOT c.relrowsecurity,
        a.attname, a.atttypid, a.atttypmod, t.typname
@@ -50,35 +49,39 @@ WHERE c.oid = coalesce(to_regclass(%s), to_regclass(%s)) AND a.attnum > 0 AND NO
 
 
 class PostgreSQL(LiteralSession):
+    """Also Greenplum and KingbaseES."""
+
     syntax = Syntax(dollar_quotes=True)
+    reserved = keywords.STANDARD
     driver_error = psycopg2.Error
+    errors_end_transaction = True
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(connection, {"stringtype", *_TUNING})
+        options.refuse_others(connection, postgresql_login.KNOWN)
+        postgresql_login.ssl_mode(connection)
 
     def _connect(self) -> Any:
-        connection = self.connection
-        driver = psycopg2.connect(
-            host=connection.host or "localhost",
-            port=options.port(connection, 5432),
-            dbname=connection.database,
-            user=connection.user,
-            password=str(connection.password),
-            client_encoding="UTF8",
-            application_name="pykitchen",
-            connect_timeout=30,
-            keepalives_idle=60,
-        )
+        driver = psycopg2.connect(**postgresql_login.arguments(self.connection))
         driver.autocommit = True
-        posix_zone = zone().id.translate(str.maketrans("+-", "-+")) if zone().id.startswith("GMT") else zone().id
-        with driver.cursor() as cursor:
-            settings = "DateStyle = ISO; SET extra_float_digits = 3; SET bytea_output = hex"
-            cursor.execute(f"SET TimeZone = %s; SET standard_conforming_strings = on; SET {settings}", [posix_zone])
         return driver
 
+    def _configure(self) -> None:
+        settings = postgresql_login.settings(self.connection, self.driver.server_version)
+        with self.driver.cursor() as cursor:
+            cursor.execute("; ".join(f"SET {name} = {value}" for name, value in settings.items()))
+
+    def _reset(self) -> bool:
+        if self.driver.info.transaction_status != psycopg2.extensions.TRANSACTION_STATUS_IDLE:
+            return False
+        self.driver.autocommit = True
+        with self.driver.cursor() as cursor:
+            cursor.execute("DISCARD ALL")
+        return True
+
     def _begin(self) -> None:
-        self.driver.autocommit = False
+        if self.driver.autocommit:
+            self.driver.autocommit = False
 
     def _cancel(self) -> None:
         self.driver.cancel()
@@ -99,10 +102,13 @@ class PostgreSQL(LiteralSession):
         return re.sub("[A-Z]+", lambda capitals: capitals[0].lower(), name)
 
     def _describe(self, schema: str, name: str) -> Table:
+        if self.driver.server_version < 90400:
+            return super()._describe(schema, name)
         likeliest = self.qualified(schema, name)
-        as_typed = likeliest.removesuffix(self.quote(name)) + self.delimited(self.spellings(name)[-1])
+        names = [likeliest, likeliest.removesuffix(self.quote(name)) + self.delimited(self.spellings(name)[-1])]
         with self.using(), self.driver.cursor() as cursor:
-            cursor.execute(_DESCRIBE, [likeliest, as_typed])
+            has_row_security = self.driver.server_version >= 90500
+            cursor.execute(_DESCRIBE if has_row_security else _DESCRIBE.replace("c.relrowsecurity", "false"), names)
             rows = cursor.fetchall()
         if not rows:
             return super()._describe(schema, name)
@@ -115,10 +121,41 @@ class PostgreSQL(LiteralSession):
     def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
         return postgresql_reads.read(self, filled(self.syntax, sql, parameters) if parameters else sql, limit)
 
-    def texts(self, column: Column) -> pl.Series:
+    def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
+        return postgresql_reads.cells(self, filled(self.syntax, sql, parameters) if parameters else sql, limit)
+
+    def _column(self, field: Field, cells: Sequence[Any]) -> Column:
+        return postgresql_reads.column(field, pl.Series(cells, dtype=pl.String))
+
+    def query_each(self, sql: str, rows: Sequence[Row], limit: int = 0) -> Generator[Batch, None, None]:
+        with self.using():
+            yield from postgresql_reads.read_each(self, sql, rows, limit)
+
+    def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
+        name = self.string_literal(self.qualified(schema, sequence))
+        return self.fetch(f"SELECT nextval({name}) FROM generate_series(1, {count})")[0].values
+
+    def call(self, procedure: str, arguments: Sequence[Argument], result: Type | None, given: Row) -> Cells:
+        """As for the JDBC driver, it is a function, whose OUT arguments are its result's columns."""
+        return self.cells(f"SELECT * FROM {procedure}({', '.join(given)}) AS result")
+
+    def inserts_with_keys(
+        self, table: Table, columns: Sequence[TableColumn], batch: Batch
+    ) -> Callable[[range], Sequence[int]]:
+        """As for the JDBC driver, the key is the table's first column."""
+        tuples, head, tail = self.tuples(batch), insert_into(table, columns), f" RETURNING {table.columns[0].sql}"
+
+        def send(rows: range) -> list[int]:
+            parts = self.joined(tuples[rows.start : rows.stop])
+            keys = [row[0] for values in parts for row in self.cells(head + values + tail).rows]
+            return generated(table, keys, len(rows))
+
+        return send
+
+    def texts(self, column: Column, zoned: bool = True) -> pl.Series:
         """The values of a `storable` column as PostgreSQL reads them from text."""
         if column.field.type.is_temporal:
-            return moment_texts(column, digits=9, offset=True)
+            return moment_texts(column, digits=9, offset=zoned)
         if column.field.type == Type.BINARY:
             return "\\x" + column.values.bin.encode("hex")
         return column.values.cast(pl.String)
@@ -126,7 +163,7 @@ class PostgreSQL(LiteralSession):
     def literals(self, column: Column) -> pl.Series:
         """Typed as the JDBC driver types its parameters: dates are left for the server to infer."""
         kind, texts = column.field.type, self.texts(column)
-        untyped = kind == Type.STRING and self.connection.options.get("stringtype") == "unspecified"
+        untyped = kind == Type.STRING and self.connection.option("stringtype") == "unspecified"
         cast = f"::{_CASTS[kind]}" if kind in _CASTS and not untyped else ""
         if kind.is_numeric or kind.is_temporal:
             return ("'" + texts + f"'{cast}").fill_null(f"NULL{cast}")
@@ -136,7 +173,11 @@ class PostgreSQL(LiteralSession):
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         stored = [self.storable(column) for column in batch.columns]
         if table.plain and all(map(self._copies_as_it_inserts, stored, columns)):
-            return self.copies(table, columns, [self.texts(column) for column in stored])
+            texts = [
+                column.values if column.field.type == Type.INTEGER else self.texts(column, target.type == "timestamptz")
+                for column, target in zip(stored, columns, strict=True)
+            ]
+            return self.copies(table, columns, texts)
         return super().inserts(table, columns, batch)
 
     def copies(self, table: Table, columns: Sequence[TableColumn], texts: Sequence[pl.Series]) -> Send:
@@ -157,5 +198,5 @@ class PostgreSQL(LiteralSession):
         kind = column.field.type
         if kind == Type.NUMBER and target.type == "numeric":  # an INSERT keeps 15 digits of a double
             return not self.texts(column).str.contains(r"[1-9][0-9.]{15}|e").any() and target.field.precision >= 0
-        untyped = kind == Type.STRING and self.connection.options.get("stringtype") == "unspecified"
+        untyped = kind == Type.STRING and self.connection.option("stringtype") == "unspecified"
         return untyped or target.type in _COPY_ACTS_AS_INSERT.get(kind, ())

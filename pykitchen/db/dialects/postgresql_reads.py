@@ -1,19 +1,22 @@
 """Reads from PostgreSQL: a query's result comes by COPY, and Polars parses it."""
 
 import io
+import itertools
 import queue
+import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 import psycopg2.extensions
 
-from pykitchen.db.session import FETCH_ROWS, DatabaseError
+from pykitchen import system
+from pykitchen.db.session import Cells, DatabaseError, Row, fetched, filled
 from pykitchen.db.sql_values import UNLIMITED, decimal_field, from_text, integer_field, timestamp_field
 from pykitchen.model.connection import Connection
-from pykitchen.values.batch import NO_ROWS, Batch
+from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 
@@ -21,18 +24,14 @@ if TYPE_CHECKING:
     from pykitchen.db.dialects.postgresql import PostgreSQL
 
 CHUNK_BYTES = 2 << 20
+TURN_SECONDS = 0.04
 
 _INTEGER_SIZES = {21: 2, 23: 4, 20: 8, 26: 8}
-_SIMPLE_TYPES = {16: Type.BOOLEAN, 17: Type.BINARY, 701: Type.NUMBER, 869: Type.INET}
+_SIMPLE_TYPES = {16: Type.BOOLEAN, 701: Type.NUMBER, 869: Type.INET}
 _SIMPLE_TYPES |= dict.fromkeys((1082, 1083, 1266), Type.DATE)
-_REAL, _BIT, _NUMERIC, _TIMESTAMPS, _TEXTS, _FIRST_USER_TYPE = (
-    700,
-    1560,
-    1700,
-    (1114, 1184),
-    (19, 25, 1042, 1043),
-    16384,
-)
+_BYTES, _REAL, _BIT, _NUMERIC, _FIRST_USER_TYPE = 17, 700, 1560, 1700, 16384
+_TIMESTAMPS, _TEXTS = (1114, 1184), (19, 25, 1042, 1043)
+_AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "text", lambda text, _: text)
 _ESCAPES = {r"\\": "\\", r"\b": "\b", r"\f": "\f", r"\n": "\n", r"\r": "\r", r"\t": "\t", r"\v": "\v"}
 
 
@@ -46,25 +45,55 @@ def field(name: str, oid: int, modifier: int, connection: Connection) -> Field:
         return timestamp_field(name, modifier if modifier >= 0 else 6, connection)
     if oid in _TEXTS or oid >= _FIRST_USER_TYPE:
         return Field(name, Type.STRING, modifier - 4 if modifier > 4 else UNLIMITED)
+    if oid == _BYTES:
+        return Field(name, Type.BINARY, -1, 0)
     if oid == _REAL:
         return Field(name, Type.NUMBER, 8, 8)
     return Field(name, Type.BOOLEAN if (oid, modifier) == (_BIT, 1) else _SIMPLE_TYPES.get(oid, Type.STRING))
 
 
 def read(session: "PostgreSQL", sql: str, limit: int) -> Iterator[Batch]:
-    statements = session.syntax.statements(sql)
-    fields = None
-    if len(statements) == 1 and session.syntax.first_word(sql) in ("SELECT", "WITH", "VALUES", "TABLE"):
-        wrapped = f"SELECT * FROM (\n{statements[0]}\n) AS q"
-        with suppress(DatabaseError), session.attempt(), session.using(), session.driver.cursor() as cursor:
-            cursor.execute(f"{wrapped} LIMIT 0")
-            fields = _fields(cursor, session.connection)
-    if not fields:  # it is no plain query, or has an error that the user should see as the server reports it
-        yield from _fetched(session, sql, limit)
+    if fields := _described(session, sql):
+        for chunk in _copied(session.driver, _copy_of(session, sql, limit)):
+            yield _parsed(chunk, fields)
+    else:
+        yield from map(session.batch, cells(session, sql, limit))
+
+
+def read_each(session: "PostgreSQL", sql: str, rows: Sequence[Row], limit: int) -> Iterator[Batch]:
+    """Many results are gathered and parsed together; a large one waits in a file."""
+    fields = _described(session, filled(session.syntax, sql, rows[0])) if rows else None
+    if not fields:
+        results = (cells(session, filled(session.syntax, sql, row), limit) for row in rows)
+        yield from session.batches(itertools.chain.from_iterable(results))
         return
-    query = f"{wrapped} LIMIT {limit}" if limit > 0 else statements[0]
-    for chunk in _copied(session.driver, f"COPY (\n{query}\n) TO STDOUT"):
-        yield _parsed(chunk, fields)
+    template, folder = _copy_of(session, sql, limit), system.setting("java.io.tmpdir")
+    with tempfile.TemporaryFile(dir=folder) as gathered, session.driver.cursor() as cursor:
+        for number, row in enumerate(rows, 1):
+            session.stop.check()
+            cursor.copy_expert(filled(session.syntax, template, row), gathered)
+            if number == len(rows) or gathered.tell() >= CHUNK_BYTES:
+                gathered.truncate()
+                gathered.seek(0)
+                for chunk in _whole_lines(iter(lambda: gathered.read(CHUNK_BYTES), b"")):
+                    yield _parsed(chunk, fields)
+                gathered.seek(0)
+
+
+def _described(session: "PostgreSQL", sql: str) -> list[Field] | None:
+    """None if it is no plain query, or has an error that the user should see as the server reports it."""
+    statements = session.syntax.statements(sql)
+    if len(statements) == 1 and session.syntax.first_word(sql) in ("SELECT", "WITH", "VALUES", "TABLE"):
+        with suppress(DatabaseError), session.attempt(), session.using(), session.driver.cursor() as cursor:
+            cursor.execute(f"SELECT * FROM (\n{statements[0]}\n) AS q LIMIT 0")
+            return _fields(cursor, session.connection)
+    return None
+
+
+def _copy_of(session: "PostgreSQL", sql: str, limit: int) -> str:
+    query = session.syntax.statements(sql)[0]
+    query = f"SELECT * FROM (\n{query}\n) AS q LIMIT {limit}" if limit > 0 else query
+    return f"COPY (\n{query}\n) TO STDOUT"
 
 
 def _fields(cursor: Any, connection: Connection) -> list[Field]:
@@ -79,20 +108,17 @@ def _fields(cursor: Any, connection: Connection) -> list[Field]:
     return [field(column.name, column.type_code, modifier(column), connection) for column in cursor.description]
 
 
-def _fetched(session: "PostgreSQL", sql: str, limit: int) -> Iterator[Batch]:
+def cells(session: "PostgreSQL", sql: str, limit: int) -> Iterator[Cells]:
+    """The result of any statement. The driver holds it whole."""
     with session.driver.cursor() as cursor:
-        as_text = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "text", lambda text, _: text)
-        psycopg2.extensions.register_type(as_text, cursor)
+        psycopg2.extensions.register_type(_AS_TEXT, cursor)
         cursor.execute(sql)
         if cursor.description is None:
-            yield NO_ROWS
+            yield Cells((), ())
             return
-        fields, total = _fields(cursor, session.connection), min(limit or cursor.rowcount, cursor.rowcount)
-        for start in range(0, total or 1, FETCH_ROWS):
-            rows = cursor.fetchmany(min(FETCH_ROWS, total - start))
-            yield Batch.of(
-                _column(f, pl.Series([row[n] for row in rows], dtype=pl.String)) for n, f in enumerate(fields)
-            )
+        fields = _fields(cursor, session.connection)
+        for rows in fetched(cursor, limit):
+            yield Cells(fields, rows)
 
 
 def _parsed(chunk: bytes, fields: Sequence[Field]) -> Batch:
@@ -101,11 +127,13 @@ def _parsed(chunk: bytes, fields: Sequence[Field]) -> Batch:
     frame = pl.read_csv(
         header + chunk, schema=schema, separator="\t", quote_char=None, null_values=r"\N", empty_string_is_null=False
     )
-    texts = [t.str.replace_many(_ESCAPES) if t.str.contains("\\", literal=True).any() else t for t in frame]
-    return Batch.of(map(_column, fields, texts))
+    texts = frame.get_columns()
+    if chunk.count(b"\\") > sum(each.null_count() for each in texts):
+        texts = [t.str.replace_many(_ESCAPES) if t.str.contains("\\", literal=True).any() else t for t in texts]
+    return Batch.of(map(column, fields, texts))
 
 
-def _column(field: Field, texts: pl.Series) -> Column:
+def column(field: Field, texts: pl.Series) -> Column:
     if field.type == Type.BOOLEAN:
         return Column(field, (texts == "t") | (texts == "1"))
     if field.type == Type.BINARY:
@@ -113,21 +141,46 @@ def _column(field: Field, texts: pl.Series) -> Column:
     return from_text(field, texts)
 
 
+def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """At least one chunk."""
+    rest, any_rows = b"", False
+    for chunk in chunks:
+        lines, end, rest = (rest + chunk).rpartition(b"\n")
+        if end:
+            any_rows = True
+            yield lines + end
+    if not any_rows:
+        yield b""
+
+
 class _Handover(io.RawIOBase):
+    """psycopg2 lets go of the GIL at every row. Two readers would hand it to and fro, so they take turns by chunk."""
+
+    _turn = threading.Lock()
+
     def __init__(self) -> None:
         self.chunks: queue.Queue[bytes | BaseException | None] = queue.Queue(1)
+        self._has_turn = False
 
     def writable(self) -> bool:
         return True
 
     def write(self, content: Any) -> int:
+        self.end_turn()
         self.chunks.put(bytes(content))
+        if len(content) > CHUNK_BYTES // 2:  # another may have its turn while it waits for a slow server
+            self._has_turn = self._turn.acquire(timeout=TURN_SECONDS)
         return len(content)
+
+    def end_turn(self) -> None:
+        if self._has_turn:
+            self._has_turn = False
+            self._turn.release()
 
 
 def _copied(driver: Any, sql: str) -> Iterator[bytes]:
     """The output of a COPY as at least one chunk of whole lines. psycopg2 pushes it, so that takes a thread."""
-    handover = _Handover()
+    handover, running = _Handover(), True
 
     def copy() -> None:
         ending: BaseException | None = None
@@ -136,23 +189,22 @@ def _copied(driver: Any, sql: str) -> Iterator[bytes]:
                 cursor.copy_expert(sql, buffered)
         except BaseException as error:
             ending = error
+        handover.end_turn()
         handover.chunks.put(ending)
 
-    threading.Thread(target=copy, daemon=True).start()
-    item: bytes | BaseException | None = b""
-    try:
-        rest, any_rows = b"", False
+    def chunks() -> Iterator[bytes]:
+        nonlocal running
         while isinstance(item := handover.chunks.get(), bytes):
-            lines, end, rest = (rest + item).rpartition(b"\n")
-            if end:
-                any_rows = True
-                yield lines + end
+            yield item
+        running = False
         if item:
             raise item
-        if not any_rows:
-            yield b""
+
+    threading.Thread(target=copy, daemon=True).start()
+    try:
+        yield from _whole_lines(chunks())
     finally:
-        if isinstance(item, bytes):
+        if running:
             driver.cancel()
             while isinstance(handover.chunks.get(), bytes):
                 pass

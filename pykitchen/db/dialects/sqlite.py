@@ -1,8 +1,10 @@
 """SQLite, with values stored as its JDBC driver stores them."""
 
+import itertools
 import re
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
@@ -10,17 +12,20 @@ import polars as pl
 
 from pykitchen import storage
 from pykitchen.db import options
-from pykitchen.db.session import FETCH_ROWS, Row, Session
+from pykitchen.db.catalog import Catalog
+from pykitchen.db.session import FETCH_ROWS, Cells, Row, Session, fetched
 from pykitchen.db.sql_text import Syntax, around_markers
 from pykitchen.db.sql_values import UNLIMITED, decimal_field, from_text, integer_field
 from pykitchen.db.table import Table
 from pykitchen.model.connection import Connection
-from pykitchen.values.batch import NO_ROWS, Batch
+from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 
 BUSY_SECONDS = 60
 
+_PRAGMAS = ("journal_mode", "synchronous", "foreign_keys", "cache_size", "temp_store")
+_OBJECTS = "SELECT '', name FROM sqlite_master WHERE substr(name, 1, 7) <> 'sqlite_' AND type ="
 _DECLARED = re.compile(r"\s*([^(]*?)\s*(?:\(\s*(\d+)\s*(?:,\s*(\d+))?.*)?")
 _STORAGE_CLASSES = {int: "INTEGER", float: "REAL", bytes: "BLOB", str: "TEXT"}
 
@@ -29,15 +34,32 @@ class SQLite(Session):
     syntax = Syntax(bracket_names=True)
     driver_error = sqlite3.Error
     reads_block_writers = True
+    single_writer = True
+    catalog = Catalog(
+        catalogs="",
+        schemas="",
+        tables=f"{_OBJECTS} 'table'",
+        views=f"{_OBJECTS} 'view'",
+        procedures="",
+        primary_keys=(
+            "SELECT '', t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+            " WHERE t.type = 'table' AND c.pk > 0 ORDER BY c.pk"
+        ),
+    )
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(connection, ())
+        options.refuse_others(connection, ("busy_timeout", *_PRAGMAS))
 
     def _connect(self) -> Any:
         name = self.connection.database
         path = name if name in ("", ":memory:") else str(storage.locate(name))
-        return sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(path, timeout=0.05, isolation_level=None, check_same_thread=False)
+
+    def _configure(self) -> None:
+        for name in _PRAGMAS:
+            if value := self.connection.option(name):
+                self.execute(f"PRAGMA {name} = {self.string_literal(value)}")
 
     def _begin(self) -> None:
         """`using` opens each transaction."""
@@ -46,8 +68,38 @@ class SQLite(Session):
     def using(self) -> Iterator[None]:
         with super().using():
             if not self.autocommit and not self.driver.in_transaction:
-                self.driver.execute("BEGIN")
+                self._patiently(self.driver.execute, "BEGIN" if self.shared else "BEGIN IMMEDIATE")
             yield
+
+    def _patiently(self, action: Callable[..., Any], *arguments: Any) -> Any:
+        """Wait for other programs' locks here, where a stop is heard; SQLite's own wait cannot be interrupted."""
+        began = time.monotonic()
+        while True:
+            try:
+                return action(*arguments)
+            except sqlite3.OperationalError as error:
+                patience = options.seconds(self.connection, "busy_timeout", 0.001) or BUSY_SECONDS
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() - began > patience:
+                    raise
+            self.stop.sleep(0.01)
+
+    def _commit(self) -> None:
+        self._patiently(self.driver.commit)
+
+    def _send(self, cursor: Any, sql: str, parameters: Row) -> None:
+        self._patiently(cursor.execute, sql, parameters)
+
+    def _send_many(self, cursor: Any, sql: str, rows: Sequence[Row]) -> None:
+        """In a transaction, only the first row can find the file locked."""
+        if self.autocommit:
+            for row in rows:
+                self._send(cursor, sql, row)
+        else:
+            self._patiently(cursor.executemany, sql, rows)
+
+    def _insert_for_key(self, cursor: Any, table: Table, sql: str, row: Row) -> Any:
+        self._send(cursor, sql, row)
+        return cursor.lastrowid
 
     def _cancel(self) -> None:
         self.driver.interrupt()
@@ -62,33 +114,49 @@ class SQLite(Session):
     def _bindable(self, column: Column) -> list[Any]:
         return (column.to(Type.DATE) if column.field.type == Type.TIMESTAMP else column.values).to_list()
 
-    def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
+    def _column(self, field: Field, cells: Sequence[Any]) -> Column:
+        return _column(field, cells)
+
+    def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
         declared = self._declared_types(sql)
-        with closing(self.driver.execute(sql, parameters)) as cursor:
-            if cursor.description is None:
-                yield NO_ROWS
-                return
-            fields, count = None, 0
-            while True:
-                rows = cursor.fetchmany(min(FETCH_ROWS, limit - count) if limit > 0 else FETCH_ROWS)
-                columns = [[row[n] for row in rows] for n in range(len(cursor.description))]
-                if fields is None:
-                    names = [column[0] for column in cursor.description]
-                    fields = list(map(_field, names, declared or [""] * len(names), columns))
-                yield Batch.of(map(_column, fields, columns))
-                count += len(rows)
-                if len(rows) < FETCH_ROWS or count == limit:
-                    return
+        with closing(self.driver.cursor()) as cursor:
+            self._send(cursor, sql, parameters)
+            parts = fetched(cursor, limit)
+            yield from _typed(cursor, declared, lambda: next(parts, ()))
+
+    def query_each(self, sql: str, rows: Sequence[Row], limit: int = 0) -> Generator[Batch, None, None]:
+        """The rows of all the queries go on as one result, so that its first values decide the types."""
+        with self.using(), closing(self.driver.cursor()) as cursor:
+
+            def parts() -> Iterator[Sequence[Row]]:
+                for row in rows:
+                    self.stop.check()
+                    self._send(cursor, sql, row)
+                    yield from fetched(cursor, limit)
+
+            declared, found = self._declared_types(sql), itertools.chain.from_iterable(parts())
+            yield from map(self.batch, _typed(cursor, declared, lambda: list(itertools.islice(found, FETCH_ROWS))))
 
     def _declared_types(self, sql: str) -> list[str]:
         """Python's driver does not give them, but a view of the query has them."""
         with suppress(sqlite3.OperationalError, sqlite3.ProgrammingError):
-            self.driver.execute("CREATE TEMP VIEW pykitchen_query AS " + "NULL".join(around_markers(self.syntax, sql)))
+            view = "CREATE TEMP VIEW pykitchen_query AS " + "NULL".join(around_markers(self.syntax, sql))
+            self._patiently(self.driver.execute, view)
             try:
-                return [row[2] for row in self.driver.execute("PRAGMA temp.table_info(pykitchen_query)")]
+                columns = self._patiently(self.driver.execute, "PRAGMA temp.table_info(pykitchen_query)")
+                return [column[2] for column in columns]
             finally:
                 self.driver.execute("DROP VIEW temp.pykitchen_query")
         return []
+
+
+def _typed(cursor: Any, declared: list[str], more: Callable[[], Sequence[Row]]) -> Iterator[Cells]:
+    rows = more()
+    names = [column[0] for column in cursor.description or ()]
+    fields = [_field(name, declared[n] if declared else "", [row[n] for row in rows]) for n, name in enumerate(names)]
+    yield Cells(fields, rows)
+    while rows := more():
+        yield Cells(fields, rows)
 
 
 def _field(name: str, declared: str, cells: list[Any]) -> Field:
@@ -111,7 +179,7 @@ def _field(name: str, declared: str, cells: list[Any]) -> Field:
     return Field(name, Type.BINARY, -1, 0) if kind in ("BLOB", "BINARY") else Field(name, Type.STRING, UNLIMITED)
 
 
-def _column(field: Field, cells: list[Any]) -> Column:
+def _column(field: Field, cells: Sequence[Any]) -> Column:
     """Any column may hold any storage class."""
     classes = set(map(type, cells)) - {type(None)}
     natural: dict[Type, set[type]] = {

@@ -1,8 +1,7 @@
 """SQL: runs a script. The statements before a failing one stay committed."""
 
-from pykitchen.api import ConnectionName, Entry, Result, Tags, locate, tag
-from pykitchen.db.scripts import run_script
-from pykitchen.values import text
+from pykitchen.api import ConnectionName, Entry, Result, Tags, tag
+from pykitchen.db.scripts import run_script, script_in
 
 
 class Settings(Tags):
@@ -17,10 +16,6 @@ class Settings(Tags):
 class Sql(Entry[Settings]):
     def run(self, previous: Result) -> Result:
         s = self.settings
-        script = s.sql
-        if s.from_file:
-            script = (
-                locate(s.file).read_bytes().decode(text.charset(), text.bad_character_rule()).removeprefix("\ufeff")
-            )
+        script = script_in(s.file) if s.from_file else s.sql
         run_script(self.connect(s.connection), self.variables.expand(script) if s.expand else script, s.single)
         return previous.passed()

@@ -1,15 +1,14 @@
 """Execute SQL script: once before any row moves, or once for each row."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from pykitchen.api import (
     Batch,
     Column,
     ConnectionName,
-    Failure,
     Field,
+    Fields,
     KettleError,
     Output,
     Rejected,
@@ -19,14 +18,16 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.scripts import run_script
-from pykitchen.db.session import DatabaseError
+from pykitchen.db.session import Row
+from pykitchen.db.sql_text import Piece
+from pykitchen.steps.database.row_by_row import for_each
 
 
 class Statistics(Tags):
-    updated: str = tag("update_field", "Field for the rows updated.")
-    inserted: str = tag("insert_field", "Field for the rows inserted.")
-    deleted: str = tag("delete_field", "Field for the rows deleted.")
-    read: str = tag("read_field", "Field for the rows read.")
+    updated: str = tag("update_field", "Field for the rows updated.", inject="UPDATE_STATS")
+    inserted: str = tag("insert_field", "Field for the rows inserted.", inject="INSERT_STATS")
+    deleted: str = tag("delete_field", "Field for the rows deleted.", inject="DELETE_STATS")
+    read: str = tag("read_field", "Field for the rows read.", inject="READ_STATS")
 
     def columns(self, runs: Sequence[Counter[str]]) -> list[Column]:
         names = {"UPDATE": self.updated, "INSERT": self.inserted, "DELETE": self.deleted, "SELECT": self.read}
@@ -63,34 +64,35 @@ class ExecuteSql(Step[Settings]):
             yield from self._for_each_row(batch)
 
     def _for_each_row(self, batch: Batch) -> Iterator[Output]:
-        s, runs, failures = self.settings, dict[int, Counter[str]](), list[Failure]()
-        arguments = batch.select(s.arguments)
-        for number, row in enumerate(self.session.parameters(arguments) if s.bind else arguments.text_rows()):
-            sql, parameters = (self.sql, row) if s.bind else (self._pasted(row, arguments), ())
-            try:
-                with self.session.attempt():
-                    runs[number] = run_script(self.session, sql, s.single, parameters)
-            except DatabaseError as error:
-                failures.append(Failure(number, str(error)))
-                if not self.copy.has_error_hop:
-                    break
+        if not len(batch):
+            yield batch.add(*self.settings.statistics.columns([]))
+            return
+        s, arguments = self.settings, batch.select(self.settings.arguments)
+        if s.bind:
+            scripts = [(self.sql, row) for row in self.session.parameters(arguments)]
+        else:
+            scripts = [(sql, ()) for sql in map(self._paster(arguments.fields), arguments.text_rows())]
+        runs, failures = for_each(
+            self, self.session, scripts, lambda it: run_script(self.session, it[0], s.single, it[1])
+        )
         yield batch.take(list(runs)).add(*s.statistics.columns(list(runs.values())))
         yield Rejected(batch, failures)
 
-    def _pasted(self, row: Sequence[str | None], arguments: Batch) -> str:
+    def _paster(self, fields: Fields) -> Callable[[Row], str]:
         """Every `?` takes a value's text. Inside a string literal, the value cannot end that literal."""
-        if self.sql.count("?") > len(row):
-            raise KettleError(f"The SQL has {self.sql.count('?')} ? marker(s), but {len(row)} argument(s) are listed")
-        values, parts = zip(row, arguments.fields, strict=True), []
-        for kind, text in self.session.syntax.pieces(self.sql):
-            first, *rest = text.split("?")
-            parts.append(first)
-            for following, (value, field) in zip(rest, values, strict=False):
-                value = value or ""
-                if kind == "string" and text[0] != "$":
-                    escapes = self.session.syntax.backslash_escapes or text[0] != "'"
-                    value = re.sub("''?", "''", value.replace("\\", "\\\\") if escapes else value)
-                elif self.settings.quote and field.type == Type.STRING:
-                    value = self.session.string_literal(value)
-                parts += [value, following]
-        return "".join(parts)
+        session, markers = self.session, self.sql.count("?")
+        if markers > len(fields):
+            raise KettleError(f"The SQL has {markers} ? marker(s), but {len(fields)} argument(s) are listed")
+        first, *following = self.sql.split("?")
+        places = [piece for piece in session.syntax.pieces(self.sql) for _ in range(piece.text.count("?"))]
+
+        def writer(place: Piece, field: Field) -> Callable[[str], str]:
+            opening = place.text[0]
+            if (place.kind == "string" and opening != "$") or (opening == '"' and place.kind == "name"):
+                return lambda value: session.inside_literal(value, opening)
+            if place.kind == "comment":
+                return lambda value: " ".join(value.replace("*/", "* /").replace("/*", "/ *").splitlines())
+            return session.string_literal if self.settings.quote and field.type == Type.STRING else str
+
+        writers = list(zip(map(writer, places, fields), following, strict=True))
+        return lambda row: first + "".join([write(row[n] or "") + text for n, (write, text) in enumerate(writers)])

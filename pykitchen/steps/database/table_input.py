@@ -1,9 +1,9 @@
 """Table input: the rows of a query, whose `?` markers may take values from another step."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 
 from pykitchen.api import Batch, ConnectionName, Info, KettleError, Step, Tags, tag
-from pykitchen.db.session import Row
 from pykitchen.engine.spool import Spool
 
 
@@ -22,31 +22,28 @@ class TableInput(Step[Settings]):
         self.session = self.connect(self.settings.connection)
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        sql = self.variables.expand(s.sql) if s.expand else s.sql
-        for parameters in self._parameter_rows():
-            for batch in self._query(sql, parameters):
-                self.counts.input += len(batch)
-                yield batch
+        for batches in self._results():
+            with closing(batches):
+                for batch in (
+                    self._drained(batches) if self.session.shared or self.session.reads_block_writers else batches
+                ):
+                    self.counts.input += len(batch)
+                    yield batch
 
-    def _parameter_rows(self) -> Iterator[Row]:
-        s = self.settings
-        rows = (
-            (row for batch in self.read(s.source) for row in self.session.parameters(batch)) if s.source else iter(())
-        )
+    def _results(self) -> Iterator[Generator[Batch, None, None]]:
+        s, session = self.settings, self.session
+        sql = self.variables.expand(s.sql) if s.expand else s.sql
+        parameters = map(session.parameters, self.read(s.source) if s.source else ())
         if s.each_row:
-            yield from rows
+            for rows in filter(None, parameters):
+                yield session.query(sql, rows[0], s.limit) if len(rows) == 1 else session.query_each(sql, rows, s.limit)
             return
-        values = tuple(value for row in rows for value in row)
+        values = tuple(value for rows in parameters for row in rows for value in row)
         if s.source and not values:
             raise KettleError(f"Expected to read parameters from the step [{s.source}], but it gave no row")
-        yield values
+        yield session.query(sql, values, s.limit)
 
-    def _query(self, sql: str, parameters: Row) -> Iterator[Batch]:
-        batches = self.session.query(sql, parameters, self.settings.limit)
-        if not (self.session.shared or self.session.reads_block_writers):
-            yield from batches
-            return
+    def _drained(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         with Spool() as drained:
             for batch in batches:
                 drained.append(batch)

@@ -1,13 +1,34 @@
 """Table output: inserts rows, in bulk and in stream order."""
 
+import functools
 import threading
 from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, ConnectionName, Failure, Fields, Operator, Output, Rejected, Tags, tag
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    ConnectionName,
+    Failure,
+    Field,
+    Fields,
+    KettleError,
+    Operator,
+    Output,
+    Rejected,
+    Tags,
+    Type,
+    tag,
+)
 from pykitchen.db.commits import Commits
+from pykitchen.db.session import Send
 from pykitchen.engine.spool import Spool
+
+MOST_WARNINGS = 20
+SHORT_GROUP = 10_000
+"""Up to this commit size, a copy of the step gets enough rows to end its group while another waits for its locks."""
 
 
 class Mapping(Tags):
@@ -25,47 +46,123 @@ class Settings(Tags):
     use_batch: bool = tag("use_batch", "Pass rows on only once they are committed.", inject="USE_BATCH_UPDATE")
     listed: bool = tag("specify_fields", "Store only the listed fields.", inject="SPECIFY_DATABASE_FIELDS")
     mappings: tuple[Mapping, ...] = tag("fields/field", "The listed fields.")
-    refused = {
-        "partitioning_enabled": "Partitioning by date",
-        "tablename_in_field": "A table name from a field",
-        "return_keys": "Returning generated keys",
-    }
+    by_date: bool = tag("partitioning_enabled", "Add a date to the table's name.", inject="PARTITION_OVER_TABLES")
+    date_field: str = tag("partitioning_field", "The field with it.", variables=True, inject="PARTITIONING_FIELD")
+    daily: bool = tag("partitioning_daily", "Add `_yyyyMMdd`.")
+    monthly: bool = tag("partitioning_monthly", "Add `_yyyyMM`.")
+    by_field: bool = tag("tablename_in_field", "Each row names its table.", inject="TABLE_NAME_DEFINED_IN_FIELD")
+    table_field: str = tag("tablename_field", "The field with that name.", variables=True, inject="TABLE_NAME_FIELD")
+    store_table_field: bool = tag("tablename_in_table", "Store that field too.", inject="STORE_TABLE_NAME")
+    return_keys: bool = tag("return_keys", "Add each row's generated key.", inject="RETURN_AUTO_GENERATED_KEY")
+    key_field: str = tag("return_field", "The field for it.", variables=True, inject="AUTO_GENERATED_KEY_FIELD")
 
 
 class TableOutput(Operator[Settings]):
     error_code = "TOP001"
 
     def start(self) -> None:
-        self.session = self.connect(self.settings.connection)
-        self.commits = Commits(self.session, self.settings.commit)
+        s = self.settings
+        self.keep_going = self.copy.has_error_hop or s.ignore_errors
+        self.together = self.copy.count > 1 and (self.keep_going or not 0 < s.commit <= SHORT_GROUP)
+        """Copies that could wait for each other's locks for ever take turns on one session."""
+        group = self.copy.part if self.together else None
+        opened = self.transformation.sessions.open(s.connection, self.variables, self.stop, group=group)
+        self.session = self.resources.enter_context(opened)
+        self.commits = Commits(self.session, s.commit)
+        self.batched = s.use_batch and self.commits.size > 0 and not s.return_keys
         self.uncommitted = self.resources.enter_context(Spool())
+        self.one_table = not (s.by_field or s.by_date)
+        self.warnings = 0
 
     def bind(self, fields: Fields) -> None:
         s = self.settings
-        self.table = self.session.table(s.schema, s.table)
-        self.fields = [fields.position(m.field) for m in s.mappings] if s.listed else range(len(fields))
-        self.columns = self.session.columns(self.table, [m.column for m in s.mappings] if s.listed else fields.names)
+        left_out = fields.position(s.table_field) if s.by_field and not s.store_table_field else None
+        unlisted = [position for position in range(len(fields)) if position != left_out]
+        self.fields = [fields.position(m.field) for m in s.mappings] if s.listed else unlisted
+        self.names = [m.column for m in s.mappings] if s.listed else [fields[n].name for n in unlisted]
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        if not len(batch):
-            yield batch
-            return
-        send = self.session.inserts(self.table, self.columns, batch.select(self.fields))
-        self._truncate_once()
-        keep_going = self.copy.has_error_hop or self.settings.ignore_errors
-        failures = self.commits.write(range(len(batch)), send, keep_going, self.table.transactional)
-        if failures and (self.copy.has_error_hop or not keep_going):
-            yield Rejected(batch, failures)
-            batch = batch.filter(~pl.int_range(len(batch), eager=True).is_in([failure.row for failure in failures]))
+        s, keys = self.settings, list[int | None]([None]) * (len(batch) * self.settings.return_keys)
+        failures = self._write(batch, keys) if len(batch) else []
+        good = batch.add(Column.of(Field(s.key_field, Type.INTEGER), keys)) if s.return_keys and s.key_field else batch
+        if failures and self.copy.has_error_hop:
+            good = good.filter(~pl.int_range(len(batch), eager=True).is_in([failure.row for failure in failures]))
+        elif failures and not self.keep_going:
+            good = good.slice(0, failures[0].row)
         else:
             self._warn(failures)
-        self.counts.output += len(batch)
-        yield from self._committed(batch) if self.settings.use_batch and self.commits.size else [batch]
+            failures = []
+        for ready in self._committed(good) if self.batched and len(batch) else [good]:
+            self.counts.output += len(ready)
+            yield ready
+        if failures:
+            code = "TOP0002" if self.batched and not self.session.errors_end_transaction else None
+            yield Rejected(batch, [failure._replace(code=code) for failure in failures])
 
     def finish(self) -> Iterator[Batch]:
         self._truncate_once()
         self.commits.finish()
-        yield from self.uncommitted.drain()
+        for batch in self.uncommitted.drain():
+            self.counts.output += len(batch)
+            yield batch
+
+    def _write(self, batch: Batch, keys: list[int | None]) -> list[Failure]:
+        s, values = self.settings, batch.select(self.fields).settled()
+        if self.one_table:
+            send = self._inserts(s.table, values, keys, range(len(batch)))
+            divisible = self.session.table(s.schema, s.table).transactional
+        else:
+            tables = self._table_names(batch)
+            send = self._spread(tables, values, keys)
+            divisible = all(self.session.can_undo(s.schema, name) for name in tables.unique())
+        self._truncate_once()
+        with self.session.lock:
+            failures = self.commits.write(range(len(batch)), send, self.keep_going, divisible)
+            if self.together and self.commits.size and (self.keep_going or not failures):
+                self.commits.finish()
+        return failures
+
+    def _inserts(self, name: str, values: Batch, keys: list[int | None], places: range | list[int]) -> Send:
+        """`places` says where in `keys` the key of each row belongs."""
+        table = self.session.table(self.settings.schema, name)
+        columns = self.session.columns(table, self.names)
+        if not self.settings.return_keys:
+            return self.session.inserts(table, columns, values)
+        insert = self.session.inserts_with_keys(table, columns, values)
+
+        def send(rows: range) -> None:
+            for row, key in zip(rows, insert(rows), strict=True):
+                keys[places[row]] = key
+
+        return send
+
+    def _spread(self, tables: pl.Series, values: Batch, keys: list[int | None]) -> Send:
+        """A run of rows goes table by table. If that order is refused, `Commits` falls back to shorter runs."""
+        groups = tables.to_frame("table").with_row_index().group_by("table", maintain_order=True).agg("index")
+        places = dict(zip(groups["table"], groups["index"], strict=True))
+
+        @functools.cache
+        def inserts(name: str) -> Send:
+            return self._inserts(name, values.take(places[name]), keys, places[name].to_list())
+
+        def send(rows: range) -> None:
+            for name in tables[rows.start : rows.stop].unique(maintain_order=True):
+                inserts(name)(range(places[name].search_sorted(rows.start), places[name].search_sorted(rows.stop)))
+
+        return send
+
+    def _table_names(self, batch: Batch) -> pl.Series:
+        s = self.settings
+        source = batch[s.table_field if s.by_field else s.date_field].settled()
+        if s.by_field:
+            names = source.texts()
+        elif source.field.type.is_temporal and (s.daily or s.monthly):
+            names = f"{s.table}_" + source.but(mask="yyyyMMdd" if s.daily else "yyyyMM", zone="").texts()
+        else:
+            raise KettleError(f"Partitioning needs days or months to be chosen, and a date in [{s.date_field}]")
+        if rows := (names.fill_null("") == "").arg_true().to_list():
+            raise BadRows([Failure(row, "It is empty, so the row has no table", source.field.name) for row in rows])
+        return names
 
     def _committed(self, batch: Batch) -> Iterator[Batch]:
         """Later steps may rely on finding, from their own sessions, the rows that they are given."""
@@ -76,16 +173,17 @@ class TableOutput(Operator[Settings]):
         self.uncommitted.append(batch.slice(max(committed, 0)))
 
     def _truncate_once(self) -> None:
-        """The first copy to get here truncates. It commits if there are others, which would wait for its lock."""
-        if self.settings.truncate:
+        """The first copy to get here truncates. It commits if others would wait for its lock."""
+        if self.settings.truncate and self.one_table:
             lock, done = self.transformation.shared.setdefault(self.copy.part, (threading.Lock(), threading.Event()))
             with lock:
                 if not done.is_set():
                     self.session.truncate(self.session.table(self.settings.schema, self.settings.table))
-                    if self.copy.count > 1:
+                    if self.copy.count > 1 and not self.together:
                         self.session.commit()
                     done.set()
 
     def _warn(self, failures: list[Failure]) -> None:
-        for failure in failures[:20]:
-            self.log.basic(f"WARNING: Couldn't insert row into table {self.table.sql}: {failure.message}")
+        for failure in failures[: max(MOST_WARNINGS - self.warnings, 0)]:
+            self.log.basic(f"WARNING: Couldn't insert row into table: {failure.message}")
+        self.warnings += len(failures)

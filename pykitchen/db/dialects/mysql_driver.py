@@ -1,0 +1,92 @@
+"""What PyMySQL's public interface lacks: a reset, a file sent only when named, and quick reading of many rows."""
+
+import socket
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import pymysql
+from pymysql.constants import COMMAND, CR
+
+from pykitchen.db.session import FETCH_ROWS
+
+FEW_ROWS = 500
+"""Up to this many, PyMySQL is done before the compiled parser is imported."""
+
+_RESET_CONNECTION = 0x1F
+_BUFFER_BYTES = 1 << 18
+_BYTES, _UTF8 = 0, 1
+_NO_DECODERS = pymysql.converters.encoders
+
+
+def connect(arguments: dict[str, Any], insist_on_tls: bool) -> Any:
+    """A connection whose values arrive as text or bytes."""
+    driver: Any = pymysql.connect(**arguments, conv=_NO_DECODERS, defer_connect=True)
+    driver._ssl_required = insist_on_tls
+    wait, driver._read_timeout = driver._read_timeout, driver.connect_timeout  # or a silent server is awaited for ever
+    driver.connect()
+    driver._read_timeout = wait
+    driver._sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    driver._rfile.close()
+    driver._rfile = driver._sock.makefile("rb", _BUFFER_BYTES)
+    return driver
+
+
+def reset(driver: Any) -> None:
+    driver._execute_command(_RESET_CONNECTION, b"")
+    driver._read_ok_packet()
+
+
+def hang_up(driver: Any) -> None:
+    """Wake a thread that waits for the server."""
+    socket.socket.shutdown(driver._sock, socket.SHUT_RDWR)
+
+
+def abandon(driver: Any, cursor: Any) -> None:
+    """Close the connection in the middle of a result, where PyMySQL would read it to its end."""
+    cursor._result.unbuffered_active = False
+    cursor.connection = None
+    driver._force_close()
+
+
+def load(driver: Any, sql: str, content: BinaryIO) -> int:
+    """Run LOAD DATA LOCAL. The server gets `content`, whichever file it asks for."""
+    driver._execute_command(COMMAND.COM_QUERY, sql)
+    driver._read_packet()
+    try:
+        while chunk := content.read(1 << 16):
+            driver.write_packet(chunk)
+    except BaseException:
+        driver._force_close()  # or the server would keep half a file
+        raise
+    driver.write_packet(b"")
+    return int(driver._read_ok_packet().affected_rows)
+
+
+def rows(driver: Any, cursor: Any) -> Iterator[list[Any]]:
+    """The rows of an unbuffered cursor, in at least one part.
+
+    asyncmy's compiled parser takes the whole rows that lie in the socket's buffer. All else, such as a row that is
+    cut off, an error and the end of the result, is left to PyMySQL.
+    """
+    found = list(cursor.fetchmany(FEW_ROWS))
+    if len(found) == FEW_ROWS:
+        from asyncmy.protocol import parse_rows_from_buffer
+
+        forms = tuple((_UTF8 if encoding else _BYTES, encoding, None) for encoding, _ in cursor._result.converters)
+        while True:
+            try:
+                waiting = bytearray(driver._rfile.peek())
+            except OSError as error:
+                driver._force_close()
+                raise pymysql.OperationalError(CR.CR_SERVER_LOST, f"Lost the connection ({error})") from None
+            used, driver._next_seq_id = parse_rows_from_buffer(
+                waiting, 0, len(waiting), forms, driver._next_seq_id, found
+            )
+            driver._rfile.read(used)
+            if (row := cursor.fetchone()) is None:
+                break
+            found.append(row)
+            if len(found) >= FETCH_ROWS:
+                yield found
+                found = []
+    yield found

@@ -1,0 +1,230 @@
+"""The life of a driver's connection: login, interruption, transactions, sharing and reuse."""
+
+import copy
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+from pykitchen.db.errors import CannotConnect, DatabaseError, SessionLost
+from pykitchen.db.names import Names
+from pykitchen.errors import Stopped
+from pykitchen.model.connection import Connection
+from pykitchen.stop import Stop
+
+
+@dataclass
+class _Transaction:
+    """One for each connection of a driver, however many sessions have joined it."""
+
+    parties: set["Link"] = field(default_factory=set)
+    """Those with work in it."""
+    undone: set["Link"] = field(default_factory=set)
+    """Those whose work another's failure has taken with it."""
+
+
+class Link(Names, ABC):
+    """Starts in autocommit mode. It may serve several steps, so every use of the driver holds `lock`."""
+
+    driver_error: type[Exception]
+    savepoints: tuple[str, str, str] | None = (
+        "SAVEPOINT pykitchen",
+        "ROLLBACK TO SAVEPOINT pykitchen",
+        "RELEASE SAVEPOINT pykitchen",
+    )
+    single_writer: ClassVar[bool] = False
+    """One open transaction keeps all others out, so the steps of a transformation have to join the same one."""
+
+    def __init__(self, connection: Connection, stop: Stop) -> None:
+        super().__init__(connection)
+        self.lock = threading.RLock()
+        self._transaction = _Transaction()
+        self.reusable = True
+        """Nothing has been done to it that `_reset` would miss."""
+        self._serve(stop)
+        try:
+            self.driver = self._connect()
+        except (self.driver_error, OSError) as error:
+            raise CannotConnect(f"Cannot connect to the database [{connection.name}]: {self._message(error)}") from None
+        try:
+            self._set_up()
+        except BaseException:
+            self.close()
+            raise
+
+    # What a dialect defines
+
+    @classmethod
+    def check(cls, connection: Connection) -> None:
+        """Raise `Unsupported` for an option that cannot be honoured."""
+
+    @abstractmethod
+    def _connect(self) -> Any:
+        """A DB-API connection in autocommit mode."""
+
+    def _configure(self) -> None:
+        """Make the session's settings, after the login and after each reset."""
+
+    def _reset(self) -> bool:
+        """Bring the server's side back to what it is after a login, if that can be done."""
+        return False
+
+    @abstractmethod
+    def _begin(self) -> None:
+        """Leave autocommit mode."""
+
+    def _commit(self) -> None:
+        self.driver.commit()
+
+    @abstractmethod
+    def _cancel(self) -> None:
+        """Interrupt the running statement, from another thread."""
+
+    @abstractmethod
+    def execute(self, sql: str) -> int: ...
+
+    def _message(self, error: Exception) -> str:
+        return str(error).strip()
+
+    def _is_lost(self, error: Exception) -> bool:
+        return False
+
+    # Use
+
+    @contextmanager
+    def using(self) -> Iterator[None]:
+        """Around every use of the driver: takes the lock, lets a stop interrupt, and translates the errors."""
+        with self.lock:
+            self.stop.check()
+            self.check_intact()
+            if not self.autocommit:
+                self._uncommitted = True
+                self._transaction.parties.add(self)
+            try:
+                with self.stop.calling(self._cancel):
+                    yield
+            except self.driver_error as error:
+                if self.stop.is_set:
+                    raise Stopped from None
+                kind = SessionLost if self._is_lost(error) else DatabaseError
+                raise kind(f"The database [{self.connection.name}] reports: {self._message(error)}") from None
+
+    @property
+    def has_work(self) -> bool:
+        """Whether a rollback could lose anything."""
+        return bool(self._transaction.parties)
+
+    def begin(self) -> None:
+        """From now on, nothing stays without a `commit`."""
+        if self.autocommit:
+            with self.using():
+                self._begin()
+            self.autocommit = False
+
+    def commit(self) -> None:
+        """Where sessions have joined, it takes effect once none of them has unfinished work."""
+        with self.lock:
+            self.check_intact()
+            parties = self._transaction.parties
+            if self._uncommitted and not self.shared:
+                if not any(party._uncommitted for party in parties - {self}):
+                    with self.using():
+                        self._commit()
+                    parties.clear()
+                self._uncommitted = False
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If the block raises `DatabaseError`, its work is undone and the earlier work of the transaction stays."""
+        with self.lock:
+            earlier_work = self.has_work
+            mark, undo, release = self.savepoints if earlier_work and self.savepoints else ("", "", "")
+            if mark:
+                self.execute(mark)
+            try:
+                yield
+            except DatabaseError as error:
+                if earlier_work and not mark:
+                    raise SessionLost(str(error)) from None
+                try:
+                    self._undo(undo, release)
+                except DatabaseError:  # the statement ended the transaction, and the savepoint with it
+                    raise SessionLost(str(error)) from None
+                raise
+            if release:
+                self._release_savepoint(release)
+
+    def _undo(self, undo: str, release: str) -> None:
+        if undo:
+            self.execute(undo)
+            if release:
+                self.execute(release)
+        elif not self.autocommit:
+            with self.using():
+                self._roll_back()
+
+    def _release_savepoint(self, release: str) -> None:
+        with suppress(DatabaseError):  # DDL commits on some databases, which releases it too
+            self.execute(release)
+
+    def _roll_back(self) -> None:
+        self._transaction.undone |= self._transaction.parties - {self}
+        self._transaction.parties.clear()
+        self._uncommitted = False
+        self.driver.rollback()
+
+    def check_intact(self) -> None:
+        if self in self._transaction.undone:
+            raise SessionLost(f"The writes to [{self.connection.name}] were undone with those of another step")
+
+    # Sharing and reuse
+
+    def sibling(self, connection: Connection, stop: Stop) -> Self:
+        """A session for another step, in the same transaction."""
+        other = copy.copy(self)
+        other.connection = connection
+        other._serve(stop)
+        return other
+
+    def leave(self) -> None:
+        """Roll back what is not committed."""
+        with self.lock:
+            if self._uncommitted and self not in self._transaction.undone:
+                try:
+                    self._roll_back()
+                except (self.driver_error, OSError):
+                    self.reusable = False
+
+    def recycle(self) -> bool:
+        """Forget all that has been done in the session. If that fails, it can only be closed."""
+        self.leave()
+        with suppress(self.driver_error, OSError):
+            return self.reusable and not self.stop.is_set and self._reset()
+        return False
+
+    def resumed(self, connection: Connection, stop: Stop) -> Self:
+        """A new session on this recycled one's login."""
+        other = self.sibling(connection, stop)
+        other._transaction = _Transaction()
+        other._set_up()
+        return other
+
+    def close(self) -> None:
+        """What is not committed is rolled back."""
+        with self.lock, suppress(self.driver_error, OSError), closing(self.driver):
+            self.leave()
+
+    def _serve(self, stop: Stop) -> None:
+        self.stop = stop
+        self.shared = False
+        """The transformation commits it at its end; `commit` does nothing until then."""
+        self.autocommit = True
+        self._uncommitted = False
+
+    def _set_up(self) -> None:
+        with self.using():
+            self._configure()
+        for statement in self.syntax.statements(self.connection.attribute("SQL_CONNECT")):
+            self.execute(statement)

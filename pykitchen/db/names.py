@@ -1,0 +1,79 @@
+"""How a database spells names and strings. None of it needs a server."""
+
+import re
+from collections.abc import Callable
+
+from pykitchen.db.keywords import RESERVED
+from pykitchen.db.sql_text import Syntax
+from pykitchen.model.connection import Connection
+
+_NEEDS_QUOTES = re.compile(r"[ /\-+,*(){}\[\]%@?.]")
+
+
+class Names:
+    syntax: Syntax = Syntax()
+    quotes: tuple[str, str] = ('"', '"')
+    reserved: frozenset[str] = RESERVED
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def string_literal(self, text: str) -> str:
+        escaped = text.replace("\\", "\\\\") if self.syntax.backslash_escapes else text
+        return "'" + escaped.replace("'", "''") + "'"
+
+    def inside_literal(self, value: str, quote: str) -> str:
+        """A value to paste behind this opening quote, which it cannot close. Quotes that are doubled already stay."""
+        if self.syntax.backslash_escapes or quote in "eE":
+            value = value.replace("\\", "\\\\")
+        sign = '"' if quote == '"' else "'"
+        return value.replace(sign * 2, sign).replace(sign, sign * 2)
+
+    def delimited(self, name: str) -> str:
+        """Exactly this name."""
+        opening, closing_quote = self.quotes
+        return opening + name.replace(closing_quote, closing_quote * 2) + closing_quote
+
+    def spellings(self, name: str) -> list[str]:
+        """What a name typed into a step may stand for, the likeliest first. Kettle only quotes where it must."""
+        if self.connection.flag("FORCE_IDENTIFIERS_TO_LOWERCASE"):
+            name = name.lower()
+        elif self.connection.flag("FORCE_IDENTIFIERS_TO_UPPERCASE"):
+            name = name.upper()
+        if name.startswith(self.quotes[0]) and name.endswith(self.quotes[1]) and len(name) > 2:
+            return [name[1:-1]]
+        return [name] if self._is_exact(name) else list(dict.fromkeys([self._folded(name), name]))
+
+    def _folded(self, name: str) -> str:
+        """What the database makes of a name without quotes."""
+        return name
+
+    def quote(self, name: str) -> str:
+        opening, closing_quote = map(re.escape, self.quotes)
+        part = rf"(?:{opening}[^{closing_quote}]+{closing_quote}|\w+)"
+        if self.quotes[0] in name and re.fullmatch(rf"{part}(?:\.{part})*", name):
+            return name
+        return self.delimited(self.spellings(name)[0])
+
+    def qualified(self, schema: str, name: str) -> str:
+        return self._combined(self.quote, schema, name)
+
+    def readable(self, name: str, schema: str | None = None) -> str:
+        """A name as Kettle writes it into scripts, with quotes only where it needs them."""
+        if schema is not None:
+            return self._combined(self.readable, schema, name)
+        spelled = self.spellings(name)[-1]
+        if self.is_reserved(name):
+            return self.delimited(spelled)
+        return self.quote(name) if self._is_exact(name) or self.quotes[0] in name else spelled
+
+    def is_reserved(self, name: str) -> bool:
+        return name.lower() in self.reserved
+
+    def _is_exact(self, name: str) -> bool:
+        return bool(self.connection.flag("QUOTE_ALL_FIELDS") or _NEEDS_QUOTES.search(name))
+
+    def _combined(self, quote: Callable[[str], str], schema: str, name: str) -> str:
+        schema = schema or self.connection.attribute("PREFERRED_SCHEMA_NAME")
+        dots = ".." if self.connection.flag("MSSQL_DOUBLE_DECIMAL_SEPARATOR") else "."
+        return dots.join(quote(part) for part in (schema, name) if part)

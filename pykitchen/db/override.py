@@ -1,0 +1,53 @@
+"""Points a connection at a SQLAlchemy URL, from outside the files."""
+
+import re
+
+from pykitchen import system
+from pykitchen.db import options
+from pykitchen.errors import Unsupported
+from pykitchen.model import passwords
+from pykitchen.model.connection import Attribute, Connection
+from pykitchen.model.tags import Password
+
+_NATIVE = {
+    **dict.fromkeys(("postgresql", "postgres", "postgresql+psycopg2"), "POSTGRESQL"),
+    **dict.fromkeys(("mysql", "mysql+pymysql"), "MYSQL"),
+    **dict.fromkeys(("mariadb", "mariadb+pymysql"), "MARIADB"),
+    "sqlite": "SQLITE",
+}
+_SECURITY = re.compile("ssl|tls|encrypt|trust|cert|integrity|checksum", re.IGNORECASE)
+
+
+def overridden(connection: Connection) -> Connection | None:
+    """The connection as its setting redefines it, if there is one. Databases with a dialect of ours keep that."""
+    setting = options.override_setting(connection)
+    if not (given := system.setting(setting).strip()):
+        return None
+    from sqlalchemy import exc, make_url
+
+    try:
+        url = make_url(passwords.decrypt(given))
+    except (exc.ArgumentError, ValueError):
+        raise Unsupported(f"{setting} is no SQLAlchemy URL. One looks like postgresql://user@host/database") from None
+    if url.username is None and url.host:
+        url = url.set(username=connection.user or None, password=connection.password or None)
+    kind = _NATIVE.get(url.drivername, "SQLALCHEMY")
+    if kind != connection.type and not url.query and url.get_backend_name() != "sqlite":
+        for name, value in connection.options.items():
+            if _SECURITY.search(name) and value.lower() not in ("false", "disable", "disabled"):
+                raise Unsupported(
+                    f"The connection [{connection.name}] has the option {name}, but the URL in {setting} has no "
+                    "options. Say in the URL how the link is to be secured."
+                )
+    if kind == "SQLALCHEMY":
+        whole = Attribute(code="SQLALCHEMY_URL", value=url.render_as_string(hide_password=False))
+        return connection.but(type=kind, access="Native", attributes=(whole, *connection.attributes))
+    return connection.but(
+        type=kind,
+        access="Native",
+        host=url.host or "",
+        port=str(url.port or -1),
+        database=url.database or "",
+        user=url.username or "",
+        password=Password(url.password or ""),
+    ).with_options({name: values[-1] for name, values in url.normalized_query.items()})

@@ -1,0 +1,32 @@
+"""Check DB connections: true if a new login works for each."""
+
+from contextlib import closing
+
+from pykitchen.api import ConnectionName, Entry, KettleError, Result, Tags, tag
+from pykitchen.db import dialects
+
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600}
+
+
+class Check(Tags):
+    connection: ConnectionName = tag("name", "The database.")
+    hold: int = tag("waitfor", "How long to keep the connection open.", variables=True)
+    unit: str = tag("waittime", "`millisecond`, `second`, `minute` or `hour`.")
+
+
+class Settings(Tags):
+    checks: tuple[Check, ...] = tag("connections/connection", "The connections.")
+
+
+class CheckConnections(Entry[Settings]):
+    def run(self, previous: Result) -> Result:
+        errors = 0
+        for check in self.settings.checks:
+            try:
+                connection = self.job.definition.connection(check.connection, self.variables)
+                with closing(dialects.connect(connection, self.stop)):
+                    self.stop.sleep(check.hold * _SECONDS.get(check.unit.lower(), 0.001))
+            except KettleError as error:
+                self.log.error(str(error))
+                errors += 1
+        return previous.failed(errors) if errors else previous.passed()

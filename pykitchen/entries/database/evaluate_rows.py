@@ -1,0 +1,17 @@
+"""Evaluate rows number in a table: true if a table or query has the wanted number of rows."""
+
+from dataclasses import replace
+
+from pykitchen.api import Entry, Result
+from pykitchen.entries.database.row_count import RowCount
+from pykitchen.variables import is_true
+
+
+class EvaluateRows(Entry[RowCount]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        count, holds, rows = s.counted(self.connect(s.connection), self.variables)
+        self.log.detailed(f"{count} row(s) were counted")
+        result = s.with_rows(previous, rows).but(counts=replace(previous.counts, read=count))
+        as_error = is_true(self.variables.get("KETTLE_COMPATIBILITY_SET_ERROR_ON_SPECIFIC_JOB_ENTRIES"))
+        return result.passed() if holds else result.failed(int(as_error))

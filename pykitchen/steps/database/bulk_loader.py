@@ -1,0 +1,71 @@
+"""What the bulk loaders share: a list of columns, and a table that is first touched at the first row."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from pykitchen.api import Batch, Column, ConnectionName, Fields, KettleError, Operator, Output, Rejected, Tags, tag
+from pykitchen.db.commits import Commits
+from pykitchen.db.session import Send
+from pykitchen.errors import Failure
+
+
+class Mapping(Tags):
+    column: str = tag("stream_name", "The table's column.", inject="FIELD_TABLE")
+    field: str = tag("field_name", "The field stored in it; blank for the column's name.", inject="FIELD_STREAM")
+
+
+class LoaderSettings(Tags):
+    connection: ConnectionName = tag("connection", "The database.", inject="CONNECTION_NAME")
+    schema: str = tag("schema", "The table's schema.", variables=True, inject="SCHEMA_NAME")
+    table: str = tag("table", "The table.", variables=True, inject="TABLE_NAME")
+    mappings: tuple[Mapping, ...] = tag("mapping", "The columns to load.")
+
+
+S = TypeVar("S", bound=LoaderSettings)
+
+
+class BulkLoader(Operator[S]):
+    keeps_going = False
+    """Whether `refused` is given all the refused rows of a batch, or loading ends at the first."""
+
+    def open(self, commit_size: int = 0, database: str = "") -> None:
+        sessions, together = self.transformation.sessions, self.copy.part if self.copy.count > 1 else None
+        opened = sessions.open(self.settings.connection, self.variables, self.stop, database.strip(), together)
+        self.session = self.resources.enter_context(opened)
+        self.commits = Commits(self.session, commit_size)
+
+    def mappings(self, fields: Fields) -> tuple[Any, ...]:
+        return self.settings.mappings
+
+    def bind(self, fields: Fields) -> None:
+        s, self.mapped = self.settings, self.mappings(fields)
+        if not self.mapped:
+            raise KettleError("No fields are listed to load")
+        self.positions = [fields.position(m.field or m.column) for m in self.mapped]
+        self.table = self.session.table(s.schema, s.table)
+        self.columns = self.session.columns(self.table, [m.column for m in self.mapped])
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        if len(batch):
+            send = self.prepare([batch[position] for position in self.positions])
+            with self.session.lock:
+                if self.transformation.shared.setdefault((self.copy.part, "begun"), self) is self:
+                    self.before_first_row()
+                    self.transformation.shared[self.copy.part, "begun"] = None
+                failures = self.commits.write(range(len(batch)), send, self.keeps_going, self.table.transactional)
+            yield from self.refused(batch, failures)
+            self.counts.output += len(batch)
+        yield batch
+
+    def finish(self) -> tuple[()]:
+        self.commits.finish()
+        return ()
+
+    def prepare(self, columns: list[Column]) -> Send:
+        return self.session.inserts(self.table, self.columns, Batch.of(columns))
+
+    def before_first_row(self) -> None:
+        """Called in one copy of the step only."""
+
+    def refused(self, batch: Batch, failures: list[Failure]) -> Iterator[Output]:
+        yield Rejected(batch, failures)

@@ -1,0 +1,83 @@
+"""Dynamic SQL row: joins each row to the result of the query that it carries."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pykitchen.api import (
+    Batch,
+    ConnectionName,
+    Failure,
+    Field,
+    Fields,
+    KettleError,
+    Operator,
+    Output,
+    Rejected,
+    Tags,
+    tag,
+)
+from pykitchen.db.session import FETCH_ROWS, Cells, DatabaseError
+
+
+class Settings(Tags):
+    connection: ConnectionName = tag("connection", "The database.")
+    field: str = tag("sql_fieldname", "The field with the query.")
+    template: str = tag("sql", "A query that gives the names and types of the new fields.")
+    expand: bool = tag("replace_vars", "Replace variables in the queries.")
+    limit: int = tag("rowlimit", "The most rows of each query; 0 for all.")
+    outer: bool = tag("outer_join", "Keep a row whose query finds nothing.")
+    on_change: bool = tag("query_only_on_change", "Reuse the result while the query stays the same.")
+
+
+class DynamicSqlRow(Operator[Settings]):
+    error_code = "DynamicSQLRow001"
+
+    def start(self) -> None:
+        self.session = self.connect(self.settings.connection)
+        self.last: tuple[str | None, Sequence[Sequence[Any]]] = (None, ())
+
+    def bind(self, fields: Fields) -> None:
+        if not self.settings.template.strip():
+            raise KettleError("The template SQL is empty")
+        self.added = self.session.cells(self._expanded(self.settings.template), limit=1).fields
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        owners, rows, failures = list[int](), list[Sequence[Any]](), list[Failure]()
+        nothing = [[None] * len(self.added)] * self.settings.outer
+        for number, sql in enumerate(batch[self.settings.field].texts()):
+            try:
+                found = self._result(self._expanded(sql or "")) or nothing
+            except DatabaseError as error:
+                failures.append(Failure(number, str(error)))
+                if self.copy.has_error_hop:
+                    continue
+                break
+            owners += [number] * len(found)
+            rows += found
+            if len(rows) >= FETCH_ROWS:
+                yield self._joined(batch, owners, rows)
+                owners, rows = [], []
+        yield self._joined(batch, owners, rows)
+        yield Rejected(batch, failures)
+
+    def _joined(self, batch: Batch, owners: list[int], rows: list[Sequence[Any]]) -> Batch:
+        return batch.take(owners).add(*self.session.batch(Cells(self.added, rows)).columns)
+
+    def _expanded(self, sql: str) -> str:
+        return self.variables.expand(sql) if self.settings.expand else sql
+
+    def _result(self, sql: str) -> Sequence[Sequence[Any]]:
+        s = self.settings
+        self.counts.input += 1
+        if not (s.on_change and sql == self.last[0]):
+            with self.session.attempt():
+                fields, rows = self.session.cells(sql, limit=s.limit)
+            if rows and _types(fields) != _types(self.added):
+                raise DatabaseError(f"The query gives ({_types(fields)}), but the template has ({_types(self.added)})")
+            self.counts.input += len(rows) - (0 < s.limit == len(rows))
+            self.last = sql, rows
+        return self.last[1]
+
+
+def _types(fields: Sequence[Field]) -> str:
+    return ", ".join(field.type.value for field in fields)

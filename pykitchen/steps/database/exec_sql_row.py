@@ -1,0 +1,54 @@
+"""Execute row SQL script: runs the SQL that each row carries, or the file that it names."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, ConnectionName, Operator, Output, Rejected, Tags, tag
+from pykitchen.db.scripts import run_script, script_in
+from pykitchen.db.session import DatabaseError
+from pykitchen.errors import describe
+from pykitchen.steps.database.exec_sql import Statistics
+from pykitchen.steps.database.row_by_row import for_each
+
+
+class Settings(Tags):
+    connection: ConnectionName = tag("connection", "The database.", inject="CONNECTION_NAME")
+    field: str = tag("sql_field", "The field with the script.", inject="SQL_FIELD_NAME")
+    from_file: bool = tag("sqlFromfile", "It holds a file's name instead.", inject="READ_SQL_FROM_FILE")
+    single: bool = tag("sendOneStatement", "Do not split at semicolons.", default=True, inject="SEND_SINGLE_STATEMENT")
+    commit: int = tag("commit", "Rows to a commit; 0 commits each statement.", inject="COMMIT_SIZE")
+    statistics: Statistics = tag(".", "Fields for what it did.")
+
+
+class ExecuteRowSql(Operator[Settings]):
+    error_code = "ExecSQLRow001"
+
+    def start(self) -> None:
+        self.session = self.connect(self.settings.connection)
+        self.done = 0
+        if self.settings.commit > 0:
+            self.session.begin()
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        runs, failures = for_each(self, self.session, batch[self.settings.field].texts(), self._run, self._count)
+        yield batch.take(list(runs)).add(*self.settings.statistics.columns(list(runs.values())))
+        yield Rejected(batch, failures)
+
+    def finish(self) -> tuple[()]:
+        self.session.commit()
+        return ()
+
+    def _run(self, text: str | None) -> Counter[str]:
+        if not text:
+            raise DatabaseError(f"The field [{self.settings.field}] is empty")
+        try:
+            script = script_in(text) if self.settings.from_file else text
+        except (OSError, UnicodeError) as error:
+            raise DatabaseError(describe(error)) from None
+        return run_script(self.session, script, self.settings.single)
+
+    def _count(self) -> None:
+        """Kettle counts the rows before this one, so its first commit follows the first row."""
+        if self.settings.commit > 0 and self.done % self.settings.commit == 0:
+            self.session.commit()
+        self.done += 1

@@ -1,0 +1,48 @@
+"""Metadata structure of stream: one row for each incoming field."""
+
+from collections.abc import Iterator
+
+from pykitchen.api import Batch, Column, Field, Step, Tags, Type, tag
+from pykitchen.engine.step_copy import StepCopy
+
+
+class Settings(Tags):
+    add_count: bool = tag("outputRowcount", "Add the number of incoming rows.")
+    count_field: str = tag("rowcountField", "The field for it.")
+
+
+class MetadataStructure(Step[Settings]):
+    def run(self) -> Iterator[Batch]:
+        fields, count = list[Field](), 0
+        for batch in self.read():
+            fields, count = list(batch.fields) if len(batch) else fields, count + len(batch)
+        origins = [self._origin(self.copy, field) for field in fields]
+        from_query = [origin.part.type == "TableInput" for origin in origins]
+        yield Batch.of(
+            [
+                _integers("Position", list(range(1, len(fields) + 1))),
+                Column.of(Field("Fieldname"), [field.name for field in fields]),
+                Column.of(Field("Comments"), [f.name if q else None for f, q in zip(fields, from_query, strict=True)]),
+                Column.of(Field("Type"), [field.type.value for field in fields]),
+                _integers("Length", [field.length for field in fields]),
+                _integers("Precision", [_precision(field) for field in fields]),
+                Column.of(Field("Origin"), [origin.part.name for origin in origins]),
+                *([_integers(self.settings.count_field, [count] * len(fields))] if self.settings.add_count else []),
+            ]
+        )
+
+    def _origin(self, copy: StepCopy, field: Field) -> StepCopy:
+        """The step furthest upstream from which the field has come unchanged."""
+        producers = [queue.producer for queue in copy.port.inputs]
+        for other in self.transformation.copies:
+            if other.port in producers and (field in other._layout.fields or not other._layout.fields):
+                return self._origin(other, field)
+        return copy
+
+
+def _integers(name: str, values: list[int]) -> Column:
+    return Column.of(Field(name, Type.INTEGER, -1, 0), values)
+
+
+def _precision(field: Field) -> int:
+    return {Type.INTEGER: 0, Type.BOOLEAN: -1, Type.STRING: -1}.get(field.type, field.precision)

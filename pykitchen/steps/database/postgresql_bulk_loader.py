@@ -1,0 +1,52 @@
+"""PostgreSQL bulk loader: one COPY transaction, in which the server reads each value from its text."""
+
+import polars as pl
+
+from pykitchen.api import Column, KettleError, Type, tag
+from pykitchen.db.dialects.postgresql import PostgreSQL
+from pykitchen.db.session import Send
+from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
+
+_MASKS = {"DATE": "yyyy-MM-dd", "DATETIME": "yyyy-MM-dd HH:mm:ss.SSS"}
+
+
+class DateMapping(Mapping):
+    date_mask: str = tag("date_mask", "`DATE` or `DATETIME`; anything else sends a date under its own mask.")
+
+
+class Settings(LoaderSettings):
+    mappings: tuple[DateMapping, ...] = tag("mapping", "The columns to load.")
+    action: str = tag("load_action", "`TRUNCATE` empties the table at the first row.", variables=True)
+    database: str = tag("dbname_override", "Another database of the same server.", variables=True)
+    no_effect = ("enclosure", "delimiter", "stop_on_error", "PsqlPath")
+
+
+class PostgreSQLBulkLoader(BulkLoader[Settings]):
+    def start(self) -> None:
+        self.open(database=self.settings.database)
+        if not isinstance(self.session, PostgreSQL):
+            raise KettleError(f"The connection [{self.settings.connection}] does not lead to PostgreSQL")
+        self.copies = self.session.copies
+
+    def before_first_row(self) -> None:
+        if self.settings.action.lower() == "truncate":
+            self.session.truncate(self.table)
+
+    def prepare(self, columns: list[Column]) -> Send:
+        return self.copies(self.table, self.columns, list(map(_texts, columns, self.mapped)))
+
+
+def _texts(column: Column, mapping: DateMapping) -> pl.Series:
+    """Unlike Table output, it keeps an empty string apart from null."""
+    kind = column.field.type
+    if kind.is_temporal and mapping.date_mask in _MASKS:
+        return Column(
+            column.field.but(type=Type.DATE, lazy=False, mask=_MASKS[mapping.date_mask], zone=""), column.to(Type.DATE)
+        ).texts()
+    if kind == Type.STRING or kind.is_temporal:
+        return column.texts()
+    if kind == Type.BINARY:
+        return "\\x" + column.values.bin.encode("hex")
+    if kind == Type.NUMBER:
+        return column.java_texts()
+    return column.to(Type.INTEGER) if kind == Type.BOOLEAN else column.values

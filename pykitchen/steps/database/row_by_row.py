@@ -1,0 +1,35 @@
+"""For steps that ask the database something for each row."""
+
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from typing import Any, TypeVar
+
+from pykitchen.api import Failure, Step
+from pykitchen.db.session import DatabaseError, Session
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def for_each(
+    step: Step[Any], session: Session, items: Iterable[T], ask: Callable[[T], R], then: Callable[[], object] = tuple
+) -> tuple[dict[int, R], list[Failure]]:
+    """The answers by row, and the refusals. Without an error hop, nothing is asked after the first refusal.
+
+    `then` follows each answer, outside the savepoint that lets the step go on after a refusal.
+    """
+    answers, failures = dict[int, R](), list[Failure]()
+    goes_on = step.copy.has_error_hop
+    guard = session.attempt if (goes_on and not session.autocommit) or session.shared else nullcontext
+    for row, item in enumerate(items):
+        try:
+            with guard():
+                answer = ask(item)
+        except DatabaseError as error:
+            failures.append(Failure(row, str(error)))
+            if not goes_on:
+                break
+        else:
+            then()
+            answers[row] = answer
+    return answers, failures

@@ -1,0 +1,67 @@
+"""Add sequence: numbers the rows from a counter of the transformation, or from a sequence of a database."""
+
+import threading
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, ConnectionName, Field, KettleError, Operator, Tags, Type, tag
+
+
+class Settings(Tags):
+    name: str = tag("valuename", "The field to add.")
+    from_database: bool = tag("use_database", "Take the numbers from a database.")
+    connection: ConnectionName = tag("connection", "That database.")
+    schema: str = tag("schema", "The sequence's schema.", variables=True)
+    sequence: str = tag("seqname", "The sequence.", variables=True)
+    from_counter: bool = tag("use_counter", "Take the numbers from a counter.")
+    counter: str = tag("counter_name", "Steps that name the same counter share it; blank for the field's name.")
+    start: int = tag("start_at", "The first number.", default=1, variables=True)
+    increment: int = tag("increment_by", "The distance to the next.", default=1, variables=True)
+    last: int = tag("max_value", "Past this, the counter starts again.", default=999_999_999, variables=True)
+
+    def validate(self) -> None:
+        if not self.from_database:  # Spoon saves a connection even for a counter
+            vars(self)["connection"] = ConnectionName()
+
+
+@dataclass
+class Counter:
+    start: int
+    increment: int
+    last: int
+    taken: int = field(default=0, compare=False)
+    lock: threading.Lock = field(default_factory=threading.Lock, compare=False)
+
+    def take(self, count: int) -> pl.Series:
+        with self.lock:
+            first, self.taken = self.taken, self.taken + count
+        turns = pl.int_range(first, first + count, eager=True)
+        if (self.last - self.start) * self.increment > 0:
+            period = (self.last - self.start) // self.increment + 1
+            turns = turns % period if period < first + count else turns
+        return turns * self.increment + self.start
+
+
+class Sequence(Operator[Settings]):
+    def start(self) -> None:
+        s = self.settings
+        if s.from_database:
+            self.session = self.connect(s.connection)
+            return
+        if not s.from_counter:
+            raise KettleError("Choose either a counter or a database sequence")
+        wanted, name = Counter(s.start, s.increment, s.last), s.counter or s.name
+        self.counter: Counter = self.transformation.shared.setdefault(("sequence", name), wanted)
+        if self.counter != wanted:
+            raise KettleError(f"Another step uses the counter [{name}] with another start, increment or maximum")
+
+    def process(self, batch: Batch) -> Batch:
+        s = self.settings
+        if not s.from_database:
+            numbers = self.counter.take(len(batch))
+        elif len(batch):
+            numbers = self.session.next_values(s.schema, s.sequence, len(batch))
+        else:
+            numbers = pl.Series(dtype=pl.Int64)
+        return batch.add(Column(Field(s.name, Type.INTEGER, 10, 0), numbers))
