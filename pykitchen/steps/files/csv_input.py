@@ -6,7 +6,21 @@ from typing import ClassVar, TypeVar
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Failure, Field, File, KettleError, Output, Rejected, Step, Tags, Type, tag
+from pykitchen.api import (
+    Batch,
+    Column,
+    Failure,
+    Field,
+    Fields,
+    File,
+    KettleError,
+    Output,
+    Rejected,
+    Step,
+    Tags,
+    Type,
+    tag,
+)
 from pykitchen.steps.files import typed
 from pykitchen.steps.files.compression import Compression, contents
 from pykitchen.steps.files.lines import BLOCK_BYTES, NO_LINES, Lines, cells, read_lines, without_empty
@@ -16,7 +30,7 @@ from pykitchen.values import text
 
 
 class GzipSettings(Tags):
-    no_effect = ("buffer_size",)
+    no_effect = ("buffer_size", "format")
 
     name: str = tag("filename", "The file, if no hop leads here.", variables=True, inject="FILENAME")
     name_field: str = tag("filename_field", "Incoming field that names files.", variables=True, inject="FILENAME_FIELD")
@@ -33,8 +47,6 @@ class GzipSettings(Tags):
 
 
 class Settings(GzipSettings):
-    no_effect = ("buffer_size", "format")
-
     breaks: bool | None = tag("newline_possible", "A line with too few fields goes on.", inject="NEWLINE_POSSIBLE")
 
 
@@ -141,7 +153,9 @@ class CsvReading(Locating, Step[S]):
         rows = typed.by_row(failures)
         yield batch.filter(~pl.int_range(count, eager=True).is_in(list(rows))) if rows else batch
         if rows:
-            yield Rejected(batch, [_as_one(each, name, lines["number"][row]) for row, each in rows.items()])
+            yield Rejected(
+                batch, [_as_one(each, batch.fields, name, lines["number"][row]) for row, each in rows.items()]
+            )
 
 
 class CsvInput(CsvReading[Settings]):
@@ -161,9 +175,11 @@ def _bare(name: str) -> str:
     return name.removeprefix("\ufeff").removeprefix("ï»¿")
 
 
-def _as_one(failures: list[Failure], origin: str, line: int) -> Failure:
+def _as_one(failures: list[Failure], fields: Fields, origin: str, line: int) -> Failure:
+    """Where other steps give the fields' names to the error hop, Kettle's CSV input gives their types."""
     message = ", ".join(typed.located(failure, origin, line) for failure in failures)
-    return Failure(failures[0].row, message, ", ".join(str(f.field) for f in failures), errors=len(failures))
+    types = ", ".join(f"{typed.type_text(fields.named(failure.field or ''))}<binary-string>" for failure in failures)
+    return Failure(failures[0].row, message, types, errors=len(failures))
 
 
 def _rejoined(lines: Lines, signs: Signs, width: int) -> tuple[Lines, Lines]:

@@ -4,22 +4,14 @@ import polars as pl
 
 from pykitchen.api import Batch, Column, Field, Tags, Trim, Type, tag
 from pykitchen.steps.field_format import FieldFormat
+from pykitchen.steps.files.typed import injection_keys
 from pykitchen.values import text
 
 LONGEST_PADDING = 9_999_999
 """Kettle's mark for text of any length. Text that is declared this long or longer is not padded."""
 
 
-class OutputField(FieldFormat):
-    name: str = tag("name", "The field's name.", inject="OUTPUT_FIELDNAME")
-    type: Type = tag("type", "Its type, for the editor.", inject="OUTPUT_TYPE")
-    mask: str = tag("format", "Its number or date mask.", inject="OUTPUT_FORMAT")
-    currency: str = tag("currency", "Its currency sign.", inject="OUTPUT_CURRENCY")
-    decimal: str = tag("decimal", "Its decimal sign.", inject="OUTPUT_DECIMAL")
-    grouping: str = tag("group", "Its grouping sign.", inject="OUTPUT_GROUP")
-    length: int = tag("length", "Text is padded and cut to this.", default=-1, inject="OUTPUT_LENGTH")
-    precision: int = tag("precision", "Its precision.", default=-1, inject="OUTPUT_PRECISION")
-    trim: Trim = tag("trim_type", "Which ends of its text are trimmed.", inject="OUTPUT_TRIM")
+class OutputField(FieldFormat, inject=injection_keys("OUTPUT_", name="FIELDNAME", trim="TRIM")):
     null_text: str = tag("nullif", "What to write for null.", inject="OUTPUT_NULL")
 
     def applied(self, field: Field) -> Field:

@@ -1,4 +1,4 @@
-"""Cells at fixed positions, counted in Java's characters or in bytes."""
+"""Cells at fixed positions, counted in bytes."""
 
 from collections.abc import Callable
 
@@ -8,16 +8,6 @@ from pykitchen.values import text
 from pykitchen.values.exact import each
 
 _ASCII = bytes(range(128))
-
-
-def by_characters(lines: pl.Series, start: int, length: int) -> pl.Series:
-    def exact(line: str) -> str:
-        return line.encode("utf-16-le")[2 * start : 2 * (start + length)].decode("utf-16-le", "ignore")
-
-    def fast(lines: pl.Series) -> pl.Series:
-        return lines.str.slice(start, length).set(lines.str.contains(text.ASTRAL), None)
-
-    return each(lines, exact, pl.String, fast)
 
 
 def as_bytes(lines: pl.Series, charset: str) -> pl.Series:

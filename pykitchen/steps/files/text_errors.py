@@ -8,6 +8,7 @@ import polars as pl
 
 from pykitchen.api import Batch, Column, Failure, Field, Fields, File, Rejected, Step, Type, locate
 from pykitchen.steps.files.text_settings import Errors
+from pykitchen.steps.files.typed import type_text
 from pykitchen.values.date_mask import format_instant
 
 
@@ -25,10 +26,8 @@ class ErrorReport:
         def message(failure: Failure) -> str:
             position = fields.position(failure.field or "")
             field, found = fields[position], texts[position][failure.row]
-            sizes = [field.length, *[field.precision] * (field.precision > 0)]
-            kind = field.type.value + (f"({', '.join(map(str, sizes))})" if field.length > 0 else "")
             return (
-                f"Couldn't parse field [{kind}] with value [{found}], format [{field.mask or 'null'}] "
+                f"Couldn't parse field [{type_text(field)}] with value [{found}], format [{field.mask or 'null'}] "
                 f"on data row [{numbers[failure.row]}]."
             )
 

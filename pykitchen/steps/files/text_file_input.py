@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 import polars as pl
@@ -10,6 +11,7 @@ import polars as pl
 from pykitchen import system
 from pykitchen.api import BadRows, Batch, Column, Field, Fields, File, KettleError, Output, Step, Type
 from pykitchen.errors import describe
+from pykitchen.steps.field_format import parsed
 from pykitchen.steps.files import charsets, fixed_width, typed
 from pykitchen.steps.files.compression import BadArchive, contents
 from pykitchen.steps.files.lines import NO_LINES, Lines, cells, read_lines
@@ -40,6 +42,10 @@ class TextFileInput(Locating, Step[Settings]):
         _, self.charset = charsets.without_mark(b"", s.encoding)
         self.signs = Signs("") if s.is_fixed else Signs(s.separator, s.enclosure, s.escape)
         self.fields = Fields.of(each.field.but(lenient_date=s.lenient, locale=s.locale) for each in s.fields)
+        self.readers = [
+            partial(parsed, field, null_if=each.null_if, if_null=each.if_null)
+            for field, each in zip(self.fields, s.fields, strict=True)
+        ]
         self.report = ErrorReport(s.errors, self)
         self.repeated: dict[int, Column] = {}
         self.rows = self.rows_in_file = 0
@@ -126,8 +132,8 @@ class TextFileInput(Locating, Step[Settings]):
 
     def _rows(self, lines: Lines, source: Source, input_before: int) -> Iterator[Batch]:
         s = self.settings
-        texts = [each.prepared(found) for each, found in zip(s.fields, self._cells(lines, source), strict=True)]
-        values, failures = typed.parse(self.fields, texts)
+        texts = self._cells(lines, source)
+        values, failures = typed.convert(self.readers, texts)
         positions = pl.int_range(len(lines), eager=True)
         skips = s.errors.ignored and s.errors.skip_lines
         kept = positions.filter(~positions.is_in([failure.row for failure in failures])) if skips else positions
@@ -159,14 +165,14 @@ class TextFileInput(Locating, Step[Settings]):
 
         def cell(field: TextField) -> pl.Series:
             if not in_bytes:
-                return fixed_width.by_characters(texts, field.position, field.length)
+                return text.cut(texts, field.position, field.position + field.length)
             try:
                 return fixed_width.by_bytes(texts, field.position, field.length, self.charset)
             except BadRows as bad:
                 failure = bad.failures[0]._replace(field=field.name)
                 raise KettleError(typed.located(failure, source.origin, lines["number"][failure.row])) from None
 
-        return [text.empty_as_null(cell(field)) for field in s.fields]
+        return [cell(field) for field in s.fields]
 
     def _repeating(self, batch: Batch) -> list[Column]:
         columns = batch.columns

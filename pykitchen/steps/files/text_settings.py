@@ -1,39 +1,16 @@
 """The settings of Text file input."""
 
-import polars as pl
-
-from pykitchen import system
-from pykitchen.api import Tags, Trim, Type, tag
+from pykitchen.api import Tags, tag
+from pykitchen.steps.field_format import ParsedField
 from pykitchen.steps.files.compression import Compression
 from pykitchen.steps.files.selection import FileFields, FileList
 from pykitchen.steps.files.text_layout import Layout
-from pykitchen.steps.files.typed import InputField
-from pykitchen.values import text
+from pykitchen.steps.files.typed import injection_keys
 
 
-class TextField(InputField):
+class TextField(ParsedField, inject=injection_keys("FIELD_", null_if="NULL_STRING", if_null="IF_NULL")):
     position: int = tag("position", "Where it starts, in a file of fixed widths.", default=-1, inject="FIELD_POSITION")
-    null_text: str = tag("nullif", "The text that means null, ignoring case.", inject="FIELD_NULL_STRING")
-    default: str = tag("ifnull", "The text to read instead of null.", inject="FIELD_IF_NULL")
     repeat: bool = tag("repeat", "Null takes the value of the row above.", inject="FIELD_REPEAT")
-
-    def prepared(self, cells: pl.Series) -> pl.Series:
-        """The texts to convert: the default put in, and those that mean null or are blank taken out."""
-        keeps_empty = self.field.type == Type.STRING and not text.empty_is_null()
-        if self.default:
-            cells = cells.set((cells.str.strip_chars(" ") == "" if not self.null_text else self._is_null(cells)), None)
-            cells = text.empty_as_null(cells).fill_null(self.default)
-        if self.null_text:
-            cells = cells.set(self._is_null(cells), None)
-        elif not system.switch("KETTLE_DO_NOT_NORMALIZE_SPACES_ONLY_STRING_TO_EMPTY"):
-            blank = cells.str.strip_chars_start(text.BLANKS) == ""
-            cells = cells.set(blank, "" if keeps_empty else None) if blank.any() else cells
-        if keeps_empty:
-            return cells if system.switch("KETTLE_DO_NOT_NORMALIZE_NULL_STRING_TO_EMPTY") else cells.fill_null("")
-        return text.empty_as_null(text.trimmed(cells, self.trim)) if self.trim != Trim.NONE else cells
-
-    def _is_null(self, cells: pl.Series) -> pl.Series:
-        return cells.str.contains(rf"(?i)\A{pl.escape_regex(self.null_text)} *\z")
 
 
 class Errors(Tags):

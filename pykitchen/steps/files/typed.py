@@ -1,24 +1,22 @@
 """The texts that an input step has read, as values of its fields."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import polars as pl
 
-from pykitchen.api import BadRows, Column, Failure, Field, Trim, Type, tag
+from pykitchen.api import BadRows, Column, Failure, Field, Trim, Type
 from pykitchen.steps.field_format import FieldFormat
 
 
-class InputField(FieldFormat):
-    name: str = tag("name", "The field's name.", inject="FIELD_NAME")
-    type: Type = tag("type", "Its type.", inject="FIELD_TYPE")
-    mask: str = tag("format", "Its number or date mask.", inject="FIELD_FORMAT")
-    currency: str = tag("currency", "Its currency sign.", inject="FIELD_CURRENCY")
-    decimal: str = tag("decimal", "Its decimal sign.", inject="FIELD_DECIMAL")
-    grouping: str = tag("group", "Its grouping sign.", inject="FIELD_GROUP")
-    length: int = tag("length", "Its length.", default=-1, inject="FIELD_LENGTH")
-    precision: int = tag("precision", "Its precision.", default=-1, inject="FIELD_PRECISION")
-    trim: Trim = tag("trim_type", "Which ends of its text are trimmed.", inject="FIELD_TRIM_TYPE")
+def injection_keys(prefix: str, **others: str) -> dict[str, str]:
+    """Those of a `FieldFormat`, which the text steps spell alike."""
+    keys = {name: name.upper() for name in ("name", "type", "currency", "decimal", "length", "precision")}
+    keys |= {"mask": "FORMAT", "grouping": "GROUP", "trim": "TRIM_TYPE"} | others
+    return {name: prefix + key for name, key in keys.items()}
 
+
+class InputField(FieldFormat, inject=injection_keys("FIELD_")):
     def stored_field(self, encoding: str, lazy: bool) -> Field:
         """The field of a step that offers lazy conversion. Text that is not trimmed has nothing to put off."""
         field = self.field.but(encoding=encoding)
@@ -28,13 +26,23 @@ class InputField(FieldFormat):
 
 def parse(fields: Iterable[Field], texts: Iterable[pl.Series]) -> tuple[list[Column], list[Failure]]:
     """The columns, with null for each bad value, and those values' failures in the order of rows and fields."""
+    return convert((partial(Column if field.lazy else Column.parsed, field) for field in fields), texts)
+
+
+def convert(
+    readers: Iterable[Callable[[pl.Series], Column]], texts: Iterable[pl.Series]
+) -> tuple[list[Column], list[Failure]]:
+    """Like `parse`, with a function for each field."""
     columns, failures = [], list[Failure]()
-    for field, cells in zip(fields, texts, strict=True):
+    for read, cells in zip(readers, texts, strict=True):
         try:
-            columns.append(Column(field, cells) if field.lazy else Column.parsed(field, cells))
+            columns.append(read(cells))
         except BadRows as bad:
             failures += bad.failures
-            columns.append(Column.parsed(field, cells.clone().scatter([each.row for each in bad.failures], None)))
+            good = ~pl.int_range(len(cells), eager=True).is_in([each.row for each in bad.failures])
+            column = read(cells.filter(good))
+            values = column.stored.clear(len(cells)).scatter(good.arg_true(), column.stored)
+            columns.append(Column(column.field, values))
     return columns, sorted(failures, key=lambda failure: failure.row)
 
 
@@ -47,6 +55,13 @@ def by_row(failures: Sequence[Failure]) -> dict[int, list[Failure]]:
 
 def located(failure: Failure, origin: object, line: int) -> str:
     return f"{origin}, line {line}, field [{failure.field}]: {failure.message}"
+
+
+def type_text(field: Field) -> str:
+    """How Kettle names a field in error rows: `Number(8, 2)`."""
+    sizes = [field.length, *[field.precision] * (field.precision > 0 and field.type in (Type.NUMBER, Type.BIGNUMBER))]
+    sized = field.length > 0 and (field.type.is_numeric or field.type == Type.STRING)
+    return field.type.value + f"({', '.join(map(str, sizes))})" * sized
 
 
 def repeat_down(column: Column, before: Column | None) -> Column:

@@ -44,5 +44,15 @@ class ChangeFileEncoding(Transfer[Settings]):
                     content = decoder.decode(block, not following)
                 except UnicodeDecodeError as error:
                     raise charsets.undecodable(error, charset, source, line) from None
-                written.write(encode(content))
+                written.write(encode(content if source.url == target.url else self._fitting(content, target)))
                 block, line = following, line + content.count("\n")
+
+    def _fitting(self, content: str, target: File) -> str:
+        """As long as the source keeps them, characters that the target's charset lacks become `?`, as in Kettle."""
+        charset = text.charset(self.settings.target_encoding)
+        try:
+            content.encode(charset)
+        except UnicodeEncodeError as error:
+            self.log.minimal(f"{target}: {content[error.start]!r} and others that {charset} lacks are written as ?")
+            return content.encode(charset, "replace").decode(charset)
+        return content
