@@ -1,0 +1,5 @@
+"""Entries that run the user's scripts."""
+
+TYPES = {
+    "EVAL": "javascript.JavaScript",
+}

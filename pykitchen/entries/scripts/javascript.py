@@ -1,0 +1,49 @@
+"""JavaScript: the entry succeeds if the script's last value is true."""
+
+import dataclasses
+import json
+
+from pykitchen.api import Entry, KettleError, Result, Tags, tag
+from pykitchen.engine.result import Counts
+from pykitchen.scripting.javascript import availability, columns
+from pykitchen.scripting.javascript.rewrite import Use, rewritten
+from pykitchen.scripting.javascript.scope import open_scope
+
+
+class Settings(Tags):
+    script: str = tag("script", "The script.")
+
+    def validate(self) -> None:
+        availability.check(self.script)
+
+
+class JavaScript(Entry[Settings]):
+    sees_errors = True
+
+    def run(self, previous: Result) -> Result:
+        scope = open_scope(self, self.job, result_rows=lambda: columns.table(previous.rows))
+        script = rewritten(self.name, self.settings.script, Use.FOR_ITS_VALUE)
+        after = json.loads(scope.value(f"$k.evaluate({json.dumps(script)}, {json.dumps(_described(previous))})"))
+        if "error" in after:
+            raise KettleError(after["error"])
+        return previous.but(
+            ok=after["ok"],
+            errors=0,
+            exit_status=after["exit_status"],
+            counts=Counts(**after["counts"]),
+            rows=previous.rows.take(after["rows"]) if "rows" in after else previous.rows,
+            files={url: previous.files[url] for url in after["files"]},
+        )
+
+
+def _described(result: Result) -> dict[str, object]:
+    files = [
+        {"url": url, "name": each.file.name, "path": str(each.file), "kind": each.kind.value}
+        | {"parent": each.parent, "origin": each.origin, "comment": each.comment}
+        for url, each in result.files.items()
+    ]
+    plain = ("ok", "errors", "exit_status", "entry_number", "files_retrieved", "deleted", "log_text")
+    return {name: getattr(result, name) for name in plain} | {
+        "counts": dataclasses.asdict(result.counts),
+        "files": files,
+    }

@@ -1,0 +1,1 @@
+"""JavaScript, Formula and Java, as Kettle's steps and entries run them."""

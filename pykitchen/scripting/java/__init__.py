@@ -1,0 +1,1 @@
+"""Java's expressions on columns, and users' classes on a JVM."""

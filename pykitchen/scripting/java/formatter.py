@@ -1,0 +1,92 @@
+"""Java's `String.format`, for text, numbers and Booleans."""
+
+import functools
+import itertools
+import math
+import os
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from pykitchen.values.locales import locale
+from pykitchen.values.numbers import double_text
+from pykitchen.values.rounding import Rounding
+
+_SPECIFIER = re.compile(r"%(?:(\d+)\$)?([-#+ 0,(]*)(\d*)(?:\.(\d+))?(.?)")
+
+
+class _Specifier(NamedTuple):
+    position: int
+    flags: str
+    width: int
+    precision: int | None
+    conversion: str
+
+
+def formatted(pattern: str, values: Sequence[object], language: str = "") -> str:
+    try:
+        return "".join(
+            part if isinstance(part, str) else _written(part, values[part.position], language)
+            for part in _parts(pattern)
+        )
+    except IndexError:
+        raise ValueError(f"The format [{pattern}] needs more than {len(values)} values") from None
+
+
+@functools.lru_cache(maxsize=256)
+def _parts(pattern: str) -> list[str | _Specifier]:
+    parts: list[str | _Specifier] = []
+    end, positions = 0, itertools.count()
+    for found in _SPECIFIER.finditer(pattern):
+        index, flags, width, precision, conversion = found.groups()
+        parts.append(pattern[end : found.start()])
+        if conversion in ("%", "n"):
+            parts.append("%" if conversion == "%" else os.linesep)
+        else:
+            position = int(index) - 1 if index else next(positions)
+            parts.append(_Specifier(position, flags, int(width or 0), precision and int(precision), conversion))
+        end = found.end()
+    return [*parts, pattern[end:]]
+
+
+def _written(how: _Specifier, value: object, language: str) -> str:
+    match how.conversion.lower(), value:
+        case "b", _:
+            text = "false" if value in (None, "false") or value is False else "true"
+        case ("s", _) | ("c", str()) | (_, None):
+            text = _as_text(value)[: how.precision]
+        case "c", int(code):
+            text = chr(code)
+        case "x" | "o" as radix, int(whole):
+            text = format(whole % 2**64, radix).rjust(how.width * ("0" in how.flags), "0")
+        case "f" | "e", float(number) if not math.isfinite(number):
+            text = double_text(number)
+        case ("d", int()) | ("f" | "e", float() | Decimal()):
+            text = _number(how, Decimal(str(value)), language)
+        case _:
+            raise ValueError(f"The format %{how.conversion} cannot write the value [{_as_text(value)}]")
+    text = text.upper() if how.conversion.isupper() else text
+    return text.ljust(how.width) if "-" in how.flags else text.rjust(how.width)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float):
+        return double_text(value)
+    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _number(how: _Specifier, number: Decimal, language: str) -> str:
+    """Java rounds a double's shortest digits, with ties away from zero."""
+    places = 0 if how.conversion == "d" else 6 if how.precision is None else how.precision
+    size, exponent = number.copy_abs(), ""
+    if how.conversion in "eE":
+        power = Rounding.HALF_UP.of(size, places - size.adjusted()).adjusted() if size else 0
+        size, exponent = size.scaleb(-power), f"e{power:+03}"
+    signs = locale(language)
+    digits = format(Rounding.HALF_UP.of(size, places), ",f" if "," in how.flags else "f")
+    digits = digits.translate({ord(","): signs.grouping, ord("."): signs.decimal}) + exponent
+    sign = next((flag for flag in "+ " if flag in how.flags), "")
+    if number.is_signed():
+        sign, digits = ("(", digits + ")") if "(" in how.flags else ("-", digits)
+    return sign + digits.rjust((how.width - len(sign)) * ("0" in how.flags), "0")

@@ -1,0 +1,137 @@
+"""Finds the Java classes and methods in a script's text that the runtime lacks. It starts no engine."""
+
+import functools
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+from tree_sitter import Node
+
+from pykitchen.errors import Unsupported
+from pykitchen.scripting.javascript.syntax import parse
+from pykitchen.scripting.trees import field, parts, text, walk
+
+_ROOTS = ("java", "javax", "org", "com", "edu", "net")
+_GLOBALS = {
+    "_step_": "pykitchen.Step",
+    "_entry_": "pykitchen.Entry",
+    "parent_job": "pykitchen.Job",
+    "previous_result": "pykitchen.Result",
+    "rowMeta": "org.pentaho.di.core.row.RowMetaInterface",
+}
+_RESULTS = {
+    "getTrans": "pykitchen.Trans",
+    "getTransMeta": "pykitchen.Trans",
+    "getParentTrans": "pykitchen.Trans",
+    "getParentJob": "pykitchen.Job",
+    "getJobMeta": "pykitchen.Job",
+    "findDatabase": "pykitchen.Database",
+    "getInputRowMeta": _GLOBALS["rowMeta"],
+    "getOutputRowMeta": _GLOBALS["rowMeta"],
+    "getValueMeta": "org.pentaho.di.core.row.ValueMetaInterface",
+    "searchValueMeta": "org.pentaho.di.core.row.ValueMetaInterface",
+    "matcher": "java.util.regex.Matcher",
+}
+"""The classes of what some methods return. Those in `_MAKERS` return an object of their own class."""
+_MAKERS = re.compile(r"get\w*Instance|compile")
+_MAY_USE_JAVA = re.compile(rf"\b(?:(?:Packages|{'|'.join(_ROOTS)})\s*\.|{'|'.join(_GLOBALS)}|get\w+RowMeta)")
+
+
+def check(*scripts: str) -> None:
+    """Raise `Unsupported` if the scripts use Java that is not available, or if there is no engine."""
+    if not _has_engine():
+        raise Unsupported("JavaScript needs the package mini-racer: run `pip install mini-racer`")
+    if names := dict.fromkeys(name for script in scripts for name in missing(script)):
+        raise Unsupported(f"The script uses Java that is not available: {', '.join(names)}")
+
+
+@functools.lru_cache(maxsize=4096)
+def missing(script: str) -> tuple[str, ...]:
+    return tuple(_Checker(script).missing) if _MAY_USE_JAVA.search(script) else ()
+
+
+@functools.cache
+def _has_engine() -> bool:
+    import importlib.util
+
+    return importlib.util.find_spec("py_mini_racer") is not None
+
+
+@functools.cache
+def members() -> dict[str, frozenset[str]]:
+    """By class. `tools/script_classes.py` writes the file from the runtime."""
+    listed = json.loads(Path(__file__).with_name("classes.json").read_bytes())
+    return {name: frozenset(names.split()) for name, names in listed.items()}
+
+
+class _Checker:
+    """Follows chains of members from the left. A meaning is a package, a class (also for its objects) or unknown."""
+
+    def __init__(self, script: str) -> None:
+        self.missing: dict[str, None] = {}
+        self.meanings: dict[int, str] = {}
+        self.variables = {"Packages": "", **{root: root for root in _ROOTS}, **_GLOBALS}
+        nodes = list(walk(parse(script)[1]))
+        targets = [target for node in nodes for target in _targets(node)]
+        self.settings = Counter(text(target) for target in targets)
+        for name in self.settings:
+            self.variables.pop(name, None)
+        for node in sorted(nodes, key=lambda node: (node.end_byte, -node.start_byte)):
+            if not node.has_error and (meaning := self.meaning(node)) is not None:
+                self.meanings[node.id] = meaning
+
+    def of(self, node: Node | None) -> str | None:
+        return self.meanings.get(node.id) if node else None
+
+    def meaning(self, node: Node) -> str | None:
+        match node.type:
+            case "identifier":
+                return self.variables.get(text(node))
+            case "parenthesized_expression":
+                return self.of(parts(node)[0])
+            case "member_expression":
+                return self.member(self.of(field(node, "object")), text(field(node, "property")))
+            case "new_expression":
+                return self.made(self.of(field(node, "constructor")))
+            case "call_expression":
+                return self.result(field(node, "function"))
+            case "variable_declarator" | "assignment_expression":
+                name, value = text(node.children[0]), self.of(node.children[-1])
+                if value is not None and self.settings[name] == 1:
+                    self.variables[name] = value
+        return None
+
+    def member(self, owner: str | None, name: str) -> str | None:
+        if owner is None:
+            return None
+        path = f"{owner}.{name}".lstrip(".")
+        if path in members() or (owner not in members() and not name[0].isupper()):
+            return path
+        if name not in members().get(owner, ()):
+            self.missing[path.removeprefix("pykitchen.")] = None
+        return None
+
+    def made(self, path: str | None) -> str | None:
+        """A short path that is called, such as `net.toFixed()`, is a field's method."""
+        if path and path not in members() and (path.count(".") > 1 or path.partition(".")[0] not in _ROOTS):
+            self.missing[path] = None
+        return path if path in members() else None
+
+    def result(self, function: Node) -> str | None:
+        if function.type != "member_expression":
+            return _RESULTS.get(text(function)) if text(function).endswith("RowMeta") else self.made(self.of(function))
+        owner, name = self.of(field(function, "object")), text(field(function, "property"))
+        if owner in members():
+            return owner if _MAKERS.fullmatch(name) else _RESULTS.get(name)
+        return self.made(self.of(function))
+
+
+def _targets(node: Node) -> list[Node]:
+    """The names that a node gives a value to."""
+    if node.type == "formal_parameters":
+        return parts(node)
+    if node.type == "for_in_statement" and not node.has_error:
+        return [field(node, "left")]
+    has_value = node.type in ("variable_declarator", "assignment_expression") and node.child_count > 1
+    return [node.children[0]] if has_value else []

@@ -1,0 +1,60 @@
+"""Fields and columns as the JSON that `runtime/rows.js` reads and writes.
+
+A number that JSON or a double cannot hold travels as text, and then so does its whole column.
+"""
+
+from typing import Any
+
+import polars as pl
+
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column, date_format, number_format
+from pykitchen.values.fields import Field, Trim, Type
+
+_SAFE = 2**53 - 1
+_PLAIN = ("name", "length", "precision", "mask", "decimal", "grouping", "currency", "encoding", "locale", "zone")
+
+
+def described(field: Field) -> dict[str, Any]:
+    """`pattern` is the mask that really writes the field."""
+    about = {name: getattr(field, name) for name in _PLAIN} | {"type": field.type.value, "trim": field.trim.value}
+    if field.type.is_numeric:
+        return about | {"pattern": number_format(field).pattern}
+    return about | {"pattern": date_format(field, field.type).pattern if field.type.is_temporal else ""}
+
+
+def field_of(about: dict[str, Any]) -> Field:
+    return Field(type=Type(about["type"]), trim=Trim(about["trim"]), **{name: about[name] for name in _PLAIN})
+
+
+def sendable(column: Column) -> pl.Series:
+    values = column.values
+    match column.field.type:
+        case Type.BINARY:
+            return values.bin.encode("hex")
+        case Type.TIMESTAMP:
+            return values.cast(pl.String)
+        case Type.INTEGER | Type.DATE if not values.is_between(-_SAFE, _SAFE).all():
+            return values.cast(pl.String)
+        case Type.NUMBER if not values.is_finite().all():
+            return values.cast(pl.String).str.replace("inf", "Infinity")
+    return values
+
+
+def sent(columns: dict[int, Column]) -> bytes:
+    """An object with the list of values for each position."""
+    lists = [sendable(column).implode().alias(str(position)) for position, column in columns.items()]
+    return pl.DataFrame(lists).write_ndjson().encode() if lists else b"{}"
+
+
+def table(batch: Batch) -> dict[str, Any]:
+    columns = [sendable(column).to_list() for column in batch.columns]
+    return {"fields": [described(field) for field in batch.fields], "count": len(batch), "columns": columns}
+
+
+def received(field: Field, values: bytes) -> Column:
+    """The column in a JSON list."""
+    dtype = field.dtype
+    in_json = pl.String() if b'"' in values or field.type in (Type.BINARY, Type.TIMESTAMP) else dtype
+    series: pl.Series = pl.Series([values]).cast(pl.String).str.json_decode(pl.List(in_json))[0]
+    return Column(field, series.str.decode("hex") if field.type == Type.BINARY else series.cast(dtype))

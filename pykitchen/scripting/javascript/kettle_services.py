@@ -1,0 +1,68 @@
+"""What scripts ask of the engine. Depth 0 is the step or entry, 1 its file, 2 that file's caller, and so on."""
+
+import functools
+from contextlib import suppress
+from typing import Any
+
+from pykitchen.errors import KettleError
+from pykitchen.log import Level, console
+from pykitchen.scripting.javascript import columns
+from pykitchen.scripting.surroundings import Component, Execution
+
+
+class KettleServices:
+    def __init__(self, component: Component, execution: Execution) -> None:
+        self._name = component.name
+        self._executions = list(execution.lineage())
+        self._parts: list[Component | Execution] = [component, *self._executions]
+        self._properties = execution.run.variables
+        self._session = functools.cache(component.connect)
+
+    def lineage(self) -> list[dict[str, Any]]:
+        files = [execution.definition for execution in self._executions]
+        about = [{"kind": d.kind, "name": d.name, "file": d.file.url, "parameters": d.parameters} for d in files]
+        return [{"name": self._name, "parameters": []}, *about]
+
+    def variable(self, depth: int, name: str) -> str | None:
+        return self._parts[depth].variables.get(name)
+
+    def variable_names(self, depth: int) -> list[str]:
+        return list(self._parts[depth].variables)
+
+    def expand(self, depth: int, text: str) -> str:
+        return self._parts[depth].variables.expand(text)
+
+    def set_variables(self, changes: list[tuple[int, int | None, str, str | None]]) -> None:
+        """Each change holds from its first depth to its last or, without a last, in the whole run."""
+        for first, last, name, value in changes:
+            spaces = [part.variables for part in self._parts]
+            for space in [*spaces, self._properties] if last is None else spaces[first : last + 1]:
+                if value is None:
+                    space.pop(name, None)
+                else:
+                    space[name] = value
+
+    def property(self, name: str) -> str | None:
+        return self._properties.get(name)
+
+    def set_property(self, name: str, value: str) -> str | None:
+        old, self._properties[name] = self._properties.get(name), value
+        return old
+
+    def log(self, depth: int, level: str, message: str) -> None:
+        self._parts[depth].log.write(Level[level], message)
+
+    def print(self, level: str, text: str) -> None:
+        console(text, Level[level])
+
+    def stop_all(self, depth: int) -> None:
+        self._executions[max(depth - 1, 0)].stop.set()
+
+    def connection(self, depth: int, name: str) -> dict[str, str] | None:
+        with suppress(KettleError):
+            found = self._executions[depth - 1].definition.connection(name, self._parts[0].variables)
+            return {key: getattr(found, key) for key in ("name", "type", "host", "port", "database", "user")}
+        return None
+
+    def query(self, connection: str, sql: str) -> dict[str, Any]:
+        return columns.table(self._session(connection).fetch(sql))

@@ -1,0 +1,140 @@
+"""Turns a Rhino script into one that means the same to V8, line for line. `$k` is the runtime's helper."""
+
+import functools
+import json
+from enum import Enum, auto
+from typing import Any
+
+from tree_sitter import Node
+
+from pykitchen.scripting.javascript.syntax import parse
+from pykitchen.scripting.trees import Edits, field, first_fault, parts, text, walk
+
+_FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
+_PRIMITIVES = ("string", "number", "null", "true", "false", "unary_expression", "binary_expression")
+_NAMES = ("identifier", "shorthand_property_identifier_pattern")
+
+
+class Use(Enum):
+    ONCE = auto()
+    FOR_EACH_ROW = auto()
+    """The code gives a function, which V8 can optimise. Its variables stay global."""
+    FOR_ITS_VALUE = auto()
+    """The code leaves the value of its last expression statement in `$k.last`."""
+
+
+@functools.lru_cache(maxsize=256)
+def rewritten(name: str, script: str, use: Use) -> dict[str, Any]:
+    """What `runScript` takes. A script with a syntax error is passed on, for V8 to refuse."""
+    source, root = parse(script)
+    fault = first_fault(root)
+    calls_eval = any(node.type == "identifier" and text(node) == "eval" for node in walk(root))
+    rewriter = _Rewriter(name, source, use, in_function=use == Use.FOR_EACH_ROW and not calls_eval and not fault)
+    code = rewriter.code(root)
+    if rewriter.in_function:
+        code = f"(function () {{ {''.join(f'{each} = {each}$;' for each in rewriter.functions)} {code}\n}})"
+    line = fault.start_point.row + 1 if fault else None
+    repeats = use == Use.FOR_EACH_ROW and not rewriter.in_function
+    return {"name": name, "code": code, "variables": rewriter.variables, "faultLine": line, "repeats": repeats}
+
+
+class _Rewriter:
+    def __init__(self, name: str, source: bytes, use: Use, in_function: bool) -> None:
+        self.name = name
+        self.source = source
+        self.use = use
+        self.in_function = in_function
+        self.edits = Edits(source)
+        self.variables: list[str] = []
+        self.functions: list[str] = []
+        self.function_end = 0
+        """The end of the outermost function of the user's that was entered last."""
+
+    def code(self, root: Node) -> str:
+        for node in walk(root):
+            handler = getattr(self, f"on_{node.type}", None)
+            if handler and not node.has_error:
+                handler(node)
+            if node.type in _FUNCTIONS:
+                self.function_end = max(self.function_end, node.end_byte)
+        return self.edits.applied().decode()
+
+    def is_global(self, node: Node) -> bool:
+        return node.start_byte >= self.function_end
+
+    def declare(self, keyword: Node, targets: list[Node]) -> None:
+        """Rhino's `const` has the scope of a `var`."""
+        hoists = self.in_function and self.is_global(keyword)
+        if keyword.type != "let":
+            self.edits.replace(keyword, "" if hoists else "var")
+            if hoists:
+                self.variables += [text(node) for target in targets for node in walk(target) if node.type in _NAMES]
+
+    def on_variable_declaration(self, node: Node) -> None:
+        targets = [field(declarator, "name") for declarator in parts(node)]
+        self.declare(node.children[0], targets)
+        if (
+            self.in_function
+            and self.is_global(node)
+            and node.children[0].type != "let"
+            and targets[0].type != "identifier"
+        ):
+            self.edits.wrap(targets[0], "0, ", "")  # a leading bracket would continue the line before
+
+    on_lexical_declaration = on_variable_declaration
+
+    def on_function_declaration(self, node: Node) -> None:
+        if self.in_function and node.parent and node.parent.type == "program":
+            self.functions.append(text(field(node, "name")))
+            self.edits.wrap(field(node, "name"), "", "$")
+
+    def on_for_in_statement(self, node: Node) -> None:
+        if kind := node.child_by_field_name("kind"):
+            self.declare(kind, [field(node, "left")])
+        if node.children[1].type == "await":
+            self.edits.replace(node.children[1], "")
+            self.edits.replace(field(node, "operator"), "of")
+            self.edits.wrap(field(node, "right"), " $k.values(", ")")
+
+    def on_expression_statement(self, node: Node) -> None:
+        expression = parts(node)[0]
+        if text(expression)[1:-1] == "use strict":
+            self.edits.wrap(expression, "0, ", "")
+        elif self.use == Use.FOR_ITS_VALUE and self.is_global(node):
+            self.edits.wrap(expression, " $k.last = (", ")")
+
+    def on_throw_statement(self, node: Node) -> None:
+        self.edits.wrap(parts(node)[0], " $k.thrown((", f"), {json.dumps(self.name)}, {node.start_point.row + 1})")
+
+    def on_binary_expression(self, node: Node) -> None:
+        operator = field(node, "operator")
+        if operator.type in ("==", "!=") and not {field(node, side).type for side in ("left", "right")} & {
+            *_PRIMITIVES
+        }:
+            self.edits.wrap(node, " $k.equal(" if operator.type == "==" else " !$k.equal(", ")")
+            self.edits.replace(operator, ",")
+
+    def on_call_expression(self, node: Node) -> None:
+        function = field(node, "function")
+        name = function.child_by_field_name("property")
+        if name and text(name) == "replace" and len(parts(field(node, "arguments"))) == 3:
+            self.edits.replace(name, "$replace")
+
+    def on_jsx_element(self, node: Node) -> None:
+        """An XML literal becomes a sum of its text and the expressions in it."""
+        if node.parent and node.parent.type == "jsx_element":
+            return
+        holes = [each for each in walk(node, lambda n: n.type != "jsx_expression") if each.type == "jsx_expression"]
+        position, before = node.start_byte, " $k.XML("
+        for hole in holes:
+            helper = "xmlAttribute" if hole.parent and hole.parent.type == "jsx_attribute" else "xmlContent"
+            self.edits.span(
+                position, hole.start_byte + 1, f"{before}{self.literal(position, hole.start_byte)} + $k.{helper}("
+            )
+            position, before = hole.end_byte - 1, ") + "
+        self.edits.span(position, node.end_byte, f"{before}{self.literal(position, node.end_byte)})")
+
+    on_jsx_self_closing_element = on_jsx_element
+
+    def literal(self, start: int, end: int) -> str:
+        return json.dumps(self.source[start:end].decode().removeprefix("}").replace("<>", "").replace("</>", ""))

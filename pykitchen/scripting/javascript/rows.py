@@ -1,0 +1,111 @@
+"""Runs the scripts of a JavaScript step over batches. `runtime/step.js` is the other side."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+from pykitchen.errors import Failure
+from pykitchen.scripting.javascript import columns
+from pykitchen.scripting.javascript.rewrite import Use, rewritten
+from pykitchen.scripting.javascript.v8 import Isolate
+from pykitchen.values.batch import NO_ROWS, Batch
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Fields, Type
+
+_READS_CELLS = re.compile(r"\b(?:row|createRowCopy|putRow|eval|LoadScriptFile)\b")
+_WRITES_CELLS = re.compile(r"\bputRow\b|\brow\s*\[.*\]\s*[-+*/]?=[^=]")
+_POSITIONS = Field("", Type.INTEGER)
+
+
+class Ending(IntEnum):
+    """The values of `trans_Status` that end the transformation."""
+
+    NONE = 0
+    ABORT = -1
+    ERROR = -2
+
+
+class Script(NamedTuple):
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    main: Script
+    start: Script | None
+    end: Script | None
+    tabs: Sequence[Script]
+    compatible: bool
+    input: Fields
+    output: Fields
+    results: Mapping[int, str]
+    """The variable for each position of the output that the script fills."""
+
+
+class Outcome(NamedTuple):
+    rows: Batch
+    failures: list[Failure]
+    """By position in the incoming batch."""
+    ending: Ending
+    errors: int
+
+
+class RowScripts:
+    def __init__(self, plan: Plan, isolate: Isolate, **about: object) -> None:
+        self._plan = plan
+        self._isolate = isolate
+        self._last = NO_ROWS
+        texts = "\n".join(tab.text for tab in plan.tabs)
+        every = range(len(plan.input))
+        used = [
+            at for at in every if plan.input[at].name in plan.main.text or plan.input[at].name in plan.results.values()
+        ]
+        whole_rows = bool(_READS_CELLS.search(texts))
+        self._sent = every if whole_rows else used
+        self._changeable = self._sent if plan.compatible or _WRITES_CELLS.search(texts) else ()
+        about |= {
+            "main": rewritten(*plan.main, Use.FOR_EACH_ROW),
+            "start": plan.start and rewritten(*plan.start, Use.ONCE),
+            "end": plan.end and rewritten(*plan.end, Use.ONCE),
+            "tabs": dict(plan.tabs),
+            "compatible": plan.compatible,
+            "input": [columns.described(field) for field in plan.input],
+            "output": [columns.described(field) for field in plan.output],
+            "results": [{"at": at, "name": name} for at, name in plan.results.items()],
+            "used": used,
+            "wholeRows": whole_rows,
+        }
+        isolate.value(f"$k.begin({json.dumps(about)})")
+
+    def run(self, batch: Batch) -> Iterator[Outcome]:
+        """Raises `BadRows`, before the script sees any row, if a lazy field cannot be converted."""
+        settled = {at: batch[at].settled() for at in self._sent}
+        for at in self._changeable:
+            batch = batch.replace(at, settled[at])
+        self._last = batch
+        yield from map(self._outcome, self._isolate.run(f"$k.batch({len(batch)})", columns.sent(settled)))
+
+    def end(self) -> Iterator[Outcome]:
+        return map(self._outcome, self._isolate.run("$k.end()"))
+
+    def _outcome(self, gathered: bytes) -> Outcome:
+        first, *rest = gathered.split(b"\n")
+        about, lines = json.loads(first), iter(rest)
+        if about["inOrder"]:
+            rows = self._last.slice(about["first"], about["count"])
+        else:
+            rows = self._last.take(columns.received(_POSITIONS, next(lines)).stored)
+        made = dict(enumerate(rows.columns))
+        for at in self._plan.results:
+            made[at] = columns.received(self._plan.output[at], next(lines))
+        for at in about["changed"]:
+            old = made[at].settled()
+            changed, values = columns.received(_POSITIONS, next(lines)), columns.received(old.field, next(lines))
+            made[at] = Column(old.field, old.stored.clone().scatter(changed.stored, values.stored))
+        failures = [Failure(*failure) for failure in about["failures"]]
+        batch = Batch.of((made[at] for at in sorted(made)), len(rows))
+        return Outcome(batch, failures, Ending(about["ending"]), about["errors"])

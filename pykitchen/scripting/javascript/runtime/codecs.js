@@ -1,0 +1,131 @@
+// Digests, Base64, URLs and escapes.
+
+const bytesOf = (data) => (data instanceof InputStream ? data.readAllBytes() : data instanceof Int8Array ? data : encode(textOf(data), "UTF-8"));
+const digestHex = (algorithm, data) => host("digest", algorithm, toHex(bytesOf(data)));
+
+class MessageDigest extends JavaObject {
+  constructor(algorithm) { super(); this.$algorithm = textOf(algorithm); this.reset(); }
+  static getInstance(algorithm) { return new this(algorithm); }
+  reset() { this.$input = new ByteArrayOutputStream(); }
+  update(...given) { this.$input.write(...given); }
+  digest(last) {
+    if (last) this.update(last);
+    const hex = host("digest", this.$algorithm, toHex(this.$input.toByteArray()), this.$secret);
+    this.reset();
+    return fromHex(hex);
+  }
+}
+define("java.security.MessageDigest", MessageDigest);
+define("javax.crypto.spec.SecretKeySpec", class extends JavaObject { constructor(bytes) { super(); this.$secret = toHex(bytes); } });
+define("javax.crypto.Mac", class extends MessageDigest {
+  init(key) { this.$secret = key.$secret; }
+  doFinal(last) { return this.digest(last); }
+});
+
+const digesters = { md5: "MD5", sha: "SHA-1", sha1: "SHA-1", sha256: "SHA-256", sha384: "SHA-384", sha512: "SHA-512" };
+defineStatic("org.apache.commons.codec.digest.DigestUtils", Object.fromEntries(Object.entries(digesters).flatMap(([name, algorithm]) => [
+  [name, (data) => fromHex(digestHex(algorithm, data))],
+  [name + "Hex", (data) => jstring(digestHex(algorithm, data))],
+])));
+
+const FOR_URLS = { alphabet: "base64url" };
+const base64 = (bytes, options) => unsigned(bytes).toBase64(options);
+const inLines = (text) => text.replace(/.{1,76}/g, "$&\r\n");
+const asciiOf = (data) => (data instanceof Int8Array ? fromCodes(unsigned(data)) : textOf(data));
+
+/** Skips what is not Base64, as Commons Codec does. */
+function fromBase64(data) {
+  const letters = asciiOf(data).split("=")[0].replaceAll("-", "+").replaceAll("_", "/").replace(/[^A-Za-z0-9+/]/g, "");
+  return new Int8Array(Uint8Array.fromBase64(letters.length % 4 === 1 ? letters.slice(0, -1) : letters));
+}
+
+const nullOr = (change) => (value, ...rest) => (value == null ? null : change(value, ...rest));
+const encodeBase64 = nullOr((bytes, chunked) => encode(chunked ? inLines(base64(bytes)) : base64(bytes), "UTF-8"));
+define("org.apache.commons.codec.binary.Base64", hide(class extends JavaObject {
+  encode(bytes) { return encodeBase64(bytes); }
+  encodeToString(bytes) { return jstring(base64(bytes)); }
+  decode(data) { return fromBase64(data); }
+}, {
+  encodeBase64,
+  encodeBase64Chunked: (bytes) => encodeBase64(bytes, true),
+  encodeBase64String: nullOr((bytes) => jstring(base64(bytes))),
+  encodeBase64URLSafeString: nullOr((bytes) => jstring(base64(bytes, { ...FOR_URLS, omitPadding: true }))),
+  decodeBase64: nullOr(fromBase64),
+}));
+
+const base64Encoder = (options, shape = String) => ({
+  encodeToString: (bytes) => jstring(shape(base64(bytes, options))),
+  encode: (bytes) => encode(shape(base64(bytes, options)), "UTF-8"),
+  withoutPadding: () => base64Encoder({ ...options, omitPadding: true }, shape),
+});
+const base64Decoder = (form) => ({
+  decode: (data) => (form.test(asciiOf(data)) ? fromBase64(data) : raise("IllegalArgumentException", "Illegal base64 character")),
+});
+defineStatic("java.util.Base64", {
+  getEncoder: () => base64Encoder({}),
+  getUrlEncoder: () => base64Encoder(FOR_URLS),
+  getMimeEncoder: () => base64Encoder({}, (text) => inLines(text).trimEnd()),
+  getDecoder: () => base64Decoder(/^[A-Za-z0-9+/]*={0,2}$/),
+  getUrlDecoder: () => base64Decoder(/^[\w-]*={0,2}$/),
+  getMimeDecoder: () => base64Decoder(/^/),
+});
+
+defineStatic("org.apache.commons.codec.binary.Hex", {
+  encodeHexString: (bytes) => jstring(toHex(bytes)),
+  encodeHex: (bytes) => jstring(toHex(bytes)).toCharArray(),
+  decodeHex: (letters) => fromHex(String(new JString(letters))),
+});
+defineStatic("org.apache.commons.codec.binary.StringUtils", {
+  getBytesUtf8: nullOr(bytesOf),
+  getBytesIso8859_1: nullOr((text) => encode(String(text), "ISO-8859-1")),
+  newStringUtf8: nullOr((bytes) => new JString(bytes, "UTF-8")),
+  newStringIso8859_1: nullOr((bytes) => new JString(bytes, "ISO-8859-1")),
+  newString: nullOr((bytes, name) => new JString(bytes, name)),
+});
+defineStatic("javax.xml.bind.DatatypeConverter", {
+  printBase64Binary: (bytes) => jstring(base64(bytes)),
+  printHexBinary: (bytes) => jstring(toHex(bytes).toUpperCase()),
+  parseBase64Binary: fromBase64,
+  parseHexBinary: (text) => fromHex(textOf(text)),
+});
+
+defineStatic("java.net.URLEncoder", { encode: (text, name = "") => jstring(host("url_encode", textOf(text), name)) });
+defineStatic("java.net.URLDecoder", { decode: (text, name = "") => jstring(host("url_decode", textOf(text), name)) });
+
+const XML_ENTITIES = { quot: '"', amp: "&", lt: "<", gt: ">", apos: "'" };
+const entitiesOf = cached((kind) => {
+  const letters = kind === "xml" ? XML_ENTITIES : host("html_entities");
+  return { letters, names: new Map(Object.entries(letters).map(([name, letter]) => [letter, name])) };
+});
+
+function escapeMarkup(text, kind) {
+  const { names } = entitiesOf(kind);
+  return text.replace(/["&<>']|[^\0-\x7f]/gu, (letter) =>
+    names.has(letter) ? `&${names.get(letter)};` : letter === "'" ? letter : `&#${letter.codePointAt(0)};`,
+  );
+}
+
+function unescapeMarkup(text, kind) {
+  const { letters } = entitiesOf(kind);
+  return text.replace(/&(?:#(\d{1,7})|#[xX]([0-9a-fA-F]{1,6})|(\w+));/g, (whole, decimal, hex, name) => {
+    if (name) return Object.hasOwn(letters, name) ? letters[name] : whole;
+    const code = decimal ? +decimal : nativeParseInt(hex, 16);
+    return code <= 0x10ffff ? String.fromCodePoint(code) : whole;
+  });
+}
+
+defineStatic("org.apache.commons.lang.StringEscapeUtils", {
+  escapeXml: orNull((text) => escapeMarkup(text, "xml")),
+  escapeHtml: orNull((text) => escapeMarkup(text, "html")),
+  unescapeXml: orNull((text) => unescapeMarkup(text, "xml")),
+  unescapeHtml: orNull((text) => unescapeMarkup(text, "html")),
+  escapeSql: orNull((text) => text.replaceAll("'", "''")),
+});
+
+defineStatic("org.pentaho.di.core.encryption.Encr", {
+  PASSWORD_ENCRYPTED_PREFIX: jstring("Encrypted "),
+  encryptPassword: (password) => jstring(host("encrypt", password ?? "").slice("Encrypted ".length)),
+  encryptPasswordIfNotUsingVariables: (password) => jstring(/\$\{.*\}|%%.*%%/.test(password) ? password : host("encrypt", password ?? "")),
+  decryptPassword: (hidden) => jstring(host("decrypt", "Encrypted " + (hidden ?? ""))),
+  decryptPasswordOptionallyEncrypted: orNull((text) => host("decrypt", text)),
+});

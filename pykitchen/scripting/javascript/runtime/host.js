@@ -1,0 +1,96 @@
+// Calls into Python. The files of this folder are joined into one function, so they see each other's names.
+
+// A field or variable of the user's may hide any global, so the runtime keeps its own references.
+const global = globalThis;
+const { Array, BigInt, Boolean, Date: NativeDate, Error, Int8Array, JSON, Map, Math, Number, Object } = global;
+const { Proxy, RegExp, Set, String, Symbol, Uint8Array, eval: evaluate, isFinite, parseInt: nativeParseInt } = global;
+
+const { notify, mailbox, settings } = $v8;
+const header = new Int32Array(mailbox, 0, 2); // the length of a piece, and whether another follows
+const letters = new Uint16Array(mailbox, 8);
+
+function send(text) {
+  for (let start = 0; start < text.length; start += letters.length) {
+    const length = Math.min(letters.length, text.length - start);
+    for (let i = 0; i < length; i++) letters[i] = text.charCodeAt(start + i);
+    header[0] = length;
+    header[1] = start + length < text.length;
+    notify();
+  }
+}
+
+function receive() {
+  let text = fromCodes(letters.subarray(0, header[0]));
+  while (header[1]) {
+    notify();
+    text += fromCodes(letters.subarray(0, header[0]));
+  }
+  return text;
+}
+
+function fromCodes(codes) {
+  let text = "";
+  for (let i = 0; i < codes.length; i += 8192) text += String.fromCharCode.apply(null, codes.subarray(i, i + 8192));
+  return text;
+}
+
+/** Call a Python service. Its failure is thrown as a Java exception. */
+function host(service, ...values) {
+  send(JSON.stringify([service, values]));
+  const [failure, result] = JSON.parse(receive());
+  if (failure) raise(failure, result);
+  return result;
+}
+
+/** `make`, remembered for each key. */
+function cached(make) {
+  const known = new Map();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined) {
+      if (known.size > 10000) known.clear();
+      known.set(key, (value = make(key)));
+    }
+    return value;
+  };
+}
+
+/** `make`, remembered for each list of texts. The last list is found without building a key. */
+function cachedByAll(make) {
+  const byKey = cached((key) => make(...key.split("\0")));
+  let last, a, b, c, d;
+  return (first, second = "", third = "", fourth = "") => {
+    if (first !== a || second !== b || third !== c || fourth !== d) {
+      last = byKey(first + "\0" + second + "\0" + third + "\0" + fourth);
+      (a = first), (b = second), (c = third), (d = fourth);
+    }
+    return last;
+  };
+}
+
+/** `parse`, with a second argument to give in place of a failure. */
+const orElse = (parse) => (text, fallback) => {
+  try {
+    return parse(text);
+  } catch {
+    return fallback;
+  }
+};
+
+/** Add members that `for (.. in ..)` does not list. */
+function hide(target, members) {
+  for (const name of Reflect.ownKeys(members)) {
+    Object.defineProperty(target, name, { value: members[name], writable: true, configurable: true, enumerable: false });
+  }
+  return target;
+}
+
+/** Let the user's scripts see the value as a global, made at its first use. */
+function lazyGlobal(name, make) {
+  const set = (value) => hide(global, { [name]: value })[name];
+  Object.defineProperty(global, name, { get: () => set(make()), set, configurable: true });
+}
+
+/** What rewritten scripts and Python call. */
+const $k = {};
+Object.defineProperty(global, "$k", { value: $k });

@@ -1,0 +1,126 @@
+// Date and number masks. Python compiles and defines them; the forms here serve the values that they provably handle.
+
+const FIRST_FAST_WALL = -12212553600000, LAST_FAST_WALL = 253402300799999; // the years 1583 to 9999
+const padded = (number, width) => (width === 2 ? two(number) : String(number).padStart(width, "0"));
+const escapePattern = (text) => text.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&");
+
+class DateMask {
+  constructor(pattern, language, zoneId) {
+    this.zone = zone(zoneId);
+    this.key = [pattern, language, this.zone.$id];
+    this.tokens = host("date_tokens", ...this.key);
+    this.rules = localeRules(language);
+    this.writers = this.tokens.map((token) => this.writer(token));
+    this.form = this.readableForm();
+    this.exactly = cached((key) => host("parse_date", ...this.key, key.slice(1), key[0] === "L"));
+  }
+
+  /** A function of the date, the milliseconds of the day, the days since 1970 and the instant. */
+  writer({ letter, width, text, names }) {
+    const hour = (millis) => (millis / HOUR) | 0;
+    switch (letter) {
+      case "": return () => text;
+      case "y": return (date) => padded(width === 2 ? date[0] % 100 : date[0], width);
+      case "M": return names ? (date) => names[date[1]] : (date) => padded(date[1] + 1, width);
+      case "d": return (date) => padded(date[2], width);
+      case "H": return (_, millis) => padded(hour(millis), width);
+      case "h": return (_, millis) => padded(hour(millis) % 12 || 12, width);
+      case "m": return (_, millis) => padded(((millis / 60000) | 0) % 60, width);
+      case "s": return (_, millis) => padded(((millis / 1000) | 0) % 60, width);
+      case "S": return (_, millis) => padded(millis % 1000, width);
+      case "a": return (_, millis) => names[hour(millis) < 12 ? 0 : 1];
+      case "E": return (date, millis, days) => names[weekday(days)];
+      case "z": return (date, millis, days, instant) => this.zone.$name(instant, width > 3);
+    }
+    const alone = (instant) => host("format_date", letter.repeat(width), this.key[1], this.key[2], instant);
+    const known = new Map(); // the other letters depend on the day, the hour or the offset
+    return (date, millis, days, instant) => {
+      const key = "ZX".includes(letter) ? this.zone.getOffset(instant) : "kK".includes(letter) ? hour(millis) : days;
+      return known.get(key) ?? known.set(key, alone(instant)).get(key);
+    };
+  }
+
+  format(instant) {
+    const wall = this.zone.$wall(instant);
+    if (!(wall >= FIRST_FAST_WALL && wall <= LAST_FAST_WALL)) return host("format_date", ...this.key, instant);
+    const days = Math.floor(wall / DAY), millis = wall - days * DAY, date = fromDays(days);
+    let text = "";
+    for (const writer of this.writers) text += writer(date, millis, days, instant);
+    return text;
+  }
+
+  readableForm() {
+    this.read = this.tokens.filter((token) => token.letter);
+    const simple = ({ letter, width }) => "MdHmsS".includes(letter) || (letter === "y" && width > 2);
+    if (!this.read.every(simple) || this.tokens.some(({ text }) => /^\p{Nd}/u.test(text))) return null;
+    const parts = this.tokens.map(({ letter, width, text, names }, i) => {
+      if (!letter) return escapePattern(text);
+      if (names) return `(${names.map(escapePattern).join("|")})(?!\\p{L})`;
+      const next = this.tokens[i + 1];
+      return next?.letter && !next.names ? `(\\d{${width}})` : "(\\d{1,4})(?!\\p{Nd})";
+    });
+    return new RegExp("^" + parts.join(""), "u");
+  }
+
+  parse(text, lenient = true) {
+    const found = lenient && this.form?.exec(text);
+    if (found) {
+      const parts = [1970, 1, 1, 0, 0, 0, 0];
+      this.read.forEach(({ letter, names }, i) => {
+        parts["yMdHmsS".indexOf(letter)] = names ? names.indexOf(found[i + 1]) + 1 : +found[i + 1];
+      });
+      const [year, month, day, hour, minute, second, millis] = parts;
+      const wall = toDays(year, month - 1, day) * DAY + ((hour * 60 + minute) * 60 + second) * 1000;
+      return this.zone.$instant(wall) + millis;
+    }
+    return this.exactly((lenient ? "L" : "S") + text) ?? raise("ParseException", `Unparseable date: "${text}"`);
+  }
+}
+const dateMask = cachedByAll((pattern, language, zoneId) => new DateMask(pattern, language, zoneId));
+
+class NumberMask {
+  /** `signs` is the decimal, the grouping and the currency sign, joined by line feeds. */
+  constructor(pattern, language, signs) {
+    this.key = [pattern, language, signs.split("\n")];
+    Object.assign(this, host("number_mask", ...this.key));
+    const plain = this.multiplier === 1 && [...this.positive, ...this.negative].join() === ",,-,";
+    const group = this.group_size && this.grouping !== this.decimal ? escapePattern(this.grouping) : "";
+    this.form = plain && new RegExp(`^(-?\\d+${group && `(?:${group}\\d+)*`})(?:${escapePattern(this.decimal)}(\\d+))?$`);
+  }
+
+  /** Write a number, or the plain text of an exact one. */
+  format(value) {
+    const size = typeof value === "number" ? Math.abs(value * this.multiplier) : NaN;
+    if (this.exponent_digits || !(size === 0 || (size >= 1e-6 && size < 1e15))) {
+      return host("format_number", ...this.key, Object.is(value, -0) ? "-0" : String(value), typeof value === "number");
+    }
+    let [whole, fraction = ""] = this.rounded(size).split(".");
+    whole = (whole === "0" ? "" : whole).padStart(this.min_whole, "0");
+    fraction = fraction.replace(/0+$/, "").padEnd(this.min_fraction, "0");
+    for (let at = whole.length - this.group_size; this.group_size && at > 0; at -= this.group_size) {
+      whole = whole.slice(0, at) + this.grouping + whole.slice(at);
+    }
+    const [prefix, suffix] = value < 0 || Object.is(value, -0) ? this.negative : this.positive;
+    const decimals = fraction || this.always_point ? this.decimal + fraction : "";
+    return prefix + (whole || (fraction ? "" : "0")) + decimals + suffix;
+  }
+
+  /** `toFixed` rounds by the exact binary value too, but takes a tie upward where Java takes it to the even digit. */
+  rounded(size) {
+    const shortest = String(size), point = shortest.indexOf("."), places = this.max_fraction;
+    const decimals = point < 0 ? 0 : shortest.length - point - 1;
+    if (decimals <= places) return shortest;
+    const tie = decimals === places + 1 && (size * 2 ** (places + 1)) % 2 === 1;
+    const cut = shortest.slice(0, places ? -1 : -2);
+    return tie && cut.at(-1) % 2 === 0 ? cut : size.toFixed(places);
+  }
+
+  /** The number at the start of the text. */
+  parse(text) {
+    const found = this.form && this.form.exec(text);
+    if (found) return Number(`${found[1].split(this.grouping).join("")}.${found[2] ?? ""}`);
+    return Number(host("parse_number", ...this.key, text) ?? raise("ParseException", `Unparseable number: "${text}"`));
+  }
+}
+const numberMask = cachedByAll((pattern, language, signs) => new NumberMask(pattern, language, signs));
+const DEFAULT_NUMBER_MASK = "#,##0.###";

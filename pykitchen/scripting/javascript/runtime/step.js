@@ -1,0 +1,198 @@
+// The JavaScript step: runs the script for each row of a batch, and gathers what leaves. `rows.py` is the other side.
+
+const STATUS = { CONTINUE_TRANSFORMATION: 0, SKIP_TRANSFORMATION: 1, ABORT_TRANSFORMATION: -1, ERROR_TRANSFORMATION: -2 };
+const LONGEST_HOLD = 1000; // milliseconds, after which a slow script hands on what it has
+let step = null;
+
+class StepInterface extends Part {
+  getStepname() { return this.getName(); }
+  getStepMeta() { return this; }
+  getTrans() { return partAt(1); }
+  getTransMeta() { return partAt(1); }
+  getParentVariableSpace() { return partAt(1); }
+  getCopy() { return step.plan.copy; }
+  getInputRowMeta() { return step.inputMeta; }
+  getOutputRowMeta() { return step.outputMeta; }
+  getLinesRead() { return step.read; }
+  getLinesWritten() { return step.written; }
+  getLinesRejected() { return step.rejected; }
+  putRow(meta, cells) { step.put(cells); }
+  stopAll() { step.ending = STATUS.ABORT_TRANSFORMATION; }
+  setErrors(count) { step.errors = +count; }
+}
+define("pykitchen.Step", StepInterface);
+
+/** A function with these names in reach. Code made for the step's own fields lets V8 inline each access. */
+const compiled = (names, source) => evaluate(`(${Object.keys(names)}) => ${source}`)(...Object.values(names));
+
+/** A column as JSON of one kind: text, if some of its numbers need text. Half a surrogate pair becomes "?". */
+function columnText(values) {
+  const mixed = values.some((value) => typeof value === "string") && values.some((value) => typeof value === "number");
+  const text = JSON.stringify(mixed ? values.map(nullOr(String)) : values);
+  return text.includes("\\ud") ? JSON.stringify(values.map(nullOr((each) => each.replace(/\p{Cs}/gu, "?")))) : text;
+}
+
+class Step {
+  read = 0;
+  written = 0;
+  rejected = 0;
+  errors = 0;
+  ending = STATUS.CONTINUE_TRANSFORMATION;
+  /** The batch, by the position of each field; Python leaves out those that the script cannot reach. */
+  columns = [];
+  row = 0;
+
+  constructor(plan) {
+    this.plan = plan;
+    this.inputMeta = new RowMeta(plan.input);
+    this.outputMeta = new RowMeta(plan.output);
+    this.senders = plan.output.map((field) => sender(field.type));
+    this.passed = plan.input.map((_, at) => at).filter((at) => !plan.results.some((result) => result.at === at));
+    this.clear();
+
+    const wrap = (field) => (plan.compatible ? (sent) => Value.$of(field, sent) : nullOr(AS_FIELD[field.type] ?? jstring));
+    const named = (name) => `global[${JSON.stringify(name)}]`;
+    const sets = plan.used.map((at) => `${named(plan.input[at].name)} = wrap[${at}](columns[${at}][row]);`);
+    this.setFields = compiled({ global, wrap: plan.input.map(wrap) }, `(columns, row) => { ${sets.join("\n")} }`);
+    const gets = plan.results.map(({ name }, i) => `take[${i}](${named(name)})`);
+    this.getResults = compiled({ global, take: plan.results.map((result) => this.taker(result)) }, `() => [${gets}]`);
+  }
+
+  taker({ name, at }) {
+    const send = this.senders[at], isText = this.plan.output[at].type === "String";
+    return (value) => {
+      if (value === undefined && !(name in global) && !isText) fail(`The script does not set the variable [${name}]`);
+      if (value === undefined) return isText && name in global ? "undefined" : null;
+      try {
+        return send(value);
+      } catch (error) {
+        fail(`The variable [${name}]: ${error.message}`);
+      }
+    };
+  }
+
+  clear() {
+    this.sources = []; // for each row that leaves, the incoming row that it is made from
+    this.results = this.plan.results.map(() => []);
+    this.changes = new Map(); // for each incoming field, the leaving rows in which it is changed, and the values
+    this.failures = [];
+    this.due = NativeDate.now() + LONGEST_HOLD;
+  }
+
+  counts() { return { r: this.read, w: this.written, e: this.rejected }; }
+
+  currentCells() { return this.values ? this.cells : global.row; }
+
+  /** Make the current row visible. */
+  show() {
+    const { plan, columns, row } = this;
+    this.setFields(columns, row);
+    if (plan.compatible) this.values = plan.used.map((at) => [at, global[plan.input[at].name]]);
+    if (!plan.wholeRows) return;
+    this.cells = plan.input.map((field, at) => asJava(field.type, columns[at][row]));
+    this.shown = plan.compatible ? new Row(plan.input.map((field, at) => Value.$of(field, columns[at][row]))) : this.cells.slice();
+    if (plan.compatible) this.values.push(...this.shown.$values.entries());
+    if (!plan.used.some((at) => plan.input[at].name === "row")) global.row = this.shown;
+  }
+
+  begin() {
+    const { plan } = this;
+    hide(global, { ...plan.tabs, ...functions, ...STATUS, _step_: new StepInterface(0), _TransformationName_: plan.name });
+    hide(global, { rowMeta: this.inputMeta });
+    try {
+      this.show();
+      if (plan.start) runScript(plan.start);
+      for (const name of plan.main.variables) if (!(name in global)) global[name] = undefined;
+      this.main = plan.main.repeats ? () => runScript(plan.main) : runScript(plan.main);
+    } catch (error) {
+      this.main = () => { throw error; };
+    }
+  }
+
+  /** The cells that differ from the incoming row's, ready to be sent. */
+  changed(cells) {
+    return this.passed.filter((at) => cells[at] !== this.cells?.[at]).map((at) => [at, this.senders[at](cells[at])]);
+  }
+
+  changedValues(results) {
+    const changes = [];
+    for (const [at, value] of this.values) {
+      const type = this.plan.output[at].type, result = this.plan.results.findIndex((each) => each.at === at);
+      if (value.$object === value.$original || (result >= 0 && global[this.plan.results[result].name] !== value)) continue;
+      if (result >= 0) results[result] = this.senders[at](value.$as(type));
+      else changes.push([at, this.senders[at](value.$as(type))]);
+    }
+    return changes;
+  }
+
+  put(cells) {
+    if (!Array.isArray(cells)) fail("putRow needs a row, such as one from createRowCopy");
+    this.emit(this.plan.results.map(({ at }) => this.senders[at](cells[at])), this.changed(cells));
+    if (this.sources.length >= this.plan.batchRows) host("hand_over", this.gathered());
+  }
+
+  emit(results, changes) {
+    for (let i = 0; i < results.length; i++) this.results[i].push(results[i]);
+    for (const [at, value] of changes) {
+      const [rows, values] = this.changes.get(at) ?? this.changes.set(at, [[], []]).get(at);
+      rows.push(this.sources.length);
+      values.push(value);
+    }
+    this.sources.push(this.row);
+    this.written++;
+  }
+
+  runRow() {
+    this.show();
+    this.main.call(global);
+    this.hasStatus ??= "trans_Status" in global;
+    const status = this.hasStatus ? global.trans_Status | 0 : STATUS.CONTINUE_TRANSFORMATION;
+    if (status === STATUS.CONTINUE_TRANSFORMATION) {
+      const results = this.getResults();
+      this.emit(results, this.values ? this.changedValues(results) : this.shown ? this.changed(this.shown) : NO_CHANGES);
+    } else if (status === STATUS.ABORT_TRANSFORMATION || status === STATUS.ERROR_TRANSFORMATION) this.ending = status;
+  }
+
+  runBatch(count, columns) {
+    this.columns = columns;
+    this.due = NativeDate.now() + LONGEST_HOLD;
+    for (let row = 0; row < count && !this.ending; row++) {
+      if (row && NativeDate.now() > this.due) host("hand_over", this.gathered());
+      this.row = row;
+      if (this.read++ === 0) this.begin();
+      try {
+        this.runRow();
+      } catch (error) {
+        this.failures.push([row, explain(error)]);
+        this.rejected++;
+        if (!this.plan.hasErrorHop) break;
+      }
+    }
+    return this.gathered();
+  }
+
+  runEnd() {
+    try {
+      if (this.plan.end) runScript(this.plan.end);
+    } catch (error) {
+      this.failures.push([this.row, explain(error)]);
+    }
+    return this.gathered();
+  }
+
+  /** A line that describes the rows, then a line for each column. */
+  gathered() {
+    flush();
+    const { sources, failures, ending, errors, changes } = this;
+    const inOrder = sources.every((row, i) => row === sources[0] + i);
+    const about = { failures, ending, errors, first: sources[0] ?? 0, count: sources.length, inOrder, changed: [...changes.keys()] };
+    const columns = [...(inOrder ? [] : [sources]), ...this.results, ...[...changes.values()].flat()];
+    this.clear();
+    return [JSON.stringify(about), ...columns.map(columnText)].join("\n");
+  }
+}
+const NO_CHANGES = [];
+
+$k.begin = (plan) => ((step = new Step(plan)), "");
+$k.batch = (count) => step.runBatch(count, JSON.parse($v8.input));
+$k.end = () => step.runEnd();

@@ -1,0 +1,120 @@
+"""One V8 isolate, whose scripts can call Python and wait for the answer.
+
+mini-racer's Python classes offer only asynchronous calls from a script, so this uses the C functions beneath them.
+Scripts run on the isolate's own thread, and so does `serve`. Texts pass through a buffer that both sides see.
+"""
+
+import contextvars
+import ctypes
+import functools
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from pykitchen.errors import KettleError, Stopped
+from pykitchen.stop import Stop
+
+MAX_HEAP = 1280 << 20
+"""Somewhat past this, V8 would end the whole process."""
+
+_MAILBOX_LETTERS = 1 << 17
+_RESULT, _CALL = 0, 1
+_STRING, _FIRST_FAILURE, _OUT_OF_MEMORY = 5, 200, 202
+
+
+@functools.cache
+def _library() -> Any:
+    try:
+        from py_mini_racer import init_mini_racer
+
+        return init_mini_racer(ignore_duplicate_init=True)
+    except (ImportError, OSError) as error:
+        raise KettleError(f"JavaScript needs mini-racer, which on Linux needs glibc 2.27 or musl: {error}") from None
+
+
+class Isolate:
+    def __init__(self, serve: Callable[[str], str], stop: Stop) -> None:
+        self._v8 = _library()
+        self._serve = functools.partial(contextvars.copy_context().run, serve)
+        self._stop = stop
+        self._events: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._taken = threading.Semaphore(0)
+        self._closed = False
+        self._task = 0
+        self._request, self._reply = b"", memoryview(b"")
+        self._callback = self._v8.mr_init_context.argtypes[0](self._called)
+        self._context = self._v8.mr_init_context(self._callback)
+        self._v8.mr_set_hard_memory_limit(self._context, MAX_HEAP)
+
+        self._start(f"var $v8 = {{ mailbox: new ArrayBuffer({8 + 2 * _MAILBOX_LETTERS}) }}; $v8")
+        self._shared = self._events.get()
+        self._set("notify", self._v8.mr_make_js_callback(self._context, _CALL))
+        mailbox = self._v8.mr_get_object_item(self._context, self._shared, self._string(b"mailbox")).contents
+        view = memoryview((ctypes.c_char * mailbox.len).from_address(mailbox.value.value_ptr)).cast("B")
+        self._header, self._letters = view[:8].cast("i"), view[8:]
+
+    def run(self, code: str, given: bytes = b"") -> Iterator[bytes]:
+        """What the code hands over while it runs, then its value. It finds the text `given` in `$v8.input`."""
+        self._set("input", self._string(given))
+        self._start(code)
+        with self._stop.calling(lambda: self._events.put(None)):
+            while isinstance(event := self._events.get(), bytes):
+                yield event
+                self._taken.release()
+        self._stop.check()
+        value = event.contents
+        kind, content = value.type, ctypes.string_at(value.value.value_ptr, value.len) if value.len else b""
+        self._v8.mr_free_value(self._context, event)
+        if kind == _OUT_OF_MEMORY:
+            raise KettleError(f"The script holds more than {MAX_HEAP >> 20} MB. Does it collect values without end?")
+        if kind >= _FIRST_FAILURE:
+            raise KettleError(f"The script broke the JavaScript engine: {content.decode().splitlines()[0]}")
+        yield content
+
+    def value(self, code: str) -> bytes:
+        return list(self.run(code))[-1]
+
+    def hand_over(self, text: str) -> None:
+        """For `serve`: let `run` yield the text, and wait until it has been taken."""
+        self._events.put(text.encode())
+        self._taken.acquire()
+        if self._closed:
+            self._taken.release()
+            raise Stopped
+
+    def close(self) -> None:
+        self._closed = True
+        self._v8.mr_cancel_task(self._context, self._task)
+        self._taken.release()
+        self._v8.mr_free_context(self._context)
+
+    def _string(self, content: bytes) -> Any:
+        return self._v8.mr_alloc_string_val(self._context, content, len(content), _STRING)
+
+    def _set(self, name: str, value: Any) -> None:
+        key = self._string(name.encode())
+        for handle in (self._v8.mr_set_object_item(self._context, self._shared, key, value), key, value):
+            self._v8.mr_free_value(self._context, handle)
+
+    def _start(self, code: str) -> None:
+        source = self._string(code.encode())
+        self._task = self._v8.mr_eval(self._context, source, _RESULT)
+        self._v8.mr_free_value(self._context, source)
+
+    def _called(self, reason: int, handle: Any) -> None:
+        """The header holds the length of a piece of text, and whether another piece follows."""
+        if reason == _RESULT:
+            self._events.put(handle)
+            return
+        self._v8.mr_free_value(self._context, handle)
+        header, letters = self._header, self._letters
+        if not self._reply:
+            self._request += letters[: 2 * header[0]]
+            if header[1]:
+                return
+            self._reply = memoryview(self._serve(self._request.decode("utf-16-le")).encode("utf-16-le", "replace"))
+            self._request = b""
+        piece, self._reply = self._reply[: len(letters)], self._reply[len(letters) :]
+        letters[: len(piece)] = piece
+        header[0], header[1] = len(piece) // 2, bool(self._reply)

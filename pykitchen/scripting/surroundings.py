@@ -1,0 +1,46 @@
+"""What scripts can reach of the engine, which lies above this package."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Protocol
+
+from pykitchen.log import Log
+from pykitchen.model.definitions import Definition
+from pykitchen.stop import Stop
+from pykitchen.variables import Variables
+
+if TYPE_CHECKING:
+    from pykitchen.db.session import Session
+
+
+class Component(Protocol):
+    """A running step or entry."""
+
+    name: str
+    log: Log
+    variables: Variables
+    stop: Stop
+    resources: ExitStack
+
+    def connect(self, connection: str) -> "Session": ...
+
+
+class Run(Protocol):
+    variables: Variables
+    """They stand for the JVM's system properties."""
+
+
+class Execution(Protocol):
+    """A running job or transformation."""
+
+    log: Log
+    variables: Variables
+    stop: Stop
+
+    @property
+    def definition(self) -> Definition: ...
+
+    @property
+    def run(self) -> Run: ...
+
+    def lineage(self) -> Iterator["Execution"]: ...

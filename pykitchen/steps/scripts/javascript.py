@@ -1,0 +1,130 @@
+"""Modified JavaScript value: run a script for each row."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from pykitchen.api import Batch, Field, Fields, KettleError, Operator, Output, Rejected, Tags, Type, tag
+from pykitchen.scripting.javascript import availability
+from pykitchen.scripting.javascript.rows import Ending, Outcome, Plan, RowScripts, Script
+from pykitchen.scripting.javascript.scope import open_scope
+from pykitchen.values.column import Column
+
+
+class Role(Enum):
+    MAIN = "0"
+    START = "1"
+    END = "2"
+    OTHER = "-1"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Role":
+        return cls.OTHER
+
+
+class Tab(Tags):
+    role: Role = tag("jsScript_type", "0 runs for each row, 1 at the start, 2 at the end, -1 when loaded.")
+    name: str = tag("jsScript_name", "The name for `LoadScriptFromTab`.", inject="SCRIPT_NAME")
+    text: str = tag("jsScript_script", "The script.", inject="SCRIPT")
+
+
+class Result(Tags):
+    name: str = tag("name", "The script's variable.", inject="FIELD_NAME")
+    rename: str = tag("rename", "The field's name, if it is not the variable's.", inject="FIELD_RENAME_TO")
+    type: Type = tag("type", "The field's type.", inject="FIELD_TYPE")
+    length: int = tag("length", "Its length.", default=-1, inject="FIELD_LENGTH")
+    precision: int = tag("precision", "Its precision.", default=-1, inject="FIELD_PRECISION")
+    replaces: bool = tag("replace", "It takes the place of the field of either name.", inject="FIELD_REPLACE")
+
+
+class Settings(Tags):
+    tabs: tuple[Tab, ...] = tag("jsScripts/jsScript", "The scripts.")
+    only_script: str = tag("script", "The script, in old files.")
+    compatible: bool = tag("compatible", "Fields are `Value` objects.", default=True, inject="COMPATIBILITY_MODE")
+    results: tuple[Result, ...] = tag("fields/field", "The variables that become fields.")
+    level: str = tag("optimizationLevel", "Rhino's; it changes nothing here.", inject="OPTIMIZATION_LEVEL")
+
+    @property
+    def scripts(self) -> tuple[Tab, ...]:
+        return (Tab(role=Role.MAIN, name="ScriptValue", text=self.only_script),) if self.only_script else self.tabs
+
+    def script(self, role: Role) -> Script | None:
+        return next((Script(tab.name, tab.text) for tab in reversed(self.scripts) if tab.role == role), None)
+
+    def validate(self) -> None:
+        running = [script.text for role in (Role.MAIN, Role.START, Role.END) if (script := self.script(role))]
+        loaded = [tab.text for tab in self.scripts if any("LoadScriptFromTab" in t and tab.name in t for t in running)]
+        availability.check(*running, *loaded)
+
+
+class _Aborted(Exception):
+    pass
+
+
+class JavaScript(Operator[Settings]):
+    error_code = "SCR-001"
+    scripts: RowScripts | None = None
+
+    def bind(self, fields: Fields) -> None:
+        s, output, results = self.settings, list(fields), {}
+        for result in s.results:
+            if not result.name:
+                raise KettleError("A row of the fields has no name")
+            if result.replaces:
+                at = fields.position(
+                    result.rename if fields.find(result.name) is None and result.rename else result.name
+                )
+                field = _retyped(fields[at], result.type)
+            else:
+                at, field = len(output), Field(result.rename or result.name, result.type)
+            output[at : at + 1] = [field.but(length=result.length, precision=result.precision)]
+            results[at] = result.name
+        main, tabs = s.script(Role.MAIN) or Script("", ""), [Script(tab.name, tab.text) for tab in s.scripts]
+        start, end = s.script(Role.START), s.script(Role.END)
+        self.plan = Plan(main, start, end, tabs, s.compatible, fields, Fields.of(output), results)
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        if not len(batch):
+            yield Batch.nulls(self.plan.output)
+            return
+        self.scripts = self.scripts or RowScripts(
+            self.plan,
+            open_scope(self, self.transformation),
+            name=self.transformation.definition.name,
+            copy=self.copy.number,
+            batchRows=self.batch_rows,
+            hasErrorHop=self.copy.has_error_hop,
+        )
+        for outcome in self.scripts.run(batch):
+            yield outcome.rows
+            if outcome.failures:
+                yield Rejected(batch, outcome.failures)
+        self._obey(outcome)
+
+    def finish(self) -> Iterator[Output]:
+        for outcome in self.scripts.end() if self.scripts and self.plan.end else ():
+            yield outcome.rows
+            if outcome.failures:
+                raise KettleError(outcome.failures[0].message)
+            self._obey(outcome)
+
+    def run(self) -> Iterator[Output]:
+        """After an abort, the steps behind this one finish with the rows that they have got."""
+        try:
+            yield from super().run()
+        except _Aborted:
+            self.transformation.halt(self.copy)
+
+    def _obey(self, outcome: Outcome) -> None:
+        if outcome.ending == Ending.ERROR:
+            raise KettleError("The script set trans_Status to ERROR_TRANSFORMATION")
+        if outcome.errors:
+            raise KettleError("The script called setErrors")
+        if outcome.ending == Ending.ABORT:
+            raise _Aborted
+
+
+def _retyped(field: Field, kind: Type) -> Field:
+    """It keeps its mask, unless that is of a type that cannot be read by it."""
+    keeps_mask = not (field.type.is_numeric and kind.is_temporal or field.type.is_temporal and kind.is_numeric)
+    return field.but(type=kind, lazy=False, mask=field.mask if keeps_mask else Field("", kind).mask)
