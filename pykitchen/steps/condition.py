@@ -1,5 +1,6 @@
 """Spoon's conditions, as Filter rows and Join rows have them."""
 
+import functools
 import re
 from enum import Enum
 
@@ -7,6 +8,8 @@ import polars as pl
 
 from pykitchen.api import BadRows, Batch, Column, Field, KettleError, Tags, Type, tag
 from pykitchen.values import java_regex
+from pykitchen.values.exact import each_row, without
+from pykitchen.values.fields import KETTLE_MASKS
 from pykitchen.values.keys import less, same
 
 
@@ -47,11 +50,13 @@ class Value(Tags):
     is_null: bool = tag("isnull", "It is null.")
     no_effect = ("name",)
 
+    @functools.cached_property
     def column(self) -> Column:
+        """Spoon saves the text without its mask, but files written otherwise may use it."""
         field = Field("constant", Type.STRING if self.type == Type.NONE else self.type, self.length, self.precision)
-        text = None if self.is_null else self.text or None
-        saved = field.but(decimal=".", grouping=",", mask=self.mask if field.type.is_temporal else "")
-        for reading in (saved, saved.but(mask=""), field.but(mask=self.mask)):
+        text = None if self.is_null else (self.text if field.type == Type.STRING else self.text.strip()) or None
+        saved = field.but(decimal=".", grouping=",", mask=KETTLE_MASKS[field.type] if field.type.is_temporal else "")
+        for reading in (saved, field.but(mask=self.mask)):
             try:
                 return Column(field.but(mask=self.mask), Column.parsed(reading, [text]).stored)
             except BadRows:
@@ -100,7 +105,7 @@ class Condition(Tags):
         left = batch[self.left].settled()
         if self.function in (Function.NULL, Function.NOT_NULL):
             return left.nulled().is_null() == (self.function == Function.NULL)
-        right = self.value.column() if self.value else Column.of(left.field, [None])
+        right = self.value.column if self.value else Column.of(left.field, [None])
         if self.right and right.stored.has_nulls():
             right = batch[self.right]
         match self.function:
@@ -119,19 +124,27 @@ class Condition(Tags):
     def _tested_as_text(self, left: Column, right: Column) -> pl.Series:
         texts = left.unmasked_texts()
         others = right.texts() if self.function == Function.IN_LIST else right.unmasked_texts()
-        result = pl.repeat(False, len(texts), eager=True)
         if self.function in (Function.CONTAINS, Function.STARTS_WITH, Function.ENDS_WITH):
             text, other = pl.lit(texts), pl.lit(others) if len(others) == len(texts) else pl.lit(others[0], pl.String)
             tests = {Function.STARTS_WITH: text.str.starts_with(other), Function.ENDS_WITH: text.str.ends_with(other)}
             return pl.select(tests.get(self.function, text.str.contains(other, literal=True))).to_series()
-        groups = others.to_frame("other").with_row_index().drop_nulls().group_by("other").agg("index")
-        for other, rows in groups.iter_rows():
-            rows = rows if len(others) == len(texts) else pl.int_range(len(texts), eager=True)
-            result.scatter(rows, self._matches(texts.gather(rows), other))
-        return result if self.function == Function.IN_LIST else result & left.nulled().is_not_null()
+        listed = self.function == Function.IN_LIST
+        texts = texts if listed else without(texts, left.nulled().is_null())
+        if len(others) == 1 and others[0] is not None:
+            return texts.is_in(_items(others[0])) if listed else java_regex.matches(texts, self._pattern(others[0]))
+        if len(others) != len(texts):
+            return pl.repeat(False, len(texts), eager=True)
+        return each_row([texts, others], self._fits, pl.Boolean)
 
-    def _matches(self, texts: pl.Series, other: str) -> pl.Series:
+    def _fits(self, text: str, other: str) -> bool:
         if self.function == Function.IN_LIST:
-            return texts.is_in([item.replace("\\", "") for item in re.split(r"(?<!\\);", other)])
-        pattern = other.replace("%", ".*").replace("?", ".") if self.function == Function.LIKE else other
-        return java_regex.matches(texts, pattern)
+            return text in _items(other)
+        return java_regex.match_text(text, self._pattern(other)) is not None
+
+    def _pattern(self, other: str) -> str:
+        return other.replace("%", ".*").replace("?", ".") if self.function == Function.LIKE else other
+
+
+def _items(listed: str) -> list[str]:
+    *items, last = re.split(r"(?<!\\);", listed)
+    return [item.replace("\\", "") for item in items + [last] * bool(last)]

@@ -67,7 +67,7 @@ def remainder(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
         return EXACT.remainder(a, _divisor(b))
 
     def whole_doubles(a: pl.Series, b: pl.Series) -> pl.Series:
-        whole = (_A == _A.floor()) & (_B == _B.floor()) & _A.is_between(1, 1e15) & _B.is_between(1, 1e15)
+        whole = _A.floor().eq(_A) & _B.floor().eq(_B) & _A.is_between(1, 1e15) & _B.is_between(1, 1e15)
         rest = _A.cast(pl.Int64, strict=False) % _B.cast(pl.Int64, strict=False)
         return pl.DataFrame({"a": a, "b": b}).select(pl.when(whole).then(rest.cast(pl.Float64))).to_series()
 

@@ -89,11 +89,5 @@ def _offsets(times: pl.Series, zone: Zone, start: Callable[[Change], int]) -> pl
     return pl.Series([change.offset for change in changes]).gather(found)
 
 
-def as_datetimes(walls: pl.Series) -> pl.Series:
-    """Wall times as Polars datetimes, with null for those outside `POLARS_RANGE`."""
-    outside = ~walls.is_between(*POLARS_RANGE)
-    return (walls.set(outside.fill_null(False), None) if outside.any() else walls).cast(pl.Datetime("ms"))
-
-
 def start_of_day(wall: int) -> int:
     return wall - wall % DAY

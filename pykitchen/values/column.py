@@ -11,8 +11,9 @@ import polars as pl
 from pykitchen import system
 from pykitchen.errors import BadRows
 from pykitchen.values import text
-from pykitchen.values.date_columns import format_dates, parse_dates, to_millis, to_nanos
+from pykitchen.values.date_columns import format_dates, to_millis, to_nanos
 from pykitchen.values.date_mask import DateMask, date_mask
+from pykitchen.values.date_reading import parse_dates
 from pykitchen.values.exact import each, over
 from pykitchen.values.fields import KETTLE_MASKS, Field, Type, default_mask
 from pykitchen.values.number_columns import format_numbers, parse_numbers

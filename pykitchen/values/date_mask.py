@@ -16,7 +16,7 @@ _LETTERS = "GyYMLwWDdFEuaHkKhmsSzZX"
 _NUMBER = re.compile(r"-?\d{1,10}")
 _RFC_OFFSET = re.compile(r"(?:GMT([+-])(\d\d?):([0-5]\d)|([+-])(\d\d)([0-5]\d))", re.IGNORECASE)
 _ISO_OFFSETS = [re.compile(rf"Z|([+-])([01]\d|2[0-3]){minutes}") for minutes in ("()", r"([0-5]\d)", r":([0-5]\d)")]
-_STRICT_RANGES = {"H": (0, 23), "k": (1, 24), "K": (0, 11), "h": (1, 12), "m": (0, 59), "s": (0, 59), "u": (1, 7)}
+STRICT_RANGES = {"H": (0, 23), "k": (1, 24), "K": (0, 11), "h": (1, 12), "m": (0, 59), "s": (0, 59), "u": (1, 7)}
 
 
 class Token(NamedTuple):
@@ -78,6 +78,11 @@ class DateMask:
         if nanos is None:
             raise ValueError(f"[{text}] is not a date of the mask [{self.pattern}]")
         return nanos
+
+    def meaning(self, token: Token, word: str) -> int | None:
+        """The number of the name, or the offset of the zone, that is just this word."""
+        read = self._scan_offset(token, word, 0) if token.letter in "zZX" else self._scan_name(token.letter, word, 0)
+        return read[0] if read and read[1] == len(word) else None
 
     def _day_number(self, letter: str, days: int) -> int:
         year, _, day = from_days(days)
@@ -170,7 +175,7 @@ class DateMask:
         wall = days * DAY + millis
         instant = wall - found["Z"] if "Z" in found else self.zone.instant(wall)
         if not lenient:
-            if not all(low <= found.get(letter, low) <= high for letter, (low, high) in _STRICT_RANGES.items()):
+            if not all(low <= found.get(letter, low) <= high for letter, (low, high) in STRICT_RANGES.items()):
                 return None
             year, month, day = from_days(days)
             actual = {"M": month, "d": day, "E": weekday(days), "a": hour // 12}

@@ -51,6 +51,20 @@ def each_row(
     return pl.concat([result, found]).gather(sources)
 
 
+def narrowed(
+    values: pl.Series, first: Callable[[pl.Series], pl.Series | None], second: Callable[[pl.Series], pl.Series | None]
+) -> pl.Series | None:
+    """Two vectorised forms as one: the second is given what the first leaves."""
+    result = first(values)
+    if result is None:
+        return second(values)
+    if result.null_count() - values.null_count() <= FEW:
+        return result
+    rest = (result.is_null() & values.is_not_null()).arg_true()
+    found = second(values.gather(rest))
+    return result if found is None else result.scatter(rest, found)
+
+
 def _once_each(columns: Sequence[pl.Series], rows: Sequence[int], exact: Callable[..., Any], dtype: DType) -> pl.Series:
     # To Polars 0.0 and -0.0 are one value.
     if len(rows) <= 4 * FEW or any(column.dtype.is_float() or column.dtype.is_nested() for column in columns):

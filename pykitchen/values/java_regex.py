@@ -33,7 +33,7 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
     try:
         return regex.compile(f"(?V1)(?-f:{_translated(pattern).python})")
     except regex.error as error:
-        raise KettleError(f"The regular expression [{pattern}] is malformed: {error.msg}") from None
+        raise KettleError(f"The regular expression [{pattern}] is malformed: {getattr(error, 'msg', error)}") from None
 
 
 def quote(text: str) -> str:

@@ -2,12 +2,11 @@
 
 import itertools
 import math
-import os.path
 import re
 from collections.abc import Callable
 
 from doublemetaphone import doublemetaphone
-from rapidfuzz.distance import OSA, Jaro, LCSseq, Levenshtein
+from rapidfuzz.distance import OSA, Jaro, LCSseq, Levenshtein, Prefix
 
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _SOUNDEX = str.maketrans(_LETTERS, "01230120022455012623010202", "HW")
@@ -42,7 +41,7 @@ def jaro_winkler(one: str, other: str) -> float:
     score = jaro(one, other)
     if score < 0.7 or not one:
         return score if one else 0.0
-    return score + min(0.1, 1 / max(len(one), len(other))) * len(os.path.commonprefix([one, other])) * (1 - score)
+    return score + min(0.1, 1 / max(len(one), len(other))) * Prefix.similarity(one, other) * (1 - score)
 
 
 def fuzzy_jaro(one: str, other: str) -> float:
@@ -59,7 +58,7 @@ def fuzzy_jaro(one: str, other: str) -> float:
 
 def fuzzy_jaro_winkler(one: str, other: str) -> float:
     score = fuzzy_jaro(one, other)
-    return score + len(os.path.commonprefix([one[:4].lower(), other[:4].lower()])) * 0.1 * (1 - score)
+    return score + Prefix.similarity(one[:4].lower(), other[:4].lower()) * 0.1 * (1 - score)
 
 
 def letter_pairs(text: str) -> list[int]:

@@ -4,24 +4,30 @@ from decimal import Decimal
 
 import polars as pl
 
-from pykitchen.values.exact import each, over
+from pykitchen.values.arithmetic import decimal_texts, divide, multiply, unscaled
+from pykitchen.values.exact import each, narrowed, over, without
 from pykitchen.values.fields import Type
 from pykitchen.values.number_mask import NumberMask
-from pykitchen.values.numbers import as_decimals, long, plain, scale_of
+from pykitchen.values.numbers import EXACT, as_decimals, long, plain, scale_of
 
-_EXACT_READERS = {Type.INTEGER: long, Type.NUMBER: float, Type.BIGNUMBER: plain}
 _SPLITTER = 2.0**27 + 1
+_USUAL_SIGNS = (("", ""), ("-", ""))
 
 
 def format_numbers(values: pl.Series, kind: Type, mask: NumberMask) -> pl.Series:
     def fast(values: pl.Series) -> pl.Series | None:
-        if mask.exponent_digits or (mask.multiplier != 1 and kind != Type.NUMBER):
+        if mask.exponent_digits:
             return None
-        if kind == Type.INTEGER:
-            return _lay_out(values.cast(pl.String), mask, whole_numbers=True)
         if kind == Type.NUMBER:
-            return _lay_out(_rounded_doubles(values * mask.multiplier, mask.max_fraction), mask)
-        rounded = _rounded_decimals(values, mask.max_fraction)
+            return narrowed(
+                values * mask.multiplier, lambda v: _short_doubles(v, mask), lambda v: _rounded_doubles(v, mask)
+            )
+        texts = values.cast(pl.String)
+        if mask.multiplier != 1:
+            texts = multiply(texts, pl.repeat(str(mask.multiplier), len(texts), eager=True), Type.BIGNUMBER)
+        if kind == Type.INTEGER:
+            return _lay_out(texts, mask, decimals_fit=not mask.min_fraction)
+        rounded = _rounded_decimals(texts, mask.max_fraction)
         return None if rounded is None else _lay_out(rounded, mask)
 
     exact = (lambda text: mask.format(Decimal(text))) if kind == Type.BIGNUMBER else mask.format
@@ -29,13 +35,34 @@ def format_numbers(values: pl.Series, kind: Type, mask: NumberMask) -> pl.Series
 
 
 def parse_numbers(texts: pl.Series, kind: Type, mask: NumberMask, lenient: bool) -> pl.Series:
-    def fast(texts: pl.Series) -> pl.Series | None:
-        if mask.multiplier != 1 or mask.positive == mask.negative or any(map(str.isdigit, str(mask.positive))):
-            return None
-        return _read(_plain_spelling(texts, mask), kind)
+    def exact(text: str) -> float | int | str:
+        number = mask.parse(text, lenient)
+        if kind == Type.NUMBER:  # Java divides a percentage as a double
+            return float(EXACT.multiply(number, mask.multiplier)) / mask.multiplier
+        return long(number) if kind == Type.INTEGER else plain(number)
 
-    read = _EXACT_READERS[kind]
-    return each(texts, lambda text: read(mask.parse(text, lenient)), kind.dtype, fast)
+    def whole(texts: pl.Series) -> pl.Series | None:
+        numbers = _read(_plain_spelling(texts, mask), kind)
+        if mask.multiplier == 1:
+            return numbers
+        divisor = pl.Series([mask.multiplier]).new_from_index(0, len(numbers))
+        if kind == Type.BIGNUMBER:
+            digits = unscaled(digits=without(numbers, numbers.str.len_bytes() > 30))
+            return decimal_texts(digits.with_columns(scale=pl.col("digits_scale") + len(str(mask.multiplier)) - 1))
+        return divide(numbers, divisor.cast(kind.dtype), kind)
+
+    def at_the_start(texts: pl.Series) -> pl.Series | None:
+        if not lenient or (mask.positive, mask.negative) != _USUAL_SIGNS:
+            return None
+        signs = "".join(f"\\x{{{ord(sign):x}}}" for sign in (mask.decimal, mask.grouping))
+        return whole(texts.str.extract(rf"^(-?[0-9{signs}]+)[^\dE{signs}]"))
+
+    def fast(texts: pl.Series) -> pl.Series | None:
+        if mask.positive == mask.negative or any(map(str.isdigit, str(mask.positive))):
+            return None
+        return narrowed(texts, whole, at_the_start)
+
+    return each(texts, exact, kind.dtype, fast)
 
 
 def _plain_spelling(texts: pl.Series, mask: NumberMask) -> pl.Series:
@@ -49,7 +76,7 @@ def _plain_spelling(texts: pl.Series, mask: NumberMask) -> pl.Series:
             fits = text.str.contains(f"^{pl.escape_regex(prefix)}{number}{pl.escape_regex(suffix)}$")
             return pl.when(fits).then(text.str.strip_prefix(prefix).str.strip_suffix(suffix))
 
-        if (mask.positive, mask.negative) == (("", ""), ("-", "")):
+        if (mask.positive, mask.negative) == _USUAL_SIGNS:
             return pl.when(text.str.contains(f"^-?{number}$")).then(text)
         return pl.coalesce(inside(*mask.positive), "-" + inside(*mask.negative))
 
@@ -60,34 +87,46 @@ def _plain_spelling(texts: pl.Series, mask: NumberMask) -> pl.Series:
 
 
 def _read(texts: pl.Series, kind: Type) -> pl.Series:
-    if kind == Type.BIGNUMBER:  # leading zeros and negative zero are spelled otherwise
-        return over(texts, lambda text: pl.when(~text.str.contains(r"^-?0[0-9]|^-[0.]*$")).then(text))
+    if kind == Type.BIGNUMBER:
+        if texts.str.contains(r"^-?0[0-9]|^-[0.]*$").any():
+            texts = texts.str.replace(r"^(-?)0+([0-9])", "${1}${2}").str.replace(r"^-([0.]*)$", "${1}")
+        return texts
     numbers = texts.cast(kind.dtype, strict=False)
     if kind == Type.INTEGER and numbers.null_count() > texts.null_count():
         return texts.str.split_exact(".", 1).struct[0].cast(pl.Int64, strict=False)
     return numbers
 
 
-def _rounded_doubles(values: pl.Series, places: int) -> pl.Series:
-    """Doubles as plain text with at most `places` decimals, rounded half-even on their exact value."""
+def _short_doubles(values: pl.Series, mask: NumberMask) -> pl.Series | None:
+    """Under a mask with room for many decimals, the doubles whose shortest text needs no rounding."""
+    if mask.max_fraction <= 6:
+        return None
+    texts = values.cast(pl.String)
+    texts = without(texts, ~texts.str.contains(rf"^-?[0-9]+\.[0-9]{{1,{min(mask.max_fraction, 30)}}}$"))
+    return _lay_out(texts, mask, decimals_fit=mask.min_fraction == 1)
 
-    def rounded(value: pl.Expr) -> pl.Expr:
-        # Only a product that lands on a tie can have been rounded across one. Splitting the value into two halves
-        # gives the product's exact error, as long as the power of ten has at most 26 significant bits.
-        unit = 10.0**places
-        scaled = value * unit
-        high = value * _SPLITTER - (value * _SPLITTER - value)
-        error = (high * unit - scaled) + (value - high) * unit
-        nudged = pl.when(scaled - scaled.floor() == 0.5).then(scaled + error.sign() * 0.25).otherwise(scaled)
-        # Dividing by a column, since Polars turns a division by a constant into a less exact multiplication.
-        nearest = nudged.round(0, "half_to_even").abs() / (value * 0 + unit)
-        return (
-            pl.when(scaled.abs() < 1e15).then(pl.when(1 / value < 0).then(-nearest).otherwise(nearest)).otherwise(value)
-        )
 
-    texts = (over(values, rounded) if places <= 11 else values).cast(pl.String)
-    spelling = rf"^-?[0-9]+\.(?:0|[0-9]{{0,{min(places, 30)}}})$"
-    return over(texts, lambda text: pl.when(text.str.contains(spelling)).then(text))
+def _rounded_doubles(values: pl.Series, mask: NumberMask) -> pl.Series | None:
+    """Doubles rounded half-even on their exact value."""
+    places = mask.max_fraction
+    if places > 11:
+        return None
+    # Only a product that lands on a tie can have been rounded across one. Splitting the value into two halves
+    # gives the product's exact error, as long as the power of ten has at most 26 significant bits.
+    unit = 10.0**places
+    scaled = values * unit
+    scaled = without(scaled, ~(scaled.abs() < 1e15))
+    ties = scaled - scaled.floor() == 0.5
+    if ties.any():
+        high = values * _SPLITTER - (values * _SPLITTER - values)
+        error = (high * unit - scaled) + (values - high) * unit
+        scaled = (scaled + error.sign() * 0.25).zip_with(ties, scaled)
+    digits = scaled.round(0, "half_to_even").cast(pl.Int64)
+    texts = decimal_texts(digits.to_frame("digits").with_columns(scale=places))
+    negative_zeros = (digits == 0) & (1 / values < 0)
+    if negative_zeros.any():
+        texts = ("-" + texts).zip_with(negative_zeros, texts)
+    return _lay_out(texts, mask, decimals_fit=mask.min_fraction == places)
 
 
 def _rounded_decimals(texts: pl.Series, places: int) -> pl.Series | None:
@@ -102,17 +141,21 @@ def _rounded_decimals(texts: pl.Series, places: int) -> pl.Series | None:
     return ("-" + digits).zip_with(texts.str.starts_with("-"), digits)
 
 
-def _lay_out(texts: pl.Series, mask: NumberMask, whole_numbers: bool = False) -> pl.Series:
+def _lay_out(texts: pl.Series, mask: NumberMask, decimals_fit: bool = False) -> pl.Series:
     """Pad, group and enclose plain decimal text that needs no rounding."""
-    usual_signs = (mask.positive, mask.negative) == (("", ""), ("-", ""))
     shows_point = mask.min_fraction or mask.always_point
-    if whole_numbers and usual_signs and not shows_point and mask.min_whole <= 1 and not mask.group_size:
-        return texts
+    if decimals_fit and (mask.positive, mask.negative) == _USUAL_SIGNS and not (mask.group_size or mask.always_point):
+        if not mask.min_fraction and mask.min_whole > 1:
+            return texts.str.zfill(texts.str.starts_with("-").cast(pl.Int64) + mask.min_whole)
+        if not mask.min_fraction or mask.min_whole == 1:
+            return texts if mask.decimal == "." else texts.str.replace(".", mask.decimal, literal=True)
     parts = (
         texts.str.strip_prefix("-").str.split_exact(".", 1).struct.rename_fields(["whole", "fraction"]).struct.unnest()
     )
     whole = pl.col("whole").str.zfill(mask.min_whole) if mask.min_whole > 1 else pl.col("whole")
-    fraction = pl.col("fraction").fill_null("").str.strip_chars_end("0").str.pad_end(mask.min_fraction, "0")
+    fraction = pl.col("fraction").fill_null("")
+    if not decimals_fit:
+        fraction = fraction.str.strip_chars_end("0").str.pad_end(mask.min_fraction, "0")
     parts = parts.select(whole, fraction, negative=texts.str.starts_with("-"))
     whole, fraction, negative = map(pl.col, parts.columns)
     if not mask.min_whole:
@@ -122,7 +165,8 @@ def _lay_out(texts: pl.Series, mask: NumberMask, whole_numbers: bool = False) ->
         whole = _grouped(whole, longest if isinstance(longest, int) else 1, mask)
     point = pl.lit(mask.decimal) if shows_point else _either(fraction != "", mask.decimal, "")
     prefix, suffix = (_either(negative, mask.negative[side], mask.positive[side]) for side in (0, 1))
-    return parts.select(pl.concat_str(prefix, whole, point, fraction, suffix)).to_series()
+    pieces = [prefix, whole, *[point, fraction] * bool(mask.max_fraction or shows_point)]
+    return parts.select(pl.concat_str(pieces + [suffix] * bool(mask.positive[1] or mask.negative[1]))).to_series()
 
 
 def _either(condition: pl.Expr, yes: str, no: str) -> pl.Expr:

@@ -54,6 +54,7 @@ _PROPERTIES = {
     "javaJavaIdentifierStart": r"\p{L}\p{Nl}\p{Sc}\p{Pc}",
     "javaJavaIdentifierPart": r"\p{L}\p{Nl}\p{Sc}\p{Pc}\p{Nd}\p{Mc}\p{Mn}\p{Cf}\x00-\x08\x0e-\x1b\x7f-\x9f",
 } | {f"Is{name}": forms[1] for name, forms in _POSIX.items()}
+_CASELESS = {"Lower": "Alpha", "Upper": "Alpha", "Lu": "Cased_Letter", "Ll": "Cased_Letter", "Lt": "Cased_Letter"}
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "a": "\a", "e": "\x1b"}
 _QUOTED = re.compile(r"\\Q(.*?)(?:\\E|\Z)|\\.", re.DOTALL)
 _ESCAPED = re.compile(
@@ -255,6 +256,7 @@ class _Translator:
         if not found:
             return ""
         letter, name = found[1] or found[2], found[3] or found[4]
+        name = _CASELESS.get(name, name) if "i" in self.flags else name
         if forms := _POSIX.get(name) if name else _SHORTHANDS[letter.lower()]:
             members = forms["U" in self.flags]
         elif not (members := _PROPERTIES.get(name, "")):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pykitchen.errors import BadRows, KettleError
 from pykitchen.values import exact, java_regex
 
-ATOMS = r"a b A é É 1 , . \. \w \W \d \s \b \B ^ $ \z \Z \R [a-c] [^a] [\w&&[^b]] \p{Alpha} \p{L} \Qa.\E \n".split()
+ATOMS = [r"a", r"b", r"A", r"é", r"É", r"1", r",", r".", r"\.", r"\w", r"\W", r"\d", r"\s", r"\b", r"\B", r"^", r"$", r"\z", r"\Z", r"\R", r"[a-c]", r"[^a]", r"[\w&&[^b]]", r"\p{Alpha}", r"\p{L}", r"\Qa.\E", r"\n"]
 patterns = st.builds(
     str.__add__,
     st.sampled_from(["", "", "(?i)", "(?iu)", "(?s)", "(?m)", "(?d)", "(?U)"]),

@@ -14,9 +14,29 @@ from pykitchen.values.keys import order_key
 from pykitchen.values.numbers import plain
 
 NUMBER_MASKS = ["", "#", "0.00", "#.#", "#,##0.###", "000000", "######.00", " #", "0.00%", "$#,##0.00;(#,##0.00)"]
-NUMBER_MASKS += ["0.###E0", "#,####", "0.############", "0,000.", "#.0000"]
+NUMBER_MASKS += [
+    "0.###E0",
+    "#,####",
+    "0.############",
+    "0,000.",
+    "#.0000",
+    "0",
+    "0.0#######",
+    "0.000000000",
+    "0%",
+    "#.",
+]
 DATE_MASKS = ["", "yyyy-MM-dd", "yyyyMMdd", "d/M/yyyy H:m", "yyyy-MM-dd HH:mm:ss", "yyyyMMddHHmmssSSS", "dd.MM.yy"]
 DATE_MASKS += ["yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "EEE, MMMM d yyyy h:mm a Z", "D u k K X", "yyyy-MM-dd HH:mm:ss.SSSSSS"]
+DATE_MASKS += [
+    "dd-MMM-yy",
+    "EEE MMM dd HH:mm:ss zzz yyyy",
+    "M/d/yyyy hh:mm:ss a",
+    "YYYY-ww W F G",
+    "yyMMdd'T'kk",
+    "HH:mm",
+]
+DATE_MASKS += ["ddMMMyyyy:HH:mm:ss.S", "yyyy-MM", "'x'", "[S] s.SSSS zzzz", "d MMM. yyyy H a X", "yyyy-MM-dd H:mm:ssZ"]
 ZONES = ["UTC", "Asia/Shanghai", "America/Sao_Paulo", "Australia/Lord_Howe", "GMT-03:30"]
 
 doubles = st.floats() | st.builds(lambda n, places: n / 10**places, st.integers(-(10**9), 10**9), st.integers(0, 6))
@@ -42,16 +62,20 @@ def converted(column, kind, monkeypatch, few):
 
 
 @pytest.mark.parametrize("kind", VALUES)
-@settings(max_examples=150)
+@settings(max_examples=120)
 @given(data=st.data())
 def test_vectorised_masks_agree_with_the_exact_ones(kind, monkeypatch, data):
     signs = data.draw(st.sampled_from([("", ""), (",", "."), (",", ""), (".", " ")]))
     mask = data.draw(st.sampled_from(DATE_MASKS if kind.is_temporal else NUMBER_MASKS))
     field = Field("f", kind, mask=mask, decimal=signs[0], grouping=signs[1], zone=data.draw(st.sampled_from(ZONES)))
+    lenient = data.draw(st.booleans())
+    field = field.but(lenient_date=lenient, lenient_number=lenient, locale=data.draw(st.sampled_from(["", "fr", "ja"])))
     column = Column.of(field, data.draw(st.lists(st.none() | VALUES[kind], min_size=1, max_size=12)))
     assert converted(column, Type.STRING, monkeypatch, 0) == converted(column, Type.STRING, monkeypatch, 99)
 
-    damage = data.draw(st.sampled_from([("", ""), ("1", "6"), ("0", ""), ("-", "+"), ("2", "3")]))
+    damage = data.draw(
+        st.sampled_from([("", ""), ("1", "6"), ("0", ""), ("-", "+"), ("2", "3"), ("5", "5 k"), ("1", "001")])
+    )
     texts = Column(field.but(type=Type.STRING), column.texts().str.replace(*damage, literal=True))
     assert converted(texts, kind, monkeypatch, 0) == converted(texts, kind, monkeypatch, 99)
 

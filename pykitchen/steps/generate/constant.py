@@ -1,8 +1,9 @@
 """Add constants: the same values on every row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
-from pykitchen.api import BadRows, Batch, Column, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import BadRows, Batch, Column, Field, KettleError, Operator, Tags, Type, tag
 from pykitchen.steps.field_format import FieldFormat
 
 
@@ -10,22 +11,17 @@ class Constant(FieldFormat):
     value: str = tag("nullif", "The value, under the mask. Variables are not replaced.")
     empty: bool = tag("set_empty_string", "The value is the empty string.")
 
-    def column(self, field_keeps_mask: bool) -> Column:
-        field = self.field
+    def column(self, field: Field, *readings: Field) -> Column:
+        """The value for `field`, read under the first of the formats that fits it."""
         if self.empty or not self.value:
-            column = Column.of(field, ["" if self.empty and field.type == Type.STRING else None])
-        elif field.type == Type.BOOLEAN and not field_keeps_mask:
-            column = Column.of(field, [self.value.upper() in ("Y", "TRUE")])
-        else:
+            return Column.of(field, ["" if self.empty and field.type == Type.STRING else None])
+        complaints = []
+        for reading in readings:
             try:
-                column = Column.parsed(field.but(lenient_number=not field_keeps_mask), [self.value])
+                return Column(field, Column.parsed(reading, [self.value]).stored)
             except BadRows as bad:
-                raise KettleError(f"The value of the field [{self.name}]: {bad}") from None
-        return Column(field if field_keeps_mask else field.but(decimal="", grouping="", currency=""), column.stored)
-
-
-def constants(fields: Sequence[Constant], field_keeps_mask: bool) -> list[Column]:
-    return [each.column(field_keeps_mask) for each in fields if each.name]
+                complaints.append(bad)
+        raise KettleError(f"The value of the field [{self.name}]: {complaints[0]}")
 
 
 class Settings(Tags):
@@ -34,7 +30,26 @@ class Settings(Tags):
 
 class AddConstants(Operator[Settings]):
     def start(self) -> None:
-        self.constants = constants(self.settings.fields, field_keeps_mask=False)
+        self.constants = list(self._columns())
 
     def process(self, batch: Batch) -> Batch:
         return batch.add(*(constant.repeated(len(batch)) for constant in self.constants))
+
+    def _columns(self) -> Iterator[Column]:
+        """As in Kettle, a Number or Date without a mask or signs is read under those of the one before it."""
+        formats = {kind: Field("", kind, mask="", lenient_number=True, lenient_date=True) for kind in Type}
+        for each in (each for each in self.settings.fields if each.name):
+            field = each.field.but(decimal="", grouping="", currency="")
+            given = {
+                name: value for name in ("mask", "decimal", "grouping", "currency") if (value := getattr(each, name))
+            }
+            own = formats[field.type].but(**given)
+            if field.type in (Type.NUMBER, Type.DATE) and each.value:
+                formats[field.type] = own
+            if field.type == Type.BOOLEAN and each.value:
+                yield Column.of(field, [each.value.upper() in ("Y", "TRUE")])
+            elif field.type in (Type.INTEGER, Type.BIGNUMBER):
+                number = replace(each, value=each.value.removeprefix("+").replace("e", "E").replace("E+", "E"))
+                yield number.column(field, Field("", field.type, decimal="."), own.but(lenient_number=False))
+            else:
+                yield each.column(field, own)

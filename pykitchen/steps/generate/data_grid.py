@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from pykitchen.api import Batch, Column, Step, Tags, Type, tag
-from pykitchen.steps.field_format import FieldFormat
-from pykitchen.values.text import empty_is_null
+from pykitchen.steps.field_format import FieldFormat, parsed
+
+_KEYS = {name: name.upper() for name in ("name", "type", "currency", "decimal", "length", "precision")}
 
 
-class GridField(FieldFormat):
-    empty: bool = tag("set_empty_string", "Every value is the empty string.")
+class GridField(FieldFormat, inject=_KEYS | {"mask": "FORMAT", "grouping": "GROUP"}):
+    empty: bool = tag("set_empty_string", "Every value is the empty string.", inject="EMPTY_STRING")
     null_if: str = tag("field_null_if", "The text that stands for null.")
 
-    def text(self, cell: str) -> str | None:
+    def column(self, cells: list[str]) -> Column:
+        field = self.field
         if self.empty:
-            return ""
-        if (self.null_if and cell.lower() == self.null_if.lower()) or not (cell.strip(" ") or self.keeps_blanks):
-            return None
-        return cell if cell.strip(" ") else ""
-
-    @property
-    def keeps_blanks(self) -> bool:
-        return self.type == Type.STRING and not empty_is_null()
+            return Column.of(field, ["" if field.type == Type.STRING else None] * len(cells))
+        return parsed(field, pl.Series([cell or None for cell in cells], dtype=pl.String), self.null_if)
 
 
 class Line(Tags):
@@ -36,7 +34,7 @@ class DataGrid(Step[Settings]):
     def run(self) -> Iterator[Batch]:
         lines = [line.cells for line in self.settings.lines]
         columns = (
-            Column.parsed(each.field, [each.text(cells[n] if n < len(cells) else "") for cells in lines])
+            each.column([cells[n] if n < len(cells) else "" for cells in lines])
             for n, each in enumerate(self.settings.fields)
             if each.name
         )

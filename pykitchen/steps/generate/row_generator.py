@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from time import time_ns
 
-from pykitchen.api import Batch, Column, Field, Step, Tags, Type, tag
-from pykitchen.steps.generate.constant import Constant, constants
+from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, tag
+from pykitchen.steps.generate.constant import Constant
 
 
 class Settings(Tags):
     fields: tuple[Constant, ...] = tag("fields/field", "The fields of each row.")
-    limit: int = tag("limit", "The number of rows.", variables=True)
+    limit: int = tag("limit", "The number of rows.", default=-1, variables=True)
     never_ending: bool = tag("never_ending", "Go on until the transformation is stopped.")
     interval: int = tag("interval_in_ms", "Milliseconds between the rows of a never-ending step.", variables=True)
     time_field: str = tag("row_time_field", "Field for the time of such a row.")
@@ -18,12 +18,14 @@ class Settings(Tags):
 
 class GenerateRows(Step[Settings]):
     def start(self) -> None:
-        self.constants = constants(self.settings.fields, field_keeps_mask=True)
+        if self.settings.limit < 0 and not self.settings.never_ending:
+            raise KettleError("<limit> must be the number of rows: 0 or more")
+        self.constants = [each.column(each.field, each.field) for each in self.settings.fields if each.name]
 
     def run(self) -> Iterator[Batch]:
         if self.settings.never_ending:
             yield from self._for_ever()
-        limit = max(self.settings.limit, 0)
+        limit = self.settings.limit
         for start in range(0, limit or 1, self.batch_rows):
             count = min(self.batch_rows, limit - start)
             yield Batch.of((constant.repeated(count) for constant in self.constants), count)

@@ -29,7 +29,7 @@ class Algorithm(Enum):
     REFINED_SOUNDEX = "refinedsoundex"
 
 
-_DISTANCES = {
+_DISTANCES: dict[Algorithm, Any] = {
     Algorithm.LEVENSHTEIN: likeness.levenshtein,
     Algorithm.DAMERAU_LEVENSHTEIN: likeness.damerau_levenshtein,
     Algorithm.NEEDLEMAN_WUNSCH: likeness.levenshtein,
@@ -138,7 +138,7 @@ class FuzzyMatch(Operator[Settings]):
         return [(row, distance) for _, distance, row in found if s.least <= distance <= most]
 
     def _similar(self, text: str, similarity: Callable[[str, str], float]) -> Iterator[tuple[int, float]]:
-        """The share of letters or pairs that two texts have in common is found natively, and bounds their similarity."""
+        """The share of letters or pairs that two texts have in common is found natively, and bounds the score."""
         s = self.settings
         least, most = s.least, 1 if s.most is None else s.most
         for _, share, row in process.extract(

@@ -1,6 +1,7 @@
 """One rule of Data validator, and how rows break it. The messages are Kettle's, since they become data."""
 
 import functools
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -91,7 +92,7 @@ class Check:
     def _message(self, breach: Breach, values: tuple[str | None, ...]) -> str:
         row = ", ".join(f"[{'null' if value is None else value}]" for value in values)
         finding = breach.finding.format(value=values[0], length=len(values[0] or ""), row=row, expected=breach.expected)
-        return f"During validation of field '{self.rule.field}' we found that {finding}"
+        return f"{os.linesep}During validation of field '{self.rule.field}' we found that {finding}{os.linesep}"
 
     def _of_values(self, column: Column) -> Iterator[Breach]:
         rule = self.rule

@@ -43,6 +43,7 @@ class Validator(Operator[Settings]):
         failures.sort(key=attrgetter("row"))
         if failures and not self.copy.has_error_hop:
             good &= row_numbers(len(batch)) < failures[0].row
+            failures = [failures[0]._replace(message=failures[0].message.strip())]
         yield batch.filter(good)
         if s.join_errors:
             failures = [self._joined(*group) for _, group in itertools.groupby(failures, attrgetter("row"))]
