@@ -21,6 +21,8 @@ class Entry(Component[S]):
     """If not, only its unconditional hops are followed."""
     numbers_result: ClassVar[bool] = False
     """Whether it sets the result's `entry_number`."""
+    number = 0
+    """How many hops lie between Start and this run of it."""
 
     def __init__(self, settings: S, name: str, job: "JobRun", resources: ExitStack) -> None:
         self.settings = settings

@@ -4,17 +4,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from time import time_ns
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import pykitchen
 from pykitchen import system
 from pykitchen.engine.result import Counts, Result
 from pykitchen.errors import KettleError
 from pykitchen.log import Log
-from pykitchen.model.definitions import Definition
+from pykitchen.model.definitions import Definition, Part
 from pykitchen.model.library import Library
 from pykitchen.stop import Stop
 from pykitchen.variables import Variables
+
+if TYPE_CHECKING:
+    from pykitchen.engine.job import JobRun
 
 MAX_DEPTH = 100
 """Of jobs and transformations inside one another."""
@@ -36,6 +39,26 @@ _OUTSIDE_ANY_FILE = {
 }
 
 
+class Watcher:
+    """Told of each job, transformation and entry, from the thread that runs it. A `KettleError` fails that run."""
+
+    def began(self, execution: "Execution[Definition]") -> None:
+        pass
+
+    def ended(self, execution: "Execution[Definition]", result: Result) -> None:
+        pass
+
+    def round_began(self, job: "JobRun") -> None:
+        """Before each round of Start."""
+
+    def recalled(self, job: "JobRun", entry: Part, previous: Result) -> Result | None:
+        """Asked before each entry. A result stands in for running it."""
+        return None
+
+    def entry_ended(self, job: "JobRun", entry: Part, result: Result) -> None:
+        """After each entry that really ran."""
+
+
 @dataclass
 class Run:
     """One command line or API call: what Kettle keeps in its JVM."""
@@ -46,6 +69,7 @@ class Run:
     variables: Variables = field(default_factory=lambda: Variables(_OUTSIDE_ANY_FILE | system.properties()))
     counts: dict[tuple[str, str], Counts] = field(default_factory=dict)
     """By transformation and step, summed over copies and calls."""
+    watchers: list[Watcher] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -88,7 +112,20 @@ class Execution(Generic[D]):
     def execute(self) -> Result:
         """Run to the end. Failures are logged and counted in the result, not raised."""
         with self.call.stop.calling(self.stop.set):
-            return self._execute()
+            try:
+                for watcher in self.run.watchers:
+                    watcher.began(self)
+                result = self._execute()
+            except KettleError as error:
+                self.log.error(str(error))
+                result = self.call.previous.failed()
+        for watcher in self.run.watchers:
+            try:
+                watcher.ended(self, result)
+            except KettleError as error:
+                self.log.error(str(error))
+                result = result.failed(result.errors + 1)
+        return result
 
     def _execute(self) -> Result:
         raise NotImplementedError

@@ -15,6 +15,7 @@ from pykitchen.engine.result import Result
 from pykitchen.engine.trail import Trail
 from pykitchen.errors import KettleError, Stopped, describe
 from pykitchen.model.definitions import Job, Part
+from pykitchen.storage import working_for
 from pykitchen.values.batch import Batch
 
 MAX_OPEN_ENTRIES = 10_000
@@ -59,6 +60,8 @@ class JobRun(Execution[Job]):
             visit = Visit(start, previous, "start", 0)
             self.trail.started("", "start")
         while True:
+            for watcher in self.run.watchers:
+                watcher.round_began(self)
             result = self._walk(visit)
             if self.stop.is_set:
                 return result.failed(max(result.errors, 1))
@@ -76,7 +79,7 @@ class JobRun(Execution[Job]):
             elif not self.stop.is_set:
                 if work is not first:
                     self.log.basic(f"Starting entry [{work.entry.name}]")
-                result = self._run_entry(work)
+                result = self._visit(work)
                 following = self._following(work, result)
                 if following and work.entry.node.flag("parallel"):
                     result, following = self._walk_in_parallel(following, result), []
@@ -129,16 +132,26 @@ class JobRun(Execution[Job]):
         finally:
             self._branches.release()
 
+    def _visit(self, visit: Visit) -> Result:
+        part, watchers = visit.entry, self.run.watchers
+        self.trail.started(part.name, visit.reason)
+        result = next(filter(None, (watcher.recalled(self, part, visit.previous) for watcher in watchers)), None)
+        if result is None:
+            result = self._run_entry(visit)
+            for watcher in watchers:
+                watcher.entry_ended(self, part, result)
+        self.trail.finished(part.name, result)
+        return result
+
     def _run_entry(self, visit: Visit) -> Result:
         part, previous = visit.entry, visit.previous
-        self.trail.started(part.name, visit.reason)
         messages = deque[str](maxlen=MAX_KEPT_MESSAGES)
         log = self.log.about(part.name).also_to(lambda lines, _: messages.append(lines))
         try:
-            with ExitStack() as resources:
+            with working_for(self.stop, self.variables), ExitStack() as resources:
                 cls = registry.find(registry.ENTRIES, part.type)
                 entry = cls(settings_class(cls).load(part.node, self.variables), part.name, self, resources)
-                entry.log = log
+                entry.log, entry.number = log, visit.number
                 if cls.numbers_result:
                     previous = previous.but(entry_number=visit.number)
                 result: Result = entry.run(previous)
@@ -148,7 +161,6 @@ class JobRun(Execution[Job]):
             log.error(f"{describe(error)}\nIn the entry [{part.name}] of {self.definition.file}")
             log.debug(traceback.format_exc())
             result = previous.failed()
-        self.trail.finished(part.name, result)
         return result.but(log_text="".join(messages)) if messages else result
 
     def _log_finished(self, name: str, result: Result) -> None:

@@ -59,6 +59,7 @@ class Result:
     counts: Counts = field(default_factory=Counts)
     exit_status: int = 0
     files_retrieved: int = 0
+    deleted: int = 0
     entry_number: int = 0
     """How many hops behind Start the last job, transformation or shell ran."""
     log_text: str = ""

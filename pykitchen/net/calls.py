@@ -5,7 +5,7 @@ import ssl
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from pykitchen import system
@@ -59,26 +59,30 @@ def awaited(call: Callable[[], T], stop: Stop) -> T:
 def hang_up(connection: socket.socket | None) -> None:
     """Wake whichever thread waits on a socket."""
     if connection:
-        socket.socket.shutdown(connection, socket.SHUT_RDWR)  # beneath TLS, whose state is not for two threads
+        with suppress(OSError):
+            socket.socket.shutdown(connection, socket.SHUT_RDWR)  # beneath TLS, whose state is not for two threads
 
 
 @contextmanager
 def explained(server: str, stop: Stop, *errors: type[Exception]) -> Iterator[None]:
     """Turn the network's errors, and those of a protocol's library, into messages that name the server."""
+    known: tuple[type[Exception], ...] = (OSError, EOFError, OverflowError, *errors)
     try:
         yield
-    except (OSError, EOFError, *errors) as error:
+    except known as error:
         stop.check()
-        raise KettleError(f"{server}: {_reason(error)}") from None
+        raise KettleError(f"{server}: {reason(error)}") from None
 
 
-def _reason(error: Exception) -> str:
+def reason(error: Exception) -> str:
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"its certificate is not trusted ({error.verify_message}). {HOW_TO_TRUST}"
     if isinstance(error, ssl.SSLError) and error.reason == "WRONG_VERSION_NUMBER":
         return "it does not speak SSL on this port. Check the port and the kind of secure connection."
     if isinstance(error, TimeoutError) or isinstance(error.__context__, TimeoutError):
         return "it did not answer in time. PYKITCHEN_NETWORK_TIMEOUT sets the seconds to wait."
+    if isinstance(error, UnicodeError):
+        return "a name is not in the encoding that is set for it"
     if isinstance(error, EOFError):
         return "it closed the connection"
     if isinstance(error, OSError) and error.filename:

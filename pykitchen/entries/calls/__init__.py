@@ -2,5 +2,6 @@
 
 TYPES = {
     "JOB": "job.RunJob",
+    "SHELL": "shell.Shell",
     "TRANS": "transformation.RunTransformation",
 }

@@ -2,6 +2,10 @@
 
 TYPES = {
     "ABORT": "abort.Abort",
+    "CONNECTED_TO_REPOSITORY": "repository.ConnectedToRepository",
+    "DELAY": "delay.Delay",
+    "MSGBOX_INFO": "message_box.MessageBox",
+    "SET_VARIABLES": "set_variables.SetVariables",
     "SIMPLE_EVAL": "simple_evaluation.SimpleEvaluation",
     "SPECIAL": "start.StartOrDummy",
     "SUCCESS": "success.Success",

@@ -8,6 +8,8 @@ class Settings(Tags):
 
 
 class Abort(Entry[Settings]):
+    sees_errors = True
+
     def run(self, previous: Result) -> Result:
         self.log.error(self.settings.message)
         self.job.stop.set()

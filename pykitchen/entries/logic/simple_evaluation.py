@@ -3,9 +3,9 @@
 import operator
 from collections.abc import Callable
 from enum import Enum
-from typing import Any
 
-from pykitchen.api import Entry, KettleError, Result, Tags, tag
+from pykitchen.api import Entry, KettleError, Result, tag
+from pykitchen.entries.logic.comparison import Comparison, number
 from pykitchen.values import java_regex
 from pykitchen.values.date_mask import date_mask
 from pykitchen.variables import REFERENCE, is_true
@@ -18,18 +18,14 @@ class Kind(Enum):
     BOOLEAN = "boolean"
 
 
-class Settings(Tags):
+class Settings(Comparison):
     source: str = tag("valuetype", "`field` or `variable`.", default="field")
     field: str = tag("fieldname", "The field.", variables=True)
     variable: str = tag("variablename", "The variable, as `${NAME}` or `NAME`.")
     only_if_set: bool = tag("successwhenvarset", "Succeed if the variable is set at all.")
     kind: Kind = tag("fieldtype", "How to read the values.")
     mask: str = tag("mask", "The mask of dates.", default="M/d/yy h:mm a", variables=True)
-    value: str = tag("comparevalue", "What to compare with.", variables=True)
-    least: str = tag("minvalue", "The lower bound of `between`.", variables=True)
-    most: str = tag("maxvalue", "Its upper bound.", variables=True)
     text_test: str = tag("successcondition", "The test for text.", default="equal")
-    number_test: str = tag("successnumbercondition", "The test for numbers and dates.", default="equal")
     boolean_test: bool = tag("successbooleancondition", "The Boolean that is wanted.")
 
 
@@ -42,14 +38,6 @@ _TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
     "inlist": lambda text, items: text in (item.strip() for item in items.split(",")),
 }
 _OPPOSITES = {"different": "equal", "notstatwith": "startswith"}
-_ORDER_TESTS: dict[str, Callable[[Any, Any], bool]] = {
-    "equal": operator.eq,
-    "different": operator.ne,
-    "smaller": operator.lt,
-    "smallequal": operator.le,
-    "greater": operator.gt,
-    "greaterequal": operator.ge,
-}
 
 
 class SimpleEvaluation(Entry[Settings]):
@@ -59,7 +47,11 @@ class SimpleEvaluation(Entry[Settings]):
             name = REFERENCE.sub(r"\1\2", s.variable).strip()
             if s.only_if_set:
                 return previous.but(ok=name in self.variables)
-            text = self.variables.expand(self.variables.get(name, ""))
+            if not name:
+                raise KettleError("No variable is named")
+            text = self.variables.expand(s.variable if REFERENCE.search(s.variable) else f"${{{s.variable}}}")
+            if text == f"${{{name}}}" and (s.kind, s.text_test) == (Kind.STRING, "equal") and not s.value:
+                text = ""  # only here does an unset variable count as empty
         elif len(previous.rows):
             text = previous.rows.slice(0, 1)[s.field].texts().item() or ""
         else:
@@ -70,7 +62,7 @@ class SimpleEvaluation(Entry[Settings]):
             raise KettleError(f"The value cannot be read as a {s.kind.value}: {error}") from None
 
     def _number(self, text: str) -> float:
-        return float(text) if self.settings.kind == Kind.NUMBER else date_mask(self.settings.mask).parse(text, True)
+        return number(text) if self.settings.kind == Kind.NUMBER else date_mask(self.settings.mask).parse(text, True)
 
     def _holds(self, text: str) -> bool:
         s = self.settings
@@ -79,9 +71,4 @@ class SimpleEvaluation(Entry[Settings]):
         if s.kind == Kind.STRING:
             test = _OPPOSITES.get(s.text_test, s.text_test.removeprefix("not"))
             return _TEXT_TESTS.get(test, operator.eq)(text, s.value) == (test == s.text_test)
-        read = self._number
-        if s.number_test == "between":
-            return read(s.least) <= read(text) <= read(s.most)
-        if s.number_test in ("inlist", "notinlist"):
-            return (read(text) in [read(item.strip()) for item in s.value.split(",")]) == (s.number_test == "inlist")
-        return _ORDER_TESTS.get(s.number_test, operator.eq)(read(text), read(s.value))
+        return s.holds(self._number(text), self._number)

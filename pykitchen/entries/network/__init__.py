@@ -1,5 +1,17 @@
 """Entries that talk to mail, web, FTP and SSH servers."""
 
 TYPES = {
+    "FTP": "ftp_get.FtpGet",
+    "FTP_DELETE": "ftp_delete.FtpDelete",
+    "FTP_PUT": "ftp_put.FtpPut",
+    "FTPS_GET": "ftp_get.FtpGet",
+    "FTPS_PUT": "ftp_put.FtpPut",
+    "GET_POP": "get_mails.GetMails",
+    "HTTP": "http.Http",
     "MAIL": "mail.Mail",
+    "PING": "reachable.Ping",
+    "SFTP": "sftp_get.SftpGet",
+    "SFTPPUT": "sftp_put.SftpPut",
+    "TELNET": "reachable.Telnet",
+    "WEBSERVICE_AVAILABLE": "reachable.WebServiceAvailable",
 }

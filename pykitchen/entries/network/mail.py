@@ -1,7 +1,5 @@
 """Mail: sends a text, with a report on the job and its result files if wanted."""
 
-import html
-
 from pykitchen.api import Entry, FileKind, Password, Result, tag
 from pykitchen.engine.trail import Mark
 from pykitchen.net import mail
@@ -72,7 +70,7 @@ class Mail(Entry[Settings]):
         if not s.html:
             return comment + "".join(f"{line}\n" for line in lines)
         comment = comment if s.only_comment else comment.replace("\n", "<br>")
-        return comment + "".join(f"{html.escape(line)}<br>" for line in lines)
+        return comment + "".join(f"{s.escaped(line)}<br>" for line in lines)
 
     def _job_lines(self) -> list[str]:
         job = self.job.definition

@@ -1,3 +1,8 @@
 """Steps that talk to mail and SSH servers."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "Mail": "mail.Mail",
+    "MailInput": "mail_input.MailInput",
+    "SFTPPut": "sftp_put.SftpPut",
+    "SSH": "ssh.RunSshCommands",
+}

@@ -1,5 +1,6 @@
 """What the Mail step and the Mail entry share."""
 
+import html
 import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,6 +40,9 @@ class MailSettings(Tags):
         if not self.secure:
             return Security.NONE
         return Security.STARTTLS if self.secure_kind == "TLS" else Security.SSL
+
+    def escaped(self, text: str) -> str:
+        return html.escape(text) if self.html else text
 
     @property
     def headers(self) -> dict[str, str]:

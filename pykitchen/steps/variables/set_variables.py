@@ -11,7 +11,7 @@ class Assignment(Tags):
     field: str = tag("field_name", "The field.")
     name: str = tag("variable_name", "The variable.")
     scope: Scope = tag("variable_type", "How far up it is set.")
-    default: str = tag("default_value", "Its value if no row arrives.", variables=True)
+    default: str = tag("default_value", "Its value if no row arrives; without one it is left alone.")
 
 
 class Settings(Tags):
@@ -25,7 +25,10 @@ class SetVariables(Step[Settings]):
             if self.counts.read > 1:
                 raise KettleError("Only 1 input row was expected to set the variables and at least 2 were received.")
             for each in self.settings.assignments:
-                self._set(each, self._text(batch, each.field) if len(batch) else each.default)
+                if len(batch):
+                    self._set(each, self._text(batch, each.field))
+                elif each.default and not self.counts.read:
+                    self._set(each, self.variables.expand(each.default))
             yield batch
 
     def _text(self, row: Batch, field: str) -> str:
@@ -35,5 +38,6 @@ class SetVariables(Step[Settings]):
         if not assignment.name:
             raise KettleError(f"The field [{assignment.field}] has no variable name")
         if not self.transformation.set_variable(assignment.name, value, assignment.scope):
-            self.log.basic(f"WARNING: no job is that far above this transformation to set [{assignment.name}] in")
+            job = "parent" if assignment.scope == Scope.PARENT else "grandparent"
+            raise KettleError(f"The variable [{assignment.name}] cannot be set in the {job} job: there is none")
         self.log.basic(f"Set variable {assignment.name} to value [{shown_value(assignment.name, value)}]")

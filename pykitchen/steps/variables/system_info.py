@@ -1,14 +1,17 @@
 """Get system info: adds dates, arguments and facts about the run and the machine."""
 
 import os
+import re
 import socket
 import time
 from collections.abc import Callable
+from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 import pykitchen
 from pykitchen import system
-from pykitchen.api import Batch, Column, Field, Operator, Tags, Type, Unsupported, tag
+from pykitchen.api import Batch, Column, Field, Operator, Result, Tags, Type, Unsupported, tag
 from pykitchen.steps.variables.periods import PERIOD, period_edge
 from pykitchen.values.date_mask import date_mask
 
@@ -19,12 +22,35 @@ def _memory(pages: str) -> Fact:
     return Type.INTEGER, lambda _: os.sysconf(pages) * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else None
 
 
+def _kernel_size(file: str, name: str) -> Fact:
+    """Null on systems without `/proc`."""
+
+    def read(_: object) -> int | None:
+        found = os.path.exists(file) and re.search(rf"^{name}:\s*(\d+) kB", Path(file).read_text(), re.MULTILINE)
+        return int(found[1]) * 1024 if found else None
+
+    return Type.INTEGER, read
+
+
+def _previous(name: str, kind: Type = Type.INTEGER) -> Fact:
+    """A transformation that nothing calls has no previous result, which counts as false."""
+
+    def read(step: "GetSystemInfo") -> Any:
+        call = step.transformation.call
+        return attrgetter(name)(call.previous if call.parent else Result(ok=False))
+
+    return kind, read
+
+
 def _argument(number: int) -> Fact:
     return Type.STRING, lambda step: next(iter(step.transformation.call.arguments[number - 1 :]), None)
 
 
-def _previous_count(name: str) -> Fact:
-    return Type.INTEGER, lambda step: getattr(step.transformation.call.previous.counts, name)
+def _address(_: object) -> str:
+    try:
+        return socket.gethostbyname(socket.gethostname())
+    except OSError:  # a container's name is often known to no resolver
+        return "127.0.0.1"
 
 
 def _modified(step: "GetSystemInfo") -> int | None:
@@ -42,7 +68,7 @@ _FACTS: dict[str, Fact] = {
     "date modified": (Type.DATE, _modified),
     "hostname": (Type.STRING, lambda _: system.setting("KETTLE_SYSTEM_HOSTNAME") or socket.gethostname()),
     "hostname real": (Type.STRING, lambda _: socket.gethostname()),
-    "ip address": (Type.STRING, lambda _: socket.gethostbyname(socket.gethostname())),
+    "ip address": (Type.STRING, _address),
     **{f"command line argument {number}": _argument(number) for number in range(1, 11)},
     "kettle version": (Type.STRING, lambda _: system.KETTLE_VERSION),
     "kettle build version": (Type.STRING, lambda _: f"pykitchen {pykitchen.__version__}"),
@@ -54,14 +80,22 @@ _FACTS: dict[str, Fact] = {
     **dict.fromkeys(
         ("jvm free memory", "jvm available memory", "free physical memory size"), _memory("SC_AVPHYS_PAGES")
     ),
-    "previous result result": (Type.BOOLEAN, lambda step: step.transformation.call.previous.ok),
-    "previous result exist status": (Type.INTEGER, lambda step: step.transformation.call.previous.exit_status),
-    "previous result nr errors": (Type.INTEGER, lambda step: step.transformation.call.previous.errors),
+    "total swap space size": _kernel_size("/proc/meminfo", "SwapTotal"),
+    "free swap space size": _kernel_size("/proc/meminfo", "SwapFree"),
+    "committed virtual memory size": _kernel_size("/proc/self/status", "VmSize"),
+    "previous result result": _previous("ok", Type.BOOLEAN),
+    "previous result log text": _previous("log_text", Type.STRING),
+    "previous result entry nr": _previous("entry_number"),
+    "previous result nr files retrieved": _previous("files_retrieved"),
+    "previous result nr lines deleted": _previous("deleted"),
+    "previous result nr lines rejeted": _previous("counts.rejected"),  # as older files spell it
+    "previous result exist status": _previous("exit_status"),
+    "previous result nr errors": _previous("errors"),
     "previous result nr rows": (Type.INTEGER, lambda step: len(step.transformation.call.previous.rows)),
     "previous result nr files": (Type.INTEGER, lambda step: len(step.transformation.call.previous.files)),
     "previous result is stopped": (Type.BOOLEAN, lambda step: step.transformation.call.stop.is_set),
     **{
-        f"previous result nr lines {name}": _previous_count(name)
+        f"previous result nr lines {name}": _previous(f"counts.{name}")
         for name in ("input", "output", "read", "updated", "written", "rejected")
     },
 }
@@ -90,4 +124,7 @@ class GetSystemInfo(Operator[Settings]):
         if period := PERIOD.fullmatch(wanted.fact.lower()):
             return Column.of(Field(wanted.name, Type.DATE), [period_edge(period, self.transformation.started)])
         kind, fact = _FACTS.get(wanted.fact.lower(), (Type.STRING, lambda _: None))
-        return Column.of(Field(wanted.name, kind, *((10, 0) if kind == Type.INTEGER else ())), [fact(self)])
+        value = fact(self)
+        return Column.of(
+            Field(wanted.name, kind, *((10, 0) if kind == Type.INTEGER else ())), [None if value == "" else value]
+        )

@@ -1,0 +1,114 @@
+"""Shell: runs a script, and is true if it exits with 0."""
+
+import os
+import re
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import IO
+
+from pykitchen.api import Batch, KettleError, Result, locate, tag
+from pykitchen.engine import process
+from pykitchen.entries.calls.rounds import Rounds, RoundSettings
+from pykitchen.storage import LocalFile
+from pykitchen.values.text import charset
+
+WINDOWS = os.name == "nt"
+MAX_EXPORTED_BYTES = 128_000
+"""Linux starts no program that has a longer variable in its environment."""
+GRACE_SECONDS = 3
+"""For output that a script's background programs keep open."""
+
+
+class Settings(RoundSettings):
+    has_text: bool = tag("insertScript", "Run the text, not the file.")
+    text: str = tag("script", "The script; variables in it are replaced.", variables=True)
+    file: str = tag("filename", "The script's file.", variables=True)
+    folder: str = tag("work_directory", "Where it runs.", variables=True)
+
+
+class Shell(Rounds[Settings]):
+    def run_rounds(self, previous: Result) -> Result:
+        result, script = previous, self._script()
+        for arguments in self._argument_lists(previous.rows):
+            status = self._run(cmd_line(script, arguments) if WINDOWS else [*_interpreter(script), script, *arguments])
+            result = previous.but(ok=not status, errors=int(bool(status)), exit_status=status)
+            if status:
+                self.log.basic(f"The script ended with exit status {status}")
+                break
+        return result
+
+    def _argument_lists(self, rows: Batch) -> Iterator[Sequence[str]]:
+        s = self.settings
+        for piece in rows.pieces(1) if s.each_row else [rows]:
+            if not s.row_as_arguments:
+                yield self.listed_arguments()
+                continue
+            values = [value or "" for row in piece.text_rows() for value in row]
+            yield values if s.each_row or WINDOWS else [_as_kettle_quotes(value) for value in values]
+
+    def _script(self) -> str:
+        """A file that can be run: the named one, or else a private copy with this system's line ends."""
+        s = self.settings
+        if s.has_text:
+            content = s.text.encode(charset())
+        else:
+            file = locate(s.file)
+            content = file.read_bytes()
+            if isinstance(file, LocalFile) and (WINDOWS or b"\r" not in content or b"\0" in content):
+                return str(file.path)
+        script = Path(
+            self.resources.enter_context(tempfile.TemporaryDirectory()), "script.bat" if WINDOWS else "script"
+        )
+        script.write_bytes(re.sub(rb"\r*\n|\r", os.linesep.encode(), content.removeprefix(b"\xef\xbb\xbf")))
+        return str(script)
+
+    def _run(self, command: str | list[str]) -> int:
+        folder = str(locate(self.settings.folder)) if self.settings.folder.strip() else ""
+        with process.started(command, self.stop, folder, self._exported()) as script:
+            outputs = (script.stdout, "stdout", self.log.basic), (script.stderr, "stderr", self.log.error)
+            readers = [threading.Thread(target=_log_lines, args=output, daemon=True) for output in outputs]
+            for reader in readers:
+                reader.start()
+            status = script.wait()
+        for reader in readers:
+            reader.join(GRACE_SECONDS)
+        return status if status >= 0 else 128 - status
+
+    def _exported(self) -> dict[str, str]:
+        ignored = self.variables.get("SHELL_STEP_ENVIRONMENT_VARIABLES_TO_IGNORE", "").split(",")
+        return {
+            name: value
+            for name, value in self.variables.copy().items()
+            if name and name not in ignored and "=" not in name and "\0" not in name + value
+            if len(os.fsencode(name + value)) < MAX_EXPORTED_BYTES
+        }
+
+
+def cmd_line(script: str, arguments: Sequence[str]) -> str:
+    """cmd has no way to quote some characters, so those are refused."""
+    for argument in arguments:
+        if re.search(r'["%\r\n]', argument):
+            raise KettleError(f'The argument [{argument}] holds ", % or a line break, which cmd would interpret')
+    words = (word if re.fullmatch(r"[\w./\\:-]+", word) else f'"{word}"' for word in (script, *arguments))
+    return f'cmd.exe /D /V:OFF /S /C "{" ".join(words)}"'
+
+
+def _interpreter(script: str) -> list[str]:
+    """What the script's first line names. So it need not be executable, nor on a file system that allows that."""
+    with open(script, "rb") as file:
+        first = file.readline(4096)
+    if first.startswith(b"#!"):
+        return os.fsdecode(first[2:]).strip().split(maxsplit=1)
+    return [] if b"\0" in first else ["/bin/sh"]
+
+
+def _as_kettle_quotes(value: str) -> str:
+    return f"'{value}'" if "'" not in value and (" " in value or "=" in value) else value
+
+
+def _log_lines(stream: IO[bytes], name: str, write: Callable[[str], None]) -> None:
+    with stream:
+        while line := stream.readline(1 << 16):
+            write(f"({name}) {line.decode(charset(), 'replace')}")

@@ -1,0 +1,26 @@
+"""Entries that test, create, copy, pack and delete files, on any storage."""
+
+TYPES = {
+    "ADD_RESULT_FILENAMES": "result_files.AddResultFiles",
+    "CHECK_FILES_LOCKED": "locked.CheckFilesLocked",
+    "COPY_FILES": "copy_files.CopyFiles",
+    "COPY_MOVE_RESULT_FILENAMES": "result_files.ProcessResultFiles",
+    "CREATE_FILE": "create.CreateFile",
+    "CREATE_FOLDER": "create.CreateFolder",
+    "DELETE_FILE": "delete.DeleteFile",
+    "DELETE_FILES": "delete.DeleteFiles",
+    "DELETE_FOLDERS": "delete.DeleteFolders",
+    "DELETE_RESULT_FILENAMES": "result_files.DropResultFiles",
+    "DOS_UNIX_CONVERTER": "line_ends.ConvertLineEnds",
+    "EVAL_FILES_METRICS": "metrics.FilesMetrics",
+    "FILE_COMPARE": "compare.FileCompare",
+    "FILE_EXISTS": "exists.FileExists",
+    "FILES_EXIST": "exists.FilesExist",
+    "FOLDER_IS_EMPTY": "exists.FolderIsEmpty",
+    "FOLDERS_COMPARE": "compare.FoldersCompare",
+    "MOVE_FILES": "move_files.MoveFiles",
+    "UNZIP": "unzip.Unzip",
+    "WAIT_FOR_FILE": "wait.WaitForFile",
+    "WRITE_TO_FILE": "create.WriteToFile",
+    "ZIP_FILE": "zip.Zip",
+}

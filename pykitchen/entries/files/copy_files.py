@@ -1,0 +1,30 @@
+"""Copy files. A copy appears under its name only when it is whole."""
+
+from pykitchen.api import File, KettleError, tag
+from pykitchen.entries.files.finding import behind_link, same
+from pykitchen.entries.files.transfer import Transfer, TransferSettings
+
+
+class Settings(TransferSettings):
+    overwrite: bool = tag("overwrite_files", "Replace existing files; otherwise they are skipped.")
+    remove: bool = tag("remove_source_files", "Remove each file once it is copied.")
+
+
+class CopyFiles(Transfer[Settings]):
+    ends_at_error = False
+
+    def transfer(self, file: File, target: File, source: File, destination: File) -> None:
+        s = self.settings
+        if file.is_folder():
+            target.make_folder()
+        elif target.exists() and not s.overwrite:
+            self.log.detailed(f"{target} exists, so {file} is skipped")
+        elif same(file, target) or target.is_folder():
+            raise KettleError(f"{file} cannot be copied onto {'itself' if same(file, target) else target}")
+        else:
+            target.parent.make_folder()
+            file.copy_to(target)
+            self.log.detailed(f"Copied {file} to {target}")
+            self.added.extend([target] * s.add_to_result)
+            if s.remove and not behind_link(file, source):
+                file.delete()

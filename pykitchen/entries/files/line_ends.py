@@ -1,0 +1,40 @@
+"""Convert file between Windows and Unix."""
+
+from pykitchen.api import File, KettleError, Result, tag
+from pykitchen.entries.files.checking import Checking, CheckSettings
+from pykitchen.entries.files.finding import Place
+from pykitchen.net.line_ends import with_line_ends
+from pykitchen.storage import LocalFile
+
+
+class Line(Place):
+    direction: str = tag("ConversionType", "`dostounix`, `unixtodos`, or `guess` for the opposite of what it has.")
+
+
+class Settings(CheckSettings):
+    lines: tuple[Line, ...] = tag("fields/field", "The files.")
+
+
+class ConvertLineEnds(Checking[Settings]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        listed = ((line.name, line.wildcard, line.direction) for line in s.lines)
+        rows = previous.rows if s.from_rows else None
+        return self.check_all(self.lines(rows, listed, "name", "wildcard", "conversion"), previous)
+
+    def check(self, file: File, *options: str) -> None:
+        ending = {"dostounix": b"\n", "unixtodos": b"\r\n"}.get(options[0].lower()) or _other_ending(file)
+        mode = file.path.stat().st_mode if isinstance(file, LocalFile) else 0
+        with file.replace() as converted, file.read() as content:
+            for chunk in with_line_ends(content, ending):
+                self.stop.check()
+                if b"\0" in chunk:
+                    raise KettleError(f"{file} is binary or UTF-16, so it is left as it is")
+                converted.write(chunk)
+        if isinstance(file, LocalFile):
+            file.path.chmod(mode)
+
+
+def _other_ending(file: File) -> bytes:
+    with file.read() as content:
+        return b"\n" if all(line.endswith(b"\r\n") for line in content if line.endswith(b"\n")) else b"\r\n"

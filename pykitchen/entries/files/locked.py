@@ -1,0 +1,28 @@
+"""Check files locked. As in Kettle, a file is locked if it cannot be renamed, which happens mainly on Windows."""
+
+import os
+
+from pykitchen.api import KettleError, Result, Tags, locate, tag
+from pykitchen.entries.files.finding import Place, files_in
+from pykitchen.entries.files.tally import Tallying
+from pykitchen.storage import LocalFile
+
+
+class Settings(Tags):
+    places: tuple[Place, ...] = tag("fields/field", "What to check.")
+    from_rows: bool = tag("arg_from_previous", "The result rows give the name and the wildcard.")
+    subfolders: bool = tag("include_subfolders", "Check in subfolders too.")
+
+
+class CheckFilesLocked(Tallying[Settings]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        listed = ((place.name, place.wildcard) for place in s.places)
+        for name, wildcard in self.each(self.lines(previous.rows if s.from_rows else None, listed, "name", "wildcard")):
+            for file in files_in(locate(name), wildcard, s.subfolders):
+                try:
+                    if isinstance(file, LocalFile):
+                        os.rename(file.path, file.path)
+                except OSError as error:
+                    raise KettleError(f"{file} is locked: {error.strerror}") from None
+        return previous.passed()

@@ -1,0 +1,90 @@
+"""Move files."""
+
+from contextlib import suppress
+from enum import Enum
+
+from pykitchen.api import File, KettleError, Result, tag
+from pykitchen.entries.files.finding import Stamp, behind_link, folder_at, is_link, move, same, unused
+from pykitchen.entries.files.tally import Success, counted
+from pykitchen.entries.files.transfer import Transfer, TransferSettings
+
+
+class IfExists(Enum):
+    NOTHING = "do_nothing"
+    OVERWRITE = "overwrite_file"
+    UNIQUE = "unique_name"
+    DELETE = "delete_file"
+    ELSEWHERE = "move_file"
+    FAIL = "fail"
+
+
+class OtherStamp(Stamp):
+    add_date: bool = tag("add_moved_date", "Add `_yyyyMMdd`.")
+    add_time: bool = tag("add_moved_time", "Add `_HHmmssSSS`.")
+    own_format: bool = tag("SpecifyMoveFormat", "Add the time under a mask instead.")
+    mask: str = tag("moved_date_time_format", "That mask.")
+    before_extension: bool = tag("AddMovedDateBeforeExtension", "Add it before the extension, not at the end.")
+
+
+class Settings(TransferSettings):
+    flatten: bool = tag("DoNotKeepFolderStructure", "Put files of subfolders into the destination itself.")
+    stamp: Stamp = tag(".", "The time in the new names.")
+    if_exists: IfExists = tag("iffileexists", "What to do with a file whose target exists.")
+    other_folder: str = tag("destinationFolder", "Where `move_file` puts it.", variables=True)
+    make_other_folder: bool = tag("create_move_to_folder", "Create that folder.")
+    other_stamp: OtherStamp = tag(".", "The time in its name there.")
+    if_other_exists: IfExists = tag("ifmovedfileexists", "What to do if it exists there too.")
+    simulate: bool = tag("simulate", "Move and delete nothing.")
+    success: Success = tag(".", "What counts as success.")
+
+
+class MoveFiles(Transfer[Settings]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        if s.if_exists == IfExists.ELSEWHERE:
+            folder_at(self.locate(s.other_folder), s.make_other_folder)
+        self._emptied = list[File]()
+        result = super().run(previous)
+        for folder in reversed(self._emptied):
+            with suppress(OSError):  # something in it was not moved
+                if not folder.children():
+                    folder.delete()
+        return counted(result, written=self.done)
+
+    def transfer(self, file: File, target: File, source: File, destination: File) -> None:
+        s = self.settings
+        if behind_link(file, source) or (is_link(file) and file.is_folder()):
+            return
+        folder = destination if s.flatten and file is not source else target.parent
+        if not file.is_folder():
+            moved = self._move(file, folder.child(s.stamp.on(target.name)), s.if_exists)
+            if not moved and file is source:
+                raise KettleError(f"{file} is not moved, since its target exists")
+            self.done += moved
+        elif not s.simulate and not s.flatten:
+            self._emptied.extend([file] * (not target.exists()))
+            target.make_folder()
+
+    def _move(self, file: File, target: File, if_exists: IfExists) -> bool:
+        s = self.settings
+        if target.exists():
+            if if_exists == IfExists.NOTHING or (same(file, target) and if_exists == IfExists.DELETE):
+                return False
+            if if_exists == IfExists.FAIL:
+                raise KettleError(f"{file} cannot be moved: {target} exists")
+            if if_exists == IfExists.ELSEWHERE:
+                other = self.locate(s.other_folder).child(s.other_stamp.on(target.name))
+                return self._move(file, other, IfExists.FAIL if s.if_other_exists == if_exists else s.if_other_exists)
+            if if_exists == IfExists.DELETE:
+                if not s.simulate:
+                    file.delete()
+                return True
+            if if_exists == IfExists.UNIQUE:
+                target = unused(target, "ddMMyyyy_HHmmssSSS", s.other_stamp.before_extension)
+        if not s.simulate:
+            target.parent.make_folder()
+            move(file, target)
+        self.log.detailed(f"Moved {file} to {target}")
+        if s.add_to_result and s.if_exists not in (IfExists.NOTHING, IfExists.FAIL):  # as in Kettle
+            self.added.append(target)
+        return True

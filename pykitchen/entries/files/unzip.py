@@ -1,0 +1,116 @@
+"""Unzip file. No member can land outside the target folder."""
+
+import operator
+import os
+import shutil
+import time
+import zipfile
+from collections.abc import Callable
+from enum import Enum
+
+from pykitchen.api import File, KettleError, Result, Tags, locate, tag
+from pykitchen.entries.files import archiving
+from pykitchen.entries.files.finding import Stamp, existing, files_in, folder_at, matches, unused, with_suffix
+from pykitchen.entries.files.tally import Success, Tallying, counted, row_texts
+from pykitchen.storage import LocalFile
+
+
+class IfExists(Enum):
+    SKIP = "SKIP"
+    OVERWRITE = "OVERWRITE"
+    UNIQUE = "UNIQ"
+    FAIL = "FAIL"
+    IF_DIFFERENT = "OVERWRITE_DIFF_SIZE"
+    IF_EQUAL = "OVERWRITE_EQUAL_SIZE"
+    IF_LARGER = "OVERWRITE_ZIP_BIG"
+    IF_NOT_SMALLER = "OVERWRITE_ZIP_BIG_EQUAL"
+    IF_SMALLER = "OVERWRITE_ZIP_BIG_SMALL"
+    IF_NOT_LARGER = "OVERWRITE_ZIP_BIG_SMALL_EQUAL"
+
+
+_REPLACES: dict[IfExists, Callable[[int, int], bool]] = {
+    IfExists.SKIP: lambda *_: False,
+    IfExists.OVERWRITE: lambda *_: True,
+    IfExists.IF_DIFFERENT: operator.ne,
+    IfExists.IF_EQUAL: operator.eq,
+    IfExists.IF_LARGER: operator.gt,
+    IfExists.IF_NOT_SMALLER: operator.ge,
+    IfExists.IF_SMALLER: operator.lt,
+    IfExists.IF_NOT_LARGER: operator.le,
+}
+
+
+class Settings(Tags):
+    source: str = tag("zipfilename", "An archive, or a folder of them.", variables=True)
+    source_wildcard: str = tag("wildcardSource", "The whole paths of the archives in a folder.", variables=True)
+    from_rows: bool = tag("isfromprevious", "The result rows give those two.")
+    folder: str = tag("targetdirectory", "Where to unpack.", variables=True)
+    make_folder: bool = tag("createfolder", "Create that folder.")
+    own_folder: bool = tag("rootzip", "Unpack into a subfolder named after the archive.")
+    wildcard: str = tag("wildcard", "The members to take, by their whole `zip:` address.", variables=True)
+    exclusion: str = tag("wildcardexclude", "The members to leave.", variables=True)
+    stamp: Stamp = tag(".", "The time in the files' names.")
+    stamp_is_members: bool = tag("addOriginalTimestamp", "That is the member's own time.")
+    keep_time: bool = tag("setOriginalModificationDate", "Give local files the member's time.")
+    if_exists: IfExists = tag("iffileexists", "What to do with a member whose file exists.")
+    afterwards: archiving.Afterwards = tag(".", "What becomes of an archive that gave no error.")
+    add_to_result: bool = tag("addfiletoresult", "Add the files to the result files.")
+    success: Success = tag(".", "What counts as success.")
+
+
+class Unzip(Tallying[Settings]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        lines = row_texts(previous.rows, "archive", "wildcard") if s.from_rows else [[s.source, s.source_wildcard]]
+        if not lines:
+            raise KettleError("There is no result row to name an archive")
+        folder = folder_at(locate(s.folder), s.make_folder)
+        s.afterwards.prepare()
+        for name, wildcard in self.each(lines):
+            with self.attempt():
+                source = existing(locate(name))
+                for file in self.each(f for f in files_in(source) if f is source or matches(str(f), wildcard)):
+                    with self.attempt():
+                        self._unzip(file, folder)
+        return counted(self.outcome(previous), written=self.done)
+
+    def _unzip(self, file: File, folder: File) -> None:
+        s, errors = self.settings, self.errors
+        folder = folder.child(file.name.rpartition(".")[0].strip(".") or file.name) if s.own_folder else folder
+        with archiving.opened(file) as archive:
+            paths = [(member, _safe_path(member, file)) for member in archive.infolist()]
+            for member, path in self.each(paths):
+                target = folder.child(path)
+                with self.attempt():
+                    (target if member.is_dir() else target.parent).make_folder()
+                    if not member.is_dir() and matches(f"zip:{file.url}!/{path}", s.wildcard, s.exclusion):
+                        self._extract(archive, member, target)
+        if self.errors == errors:
+            s.afterwards.apply(file)
+            self.done += 1
+
+    def _extract(self, archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: File) -> None:
+        s, modified = self.settings, time.mktime((*member.date_time, 0, 0, -1))
+        stamp = s.stamp.text(int(modified * 1000) if s.stamp_is_members else None)
+        target = target.parent.child(with_suffix(target.name, stamp))
+        if status := target.status():
+            if s.if_exists == IfExists.FAIL or status.is_folder:
+                raise KettleError(f"{target} exists already")
+            if s.if_exists == IfExists.UNIQUE:
+                target = unused(target, "yyyyddMM_hhmmssSSS")
+            elif not _REPLACES[s.if_exists](member.file_size, status.size):
+                return
+        if isinstance(target, LocalFile) and member.file_size > shutil.disk_usage(target.path.parent).free:
+            raise KettleError(f"{target} would take {member.file_size} bytes, more than its disk has free")
+        with archive.open(member) as content, target.replace() as stream:
+            archiving.pour(content, stream, self.stop)
+        if s.keep_time and isinstance(target, LocalFile):
+            os.utime(target.path, (modified, modified))
+        self.added.extend([target] * s.add_to_result)
+
+
+def _safe_path(member: zipfile.ZipInfo, archive: File) -> str:
+    parts = [part for part in member.filename.replace("\\", "/").split("/") if part not in ("", ".")]
+    if ".." in parts or not (parts or member.is_dir()) or (os.name == "nt" and ":" in member.filename):
+        raise KettleError(f"{archive} is not unpacked: [{member.filename}] would land outside the target folder")
+    return "/".join(parts)

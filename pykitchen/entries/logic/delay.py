@@ -1,0 +1,16 @@
+"""Wait for: sleeps."""
+
+from pykitchen.api import Entry, Result, Tags, tag
+
+
+class Settings(Tags):
+    length: int = tag("maximumTimeout", "How long.", variables=True)
+    unit: int = tag("scaletime", "0 for seconds, 1 for minutes, 2 for hours.")
+
+
+class Delay(Entry[Settings]):
+    sees_errors = True
+
+    def run(self, previous: Result) -> Result:
+        self.stop.sleep(self.settings.length * {0: 1, 1: 60}.get(self.settings.unit, 3600))
+        return previous.but(ok=True)

@@ -1,0 +1,16 @@
+"""Display msgbox info: there is no screen, so the message is logged."""
+
+from pykitchen.api import Entry, Result, Tags, tag
+
+
+class Settings(Tags):
+    title: str = tag("titremessage", "The title.", variables=True)
+    body: str = tag("bodymessage", "The message.", variables=True)
+
+
+class MessageBox(Entry[Settings]):
+    sees_errors = True
+
+    def run(self, previous: Result) -> Result:
+        self.log.basic(": ".join(filter(None, (self.settings.title, self.settings.body))))
+        return previous.but(ok=True)

@@ -1,0 +1,52 @@
+"""Set variables: from a properties file, then from a list."""
+
+from pykitchen import system
+from pykitchen.api import Entry, KettleError, Result, Tags, locate, tag
+from pykitchen.engine.execution import Scope
+from pykitchen.log import shown_value
+from pykitchen.values.text import bad_character_rule, explain
+
+
+class Assignment(Tags):
+    name: str = tag("variable_name", "The variable.")
+    value: str | None = tag("variable_value", "Its value; a blank one unsets it.")
+    scope: Scope = tag("variable_type", "How far up it is set.")
+
+
+class Settings(Tags):
+    file: str = tag("filename", "A properties file, in UTF-8.", variables=True)
+    file_scope: Scope = tag("file_variable_type", "How far up its variables are set.")
+    assignments: tuple[Assignment, ...] = tag("fields/field", "The variables to set.")
+    expands: bool = tag("replacevars", "Replace variables in names and values now.")
+
+
+class SetVariables(Entry[Settings]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        stored = [Assignment(name=name, value=value, scope=s.file_scope) for name, value in self._stored().items()]
+        self.variables.update(self.job.assigned.setdefault(self.name, {}))  # so that X=${X}x does not grow in a loop
+        for each in (*stored, *s.assignments):
+            if each.name and s.expands:
+                self._set(
+                    self.variables.expand(each.name), each.value and self.variables.expand(each.value), each.scope
+                )
+            elif each.name:
+                self._set(each.name, each.value, each.scope)
+        return previous.passed()
+
+    def _stored(self) -> dict[str, str]:
+        if not self.settings.file:
+            return {}
+        file = locate(self.settings.file)
+        try:
+            return system.read_properties(file.read_bytes().decode("utf-8-sig", bad_character_rule()), file)
+        except UnicodeDecodeError as error:
+            raise KettleError(f"{file}: {explain(error, 'UTF-8')}") from None
+
+    def _set(self, name: str, value: str | None, scope: Scope) -> None:
+        if scope == Scope.CURRENT:
+            is_parameter = any(parameter.name == name for parameter in self.job.definition.parameters)
+            self.job.assigned[self.name].setdefault(name, self.variables.get(name, "") if is_parameter else "")
+        if not self.job.set_variable(name, value, scope):
+            raise KettleError(f"The variable [{name}] cannot be set in the parent job: there is none")
+        self.log.detailed(f"Set variable {name} to value [{shown_value(name, value or '')}]")

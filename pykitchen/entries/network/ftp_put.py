@@ -1,0 +1,30 @@
+"""Put a file with FTP or FTPS. A file is removed only once the server has confirmed it."""
+
+from pykitchen.api import Entry, Result, locate, tag
+from pykitchen.entries.files.finding import files_in
+from pykitchen.entries.network.ftp_settings import FtpServer
+from pykitchen.net import ftp
+
+
+class Settings(FtpServer):
+    source: str = tag("localDirectory", "The folder to send from.", variables=True)
+    only_new: bool = tag("only_new", "Replace no file on the server.")
+    remove: bool = tag("remove", "Delete each file that was sent.")
+
+
+class FtpPut(Entry[Settings]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        source = locate(s.source)
+        if not source.exists():
+            self.log.error(f"{source} does not exist, so nothing is sent")
+        with ftp.connected(s.server(), self.stop) as remote:
+            remote.enter(s.folder)
+            present = set(remote.names() if s.only_new else ())
+            for file in files_in(source, s.wildcard):
+                if file.name not in present:
+                    with file.read() as content:
+                        remote.upload(content, file.name)
+                    if s.remove:
+                        file.delete()
+        return previous.passed()

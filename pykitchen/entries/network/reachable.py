@@ -1,0 +1,88 @@
+"""Check webservice availability, Telnet a host, and Ping a host."""
+
+import os
+import shutil
+import socket
+from contextlib import suppress
+from enum import Enum
+
+from pykitchen.api import Entry, KettleError, Result, Tags, tag
+from pykitchen.engine import process
+from pykitchen.net import calls, http
+
+ECHO_PORT = 7
+
+
+class WebService(Tags):
+    url: str = tag("url", "The address.", variables=True)
+    connect_timeout: int = tag("connectTimeOut", "The milliseconds to wait for a connection.", variables=True)
+    read_timeout: int = tag("readTimeOut", "The milliseconds to wait for the answer.", variables=True)
+
+
+class WebServiceAvailable(Entry[WebService]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        client = http.Client(
+            self.stop, None, http.Proxy.of_system(s.url), s.connect_timeout / 1000, s.read_timeout / 1000
+        )
+        with client, client.open("GET", s.url) as reply:
+            if reply.status >= 400:
+                raise KettleError(f"{reply.server} answered {reply.status} {reply.reason}")
+        return previous.passed()
+
+
+class Host(Tags):
+    host: str = tag("hostname", "The host.", variables=True, required=True)
+    timeout: int = tag("timeout", "The milliseconds to wait.", variables=True)
+
+
+class Port(Host):
+    port: int = tag("port", "Its port.", default=23, variables=True)
+
+
+class Telnet(Entry[Port]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        seconds = s.timeout / 1000 if s.timeout > 0 else calls.timeout()
+        with calls.explained(f"{s.host}:{s.port}", self.stop):
+            calls.awaited(lambda: socket.create_connection((s.host, s.port), seconds).close(), self.stop)
+        return previous.passed()
+
+
+class Method(Enum):
+    PROGRAM = "classicPing"
+    ECHO = "systemPing"
+    BOTH = "bothPings"
+
+
+class Pinging(Host):
+    method: Method = tag("pingtype", "`classicPing` runs `ping`; the others first try the echo port.")
+    packets: int = tag("nbr_packets|nbrpaquets", "The packets that `ping` sends.", default=2, variables=True)
+
+
+class Ping(Entry[Pinging]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        if not (s.method != Method.PROGRAM and calls.awaited(self._echoes, self.stop)) and not self._answers_ping():
+            raise KettleError(f"{s.host} does not answer")
+        return previous.passed()
+
+    def _echoes(self) -> bool:
+        """A host that refuses the connection is there too."""
+        s = self.settings
+        with suppress(OSError):
+            with suppress(ConnectionRefusedError):
+                socket.create_connection((s.host, ECHO_PORT), (s.timeout if s.timeout > 0 else 300) / 1000).close()
+            return True
+        return False
+
+    def _answers_ping(self) -> bool:
+        s = self.settings
+        if s.host.startswith(("-", "/")):
+            raise KettleError(f"[{s.host}] is not the name of a host")
+        if s.method == Method.ECHO and not shutil.which("ping"):
+            return False
+        command = ["ping", "-n" if os.name == "nt" else "-c", str(max(s.packets, 1)), s.host]
+        with process.started(command, self.stop) as ping:
+            ping.communicate()
+        return ping.returncode == 0

@@ -1,0 +1,20 @@
+"""Check if XML file is well formed."""
+
+from pykitchen.api import File, Result, tag
+from pykitchen.entries.files.checking import Checking, CheckSettings
+from pykitchen.entries.files.finding import Place
+from pykitchen.steps.xml_tools.documents import check_well_formed
+
+
+class Settings(CheckSettings):
+    places: tuple[Place, ...] = tag("fields/field", "The files.")
+
+
+class WellFormed(Checking[Settings]):
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        listed = ((place.name, place.wildcard) for place in s.places)
+        return self.check_all(self.lines(previous.rows if s.from_rows else None, listed, "name", "wildcard"), previous)
+
+    def check(self, file: File, *options: str) -> None:
+        check_well_formed(file)

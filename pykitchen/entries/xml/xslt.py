@@ -1,0 +1,59 @@
+"""XSL transformation."""
+
+from enum import Enum
+
+from pykitchen.api import File, KettleError, Result, Tags, locate, tag
+from pykitchen.entries.files.finding import unused
+from pykitchen.entries.files.tally import Tallying, counted, row_texts
+from pykitchen.steps.xml_tools.stylesheet import Stylesheet
+
+
+class IfExists(Enum):
+    REPLACE = "-1"
+    UNIQUE = "0"
+    NOTHING = "1"
+    FAIL = "2"
+
+
+class Named(Tags):
+    name: str = tag("name", "The name.", variables=True)
+    value: str = tag("value|field", "Its value.", variables=True)
+
+
+class Settings(Tags):
+    document: str = tag("xmlfilename", "The XML file.", variables=True)
+    stylesheet: str = tag("xslfilename", "The stylesheet.", variables=True)
+    output: str = tag("outputfilename", "The file to write.", variables=True)
+    from_rows: bool = tag("filenamesfromprevious", "The result rows give those three.")
+    if_exists: IfExists = tag("iffileexists", "0 makes a new name, 1 does nothing, 2 fails.")
+    add_to_result: bool = tag("addfiletoresult", "Add it to the result files.")
+    parameters: tuple[Named, ...] = tag("parameters/parameter", "The stylesheet's parameters.")
+    properties: tuple[Named, ...] = tag("outputproperties/outputproperty", "Attributes of `xsl:output`.")
+    no_effect = ("xsltfactory",)
+
+
+class Xslt(Tallying[Settings]):
+    ends_at_error = False
+
+    def run(self, previous: Result) -> Result:
+        s = self.settings
+        listed = [[s.document, s.stylesheet, s.output]]
+        for names in self.each(row_texts(previous.rows, "XML", "stylesheet", "output") if s.from_rows else listed):
+            with self.attempt():
+                self._transform(*map(locate, names))
+                self.done += 1
+        return counted(self.outcome(previous), written=self.done)
+
+    def _transform(self, document: File, stylesheet: File, output: File) -> None:
+        s = self.settings
+        if output.exists() and s.if_exists == IfExists.FAIL:
+            raise KettleError(f"{output} exists already")
+        if output.exists() and s.if_exists == IfExists.NOTHING:
+            return
+        sheet = Stylesheet(stylesheet, {each.name: each.value for each in s.properties})
+        content = sheet.content(document, {each.name: each.value for each in s.parameters})
+        output = unused(output) if s.if_exists == IfExists.UNIQUE else output
+        output.parent.make_folder()
+        with output.replace() as stream:
+            stream.write(content)
+        self.added.extend([output] * s.add_to_result)

@@ -1,0 +1,158 @@
+"""A folder on an FTP or FTPS server."""
+
+import ftplib
+import re
+import socket
+import ssl
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import IO
+
+from pykitchen.errors import KettleError
+from pykitchen.net import calls
+from pykitchen.net.line_ends import with_line_ends
+from pykitchen.net.remote import RemoteFolder
+from pykitchen.stop import Stop
+
+_ERRORS = (ftplib.Error, ValueError)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Server:
+    host: str
+    port: int = 21
+    user: str = ""
+    password: str = field(default="", repr=False)
+    tls: bool = False
+    """For the commands and the data."""
+    tls_at_once: bool = False
+    """Implicit FTPS, which does not ask with `AUTH TLS`."""
+    active: bool = False
+    text_ending: bytes = b""
+    """This system's line end, for text mode; empty for binary."""
+    encoding: str = "utf-8"
+    timeout: float = 0
+
+    def __str__(self) -> str:
+        return f"The FTP server {self.host}:{self.port}"
+
+
+class _SecureClient(ftplib.FTP_TLS):
+    def connect_at_once(self, host: str, port: int) -> None:
+        plain = socket.create_connection((host, port), self.timeout)
+        self.host, self.af = host, plain.family
+        self.sock = self.context.wrap_socket(plain, server_hostname=host)
+        self.file = self.sock.makefile("r", encoding=self.encoding)
+        self.getresp()
+
+    def ntransfercmd(self, cmd: str, rest: int | str | None = None) -> tuple[socket.socket, int | None]:
+        """Most servers want the data connection to resume the TLS session of the commands."""
+        data, size = ftplib.FTP.ntransfercmd(self, cmd, rest)
+        assert isinstance(self.sock, ssl.SSLSocket)
+        return self.context.wrap_socket(data, server_hostname=self.host, session=self.sock.session), size
+
+
+class FtpFolder(RemoteFolder):
+    def __init__(self, client: ftplib.FTP, server: Server, stop: Stop) -> None:
+        self._client, self._server, self._stop = client, server, stop
+
+    def names(self) -> list[str]:
+        with self._about("listing the folder"):
+            try:
+                with self._transfer("NLST", text=True) as data, data.makefile(encoding=self._server.encoding) as lines:
+                    return [line.removesuffix("\n").removeprefix("./") for line in lines]
+            except (ftplib.error_perm, ftplib.error_temp) as error:
+                if re.search("no files|no such|not found", str(error), re.IGNORECASE):  # some servers' empty folder
+                    return []
+                raise
+
+    def is_folder(self, path: str) -> bool:
+        with self._about(path):
+            here = self._client.pwd()
+            try:
+                self._client.cwd(path)
+            except ftplib.error_perm:
+                return False
+            self._client.cwd(here)
+            return True
+
+    def download(self, name: str, target: IO[bytes]) -> None:
+        ending = self._server.text_ending
+        with self._about(name), self._transfer(f"RETR {name}", bool(ending)) as data, data.makefile("rb") as stream:
+            target.writelines(_chunks(stream, ending))
+
+    def upload(self, source: IO[bytes], name: str) -> None:
+        ending = self._server.text_ending and b"\r\n"
+        with self._about(name), self._transfer(f"STOR {name}", bool(ending)) as data:
+            for chunk in _chunks(source, ending):
+                data.sendall(chunk)
+
+    def delete(self, name: str) -> None:
+        with self._about(name):
+            self._client.delete(name)
+
+    def rename(self, name: str, path: str) -> None:
+        with self._about(name):
+            self._client.rename(name, path)
+
+    def _enter(self, path: str) -> None:
+        self._client.cwd(path)
+
+    def _make(self, path: str) -> None:
+        self._client.mkd(path)
+
+    def _about(self, path: str) -> AbstractContextManager[None]:
+        return calls.explained(f"{self._server}, {path}", self._stop, *_ERRORS)
+
+    @contextmanager
+    def _transfer(self, command: str, text: bool) -> Iterator[socket.socket]:
+        self._client.voidcmd("TYPE A" if text else "TYPE I")
+        with self._client.transfercmd(command) as data, self._stop.calling(lambda: calls.hang_up(data)):
+            try:
+                yield data
+            except BaseException:
+                calls.hang_up(self._client.sock)  # its next reply would pass for that of another command
+                raise
+            if isinstance(data, ssl.SSLSocket):
+                with suppress(OSError):  # the reply decides
+                    data.unwrap()
+        self._stop.check()
+        self._client.voidresp()
+
+
+@contextmanager
+def connected(server: Server, stop: Stop) -> Iterator[FtpFolder]:
+    with calls.explained(str(server), stop, *_ERRORS):
+        client = calls.awaited(lambda: _connect(server), stop)
+    with closing(client), stop.calling(lambda: calls.hang_up(client.sock)):
+        yield FtpFolder(client, server, stop)
+        with suppress(*ftplib.all_errors):
+            client.quit()
+
+
+def _connect(server: Server) -> ftplib.FTP:
+    seconds = server.timeout or calls.timeout()
+    client = _SecureClient(context=calls.tls_context(), timeout=seconds) if server.tls else ftplib.FTP(timeout=seconds)
+    client.encoding = server.encoding
+    try:
+        if isinstance(client, _SecureClient) and server.tls_at_once:
+            client.connect_at_once(server.host, server.port)
+        else:
+            client.connect(server.host, server.port)
+        try:
+            client.login(server.user, server.password)
+        except (ftplib.error_perm, UnicodeError) as error:
+            reason = error if isinstance(error, ftplib.Error) else f"it cannot be written in {server.encoding}"
+            raise KettleError(f"{server} refused the login of [{server.user}]: {reason}") from None
+        if isinstance(client, _SecureClient):
+            client.prot_p()
+    except BaseException:
+        client.close()
+        raise
+    client.set_pasv(not server.active)
+    return client
+
+
+def _chunks(stream: IO[bytes], ending: bytes) -> Iterator[bytes]:
+    return with_line_ends(stream, ending) if ending else iter(lambda: stream.read(1 << 20), b"")
