@@ -1,6 +1,7 @@
 """Runs a top-level file, for the command line and for Python programs."""
 
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -44,6 +45,12 @@ def prepare(definition: Job | Transformation, call: Call) -> JobRun | Transforma
     return execution
 
 
+def close_idle() -> None:
+    """Log out of the databases whose logins were kept for reuse."""
+    if pool := sys.modules.get("pykitchen.db.pool"):
+        pool.close_idle()
+
+
 def run(
     file: str | os.PathLike[str],
     parameters: Mapping[str, object] | None = None,
@@ -76,6 +83,7 @@ def run(
             result = worker.submit(execution.execute).result()
         finally:
             stop.set()  # so that a KeyboardInterrupt waits for the rollback, not for the job
+            worker.submit(close_idle)
     columns = map(python_values, result.rows.columns)
     rows = [dict(zip(result.rows.fields.names, row, strict=True)) for row in zip(*columns, strict=True)]
     return Outcome(result.ok, errors, shared.counts, rows, [str(each.file) for each in result.files.values()])
