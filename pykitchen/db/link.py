@@ -28,6 +28,7 @@ class _Transaction:
 class Link(Names, ABC):
     """Starts in autocommit mode. It may serve several steps, so every use of the driver holds `lock`."""
 
+    autocommit: bool
     driver_error: type[Exception]
     savepoints: tuple[str, str, str] | None = (
         "SAVEPOINT pykitchen",

@@ -220,19 +220,22 @@ class Session(Link):
         cursor.executemany(sql, rows)
 
     def inserts_with_keys(
-        self, table: Table, columns: Sequence[TableColumn], batch: Batch
+        self, table: Table, columns: Sequence[TableColumn], batch: Batch, key: TableColumn | None = None
     ) -> Callable[[range], Sequence[int]]:
-        """Like `inserts`, but sending gives the key that the database made for each row."""
+        """Like `inserts`, but sending gives the key that the database made for each row.
+
+        Where the database has to be told its column, that is `key`, or else the table's first, as for JDBC.
+        """
         rows, sql = self.parameters(batch), insert_one(table, columns)
 
         def send(some: range) -> list[int]:
             with self.using(), closing(self.driver.cursor()) as cursor:
-                keys = [self._insert_for_key(cursor, table, sql, rows[n]) for n in some]
+                keys = [self._insert_for_key(cursor, key or table.columns[0], sql, rows[n]) for n in some]
             return generated(table, keys, len(some))
 
         return send
 
-    def _insert_for_key(self, cursor: Any, table: Table, sql: str, row: Row) -> Any:
+    def _insert_for_key(self, cursor: Any, key: TableColumn, sql: str, row: Row) -> Any:
         self._send(cursor, sql, row)
         return getattr(cursor, "lastrowid", None) or None
 
@@ -241,7 +244,7 @@ class Session(Link):
         self.execute(f"{'DELETE FROM' if self.shared else 'TRUNCATE TABLE'} {table.sql}")
 
 
-def fetched(cursor: Any, limit: int) -> Iterator[Sequence[Sequence[Any]]]:
+def fetched(cursor: Any, limit: int) -> Iterator[Sequence[Row]]:
     """A cursor's rows, in at least one part."""
     count = 0
     while True:

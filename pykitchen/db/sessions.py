@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from pykitchen.db import dialects, pool
-from pykitchen.db.pool import close_idle
 from pykitchen.db.session import Session
 from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
 from pykitchen.model.definitions import Definition
 from pykitchen.stop import Stop
 from pykitchen.variables import Variables
-
-__all__ = ["Sessions", "close_idle"]
 
 
 class Sessions:

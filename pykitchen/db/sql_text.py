@@ -25,6 +25,8 @@ class Syntax:
     dollar_quotes: bool = False
     hash_comments: bool = False
     bracket_names: bool = False
+    q_quotes: bool = False
+    """Oracle's `q'[it's]'`."""
 
     @functools.cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -40,6 +42,8 @@ class Syntax:
                 r"(?<![\w$])[eE]" + quoted("'", True),
                 r"(?<![\w$])(?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?:(?P=tag)|\Z)",
             ]
+        if self.q_quotes:
+            strings.append(r"(?<!\w)[nN]?[qQ]'(?:\[.*?\]|\(.*?\)|\{.*?\}|<.*?>|(?P<sign>\S).*?(?P=sign))'")
         if self.bracket_names:
             names.append(r"\[[^\]]*(?:\]|\Z)")
         kinds = {"string": strings, "name": names, "comment": comments}

@@ -15,7 +15,7 @@ FEW_ROWS = 500
 _RESET_CONNECTION = 0x1F
 _BUFFER_BYTES = 1 << 18
 _BYTES, _UTF8 = 0, 1
-_NO_DECODERS = pymysql.converters.encoders
+_NO_DECODERS: Any = pymysql.converters.encoders
 
 
 def connect(arguments: dict[str, Any], insist_on_tls: bool) -> Any:

@@ -140,10 +140,10 @@ class PostgreSQL(LiteralSession):
         return self.cells(f"SELECT * FROM {procedure}({', '.join(given)}) AS result")
 
     def inserts_with_keys(
-        self, table: Table, columns: Sequence[TableColumn], batch: Batch
+        self, table: Table, columns: Sequence[TableColumn], batch: Batch, key: TableColumn | None = None
     ) -> Callable[[range], Sequence[int]]:
-        """As for the JDBC driver, the key is the table's first column."""
-        tuples, head, tail = self.tuples(batch), insert_into(table, columns), f" RETURNING {table.columns[0].sql}"
+        tuples, head = self.tuples(batch), insert_into(table, columns)
+        tail = f" RETURNING {(key or table.columns[0]).sql}"
 
         def send(rows: range) -> list[int]:
             parts = self.joined(tuples[rows.start : rows.stop])

@@ -5,7 +5,7 @@ import itertools
 import queue
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -108,16 +108,17 @@ def _fields(cursor: Any, connection: Connection) -> list[Field]:
     return [field(column.name, column.type_code, modifier(column), connection) for column in cursor.description]
 
 
-def cells(session: "PostgreSQL", sql: str, limit: int) -> Iterator[Cells]:
-    """The result of any statement. The driver holds it whole."""
-    with session.driver.cursor() as cursor:
+def cells(session: "PostgreSQL", sql: str, limit: int, name: str | None = None) -> Generator[Cells, None, None]:
+    """The result of any statement. Unless the cursor has a name, the driver holds it whole."""
+    with session.driver.cursor(name) as cursor:
         psycopg2.extensions.register_type(_AS_TEXT, cursor)
         cursor.execute(sql)
-        if cursor.description is None:
+        if cursor.description is None and not name:
             yield Cells((), ())
             return
-        fields = _fields(cursor, session.connection)
+        fields = None
         for rows in fetched(cursor, limit):
+            fields = fields or _fields(cursor, session.connection)
             yield Cells(fields, rows)
 
 

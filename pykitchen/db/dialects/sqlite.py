@@ -16,7 +16,7 @@ from pykitchen.db.catalog import Catalog
 from pykitchen.db.session import FETCH_ROWS, Cells, Row, Session, fetched
 from pykitchen.db.sql_text import Syntax, around_markers
 from pykitchen.db.sql_values import UNLIMITED, decimal_field, from_text, integer_field
-from pykitchen.db.table import Table
+from pykitchen.db.table import Table, TableColumn
 from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -97,7 +97,7 @@ class SQLite(Session):
         else:
             self._patiently(cursor.executemany, sql, rows)
 
-    def _insert_for_key(self, cursor: Any, table: Table, sql: str, row: Row) -> Any:
+    def _insert_for_key(self, cursor: Any, key: TableColumn, sql: str, row: Row) -> Any:
         self._send(cursor, sql, row)
         return cursor.lastrowid
 

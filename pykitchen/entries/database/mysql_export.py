@@ -27,7 +27,7 @@ class MySQLExport(Entry[Settings]):
                 raise KettleError(f"The file {name} exists")
             if s.if_exists == _NEW_NAME:
                 stem, extension = (name[:-4], name[-4:]) if name[-4:-3] == "." else (name, "")
-                name = stem + format_instant("_MMddyyyy_hhmmssSSS") + extension
+                name = stem + format_instant("_yyyyddMM_hhmmssSSS") + extension
         session = self.connect(s.connection)
         enclosed = "OPTIONALLY ENCLOSED" if s.only_text_enclosed else "ENCLOSED"
         layout = clause("FIELDS", {"TERMINATED": s.separator, enclosed: s.enclosure})

@@ -20,7 +20,7 @@ class Comparison(Enum):
 
 
 class Counted(NamedTuple):
-    count: int
+    number: int
     holds: bool
     rows: Batch
     """Those to add to the result."""

@@ -1,0 +1,50 @@
+"""pymssql's arguments for a connection, with the options of jTDS and of Microsoft's JDBC driver."""
+
+import math
+from typing import Any
+
+from pykitchen.db import options
+from pykitchen.model.connection import Connection
+
+KNOWN = """
+    applicationIntent applicationName appName domain encrypt instance instanceName integratedSecurity loginTimeout
+    queryTimeout socketTimeout ssl trustServerCertificate
+    hostNameInCertificate packetSize prepareSQL responseBuffering selectMethod sendStringParametersAsUnicode
+    useBulkCopyForBatchInsert useCursors useLOBs useNTLMv2
+    """.split()  # noqa: SIM905
+
+
+def encryption(connection: Connection) -> str:
+    """FreeTDS cannot be told to check a certificate for one connection, so a demand for that is refused."""
+    levels = {"false": "request", "no": "request", "optional": "request", "off": "request", "request": "request"}
+    levels |= {"require": "require", "authenticate": "check", "strict": "check"}
+    on = "require" if connection.switch("trustServerCertificate") else "check"
+    levels |= dict.fromkeys(("true", "yes", "mandatory"), on)
+    wanted = {options.choice(connection, name, levels, "request") for name in ("encrypt", "ssl")}
+    if "check" in wanted:
+        raise options.unsupported(connection, "Checking the server's certificate (without trustServerCertificate=true)")
+    return "require" if "require" in wanted else "request"
+
+
+def arguments(connection: Connection) -> dict[str, Any]:
+    """With both an instance and a port, Microsoft's driver takes the port, and jTDS the instance."""
+    host, _, instance = connection.host.strip().partition("\\")
+    instance = instance or connection.option("instance") or connection.option("instanceName")
+    port, domain = options.port(connection, 0), connection.option("domain")
+    by_instance = instance and (connection.type == "MSSQL" or not port)
+    integrated = connection.switch("integratedSecurity") or connection.flag("MSSQLUseIntegratedSecurity")
+    wait = options.seconds(connection, "queryTimeout")
+    wait = wait or options.seconds(connection, "socketTimeout", 1 if connection.type == "MSSQL" else 0.001)
+    return {
+        "server": (host or "localhost") + f"\\{instance}" * bool(by_instance),
+        "port": str(port or 1433),
+        "database": connection.database,
+        "user": None if integrated else f"{domain}\\" * bool(domain) + connection.user,
+        "password": None if integrated else str(connection.password),
+        "appname": connection.option("applicationName") or connection.option("appName") or "pykitchen",
+        "encryption": encryption(connection),
+        "read_only": connection.option("applicationIntent").lower() == "readonly",
+        "login_timeout": math.ceil(options.seconds(connection, "loginTimeout") or options.LOGIN_SECONDS),
+        "timeout": math.ceil(wait or 0),
+        "autocommit": True,
+    }
