@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 from pykitchen.errors import KettleError
@@ -45,6 +46,7 @@ class Mailbox:
     """Deletions take effect only when all has gone well."""
 
     def folders(self, top: str, subfolders: bool) -> list[str]:
+        """Their paths, with `/` between the names."""
         return ["INBOX"]
 
     def mails(self, folder: str, search: Search, numbers: range, writable: bool = False) -> Iterator[Received]:
@@ -130,11 +132,12 @@ class _Imap(Mailbox):
 
     def folders(self, top: str, subfolders: bool) -> list[str]:
         top = self._path(top or "INBOX")
-        below = self._client.list_folders(pattern=f"{top}{self._separator()}*") if subfolders else []
-        return [top, *sorted(name for flags, _, name in below if b"\\noselect" not in map(bytes.lower, flags))]
+        below = self._client.list_folders(pattern=f"{top}{self._separator}*") if subfolders else []
+        names = [top, *sorted(name for flags, _, name in below if b"\\noselect" not in map(bytes.lower, flags))]
+        return [name.replace(self._separator, "/") for name in names]
 
     def mails(self, folder: str, search: Search, numbers: range, writable: bool = False) -> Iterator[Received]:
-        self._client.select_folder(folder, readonly=not writable)
+        self._client.select_folder(self._path(folder), readonly=not writable)
         self._folder, plain = folder, all(text.isascii() for _, text, _ in search.terms)
         position = {key: number for number, key in enumerate(sorted(self._client.search("ALL")), start=1)}
         for key in sorted(self._client.search(search.criteria, None if plain else "UTF-8")):
@@ -162,18 +165,19 @@ class _Imap(Mailbox):
 
     def commit(self) -> None:
         for folder, keys in self._deleted.items():
-            self._client.select_folder(folder)
+            self._client.select_folder(self._path(folder))
             for start in range(0, len(keys), 500):
                 some = keys[start : start + 500]
                 self._client.delete_messages(some, silent=True)
                 self._client.expunge(some if self._client.has_capability("UIDPLUS") else None)
 
+    @cached_property
     def _separator(self) -> str:
         listed = self._client.list_folders(pattern="INBOX")
         return listed[0][1].decode() if listed and listed[0][1] else "/"
 
     def _path(self, folder: str) -> str:
-        return folder.replace("/", self._separator())
+        return folder.replace("/", self._separator)
 
     def _close(self) -> None:
         with suppress(OSError):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
+from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import getaddresses, parsedate_to_datetime
@@ -119,8 +120,13 @@ def _file_name(part: Message) -> str:
 
 def _words(value: str) -> str:
     """A header's text, unfolded and decoded."""
-    words = decode_header(value)
-    if isinstance(value, str) and not value.isascii():
+    if isinstance(value, str):
+        value = "".join(value.splitlines())
+        if not value.isascii():
+            return value
+    try:
+        words = decode_header(value)
+    except HeaderParseError:
         return value
     return "".join("".join(w if isinstance(w, str) else _decoded(w, name) for w, name in words).splitlines())
 

@@ -19,7 +19,7 @@ class Mailbox:
 
     @property
     def texts(self):
-        return [message.get_body().get_content().rstrip() for message in self.messages]
+        return [message.get_body(("html", "plain")).get_content().rstrip() for message in self.messages]
 
     def settings(self, **changes):
         """Those of a Mail entry that logs in here."""
