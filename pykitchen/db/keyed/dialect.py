@@ -101,7 +101,7 @@ class Dialect:
 
     def guarded(self, going_on: bool) -> AbstractContextManager[None]:
         """Around one statement, if the transaction is `going_on` after a refusal."""
-        needed = self.errors_abort and (going_on or self.crowded)
+        needed = self.errors_abort and not self.session.autocommit and (going_on or self.crowded)
         return self.session.attempt() if needed else nullcontext()
 
     def rows(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int = 0) -> list[Row]:
@@ -130,6 +130,10 @@ class Dialect:
         """The SQL in upper case, without its comments and with `Q` for all that is in quotes."""
         spelled = {"comment": " ", "string": " Q ", "name": " Q "}
         return "".join(spelled.get(kind, text) for kind, text in self.session.syntax.pieces(sql)).upper()
+
+    def described(self, sql: str, parameters: Row, fields: Sequence[Field]) -> Sequence[Field]:
+        """The `fields` of a query, with what only a prepared statement tells Kettle."""
+        return fields
 
     # Many rows
 

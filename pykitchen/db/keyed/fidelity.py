@@ -1,9 +1,14 @@
 """Which values a column certainly keeps as they are sent. When in doubt, the answer is no."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
-from pykitchen.db.keyed.catalogue import Kind, Storage
+from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, name_of
+from pykitchen.db.session import Session
 from pykitchen.db.sql_values import from_text, moment_texts
+from pykitchen.db.table import TableColumn
+from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Type
 
@@ -20,6 +25,22 @@ def finds_itself(sent: Column, storage: Storage) -> bool:
     if kind == Type.INTEGER and storage.kind in TEXTS:
         return bool(values.is_between(-(2**53), 2**53).all())
     return bool(kept(sent, storage).all())
+
+
+def stored_as_given(
+    session: Session, catalogue: Catalogue, sets: Sequence[tuple[TableColumn, int]], batch: Batch
+) -> pl.Series:
+    """For each row, whether its values would compare as they do now once they are written to these columns."""
+    certain = pl.repeat(True, len(batch), eager=True)
+    for column, position in sets:
+        given, sent = batch[position], session.storable(batch[position])
+        if name_of(column) in catalogue.rewritten:
+            return certain & False
+        if sent.field.type == given.field.type:
+            certain &= kept(sent, catalogue.storage_of(column)) & sent.values.eq_missing(given.nulled())
+        else:  # a Boolean, sent as Y or N
+            certain &= catalogue.storage_of(column).kind in (Kind.EXACT_TEXT, Kind.TEXT) and given.field.length < 3
+    return certain
 
 
 def kept(sent: Column, storage: Storage) -> pl.Series:

@@ -1,4 +1,4 @@
-"""Dialects that send many rows as a derived table `k` and join it with the table `t`."""
+"""Dialects that send many rows as a derived table and join it with the table `t`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence

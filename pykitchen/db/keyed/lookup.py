@@ -10,10 +10,12 @@ from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import exact_key, first_alike
 from pykitchen.db.keyed.statements import Where
 from pykitchen.db.keyed.values import Values
+from pykitchen.db.keyed.writes import WINDOW, is_worth_sets
 from pykitchen.db.session import DatabaseError, Row
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.errors import BadRows, Failure
 from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
 
 
 class Matches(NamedTuple):
@@ -82,12 +84,30 @@ class Lookup:
             return matches if len(keys) == len(batch) else matches.take((is_first.cum_sum() - 1).gather(first))
         return None
 
-    def each(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure]]:
-        """Look the rows up one by one. Unless `going_on`, the first that is refused ends it."""
+    def all(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure]]:
+        """Also gives the rows that the database refuses. Unless `going_on`, the first of them ends it."""
+        parts, failures = [], list[Failure]()
+        for start in range(0, len(batch) or 1, WINDOW):
+            some, refused = batch.slice(start, WINDOW), list[Failure]()
+            matches = self.many(some) if is_worth_sets(len(some)) else None
+            if matches is None:
+                matches, refused = self._each(some, going_on)
+            parts.append(matches)
+            failures += [failure._replace(row=start + failure.row) for failure in refused]
+        return Matches(pl.concat([part.count for part in parts]), Batch.concat([part.rows for part in parts])), failures
+
+    def everything(self, first: Sequence[TableColumn], order: str = "") -> Batch:
+        """All rows of the table: the columns `first`, then those that are looked up."""
+        columns = [*first, *self._columns[: len(self.fields)]]
+        names = ", ".join(column.sql for column in columns)
+        content = self.dialect.session.fetch(f"SELECT {names} FROM {self.table.sql}{' ORDER BY ' * bool(order)}{order}")
+        return Batch.of(Column(c.field, read.values) for c, read in zip(columns, content.columns, strict=True))
+
+    def _each(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure]]:
         values, asked, found, failures = Values(self.dialect.session, batch), list[int](), list[Row](), []
         for row in range(len(batch)):
             try:
-                with self.dialect.guarded(going_on and not self.dialect.session.autocommit):
+                with self.dialect.guarded(going_on):
                     rows = self.one(values, row)
             except DatabaseError as error:
                 failures.append(Failure(row, str(error)))

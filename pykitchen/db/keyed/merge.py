@@ -16,9 +16,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pykitchen.db.keyed.catalogue import name_of
 from pykitchen.db.keyed.comparison import Comparison
-from pykitchen.db.keyed.fidelity import kept
+from pykitchen.db.keyed.fidelity import stored_as_given
 from pykitchen.db.keyed.identity import Families, exact_key, families
 from pykitchen.db.keyed.lookup import Lookup
 from pykitchen.db.keyed.statements import Statement, Where
@@ -251,40 +250,30 @@ class Pass:
         self._keys_are_valid = True
         if not frame["family"].is_duplicated().any():
             return frame
-        writes = (self._action > Action.REJECT) | pl.col("stale")
-        overtaken = frame.select(pl.col("index") > pl.when(writes).then("index").min().over("family")).to_series()
-        overtaken = overtaken.fill_null(False)
-        if overtaken.any() and self._is_predictable():
-            return self._predicted(frame.with_columns(overtaken=overtaken))
-        return frame.with_columns(stale=looks & (pl.col("stale") | overtaken))
+        frame = frame.with_columns(writes=(self._action > Action.REJECT) | pl.col("stale"))
+        frame = frame.with_columns(overtaken=(pl.col("index") > _first_in_family("writes")).fill_null(False))
+        if frame["overtaken"].any() and self._is_predictable():
+            return self._predicted(frame)
+        return frame.with_columns(stale=looks & (pl.col("stale") | pl.col("overtaken")))
 
     def _is_predictable(self) -> bool:
         """Whether a row that is written is what the next row with its key will find."""
-        merge, catalogue = self.merge, self.writer.dialect.catalogue(self.merge.table)
-        plain = not catalogue.triggers and not any(
-            name_of(column) in catalogue.rewritten for column, _ in merge.compared
-        )
-        return plain and len(merge.rules) == 1 and not merge.batched and len(self._families.terms) == len(merge.where)
+        merge = self.merge
+        plain = len(merge.rules) == 1 and not merge.batched and len(self._families.terms) == len(merge.where)
+        return plain and not self.writer.dialect.catalogue(merge.table).triggers
 
     def _predicted(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Decide each overtaken row from the one before it, if that has the same key and is stored as it was sent."""
         previous = frame.select(pl.col("index").shift().over("family").fill_null(pl.col("index"))).to_series()
         spelling, catalogue = self._families.spelling, self.writer.dialect.catalogue(self.merge.table)
-        certain = spelling == spelling.gather(self._families.of_row)
-        for column, position in self.merge.compared:
-            given = self.batch[position]
-            sent = self.writer.session.storable(given)
-            faithful = kept(sent, catalogue.storage_of(column)) & (sent.field.type == given.field.type)
-            if sent.field.type == given.field.type:
-                faithful &= sent.values.eq_missing(given.nulled())
-            certain &= faithful.gather(previous)
-        certain &= certain.gather(previous) | (previous == self._families.of_row)
+        kept = stored_as_given(self.writer.session, catalogue, self.merge.compared, self.batch)
+        certain = (spelling == spelling.gather(previous)) & kept.gather(previous)
         changed = self._comparison.any([key.ne_missing(key.gather(previous)) for key in self._comparison.keys])
-        doubtful = pl.col("stale") | (pl.col("overtaken") & ~certain)
-        return frame.with_columns(
+        frame = frame.with_columns(
             finding=pl.when("overtaken").then(1 + changed.cast(pl.Int32)).otherwise("finding"),
-            stale=(pl.col("index") >= pl.when(doubtful).then("index").min().over("family")).fill_null(False),
+            doubtful=pl.col("stale") | (pl.col("overtaken") & ~certain),
         )
+        return frame.with_columns(stale=(pl.col("index") >= _first_in_family("doubtful")).fill_null(False))
 
     def _independent(self, statements: set[Statement]) -> pl.Series | None:
         """The families, if the order between them cannot be seen."""
@@ -294,3 +283,7 @@ class Pass:
         written = [c for s in statements if s.verb == "UPDATE" or "DELETE" in verbs for c in s.columns]
         apart = [term.column for term in self._families.terms]
         return self._families.of_row if catalogue.hides_order(written, apart) else None
+
+
+def _first_in_family(flag: str) -> pl.Expr:
+    return pl.when(flag).then("index").min().over("family")

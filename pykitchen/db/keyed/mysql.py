@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -12,7 +13,7 @@ from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, named_in
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.fidelity import TEXTS
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
-from pykitchen.db.session import DatabaseError, Session
+from pykitchen.db.session import DatabaseError, Row, Session, filled
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -27,7 +28,10 @@ _KINDS = {
     **dict.fromkeys(("char", "varchar", "tinytext", "text", "mediumtext", "longtext"), Kind.TEXT),
     **dict.fromkeys(("tinyint", "smallint", "mediumint", "int", "bigint", "decimal"), Kind.DECIMAL),
     **dict.fromkeys(("varbinary", "tinyblob", "blob", "mediumblob", "longblob"), Kind.BINARY),
-    "datetime": Kind.MOMENT, "timestamp": Kind.MOMENT, "date": Kind.DAY, "double": Kind.DOUBLE,
+    "datetime": Kind.MOMENT,
+    "timestamp": Kind.MOMENT,
+    "date": Kind.DAY,
+    "double": Kind.DOUBLE,
 }
 _COMPARES_ALIKE = {
     **dict.fromkeys((Type.INTEGER, Type.NUMBER, Type.BIGNUMBER, Type.BOOLEAN), (Kind.DECIMAL, Kind.DOUBLE)),
@@ -159,6 +163,15 @@ class MySQLDialect(JoiningDialect):
         spellings = distinct.to_list() if groups else []
         first = {spellings[int(n)]: spellings[int(numbers[0])] for _, numbers in groups for n in numbers}
         return texts.replace(first) if first else texts
+
+    def described(self, sql: str, parameters: Row, fields: Sequence[Field]) -> Sequence[Field]:
+        """Texts keep their lengths."""
+        empty = filled(self.session.syntax, f"SELECT * FROM (\n{sql}\n) q LIMIT 0", parameters)
+        with suppress(DatabaseError), self.session.using(), self.session.driver.cursor() as cursor:
+            cursor.execute(empty)
+            pairs = zip(fields, cursor.description, strict=True)
+            return [f.but(length=column[3] // 4) if f.type == Type.STRING else f for f, column in pairs]
+        return fields
 
     def answers(
         self, sql: str, given: Batch, fields: Sequence[Field], limit: int, columns: Sequence[TableColumn] = ()

@@ -18,7 +18,11 @@ _KINDS = {
     **dict.fromkeys(("bpchar", "citext"), Kind.LOOSE_TEXT),
     **dict.fromkeys(("int2", "int4", "int8", "numeric"), Kind.DECIMAL),
     **dict.fromkeys(("timestamp", "timestamptz"), Kind.MOMENT),
-    "date": Kind.DAY, "float8": Kind.DOUBLE, "bool": Kind.BOOLEAN, "bytea": Kind.BINARY, "uuid": Kind.UUID,
+    "date": Kind.DAY,
+    "float8": Kind.DOUBLE,
+    "bool": Kind.BOOLEAN,
+    "bytea": Kind.BINARY,
+    "uuid": Kind.UUID,
 }
 _IN_ARRAY = {"\\": "\\\\\\\\", '"': '\\\\"', "'": "''", "\0": "\\000"}
 
@@ -110,7 +114,7 @@ class PostgreSQLDialect(JoiningDialect):
             cast = self.session.literals(Column(column.field, column.values.clear(1))).item().removeprefix("NULL")
             if not cast and not fallback:
                 return None
-            references.append(f"k.c{n}" if cast else f"k.c{n}::{fallback}")
+            references.append(f"given_rows.c{n}" if cast else f"given_rows.c{n}::{fallback}")
             casts.append(cast or "::text")
             texts = self.session.texts(column)
             if not column.field.type.is_numeric:
@@ -120,7 +124,7 @@ class PostgreSQLDialect(JoiningDialect):
         def sql(rows: range) -> list[str]:
             contents = (texts[rows.start : rows.stop].str.join(",").item() for texts in elements)
             arrays = ", ".join(f"E'{{{content}}}'{cast}[]" for content, cast in zip(contents, casts, strict=True))
-            return [f"unnest({arrays}) k({', '.join(f'c{n}' for n in range(len(casts)))})"]
+            return [f"unnest({arrays}) given_rows({', '.join(f'c{n}' for n in range(len(casts)))})"]
 
         return Source(references, sql)
 

@@ -1,0 +1,82 @@
+"""A user's query, run once for each row."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import polars as pl
+
+from pykitchen.db.keyed.dialect import Answers, Dialect
+from pykitchen.db.keyed.identity import first_alike
+from pykitchen.db.keyed.writes import is_worth_sets
+from pykitchen.db.session import Cells, DatabaseError, Row
+from pykitchen.errors import BadRows, Failure
+from pykitchen.values.batch import Batch
+from pykitchen.values.fields import Field
+
+_HARMLESS = frozenset(
+    """SELECT FROM WHERE AND OR NOT IN EXISTS ON JOIN USING AS BY OVER FILTER WHEN THEN ELSE CASE BETWEEN LIKE ANY ALL
+    UNION HAVING DISTINCT LATERAL GROUP TOP CAST CONVERT CHAR VARCHAR DECIMAL NUMERIC COUNT SUM MIN MAX AVG ROW_NUMBER
+    RANK DENSE_RANK STRING_AGG GROUP_CONCAT COALESCE NULLIF IFNULL ISNULL NVL IF DECODE GREATEST LEAST ABS ROUND TRUNC
+    FLOOR CEIL MOD LOWER UPPER TRIM LTRIM RTRIM LPAD RPAD LEFT RIGHT LENGTH SUBSTR SUBSTRING CONCAT CONCAT_WS REPLACE
+    SPLIT_PART DATE YEAR MONTH DAY EXTRACT DATE_PART DATE_TRUNC DATE_ADD DATE_SUB DATEADD DATEDIFF DATE_FORMAT
+    STR_TO_DATE STRFTIME TO_CHAR TO_DATE TO_NUMBER TO_TIMESTAMP NOW""".split()  # noqa: SIM905
+)
+"""Keywords and built-in functions that may stand before a parenthesis."""
+_EFFECTS = re.compile(r"\b(INTO|FOR|LOCK|NEXTVAL|INSERT|UPDATE|DELETE|MERGE)\b|[@;]|\.\s*\w+\s*\(")
+
+
+class Query:
+    def __init__(self, dialect: Dialect, sql: str, limit: int) -> None:
+        self._dialect, self._session, self._limit = dialect, dialect.session, max(limit, 0)
+        statements = self._session.syntax.statements(sql)
+        self._sql = statements[0] if len(statements) == 1 else sql
+        code = dialect.code(self._sql)
+        calls = set(re.findall(r"(\w+)\s*\(", code))
+        is_query = self._session.syntax.first_word(sql) in ("SELECT", "WITH")
+        self.only_reads = is_query and calls <= _HARMLESS and not _EFFECTS.search(code)
+        """Then it does not matter how often it runs. Any other query runs exactly once for each row."""
+        self.fields: Sequence[Field] | None = None
+        """Those of the first result."""
+
+    def run(self, given: Batch, going_on: bool) -> tuple[Answers, list[Failure]]:
+        """The answers in the order of the rows, and the rows that are refused. Unless `going_on`, one ends it."""
+        if self.fields and self.only_reads and is_worth_sets(len(given)):
+            with suppress(DatabaseError, BadRows), self._session.attempt():
+                if answers := self._together(given, self.fields):
+                    return answers, []
+        asked, found, failures = list[int](), list[Sequence[object]](), []
+        for row, parameters in enumerate(self._session.parameters(given)):
+            try:
+                with self._dialect.guarded(going_on):
+                    rows = self._one(parameters)
+            except DatabaseError as error:
+                failures.append(Failure(row, str(error)))
+                if not going_on:
+                    break
+                continue
+            asked += [row] * len(rows)
+            found += rows
+        return Answers(
+            pl.Series(asked, dtype=pl.UInt32), self._session.batch(Cells(self.fields or (), found))
+        ), failures
+
+    def _one(self, parameters: Row) -> Sequence[Sequence[object]]:
+        result = self._session.cells(self._sql, parameters, self._limit)
+        if self.fields is None:
+            self.fields = self._dialect.described(self._sql, parameters, result.fields)
+        return result.rows
+
+    def _together(self, given: Batch, fields: Sequence[Field]) -> Answers | None:
+        rows = (
+            first_alike([column.values for column in given.columns], len(given)).to_frame("first").with_row_index("row")
+        )
+        distinct = rows["first"].unique().sort()
+        answers = self._dialect.answers(self._sql, given.take(distinct), fields, self._limit)
+        if answers is None:
+            return None
+        found = distinct.gather(answers.asked).to_frame("first").with_row_index("place")
+        if self._limit:
+            found = found.filter(pl.col("place").rank("ordinal").over("first") <= self._limit)
+        pairs = rows.join(found, "first").sort("row", "place")
+        return Answers(pairs["row"], answers.rows.take(pairs["place"]))

@@ -1,0 +1,180 @@
+"""Combination lookup: gives each combination of values its technical key, and adds those that the table lacks."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    ConnectionName,
+    Failure,
+    Field,
+    Fields,
+    Output,
+    Rejected,
+    Tags,
+    Type,
+    tag,
+)
+from pykitchen.db.keyed.lookup import Lookup
+from pykitchen.db.keyed.serial import Refused, Serial
+from pykitchen.db.keyed.statements import EQUAL, NULL_SAFE, Term, Where
+from pykitchen.db.keyed.writes import WINDOW
+from pykitchen.steps.keyed.java_hash import row_hashes
+from pykitchen.steps.keyed.technical_keys import KeyCache, TechnicalKeys, cache_keys, whole
+from pykitchen.steps.keyed.writing import KeyedWriter, without
+
+
+class Part(Tags):
+    field: str = tag("name", "The field.", inject="KEY_FIELDS")
+    column: str = tag("lookup", "Its column.", inject="KEY_LOOKUP")
+
+
+class Settings(Tags):
+    connection: ConnectionName = tag("connection", "The database.", inject="CONNECTIONNAME")
+    schema: str = tag("schema", "The table's schema.", variables=True, inject="SCHEMA_NAME")
+    table: str = tag("table", "The table.", variables=True, inject="TABLE_NAME")
+    commit: int = tag("commit", "Inserts to a commit; 0 commits each.", inject="COMMIT_SIZE")
+    cache_size: int = tag("cache_size", "Combinations to remember; 0 for all, -1 for none.", inject="CACHE_SIZE")
+    preload: bool = tag("preloadCache", "Fill the cache first.", inject="PRELOAD_CACHE")
+    replace: bool = tag("replace", "Remove the combination's fields.", inject="REPLACE_FIELDS")
+    hashed: bool = tag("crc", "Store and look up a hash of the values too.", inject="USE_HASH")
+    hash_column: str = tag("crcfield", "The column for it.", inject="HASH_FIELD")
+    parts: tuple[Part, ...] = tag("fields/key", "The values that make a combination.")
+    key: str = tag("fields/return/name", "The technical key's column and field.", inject="TECHNICAL_KEY_FIELD")
+    method: str = tag(
+        "fields/return/creation_method", "tablemax, sequence or autoinc.", inject="TECHNICAL_KEY_CREATION"
+    )
+    sequence: str = tag("sequence", "The sequence.", variables=True, inject="SEQUENCE_FROM")
+    stamp_column: str = tag("last_update_field", "A column for the time of the insert.", inject="LAST_UPDATE_FIELD")
+    no_effect = ("fields/return/use_autoinc",)
+
+
+@dataclass(slots=True)
+class Combination:
+    key: int | None = None
+    """None until a new one is written."""
+
+
+class CombinationLookup(KeyedWriter[Settings]):
+    error_code = "CBL001"
+
+    def start(self) -> None:
+        self.open(self.settings.connection, self.settings.commit)
+
+    def bind(self, fields: Fields) -> None:
+        """The statements take the combination's values, then the key, the hash and the time."""
+        s, dialect = self.settings, self.writer.dialect
+        table = self.table = self.session.table(s.schema, s.table)
+        self.key_column, *self.columns = self.session.columns(table, [s.key, *(part.column for part in s.parts)])
+        self.positions = [fields.position(part.field) for part in s.parts]
+        self.kept = [n for n in range(len(fields)) if not (s.replace and n in self.positions)]
+        terms = [Term(column, NULL_SAFE, (n,)) for n, column in enumerate(self.columns)]
+        if s.hashed:
+            terms.insert(0, Term(self.session.columns(table, [s.hash_column])[0], EQUAL, (len(s.parts) + 1,)))
+        sets = Where(terms).operands
+        if s.stamp_column:
+            sets.append((self.session.columns(table, [s.stamp_column])[0], len(s.parts) + 2))
+        self.lookup = Lookup(dialect, table, [self.key_column], Where(terms))
+        shared = self.transformation.shared
+        self.keys = TechnicalKeys(dialect, table, self.key_column, s.method, (s.schema, s.sequence), shared)
+        self.insert = self.keys.insert(sets, len(s.parts))
+        self.cache = KeyCache[Combination](s.cache_size)
+        self.preloads = s.preload and s.cache_size >= 0
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        parts, keys, failures = batch.select(self.positions).settled(), list[int | None](), list[Failure]()
+        for start in range(0, len(batch), WINDOW):
+            with self.turn():
+                if self.preloads:
+                    self._preload(parts.fields)
+                window = Window(self, self._extended(parts.slice(start, WINDOW)))
+                keys += window.keys(self.tolerated - len(failures))
+            failures += [failure._replace(row=start + failure.row) for failure in window.failures]
+            if len(failures) > self.tolerated:
+                break
+        added = Column.of(Field(self.settings.key, Type.INTEGER, 10, 0), keys)
+        yield without(batch.slice(0, len(keys)).select(self.kept).add(added), failures)
+        if failures:
+            yield Rejected(batch, failures)
+
+    def _extended(self, parts: Batch) -> Batch:
+        unknown = Batch.nulls([Field("key", Type.INTEGER)], len(parts))[0]
+        hashes = Column(unknown.field, row_hashes(parts)) if self.settings.hashed else unknown
+        now = Column.of(Field("now", Type.DATE), [time.time_ns() // 10**6]).repeated(len(parts))
+        return parts.add(unknown, hashes, now)
+
+    def _preload(self, fields: Fields) -> None:
+        self.preloads, names = False, ", ".join(column.sql for column in self.columns)
+        sql = f"SELECT min({self.key_column.sql}), {names} FROM {self.table.sql} GROUP BY {names}"
+        key, *columns = self.session.fetch(sql, limit=self.settings.cache_size).columns
+        self.counts.input += len(key)
+        with suppress(BadRows):
+            parts = Batch.of(Column(f.but(lazy=False), c.to(f.type)) for f, c in zip(fields, columns, strict=True))
+            for values, number in zip(cache_keys(parts, range(len(fields))), key.to(Type.INTEGER), strict=True):
+                self.cache.put(values, Combination(number))
+
+
+class Window:
+    """Some rows on their way through the step."""
+
+    def __init__(self, step: CombinationLookup, rows: Batch) -> None:
+        self.step, self.rows, self.failures = step, rows, list[Failure]()
+        self.serial = Serial(
+            step.writer, step.lookup, rows, [step.insert], step.keys.take, len(step.positions), (), step.tolerated > 0
+        )
+        self.inserted: dict[int, Combination] = {}
+        self.looked: list[int] = []
+
+    def keys(self, tolerated: float) -> list[int | None]:
+        """For the rows that are reached."""
+        cache, found = self.step.cache, list[Combination]()
+        for row, values in enumerate(cache_keys(self.rows, range(len(self.step.positions)))):
+            combination = cache.get(values)
+            if combination is None:
+                try:
+                    combination = self._find_or_add(row)
+                    cache.put(values, combination)
+                except Refused as refused:
+                    self.failures.append(refused.failure)
+                    combination = Combination()
+            found.append(combination)
+            if len(self.failures) > tolerated:
+                break
+        try:
+            self.serial.flush()
+        except Refused as refused:
+            self.failures.append(refused.failure)
+        reached = self.failures[-1].row + 1 if len(self.failures) > tolerated else len(found)
+        failed = {failure.row for failure in self.failures}
+        written = [row for row in self.inserted if row < reached and row not in failed]
+        for row in written:
+            self.inserted[row].key = self.serial.keys[row]
+        self.step.counts.input += sum(row < reached for row in self.looked)
+        self.step.counts.output += len(written)
+        return [combination.key for combination in found[:reached]]
+
+    def _find_or_add(self, row: int) -> Combination:
+        serial, ahead = self.serial, self._ahead
+        if ahead and serial.is_untouched(row):
+            combination = Combination(ahead[1][row]) if ahead[0][row] else None
+        elif ahead and not ahead[0][row] and (twin := serial.inserted_twin(row)) is not None:
+            combination = self.inserted[twin]
+        else:
+            found = serial.look(row)
+            combination = Combination(whole(self.step.key_column.field, found[0])) if found else None
+        self.looked.append(row)
+        if not combination:
+            serial.write(self.step.insert, row)
+            combination = self.inserted[row] = Combination()
+        return combination
+
+    @cached_property
+    def _ahead(self) -> tuple[list[int], list[int | None]] | None:
+        """Whether each row is found, and its key."""
+        matches = self.serial.ahead
+        return matches and (matches.count.to_list(), matches.rows[0].to(Type.INTEGER).to_list())

@@ -1,0 +1,69 @@
+"""Database join: runs a query for each row, and adds each result to the row."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pykitchen.api import Batch, ConnectionName, Operator, Output, Rejected, Tags, tag
+from pykitchen.db.keyed import dialect_of
+from pykitchen.db.keyed.dialect import Answers
+from pykitchen.db.keyed.query import Query
+
+RESULT_ROWS = 20_000
+"""As many rows are asked for at a time as are likely to give this many results."""
+
+
+class Parameter(Tags):
+    field: str = tag("name", "The field for the next `?`.")
+    no_effect = ("type",)
+
+
+class Settings(Tags):
+    connection: ConnectionName = tag("connection", "The database.")
+    sql: str = tag("sql", "The query.")
+    expand: bool = tag("replace_vars", "Replace variables in it.")
+    limit: int = tag("rowlimit", "The most results for one row; 0 for all.")
+    outer: bool = tag("outer_join", "Pass on a row without results, with nulls.")
+    parameters: tuple[Parameter, ...] = tag("parameter/field", "The values for the `?` markers.")
+
+
+class DatabaseJoin(Operator[Settings]):
+    error_code = "DBJOIN001"
+
+    def start(self) -> None:
+        s = self.settings
+        sql = self.variables.expand(s.sql) if s.expand else s.sql
+        self.query = Query(dialect_of(self.connect(s.connection)), sql, s.limit)
+        self.stride = 1
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        given = batch.select(parameter.field for parameter in self.settings.parameters).settled()
+        if not len(batch) and self.query.only_reads:
+            self.query.run(Batch.nulls(given.fields, 1), going_on=True)
+            yield batch.add(*Batch.nulls(self.query.fields or ()).columns)
+        start = 0
+        while start < len(batch):
+            rows = batch.slice(start, self.stride)
+            answers, failures = self.query.run(given.slice(start, self.stride), self.copy.has_error_hop)
+            reached = failures[0].row if failures and not self.copy.has_error_hop else len(rows)
+            answered = pl.int_range(reached, dtype=pl.UInt32, eager=True)
+            answered = answered.filter(~answered.is_in([failure.row for failure in failures]))
+            self._count(answers, len(answered))
+            if len(answered):
+                yield self._joined(rows, answered, answers)
+            if failures:
+                yield Rejected(batch, [failure._replace(row=start + failure.row) for failure in failures])
+            start += len(rows)
+            self.stride = max(min(32 * self.stride, RESULT_ROWS * len(rows) // max(len(answers.asked), len(rows))), 1)
+
+    def _count(self, answers: Answers, queries: int) -> None:
+        """Kettle counts each attempt to fetch a result, and makes none beyond the limit."""
+        at_limit = (answers.asked.unique_counts() == self.settings.limit).sum()
+        self.counts.input += queries + len(answers.asked) - int(at_limit)
+
+    def _joined(self, rows: Batch, answered: pl.Series, answers: Answers) -> Batch:
+        if not self.settings.outer:
+            return rows.take(answers.asked).add(*answers.rows.columns)
+        found = answers.asked.to_frame("row").with_row_index("place")
+        pairs = answered.to_frame("row").join(found, "row", "left").sort("row", "place")
+        return rows.take(pairs["row"]).add(*answers.rows.take(pairs["place"]).columns)

@@ -1,0 +1,154 @@
+"""Database lookup: adds values from the first row of a table that matches."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import polars as pl
+
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    ConnectionName,
+    Failure,
+    Field,
+    Fields,
+    KettleError,
+    Operator,
+    Output,
+    Rejected,
+    Tags,
+    Type,
+    tag,
+)  # fmt: skip
+from pykitchen.db.keyed import dialect_of
+from pykitchen.db.keyed.loaded import LoadedTable, can_match
+from pykitchen.db.keyed.lookup import Lookup, Matches
+from pykitchen.db.keyed.statements import EQUAL, IS_NULL, Where
+from pykitchen.steps.keyed.lookup_cache import LookupCache
+from pykitchen.steps.keyed.settings import Key
+from pykitchen.values.calendar import to_instants, to_wall
+from pykitchen.zones import zone
+
+_DAY = 86_400_000
+_DAY_MASKS = (
+    *("yyyy/MM/dd", "yyyy-MM-dd", "yyyyMMdd"),
+    *("MM/dd/yyyy", "MM-dd-yyyy", "MM/dd/yy", "MM-dd-yy", "dd/MM/yyyy", "dd-MM-yyyy"),
+)
+_DECLARED_TYPES = "KETTLE_COMPATIBILITY_DB_LOOKUP_USE_FIELDS_RETURN_TYPE_CHOSEN_IN_UI"
+
+
+class Returned(Tags):
+    column: str = tag("name", "The table's column.")
+    name: str = tag("rename", "The field's name, if it is another.")
+    default: str = tag("default", "Its value if no row matches.")
+    type: Type = tag("type", f"Its type if {_DECLARED_TYPES} is Y; otherwise the column's is used.")
+
+
+class Settings(Tags):
+    connection: ConnectionName = tag("connection", "The database.")
+    schema: str = tag("lookup/schema", "The table's schema.", variables=True)
+    table: str = tag("lookup/table", "The table.", variables=True)
+    cache: bool = tag("cache", "Ask once for each key.")
+    cache_size: int = tag("cache_size", "The most keys to remember; 0 for all.")
+    load_all: bool = tag("cache_load_all", "With the cache: read the whole table, and match keys exactly.")
+    order: str = tag("lookup/orderby", "The SQL that decides which match is first.")
+    fail_on_multiple: bool = tag("lookup/fail_on_multiple", "A second match is an error.")
+    drop_unmatched: bool = tag("lookup/eat_row_on_failure", "Drop a row without a match.")
+    keys: tuple[Key, ...] = tag("lookup/key", "The conditions.")
+    values: tuple[Returned, ...] = tag("lookup/value", "The fields to add.")
+
+
+class DatabaseLookup(Operator[Settings]):
+    error_code = "DBLOOKUPD001"
+
+    def start(self) -> None:
+        self.session = self.connect(self.settings.connection)
+
+    def bind(self, fields: Fields) -> None:
+        s = self.settings
+        self.table = self.session.table(s.schema, s.table)
+        self.where = Where(key.term(self.session, self.table, fields) for key in s.keys)
+        self.columns = self.session.columns(self.table, [value.column for value in s.values])
+        self.added = [self._field(value, column.field) for value, column in zip(s.values, self.columns, strict=True)]
+        self.defaults = list(map(_default, s.values, self.added))
+        self.lookup = Lookup(
+            dialect_of(self.session),
+            self.table,
+            self.columns,
+            self.where.renumbered(),
+            order=s.order,
+            aliases=Fields.of(self.added).names,
+            counting=s.fail_on_multiple,
+        )
+        cached = s.cache and not s.load_all and all(term.test in (EQUAL, IS_NULL) for term in self.where)
+        self.cache = LookupCache(self.lookup, s.cache_size) if cached else None
+
+    def process(self, batch: Batch) -> Iterator[Output]:
+        keys = Batch.of((_key(batch[n], column.field.type) for column, n in self.where.operands), len(batch))
+        matches, failures = self._match(keys)
+        found = matches.count > 0
+        added = []
+        for field, column, default in zip(self.added, matches.rows.columns, self.defaults, strict=True):
+            values = column.values if column.field.type == field.type else column.to(field.type)
+            added.append(Column(field, values if default is None else values.zip_with(found, default)))
+        message = "Only 1 row was expected as a result of a lookup, and at least 2 were found!"
+        failed = {row: Failure(row, message) for row in (matches.count > 1).arg_true()}
+        if self.copy.has_error_hop and not self.settings.drop_unmatched:
+            failed |= {row: Failure(row, "No lookup found", code="DBL001") for row in (~found).arg_true()}
+        failed |= {failure.row: failure for failure in failures}
+        rows, numbers = batch.add(*added), pl.int_range(len(batch), eager=True)
+        passed = found if self.settings.drop_unmatched else None
+        if failed:
+            good = ~numbers.is_in(list(failed)) if self.copy.has_error_hop else numbers < min(failed)
+            passed = good if passed is None else passed & good
+        yield rows if passed is None else rows.filter(passed)
+        if failed:
+            yield Rejected(batch, [failed[row] for row in sorted(failed)])
+
+    def _match(self, keys: Batch) -> tuple[Matches, list[Failure]]:
+        if len(keys) and self._loaded:
+            return self._loaded.match(keys), []
+        if len(keys) and self.cache:
+            matches, failures, asked = self.cache.match(keys, self.copy.has_error_hop)
+            self.counts.input += int((matches.count.filter(asked) == 1).sum())
+        else:
+            matches, failures = self.lookup.all(keys, self.copy.has_error_hop)
+            self.counts.input += int((matches.count == 1).sum())
+        return matches, failures
+
+    @cached_property
+    def _loaded(self) -> LoadedTable | None:
+        """Kettle reads the table even if only the database can test the conditions."""
+        s = self.settings
+        if not (s.cache and s.load_all):
+            return None
+        if not can_match(self.where):
+            self.counts.input += self.session.fetch(f"SELECT count(*) FROM {self.table.sql}")[0].to(Type.INTEGER)[0]
+            return None
+        content = self.lookup.everything([term.column for term in self.where], s.order)
+        self.counts.input += len(content)
+        return LoadedTable(self.lookup.where, content)
+
+    def _field(self, value: Returned, stored: Field) -> Field:
+        name = value.name or value.column
+        as_declared = self.variables.get(_DECLARED_TYPES, "N").upper() in ("Y", "YES", "TRUE", "1")
+        if value.type == stored.type or (as_declared and value.type != Type.NONE):
+            return Field(name, value.type)
+        return stored.but(name=name)
+
+
+def _default(value: Returned, field: Field) -> pl.Series | None:
+    try:
+        return Column.of(Field(field.name), [value.default]).to(field.type) if value.default else None
+    except BadRows as bad:
+        raise KettleError(f"The default of the field [{field.name}] is no {field.type.value}: {bad}") from None
+
+
+def _key(column: Column, kind: Type) -> Column:
+    """In its column's type. A Date whose mask shows no time loses it."""
+    if column.field.type == Type.DATE and column.field.mask in _DAY_MASKS and kind.is_temporal:
+        column = column.settled()
+        column = Column(column.field, to_instants(to_wall(column.values, zone()) // _DAY * _DAY, zone()))
+    values = column.values if column.field.type == kind else column.to(kind)
+    return Column(column.field.but(type=kind, lazy=False), values)

@@ -1,0 +1,61 @@
+"""What Database lookup remembers, misses included."""
+
+from collections import OrderedDict
+
+import polars as pl
+
+from pykitchen.api import Batch, Failure
+from pykitchen.db.keyed.identity import exact_key
+from pykitchen.db.keyed.lookup import Lookup, Matches
+
+
+class LookupCache:
+    """Beyond its `size`, if that is not 0, the oldest key is forgotten."""
+
+    def __init__(self, lookup: Lookup, size: int) -> None:
+        self._lookup, self._size = lookup, size
+        self._keys: pl.DataFrame | None = None
+        self._known = Matches(pl.Series(dtype=pl.UInt32), Batch.nulls(lookup.fields))
+        self._errors = pl.Series(dtype=pl.String)
+
+    def match(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure], pl.Series]:
+        """Also gives the rows that are refused, and those for which Kettle would have asked the database."""
+        asked = pl.DataFrame({str(n): exact_key(batch[p]) for n, (_, p) in enumerate(self._lookup.where.operands)})
+        asked = asked if asked.width else pl.zeros(len(batch), eager=True).to_frame()
+        keys = asked.clear() if self._keys is None else self._keys
+        before, places = len(keys), _places(asked, keys)
+        if places.has_nulls():
+            new = (
+                asked.with_row_index().filter(places.is_null()).unique(asked.columns, keep="first", maintain_order=True)
+            )
+            self._learn(batch.take(new["index"]), going_on)
+            keys = pl.concat([keys, new.drop("index")])
+            places = _places(asked, keys)
+        matches, errors = self._known.take(places), self._errors.gather(places)
+        failures = [Failure(row, errors[row]) for row in errors.is_not_null().arg_true()]
+        self._keys = keys
+        if 0 < self._size < len(keys):
+            return matches, failures, self._forget(keys, before, places)
+        return matches, failures, (places >= before) & places.is_first_distinct()
+
+    def _learn(self, rows: Batch, going_on: bool) -> None:
+        found, failures = self._lookup.all(rows, going_on)
+        errors = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
+        errors.scatter([failure.row for failure in failures], pl.Series([f.message for f in failures], dtype=pl.String))
+        self._known = Matches(pl.concat([self._known.count, found.count]), Batch.concat([self._known.rows, found.rows]))
+        self._errors = pl.concat([self._errors, errors])
+
+    def _forget(self, keys: pl.DataFrame, before: int, places: pl.Series) -> pl.Series:
+        held, missed = OrderedDict.fromkeys(range(before)), []
+        for place in places.to_list():
+            missed.append(place not in held)
+            held[place] = None
+            if len(held) > self._size:
+                held.popitem(last=False)
+        left = pl.Series(list(held), dtype=pl.UInt32)
+        self._keys, self._known, self._errors = keys[left], self._known.take(left), self._errors.gather(left)
+        return pl.Series(missed, dtype=pl.Boolean)
+
+
+def _places(asked: pl.DataFrame, keys: pl.DataFrame) -> pl.Series:
+    return asked.join(keys.with_row_index(), asked.columns, "left", nulls_equal=True, maintain_order="left")["index"]
