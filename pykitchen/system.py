@@ -27,6 +27,7 @@ _VISIBLE_ENVIRONMENT = (
     "KETTLE_LOG_SIZE_LIMIT",
 )
 _OS_NAMES = {"linux": "Linux", "darwin": "Mac OS X", "win32": "Windows 10"}
+_MARKS = {b"\xef\xbb\xbf": "utf-8-sig", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
 
 T = TypeVar("T")
@@ -66,13 +67,16 @@ def configuration_file(name: str) -> Path:
 
 
 def read_properties(content: bytes | str, origin: object) -> dict[str, str]:
-    """The entries of a Java properties file. Bytes are ISO-8859-1, as for Java."""
+    """The entries of a Java properties file. Bytes are ISO-8859-1, as for Java, unless they start with a mark."""
     import javaproperties
 
-    if isinstance(content, bytes):
-        content = content.removeprefix(b"\xef\xbb\xbf").decode("iso-8859-1")
     try:
+        if isinstance(content, bytes):
+            marked = (charset for mark, charset in _MARKS.items() if content[: len(mark)] == mark)
+            content = content.decode(next(marked, "iso-8859-1"))
         return dict(javaproperties.loads(content))
+    except UnicodeDecodeError as error:
+        raise LoadError(f"{origin} starts with the mark of {error.encoding}, but is in another encoding") from None
     except ValueError as error:
         raise LoadError(f"{origin}: {error}. Write each backslash of a Windows path twice.") from None
 

@@ -86,6 +86,9 @@ def test_csv_tells_empty_from_missing_when_asked(java_options):
     assert rows(csv("a,b\n1,\n2\n")) == [("1", ""), ("2", None)]
 
 
+PAGED = {"layout_paged": True, "nr_lines_per_page": 2}
+
+
 def line_filter(wanted, **settings):
     return {"filter": [{"filter_string": wanted, **settings}]}
 
@@ -98,8 +101,8 @@ def line_filter(wanted, **settings):
         (" h 1  2", {"header": True}, "1 2"),
         ("h 1  2", {"header": True, "noempty": False}, "1 None 2"),
         ("h 1 a 2 b 3", {"header": True, "line_wrapped": True}, "1a 2b 3"),
-        ("t h 1 2 f h 3 4 f h 5", {"layout_paged": True, "nr_lines_per_page": 2, "header": True, "footer": True}, "1 2 3 4 5"),
-        ("t 1 a 2 b 3 c", {"layout_paged": True, "nr_lines_per_page": 2, "line_wrapped": True}, "1a 2b 3c"),
+        ("t h 1 2 f h 3 4 f h 5", PAGED | {"header": True, "footer": True}, "1 2 3 4 5"),
+        ("t 1 a 2 b 3 c", PAGED | {"line_wrapped": True}, "1a 2b 3c"),
         ("#h 1 #c 2#", {"header": True, "filters": line_filter("#", filter_position=0)}, "1 2#"),
         ("1 2 END 3", {"filters": line_filter("Base64: RU5E", filter_is_last_line=True)}, "1 2"),
         ("d1 x d2", {"filters": line_filter("D", filter_position=0, filter_is_positive=True)}, "d1 d2"),
@@ -220,6 +223,11 @@ def test_properties_and_ini_files():
     found = rows(entries(ini, file_type="ini", ini_section=True, ini_section_field="s"))
     assert found == [("top", "0", "?"), ("Key", "é", "one"), ("b", "é", "one"), ("c", "é%", "two")]
     assert "has no section [three]" in error(entries(ini, file_type="ini", section="three"))
+
+
+@pytest.mark.parametrize("encoding", ["iso-8859-1", "utf-8-sig", "utf-16"])
+def test_properties_as_notepad_saves_them(encoding):
+    assert rows(entries("a=é\r\n".encode(encoding))) == [("a", "é")]
 
 
 def test_load_file_content():

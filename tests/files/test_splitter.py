@@ -80,6 +80,7 @@ def test_what_a_csv_writer_wrote_comes_back(table):
     [
         (r"a\;b;c", ("a;b", "c", None)),
         (r'"a \"b\"";c\\;d', ('a "b"', "c\\", "d")),
+        (r'"a""b";x\"y;"p\;q"', ('a""b', 'x\\"y', "p\\;q")),
         (r"C:\temp;\\\;", ("C:\\temp", "\\;", None)),
     ],
 )

@@ -6,6 +6,7 @@ from typing import ClassVar, TypeVar
 
 import polars as pl
 
+from pykitchen import storage
 from pykitchen.api import (
     Batch,
     Column,
@@ -44,6 +45,9 @@ class GzipSettings(Tags):
     to_result: bool = tag("add_filename_result", "Add the files to the result.", inject="ADD_FILENAME_RESULT")
     encoding: str = tag("encoding", "The charset; blank for the default.", variables=True, inject="ENCODING")
     fields: tuple[typed.InputField, ...] = tag("fields/field", "The fields to read.")
+
+    def validate(self) -> None:
+        storage.check(self.name)
 
 
 class Settings(GzipSettings):
@@ -138,7 +142,10 @@ class CsvReading(Locating, Step[S]):
             return
         texts = cells(lines, self.signs, max((n + 1 for n in columns if n is not None), default=0))
         nulls = pl.Series(dtype=pl.String).clear(count)
-        values, failures = typed.parse(self.fields, (nulls if n is None else texts[n] for n in columns))
+        texts = [nulls if n is None else texts[n] for n in columns]
+        if s.header and count and not before:
+            typed.note_second_header(texts, self.fields, f"{name}, line {lines['number'][0]}", self.log)
+        values, failures = typed.parse(self.fields, texts)
         if s.add_name and s.name_field:
             values.append(Column.of(Field(s.name_field), [name]).repeated(count))
         if s.number_field:

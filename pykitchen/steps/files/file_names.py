@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from pykitchen import storage
 from pykitchen.api import KettleError, Tags, tag
 from pykitchen.values.date_mask import format_instant
 
@@ -30,6 +31,9 @@ class OutputName(Stamp):
     add_copy: bool = tag("split", "Add the step's copy number to the name.", inject="INC_STEPNR_IN_FILENAME")
     add_partition: bool = tag("haspartno", "Add the step's partition.", inject="INC_PARTNR_IN_FILENAME")
     split_every: int = tag("splitevery", "Rows in each numbered part.", variables=True, inject="SPLIT_EVERY")
+
+    def validate(self) -> None:
+        storage.check(self.name)
 
     def stem(self, copy: "StepCopy", part: int = 0, name: str | None = None, millis: int | None = None) -> str:
         """The name, or another one, with all that is added to it before the extension."""

@@ -10,6 +10,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from pykitchen import storage
 from pykitchen.api import Batch, Column, Field, File, KettleError, Tags, Type, locate, tag
 from pykitchen.storage import LocalFile
 from pykitchen.values import java_regex
@@ -62,6 +63,10 @@ class FileList(Tags):
     exclusions: tuple[str, ...] = tag("exclude_filemask", "Names to skip.", variables=True, inject="EXCLUDE_FILEMASK")
     required: tuple[bool, ...] = tag("file_required", "Fail if nothing is found.", inject="FILE_REQUIRED")
     subfolders: tuple[bool, ...] = tag("include_subfolders", "Search at every depth.", inject="INCLUDE_SUBFOLDERS")
+
+    def validate(self) -> None:
+        for name in self.names:
+            storage.check(name)
 
     def choices(self, locate: Callable[[str], File] = locate) -> list[Choice]:
         rows = itertools.zip_longest(self.names, self.wildcards, self.exclusions, self.required, self.subfolders)

@@ -1,11 +1,12 @@
 """The grammar of delimited text.
 
 An enclosure opens only at the start of a field, and stands for itself when doubled. Anywhere else it is data.
+An escape sign acts on itself, on an enclosure inside one, and on a separator outside; it turns doubling off.
 """
 
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
@@ -13,6 +14,8 @@ from pykitchen.api import KettleError
 
 _STAND_INS = [chr(code) for code in itertools.chain(range(0x1F, 0x0D, -1), range(1, 9), range(0xFDD0, 0xFDF0))]
 """Control characters and Unicode's non-characters: the first that a text lacks are borrowed."""
+
+T = TypeVar("T", pl.Series, pl.Expr)
 
 
 class Signs(NamedTuple):
@@ -29,15 +32,20 @@ class Grammar:
         free = _absent(texts, "".join(signs))
         escaped = [sign for sign in (escape, separator, enclosure) if sign] if escape not in ("", enclosure) else []
         borrowed = {escape + sign: next(free) for sign in escaped}
-        self._meanings = dict(zip(borrowed.values(), escaped, strict=True))
-        for sign in (separator, enclosure):
-            if len(sign.encode()) > 1:
-                borrowed[sign] = next(free)
-                self._meanings[borrowed[sign]] = sign
+        borrowed |= {sign: next(free) for sign in (separator, enclosure) if len(sign.encode()) > 1}
         self._spellings = {stand_in: spelling for spelling, stand_in in borrowed.items()}
         self.texts = _replaced(texts, borrowed)
         self.separator = borrowed.get(separator, separator) or next(free)
         self.enclosure = borrowed.get(enclosure, enclosure) or next(free)
+
+        doubled = {self.enclosure * 2: enclosure}
+        self.inside = self._spellings | ({} if escaped else doubled)
+        """What the pieces of an enclosed cell mean."""
+        self.outside = self._spellings | (doubled if escape and escape == enclosure else {})
+        for meanings, signs_there in (self.inside, (escape, enclosure)), (self.outside, (escape, separator)):
+            meanings |= {borrowed[escape + sign]: sign for sign in escaped if sign in signs_there}
+        self.escapes = [self.enclosure * 2, *(borrowed[escape + sign] for sign in escaped)] if escaped else []
+        """Pieces that no CSV reader understands."""
 
         s, e = (f"\\x{{{ord(sign):x}}}" for sign in (self.separator, self.enclosure))
         opened = f"{e}(?:[^{e}]|{e}{e})*"
@@ -55,9 +63,6 @@ class Grammar:
     def as_written(self, texts: pl.Series) -> pl.Series:
         return _replaced(texts, self._spellings)
 
-    def as_meant(self, texts: pl.Series) -> pl.Series:
-        return _replaced(texts, self._meanings)
-
 
 def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = None) -> list[pl.Series]:
     """The first `width` cells of each line. An empty cell is "", or null like a missing one if its line is plain.
@@ -67,14 +72,14 @@ def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = 
     grammar = Grammar(lines, signs)
     texts = grammar.texts
     plain = texts.str.contains(grammar.plain_line) if plain is None else plain
+    if grammar.escapes:
+        plain &= ~texts.str.contains_any(grammar.escapes)
     if not len(texts) or not width or not (grammar.separator + grammar.enclosure).isascii() or not plain.any():
-        cells = _by_pattern(texts, grammar, width)
-    elif plain.all():
-        cells = _by_reader(texts, grammar, width)
-    else:
-        parts = _by_reader(texts.filter(plain), grammar, width), _by_pattern(texts.filter(~plain), grammar, width)
-        cells = pl.concat(parts)[pl.concat([plain.arg_true(), (~plain).arg_true()]).arg_sort()]
-    return [grammar.as_meant(column) for column in cells.get_columns()]
+        return _by_pattern(texts, grammar, width).get_columns()
+    if plain.all():
+        return _by_reader(texts, grammar, width).get_columns()
+    parts = _by_reader(texts.filter(plain), grammar, width), _by_pattern(texts.filter(~plain), grammar, width)
+    return pl.concat(parts)[pl.concat([plain.arg_true(), (~plain).arg_true()]).arg_sort()].get_columns()
 
 
 def cell_counts(lines: pl.Series, signs: Signs) -> pl.Series:
@@ -93,14 +98,14 @@ def _by_reader(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
         schema={f"c{n}": pl.String for n in range(width)},
         truncate_ragged_lines=True,
     )
-    return cells.slice(1).rechunk()
+    return pl.DataFrame([grammar.as_written(column) for column in cells.slice(1).rechunk()])
 
 
 def _by_pattern(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
     def content(position: int) -> pl.Expr:
         cell = pl.first().list.get(position, null_on_oob=True).str.strip_suffix(grammar.separator)
-        inside = cell.str.extract(grammar.enclosed_cell)
-        return pl.coalesce(inside.str.replace_all(grammar.enclosure * 2, grammar.enclosure, literal=True), cell)
+        inside = _replaced(cell.str.extract(grammar.enclosed_cell), grammar.inside)
+        return pl.coalesce(inside, _replaced(cell, grammar.outside))
 
     cells = (texts + grammar.separator).str.extract_all(grammar.cell).to_frame()
     return cells.lazy().select(content(n).alias(f"c{n}") for n in range(width)).collect()
@@ -111,5 +116,5 @@ def _absent(texts: pl.Series, signs: str) -> Iterator[str]:
     raise KettleError("The file is not text: it holds every control character")
 
 
-def _replaced(texts: pl.Series, replacements: dict[str, str]) -> pl.Series:
+def _replaced(texts: T, replacements: dict[str, str]) -> T:
     return texts.str.replace_many(replacements, leftmost=True) if replacements else texts

@@ -133,6 +133,8 @@ class TextFileInput(Locating, Step[Settings]):
     def _rows(self, lines: Lines, source: Source, input_before: int) -> Iterator[Batch]:
         s = self.settings
         texts = self._cells(lines, source)
+        if s.layout.header and len(lines) and not self.rows_in_file:
+            typed.note_second_header(texts, self.fields, f"{source.origin}, line {lines['number'][0]}", self.log)
         values, failures = typed.convert(self.readers, texts)
         positions = pl.int_range(len(lines), eager=True)
         skips = s.errors.ignored and s.errors.skip_lines
@@ -153,8 +155,8 @@ class TextFileInput(Locating, Step[Settings]):
         yield beside(source.row, [*self._repeating(batch), *self._added(source.file, numbers)], len(batch))
         if fatal:
             raise KettleError(typed.located(fatal, source.origin, lines["number"][fatal.row]))
-        if bad and source.file:
-            self.report.bad_lines(source.file, lines["number"].gather(list(bad)))
+        if failures and source.file:
+            self.report.bad_lines(source.file, lines["number"].gather([failure.row for failure in failures]))
 
     def _cells(self, lines: Lines, source: Source) -> list[pl.Series]:
         s = self.settings

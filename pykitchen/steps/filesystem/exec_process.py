@@ -1,11 +1,10 @@
 """Execute a process: run a program for each row. No shell reads the command."""
 
 import re
-import subprocess
+from contextlib import ExitStack
 
-from pykitchen import system
 from pykitchen.api import Field, KettleError, Tags, Type, tag
-from pykitchen.net.calls import awaited
+from pykitchen.engine.process import started
 from pykitchen.steps.files.each_row import EachRow, Row, filled
 from pykitchen.values import text
 
@@ -40,15 +39,12 @@ class ExecProcess(EachRow[Settings]):
         return output, errors, status
 
     def _run(self, words: list[str]) -> tuple[str, str, int]:
-        pipe = subprocess.PIPE
-        try:
-            process = subprocess.Popen(
-                words, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, cwd=system.install_folder()
-            )
-        except (OSError, ValueError) as error:
-            return "", f'Cannot run program "{words[0]}": {getattr(error, "strerror", error)}', 1
-        with self.stop.calling(process.kill):
-            output, errors = awaited(process.communicate, self.stop)
+        with ExitStack() as running:
+            try:
+                process = running.enter_context(started(words, self.stop))
+            except OSError as error:
+                return "", f'Cannot run program "{words[0]}": {error.strerror}', 1
+            output, errors = process.communicate()
         status = process.returncode if process.returncode >= 0 else 128 - process.returncode
         return self._joined(output), self._joined(errors), status
 
