@@ -5,11 +5,16 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from pykitchen.cli.options import KITCHEN, PAN, Program, names_a_transformation
+from pykitchen.cli.options import COMMANDS, KITCHEN, PAN, Program, names_a_transformation
 
 
 def main() -> NoReturn:
-    """`pykitchen` is kitchen, or pan if its options name a transformation."""
+    """`pykitchen` is a subcommand, or kitchen, or pan if its options name a transformation."""
+    if sys.argv[1:2] and sys.argv[1] in COMMANDS:
+        from pykitchen.cli.commands import run_command
+
+        _tolerate_any_text()
+        run_command()
     _exit_with(PAN if names_a_transformation(sys.argv[1:]) else KITCHEN)
 
 
@@ -21,11 +26,15 @@ def pan() -> NoReturn:
     _exit_with(PAN)
 
 
+def _tolerate_any_text() -> None:
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+
 def _exit_with(program: Program) -> NoReturn:
     from pykitchen.cli.launch import launch
 
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    _tolerate_any_text()
     code = launch(program, sys.argv[1:])
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError, ValueError):

@@ -85,6 +85,13 @@ def _load_and_run(program: Program, line: CommandLine, log: Log) -> int:
         from pykitchen.runner import prepare
 
         run = Run(library, safe_mode=line.flag("safemode"))
+        if line.get("export"):
+            from pykitchen.migration.export import export
+
+            variables = definition.variables(run.variables, line.parameters)
+            url = export(definition, variables, library, storage.locate(line.get("export")))
+            log.plain(f"The job is exported. Run it with: kitchen.sh -file='{url}'")
+            return NOTHING_RUN
         execution = prepare(definition, Call(run, log, stop, run.variables, line.parameters, tuple(line.arguments)))
     except Exception as error:
         if program is KITCHEN:

@@ -12,6 +12,8 @@ class Option(NamedTuple):
     help: str
 
 
+COMMANDS = ("check", "graph", "preview", "history", "adopt", "import", "encr")
+
 _COMMON = (
     Option("file", "FILE", "The job or transformation to run"),
     Option("param", "NAME=VALUE", "Set a parameter; repeatable"),
@@ -48,7 +50,8 @@ class Program:
     @property
     def usage(self) -> str:
         lines = [f"  {f'-{name}={value}' if value else f'-{name}':<26}{text}" for name, value, text in self.options]
-        return "\n".join([f"Usage: {self.name.lower()} -file=FILE [OPTION...] [ARGUMENT...]", "", "Options:", *lines])
+        head = f"Usage: {self.name.lower()} -file=FILE [OPTION...] [ARGUMENT...]"
+        return "\n".join([head, f"       pykitchen {'|'.join(COMMANDS)} --help", "", "Options:", *lines])
 
 
 KITCHEN = Program(
@@ -59,6 +62,7 @@ KITCHEN = Program(
         *_COMMON,
         Option("job", "NAME", "The job in the repository"),
         Option("listjobs", "", "List the jobs in -dir"),
+        Option("export", "FILE.zip", "Write the job and all that it calls to this archive"),
         Option("custom", "NAME=VALUE", "Accepted: only Kettle's Java plugins read these"),
     ),
     cannot_load=7,

@@ -1,8 +1,9 @@
 """Finds and loads the files of a run, each parsed once for as long as it does not change."""
 
 import posixpath
+from contextlib import suppress
 from enum import Enum
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from pykitchen import storage, system
 from pykitchen.errors import LoadError, Unsupported, describe
@@ -12,6 +13,7 @@ from pykitchen.model.repository import Repository, normalized
 from pykitchen.model.tags import Tags, tag
 from pykitchen.storage import File
 from pykitchen.storage.file import Status
+from pykitchen.variables import Variables
 
 D = TypeVar("D", bound=Definition)
 
@@ -30,6 +32,15 @@ class SubFile(Tags):
     name: str = tag("transname|jobname|trans_name|job_name", "Its name in the repository.", variables=True)
     folder: str = tag("directory|directory_path", "Its folder in the repository.", variables=True)
     no_effect = ("trans_object_id", "job_object_id")
+
+    @classmethod
+    def load(cls, node: xml.Node, variables: Variables, provisional: bool = False) -> Self:
+        reference = super().load(node, variables, provisional)
+        vars(reference)["caller_folder"] = variables.get("Internal.Entry.Current.Directory", ".")
+        return reference
+
+    def __str__(self) -> str:
+        return f"{self.folder.rstrip('/')}/{self.name}" if self.by_name else self.filename
 
     def validate(self) -> None:
         if self.method == Reference.ID and not (self.name or self.filename):
@@ -72,20 +83,28 @@ class Library:
 
     def load_named(self, kind: type[D], folder: str, name: str) -> D:
         """Load from the repository."""
-        if self.repository is None:
-            raise LoadError(f"The {kind.kind} [{name}] in [{folder}] needs a repository: name one with -rep")
-        file = self.repository.folder(folder).child(name.removesuffix(kind.suffix) + kind.suffix)
-        return self.load_as(kind, file, normalized(folder))
+        return self.load_as(kind, self._in_repository(folder, name, kind.suffix), normalized(folder))
 
     def called(self, kind: type[D], reference: SubFile) -> D:
         """Load what an entry or step refers to."""
+        return self.load_as(kind, *self.find(reference, kind.suffix))
+
+    def find(self, reference: SubFile, suffix: str) -> tuple[File, str | None]:
+        """The file that a reference means, and its folder in the repository if it is in one."""
+        if reference.by_name and self.repository:
+            return self._in_repository(reference.folder, reference.name, suffix), normalized(reference.folder)
         if reference.by_name:
-            return self.load_named(kind, reference.folder, reference.name)
+            return _without_repository(reference, suffix), None
         if self.repository and reference.filename.startswith("/"):
             folder, name = posixpath.split(normalized(reference.filename))
-            if self.repository.base.child(folder).child(name.removesuffix(kind.suffix) + kind.suffix).exists():
-                return self.load_named(kind, folder, name)
-        return self.load_as(kind, storage.locate(reference.filename))
+            with suppress(LoadError):
+                if (file := self._in_repository(folder, name, suffix)).exists():
+                    return file, folder
+        return in_any_case(storage.locate(reference.filename)), None
+
+    def _in_repository(self, folder: str, name: str, suffix: str) -> File:
+        assert self.repository
+        return in_any_case(self.repository.folder(folder).child(name.removesuffix(suffix) + suffix))
 
     def _parse(self, file: File) -> xml.Node:
         try:
@@ -107,3 +126,31 @@ class Library:
         return tuple(
             node for root in roots for node in ([root] if root.tag == "connection" else root.all("connection"))
         )
+
+
+def in_any_case(file: File) -> File:
+    """The file or, if it is missing, the one whose path differs only in case, as Windows would find it."""
+    if not isinstance(file, storage.LocalFile) or file.exists() or file.parent == file:
+        return file
+    folder = in_any_case(file.parent)
+    alike = [each for each in folder.children() if each.name.lower() == file.name.lower()] if folder.is_folder() else []
+    if len(alike) > 1:
+        raise LoadError(f"{file} could mean {' or '.join(map(str, alike))}. Spell it as one of them.")
+    return alike[0] if alike else file
+
+
+def _without_repository(reference: SubFile, suffix: str) -> File:
+    """A plain folder stands in for the repository: the caller's folder, or the nearest above it that has the file."""
+    name = reference.name.removesuffix(suffix) + suffix
+    if "://" in reference.folder:  # it is relative to ${Internal.Entry.Current.Directory}
+        return in_any_case(storage.locate(f"{reference.folder}/{name}"))
+    base = storage.locate(vars(reference)["caller_folder"])
+    while True:
+        with suppress(PermissionError):
+            if (file := in_any_case(base.child(posixpath.join(normalized(reference.folder), name)))).exists():
+                return file
+        if base.parent.url == base.url:
+            raise LoadError(
+                f"[{reference}] is in no folder above the file that calls it. Name its repository with -rep."
+            )
+        base = base.parent

@@ -59,3 +59,15 @@ def _node(element: etree._Element) -> Node:
     if len(element):
         return Node(element.tag.lower(), "", tuple(map(_node, element)), attributes)
     return Node(element.tag.lower(), element.text or "", (), attributes)
+
+
+def serialized(node: Node) -> bytes:
+    """A document that Kettle reads as it would the one that `node` came from."""
+    return etree.tostring(_element(node), encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+def _element(node: Node) -> etree._Element:
+    element = etree.Element(node.tag, dict(node.attributes))
+    element.text = node.text or None
+    element.extend(map(_element, node.children))
+    return element

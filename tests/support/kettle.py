@@ -46,8 +46,12 @@ def grid(layout, rows, name="grid", **settings):
     return step("DataGrid", name, fields=fields(layout), data={"line": lines}, **settings)
 
 
-def _save(path, root):
-    Path(path).write_bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True))
+def xml_text(tag, content):
+    return etree.tostring(xml(tag, content), encoding="UTF-8", xml_declaration=True)
+
+
+def _save(path, text):
+    Path(path).write_bytes(text)
     return Path(path).absolute()
 
 
@@ -65,7 +69,7 @@ def transformation(*steps, hops=None, errors=(), connections=(), parameters=None
         "step": list(steps),
         "step_error_handling": {"error": [{"is_enabled": True, **handling} for handling in errors]},
     }
-    return _save(path, xml("transformation", content))
+    return _save(path, xml_text("transformation", content))
 
 
 def job(*entries, hops=None, connections=(), parameters=None, path="main.kjb", start=None, **settings):
@@ -74,7 +78,9 @@ def job(*entries, hops=None, connections=(), parameters=None, path="main.kjb", s
     for chain in hops or [" > ".join(["Start", *(e["name"] for e in entries)])]:
         words = [word.strip() for word in re.split(r" ([!*]?>) ", chain)]
         for a, sign, b in zip(words[::2], words[1::2], words[2::2], strict=False):
-            links.append({"from": a, "to": b, "evaluation": sign != "!>", "unconditional": sign == "*>"})
+            links.append(
+                {"from": a, "to": b, "evaluation": sign != "!>", "unconditional": sign == "*>" or a == "Start"}
+            )
     content = {
         "name": Path(path).stem,
         "parameters": _parameters(parameters),
@@ -83,7 +89,7 @@ def job(*entries, hops=None, connections=(), parameters=None, path="main.kjb", s
         "hops": {"hop": links},
         **settings,
     }
-    return _save(path, xml("job", content))
+    return _save(path, xml_text("job", content))
 
 
 def run(path, batch_rows=None, **options):

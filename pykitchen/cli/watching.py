@@ -1,0 +1,71 @@
+"""What the command line keeps of a run, and shows while it lasts: history, resume state, progress and metrics."""
+
+import sqlite3
+import sys
+from contextlib import suppress
+from typing import Any
+
+from pykitchen.cli.options import CommandLine
+from pykitchen.cli.progress import Progress
+from pykitchen.engine.execution import Execution
+from pykitchen.errors import KettleError, describe
+from pykitchen.history import runs, store
+from pykitchen.history.journal import Journal
+from pykitchen.history.resuming import Resumer
+from pykitchen.history.timings import Timings
+from pykitchen.log import Level, Log
+from pykitchen.model.definitions import Job
+
+
+class Errors:
+    """A log sink that keeps the first error messages."""
+
+    text = ""
+
+    def __call__(self, lines: str, level: Level) -> None:
+        if level == Level.Error and len(self.text) < runs.ERROR_LENGTH:
+            self.text += lines
+
+
+class Watching:
+    """Only a `-resume` that cannot be honoured raises. Any other fault in here leaves the run alone."""
+
+    def __init__(self, execution: Execution[Any], line: CommandLine, log: Log, errors: Errors) -> None:
+        self._log, self._errors, self._shows_metrics = log, errors, line.flag("metrics")
+        self._resumer = self._open_journal(execution, line.flag("resume"))
+        self._timings = Timings()
+        self._progress = Progress() if sys.stdout and sys.stdout.isatty() and log.level >= Level.Basic else None
+        execution.run.watchers += filter(None, (self._resumer, self._timings, self._progress))
+        self._number = None
+        if store.enabled():
+            try:
+                self._number = runs.begin(str(execution.definition.file))
+            except KettleError as error:
+                log.detailed(str(error))
+
+    def end(self, exit_code: int) -> None:
+        if self._progress:
+            self._progress.close()
+        if self._resumer:
+            self._resumer.close(succeeded=exit_code == 0)
+        parts = list(self._timings.parts.copy().values())
+        if self._number:
+            with suppress(KettleError):
+                runs.end(self._number, exit_code, self._errors.text, parts)
+        if self._shows_metrics:
+            self._log.plain(f"{'Seconds':>10} {'Calls':>7} {'Rows':>12}  Step or entry")
+            for file, name, calls, seconds, rows, _ in sorted(parts, key=lambda part: -part.seconds):
+                self._log.plain(f"{seconds:10.3f} {calls:7,} {rows:12,}  [{name}] in {file}")
+
+    def _open_journal(self, execution: Execution[Any], resume: bool) -> Resumer | None:
+        job, call = execution.definition, execution.call
+        try:
+            if not isinstance(job, Job) or not job.start or job.start.node.flag("repeat"):
+                raise KettleError("Only a job that does not repeat can be resumed")
+            if not store.enabled():
+                raise KettleError("Nothing can be resumed while PYKITCHEN_HISTORY is off")
+            return Resumer(Journal(job.file, call.parameters, call.arguments, resume), resume, self._log)
+        except (KettleError, OSError, sqlite3.Error) as error:
+            if resume:
+                raise KettleError(describe(error)) from None
+            return None

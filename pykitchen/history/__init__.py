@@ -1,0 +1,1 @@
+"""Records runs, and what a failed job needs to be resumed."""

@@ -1,0 +1,158 @@
+"""Resumes a failed job by walking it again, with noted results standing in for the entries that had finished."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pykitchen.engine.execution import Execution, Watcher
+from pykitchen.engine.preflight import reachable
+from pykitchen.engine.result import Result
+from pykitchen.errors import describe
+from pykitchen.history.journal import Changes, Journal, Recollection
+from pykitchen.log import Log
+from pykitchen.model.definitions import Definition, Job, Part
+from pykitchen.variables import Variables
+
+MOST_NOTES = 200_000
+"""A job that has run more entries than this cannot be resumed."""
+
+
+class _Visit(NamedTuple):
+    """An entry while it runs."""
+
+    path: str
+    previous: Result
+    variables: list[Variables]
+    sub_jobs: list[int]
+
+
+@dataclass
+class _Walk:
+    """One run of one job."""
+
+    path: str
+    visits: Counter[Part] = field(default_factory=Counter)
+    failures: dict[Part, list[str]] = field(default_factory=dict)
+    """For each failed entry: its path, and those of the entries that have handled the failure. All are to be redone."""
+    since_false: list[str] = field(default_factory=list)
+    """The last entry that turned the result false, and those after it. Without an error, a failure began there."""
+
+
+class Resumer(Watcher):
+    def __init__(self, journal: Journal, resuming: bool, log: Log) -> None:
+        self._journal: Journal | None = journal
+        self._resuming = resuming
+        self._log = log
+        self._walks: dict[Execution[Any], _Walk] = {}
+        self._visits: dict[int, list[_Visit]] = {}
+        """By thread, innermost last."""
+        self._files: set[Definition] = set()
+        self._notes = 0
+        self._noting = True
+        self._lock = threading.RLock()
+
+    def close(self, succeeded: bool) -> None:
+        with self._lock:
+            journal, self._journal = self._journal, None
+            if journal:
+                with suppress(Exception):
+                    journal.close(keep=self._noting and not succeeded)
+
+    def began(self, execution: Execution[Any]) -> None:
+        with self._guarded():
+            if self._journal and execution.definition not in self._files:
+                self._files.add(execution.definition)
+                self._journal.note_file(execution.definition.file)
+            if isinstance(execution.definition, Job):
+                if execution.call.parent is None:
+                    self._walks[execution] = _Walk("")
+                elif visits := self._visits.get(threading.get_ident()):  # not one that a step runs
+                    visits[-1].sub_jobs.append(0)
+                    self._walks[execution] = _Walk(f"{visits[-1].path}/{len(visits[-1].sub_jobs)}")
+
+    def ended(self, execution: Execution[Any], result: Result) -> None:
+        with self._guarded():
+            walk = self._walks.pop(execution, None)
+            if self._journal and walk and not result.ok and not walk.failures:
+                self._journal.mark(walk.since_false, redo=True)
+
+    def recalled(self, job: Execution[Any], entry: Part, previous: Result) -> Result | None:
+        with self._lock:
+            if not self._journal or (walk := self._walks.get(job)) is None:
+                return None
+            walk.visits[entry] += 1
+            path = f"{walk.path}/{list(job.definition.hops).index(entry)}.{walk.visits[entry]}"
+            if self._resuming and (found := self._journal.recall(path, previous)):
+                _apply(found.changes, _spaces(job))
+                job.log.basic(f"Entry [{entry.name}] finished in the run that is resumed")
+                return found.result
+            before = [space.copy() for space in _spaces(job)]
+            self._visits.setdefault(threading.get_ident(), []).append(_Visit(path, previous, before, []))
+            return None
+
+    def entry_ended(self, job: Execution[Any], entry: Part, result: Result) -> None:
+        with self._guarded():
+            if not self._journal or (walk := self._walks.get(job)) is None:
+                return
+            visit = self._visits[threading.get_ident()].pop()
+            if not self._visits[threading.get_ident()]:
+                del self._visits[threading.get_ident()]
+            if not self._noting:
+                return
+            self._notes += 1
+            if self._notes > MOST_NOTES:
+                raise OverflowError(f"it has run more than {MOST_NOTES} entries")
+            changes = list(map(_changes, visit.variables, _spaces(job)))
+            redo = self._is_part_of_a_failure(self._journal, walk, job.definition, entry, visit, result)
+            self._journal.note(visit.path, visit.previous, Recollection(result, changes), redo)
+
+    @staticmethod
+    def _is_part_of_a_failure(
+        journal: Journal, walk: _Walk, job: Job, entry: Part, visit: _Visit, result: Result
+    ) -> bool:
+        """A failure is over once the job is back on the entries that success would have led to."""
+        if not result.ok and visit.previous.ok and entry.type != "ABORT":
+            walk.since_false = []
+        walk.since_false.append(visit.path)
+        redo = False
+        for failed in list(walk.failures):
+            if entry.type != "ABORT" and entry in reachable(job, failures=False, start=failed):
+                journal.mark(walk.failures.pop(failed), redo=False)
+            elif entry in reachable(job, failures=True, start=failed):
+                walk.failures[failed].append(visit.path)
+                redo = True
+        if result.errors and not redo and entry.type != "ABORT":
+            walk.failures[entry] = [visit.path]
+        return redo or bool(result.errors)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A journal with a gap would run finished entries again, so at any fault it is given up. The job goes on."""
+        with self._lock:
+            try:
+                yield
+            except Exception as error:
+                self._log.detailed(f"This run will not be resumable: {describe(error)}")
+                self._noting = False
+                if not self._resuming:
+                    self.close(succeeded=False)
+
+
+def _spaces(job: Execution[Any]) -> list[Variables]:
+    return [*(each.variables for each in job.lineage()), job.run.variables]
+
+
+def _changes(before: Variables, after: Variables) -> dict[str, str | None]:
+    return {name: after.get(name) for name, _ in before.items() ^ after.copy().items()}
+
+
+def _apply(changes: Changes, spaces: list[Variables]) -> None:
+    for changed, space in zip(changes, spaces, strict=True):
+        for name, value in changed.items():
+            if value is None:
+                space.pop(name, None)
+            else:
+                space[name] = value

@@ -1,0 +1,1 @@
+"""Things that look at files and runs: check, graph, preview and history."""

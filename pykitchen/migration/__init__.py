@@ -1,0 +1,1 @@
+"""Moves installations and files: adopt, import and export."""
