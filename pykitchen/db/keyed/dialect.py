@@ -11,6 +11,7 @@ import polars as pl
 from pykitchen.db.keyed import cells
 from pykitchen.db.keyed.catalogue import Catalogue
 from pykitchen.db.keyed.statements import Call, Statement, Where
+from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import DatabaseError, Row, Send, Session, generated
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
@@ -171,6 +172,11 @@ class Dialect:
         return None
 
     def in_order(self, calls: Sequence[Call]) -> None:
+        """Bound values go as arrays, one for each run of the same statement."""
         with self.session.using(), closing(self.session.driver.cursor()) as cursor:
             for statement, run in itertools.groupby(calls, lambda call: call.statement):
-                self.session._send_many(cursor, statement.sql, [call.parameters for call in run])
+                if isinstance(self.session, LiteralSession):
+                    for call in run:
+                        self.session._send(cursor, statement.sql, call.parameters)
+                else:
+                    self.session._send_many(cursor, statement.sql, [call.parameters for call in run])

@@ -77,11 +77,10 @@ class JoiningDialect(Dialect, ABC):
         return send
 
     def in_order(self, calls: Sequence[Call]) -> None:
-        texts = [filled(self.session.syntax, call.statement.sql, call.parameters) for call in calls]
-        if self._script is None or len(texts) < 2:
-            for text in texts:
-                self.session.execute_text(text)
+        if self._script is None or len(calls) < 2:
+            super().in_order(calls)
             return
+        texts = [filled(self.session.syntax, call.statement.sql, call.parameters) for call in calls]
         most = max(min(500, self.session.statement_bytes // (4 * max(map(len, texts)))), 1)
         for start in range(0, len(texts), most):
             self.session.execute_text(self._script.format(";".join(texts[start : start + most])))

@@ -1,0 +1,52 @@
+"""Ordinary inputs take few statements, whatever their keys and commit size."""
+
+from unittest import mock
+
+import pytest
+
+from pykitchen.db.link import Link
+from tests.keyed.steps import combination, ddl, dimension, join, keyed, synchronize
+from tests.support.kettle import grid, run, transformation
+
+LAYOUT = "id:Integer, code, qty:Integer, price:Number:0.00, day:Date:yyyy-MM-dd, op"
+ROWS = [(n, f"Köln {n}", n % 7, f"{n}.25", "2024-02-29", "UD"[n % 2] if n < 600 else "I") for n in range(1200)]
+REPEATED = [(n // 3, f"Köln {n // 3}", n % 2, "1.50", "2024-02-29", "U") for n in range(1200, 2400)]
+VALUES = ["!id", "!code", "qty", "price", "day"]
+RETURNED = [{"name": "tk"}]
+CASES = {
+    "number key": keyed("InsertUpdate", ["id"], VALUES, commit=100),
+    "text key": keyed("InsertUpdate", ["code"], VALUES, commit=100),
+    "composite key": keyed("InsertUpdate", ["id", "code = ~NULL"], VALUES, commit=100),
+    "commit each": keyed("InsertUpdate", ["id"], VALUES, commit=1),
+    "key and range": keyed("Update", ["id", "qty <= qty"], ["qty"], commit=3, error_ignored=True),
+    "blind update": keyed("Update", ["code"], ["qty"], commit=3, skip_lookup=True),
+    "update of ranges": keyed("Update", ["id BETWEEN id id"], ["qty"], commit=3, skip_lookup=True),
+    "delete of ranges": keyed("Delete", ["id BETWEEN id id"], commit=3),
+    "synchronize": synchronize(["id"], VALUES, commit=3),
+    "look-up": keyed("DBLookup", ["code"], RETURNED),
+    "look-up of ranges": keyed("DBLookup", ["id <= id"], RETURNED, lookup={"orderby": "id desc"}),
+    "join": join("select tk from t where id in (?, ?) order by tk", "id", "qty"),
+    "dimension": dimension(["code"], {"qty": "Insert", "price": "Update"}, commit=1),
+    "dimension look-up": dimension(["code"], {"qty": "Integer"}, update=False),
+    "combination": combination(["code", "qty"], commit=1),
+}
+
+
+@pytest.mark.parametrize(
+    "case", [*((name, ROWS) for name in CASES), ("text key", REPEATED), ("combination", REPEATED)], ids=lambda c: c[0]
+)
+def test_statements_do_not_grow_with_rows(db, case):
+    name, data = case
+    columns = "id int, code {loose}, qty int, price decimal(8,2), day date, version int, starts {moment}, ends {moment}"
+    start, end = (-(10**12), 10**13) if db.type == "SQLITE" else ("'1900-01-01'", "'2199-12-31'")
+    db(
+        ddl(db, f"create table t (tk int, {columns})"),
+        *(f"create index by_{column} on t ({column})" for column in ("id", "code", "tk")),
+        "insert into t values " + ",".join(f"({n}, {n}, 'Köln {n}', 0, 0, null, 1, {start}, {end})" for n in range(600)),
+    )
+    path = transformation(grid(LAYOUT, data), CASES[name], connections=[db.connection()])
+    with mock.patch.object(Link, "using", autospec=True, side_effect=Link.using) as using:
+        outcome = run(path)
+    assert outcome.ok, outcome.errors
+    assert outcome.counts["main", "keyed"].read == 1200
+    assert using.call_count < 120
