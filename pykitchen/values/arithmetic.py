@@ -12,7 +12,7 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen.values.exact import each_row, over
+from pykitchen.values.exact import each_row, over, without
 from pykitchen.values.fields import Type
 from pykitchen.values.numbers import EXACT, long, plain
 
@@ -57,7 +57,7 @@ def divide(a: pl.Series, b: pl.Series, kind: Type, context: decimal.Context | No
     if kind == Type.INTEGER:
         return _longs(a, b, lambda a, b: EXACT.divide_int(a, _divisor(b)), lambda a, b: (a - _rest(a, b)) // b)
     quotient = context.divide if context else _quotient
-    return _bare_if_whole(_decimals(a, b, lambda a, b: quotient(a, _divisor(b))))
+    return _bare_if_whole(_decimals(a, b, lambda a, b: quotient(a, _divisor(b)), None if context else _long_division))
 
 
 def remainder(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
@@ -156,6 +156,27 @@ def _quotient(a: Decimal, b: Decimal) -> Decimal:
     top, bottom = a.as_integer_ratio()[0], b.as_integer_ratio()[0]
     ends = top * 10 ** bottom.bit_length() % bottom == 0
     return (EXACT if ends else _ROUNDED).divide(a, b)
+
+
+def _long_division(a: pl.Series, b: pl.Series) -> pl.Series:
+    """Finds 34 digits in two halves of 17, for operands of up to 17 digits."""
+    rest, shift, usual_scale = pl.col("rest"), pl.col("shift"), (_SCALE_A - _SCALE_B).alias("usual_scale")
+    short = (a.str.len_bytes() <= 17) & (b.str.len_bytes() <= 17)
+    numbers = unscaled(a=without(a, ~short), b=without(b, ~short)).with_columns(negative=(_A < 0) != (_B < 0))
+    numbers = numbers.with_columns(a=_A.abs(), b=pl.when(_B.ne(0)).then(_B.abs()))
+    size_a, size_b = (side.cast(pl.Int64).cast(pl.String).str.len_bytes().cast(pl.Int64) for side in (_A, _B))
+    numbers = numbers.with_columns(shift=16 + size_b - size_a + (_A * ten_to(size_b) < _B * ten_to(size_a)))
+    numbers = numbers.with_columns(digits=pl.lit(0, pl.Int128), rest=_A * ten_to(shift), scale=shift + 17 + usual_scale)
+    for factor in (1, 10**17):
+        numbers = numbers.with_columns(digits=_DIGITS * factor + rest * factor // _B, rest=rest * factor % _B)
+    ends_later = (rest != 0) & (rest * 2**57 % _B * 5**25 % _B == 0)
+    size = pl.when(~ends_later, _SCALE.is_between(1, MOST_DIGITS)).then(_DIGITS + (rest * 2 > _B).cast(pl.Int128))
+    numbers = numbers.with_columns(digits=pl.when("negative").then(0 - size).otherwise(size))
+    text = pl.lit(decimal_texts(numbers))
+    width = text.str.find(".", literal=True) + 1 + usual_scale.clip(0)
+    return numbers.select(
+        pl.when(rest == 0).then(text.str.strip_chars_end("0").str.pad_end(width, "0")).otherwise(text)
+    ).to_series()
 
 
 def _bare_if_whole(texts: pl.Series) -> pl.Series:

@@ -14,11 +14,11 @@ from pykitchen.values import text
 from pykitchen.values.date_columns import format_dates, to_millis, to_nanos
 from pykitchen.values.date_mask import DateMask, date_mask
 from pykitchen.values.date_reading import parse_dates
-from pykitchen.values.exact import each, over
+from pykitchen.values.exact import each
 from pykitchen.values.fields import KETTLE_MASKS, Field, Type, default_mask
 from pykitchen.values.number_columns import format_numbers, parse_numbers
 from pykitchen.values.number_mask import NumberMask, number_mask
-from pykitchen.values.numbers import double_text, long, plain
+from pykitchen.values.numbers import double_text, double_texts, long, plain, plain_doubles
 
 _TEXTUAL = (Type.STRING, Type.NONE, Type.SERIALIZABLE)
 
@@ -85,7 +85,7 @@ class Column:
         values = self.values
         match self.field.type:
             case Type.NUMBER:
-                return each(values, double_text, pl.String, _doubles_without_exponent)
+                return double_texts(values)
             case Type.DATE:
                 return format_dates(values, Type.DATE, date_mask("EEE MMM dd HH:mm:ss zzz yyyy", "en_US"))
             case Type.TIMESTAMP:
@@ -204,12 +204,12 @@ def _cut_decimals(texts: pl.Series) -> pl.Series:
     return each(texts, lambda value: long(Decimal(value)), pl.Int64, fast)
 
 
-def _doubles_without_exponent(values: pl.Series) -> pl.Series:
-    return over(values, lambda value: pl.when(value.abs().is_between(1e-3, 1e7, "left")).then(value.cast(pl.String)))
-
-
 def _doubles_as_decimals(values: pl.Series) -> pl.Series:
-    return each(values, lambda value: plain(Decimal(double_text(value))), pl.String, _doubles_without_exponent)
+    def fast(values: pl.Series) -> pl.Series:
+        texts = plain_doubles(values)
+        return texts.zip_with(values.abs() < 1e7, texts.str.strip_suffix(".0"))
+
+    return each(values, lambda value: plain(Decimal(double_text(value))), pl.String, fast)
 
 
 def _cast(*dtypes: type[pl.DataType]) -> Callable[[pl.Series], pl.Series]:

@@ -120,6 +120,7 @@ def _shape(mask: DateMask) -> str | None:
         return None
     shape = "^"
     for token, following in zip(mask.tokens, (*mask.tokens[1:], Token("")), strict=True):
+        name_meets_number = _key(token) != "Z" and following.is_number
         if not token.letter:
             shape += pl.escape_regex(token.text)
         elif token.is_number and not following.text[:1].isdigit():
@@ -127,7 +128,7 @@ def _shape(mask: DateMask) -> str | None:
             if following.is_number and not fixed:
                 return None
             shape += f"([0-9]{{{token.width}}})" if fixed else "[ ]*([0-9]{1,9})"
-        elif token.is_number or following.text[:1].isalnum() or (following.letter and _key(token) == "Z") or (following.letter and not following.is_number):
+        elif token.is_number or following.text[:1].isalnum() or (following.letter and not name_meets_number):
             return None
         else:
             shape += f"({_OFFSET})" if _key(token) == "Z" else r"(\p{L}+\.?)"

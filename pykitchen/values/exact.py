@@ -51,18 +51,17 @@ def each_row(
     return pl.concat([result, found]).gather(sources)
 
 
-def narrowed(
-    values: pl.Series, first: Callable[[pl.Series], pl.Series | None], second: Callable[[pl.Series], pl.Series | None]
-) -> pl.Series | None:
-    """Two vectorised forms as one: the second is given what the first leaves."""
-    result = first(values)
-    if result is None:
-        return second(values)
-    if result.null_count() - values.null_count() <= FEW:
-        return result
-    rest = (result.is_null() & values.is_not_null()).arg_true()
-    found = second(values.gather(rest))
-    return result if found is None else result.scatter(rest, found)
+def narrowed(values: pl.Series, *forms: Callable[[pl.Series], pl.Series | None]) -> pl.Series | None:
+    """Several vectorised forms as one: each is given what those before it leave."""
+    result = None
+    for form in forms:
+        if result is None:
+            result = form(values)
+        elif result.null_count() - values.null_count() > FEW:
+            rest = (result.is_null() & values.is_not_null()).arg_true()
+            found = form(values.gather(rest))
+            result = result if found is None else result.scatter(rest, found)
+    return result
 
 
 def _once_each(columns: Sequence[pl.Series], rows: Sequence[int], exact: Callable[..., Any], dtype: DType) -> pl.Series:

@@ -90,8 +90,13 @@ def metaphone(text: str) -> str:
     if len(text) == 1:
         return text.upper()
     word = re.sub("^X", "S", re.sub("^[KGP](?=N)|^A(?=E)|^W(?=R)|(?<=^W)H", "", text.upper()))
-    sounds = ((found[0], _METAPHONE_RULES[int(str(found.lastgroup)[4:])][1]) for found in _METAPHONE.finditer(word))
-    return "".join(letter if sound is None else sound for letter, sound in sounds)[:4]
+    code = ""
+    for found in _METAPHONE.finditer(word):
+        sound = _METAPHONE_RULES[int(str(found.lastgroup).removeprefix("rule"))][1]
+        code += found[0] if sound is None else sound
+        if len(code) >= 4:
+            break
+    return code[:4]
 
 
 def double_metaphone(text: str) -> str:

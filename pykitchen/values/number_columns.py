@@ -1,5 +1,6 @@
 """Number masks on whole columns. What the vectorised forms cannot prove right is left to `NumberMask`."""
 
+import functools
 from decimal import Decimal
 
 import polars as pl
@@ -8,7 +9,7 @@ from pykitchen.values.arithmetic import decimal_texts, divide, multiply, unscale
 from pykitchen.values.exact import each, narrowed, over, without
 from pykitchen.values.fields import Type
 from pykitchen.values.number_mask import NumberMask
-from pykitchen.values.numbers import EXACT, as_decimals, long, plain, scale_of
+from pykitchen.values.numbers import EXACT, LONGS, as_decimals, long, plain, scale_of
 
 _SPLITTER = 2.0**27 + 1
 _USUAL_SIGNS = (("", ""), ("-", ""))
@@ -19,9 +20,10 @@ def format_numbers(values: pl.Series, kind: Type, mask: NumberMask) -> pl.Series
         if mask.exponent_digits:
             return None
         if kind == Type.NUMBER:
-            return narrowed(
-                values * mask.multiplier, lambda v: _short_doubles(v, mask), lambda v: _rounded_doubles(v, mask)
-            )
+            forms = (_doubles_that_fit, _short_doubles, _rounded_doubles)
+            return narrowed(values * mask.multiplier, *(functools.partial(form, mask=mask) for form in forms))
+        if kind == Type.INTEGER and mask.multiplier == 1 and not mask.min_fraction and _in_thousands(mask, 0):
+            return _from_digits(without(values, values == LONGS.start), values < 0, 0, mask)
         texts = values.cast(pl.String)
         if mask.multiplier != 1:
             texts = multiply(texts, pl.repeat(str(mask.multiplier), len(texts), eager=True), Type.BIGNUMBER)
@@ -42,7 +44,7 @@ def parse_numbers(texts: pl.Series, kind: Type, mask: NumberMask, lenient: bool)
         return long(number) if kind == Type.INTEGER else plain(number)
 
     def whole(texts: pl.Series) -> pl.Series | None:
-        numbers = _read(_plain_spelling(texts, mask), kind)
+        numbers = _read(_plain_spelling(texts, mask, kind), kind)
         if mask.multiplier == 1:
             return numbers
         divisor = pl.Series([mask.multiplier]).new_from_index(0, len(numbers))
@@ -50,6 +52,11 @@ def parse_numbers(texts: pl.Series, kind: Type, mask: NumberMask, lenient: bool)
             digits = unscaled(digits=without(numbers, numbers.str.len_bytes() > 30))
             return decimal_texts(digits.with_columns(scale=pl.col("digits_scale") + len(str(mask.multiplier)) - 1))
         return divide(numbers, divisor.cast(kind.dtype), kind)
+
+    def bare_integers(texts: pl.Series) -> pl.Series | None:
+        if kind != Type.INTEGER or (mask.positive, mask.negative) != _USUAL_SIGNS:
+            return None
+        return without(texts.cast(pl.Int64, strict=False), texts.str.starts_with("+"))
 
     def at_the_start(texts: pl.Series) -> pl.Series | None:
         if not lenient or (mask.positive, mask.negative) != _USUAL_SIGNS:
@@ -60,16 +67,22 @@ def parse_numbers(texts: pl.Series, kind: Type, mask: NumberMask, lenient: bool)
     def fast(texts: pl.Series) -> pl.Series | None:
         if mask.positive == mask.negative or any(map(str.isdigit, str(mask.positive))):
             return None
-        return narrowed(texts, whole, at_the_start)
+        return narrowed(texts, bare_integers, whole, at_the_start)
 
     return each(texts, exact, kind.dtype, fast)
 
 
-def _plain_spelling(texts: pl.Series, mask: NumberMask) -> pl.Series:
+def _plain_spelling(texts: pl.Series, mask: NumberMask, kind: Type) -> pl.Series:
     """The texts that are evidently numbers of this mask, spelled like `-1234.5`; null for the rest."""
     grouped = mask.group_size and mask.grouping != mask.decimal
     whole = f"[0-9]+(?:{pl.escape_regex(mask.grouping)}[0-9]+)*" if grouped else "[0-9]+"
     number = f"{whole}(?:{pl.escape_regex(mask.decimal)}[0-9]+)?"
+    if (
+        kind == Type.NUMBER
+        and (mask.positive, mask.negative) == _USUAL_SIGNS
+        and "E" not in mask.decimal + mask.grouping
+    ):
+        number = f"(?:{number}|{pl.escape_regex(mask.decimal)}[0-9]+)(?:E-?[0-9]{{1,3}})?"
 
     def spelled(text: pl.Expr) -> pl.Expr:
         def inside(prefix: str, suffix: str) -> pl.Expr:
@@ -97,6 +110,17 @@ def _read(texts: pl.Series, kind: Type) -> pl.Series:
     return numbers
 
 
+def _doubles_that_fit(values: pl.Series, mask: NumberMask) -> pl.Series | None:
+    """Under a mask that allows more, the doubles that need just the decimals that it always shows."""
+    places = mask.min_fraction
+    if not 1 < places < mask.max_fraction or places > 11:
+        return None
+    unit = pl.Series([10.0**places]).new_from_index(0, len(values))
+    digits = (values * unit).round()
+    digits = without(digits, (divide(digits, unit, Type.NUMBER) != values) | ~(digits.abs() < 1e15))
+    return _from_digits(digits.cast(pl.Int64), 1 / values < 0, places, mask)
+
+
 def _short_doubles(values: pl.Series, mask: NumberMask) -> pl.Series | None:
     """Under a mask with room for many decimals, the doubles whose shortest text needs no rounding."""
     if mask.max_fraction <= 6:
@@ -121,12 +145,43 @@ def _rounded_doubles(values: pl.Series, mask: NumberMask) -> pl.Series | None:
         high = values * _SPLITTER - (values * _SPLITTER - values)
         error = (high * unit - scaled) + (values - high) * unit
         scaled = (scaled + error.sign() * 0.25).zip_with(ties, scaled)
-    digits = scaled.round(0, "half_to_even").cast(pl.Int64)
-    texts = decimal_texts(digits.to_frame("digits").with_columns(scale=places))
-    negative_zeros = (digits == 0) & (1 / values < 0)
-    if negative_zeros.any():
-        texts = ("-" + texts).zip_with(negative_zeros, texts)
-    return _lay_out(texts, mask, decimals_fit=mask.min_fraction == places)
+    return _from_digits(scaled.round(0, "half_to_even").cast(pl.Int64), 1 / values < 0, places, mask)
+
+
+def _from_digits(digits: pl.Series, negative: pl.Series, places: int, mask: NumberMask) -> pl.Series:
+    """Write whole numbers whose last digits are `places` decimals. A negative one may have become zero."""
+    if not _in_thousands(mask, places):
+        texts = decimal_texts(digits.to_frame("digits").with_columns(scale=places))
+        zeros = negative & (digits == 0)
+        texts = ("-" + texts).zip_with(zeros, texts) if zeros.any() else texts
+        return _lay_out(texts, mask, decimals_fit=mask.min_fraction == places)
+    groups, fractions = _tables(mask, places)
+    rest, pieces = digits.abs() // 10**places, [fractions.gather(digits.abs() % 10**places)] if places else []
+    blank = 1000
+    while True:
+        higher = rest // 1000
+        pieces.insert(0, groups.gather(rest - higher * 1000 + (higher == 0).cast(pl.Int64) * blank))
+        rest, blank = higher, 2000
+        if not rest.max():
+            break
+    for side, (plus, minus) in enumerate(zip(mask.positive, mask.negative, strict=True)):
+        if plus or (minus and negative.any()):
+            pieces.insert(len(pieces) * side, pl.Series([plus, minus]).gather(negative.cast(pl.UInt8)))
+    return pl.select(pl.concat_str(pieces)).to_series()
+
+
+def _in_thousands(mask: NumberMask, places: int) -> bool:
+    return (mask.group_size, mask.min_whole, mask.always_point) == (3, 1, False) and places <= 3
+
+
+@functools.lru_cache(maxsize=64)
+def _tables(mask: NumberMask, places: int) -> tuple[pl.Series, pl.Series]:
+    """The texts of three digits (behind others, as the only ones, as the first ones), and those of the decimals."""
+    inner, leading = [f"{mask.grouping}{n:03}" for n in range(1000)], [str(n) for n in range(1, 1000)]
+    decimals = (f"{n:0{places}}".rstrip("0").ljust(mask.min_fraction, "0") for n in range(10**places))
+    return pl.Series([*inner, "0", *leading, "", *leading]), pl.Series(
+        [text and mask.decimal + text for text in decimals]
+    )
 
 
 def _rounded_decimals(texts: pl.Series, places: int) -> pl.Series | None:

@@ -6,6 +6,8 @@ from decimal import Decimal
 
 import polars as pl
 
+from pykitchen.values.exact import each, without
+
 EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 """Never rounds a sum or a product."""
 MAX_EXPONENT = 200_000
@@ -35,6 +37,27 @@ def double_text(value: float) -> str:
     number = Decimal(repr(value)).normalize()
     digits = "".join(map(str, number.as_tuple().digits))
     return f"{'-' if value < 0 else ''}{digits[0]}.{digits[1:] or '0'}E{number.adjusted()}"
+
+
+def plain_doubles(values: pl.Series) -> pl.Series:
+    """The shortest texts, such as `12.0`, of doubles from 0.001 up to 10^15; null for the others."""
+    return without(values, ~values.abs().is_between(1e-3, 1e15, "left")).cast(pl.String)
+
+
+def double_texts(values: pl.Series) -> pl.Series:
+    """`double_text` for a column."""
+
+    def fast(values: pl.Series) -> pl.Series:
+        texts, large = plain_doubles(values), values.abs() >= 1e7
+        if not large.any():
+            return texts
+        bare = texts.str.strip_prefix("-")
+        digits = bare.str.replace(".", "", literal=True).str.strip_chars_end("0").str.pad_end(2, "0")
+        exponents = (bare.str.find(".", literal=True) - 1).cast(pl.String)
+        scientific = digits.str.head(1) + "." + digits.str.slice(1) + "E" + exponents
+        return ("-" + scientific).zip_with(values < 0, scientific).zip_with(large, texts)
+
+    return each(values, double_text, pl.String, fast)
 
 
 def scale_of(texts: pl.Series) -> int:

@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from pykitchen.errors import Unsupported
+from pykitchen.steps.transform.calculator.step import FUNCTIONS
 from tests.support.kettle import error, grid, rows, step
 
 TYPES = {
@@ -60,6 +61,7 @@ def calculation(function, operands, kind="", copies=1):
         ("USE_CDATA", ["a]]>"], "", "<![CDATA[a]]]]><![CDATA[>]]>"),
         ("CHAR_TO_HEX_ENCODE", ["Az"], "", "0041007A"),
         ("HEX_TO_CHAR_DECODE", ["414E2D"], "", "A中"),
+        ("HEX_TO_CHAR_DECODE", ["0041007a"], "", "Az"),
         ("SOUNDEX", ["Ashcraft"], "", "A261"),
         ("METAPHONE", ["Knight"], "", "NT"),
         ("DOUBLE_METAPHONE", ["Schmidt"], "", "XMT"),
@@ -108,3 +110,14 @@ def test_functions_of_files(tmp_path):
         (0, False),
     ]
     assert "does not exist" in error(names, step("Calculator", calculation=lines, failIfNoFile=True))
+
+
+@pytest.mark.parametrize("kind", ["Integer", "Number", "BigNumber"])
+@pytest.mark.parametrize("count", [0, 70])
+def test_every_function_takes_no_rows_and_only_nulls(kind, count):
+    operands = {"field_a": "a", "field_b": "a", "field_c": "a"}
+    types = {name: kind if function.default.is_numeric else "String" for name, function in FUNCTIONS.items()}
+    lines = [{"field_name": name, "calc_type": name, "value_type": types[name], **operands} for name in FUNCTIONS]
+    found = rows(grid(f"a:{kind}", [None] * count), step("Calculator", calculation=lines), batch_sizes=[100])
+    assert len(found) == count
+    assert {value for row in found for value in row} <= {None, 0, "N"}

@@ -356,3 +356,10 @@ def test_what_cannot_be_honoured_is_refused(tested):
 def test_a_condition_holds_for_the_first_row_alone(layout, given, condition):
     tested = step("FilterRows", compare={"condition": {"leftvalue": "a", **condition}})
     assert rows(grid(layout, given * 17), tested) == rows(grid(layout, given[:1] * 17))
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("count", [0, 70])
+def test_no_rows_and_only_nulls(name, count):
+    tested, layout, _, _ = EXAMPLES[name]
+    assert len(rows(grid(layout, [[None]] * count), tested, batch_sizes=(7, 100))) == count

@@ -6,12 +6,13 @@ from hypothesis import strategies as st
 from pykitchen.errors import BadRows, KettleError
 from pykitchen.values import exact, java_regex
 
-ATOMS = [r"a", r"b", r"A", r"é", r"É", r"1", r",", r".", r"\.", r"\w", r"\W", r"\d", r"\s", r"\b", r"\B", r"^", r"$", r"\z", r"\Z", r"\R", r"[a-c]", r"[^a]", r"[\w&&[^b]]", r"\p{Alpha}", r"\p{L}", r"\Qa.\E", r"\n"]
+CHARACTERS = r"a b A é É 1 , . \. \n \Qa.\E \R \w \W \d \s [a-c] [^a] [\w&&[^b]] \p{Alpha} \p{L}"
+ANCHORS = r"\b \B ^ $ \z \Z"
 patterns = st.builds(
     str.__add__,
     st.sampled_from(["", "", "(?i)", "(?iu)", "(?s)", "(?m)", "(?d)", "(?U)"]),
     st.recursive(
-        st.sampled_from(ATOMS),
+        st.sampled_from(CHARACTERS.split() + ANCHORS.split()),
         lambda part: (
             st.builds("{}{}".format, part, part)
             | st.builds("{}|{}".format, part, part)

@@ -11,7 +11,7 @@ from pykitchen.values.calendar import from_days, to_days
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.keys import order_key
-from pykitchen.values.numbers import plain
+from pykitchen.values.numbers import double_text, plain
 
 NUMBER_MASKS = ["", "#", "0.00", "#.#", "#,##0.###", "000000", "######.00", " #", "0.00%", "$#,##0.00;(#,##0.00)"]
 NUMBER_MASKS += [
@@ -24,6 +24,9 @@ NUMBER_MASKS += [
     "0.0#######",
     "0.000000000",
     "0%",
+    "#,##0",
+    "#,##0.00##",
+    "0.00###",
     "#.",
 ]
 DATE_MASKS = ["", "yyyy-MM-dd", "yyyyMMdd", "d/M/yyyy H:m", "yyyy-MM-dd HH:mm:ss", "yyyyMMddHHmmssSSS", "dd.MM.yy"]
@@ -126,3 +129,11 @@ def test_big_numbers_sort_by_value(texts):
 def test_text_sorts_by_utf16_unit(texts):
     order = order_key(Column(Field("s"), pl.Series(texts, dtype=pl.String))).arg_sort()
     assert [texts[row] for row in order] == sorted(texts, key=lambda text: text.encode("utf-16-be"))
+
+
+@given(st.lists(st.none() | doubles | st.integers(-(10**16), 10**16).map(float), min_size=1))
+def test_doubles_have_javas_digits_in_bulk_too(monkeypatch, values):
+    column = Column.of(Field("n", Type.NUMBER), values)
+    assert converted(column, Type.BIGNUMBER, monkeypatch, 0) == converted(column, Type.BIGNUMBER, monkeypatch, 999)
+    monkeypatch.setattr(exact, "FEW", 0)
+    assert column.java_texts().to_list() == [None if value is None else double_text(value) for value in values]

@@ -23,6 +23,7 @@ class GridField(FieldFormat, inject=_KEYS | {"mask": "FORMAT", "grouping": "GROU
 
 class Line(Tags):
     cells: tuple[str, ...] = tag("item", "The values, under their fields' masks.")
+    first: str = tag("item", "Injection gives each line one value.", inject="DATA_VALUE")
 
 
 class Settings(Tags):

@@ -5,20 +5,26 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import Batch, Column, Field, Fields, Operator, Unsupported, tag
-from pykitchen.steps.files.delimited import Delimited
+from pykitchen.steps.files.delimited import Delimited, OutputField
+from pykitchen.steps.files.typed import injection_keys
 from pykitchen.values import text
 
 
+class JoinedField(OutputField, inject=injection_keys("CONCAT_", name="FIELDNAME", trim="TRIM", null_text="NULL")):
+    pass
+
+
 class Settings(Delimited):
-    target: str = tag("ConcatFields/targetFieldName", "The new field.", required=True)
-    length: int = tag("ConcatFields/targetFieldLength", "Its length.")
-    remove: bool = tag("ConcatFields/removeSelectedFields", "Drop the joined fields.")
-    encoding: str = tag("encoding", "The new field's charset.")
-    has_header: bool = tag("header", "A first row holds the joined names.")
-    has_footer: bool = tag("footer", "A last row holds the joined names.")
+    fields: tuple[JoinedField, ...] = tag("fields/field", "The fields to join; none joins all.")
+    target: str = tag("ConcatFields/targetFieldName", "The new field.", required=True, inject="TARGET_FIELDNAME")
+    length: int = tag("ConcatFields/targetFieldLength", "Its length.", inject="TARGET_LENGTH")
+    remove: bool = tag("ConcatFields/removeSelectedFields", "Drop the joined fields.", inject="REMOVE_FIELDS")
+    encoding: str = tag("encoding", "The new field's charset.", inject="ENCODING")
+    has_header: bool = tag("header", "A first row holds the joined names.", inject="HEADER")
+    has_footer: bool = tag("footer", "A last row holds the joined names.", inject="FOOTER")
     appends: bool = tag("file/append", "Turns the header off.")
-    split_every: int = tag("file/splitevery", "Repeats the footer.", variables=True)
-    last_line: str = tag("endedLine", "The text of one more row at the end.", variables=True)
+    split_every: int = tag("file/splitevery", "Repeats the footer.", variables=True, inject="SPLIT_EVERY")
+    last_line: str = tag("endedLine", "The text of one more row at the end.", variables=True, inject="ADD_ENDING_LINE")
     no_effect = ("format", "compression", "fileNameInField", "fileNameField", "create_parent_folder", "file")
 
     def validate(self) -> None:

@@ -33,7 +33,7 @@ def _to_hex(width: int) -> Function:
 
     def fast(texts: pl.Series) -> pl.Series:
         digits = without(texts, texts.str.len_bytes() != texts.str.len_chars()).str.encode("hex").str.to_uppercase()
-        return digits if width == 1 else digits.str.replace_all("..", "00${0}")
+        return digits if width == 1 else digits.str.replace_many({f"{n:02X}": f"{n:04X}" for n in range(128)})
 
     return giving(Type.STRING, 1, lambda call: each(call.a.texts(), exact, pl.String, fast))
 
@@ -45,7 +45,11 @@ def _from_hex(width: int) -> Function:
         units = bytes.fromhex("0" * (-len(digits) % (2 * width)) + digits)
         return units.decode("utf-16-be" if width == 2 else "latin-1")
 
-    return giving(Type.STRING, 1, lambda call: each(text.empty_as_null(call.a.texts()), exact, pl.String))
+    def fast(texts: pl.Series) -> pl.Series:
+        ascii_only = texts.str.contains(f"^(?:{'00' * (width - 1)}[2-7][0-9a-fA-F])+$")
+        return without(texts, ~ascii_only).str.decode("hex").cast(pl.String).str.replace_all("\0", "", literal=True)
+
+    return giving(Type.STRING, 1, lambda call: each(text.empty_as_null(call.a.texts()), exact, pl.String, fast))
 
 
 FUNCTIONS = {
