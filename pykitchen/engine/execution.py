@@ -48,9 +48,6 @@ class Watcher:
     def ended(self, execution: "Execution[Definition]", result: Result) -> None:
         pass
 
-    def round_began(self, job: "JobRun") -> None:
-        """Before each round of Start."""
-
     def recalled(self, job: "JobRun", entry: Part, previous: Result) -> Result | None:
         """Asked before each entry. A result stands in for running it."""
         return None

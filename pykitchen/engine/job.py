@@ -60,8 +60,6 @@ class JobRun(Execution[Job]):
             visit = Visit(start, previous, "start", 0)
             self.trail.started("", "start")
         while True:
-            for watcher in self.run.watchers:
-                watcher.round_began(self)
             result = self._walk(visit)
             if self.stop.is_set:
                 return result.failed(max(result.errors, 1))

@@ -22,6 +22,8 @@ def started(
     if any("\0" in word for word in command):
         raise KettleError("An argument holds a NUL character, which no program can be given")
     stop.check()
+    if pool := sys.modules.get("pykitchen.db.pool"):
+        pool.close_idle()  # the program may drop or restore a database
     process = subprocess.Popen(
         command,
         cwd=folder or system.install_folder(),

@@ -66,7 +66,7 @@ def hang_up(connection: socket.socket | None) -> None:
 @contextmanager
 def explained(server: str, stop: Stop, *errors: type[Exception]) -> Iterator[None]:
     """Turn the network's errors, and those of a protocol's library, into messages that name the server."""
-    known: tuple[type[Exception], ...] = (OSError, EOFError, OverflowError, *errors)
+    known: tuple[type[Exception], ...] = (OSError, EOFError, OverflowError, UnicodeError, *errors)
     try:
         yield
     except known as error:
@@ -82,7 +82,7 @@ def reason(error: Exception) -> str:
     if isinstance(error, TimeoutError) or isinstance(error.__context__, TimeoutError):
         return "it did not answer in time. PYKITCHEN_NETWORK_TIMEOUT sets the seconds to wait."
     if isinstance(error, UnicodeError):
-        return "a name is not in the encoding that is set for it"
+        return "a name is malformed, or not in the encoding that is set for it"
     if isinstance(error, EOFError):
         return "it closed the connection"
     if isinstance(error, OSError) and error.filename:

@@ -120,8 +120,6 @@ class Letter:
 
 def send(letter: Letter, server: Server, stop: Stop) -> None:
     """Send to all recipients, or to none if the server refuses one."""
-    if not server.host.strip():
-        raise KettleError("No mail server is named")
     (sender, recipients), content = letter.envelope(), letter.as_bytes()
     with (
         calls.explained(str(server), stop),
@@ -136,7 +134,15 @@ def send(letter: Letter, server: Server, stop: Stop) -> None:
             client.quit()
 
 
+def check_login(server: Server) -> None:
+    """Connect and log in, but send nothing."""
+    with calls.explained(str(server), Stop()), closing(_connect(server)) as client, suppress(OSError):
+        client.quit()
+
+
 def _connect(server: Server) -> smtplib.SMTP:
+    if not server.host.strip():
+        raise KettleError("No mail server is named")
     name, seconds = socket.gethostname().encode("idna").decode(), calls.timeout()
     if server.security == Security.SSL:
         client: smtplib.SMTP = smtplib.SMTP_SSL(*server.address, name, timeout=seconds, context=calls.tls_context())

@@ -59,8 +59,7 @@ class SftpFolder(RemoteFolder):
         self._client.mkdir(path)
 
     def _about(self, path: str) -> AbstractContextManager[None]:
-        errors = paramiko.SSHException, paramiko.SFTPError, UnicodeError
-        return calls.explained(f"{self._server}, {path}", self._stop, *errors)
+        return calls.explained(f"{self._server}, {path}", self._stop, paramiko.SSHException, paramiko.SFTPError)
 
 
 @contextmanager

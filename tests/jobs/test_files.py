@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pykitchen.entries.files.delete import doomed
-from pykitchen.errors import KettleError
+from pykitchen.errors import KettleError, Unsupported
 from pykitchen.net.line_ends import with_line_ends
 from pykitchen.variables import Variables
 from tests.support.entries import fails, giving_rows, lay_out, lines, run_entry, succeeds, tree
@@ -185,3 +185,9 @@ def test_line_ends_are_guessed_and_the_mode_is_kept():
 @given(st.text("a\r\n"), st.sampled_from([b"\n", b"\r\n"]), st.integers(1, 4))
 def test_line_ends_do_not_depend_on_chunks(text, ending, size):
     assert b"".join(with_line_ends(io.BytesIO(text.encode()), ending, size)) == re.sub(b"\r?\n", ending, text.encode())
+
+
+def test_an_unknown_storage_is_refused_before_anything_runs():
+    with pytest.raises(Unsupported, match="nowhere"):
+        run_entry("COPY_FILES", after=[entry("DELETE_FILE", filename="in/a.csv")], fields=pair("in", "nowhere://x/y"))
+    assert len(tree("in")) == 3

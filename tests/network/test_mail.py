@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from pykitchen.errors import Stopped
+from pykitchen.errors import KettleError, Stopped
 from pykitchen.model.passwords import encrypt
 from pykitchen.net import mail
 from pykitchen.stop import Stop
@@ -124,3 +124,10 @@ def test_step_zips_files_and_rejects_bad_rows(box):
     rejected = rows(*steps, step("Dummy", "sent"), step("Dummy"), hops=hops, errors=errors, batch_sizes=[7])
     assert [row[-2:] for row in rejected] == [("nobody@example.com", "MAIL001")]
     assert zipfile.ZipFile(io.BytesIO(attachments(box.messages[0])["z.zip"])).namelist() == ["a.csv"]
+
+
+def test_check_login_sends_nothing(box):
+    mail.check_login(mail.Server("127.0.0.1", box.port, user=USER, password=PASSWORD))
+    with pytest.raises(KettleError, match="refused the login"):
+        mail.check_login(mail.Server("127.0.0.1", box.port, user=USER, password="wrong"))
+    assert not box.messages

@@ -8,7 +8,9 @@ from pathlib import Path
 import asyncssh
 import pytest
 
+from pykitchen.errors import KettleError, Stopped
 from pykitchen.net import ssh
+from pykitchen.stop import Stop
 from tests.support.entries import fails, giving_rows, lay_out, succeeds, tree
 from tests.support.kettle import error, grid, rows, step
 from tests.support.servers import PASSWORD, USER
@@ -181,3 +183,12 @@ def test_commands(server):
     each = step("SSH", **common, dynamicCommandField=True, commandfieldname="c")
     assert rows(grid("c", ["ok", "bad"]), each) == [("ok", "ran\nok", False), ("bad", "ran\nbad", True)]
     assert "closed the connection" in error(step("SSH", **common, command="drop"))
+
+
+def test_a_silent_server_times_out_and_a_wait_ends_on_stop(silent_port):
+    with pytest.raises(KettleError, match="The SSH server"):
+        ssh.connect(ssh.Login("127.0.0.1", silent_port, USER, PASSWORD, timeout=0.1))
+    stop = Stop()
+    threading.Timer(0.1, stop.set).start()
+    with pytest.raises(Stopped), ssh.session(ssh.Login("127.0.0.1", silent_port, USER, PASSWORD), stop):
+        pass

@@ -8,7 +8,7 @@ from typing import IO
 
 from pykitchen import system
 from pykitchen.api import File, KettleError, Tags, locate, tag
-from pykitchen.entries.files.finding import folder_at, move
+from pykitchen.entries.files.finding import FileName, folder_at, move
 from pykitchen.stop import Stop
 from pykitchen.values.text import charset
 
@@ -19,7 +19,7 @@ class Afterwards(Tags):
     """What becomes of the sources, once all is written."""
 
     action: int = tag("afterzip|afterunzip", "0 keeps them, 1 deletes them, 2 moves them.")
-    folder: str = tag("movetodirectory", "Where they are moved to.", variables=True)
+    folder: FileName = tag("movetodirectory", "Where they are moved to.", variables=True)
     make_folder: bool = tag("createMoveToDirectory|create_move_to_directory", "Create that folder.")
 
     def prepare(self) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Any, TypeVar
 
-from pykitchen.api import File, Result, Tags, locate, tag
-from pykitchen.entries.files.finding import existing, files_in
+from pykitchen.api import File, Result, locate, tag
+from pykitchen.entries.files.finding import FileTags, existing, files_in
 from pykitchen.entries.files.tally import Condition, Success, Tallying, counted
 
 
@@ -20,7 +20,7 @@ class Added(Enum):
         return {"only_well_formed_filenames": cls.GOOD, "only_bad_formed_filenames": cls.BAD}.get(value)
 
 
-class CheckSettings(Tags):
+class CheckSettings(FileTags):
     from_rows: bool = tag("arg_from_previous", "The result rows stand in for the list.")
     subfolders: bool = tag("include_subfolders", "Take files in subfolders too.")
     added: Added = tag("resultfilenames", "Which files to add to the result files.")

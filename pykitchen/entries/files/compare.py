@@ -2,15 +2,15 @@
 
 from enum import Enum
 
-from pykitchen.api import Entry, File, Result, Tags, locate, tag
-from pykitchen.entries.files.finding import existing, files_in, relative
+from pykitchen.api import Entry, File, Result, locate, tag
+from pykitchen.entries.files.finding import FileName, FileTags, existing, files_in, relative
 from pykitchen.steps.files.selection import Kind
 from pykitchen.stop import Stop
 
 
-class Two(Tags):
-    first: str = tag("filename1", "The first.", variables=True)
-    second: str = tag("filename2", "The second.", variables=True)
+class Two(FileTags):
+    first: FileName = tag("filename1", "The first.", variables=True)
+    second: FileName = tag("filename2", "The second.", variables=True)
 
     def both(self) -> tuple[File, File]:
         return existing(locate(self.first)), existing(locate(self.second))

@@ -9,6 +9,10 @@ class Settings(TransferSettings):
     overwrite: bool = tag("overwrite_files", "Replace existing files; otherwise they are skipped.")
     remove: bool = tag("remove_source_files", "Remove each file once it is copied.")
 
+    @property
+    def removes(self) -> bool:
+        return self.remove
+
 
 class CopyFiles(Transfer[Settings]):
     ends_at_error = False

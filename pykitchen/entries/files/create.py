@@ -1,12 +1,12 @@
 """Create file, Create a folder, and Write to file."""
 
-from pykitchen.api import Entry, KettleError, Result, Tags, locate, tag
-from pykitchen.entries.files.finding import folder_at
+from pykitchen.api import Entry, KettleError, Result, locate, tag
+from pykitchen.entries.files.finding import FileName, FileTags, folder_at
 from pykitchen.values.text import bad_character_rule, charset, explain
 
 
-class NewFile(Tags):
-    name: str = tag("filename", "The file; its folder is created too.", variables=True)
+class NewFile(FileTags):
+    name: FileName = tag("filename", "The file; its folder is created too.", variables=True)
     must_be_new: bool = tag("fail_if_file_exists", "Be false if it exists.")
     add_to_result: bool = tag("add_filename_result", "Add it to the result files.")
 
@@ -25,8 +25,8 @@ class CreateFile(Entry[NewFile]):
         return previous.but(ok=ok).with_files(*[self.result_file(file)] * s.add_to_result)
 
 
-class NewFolder(Tags):
-    name: str = tag("foldername", "The folder; its parents are created too.", variables=True)
+class NewFolder(FileTags):
+    name: FileName = tag("foldername", "The folder; its parents are created too.", variables=True)
     must_be_new: bool = tag("fail_of_folder_exists", "Be false if it exists.")
 
 
@@ -41,8 +41,8 @@ class CreateFolder(Entry[NewFolder]):
         return previous.passed()
 
 
-class Writing(Tags):
-    name: str = tag("filename", "The file.", variables=True)
+class Writing(FileTags):
+    name: FileName = tag("filename", "The file.", variables=True)
     make_folder: bool = tag("createParentFolder", "Create its folder.")
     append: bool = tag("appendFile", "Add to an existing file.")
     content: str = tag("content", "The text.", variables=True)

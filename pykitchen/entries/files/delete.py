@@ -2,8 +2,17 @@
 
 import re
 
-from pykitchen.api import Entry, File, KettleError, Result, Tags, locate, tag
-from pykitchen.entries.files.finding import Place, behind_link, files_in, folder_at, is_link
+from pykitchen.api import Entry, File, KettleError, Result, locate, tag
+from pykitchen.entries.files.finding import (
+    FileName,
+    FileTags,
+    Place,
+    behind_link,
+    files_in,
+    folder_at,
+    is_link,
+    not_root,
+)
 from pykitchen.entries.files.tally import Success, Tallying, row_texts
 from pykitchen.variables import Variables, unresolved
 
@@ -19,14 +28,11 @@ def doomed(written: str, variables: Variables, wholly: bool = False) -> File:
         raise KettleError(f"Nothing is deleted at [{written}]: the variable {missing[0]} is not set")
     if blank:
         raise KettleError(f"Nothing is deleted at [{written}]: {blank[0]} is empty")
-    file = locate(name)
-    if file.parent.url == file.url:
-        raise KettleError(f"Nothing is deleted at [{written}]: that is the root folder")
-    return file
+    return not_root(locate(name))
 
 
-class OneFile(Tags):
-    name: str = tag("filename", "The file, or an empty folder.")
+class OneFile(FileTags):
+    name: FileName = tag("filename", "The file, or an empty folder.")
     must_exist: bool = tag("fail_if_file_not_exists", "Be false if it is missing.")
 
 
@@ -43,7 +49,7 @@ class DeleteFile(Entry[OneFile]):
         return previous.passed()
 
 
-class ManyFiles(Tags):
+class ManyFiles(FileTags):
     places: tuple[Place, ...] = tag("fields/field", "What to delete. Folders themselves stay.")
     from_rows: bool = tag("arg_from_previous", "The result rows give the name and the wildcard.")
     subfolders: bool = tag("include_subfolders", "Delete in subfolders too.")
@@ -74,8 +80,8 @@ class DeleteFiles(Tallying[ManyFiles]):
                 self.log.detailed(f"Deleted {file}")
 
 
-class Folders(Tags):
-    names: tuple[str, ...] = tag("fields/field/name", "The folders, which go with all that they hold.")
+class Folders(FileTags):
+    names: tuple[FileName, ...] = tag("fields/field/name", "The folders, which go with all that they hold.")
     from_rows: bool = tag("arg_from_previous", "The result rows give the names.")
     success: Success = tag(".", "What counts as success.")
 

@@ -1,12 +1,12 @@
 """File exists, Checks if files exist, and Check if a folder is empty. False is no error for them."""
 
-from pykitchen.api import Entry, Result, Tags, locate, tag
-from pykitchen.entries.files.finding import files_in, folder_at
+from pykitchen.api import Entry, Result, locate, tag
+from pykitchen.entries.files.finding import FileName, FileTags, files_in, folder_at
 from pykitchen.variables import Variables, is_true
 
 
-class OneFile(Tags):
-    name: str = tag("filename", "A file or folder.", variables=True)
+class OneFile(FileTags):
+    name: FileName = tag("filename", "A file or folder.", variables=True)
 
 
 class FileExists(Entry[OneFile]):
@@ -14,8 +14,8 @@ class FileExists(Entry[OneFile]):
         return previous.but(ok=locate(self.settings.name).exists())
 
 
-class ManyFiles(Tags):
-    names: tuple[str, ...] = tag("fields/field/name", "Files or folders.", variables=True)
+class ManyFiles(FileTags):
+    names: tuple[FileName, ...] = tag("fields/field/name", "Files or folders.", variables=True)
     no_effect = ("filename",)
 
 
@@ -27,8 +27,8 @@ class FilesExist(Entry[ManyFiles]):
         return _answer(previous, len(missing), self.variables)
 
 
-class Folder(Tags):
-    name: str = tag("foldername", "The folder.", variables=True)
+class Folder(FileTags):
+    name: FileName = tag("foldername", "The folder.", variables=True)
     subfolders: bool = tag("include_subfolders", "Files in its subfolders count too.")
     has_wildcard: bool = tag("specify_wildcard", "Only some files count.")
     wildcard: str = tag("wildcard", "Those files.", variables=True)

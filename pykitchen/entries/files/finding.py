@@ -2,6 +2,7 @@
 
 import os
 
+from pykitchen import storage
 from pykitchen.api import File, KettleError, Tags, tag
 from pykitchen.steps.files.selection import Choice, Kind, select
 from pykitchen.storage import LocalFile
@@ -9,10 +10,22 @@ from pykitchen.values import java_regex
 from pykitchen.values.date_mask import format_instant
 
 
+class FileName(str):
+    """A setting that names a file or folder."""
+
+
+class FileTags(Tags):
+    """Settings whose `FileName`s are refused before the run if their storage cannot be handled."""
+
+    def validate(self) -> None:
+        for name in self.find(FileName):
+            storage.check(name)
+
+
 class Place(Tags):
     """A line of an entry's grid. Variables are replaced when it is used."""
 
-    name: str = tag("name|source_filefolder", "A file or folder.")
+    name: FileName = tag("name|source_filefolder", "A file or folder.")
     wildcard: str = tag("filemask|wildcard", "A regular expression for the whole of the names in a folder.")
 
 
@@ -80,6 +93,13 @@ def same(one: File, other: File) -> bool:
     if isinstance(one, LocalFile) and isinstance(other, LocalFile):
         return os.path.realpath(one.path) == os.path.realpath(other.path)
     return one.url == other.url
+
+
+def not_root(file: File) -> File:
+    """A place that files are removed from. An empty variable easily makes that `/`."""
+    if file.parent.url == file.url:
+        raise KettleError(f"Nothing is deleted or moved in {file}: that is the root folder. Is a variable empty?")
+    return file
 
 
 def existing(file: File) -> File:

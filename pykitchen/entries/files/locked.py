@@ -2,13 +2,13 @@
 
 import os
 
-from pykitchen.api import KettleError, Result, Tags, locate, tag
-from pykitchen.entries.files.finding import Place, files_in
+from pykitchen.api import KettleError, Result, locate, tag
+from pykitchen.entries.files.finding import FileTags, Place, files_in
 from pykitchen.entries.files.tally import Tallying
 from pykitchen.storage import LocalFile
 
 
-class Settings(Tags):
+class Settings(FileTags):
     places: tuple[Place, ...] = tag("fields/field", "What to check.")
     from_rows: bool = tag("arg_from_previous", "The result rows give the name and the wildcard.")
     subfolders: bool = tag("include_subfolders", "Check in subfolders too.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum
 
 from pykitchen.api import Batch, File, KettleError, Result, locate, tag
-from pykitchen.entries.files.finding import Place, existing, files_in, matches
+from pykitchen.entries.files.finding import FileTags, Place, existing, files_in, matches
 from pykitchen.entries.files.tally import Tallying
 from pykitchen.entries.logic.comparison import Comparison, number
 
@@ -31,7 +31,7 @@ class Line(Place):
     subfolders: str = tag("include_subFolders", "Y to count subfolders too.")
 
 
-class Settings(Comparison):
+class Settings(Comparison, FileTags):
     source: Source = tag("source_files", "Where the files are named.")
     lines: tuple[Line, ...] = tag("fields/field", "The listed files.")
     result_wildcard: str = tag("result_filenames_wildcard", "The result files that count.", variables=True)

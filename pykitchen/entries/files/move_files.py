@@ -4,7 +4,16 @@ from contextlib import suppress
 from enum import Enum
 
 from pykitchen.api import File, KettleError, Result, tag
-from pykitchen.entries.files.finding import Stamp, behind_link, folder_at, is_link, move, same, unused
+from pykitchen.entries.files.finding import (
+    FileName,
+    Stamp,
+    behind_link,
+    folder_at,
+    is_link,
+    move,
+    same,
+    unused,
+)
 from pykitchen.entries.files.tally import Success, counted
 from pykitchen.entries.files.transfer import Transfer, TransferSettings
 
@@ -30,7 +39,7 @@ class Settings(TransferSettings):
     flatten: bool = tag("DoNotKeepFolderStructure", "Put files of subfolders into the destination itself.")
     stamp: Stamp = tag(".", "The time in the new names.")
     if_exists: IfExists = tag("iffileexists", "What to do with a file whose target exists.")
-    other_folder: str = tag("destinationFolder", "Where `move_file` puts it.", variables=True)
+    other_folder: FileName = tag("destinationFolder", "Where `move_file` puts it.", variables=True)
     make_other_folder: bool = tag("create_move_to_folder", "Create that folder.")
     other_stamp: OtherStamp = tag(".", "The time in its name there.")
     if_other_exists: IfExists = tag("ifmovedfileexists", "What to do if it exists there too.")

@@ -2,12 +2,22 @@
 
 from enum import Enum
 
-from pykitchen.api import Entry, File, KettleError, Result, Tags, locate, tag
-from pykitchen.entries.files.finding import Place, Stamp, existing, files_in, folder_at, matches, move
+from pykitchen.api import Entry, File, KettleError, Result, locate, tag
+from pykitchen.entries.files.finding import (
+    FileName,
+    FileTags,
+    Place,
+    Stamp,
+    existing,
+    files_in,
+    folder_at,
+    matches,
+    move,
+)
 from pykitchen.entries.files.tally import Success, Tallying, counted
 
 
-class Adding(Tags):
+class Adding(FileTags):
     places: tuple[Place, ...] = tag("fields/field", "What to add.")
     from_rows: bool = tag("arg_from_previous", "The result rows give the name and the wildcard.")
     subfolders: bool = tag("include_subfolders", "Add files in subfolders too.")
@@ -26,7 +36,7 @@ class AddResultFiles(Tallying[Adding]):
         return self.outcome(previous.but(files={}) if s.clear else previous)
 
 
-class Choosing(Tags):
+class Choosing(FileTags):
     has_wildcard: bool = tag("specify_wildcard", "Take only some of the result files.")
     wildcard: str = tag("wildcard", "The names to take.", variables=True)
     exclusion: str = tag("wildcardexclude", "The names to leave.", variables=True)
@@ -50,7 +60,7 @@ class Action(Enum):
 
 class Processing(Choosing):
     action: Action = tag("action", "What to do with the files.")
-    folder: str = tag("destination_folder", "Where they go.", variables=True)
+    folder: FileName = tag("destination_folder", "Where they go.", variables=True)
     make_folder: bool = tag("CreateDestinationFolder", "Create that folder.")
     stamp: Stamp = tag(".", "The time in the new names.")
     overwrite: bool = tag("OverwriteFile", "Replace existing files; otherwise they are skipped.")

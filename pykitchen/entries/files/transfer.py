@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from pykitchen.api import File, KettleError, Result, Tags, tag
-from pykitchen.entries.files.finding import existing, files_in, folder_at, relative
+from pykitchen.entries.files.finding import FileName, FileTags, existing, files_in, folder_at, not_root, relative
 from pykitchen.entries.files.tally import Tallying
 from pykitchen.steps.files.selection import Kind, Locating
 
@@ -13,13 +13,13 @@ _SPOON_PREFIX = re.compile(r"^EMPTY_(?:SOURCE|DEST)_URL-\d+-")
 
 
 class Pair(Tags):
-    source: str = tag("source_filefolder", "A file or folder.")
-    destination: str = tag("destination_filefolder", "Where it goes.")
+    source: FileName = tag("source_filefolder", "A file or folder.")
+    destination: FileName = tag("destination_filefolder", "Where it goes.")
     wildcard: str = tag("wildcard", "A regular expression for the whole of the names in a folder.")
     no_effect = ("source_configuration_name", "destination_configuration_name")
 
 
-class TransferSettings(Tags):
+class TransferSettings(FileTags):
     pairs: tuple[Pair, ...] = tag("fields/field", "What goes where.")
     from_rows: bool = tag("arg_from_previous", "The result rows give source, destination and wildcard.")
     subfolders: bool = tag("include_subfolders", "Take files in subfolders too.")
@@ -27,6 +27,10 @@ class TransferSettings(Tags):
     to_file: bool = tag("destination_is_a_file", "The destination names the file, not its folder.")
     make_folder: bool = tag("create_destination_folder", "Create the destination's folder.")
     add_to_result: bool = tag("add_result_filesname", "Add the new files to the result files.")
+
+    @property
+    def removes(self) -> bool:
+        return True
 
 
 T = TypeVar("T", bound=TransferSettings)
@@ -53,6 +57,8 @@ class Transfer(Locating, Tallying[T]):
         s = self.settings
         if s.to_file and source.is_folder():
             raise KettleError(f"The folder {source} cannot become the file {destination}")
+        if s.removes:
+            not_root(source)
         folder_at(destination.parent if s.to_file else destination, s.make_folder)
         if not source.is_folder():
             yield source, destination.child(source.name) if destination.is_folder() else destination

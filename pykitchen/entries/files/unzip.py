@@ -8,9 +8,19 @@ import zipfile
 from collections.abc import Callable
 from enum import Enum
 
-from pykitchen.api import File, KettleError, Result, Tags, locate, tag
+from pykitchen.api import File, KettleError, Result, locate, tag
 from pykitchen.entries.files import archiving
-from pykitchen.entries.files.finding import Stamp, existing, files_in, folder_at, matches, unused, with_suffix
+from pykitchen.entries.files.finding import (
+    FileName,
+    FileTags,
+    Stamp,
+    existing,
+    files_in,
+    folder_at,
+    matches,
+    unused,
+    with_suffix,
+)
 from pykitchen.entries.files.tally import Success, Tallying, counted, row_texts
 from pykitchen.storage import LocalFile
 
@@ -40,11 +50,11 @@ _REPLACES: dict[IfExists, Callable[[int, int], bool]] = {
 }
 
 
-class Settings(Tags):
-    source: str = tag("zipfilename", "An archive, or a folder of them.", variables=True)
+class Settings(FileTags):
+    source: FileName = tag("zipfilename", "An archive, or a folder of them.", variables=True)
     source_wildcard: str = tag("wildcardSource", "The whole paths of the archives in a folder.", variables=True)
     from_rows: bool = tag("isfromprevious", "The result rows give those two.")
-    folder: str = tag("targetdirectory", "Where to unpack.", variables=True)
+    folder: FileName = tag("targetdirectory", "Where to unpack.", variables=True)
     make_folder: bool = tag("createfolder", "Create that folder.")
     own_folder: bool = tag("rootzip", "Unpack into a subfolder named after the archive.")
     wildcard: str = tag("wildcard", "The members to take, by their whole `zip:` address.", variables=True)

@@ -3,11 +3,12 @@
 import math
 import time
 
-from pykitchen.api import Entry, Result, Tags, locate, tag
+from pykitchen.api import Entry, Result, locate, tag
+from pykitchen.entries.files.finding import FileName, FileTags
 
 
-class Settings(Tags):
-    name: str = tag("filename", "The file or folder.", variables=True)
+class Settings(FileTags):
+    name: FileName = tag("filename", "The file or folder.", variables=True)
     timeout: int = tag("maximum_timeout", "The seconds to wait; 0 for ever.", variables=True)
     cycle: int = tag("check_cycle_time", "The seconds between two looks.", variables=True)
     true_on_timeout: bool = tag("success_on_timeout", "Be true even if it never comes.")

@@ -5,15 +5,18 @@ import time
 import zipfile
 from enum import Enum
 
-from pykitchen.api import File, KettleError, Result, Tags, locate, tag
+from pykitchen.api import File, KettleError, Result, locate, tag
 from pykitchen.entries.files import archiving
 from pykitchen.entries.files.finding import (
+    FileName,
+    FileTags,
     Stamp,
     behind_link,
     existing,
     files_in,
     folder_at,
     matches,
+    not_root,
     relative,
     same,
     unused,
@@ -33,12 +36,12 @@ class IfExists(Enum):
     FAIL = "3"
 
 
-class Settings(Tags):
-    source: str = tag("sourcedirectory", "A file or folder.", variables=True)
+class Settings(FileTags):
+    source: FileName = tag("sourcedirectory", "A file or folder.", variables=True)
     wildcard: str = tag("wildcard", "The names to take from a folder.", variables=True)
     exclusion: str = tag("wildcardexclude", "The names to leave.", variables=True)
     subfolders: bool = tag("include_subfolders", "Take files in subfolders too.")
-    archive: str = tag("zipfilename", "The archive.", variables=True)
+    archive: FileName = tag("zipfilename", "The archive.", variables=True)
     stamp: Stamp = tag(".", "The time in its name.")
     from_rows: bool = tag("isfromprevious", "The result rows give source, wildcard, exclusion and archive.")
     depth: str = tag("stored_source_path_depth", "Parts of a row's file path to store; 0 for all.", variables=True)
@@ -68,6 +71,8 @@ class Zip(Tallying[Settings]):
 
     def _zip(self, source: File, wildcard: str, exclusion: str, archive: File) -> File:
         s = self.settings
+        if s.afterwards.action > 0:
+            not_root(source)
         folder_at(archive.parent, s.make_folder)
         if archive.exists() and s.if_exists == IfExists.FAIL:
             raise KettleError(f"{archive} exists already")

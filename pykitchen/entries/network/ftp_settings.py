@@ -35,6 +35,7 @@ class FtpServer(Tags):
     proxy_user: str = tag("proxy_username", "Its user.", variables=True)
     proxy_password: Password = tag("proxy_password", "Its password.")
     socks_host: str = tag("socksproxy_host", "Not supported.", variables=True)
+    no_effect = ("socksproxy_port", "socksproxy_username", "socksproxy_password")
 
     def validate(self) -> None:
         if self.socks_host:

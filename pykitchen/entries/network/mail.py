@@ -8,7 +8,7 @@ from pykitchen.values.date_mask import format_instant
 
 
 class Settings(mailing.MailSettings):
-    server: str = tag("server", "The SMTP server.", variables=True)
+    host: str = tag("server", "The SMTP server.", variables=True)
     port: int | None = tag("port", "Its port; otherwise 25, or 465 for SSL.", variables=True)
     user: str = tag("auth_user", "The user.", variables=True)
     password: Password = tag("auth_password", "The password.")
@@ -24,6 +24,10 @@ class Settings(mailing.MailSettings):
     contact_phone: str = tag("contact_phone", "Their number.", variables=True)
     attaches: bool = tag("include_files", "Attach result files.")
     kinds: tuple[FileKind, ...] = tag("filetypes/filetype", "The kinds of result file to attach.")
+
+    @property
+    def server(self) -> mail.Server:
+        return mail.Server(self.host, self.port, self.security, self.user if self.logs_in else None, self.password)
 
 
 class Mail(Entry[Settings]):
@@ -43,9 +47,7 @@ class Mail(Entry[Settings]):
             headers=s.headers,
             attachments=[*self._attachments(previous), *mailing.embedded(shown, self.log)],
         )
-        mail.send(
-            letter, mail.Server(s.server, s.port, s.security, s.user if s.logs_in else None, s.password), self.stop
-        )
+        mail.send(letter, s.server, self.stop)
         return previous.passed()
 
     def _attachments(self, previous: Result) -> list[mail.Attachment]:

@@ -1,12 +1,13 @@
 """XSD validator. An invalid file is false, but no error."""
 
-from pykitchen.api import Entry, Result, Tags, locate, tag
+from pykitchen.api import Entry, Result, locate, tag
+from pykitchen.entries.files.finding import FileName, FileTags
 from pykitchen.steps.xml_tools.schema import Schema
 
 
-class Settings(Tags):
-    document: str = tag("xmlfilename", "The XML file.", variables=True)
-    schema: str = tag("xsdfilename", "The schema.", variables=True)
+class Settings(FileTags):
+    document: FileName = tag("xmlfilename", "The XML file.", variables=True)
+    schema: FileName = tag("xsdfilename", "The schema.", variables=True)
     external_entities: bool = tag("allowExternalEntities", "The XML file may include local files as entities.")
 
 

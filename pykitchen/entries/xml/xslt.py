@@ -3,7 +3,7 @@
 from enum import Enum
 
 from pykitchen.api import File, KettleError, Result, Tags, locate, tag
-from pykitchen.entries.files.finding import unused
+from pykitchen.entries.files.finding import FileName, FileTags, unused
 from pykitchen.entries.files.tally import Tallying, counted, row_texts
 from pykitchen.steps.xml_tools.stylesheet import Stylesheet
 
@@ -20,10 +20,10 @@ class Named(Tags):
     value: str = tag("value|field", "Its value.", variables=True)
 
 
-class Settings(Tags):
-    document: str = tag("xmlfilename", "The XML file.", variables=True)
-    stylesheet: str = tag("xslfilename", "The stylesheet.", variables=True)
-    output: str = tag("outputfilename", "The file to write.", variables=True)
+class Settings(FileTags):
+    document: FileName = tag("xmlfilename", "The XML file.", variables=True)
+    stylesheet: FileName = tag("xslfilename", "The stylesheet.", variables=True)
+    output: FileName = tag("outputfilename", "The file to write.", variables=True)
     from_rows: bool = tag("filenamesfromprevious", "The result rows give those three.")
     if_exists: IfExists = tag("iffileexists", "0 makes a new name, 1 does nothing, 2 fails.")
     add_to_result: bool = tag("addfiletoresult", "Add it to the result files.")
@@ -37,7 +37,7 @@ class Xslt(Tallying[Settings]):
 
     def run(self, previous: Result) -> Result:
         s = self.settings
-        listed = [[s.document, s.stylesheet, s.output]]
+        listed: list[list[str]] = [[s.document, s.stylesheet, s.output]]
         for names in self.each(row_texts(previous.rows, "XML", "stylesheet", "output") if s.from_rows else listed):
             with self.attempt():
                 self._transform(*map(locate, names))

@@ -90,4 +90,4 @@ def embedded(images: Iterable[Image], log: Log) -> Iterator[Attachment]:
 
 def _check_size(size: int) -> None:
     if size > MAX_ATTACHED_BYTES:
-        raise KettleError(f"The files to attach come to more than {MAX_ATTACHED_BYTES >> 20} MB; send a link instead")
+        raise KettleError(f"The files to attach come to more than {MAX_ATTACHED_BYTES >> 20} MiB; send a link instead")
