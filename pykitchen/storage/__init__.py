@@ -9,17 +9,17 @@ from urllib.parse import unquote
 from pykitchen import system
 from pykitchen.errors import KettleError, MissingExtra, Unsupported
 from pykitchen.storage import path_map
-from pykitchen.storage.address import normal, split
+from pykitchen.storage.address import escaped, normal, split
 from pykitchen.storage.context import working_for
 from pykitchen.storage.file import File
 from pykitchen.storage.local import LocalFile
 
 __all__ = ["File", "LocalFile", "check", "locate", "working_for"]
 
-_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9]+):(?=[/\\]|[a-zA-Z][a-zA-Z0-9]*:)")
 _HDFS = ("hdfs", "webhdfs", "swebhdfs", "hc")
 _S3 = ("s3", "s3n", "s3a")
 _ARCHIVES = ("zip", "jar", "tar", "tgz", "tbz2", "gz", "bz2")
+_SCHEME = re.compile(rf"({'|'.join(_ARCHIVES)}|[a-z][a-z0-9]+(?=:(?:[/\\]|[a-z][a-z0-9]*:))):", re.IGNORECASE)
 _EXTRAS = {
     **dict.fromkeys(_HDFS, ("hdfs", "hadoop")),
     **dict.fromkeys(_S3, ("boto3", "s3")),
@@ -33,15 +33,20 @@ def locate(name: str, base: Path | None = None) -> File:
     if not name.strip():
         raise KettleError("A file name is empty")
     if found := path_map.mapped(_plain(name)):
-        root, rest = _located(found[0], base), found[1]
-        return LocalFile(path_map.case_blind(root.path, rest)) if isinstance(root, LocalFile) else root.child(rest)
-    return _located(name, base)
+        target, rest = found
+        if _is_local(target):
+            return LocalFile(path_map.case_blind(_local(target, base).path, rest))
+        name = f"{target}/{escaped(rest) if _is_local(name) else rest}"
+    return _local(name, base) if _is_local(name) else _at_url(name.strip(), base)
 
 
 def check(name: str) -> None:
     """Raise `Unsupported` if files of this name's scheme cannot be handled. Nothing is opened."""
     found = path_map.mapped(_plain(name))
-    name = found[0] if found else name
+    _check(found[0] if found else name)
+
+
+def _check(name: str) -> None:
     scheme = _scheme(name)
     if scheme in _ARCHIVES:
         check(name[len(scheme) + 1 :])
@@ -59,6 +64,10 @@ def _scheme(name: str) -> str:
     return found[1].lower() if found else ""
 
 
+def _is_local(name: str) -> bool:
+    return _scheme(name) in ("", "file")
+
+
 def _plain(name: str) -> str:
     """With forward slashes, and a `file:` URL as its path."""
     path = name.replace("\\", "/")
@@ -69,12 +78,9 @@ def _plain(name: str) -> str:
     return ("//" if is_share else "/") + path.lstrip("/")
 
 
-def _located(name: str, base: Path | None) -> File:
+def _at_url(name: str, base: Path | None) -> File:
     scheme = _scheme(name)
-    if scheme in ("", "file"):
-        return _local(name, base)
-    check(name)
-    name = name.strip()
+    _check(name)
     if scheme in _ARCHIVES:
         from pykitchen.storage.archives import inside
 
@@ -86,11 +92,7 @@ def _located(name: str, base: Path | None) -> File:
 
 def _local(name: str, base: Path | None) -> LocalFile:
     path_map.refuse_unmapped(name)
-    path = _plain(name)
-    if os.name == "nt":
-        path = re.sub("^/+(?=[A-Za-z]:)", "", path)
-    else:
-        path = re.sub("^/+", "/", path)
+    path = re.sub("^/+(?=[A-Za-z]:)" if os.name == "nt" else "^/+(?=/)", "", _plain(name))
     return LocalFile(Path(os.path.normpath((base or system.install_folder()) / path)))
 
 

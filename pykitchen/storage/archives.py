@@ -153,7 +153,7 @@ class Compressed(_Inside):
         ):
             yield content
 
-    replace = write  # type: ignore[assignment]
+    replace = write
 
     def make_folder(self) -> None:
         self.archive.parent.make_folder()

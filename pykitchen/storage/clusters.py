@@ -1,5 +1,7 @@
 """Named clusters, as Spoon keeps them in its metastore."""
 
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from lxml import etree
@@ -39,6 +41,16 @@ def address(name: str, values: dict[str, str]) -> Address:
     host, port, user = (context.variables().expand(values.get(key, "")).strip() for key in keys)
     server, _ = split(f"hdfs://{host}:{port}/")
     return Address("hdfs", server.host, server.port, user)
+
+
+def on_cluster(name: str, cluster: Address | None) -> str:
+    """A path or an `hdfs:` URL as a URL of this cluster. Any other URL, and any name without a cluster, stays."""
+    if not (cluster and cluster.host) or re.match(r"(?!hdfs:)\w\w+:", name):
+        return name
+    if not name.startswith("hdfs:"):
+        return f"{cluster.url}/{name.lstrip('/')}"
+    given, path = split(name)
+    return replace(cluster, user=cluster.user or given.user).url + path
 
 
 def resolved(url: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, Self
 
 import hdfs
 import requests
+import urllib3
 
 from pykitchen import system
 from pykitchen.errors import KettleError
@@ -88,7 +89,7 @@ class HdfsFile(RemoteFile):
                 text = "The cluster asks for Kerberos, which is not supported for HDFS"
             reason = text.strip().partition("\n")[0][:300]
             raise self.error(_ERROR_CODES.get(error.exception, errno.EIO), reason) from None
-        except (requests.RequestException, requests.packages.urllib3.exceptions.HTTPError) as error:
+        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise self.error(errno.EIO, self._unreachable(error)) from None
 
     def _unreachable(self, error: Exception) -> str:

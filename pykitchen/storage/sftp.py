@@ -32,7 +32,7 @@ class _Connection:
 
     def serve(self, request: Callable[[paramiko.SFTPClient], T]) -> T:
         with self.lock:
-            if not self.sftp or self.sftp.sock.closed:  # type: ignore[union-attr]
+            if not self.sftp or self.sftp.sock.closed:
                 self.close()
                 self.client = ssh.connect(self.login)
                 self.sftp = ssh.open_sftp(self.client)

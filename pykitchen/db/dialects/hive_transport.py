@@ -1,0 +1,129 @@
+"""The way to a HiveServer2: what a connection's options say about transport and login."""
+
+import base64
+import importlib.util
+import re
+import socket
+import ssl
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pykitchen.db import options
+from pykitchen.errors import MissingExtra, Unsupported
+from pykitchen.model.connection import Connection
+from pykitchen.net import calls
+
+_KNOWN = {
+    *("auth", "principal", "ssl", "transportmode", "httppath", "user", "password"),
+    *("authmech", "krbservicename", "krbhostfqdn", "uid", "pwd"),
+    *("krbrealm", "fetchsize", "pentaho_hive_major_version", "pentahonamedcluster", "usenativequery"),  # no effect
+}
+
+
+@dataclass(frozen=True)
+class Route:
+    connection: Connection
+    database: str
+    options: dict[str, str]
+    """The driver's, with their names in lower case."""
+    configuration: dict[str, str]
+    """The server's own settings, for the session."""
+
+    @classmethod
+    def of(cls, connection: Connection) -> Self:
+        """Options also stand behind the database's name, as in a JDBC URL: `db;auth=noSasl?mapred.job.name=a`."""
+        database, *pairs = re.split("[;?]", connection.database)
+        given = dict(pair.strip().partition("=")[::2] for pair in pairs if pair.strip()) | connection.options
+        configuration = {name: value for name, value in given.items() if "." in name}
+        own = {name.lower(): value for name, value in given.items() if name not in configuration}
+        return cls(connection, database.strip() or "default", own, configuration)
+
+    @property
+    def mechanism(self) -> str:
+        """That of SASL; empty for none."""
+        simba, auth = self.options.get("authmech"), self.options.get("auth", "").lower()
+        if simba == "1" or "principal" in self.options:
+            return "GSSAPI"
+        bare = self.connection.type.startswith("IMPALA") and not (simba or auth)
+        return "" if bare or simba == "0" or auth == "nosasl" else "PLAIN"
+
+    @property
+    def user(self) -> str:
+        return self.connection.user or self.options.get("user") or self.options.get("uid") or "anonymous"
+
+    def check(self) -> None:
+        name = f"The connection [{self.connection.name}]"
+        if not all(map(importlib.util.find_spec, ("pyhive", "thrift_sasl", "puresasl"))):
+            raise MissingExtra(name, "hadoop")
+        for option in sorted(self.options.keys() - _KNOWN - options.TUNING):
+            raise Unsupported(f"{name} has the option [{option}], which is not supported")
+        if self.mechanism == "GSSAPI" and self._over_http:
+            raise Unsupported(f"{name} uses Kerberos over HTTP, which is not supported")
+        if self.mechanism == "GSSAPI" and not any(map(importlib.util.find_spec, ("kerberos", "winkerberos"))):
+            raise MissingExtra(f"{name}, which uses Kerberos,", "kerberos")
+
+    def transport(self) -> "Wire":
+        """Not yet open."""
+        from thrift.transport import THttpClient, TSocket, TSSLSocket, TTransport
+
+        usual = 21050 if self.connection.type.startswith("IMPALA") else 10000
+        host, port = self.connection.host or "localhost", options.port(self.connection, usual)
+        trust = self._trust()
+        password = self.connection.password or self.options.get("password") or self.options.get("pwd") or "anonymous"
+        if self._over_http:
+            url = f"http{'s' * bool(trust)}://{host}:{port}/{self.options.get('httppath', 'cliservice').lstrip('/')}"
+            web = THttpClient.THttpClient(url, ssl_context=trust)
+            login = base64.b64encode(f"{self.user}:{password}".encode()).decode()
+            web.setCustomHeaders({"Authorization": f"Basic {login}"})
+            return Wire(web, web)
+        plain = TSSLSocket.TSSLSocket(host, port, ssl_context=trust) if trust else TSocket.TSocket(host, port)
+        if not self.mechanism:
+            return Wire(TTransport.TBufferedTransport(plain), plain)
+        from pyhive.hive import get_installed_sasl
+        from thrift_sasl import TSaslClientTransport
+
+        service, _, server = self.options.get("principal", "").partition("@")[0].partition("/")
+        service = service or self.options.get("krbservicename", "hive")
+        server = (server or self.options.get("krbhostfqdn", host)).replace("_HOST", host)
+        arguments = server, self.mechanism, service, self.user, password
+        return Wire(TSaslClientTransport(lambda: get_installed_sasl(*arguments), self.mechanism, plain), plain)
+
+    @property
+    def _over_http(self) -> bool:
+        return self.options.get("transportmode", "").lower() == "http"
+
+    def _trust(self) -> ssl.SSLContext | None:
+        return calls.tls_context() if self.options.get("ssl", "").lower() in ("true", "1") else None
+
+
+@dataclass(frozen=True)
+class Wire:
+    transport: Any
+    beneath: Any
+    """The part of it that has the socket."""
+
+    def client(self) -> Any:
+        """It decodes answers natively where Thrift can, which PyHive's own client does not."""
+        from TCLIService.TCLIService import Client
+        from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
+
+        protocol = TBinaryProtocolAccelerated(self.transport)
+        if decode := protocol._fast_decode:
+            protocol._fast_decode = lambda struct, source, layout: decode(struct, source, _modern(layout))
+        protocol._fast_encode = None
+        return Client(protocol)
+
+    def wait_at_most(self, seconds: float) -> None:
+        self.beneath.setTimeout(seconds * 1000)
+
+    def hang_up(self) -> None:
+        handle: socket.socket | None = getattr(self.beneath, "handle", None)
+        calls.hang_up(handle)
+
+
+def _modern(layout: Any) -> Any:
+    """PyHive's generated code describes a struct with a tuple, where today's Thrift wants a list."""
+    if not isinstance(layout, tuple):
+        return layout
+    parts = tuple(map(_modern, layout))
+    return list(parts) if parts and isinstance(parts[0], type) else parts

@@ -1,0 +1,5 @@
+"""Job entries for Hadoop."""
+
+TYPES = {
+    "HadoopCopyFilesPlugin": "copy_files.HadoopCopyFiles",
+}

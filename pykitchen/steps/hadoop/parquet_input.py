@@ -1,0 +1,80 @@
+"""Parquet input: files, or folders of them as Hive and Spark write them."""
+
+import errno
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from pykitchen import storage
+from pykitchen.api import Batch, File, KettleError, Step, Tags, locate, tag
+from pykitchen.errors import LoadError
+from pykitchen.steps.hadoop.loaded import LoadedField
+from pykitchen.steps.hadoop.parquet_output import require
+
+
+class Settings(Tags):
+    names: tuple[str, ...] = tag("file/name", "The files or folders.", variables=True, inject="FILENAME")
+    allow_empty: bool = tag("ignore_empty_folder", "A folder may hold no file.", inject="IGNORE_EMPTY_FOLDER")
+    fields: tuple[LoadedField, ...] = tag("fields/field", "The fields to read.")
+    no_effect = (
+        "passing_through_fields",
+        *(f"file/{name}" for name in ("environment", "filemask", "exclude_filemask")),
+        *(f"file/{name}" for name in ("file_required", "include_subfolders")),
+    )
+
+    def validate(self) -> None:
+        require()
+        if not (self.names and self.fields):
+            raise LoadError("A file and its fields must be listed")
+        for name in self.names:
+            storage.check(name)
+
+
+class ParquetInput(Step[Settings]):
+    def run(self) -> Iterator[Batch]:
+        for _ in self.read() if self.copy.has_input else ():  # an earlier step may be writing the file
+            pass
+        for place in map(locate, self.settings.names):
+            if not place.exists():
+                raise place.error(errno.ENOENT)
+            files = list(_files(place))
+            if not files and not self.settings.allow_empty:
+                raise KettleError(f"The folder {place} holds no file")
+            for file in files:
+                yield from self._batches(file)
+        yield Batch.nulls(field.field for field in self.settings.fields)
+
+    def _batches(self, file: File) -> Iterator[Batch]:
+        import pyarrow.parquet
+
+        fields = self.settings.fields
+        with file.read() as stream:
+            try:
+                parquet = pyarrow.parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False)
+                present = parquet.schema_arrow.names
+                for path in (field.path for field in fields if field.path not in present):
+                    raise KettleError(f"{file} has no column [{path}]; it has: {', '.join(present)}")
+                wanted = list({field.path for field in fields})
+                for rows in parquet.iter_batches(self.batch_rows, columns=wanted, use_threads=False):
+                    self.counts.input += len(rows)
+                    yield Batch.of(field.column(_series(rows[field.path]), file) for field in fields)
+            except (pyarrow.ArrowException, OSError) as error:
+                if isinstance(error, OSError) and error.filename:
+                    raise
+                raise KettleError(f"{file} is damaged or not a Parquet file: {error}") from None
+
+
+def _series(array: Any) -> pl.Series:
+    """Polars has no decimals of more than 38 digits."""
+    return pl.Series(array.cast("string") if str(array.type).startswith("decimal256") else array)
+
+
+def _files(place: File) -> Iterator[File]:
+    """Without `_SUCCESS`, checksums and unfinished files."""
+    if not place.is_folder():
+        yield place
+        return
+    for child in place.children():
+        if not child.name.startswith(("_", ".")):
+            yield from _files(child)

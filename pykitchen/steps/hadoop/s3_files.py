@@ -1,0 +1,48 @@
+"""S3 CSV input and S3 file output: the text file steps, with keys of their own."""
+
+from dataclasses import replace
+
+from pykitchen import storage, system
+from pykitchen.api import File, Password, Step, Tags, locate, tag
+from pykitchen.steps.files import csv_input, text_file_output
+
+
+class Keys(Tags):
+    access: Password = tag("access_key|aws_access_key", "The access key; blank for AWS's usual places.")
+    secret: Password = tag("secret_key|aws_secret_key", "The secret key.")
+
+    def validate(self) -> None:
+        storage.check("s3://")
+
+    def given_to(self, file: File) -> File:
+        from pykitchen.storage.s3 import S3File
+
+        if not isinstance(file, S3File) or not self.access or system.switch("KETTLE_USE_AWS_DEFAULT_CREDENTIALS"):
+            return file
+        return replace(file, address=replace(file.address, user=self.access, password=self.secret))
+
+
+class InputSettings(csv_input.GzipSettings):
+    no_effect = ("max_line_size",)
+
+    bucket: str = tag("bucket", "The bucket.", variables=True, required=True, inject="BUCKET")
+    keys: Keys = tag(".", "The login.")
+
+
+class OutputSettings(text_file_output.Settings):
+    keys: Keys = tag(".", "The login.")
+
+
+class S3CsvInput(csv_input.CsvReading[InputSettings]):
+    error_code = None
+    by_name = False
+
+    def locate(self, name: str) -> File:
+        return self.settings.keys.given_to(locate(f"s3://s3/{self.settings.bucket}").child(name))
+
+
+class S3FileOutput(text_file_output.TextFileOutput, Step[OutputSettings]):
+    settings: OutputSettings
+
+    def locate(self, name: str) -> File:
+        return self.settings.keys.given_to(locate(name))

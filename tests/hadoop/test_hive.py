@@ -1,0 +1,164 @@
+import socket
+import threading
+from contextlib import closing
+from datetime import date, datetime
+from decimal import Decimal
+
+import pytest
+from lxml import etree
+
+from pykitchen.db import dialects
+from pykitchen.db.dialects.hive import Hive
+from pykitchen.db.dialects.hive_transport import Route
+from pykitchen.errors import KettleError, Stopped, Unsupported
+from pykitchen.model.connection import Connection
+from pykitchen.model.xml import parse
+from pykitchen.stop import Stop
+from pykitchen.variables import Variables
+from tests.hadoop.samples import EVERY_TYPE, avro_output, parquet_input, parquet_output, sample, stored
+from tests.support import hadoop
+from tests.support.kettle import error, grid, rows, step, xml
+
+COLUMNS = ", ".join(f"{name} {types[-1]}" for name, types in EVERY_TYPE.items())
+ONCE = {"batch_sizes": [50_000]}
+
+
+def as_pyhive_gives(values):
+    """Dates as text, timestamps without a zone."""
+    return [(*row[:-2], row[-2] and str(row[-2]), row[-1] and row[-1].replace(tzinfo=None)) for row in values]
+
+
+def query(sql, **options):
+    return step("TableInput", connection="hive", sql=sql, **options)
+
+
+def loaded(settings):
+    return Connection.load(parse(etree.tostring(xml("connection", settings)), "test"), Variables())
+
+
+def test_hive_reads_every_avro_type_and_codec(hive, url, name):
+    expected = []
+    for codec in ("none", "deflate", "snappy"):
+        for nullable in (True, False):
+            source, values = sample(nullable, times=6)
+            rows(
+                source,
+                avro_output(stored(nullable), filename=f"{url}/{codec}{nullable}.avro", compression=codec),
+                **ONCE,
+            )
+            expected += as_pyhive_gives(values)
+    found = hive(f"create table {name} ({COLUMNS}) stored as avro location '/{name}'", f"select * from {name}")
+    assert sorted(found, key=repr) == sorted(expected, key=repr)
+
+
+def test_hive_reads_every_parquet_type_and_codec_and_we_read_its_files(hive, url, name, cluster):
+    source, values = sample()
+    for codec, timestamp in [("None", 23), ("Snappy", 16), ("GZIP", 16)]:
+        fields = stored(parquet=True)
+        fields[-1]["type"] = timestamp
+        passed = rows(source, parquet_output(fields, filename=f"{url}/{codec}", compression=codec), **ONCE)
+    found = hive(
+        f"create table {name} ({COLUMNS}) stored as parquet location '/{name}'",
+        f"create table {name}_copy stored as parquet location '/{name}_copy' as select * from {name}",
+        f"select * from {name}",
+    )
+    assert sorted(found, key=repr) == sorted(as_pyhive_gives(values * 3), key=repr)
+    copy = rows(parquet_input({name: types[0] for name, types in EVERY_TYPE.items()}, f"{url}_copy"), **ONCE)
+    assert sorted(copy, key=repr) == sorted(passed * 3, key=repr)
+
+
+@pytest.fixture
+def statements(monkeypatch):
+    sent, execute = [], Hive.execute_text
+    monkeypatch.setattr(Hive, "execute_text", lambda self, sql: sent.append(sql) or execute(self, sql))
+    return sent
+
+
+@pytest.mark.parametrize("kind", ["HIVE2", "SPARKSIMBA"])
+def test_table_output_sends_many_rows_a_statement_and_table_input_reads_them(hive, name, statements, kind):
+    hive(f"create table {name} ({COLUMNS}) stored as parquet")
+    source, values = sample(times=50)
+    connections = [hive.connection(type=kind)]
+    output = step("TableOutput", connection="hive", table=f"default.{name}", commit=1, truncate=True)
+    passed = rows(source, output, connections=connections, **ONCE)
+    assert [sql.split()[0] for sql in statements] == ["TRUNCATE", "INSERT"]
+    assert hive(f"select * from {name}") == as_pyhive_gives(values)
+    assert rows(query(f"select * from {name};"), connections=connections, **ONCE) == passed
+
+
+def test_a_refused_row_goes_to_the_error_hop_and_no_other_is_stored_twice(hive, name, monkeypatch):
+    monkeypatch.setattr(Hive, "statement_rows", 2)
+    hive(f"create table {name} (code varchar(2)) stored as parquet")
+    output = step("TableOutput", connection="hive", table=name)
+    handling = {"source_step": "TableOutput", "target_step": "Dummy"}
+    flow = grid("code", ["a", "b", "c", "too long", "d"]), output, step("Dummy")
+    assert rows(*flow, errors=[handling], connections=[hive.connection()], **ONCE) == [("too long",)]
+    assert sorted(hive(f"select * from {name}")) == [("a",), ("b",), ("c",), ("d",)]
+
+
+def test_arguments_stay_values(hive, name):
+    text = "it's '' \\ ${system:user.name} ? % \"x\"; -- 中"
+    source = grid("s, d:Date:yyyy-MM-dd HH:mm, n:BigNumber, x:Number", [[text, "2019-05-19 01:02", "1.50", "1E10"]])
+    sql = "select ? s, '?%' /* ? */ q, to_date(?) d, ? n, ? x"
+    connections = [hive.connection()]
+    assert rows(source, query(sql, lookup="grid"), connections=connections, **ONCE) == [
+        (text, "?%", datetime.combine(date(2019, 5, 19), datetime.min.time()), Decimal("1.5"), 1e10)
+    ]
+    arguments = {"argument": [{"name": "s"}, {"name": "s"}]}
+    sql = f"create table {name} stored as parquet as select '?' a, \"?\" b"
+    paste = step("ExecSQL", connection="hive", sql=sql, execute_each_row=True, arguments=arguments)
+    rows(source, paste, connections=connections, **ONCE)
+    assert hive(f"select * from {name}") == [(text, text)]
+
+
+def test_a_long_result_comes_whole_and_a_limit_holds(hive):
+    sql = "select id, if(id % 1000 = 9, null, id) `t.sparse`, null nothing, array(1) list from range(25000)"
+    with closing(dialects.connect(loaded(hive.connection()), Stop())) as session:
+        result = session.fetch(sql)
+        assert result.fields.names == ["id", "sparse", "nothing", "list"]
+        assert result.frame.rows() == [(n, None if n % 1000 == 9 else n, None, "[1]") for n in range(25000)]
+        assert len(session.fetch(sql, limit=3)) == 3
+        assert session.fetch(sql + " where id < 0").fields == result.fields
+
+
+def test_errors_are_short(hive):
+    message = error(query("select * from no_such_table"), connections=[hive.connection()])
+    assert "no_such_table" in message and len(message) < 600 and "at org." not in message
+    assert "no_such_base" in error(query("select 1"), connections=[hive.connection(database="no_such_base")])
+    assert "options auth" in error(query("select 1"), connections=[hive.connection(database="default;auth=noSasl")])
+
+
+def test_a_stop_ends_the_statement_on_the_server(hive):
+    stop = Stop()
+    with closing(dialects.connect(loaded(hive.connection()), stop)) as session, pytest.raises(Stopped):
+        threading.Timer(2, stop.set).start()
+        session.fetch("select max(hash(id)) from range(1000000000000000)")
+    assert hive("select count(*) from range(3)") == [(3,)]  # the server has one worker, so this would wait
+
+
+def test_a_silent_server_times_out(monkeypatch):
+    monkeypatch.setenv("PYKITCHEN_NETWORK_TIMEOUT", "1")
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(KettleError, match="Cannot connect"):
+        dialects.connect(loaded(hadoop.Hive(silent.getsockname()[1]).connection()), Stop())
+
+
+@pytest.mark.parametrize(
+    ("kind", "database", "mechanism"),
+    [
+        ("HIVE2", "ods", "PLAIN"),
+        ("HIVE2", "ods;auth=noSasl", ""),
+        ("HIVE2", "ods;principal=hive/_HOST@REALM", "GSSAPI"),
+        ("IMPALA", "ods", ""),
+        ("IMPALA", "ods;auth=ldap", "PLAIN"),
+        ("IMPALASIMBA", "ods;AuthMech=3", "PLAIN"),
+        ("SPARKSIMBA", "ods;AuthMech=1;KrbServiceName=spark", "GSSAPI"),
+    ],
+)
+def test_the_login_follows_the_jdbc_options(kind, database, mechanism):
+    route = Route.of(loaded({"type": kind, "database": database + "?mapred.job.name=a"}))
+    assert (route.database, route.mechanism, route.configuration) == ("ods", mechanism, {"mapred.job.name": "a"})
+
+
+def test_an_unknown_option_is_refused():
+    with pytest.raises(Unsupported, match="servicediscoverymode"):
+        Hive.check(loaded({"type": "HIVE2", "database": ";serviceDiscoveryMode=zooKeeper"}))
