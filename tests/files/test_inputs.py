@@ -242,3 +242,18 @@ def test_lazy_values_fail_only_where_they_are_used():
     read = csv("a,b\n2024-01-02,x\n", "a:Date:yyyy-MM-dd, b:Integer", lazy_conversion=True)
     assert rows(read, step("SelectValues", fields=fields("a"))) == [(datetime(2024, 1, 2),)]
     assert not run(transformation(read, step("TextFileOutput", file={"name": "out"}))).ok
+
+
+def test_small_files_keep_their_own_columns_numbers_and_errors():
+    names = grid("f", [saved("a,b\n1,x\n2,y\n", "1.csv"), saved("a,b\n3,z\n", "2.csv"), saved("b,a\nw,4\n", "3.csv")])
+    read = csv("", "a:Integer, b", filename_field="f", include_filename=True, rownum_field="n")
+    assert rows(names, read) == [(1, "x", "1.csv", 1), (2, "y", "1.csv", 2), (3, "z", "2.csv", 1), (4, "w", "3.csv", 1)]
+    saved("a,b\n\nbad,z\n", "2.csv")
+    assert "2.csv, line 3, field [a]" in error(names, read)
+
+
+def test_a_file_that_cannot_be_loaded_takes_the_error_hop():
+    load = step("LoadFileInput", "load", IsInFields=True, DynamicFilenameField="f", fields=fields("c"))
+    steps = grid("f", [saved("x"), "absent"]), load, step("Dummy", "bad")
+    handling = {"source_step": "load", "target_step": "bad"}
+    assert rows(*steps, hops=["grid > load > bad"], errors=[handling]) == [("absent",)]

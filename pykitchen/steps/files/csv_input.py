@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from typing import ClassVar, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
 import polars as pl
 
@@ -24,7 +24,16 @@ from pykitchen.api import (
 )
 from pykitchen.steps.files import typed
 from pykitchen.steps.files.compression import Compression, contents
-from pykitchen.steps.files.lines import BLOCK_BYTES, NO_LINES, Lines, cells, read_lines, without_empty
+from pykitchen.steps.files.lines import (
+    BLOCK_BYTES,
+    LONGEST_LINE_BYTES,
+    NO_LINES,
+    Lines,
+    cells,
+    read_lines,
+    without_empty,
+)
+from pykitchen.steps.files.pooling import Piece, Pool, pooled
 from pykitchen.steps.files.selection import Locating, names_in
 from pykitchen.steps.files.signs import Signs, cell_counts, split
 from pykitchen.values import text
@@ -54,6 +63,15 @@ class Settings(GzipSettings):
     breaks: bool | None = tag("newline_possible", "A line with too few fields goes on.", inject="NEWLINE_POSSIBLE")
 
 
+class Source(NamedTuple):
+    name: str
+    columns: Sequence[int | None]
+    """The file's column for each field."""
+
+    def __str__(self) -> str:
+        return self.name
+
+
 S = TypeVar("S", bound=GzipSettings)
 
 
@@ -72,17 +90,20 @@ class CsvReading(Locating, Step[S]):
         self.signs = Signs(s.separator, s.enclosure)
         self.fields = [each.stored_field(s.encoding, s.lazy) for each in s.fields]
         self.offset = 0
+        self.headers: dict[str, tuple[int, Sequence[int | None]]] = {}
 
     def run(self) -> Iterator[Output]:
         s = self.settings
-        yield from self._rows(NO_LINES, range(len(self.fields)), "", 0)
+        yield from self._rows(Pool.of([(Source("", range(len(self.fields))), NO_LINES, 0)]))
         names = [name for _, name in names_in(self.read(), s.name_field)] if self.copy.has_input else [s.name]
         files = [self.locate(name) for name in names]
         self.total_bytes = sum(status.size for file in files if s.parallel and (status := file.status()))
-        for name, file in zip(names, files, strict=True):
-            yield from self._read(name, file)
+        pieces = (piece for name, file in zip(names, files, strict=True) for piece in self._read(name, file))
+        with closing(pieces):
+            for pool in pooled(pieces, lambda one, other: one.columns == other.columns):
+                yield from self._rows(pool)
 
-    def _read(self, name: str, file: File) -> Iterator[Output]:
+    def _read(self, name: str, file: File) -> Iterator[Piece[Source]]:
         s = self.settings
         with closing(contents(file, self.compression)) as streams:
             _, stream = next(streams)
@@ -93,15 +114,19 @@ class CsvReading(Locating, Step[S]):
             width, header_due, held, rows = len(columns), s.header, NO_LINES, 0
             for lines in read_lines(stream, file, s.encoding, self.signs):
                 if header_due and len(header := without_empty(lines).head(1)):
-                    width, columns = self._columns(header, file)
+                    titles = header["text"].item()
+                    width, columns = self.headers[titles] = self.headers.get(titles) or self._columns(header, file)
                     self._share(header)
-                    lines, header_due = lines.filter(lines["number"] > header["number"][0]), False
+                    lines, header_due = lines.slice(lines["number"].search_sorted(header["number"][0]) + 1), False
                 if self.breaks:
                     lines, held = _rejoined(pl.concat([held, lines]) if len(held) else lines, self.signs, width)
+                    if len(held) and len(held["text"].item()) > LONGEST_LINE_BYTES:
+                        raise KettleError(f"{file}, line {held['number'][0]}: the row never gets its {width} fields")
                 lines = without_empty(self._share(lines))
-                yield from self._rows(lines, columns, name, rows)
+                self.stop.check()
+                yield Source(name, columns), lines, rows
                 rows += len(lines)
-            yield from self._rows(self._share(held), columns, name, rows)
+            yield Source(name, columns), self._share(held), rows
 
     def _columns(self, header: Lines, file: File) -> tuple[int, Sequence[int | None]]:
         """How many columns the file has, and the one for each field: of its name, or else the first that is left."""
@@ -136,33 +161,30 @@ class CsvReading(Locating, Step[S]):
             owners = starts // BLOCK_BYTES % self.copy.count
         return lines.filter(owners == self.copy.number)
 
-    def _rows(self, lines: Lines, columns: Sequence[int | None], name: str, before: int) -> Iterator[Output]:
-        s, count = self.settings, len(lines)
-        if not count and name:
-            return
+    def _rows(self, pool: Pool[Source]) -> Iterator[Output]:
+        s, lines, count, columns = self.settings, pool.lines, len(pool.lines), pool.sources[0].columns
         texts = cells(lines, self.signs, max((n + 1 for n in columns if n is not None), default=0))
         nulls = pl.Series(dtype=pl.String).clear(count)
         texts = [nulls if n is None else texts[n] for n in columns]
-        if s.header and count and not before:
-            typed.note_second_header(texts, self.fields, f"{name}, line {lines['number'][0]}", self.log)
+        if s.header:
+            pool.note_second_headers(texts, self.fields, self.log)
         values, failures = typed.parse(self.fields, texts)
         if s.add_name and s.name_field:
-            values.append(Column.of(Field(s.name_field), [name]).repeated(count))
+            values.append(
+                Column(Field(s.name_field), pl.Series([each.name for each in pool.sources]).gather(pool.source))
+            )
         if s.number_field:
-            numbers = pl.int_range(before + 1, before + 1 + count, eager=True)
-            values.append(Column(Field(s.number_field, Type.INTEGER, 10, 0), numbers))
+            values.append(Column(Field(s.number_field, Type.INTEGER, 10, 0), pool.row))
         batch = Batch.of(values, count)
         if failures and not self.copy.has_error_hop:
             self.counts.input += failures[0].row + 1
             yield batch.slice(0, failures[0].row)
-            raise KettleError(typed.located(failures[0], name, lines["number"][failures[0].row]))
+            raise KettleError(pool.located(failures[0]))
         self.counts.input += count
         rows = typed.by_row(failures)
         yield batch.filter(~pl.int_range(count, eager=True).is_in(list(rows))) if rows else batch
         if rows:
-            yield Rejected(
-                batch, [_as_one(each, batch.fields, name, lines["number"][row]) for row, each in rows.items()]
-            )
+            yield Rejected(batch, [_as_one(each, batch.fields, pool) for each in rows.values()])
 
 
 class CsvInput(CsvReading[Settings]):
@@ -182,9 +204,9 @@ def _bare(name: str) -> str:
     return name.removeprefix("\ufeff").removeprefix("ï»¿")
 
 
-def _as_one(failures: list[Failure], fields: Fields, origin: str, line: int) -> Failure:
+def _as_one(failures: list[Failure], fields: Fields, pool: Pool[Source]) -> Failure:
     """Where other steps give the fields' names to the error hop, Kettle's CSV input gives their types."""
-    message = ", ".join(typed.located(failure, origin, line) for failure in failures)
+    message = ", ".join(map(pool.located, failures))
     types = ", ".join(f"{typed.type_text(fields.named(failure.field or ''))}<binary-string>" for failure in failures)
     return Failure(failures[0].row, message, types, errors=len(failures))
 

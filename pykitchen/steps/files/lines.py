@@ -35,8 +35,7 @@ def read_lines(stream: BinaryIO, origin: object, encoding: str, signs: Signs, jo
         cut = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1 if block else len(data)
         held = data[cut:]
         if cut:
-            whole = data[:cut]
-            lines, unclosed, number = _lines(_text(whole, origin, number), b"\r" in whole, signs, join, number)
+            lines, unclosed, number = _lines(data[:cut], origin, signs, join, number)
             held = unclosed.encode() + held
             if len(lines):
                 yield lines
@@ -69,13 +68,14 @@ def _text(content: bytes, origin: object, number: int) -> pl.Series:
             raise charsets.undecodable(error, "UTF-8", origin, number) from None
 
 
-def _lines(block: pl.Series, has_cr: bool, signs: Signs, join: bool, first: int) -> tuple[Lines, str, int]:
+def _lines(block: bytes, origin: object, signs: Signs, join: bool, first: int) -> tuple[Lines, str, int]:
     """The whole lines of a block, the rest of it if an enclosure is still open, and the next line's number."""
-    grammar, end = Grammar(block, signs), "\r\n" if has_cr else "\n"
-    texts = grammar.texts.str.strip_suffix(end).str.split(end).explode()
-    plain = texts.str.contains(grammar.plain_line)
-    odd = texts.filter(~plain)
-    if block.str.ends_with(end).item() and not odd.str.contains(r"[\r\n]" + f"|{grammar.open_line}" * join).any():
+    grammar, end = Grammar(_text(block, origin, first), signs), "\r\n" if b"\r" in block else "\n"
+    texts = grammar.texts.str.split(end).explode().head(-1)
+    encloses = bool(signs.enclosure) and signs.enclosure.encode() in block
+    plain = texts.str.contains(grammar.plain_line) if encloses else ~texts.str.contains(r"[\r\n]")
+    uneven = r"[\r\n]" + f"|{grammar.open_line}" * join
+    if block.endswith(end.encode()) and (plain.all() or not texts.filter(~plain).str.contains(uneven).any()):
         lines = pl.DataFrame({"text": grammar.as_written(texts), "plain": plain})
         lines = lines.select("text", end=pl.lit(end), number=pl.int_range(first, first + len(lines)), plain="plain")
         return lines, "", first + len(lines)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import BadRows, Batch, Column, Field, File, KettleError, Tags, Trim, Type, tag
+from pykitchen.api import BadRows, Batch, Column, Field, File, KettleError, Output, Tags, Trim, Type, tag
 from pykitchen.steps.field_format import FieldFormat
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.selection import FileFields, FileList, beside
@@ -41,11 +41,13 @@ class Settings(Tags):
 
 
 class LoadFileInput(WholeFiles[Settings]):
+    error_code = "LoadFileInput001"
+
     def start(self) -> None:
         if not self.settings.names_in_field:
             self.listed = self.settings.files.select().require()
 
-    def run(self) -> Iterator[Batch]:
+    def run(self) -> Iterator[Output]:
         return self.each_file(self.settings.name_field, self.settings.limit)
 
     def rows_of(self, file: File | None, row: Batch) -> Batch:

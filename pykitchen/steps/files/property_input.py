@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import Batch, Column, Field, File, KettleError, Tags, Trim, tag
+from pykitchen.api import Batch, Column, Field, File, KettleError, Output, Tags, Trim, tag
 from pykitchen.steps.field_format import FieldFormat
 from pykitchen.steps.files import charsets, typed
 from pykitchen.steps.files.selection import FileFields, FileList, beside
@@ -46,7 +46,9 @@ class Settings(Tags):
 
 
 class PropertyInput(WholeFiles[Settings]):
-    def run(self) -> Iterator[Batch]:
+    error_code = "PropertyInput001"
+
+    def run(self) -> Iterator[Output]:
         s = self.settings
         self.above: dict[int, Column] = {}
         if not s.names_in_field:

@@ -5,7 +5,7 @@ takes names from rows uses `names_in`, and `expanded` if a name may be a folder.
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -165,15 +165,18 @@ class FileFields(Tags):
 
     def columns(self, file: File | None, height: int = 1) -> list[Column]:
         """The named fields, `height` times. Without a file, they are null."""
-        status = file.status() if file and (self.size or self.modified) else None
+        return [column.repeated(height) for column in self.of([file])]
+
+    def of(self, files: Sequence[File | None]) -> list[Column]:
+        """The named fields, with a row for each file."""
         facts: list[tuple[Field, Callable[[File], Any]]] = [
             (Field(self.short_name, length=100), lambda file: file.name),
             (Field(self.extension, length=100), extension),
             (Field(self.folder, length=100), lambda file: str(file.parent)),
-            (Field(self.size, Type.INTEGER, 9, 0), lambda _: status and status.size),
+            (Field(self.size, Type.INTEGER, 9, 0), lambda file: (status := file.status()) and status.size),
             (Field(self.hidden, Type.BOOLEAN), is_hidden),
-            (Field(self.modified, Type.DATE), lambda _: status and status.modified),
+            (Field(self.modified, Type.DATE), lambda file: (status := file.status()) and status.modified),
             (Field(self.url, length=100), lambda file: unquote(file.url)),
             (Field(self.root, length=100), root_url),
         ]
-        return [Column.of(field, [file and fact(file)]).repeated(height) for field, fact in facts if field.name.strip()]
+        return [Column.of(field, (f and fact(f) for f in files)) for field, fact in facts if field.name.strip()]

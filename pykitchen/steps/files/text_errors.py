@@ -43,7 +43,7 @@ class ErrorReport:
         ]
         return [column(*each) for each in wanted if s.ignored and each[0].name]
 
-    def bad_lines(self, file: File, numbers: Iterable[int]) -> None:
+    def bad_lines(self, file: File | None, numbers: Iterable[int]) -> None:
         """Kettle counts these from 0."""
         self._note(self.settings.lines_folder, self.settings.lines_extension, file, (n - 1 for n in numbers))
 
@@ -58,8 +58,8 @@ class ErrorReport:
         row = Batch.of(Column.of(Field(name), [value]) for name, value in named if name.strip())
         return [Rejected(row, [Failure(0, str(file))])] if len(row) and self.step.copy.has_error_hop else []
 
-    def _note(self, folder: str, extension: str, about: File, lines: Iterable[object]) -> None:
-        if folder and (content := "".join(f"{line}{os.linesep}" for line in lines)):
+    def _note(self, folder: str, extension: str, about: File | None, lines: Iterable[object]) -> None:
+        if folder and about and (content := "".join(f"{line}{os.linesep}" for line in lines)):
             file = locate(folder).child(".".join(filter(None, (about.name, self.stamp, extension))))
             file.parent.make_folder()
             with file.write(append=file.url in self.begun) as stream:

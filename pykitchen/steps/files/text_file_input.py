@@ -1,7 +1,6 @@
 """Text file input: delimited or fixed-width files, with headers, filters and pages."""
 
-import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import BinaryIO, NamedTuple
@@ -9,13 +8,14 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import BadRows, Batch, Column, Field, Fields, File, KettleError, Output, Step, Type
+from pykitchen.api import BadRows, Batch, Column, Field, Fields, File, KettleError, Output, Rejected, Step, Type
 from pykitchen.errors import describe
 from pykitchen.steps.field_format import parsed
 from pykitchen.steps.files import charsets, fixed_width, typed
 from pykitchen.steps.files.compression import BadArchive, contents
 from pykitchen.steps.files.lines import NO_LINES, Lines, cells, read_lines
-from pykitchen.steps.files.selection import Locating, beside, expanded, names_in
+from pykitchen.steps.files.pooling import Piece, Pool, pooled
+from pykitchen.steps.files.selection import Locating, expanded, names_in
 from pykitchen.steps.files.signs import Signs
 from pykitchen.steps.files.text_errors import ErrorReport
 from pykitchen.steps.files.text_layout import DataLines
@@ -30,6 +30,9 @@ class Source(NamedTuple):
     file: File | None
     origin: str = ""
     """How messages name it, or its part of an archive."""
+
+    def __str__(self) -> str:
+        return self.origin
 
 
 class TextFileInput(Locating, Step[Settings]):
@@ -48,7 +51,8 @@ class TextFileInput(Locating, Step[Settings]):
         ]
         self.report = ErrorReport(s.errors, self)
         self.repeated: dict[int, Column] = {}
-        self.rows = self.rows_in_file = 0
+        self.skipped: list[Rejected] = []
+        self.rows = 0
         self.at_limit = False
         if s.is_fixed and (vague := [each.name for each in s.fields if min(each.position, each.length) < 0]):
             raise KettleError(f"The field [{vague[0]}] needs a position and a length")
@@ -59,12 +63,13 @@ class TextFileInput(Locating, Step[Settings]):
 
     def run(self) -> Iterator[Output]:
         layout, sources = self._named_by_rows() if self.settings.names_from_step else (ONE_ROW, self._listed())
-        yield from self._rows(NO_LINES.with_columns(input=0), Source(layout, None), 0)
-        for row, file in sources:
-            self.stop.check()
-            yield from self._read(row, file)
-            if self.at_limit:
-                return
+        yield from self._rows(Pool.of([(Source(layout, None), NO_LINES.with_columns(input=0), 0)]))
+        with closing(piece for row, file in sources for piece in self._read(row, file)) as pieces:
+            for pool in pooled(pieces, None if self.settings.limit > 0 else lambda *_: True):
+                yield from self._rows(pool)
+                if self.at_limit:
+                    break
+        yield from self.skipped
 
     def _listed(self) -> list[tuple[Batch, File]]:
         for choice in self.selection.missing:
@@ -81,35 +86,33 @@ class TextFileInput(Locating, Step[Settings]):
         files = [(row if s.pass_through else ONE_ROW, file) for row, found in named for file in expanded(found)]
         return Batch.nulls(batches[0].fields, 1) if s.pass_through else ONE_ROW, files
 
-    def _read(self, row: Batch, file: File) -> Iterator[Output]:
+    def _read(self, row: Batch, file: File) -> Iterator[Piece[Source]]:
         s, before = self.settings, self.counts.input
         self.log.basic(f"Opening file: {file}")
-        self.rows_in_file = 0
+        self.counts.updated += 1
         if s.to_result:
             self.add_result_file(file, comment="File was read by an Text File input step")
         try:
             with closing(contents(file, s.packing)) as streams:
-                for origin, stream in itertools.takewhile(lambda _: not self.at_limit, streams):
+                for origin, stream in streams:
                     yield from self._read_stream(stream, Source(row, file, origin))
         except (OSError, BadArchive) as error:
             if self.counts.input > before or not (s.errors.ignored and s.errors.skip_files):
                 raise
-            yield from self.report.skipped(file, describe(error))
-        else:
-            self.counts.updated += 1
+            self.counts.updated -= 1
+            self.skipped += self.report.skipped(file, describe(error))
 
-    def _read_stream(self, stream: BinaryIO, source: Source) -> Iterator[Batch]:
-        s, data, before = self.settings, DataLines(self.settings.layout), self.counts.input
+    def _read_stream(self, stream: BinaryIO, source: Source) -> Iterator[Piece[Source]]:
+        s, data, rows = self.settings, DataLines(self.settings.layout, self.counts.input), 0
         lenient = system.switch("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING")
         blocks = read_lines(stream, source.origin, s.encoding, self.signs, self.joins_lines and not lenient)
         for lines in data.of(self._checked(block, source) for block in blocks):
             self.stop.check()
             self._check_header(data.last_header, source)
-            if len(lines):
-                yield from self._rows(lines, source, before)
-            if self.at_limit:
-                return
-        self.counts.input = before + data.counted
+            self.counts.input = data.counted
+            yield source, lines, rows
+            rows += len(lines)
+        self.counts.input = data.counted
 
     def _checked(self, lines: Lines, source: Source) -> Lines:
         if self.settings.line_end.upper() == "DOS" and len(bare := lines.filter(pl.col("end").is_in(["\n", "\r"]))):
@@ -117,50 +120,49 @@ class TextFileInput(Locating, Step[Settings]):
                 f"{source.origin}, line {bare['number'][0]}: the line does not end in CRLF, as the format DOS demands. "
                 "Set the format to mixed."
             )
-        if lines["text"].str.contains("\r", literal=True).any():
-            return lines.with_columns(pl.col("text").str.replace_all("\r\n?", "\n"))
         return lines
 
     def _check_header(self, header: Lines, source: Source) -> None:
         """A header with all the names but no separator shows that the file has another."""
-        s, line = self.settings, header["text"].str.join().item()
+        s, line = self.settings, "".join(header["text"])
         if len(s.fields) > 1 and self.signs.separator not in line and all(each.name in line for each in s.fields):
             raise KettleError(
                 f"{source.origin}, line {header['number'][0]}: the header [{line[:200]}] lacks the separator "
                 f"[{s.separator}]. Set the file's separator."
             )
 
-    def _rows(self, lines: Lines, source: Source, input_before: int) -> Iterator[Batch]:
-        s = self.settings
-        texts = self._cells(lines, source)
-        if s.layout.header and len(lines) and not self.rows_in_file:
-            typed.note_second_header(texts, self.fields, f"{source.origin}, line {lines['number'][0]}", self.log)
+    def _rows(self, pool: Pool[Source]) -> Iterator[Batch]:
+        s, lines, texts = self.settings, pool.lines, self._cells(pool)
+        if s.layout.header:
+            pool.note_second_headers(texts, self.fields, self.log)
         values, failures = typed.convert(self.readers, texts)
         positions = pl.int_range(len(lines), eager=True)
         skips = s.errors.ignored and s.errors.skip_lines
         kept = positions.filter(~positions.is_in([failure.row for failure in failures])) if skips else positions
-        if s.limit > 0 and len(last := kept.filter(lines["input"].gather(kept) + input_before >= s.limit)):
-            kept, self.at_limit = kept.filter(kept <= last[0]), True
+        if s.limit > 0 and len(last := kept.filter(lines["input"].gather(kept) >= s.limit)):
+            kept, self.at_limit, self.counts.input = kept.filter(kept <= last[0]), True, lines["input"][last[0]]
             failures = [failure for failure in failures if failure.row <= last[0]]
         fatal = failures[0] if failures and not s.errors.ignored else None
         kept = kept.head(fatal.row) if fatal else kept
 
-        numbers = positions + 1 + (self.rows_in_file if s.number_by_file else self.rows)
+        numbers = pool.row if s.number_by_file else positions + 1 + self.rows
         bad = typed.by_row(failures)
         batch = Batch.of([*values, *self.report.columns(bad, self.fields, texts, numbers)], len(lines))
         batch = batch if len(kept) == len(lines) else batch.take(kept)
         numbers = numbers.gather(kept) if s.number_by_file else numbers.head(len(kept))
-        self.rows, self.rows_in_file = self.rows + len(kept), self.rows_in_file + len(lines)
-        self.counts.input = input_before + (lines["input"][kept[-1]] if len(kept) else 0)
-        yield beside(source.row, [*self._repeating(batch), *self._added(source.file, numbers)], len(batch))
+        self.rows += len(kept)
+        yield self._completed(batch, pool.sources, pool.source.gather(kept), numbers)
         if fatal:
-            raise KettleError(typed.located(fatal, source.origin, lines["number"][fatal.row]))
-        if failures and source.file:
-            self.report.bad_lines(source.file, lines["number"].gather([failure.row for failure in failures]))
+            raise KettleError(pool.located(fatal))
+        places = pl.DataFrame([pool.source.alias("source"), lines["number"]])[[each.row for each in failures]]
+        for source, found in places.group_by("source").agg("number").iter_rows() if failures else ():
+            self.report.bad_lines(pool.sources[source].file, found)
 
-    def _cells(self, lines: Lines, source: Source) -> list[pl.Series]:
-        s = self.settings
+    def _cells(self, pool: Pool[Source]) -> list[pl.Series]:
+        s, lines = self.settings, pool.lines
         if not s.is_fixed:
+            if lines["text"].str.contains("\r", literal=True).any():
+                lines = lines.with_columns(pl.col("text").str.replace_all("\r\n?", "\n"))
             return cells(lines, self.signs, len(s.fields))
         in_bytes = s.unit.lower() != "characters" and bool(s.encoding)
         texts = fixed_width.as_bytes(lines["text"], self.charset) if in_bytes else lines["text"]
@@ -171,8 +173,7 @@ class TextFileInput(Locating, Step[Settings]):
             try:
                 return fixed_width.by_bytes(texts, field.position, field.length, self.charset)
             except BadRows as bad:
-                failure = bad.failures[0]._replace(field=field.name)
-                raise KettleError(typed.located(failure, source.origin, lines["number"][failure.row])) from None
+                raise KettleError(pool.located(bad.failures[0]._replace(field=field.name))) from None
 
         return [cell(field) for field in s.fields]
 
@@ -184,11 +185,14 @@ class TextFileInput(Locating, Step[Settings]):
                 columns[position] = self.repeated[position] = filled
         return columns
 
-    def _added(self, file: File | None, numbers: pl.Series) -> list[Column]:
-        s = self.settings
-        name = Column.of(Field(s.added_name, length=100), [str(file)]).repeated(len(numbers))
-        number = Column(Field(s.added_number, Type.INTEGER, 10, 0), numbers)
-        return [*[name] * s.add_name, *[number] * s.add_number, *s.file_fields.columns(file, len(numbers))]
+    def _completed(self, batch: Batch, sources: Sequence[Source], source: pl.Series, numbers: pl.Series) -> Batch:
+        """The rows between the fields that are passed through and those that are added."""
+        s, files = self.settings, [each.file for each in sources]
+        passed = Batch.concat([each.row for each in sources]) if sources[0].row.fields else ONE_ROW
+        name = Batch.of([Column.of(Field(s.added_name, length=100), map(str, files))] * s.add_name)
+        number = [Column(Field(s.added_number, Type.INTEGER, 10, 0), numbers)] * s.add_number
+        before, named, after = (each.take(source).columns for each in (passed, name, Batch.of(s.file_fields.of(files))))
+        return Batch.of([*before, *self._repeating(batch), *named, *number, *after], len(batch))
 
 
 class OldTextFileInput(TextFileInput):

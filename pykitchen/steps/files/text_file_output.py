@@ -78,7 +78,7 @@ class _Sink:
         self.is_utf8 = text.charset(settings.encoding) == "utf-8"
         member = file.name.removesuffix(".zip") + settings.file.suffix
         with ExitStack() as opening:
-            stream = opening.enter_context(file.write(self.existed or (append and settings.packing != Compression.ZIP)))
+            stream = opening.enter_context(file.write(append and settings.packing != Compression.ZIP))
             self.stream: BinaryIO = opening.enter_context(packed(stream, settings.packing, member))
             self.resources = opening.pop_all()
 

@@ -49,13 +49,13 @@ class Layout(Tags):
 class DataLines:
     """The data lines of one file, with a column `input`: how many lines Kettle has counted up to each."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, counted: int) -> None:
         self.layout = layout
         self.filters = (layout.old_filter,) if layout.has_old_filter else layout.filters
         self.header = max(layout.header_lines, 1) * layout.header
         self.footer = max(layout.footer_lines, layout.paged) * layout.footer
         self.span = 1 + max(layout.wraps, 0) * layout.wrapped
-        self.counted = 0
+        self.counted = counted
         self.last_header = NO_LINES
 
     def of(self, blocks: Iterable[Lines]) -> Iterator[Lines]:
@@ -66,7 +66,8 @@ class DataLines:
             yield self._data(lines.head(ready), before)
             held, before = lines.slice(ready), before + ready
         rest = held if self.layout.paged else held.head(max(len(held) - self.footer, 0))
-        yield self._data(rest, before)
+        if len(rest):
+            yield self._data(rest, before)
         self.counted += len(rest) < len(held)
 
     def _filtered(self, blocks: Iterable[Lines]) -> Iterator[Lines]:

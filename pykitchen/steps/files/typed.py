@@ -6,7 +6,6 @@ from functools import partial
 import polars as pl
 
 from pykitchen.api import BadRows, Column, Failure, Field, Trim, Type
-from pykitchen.log import Log
 from pykitchen.steps.field_format import FieldFormat
 
 
@@ -56,12 +55,6 @@ def by_row(failures: Sequence[Failure]) -> dict[int, list[Failure]]:
 
 def located(failure: Failure, origin: object, line: int) -> str:
     return f"{origin}, line {line}, field [{failure.field}]: {failure.message}"
-
-
-def note_second_header(texts: Sequence[pl.Series], fields: Sequence[Field], place: str, log: Log) -> None:
-    """Text fields would take the header as a row without complaint, if a title stands above it."""
-    if len(texts) > 1 and all(cells[0] == field.name for cells, field in zip(texts, fields, strict=True)):
-        log.minimal(f"{place} holds the fields' names but is read as data. Does a title stand above the header?")
 
 
 def type_text(field: Field) -> str:

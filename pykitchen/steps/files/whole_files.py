@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, Field, File, Step, Type, locate
+from pykitchen.api import Batch, Column, Failure, Field, File, KettleError, Output, Rejected, Step, Type, locate
 from pykitchen.engine.component import S
+from pykitchen.errors import describe
 from pykitchen.steps.files.selection import names_in
 from pykitchen.values.batch import ONE_ROW
 
@@ -16,10 +17,16 @@ class WholeFiles(Step[S]):
         """What a file gives, beside the row that named it. Without a file: no rows, but their fields."""
         raise NotImplementedError
 
-    def each_file(self, name_field: str, limit: int = 0) -> Iterator[Batch]:
+    def each_file(self, name_field: str, limit: int = 0) -> Iterator[Output]:
         left = limit if limit > 0 else None
         for row, file in self._sources(name_field):
-            rows = self.rows_of(file, row).slice(0, left)
+            try:
+                rows = self.rows_of(file, row).slice(0, left)
+            except (KettleError, OSError) as error:
+                if not self.copy.has_error_hop:
+                    raise
+                yield Rejected(row, [Failure(0, describe(error))])
+                continue
             self.counts.input += len(rows)
             yield rows
             if left is not None and not (left := left - len(rows)):

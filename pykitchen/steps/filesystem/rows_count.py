@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, File, KettleError, Tags, tag
+from pykitchen.api import Batch, File, KettleError, Output, Tags, tag
 from pykitchen.steps.files.lines import BLOCK_BYTES
 from pykitchen.steps.files.selection import FileList, beside
 from pykitchen.steps.files.whole_files import WholeFiles, numbered
@@ -36,7 +36,7 @@ class GetFilesRowsCount(WholeFiles[Settings]):
             if not self.listed:
                 raise KettleError(f"No file was found at: {', '.join(s.files.names)}")
 
-    def run(self) -> Iterator[Batch]:
+    def run(self) -> Iterator[Output]:
         if self.listed is None:
             yield from self.each_file(self.settings.name_field)
         else:

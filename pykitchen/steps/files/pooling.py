@@ -1,0 +1,67 @@
+"""Lines of many small files, put together so that they are split and converted at once."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import polars as pl
+
+from pykitchen.api import Failure, Field, KettleError
+from pykitchen.log import Log
+from pykitchen.steps.files import typed
+from pykitchen.steps.files.lines import Lines
+
+ENOUGH_LINES = 5000
+LONGEST_WAIT_SECONDS = 0.2
+
+S = TypeVar("S")
+Piece = tuple[S, Lines, int]
+"""A source, whose `str` names it in messages; some of its data lines; and how many came before those."""
+
+
+@dataclass(frozen=True)
+class Pool(Generic[S]):
+    sources: Sequence[S]
+    lines: Lines
+    source: pl.Series
+    """For each line, its position in `sources`."""
+    row: pl.Series
+    """For each line, which data line of its file it is, from 1."""
+
+    @classmethod
+    def of(cls, pieces: Sequence[Piece[S]]) -> "Pool[S]":
+        sources, blocks, before = zip(*pieces, strict=True)
+        lines, lengths = pl.concat(blocks, rechunk=True), pl.Series([len(block) for block in blocks])
+        ends, positions = lengths.cum_sum(), pl.int_range(len(lines), eager=True)
+        source = ends.search_sorted(positions, "right")
+        return cls(sources, lines, source, positions + (pl.Series(before) - ends + lengths + 1).gather(source))
+
+    def note_second_headers(self, texts: Sequence[pl.Series], fields: Sequence[Field], log: Log) -> None:
+        """If a title stands above a header, text fields take the header as a row without complaint."""
+        for line in ((self.row == 1) & (texts[0] == fields[0].name)).arg_true() if len(texts) > 1 else ():
+            if all(cells[line] == field.name for cells, field in zip(texts, fields, strict=True)):
+                place = f"{self.sources[self.source[line]]}, line {self.lines['number'][line]}"
+                log.minimal(f"{place} holds the fields' names but is read as data. Is there a title above the header?")
+
+    def located(self, failure: Failure) -> str:
+        return typed.located(failure, self.sources[self.source[failure.row]], self.lines["number"][failure.row])
+
+
+def pooled(pieces: Iterable[Piece[S]], fit: Callable[[S, S], bool] | None) -> Iterator[Pool[S]]:
+    """fit: whether two sources may share a pool. Without it, nothing is read ahead."""
+    held, count, since = list[Piece[S]](), 0, time.monotonic()
+    try:
+        for piece in (piece for piece in pieces if len(piece[1])):
+            if held and fit and not fit(held[0][0], piece[0]):
+                yield Pool.of(held)
+                held, count = [], 0
+            held.append(piece)
+            count += len(piece[1])
+            if not fit or count >= ENOUGH_LINES or time.monotonic() - since > LONGEST_WAIT_SECONDS:
+                yield Pool.of(held)
+                held, count, since = [], 0, time.monotonic()
+    except (KettleError, OSError):
+        yield from [Pool.of(held)] if held else []  # the rows before a bad file go on
+        raise
+    yield from [Pool.of(held)] if held else []
