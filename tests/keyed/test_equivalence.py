@@ -52,9 +52,13 @@ def plain_table(db, rng, keys, numbered):
     """Its rows are unique by `id`, which is how the first match of a range is certain."""
     number = "seq {serial}," * numbered
     constraint = rng.choice(["", "", ", unique (id)", ", unique (code)", ", unique (id, code)"]) * (not numbered)
-    columns = f"{number} id int, code {{loose}}, qty int check (qty >= 0), price decimal(6,2), day date, note varchar(5)"
+    columns = (
+        f"{number} id int, code {{loose}}, qty int check (qty >= 0), price decimal(6,2), day date, note varchar(5)"
+    )
     statements = [ddl(db, f"create table t ({columns}{constraint})"), "create table audit (seq_no int, id int)"]
-    statements += [f"insert into t (id, code, qty, price, note) values ({n}, 'k{n}', 1, 1.5, 'x')" for n in (0, 2, 5, 7)]
+    statements += [
+        f"insert into t (id, code, qty, price, note) values ({n}, 'k{n}', 1, 1.5, 'x')" for n in (0, 2, 5, 7)
+    ]
     if rng.random() < 0.25:
         statements += [each for event in ("insert", "update", "delete") for each in audit_trigger(db, event)]
     return statements

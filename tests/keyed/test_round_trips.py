@@ -37,12 +37,14 @@ CASES = {
 )
 def test_statements_do_not_grow_with_rows(db, case):
     name, data = case
-    columns = "id int, code {loose}, qty int, price decimal(8,2), day date, version int, starts {moment}, ends {moment}"
+    columns = "id int, code {loose}CHARSET, qty int, price decimal(8,2), day date, version int, starts {moment}, ends {moment}"
+    columns = columns.replace("CHARSET", " collate utf8mb3_unicode_ci" * (db.type == "MYSQL" and "text" in name))
     start, end = (-(10**12), 10**13) if db.type == "SQLITE" else ("'1900-01-01'", "'2199-12-31'")
     db(
         ddl(db, f"create table t (tk int, {columns})"),
         *(f"create index by_{column} on t ({column})" for column in ("id", "code", "tk")),
-        "insert into t values " + ",".join(f"({n}, {n}, 'Köln {n}', 0, 0, null, 1, {start}, {end})" for n in range(600)),
+        "insert into t values "
+        + ",".join(f"({n}, {n}, 'Köln {n}', 0, 0, null, 1, {start}, {end})" for n in range(600)),
     )
     path = transformation(grid(LAYOUT, data), CASES[name], connections=[db.connection()])
     with mock.patch.object(Link, "using", autospec=True, side_effect=Link.using) as using:

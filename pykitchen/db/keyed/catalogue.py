@@ -35,7 +35,7 @@ class Storage(NamedTuple):
     size: int | None = None
     """The most characters, or the digits behind the point, if there is a limit."""
     cast: str = ""
-    """The SQL for its type."""
+    """The SQL for its type, or for the collation of a text that is not in the session's character set."""
     generated: bool = False
     """A null or a zero is replaced by a value of the database's choice."""
     zone: str = ""

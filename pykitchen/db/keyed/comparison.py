@@ -49,8 +49,14 @@ class Comparison:
         """Each row in a form that Python compares with that of `stored`."""
         return self._rows(self.keys)
 
-    def all_stored(self, stored: Batch) -> list[Row]:
-        return self._rows(list(map(_key, stored.columns, self.common)))
+    def all_stored(self, stored: Batch, hits: pl.Series) -> list[Row]:
+        """`stored` for each row that has `hits`. Only those that differ from `sent` have to be made."""
+        changed = (self.any(self.differences(stored)) & (hits > 0)).arg_true()
+        rows = list(self.sent)
+        made = self._rows(list(map(_key, stored.take(changed).columns, self.common)))
+        for row, values in zip(changed.to_list(), made, strict=False):
+            rows[row] = values
+        return rows
 
     def stored(self, row: Row) -> Row:
         return tuple([value if value is None else key(value) for key, value in zip(self._scalars, row, strict=True)])

@@ -119,7 +119,7 @@ class Dialect:
     def insert_numbered(self, statement: Statement, parameters: Row) -> int:
         """Run an INSERT for the key that the database gives the row."""
         with self.session.using(), closing(self.session.driver.cursor()) as cursor:
-            key = self.session._insert_for_key(cursor, statement.table, statement.sql, parameters)
+            key = self.session._insert_for_key(cursor, statement.table.columns[0], statement.sql, parameters)
         return generated(statement.table, [key], 1)[0]
 
     def limited(self, sql: str, limit: int) -> str:

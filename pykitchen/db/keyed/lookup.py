@@ -21,7 +21,7 @@ from pykitchen.values.column import Column
 class Matches(NamedTuple):
     """One row for each row that was looked up."""
 
-    count: pl.Series
+    hits: pl.Series
     """0 for no match. It is only above 1 if the look-up is `counting`."""
     rows: Batch
     """Nulls where there is none."""
@@ -35,7 +35,7 @@ class Matches(NamedTuple):
         return cls(count, answers.rows.take(places))
 
     def take(self, rows: pl.Series) -> "Matches":
-        return Matches(self.count.gather(rows), self.rows.take(rows))
+        return Matches(self.hits.gather(rows), self.rows.take(rows))
 
 
 class Lookup:
@@ -74,6 +74,7 @@ class Lookup:
         first = first_alike(list(map(exact_key, keys.columns)), len(keys))
         is_first = first == pl.int_range(len(keys), dtype=pl.UInt32, eager=True)
         keys, parts = keys.filter(is_first), list[Answers]()
+        self.dialect.catalogue(self.table)  # now, since attempts cannot be nested
         with suppress(DatabaseError, BadRows), session.attempt():
             for where, rows in self.where.renumbered().without_null_safety(keys, session):
                 some = keys.take(rows).select(position for _, position in where.operands)
@@ -94,7 +95,7 @@ class Lookup:
                 matches, refused = self._each(some, going_on)
             parts.append(matches)
             failures += [failure._replace(row=start + failure.row) for failure in refused]
-        return Matches(pl.concat([part.count for part in parts]), Batch.concat([part.rows for part in parts])), failures
+        return Matches(pl.concat([part.hits for part in parts]), Batch.concat([part.rows for part in parts])), failures
 
     def everything(self, first: Sequence[TableColumn], order: str = "") -> Batch:
         """All rows of the table: the columns `first`, then those that are looked up."""

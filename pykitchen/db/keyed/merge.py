@@ -238,7 +238,7 @@ class Pass:
         if (matches := merge.lookup.many(self.batch)) is None:
             return frame
         changed, looks = comparison.any(comparison.differences(matches.rows)), pl.col("rule").is_in(looking)
-        finding = pl.when(~looks).then(int(Finding.NOT_LOOKED)).when(matches.count > 0).then(1 + changed.cast(pl.Int32))
+        finding = pl.when(~looks).then(int(Finding.NOT_LOOKED)).when(matches.hits > 0).then(1 + changed.cast(pl.Int32))
         odd = list(comparison.failures)
         if merge.waiting:
             odd += [row for row, key in enumerate(self._keys) if key in merge.waiting]

@@ -18,6 +18,7 @@ from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
+from pykitchen.values.text import ASTRAL
 
 UNITED_ROWS = 500
 """MySQL parses a long UNION slowly, and old versions run out of stack."""
@@ -45,7 +46,8 @@ _THE_TABLE = "table_schema = coalesce(nullif(?, ''), database()) AND table_name 
 _COLUMNS = f"""
 SELECT lower(column_name), data_type, coalesce(character_maximum_length, numeric_scale, datetime_precision),
        extra LIKE '%auto_increment%' OR data_type = 'timestamp' AND is_nullable = 'NO', extra LIKE '%L GENERATED%'
-       OR extra LIKE '%D GENERATED%' OR extra LIKE '%on update%'
+       OR extra LIKE '%D GENERATED%' OR extra LIKE '%on update%',
+       CASE WHEN character_set_name <> 'utf8mb4' THEN collation_name ELSE '' END
 FROM information_schema.columns WHERE {_THE_TABLE}
 """
 _TABLE = f"SELECT table_type <> 'VIEW' FROM information_schema.tables WHERE {_THE_TABLE}"
@@ -91,8 +93,8 @@ class MySQLDialect(JoiningDialect):
         columns = self._ask(_COLUMNS, *names)
         if not columns or not any(int(is_table) for (is_table,) in self._ask(_TABLE, *names)):
             return Catalogue(deferred=False)
-        storage = {name: _storage(kind, size, generated, self.zone) for name, kind, size, generated, _ in columns}
-        computed = {name for name, *_, is_computed in columns if int(is_computed)}
+        storage = {name: _storage(*rest, self.zone) for name, *rest in columns}
+        computed = {name for name, *_, is_computed, _ in columns if int(is_computed)}
         unique: dict[str, set[str]] = {}
         for index, column in self._ask(_UNIQUE, *names):
             unique.setdefault(index, set()).add(column if column and column not in computed else "*")
@@ -118,24 +120,38 @@ class MySQLDialect(JoiningDialect):
     def source(
         self, table: Table, batch: Batch, columns: Sequence[TableColumn | None], assigned: int = 0
     ) -> Source | None:
-        catalogue, sent, head = self.catalogue(table), [], []
+        catalogue, literals, head = self.catalogue(table), {}, []
         for n, (values, column) in enumerate(zip(map(self.session.storable, batch.columns), columns, strict=True)):
-            kind = catalogue.storage_of(column).kind if column and catalogue.storage else Kind.OTHER
-            if column and n >= assigned:
-                if values.field.type == Type.STRING and kind == Kind.DECIMAL:
-                    values = _as_integers(values)
-                if kind not in _COMPARES_ALIKE.get(values.field.type, ()):
-                    return None
+            is_key = column and n >= assigned
+            if column and is_key:
+                texts = self._keys(values, catalogue.storage_of(column)) if catalogue.storage else None
             elif column and values.field.type == Type.BIGNUMBER and not column.field.type.is_numeric:
-                return None  # a UNION gives all decimals one scale, which would show in text
-            sent.append(values)
-            head.append(f"{column.sql if column and n >= assigned else 'NULL'} AS c{n}")
-        tuples, first = self.session.tuples(Batch.of(sent)), f"SELECT {', '.join(head)} FROM {table.sql} WHERE 1 = 0"
+                texts = None  # a UNION gives all decimals one scale, which would show in text
+            else:
+                texts = self.session.literals(values)
+            if texts is None:
+                return None
+            literals[f"c{n}"] = texts
+            head.append(f"{column.sql if column and is_key else 'NULL'} AS c{n}")
+        tuples = pl.DataFrame(literals).select("(" + pl.concat_str(pl.all(), separator=",") + ")").to_series()
+        first = f"SELECT {', '.join(head)} FROM {table.sql} WHERE 1 = 0"
 
         def sql(rows: range) -> Iterator[str]:
             return (f"({first} UNION ALL {rest}) k" for rest in self._listed(tuples[rows.start : rows.stop]))
 
         return Source([f"k.c{n}" for n in range(len(head))], sql)
+
+    def _keys(self, values: Column, storage: Storage) -> pl.Series | None:
+        """Literals that compare with the column in a UNION as they do alone."""
+        if values.field.type == Type.STRING and storage.kind == Kind.DECIMAL:
+            values = _as_integers(values)
+        if storage.kind not in _COMPARES_ALIKE.get(values.field.type, ()):
+            return None
+        if values.field.type != Type.STRING or not storage.cast:
+            return self.session.literals(values)
+        charset = storage.cast.partition("_")[0]
+        converted = "CONVERT(" + self.session.literals(values) + f" USING {charset}) COLLATE {storage.cast}"
+        return converted if _fits(values.values, charset) else None
 
     def _listed(self, tuples: pl.Series) -> Iterator[str]:
         if self._mariadb >= (10, 3):
@@ -189,9 +205,19 @@ def _as_integers(texts: Column) -> Column:
     return Column(Field(texts.field.name, Type.INTEGER), texts.values.cast(pl.Int64))
 
 
-def _storage(name: str, size: str | None, generated: str, zone: str) -> Storage:
+def _fits(texts: pl.Series, charset: str) -> bool:
+    if charset in ("utf8", "utf8mb3"):
+        return not texts.str.contains(ASTRAL).any()
+    try:
+        texts.str.join().item().encode({"latin1": "cp1252", "gbk": "gbk", "gb2312": "gb2312"}.get(charset, "ascii"))
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def _storage(name: str, size: str | None, generated: str, _: str, collation: str, zone: str) -> Storage:
     kind = Kind.OTHER if name == "double" and size else _KINDS.get(name, Kind.OTHER)
-    return Storage(kind, None if size is None else int(size), generated=bool(int(generated)), zone=zone)
+    return Storage(kind, None if size is None else int(size), collation, bool(int(generated)), zone)
 
 
 def _text(cell: Any) -> str:

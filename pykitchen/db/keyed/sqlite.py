@@ -38,7 +38,7 @@ class SQLiteDialect(Dialect):
             unique.append([column for (column,) in columns] + ["*"] * (partial or "COLLATE" in code))
         return Catalogue(
             {
-                name_of(column): _storage(column, *declared[name_of(column)], "COLLATE" in code)
+                name_of(column): _storage(column, "COLLATE" in code, *declared[name_of(column)])
                 for column in table.columns
                 if name_of(column) in declared
             },
@@ -72,7 +72,7 @@ class SQLiteDialect(Dialect):
             return list(itertools.islice(cursor, limit or None))
 
 
-def _storage(column: TableColumn, declared: str, key_place: int, collated: bool) -> Storage:
+def _storage(column: TableColumn, collated: bool, declared: str, key_place: int) -> Storage:
     """The declared type gives the column's affinity."""
     kind, declared = column.field.type, declared.upper()
     if "INT" in declared:

@@ -86,9 +86,10 @@ class Writer:
         count, table = min(left, self._most), plan.statements[0].table
         if not plan.together or not table.transactional or not self.session.has_transactions:
             return 1
+        deferred = self.dialect.catalogue(table).deferred
         if not self.size or self.open + count <= self.size:
             return count
-        if self.dialect.catalogue(table).deferred:
+        if deferred:
             return self.size - self.open
         return count - (self.open + count) % self.size
 
@@ -136,7 +137,7 @@ class Plan:
             return None
         numbers = {statement: n for n, statement in enumerate(dict.fromkeys(self.statements))}
         kinds = pl.Series(list(map(numbers.__getitem__, self.statements)), dtype=pl.UInt32)
-        frame = pl.DataFrame({"family": self._families.gather(self.rows), "kind": kinds}).with_row_index("place")
+        frame = pl.DataFrame({"family": self._families.gather(list(self.rows)), "kind": kinds}).with_row_index("place")
         wave = pl.col("place").rank("ordinal").over("family") - 1 if frame["family"].is_duplicated().any() else 0
         frame = frame.with_columns(wave=wave)
         inserts = [n for statement, n in numbers.items() if statement.verb == "INSERT"]

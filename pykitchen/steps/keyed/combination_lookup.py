@@ -177,4 +177,4 @@ class Window:
     def _ahead(self) -> tuple[list[int], list[int | None]] | None:
         """Whether each row is found, and its key."""
         matches = self.serial.ahead
-        return matches and (matches.count.to_list(), matches.rows[0].to(Type.INTEGER).to_list())
+        return matches and (matches.hits.to_list(), matches.rows[0].to(Type.INTEGER).to_list())

@@ -87,13 +87,13 @@ class DatabaseLookup(Operator[Settings]):
     def process(self, batch: Batch) -> Iterator[Output]:
         keys = Batch.of((_key(batch[n], column.field.type) for column, n in self.where.operands), len(batch))
         matches, failures = self._match(keys)
-        found = matches.count > 0
+        found = matches.hits > 0
         added = []
         for field, column, default in zip(self.added, matches.rows.columns, self.defaults, strict=True):
             values = column.values if column.field.type == field.type else column.to(field.type)
             added.append(Column(field, values if default is None else values.zip_with(found, default)))
         message = "Only 1 row was expected as a result of a lookup, and at least 2 were found!"
-        failed = {row: Failure(row, message) for row in (matches.count > 1).arg_true()}
+        failed = {row: Failure(row, message) for row in (matches.hits > 1).arg_true()}
         if self.copy.has_error_hop and not self.settings.drop_unmatched:
             failed |= {row: Failure(row, "No lookup found", code="DBL001") for row in (~found).arg_true()}
         failed |= {failure.row: failure for failure in failures}
@@ -111,10 +111,10 @@ class DatabaseLookup(Operator[Settings]):
             return self._loaded.match(keys), []
         if len(keys) and self.cache:
             matches, failures, asked = self.cache.match(keys, self.copy.has_error_hop)
-            self.counts.input += int((matches.count.filter(asked) == 1).sum())
+            self.counts.input += int((matches.hits.filter(asked) == 1).sum())
         else:
             matches, failures = self.lookup.all(keys, self.copy.has_error_hop)
-            self.counts.input += int((matches.count == 1).sum())
+            self.counts.input += int((matches.hits == 1).sum())
         return matches, failures
 
     @cached_property

@@ -87,7 +87,7 @@ class DimensionLookup(KeyedWriter[Settings]):
                 matches, failures = self.lookup.all(rows, going_on=False)
                 self._count(rows, matches)
         key, *values = matches.rows.columns
-        numbers = key.to(Type.INTEGER).zip_with(matches.count > 0, pl.Series([self.unknown]))
+        numbers = key.to(Type.INTEGER).zip_with(matches.hits > 0, pl.Series([self.unknown]))
         named = (value.but(name=a.field or a.column) for value, a in zip(values, self.settings.attributes, strict=True))
         return Batch.of([Column(self.key_field, numbers), *named]), failures[0] if failures else None
 

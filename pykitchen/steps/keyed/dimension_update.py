@@ -202,8 +202,10 @@ class Window:
             if matches := self.serial.ahead:
                 kinds = Type.INTEGER, Type.INTEGER, Type.DATE, Type.DATE
                 own = [matches.rows[n].to(kind).to_list() for n, kind in enumerate(kinds)]
-                values = self.comparison.all_stored(matches.rows.select(range(4, len(matches.rows.fields))))
-                found = zip(matches.count.to_list(), zip(*own, values, strict=True), strict=True)
+                values = self.comparison.all_stored(
+                    matches.rows.select(range(4, len(matches.rows.fields))), matches.hits
+                )
+                found = zip(matches.hits.to_list(), zip(*own, values, strict=True), strict=True)
                 return [_version(*parts) if count else None for count, parts in found]
         return None
 

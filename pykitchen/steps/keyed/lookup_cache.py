@@ -42,7 +42,7 @@ class LookupCache:
         found, failures = self._lookup.all(rows, going_on)
         errors = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
         errors.scatter([failure.row for failure in failures], pl.Series([f.message for f in failures], dtype=pl.String))
-        self._known = Matches(pl.concat([self._known.count, found.count]), Batch.concat([self._known.rows, found.rows]))
+        self._known = Matches(pl.concat([self._known.hits, found.hits]), Batch.concat([self._known.rows, found.rows]))
         self._errors = pl.concat([self._errors, errors])
 
     def _forget(self, keys: pl.DataFrame, before: int, places: pl.Series) -> pl.Series:

@@ -1,0 +1,76 @@
+import random
+
+import pytest
+
+from pykitchen.db.keyed import writes
+from tests.keyed.steps import join, keyed
+from tests.support.kettle import error, grid, rows, run, transformation
+
+NAME = [{"name": "name", "default": "none"}]
+
+
+@pytest.fixture(autouse=True)
+def sets_for_few_rows(monkeypatch):
+    monkeypatch.setattr(writes, "FEW", 0)
+
+
+@pytest.mark.parametrize("cache", [{}, {"cache": True}, {"cache": True, "cache_load_all": True}])
+def test_a_default_is_for_a_missing_row_and_the_order_picks_the_match(db, cache):
+    db("create table t (id int, name varchar(9))", "insert into t values (1, 'a'), (1, 'z'), (1, 'm'), (2, null)")
+    lookup = keyed("DBLookup", ["id"], NAME, lookup={"orderby": "name desc"}, **cache)
+    found = rows(grid("id", ["1", "2", "3", "1"]), lookup, connections=[db.connection()])
+    assert found == [("1", "z"), ("2", None), ("3", "none"), ("1", "z")]
+
+
+@pytest.mark.parametrize(
+    "keys", [["lo <= a", "hi > a"], ["lo >= a"], ["lo BETWEEN a b", "hi <> b"], ["lo = a", "hi < b"]]
+)
+def test_a_loaded_table_matches_ranges_as_the_database_does(sqlite, keys):
+    rng = random.Random(1)
+    content = ", ".join(f"({rng.randrange(20)}, {rng.randrange(20)}, 'r{n:02}')" for n in range(30))
+    sqlite("create table t (lo int, hi int, name text)", f"insert into t values {content}")
+    source = grid("a:Integer, b:Integer", [(rng.randrange(-2, 23), rng.randrange(23)) for _ in range(60)])
+    asked, loaded = (
+        rows(
+            source,
+            keyed("DBLookup", keys, NAME, lookup={"orderby": "name"}, cache=load, cache_load_all=load),
+            connections=[sqlite.connection()],
+            batch_sizes=[7, 100],
+        )
+        for load in (False, True)
+    )
+    assert loaded == asked
+    assert len({name for *_, name in asked}) > 3
+
+
+@pytest.mark.parametrize("size", [1, 3, 100])
+def test_a_full_cache_forgets_its_oldest_key(sqlite, size):
+    sqlite("create table t (id int, name text)", "insert into t values (1, 'a'), (2, 'b'), (3, 'c')")
+    steps = grid("id:Integer", [1, 2, 1, 3, 2, 1, 3]), keyed("DBLookup", ["id"], NAME, cache=True, cache_size=2)
+    assert run(transformation(*steps, connections=[sqlite.connection()]), size).counts["main", "keyed"].input == 4
+
+
+def test_a_bad_key_is_reported_with_its_row(sqlite):
+    sqlite("create table t (id int, name text)")
+    steps = grid("id", ["1", "x"]), keyed("DBLookup", ["id"], NAME)
+    assert error(*steps, connections=[sqlite.connection()]).startswith("Row 2, field [id]")
+
+
+def test_a_join_keeps_the_order_of_rows_and_of_results(db):
+    db("create table t (id int)", "insert into t values (2), (1), (3)")
+    query = join("select id from t where id <= ? order by id desc", "n", rowlimit=2, outer_join=True)
+    found = rows(grid("n:Integer", [1, 3, 0, 3, 2]), query, connections=[db.connection()])
+    assert found == [(1, 1), (3, 3), (3, 2), (0, None), (3, 3), (3, 2), (2, 2), (2, 1)]
+
+
+def test_a_query_with_an_effect_runs_once_for_each_row(postgresql):
+    postgresql("create sequence s")
+    steps = grid("n:Integer", [7] * 5), join("select nextval('s') + ?", "n")
+    found = rows(*steps, connections=[postgresql.connection()], batch_sizes=[100])
+    assert found == [(7, n) for n in range(8, 13)]
+
+
+def test_a_join_diverts_only_the_rows_that_the_database_refuses(postgresql):
+    steps = grid("n:Integer", [1, 2, 0, 3, 0, 6]), join("select 6 / ?", "n")
+    errors = [{"source_step": "keyed", "target_step": "RowsToResult", "codes_valuename": "code"}]
+    assert rows(*steps, errors=errors, connections=[postgresql.connection()]) == [(0, "DBJOIN001")] * 2
