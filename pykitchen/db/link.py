@@ -1,6 +1,7 @@
 """The life of a driver's connection: login, interruption, transactions, sharing and reuse."""
 
 import copy
+import socket
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -13,6 +14,12 @@ from pykitchen.db.names import Names
 from pykitchen.errors import Stopped
 from pykitchen.model.connection import Connection
 from pykitchen.stop import Stop
+
+
+def hang_up(descriptor: int) -> None:
+    """Wake the thread that waits on this socket. Closing it is left to its driver."""
+    with closing(socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM)) as duplicate:
+        duplicate.shutdown(socket.SHUT_RDWR)
 
 
 @dataclass

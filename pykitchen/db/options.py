@@ -34,9 +34,8 @@ def unsupported(connection: Connection, what: str) -> Unsupported:
 
 
 def refuse_others(connection: Connection, known: Collection[str]) -> None:
-    accepted = TUNING.union(name.lower() for name in known)
     for option in connection.options:
-        if option.lower() not in accepted:
+        if option.lower() not in TUNING and option.lower() not in map(str.lower, known):
             raise unsupported(connection, f"The option [{option}]")
 
 

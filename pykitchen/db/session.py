@@ -11,6 +11,7 @@ from pykitchen.db.catalog import Catalog
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import Link
 from pykitchen.db.sql_text import Syntax, around_markers
+from pykitchen.db.sql_values import to_its_precision
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.errors import KettleError
 from pykitchen.stop import Stop
@@ -49,6 +50,8 @@ class Session(Link):
     reads_block_writers: ClassVar[bool] = False
     """An open read would hold up other sessions' commits, so it has to be drained at once."""
     has_transactions: ClassVar[bool] = True
+    groups_statements: ClassVar[bool] = False
+    """In autocommit mode, BEGIN and COMMIT make one transaction of the statements between them."""
     errors_end_transaction: ClassVar[bool] = False
     """Kettle then gives up batches for savepoints in a step with an error hop, which shows in its error codes."""
 
@@ -148,13 +151,13 @@ class Session(Link):
         return list(zip(*columns, strict=True)) if columns else [()] * len(batch)
 
     def storable(self, column: Column) -> Column:
-        """A column as Kettle binds it: trimmed, empty text as null, Booleans as the connection has them."""
+        """A column as Kettle binds it: trimmed or rounded, empty text as null, Booleans as the connection has them."""
         column = column.settled()
         if column.field.type == Type.BOOLEAN and not self.connection.flag("SUPPORTS_BOOLEAN_DATA_TYPE"):
             return Column(Field(column.field.name), column.but(length=1).texts())
         if column.field.type == Type.STRING:
             return Column(column.field, Column(column.field, column.texts()).nulled())
-        return column
+        return to_its_precision(column) if column.field.type == Type.NUMBER else column
 
     def execute(self, sql: str, parameters: Row = ()) -> int:
         """Run one statement. Gives the rows that it touched or returned."""

@@ -1,6 +1,8 @@
 """Kettle's fields for SQL's column types, and values in the text forms that servers send and take."""
 
 import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 import polars as pl
@@ -18,6 +20,11 @@ from pykitchen.values.numbers import plain
 UNLIMITED = 2_147_483_647
 """The length that JDBC reports for text without a limit."""
 
+SMALL = 150
+"""Each call of Polars costs as much as Python needs for this many simple values."""
+
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
+_USUAL_MOMENT = re.compile(r"(?:1[6-9]|[2-9]\d)\d\d-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d{1,6})?)?")
 _MOMENT = re.compile(r"(\d{4,}-\d\d-\d\d)? ?(\d+:\d\d:\d\d)?(\.\d+)?(?:([+-])(\d\d)(?::(\d\d))?(?::(\d\d))?)?( BC)?")
 
 
@@ -46,7 +53,7 @@ def from_text(field: Field, texts: pl.Series, zone: str = "") -> Column:
     if field.type.is_temporal:
         unit = 1 if field.type == Type.TIMESTAMP else NANOS_PER_MILLI
         exact, fast = lambda text: _moment(text, zone) // unit, lambda texts: _moments(texts, field.type, zone)
-        return Column(field, each(texts, exact, field.dtype, fast))
+        return Column(field, each(texts, exact, field.dtype, fast if len(texts) > SMALL else None))
     if field.type == Type.BIGNUMBER:
         return Column(field, each(texts, lambda text: plain(Decimal(text)), pl.String, _plain_decimals))
     if field.type.is_numeric:
@@ -55,18 +62,76 @@ def from_text(field: Field, texts: pl.Series, zone: str = "") -> Column:
     return Column(field, texts)
 
 
+def to_its_precision(column: Column) -> Column:
+    """Kettle rounds the Numbers that it binds. With a length of 0, a precision of 0 only says that it is unknown."""
+    places, values = column.field.precision, column.values
+    if places < 0 or places == column.field.length == 0:
+        return column
+    if len(values) <= SMALL:
+        exact = all(value is None or round(value, places) == value for value in values.to_list())
+    else:
+        exact = places <= 15 and (values.round(places) == values).all()
+    if exact:
+        return column
+    from pykitchen.values.rounding import Rounding, rounded
+
+    return Column(column.field, rounded(values, Type.NUMBER, places, Rounding.HALF_EVEN))
+
+
+def enclosed(
+    texts: pl.Series, before: str, after: str, escapes: Mapping[str, str] = {}, null: str = "NULL"
+) -> pl.Series:
+    """Literals: each text, with the escapes applied in their order, between `before` and `after`."""
+    if len(texts) > SMALL:
+        inside = pl.col("value").str.replace_many(dict(escapes)) if escapes else pl.col("value")
+        return over(texts, lambda _: pl.concat_str(pl.lit(before), inside, pl.lit(after)).fill_null(null))
+    values = texts.to_list()
+    for sign, escape in escapes.items():
+        values = [value and value.replace(sign, escape) for value in values]
+    return pl.Series([null if value is None else before + value + after for value in values], dtype=pl.String)
+
+
+def number_literals(column: Column) -> pl.Series:
+    """A double gets an exponent: without one it would be a decimal, which rounds otherwise."""
+    texts = column.values.cast(pl.String)
+    if column.field.type == Type.NUMBER:
+        texts = texts.zip_with(texts.str.contains("e", literal=True), texts + "e0")
+    return texts.fill_null("NULL") if texts.has_nulls() else texts
+
+
 def moment_texts(column: Column, digits: int = 6, offset: bool = False, zone: str = "") -> pl.Series:
     """Dates and Timestamps as wall-clock text. A precision of 1 marks a date without a time, as in Kettle."""
     kind, values = column.field.type, column.values
     if kind == Type.DATE and column.field.precision == 1:
         return format_dates(values, kind, date_mask("yyyy-MM-dd", "en", zone, True))
-    if not offset and (texts := _wall_texts(values, kind, zones.zone(zone))) is not None:
+    if len(values) <= SMALL and not (digits < 6 and kind == Type.TIMESTAMP):
+        texts = _few_texts(values, kind, zones.zone(zone), offset)
+    else:
+        texts = _wall_texts(values, kind, zones.zone(zone), offset)
+    if texts is not None:
         return texts
     fraction = "." + "S" * (3 if kind == Type.DATE else digits) if (nanos_of_second(values, kind) != 0).any() else ""
     return format_dates(values, kind, date_mask(f"yyyy-MM-dd HH:mm:ss{fraction}{'XXX' * offset}", "en", zone, True))
 
 
-def _wall_texts(values: pl.Series, kind: Type, zone: zones.Zone) -> pl.Series | None:
+def _few_texts(values: pl.Series, kind: Type, zone: zones.Zone, with_offset: bool) -> pl.Series | None:
+    """The usual case, which Python writes as SQL does: whole microseconds, in years where its calendar is Java's."""
+    texts: list[str | None] = []
+    for value in values.to_list():
+        if value is None:
+            texts.append(None)
+            continue
+        micros, rest = (value * 1000, 0) if kind == Type.DATE else divmod(value, 1000)
+        offset = zone.offset(micros // 1000)
+        if rest or not POLARS_RANGE[0] <= micros // 1000 + offset <= POLARS_RANGE[1]:
+            return None
+        text = str(_EPOCH + timedelta(microseconds=micros + offset * 1000))
+        text = text[:23] if kind == Type.DATE else text
+        texts.append(text + zones.offset_text(offset, ":") if with_offset else text)
+    return pl.Series(texts, dtype=pl.String)
+
+
+def _wall_texts(values: pl.Series, kind: Type, zone: zones.Zone, with_offset: bool) -> pl.Series | None:
     """The usual case, which Polars writes as SQL does: whole seconds, in years where its calendar is Java's."""
     if kind == Type.TIMESTAMP:
         if (nanos_of_second(values, kind) != 0).any():
@@ -75,9 +140,15 @@ def _wall_texts(values: pl.Series, kind: Type, zone: zones.Zone) -> pl.Series | 
     walls = to_wall(values, zone)
     if (walls % 1000 != 0).any() or not _in_range(walls):
         return None
-    if not (walls % zones.DAY != 0).any():
-        return (walls // zones.DAY).cast(pl.Date).cast(pl.String) + " 00:00:00"
-    return walls.cast(pl.Datetime("ms")).cast(pl.String).str.head(19)
+    if (walls % zones.DAY != 0).any():
+        texts = walls.cast(pl.Datetime("ms")).cast(pl.String).str.head(19)
+    else:
+        texts = (walls // zones.DAY).cast(pl.Date).cast(pl.String) + " 00:00:00"
+    if not with_offset:
+        return texts
+    offsets = walls - values
+    spelled = {offset: zones.offset_text(offset, ":") for offset in offsets.drop_nulls().unique()}
+    return texts + offsets.replace_strict(spelled, default=None, return_dtype=pl.String)
 
 
 def _in_range(walls: pl.Series) -> bool:
@@ -118,6 +189,12 @@ def _moments(texts: pl.Series, kind: Type, zone: str) -> pl.Series | None:
 
 
 def _moment(text: str, zone: str) -> int:
+    if _USUAL_MOMENT.fullmatch(text):
+        try:
+            wall, micros = divmod((datetime.fromisoformat(text) - _EPOCH) // _MICROSECOND, 1000)
+            return zones.zone(zone).instant(wall) * NANOS_PER_MILLI + micros * 1000
+        except ValueError:  # such as 30 February, which Java rolls over
+            pass
     found = _MOMENT.fullmatch(text)
     if not found or not text:
         raise ValueError(f"[{text}] is not a date that Kettle can hold")

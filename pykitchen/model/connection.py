@@ -1,10 +1,14 @@
 """A database connection as a file defines it."""
 
 import dataclasses
-from functools import cached_property
-from typing import Any, Self
+from functools import cached_property, lru_cache
+from typing import Any, Self, cast
 
 from pykitchen.model.tags import Password, Tags, tag
+from pykitchen.model.xml import Node
+from pykitchen.variables import Variables
+
+_loaded: dict[object, "Connection"] = {}
 
 
 class Attribute(Tags):
@@ -23,6 +27,16 @@ class Connection(Tags):
     password: Password = tag("password", "Plain or `Encrypted ...`.")
     attributes: tuple[Attribute, ...] = tag("attributes/attribute", "Advanced settings and JDBC options.")
     no_effect = ("servername", "data_tablespace", "index_tablespace")
+
+    @classmethod
+    def load(cls, node: Node, variables: Variables, provisional: bool = False) -> Self:
+        """A job in a loop asks for the same connection thousands of times."""
+        key = node, *map(variables.expand, _texts_with_variables(node))
+        if (found := _loaded.get(key)) is None:
+            if len(_loaded) >= 256:
+                _loaded.clear()
+            found = _loaded[key] = super().load(node, variables, provisional)
+        return cast(Self, found)
 
     @cached_property
     def _by_code(self) -> dict[str, str]:
@@ -59,3 +73,9 @@ class Connection(Tags):
 
     def but(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
+
+
+@lru_cache(maxsize=1024)
+def _texts_with_variables(node: Node) -> tuple[str, ...]:
+    own = (node.text,) if "$" in node.text or "%%" in node.text else ()
+    return own + tuple(text for child in node.children for text in _texts_with_variables(child))

@@ -21,11 +21,10 @@ def test_awkward_text_survives_a_round_trip(db):
     assert rows(query, connections=[db.connection()]) == [(text,) for _, text in data]
 
 
-@pytest.mark.parametrize("server", ["postgresql", "mysql"])
-def test_wall_clock_times_and_decimals_arrive_unchanged(request, server, java_options):
+def test_wall_clock_times_and_decimals_arrive_unchanged(server, java_options):
     java_options("-Duser.timezone=Asia/Shanghai")
-    db = request.getfixturevalue(server)
-    columns = f"(at {'timestamp' if server == 'postgresql' else 'datetime(6)'}, n decimal(30,5))"
+    db = server
+    columns = f"(at {'timestamp' if db.type == 'POSTGRESQL' else 'datetime(6)'}, n decimal(30,5))"
     moments = [datetime(1900, 1, 1), datetime(1988, 7, 1, 12), datetime(9999, 12, 31, 23, 59, 59, 999999)]
     data = [(at, Decimal("-1234567890123456789012.00010")) for at in [datetime(1000, 1, 1), *moments] * 6]
     db(

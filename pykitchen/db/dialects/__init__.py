@@ -4,6 +4,7 @@ import importlib
 import queue
 import threading
 
+from pykitchen import system
 from pykitchen.db import jdbc, options
 from pykitchen.db.names import Names
 from pykitchen.db.override import overridden
@@ -35,6 +36,7 @@ def check(connection: Connection) -> type[Session]:
     return dialect(resolved(connection))
 
 
+@system.remembered
 def dialect(connection: Connection) -> type[Session]:
     """For a `resolved` connection."""
     if connection.type not in TYPES:

@@ -14,10 +14,19 @@ from pymysql.constants import FIELD_TYPE, FLAG, SERVER_STATUS
 from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.dialects import mysql_driver, mysql_login
+from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Argument, Cells, Row
 from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import decimal_field, from_text, integer_field, moment_texts, timestamp_field
+from pykitchen.db.sql_values import (
+    decimal_field,
+    enclosed,
+    from_text,
+    integer_field,
+    moment_texts,
+    number_literals,
+    timestamp_field,
+)
 from pykitchen.db.table import Table
 from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
@@ -44,6 +53,7 @@ class MySQL(LiteralSession):
     syntax = _ESCAPING
     quotes = ("`", "`")
     driver_error = pymysql.Error
+    groups_statements = True
     catalog = Catalog(
         catalogs=Catalog().schemas,
         schemas="",
@@ -91,8 +101,8 @@ class MySQL(LiteralSession):
     def _kill_query(self) -> None:
         with suppress(pymysql.Error, OSError), closing(self._connect()) as other:
             other.query(f"KILL QUERY {self.driver.thread_id()}")
-        with suppress(OSError, TypeError):  # it may have been closed meanwhile
-            mysql_driver.hang_up(self.driver)
+        with suppress(OSError, AttributeError):  # it may have been closed meanwhile
+            hang_up(self.driver._sock.fileno())
 
     def _message(self, error: Exception) -> str:
         return str(error.args[-1] if error.args else error) or "The connection is closed"
@@ -142,17 +152,13 @@ class MySQL(LiteralSession):
     def literals(self, column: Column) -> pl.Series:
         kind = column.field.type
         if kind == Type.BINARY:
-            texts = "x'" + column.values.bin.encode("hex") + "'"
-        elif kind.is_temporal:
-            texts = "'" + moment_texts(column, zone=self._zone) + "'"
-        elif kind == Type.NUMBER:  # without an exponent it would be a decimal, which rounds otherwise
-            texts = column.values.cast(pl.String).str.replace(r"^[-0-9.]+$", "${0}e0")
-        elif kind.is_numeric or kind == Type.BOOLEAN:
-            texts = column.values.cast(pl.String)
-        else:
-            backslash = "\\\\" if self.syntax.backslash_escapes else "\\"
-            texts = "'" + column.values.str.replace_many({"'": "''", "\\": backslash}) + "'"
-        return texts.fill_null("NULL")
+            return enclosed(column.values.bin.encode("hex"), "x'", "'")
+        if kind.is_temporal:
+            return enclosed(moment_texts(column, zone=self._zone), "'", "'")
+        if kind.is_numeric or kind == Type.BOOLEAN:
+            return number_literals(column)
+        escapes = {"\\": "\\\\", "'": "''"} if self.syntax.backslash_escapes else {"'": "''"}
+        return enclosed(column.values, "'", "'", escapes)
 
     def _limit_rows(self, limit: int) -> None:
         if limit != self._row_limit:

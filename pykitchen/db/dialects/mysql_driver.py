@@ -36,11 +36,6 @@ def reset(driver: Any) -> None:
     driver._read_ok_packet()
 
 
-def hang_up(driver: Any) -> None:
-    """Wake a thread that waits for the server."""
-    socket.socket.shutdown(driver._sock, socket.SHUT_RDWR)
-
-
 def abandon(driver: Any, cursor: Any) -> None:
     """Close the connection in the middle of a result, where PyMySQL would read it to its end."""
     cursor._result.unbuffered_active = False

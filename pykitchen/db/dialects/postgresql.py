@@ -2,7 +2,9 @@
 
 import io
 import re
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -11,14 +13,16 @@ import psycopg2.extensions
 
 from pykitchen.db import keywords, options
 from pykitchen.db.dialects import postgresql_login, postgresql_reads
+from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Argument, Cells, Row, Send, filled, generated, insert_into
 from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import moment_texts
+from pykitchen.db.sql_values import SMALL, enclosed, moment_texts
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
+from pykitchen.values.exact import each, over
 from pykitchen.values.fields import Field, Type
 
 _CASTS = {
@@ -32,13 +36,13 @@ _CASTS = {
 }
 _COPY_ACTS_AS_INSERT = {
     Type.STRING: {"text", "varchar", "bpchar"},
-    Type.INTEGER: {"int2", "int4", "int8", "numeric", "float8"},
-    Type.NUMBER: {"float8"},
-    Type.BIGNUMBER: {"numeric"},
+    Type.INTEGER: {"int2", "int4", "int8", "numeric", "float8", "text", "varchar"},
+    Type.NUMBER: {"float8", "numeric"},
+    Type.BIGNUMBER: {"numeric", "float8"},
     Type.BOOLEAN: {"bool"},
     Type.BINARY: {"bytea"},
-    Type.DATE: {"date", "timestamp", "timestamptz"},
-    Type.TIMESTAMP: {"date", "timestamp", "timestamptz"},
+    Type.DATE: {"date", "time", "timestamp", "timestamptz"},
+    Type.TIMESTAMP: {"date", "time", "timestamp", "timestamptz"},
 }
 _DESCRIBE = """
 SELECT c.oid::regclass::text, c.relkind IN ('r', 'p') AND NOT c.relhasrules AND NOT c.relrowsecurity,
@@ -55,6 +59,7 @@ class PostgreSQL(LiteralSession):
     reserved = keywords.STANDARD
     driver_error = psycopg2.Error
     errors_end_transaction = True
+    groups_statements = True
 
     @classmethod
     def check(cls, connection: Connection) -> None:
@@ -84,7 +89,15 @@ class PostgreSQL(LiteralSession):
             self.driver.autocommit = False
 
     def _cancel(self) -> None:
-        self.driver.cancel()
+        """That takes a second connection. If the server does not answer there either, hanging up ends the wait."""
+        for delay, action in ((0, self.driver.cancel), (2, lambda: hang_up(self.driver.fileno()))):
+            timer = threading.Timer(delay, self._quietly, [action])
+            timer.daemon = True
+            timer.start()
+
+    def _quietly(self, action: Callable[[], object]) -> None:
+        with suppress(psycopg2.Error, OSError):  # the session may have been closed meanwhile
+            action()
 
     def _message(self, error: Exception) -> str:
         said = getattr(error, "diag", None)
@@ -166,18 +179,13 @@ class PostgreSQL(LiteralSession):
         untyped = kind == Type.STRING and self.connection.option("stringtype") == "unspecified"
         cast = f"::{_CASTS[kind]}" if kind in _CASTS and not untyped else ""
         if kind.is_numeric or kind.is_temporal:
-            return ("'" + texts + f"'{cast}").fill_null(f"NULL{cast}")
-        escaped = texts.str.replace_many({"'": "''", "\\": "\\\\", "\0": "\\000"})
-        return ("E'" + escaped + f"'{cast}").fill_null(f"NULL{cast}")
+            return enclosed(texts, "'", f"'{cast}", null=f"NULL{cast}")
+        return enclosed(texts, "E'", f"'{cast}", {"\\": "\\\\", "'": "''", "\0": "\\000"}, f"NULL{cast}")
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         stored = [self.storable(column) for column in batch.columns]
         if table.plain and all(map(self._copies_as_it_inserts, stored, columns)):
-            texts = [
-                column.values if column.field.type == Type.INTEGER else self.texts(column, target.type == "timestamptz")
-                for column, target in zip(stored, columns, strict=True)
-            ]
-            return self.copies(table, columns, texts)
+            return self.copies(table, columns, list(map(self._for_copy, stored, columns)))
         return super().inserts(table, columns, batch)
 
     def copies(self, table: Table, columns: Sequence[TableColumn], texts: Sequence[pl.Series]) -> Send:
@@ -196,7 +204,22 @@ class PostgreSQL(LiteralSession):
 
     def _copies_as_it_inserts(self, column: Column, target: TableColumn) -> bool:
         kind = column.field.type
-        if kind == Type.NUMBER and target.type == "numeric":  # an INSERT keeps 15 digits of a double
-            return not self.texts(column).str.contains(r"[1-9][0-9.]{15}|e").any() and target.field.precision >= 0
+        if kind == Type.NUMBER and target.type.startswith("int"):
+            return bool(((column.values.floor() == column.values) & (column.values.abs() < 2**53)).all())
+        if kind == Type.BIGNUMBER and target.type.startswith("int"):
+            return not column.values.str.contains(".", literal=True).any()
         untyped = kind == Type.STRING and self.connection.option("stringtype") == "unspecified"
         return untyped or target.type in _COPY_ACTS_AS_INSERT.get(kind, ())
+
+    def _for_copy(self, column: Column, target: TableColumn) -> pl.Series:
+        kind, values = column.field.type, column.values
+        if kind == Type.INTEGER or (kind == Type.NUMBER and target.type.startswith("int")):
+            return values.cast(pl.Int64)
+        if kind == Type.NUMBER and target.type == "numeric":  # an INSERT keeps 15 digits of a double
+            return each(values, "{:.15g}".format, pl.String, _short_doubles if len(values) > SMALL else None)
+        return self.texts(column, zoned=target.type == "timestamptz")
+
+
+def _short_doubles(values: pl.Series) -> pl.Series:
+    texts = values.cast(pl.String)
+    return over(texts, lambda text: pl.when(text.str.len_bytes() <= 16).then(text.str.strip_suffix(".0")))

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from pykitchen.db.dialects.postgresql import PostgreSQL
 
 CHUNK_BYTES = 2 << 20
+SMALL_BYTES = 1 << 15
+"""Python splits this much sooner than Polars has started."""
 TURN_SECONDS = 0.04
 
 _INTEGER_SIZES = {21: 2, 23: 4, 20: 8, 26: 8}
@@ -35,6 +37,7 @@ _AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types),
 _ESCAPES = {r"\\": "\\", r"\b": "\b", r"\f": "\f", r"\n": "\n", r"\r": "\r", r"\t": "\t", r"\v": "\v"}
 
 
+@system.remembered
 def field(name: str, oid: int, modifier: int, connection: Connection) -> Field:
     """The field for a type and its `atttypmod`."""
     if oid in _INTEGER_SIZES:
@@ -123,6 +126,9 @@ def cells(session: "PostgreSQL", sql: str, limit: int, name: str | None = None) 
 
 
 def _parsed(chunk: bytes, fields: Sequence[Field]) -> Batch:
+    if len(chunk) < SMALL_BYTES and chunk.count(b"\\") == chunk.count(b"\\N") and b"\\\\" not in chunk:
+        values = [None if cell == r"\N" else cell for cell in chunk.decode().replace("\n", "\t").split("\t")[:-1]]
+        return Batch.of(column(f, pl.Series(values[n :: len(fields)], dtype=pl.String)) for n, f in enumerate(fields))
     schema = {f"c{n}": pl.String for n in range(len(fields))}
     header = "\t".join(schema).encode() + b"\n"  # or the data could pass for a byte-order mark or compressed content
     frame = pl.read_csv(

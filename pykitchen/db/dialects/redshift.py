@@ -10,6 +10,7 @@ from pykitchen.db.dialects.postgresql import PostgreSQL
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Row, Session, filled
 from pykitchen.db.sql_text import Syntax
+from pykitchen.db.sql_values import enclosed
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Type
@@ -43,8 +44,6 @@ class Redshift(PostgreSQL):
     def literals(self, column: Column) -> pl.Series:
         """Without casts: Redshift's `varchar` cuts at 256 bytes and its `numeric` has no decimals."""
         kind, texts = column.field.type, self.texts(column, zoned=False)
-        if not (kind.is_numeric or kind == Type.BOOLEAN):
-            texts = "'" + texts.str.replace_many({"'": "''", "\\": "\\\\"}) + "'"
-        elif kind.is_numeric:  # `a-?` must not become a comment
-            texts = texts.str.replace("^-", " -")
-        return texts.fill_null("NULL")
+        if kind.is_numeric or kind == Type.BOOLEAN:
+            return enclosed(texts, " ", "")  # `a-?` must not become a comment
+        return enclosed(texts, "'", "'", {"\\": "\\\\", "'": "''"})

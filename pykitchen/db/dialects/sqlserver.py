@@ -1,7 +1,6 @@
 """Microsoft SQL Server, through pymssql, for connections of jTDS and of Microsoft's own JDBC driver."""
 
 import re
-import socket
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -13,11 +12,20 @@ import pymssql
 from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.dialects import sqlserver_login
+from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.objects import field_by_value, from_objects
 from pykitchen.db.session import Argument, Cells, Row, fetched, filled
 from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import UNLIMITED, decimal_field, integer_field, moment_texts, timestamp_field
+from pykitchen.db.sql_values import (
+    UNLIMITED,
+    decimal_field,
+    enclosed,
+    integer_field,
+    moment_texts,
+    number_literals,
+    timestamp_field,
+)
 from pykitchen.db.table import TableColumn
 from pykitchen.model.connection import Connection
 from pykitchen.stop import Stop
@@ -80,8 +88,7 @@ class SQLServer(LiteralSession):
 
     def _cancel(self) -> None:
         """The driver's own way is not safe from another thread. The server stops when its client hangs up."""
-        with closing(socket.fromfd(self._descriptor, socket.AF_INET, socket.SOCK_STREAM)) as ours:
-            ours.shutdown(socket.SHUT_RDWR)
+        hang_up(self._descriptor)
 
     def _message(self, error: Exception) -> str:
         said = _number_and_text(error)[1]
@@ -105,11 +112,9 @@ class SQLServer(LiteralSession):
         if kind == Type.BOOLEAN:
             return values.cast(pl.Int8).cast(pl.String).fill_null("NULL")
         if kind.is_numeric:  # `a-?` must not become a comment
-            texts = values.cast(pl.String)
-            texts = texts.str.replace(r"^[-0-9.]+$", "${0}e0") if kind == Type.NUMBER else texts
-            return texts.str.replace("^-", " -").fill_null("NULL")
+            return number_literals(column).str.replace("^-", " -")
         prefix = "N" * self.connection.switch("sendStringParametersAsUnicode", True)
-        return (f"{prefix}'" + values.str.replace_many(_ESCAPES) + "'").fill_null("NULL")
+        return enclosed(values, f"{prefix}'", "'", _ESCAPES)
 
     def execute(self, sql: str, parameters: Row = ()) -> int:
         """A script's later statements only run, and fail, as their results are read."""

@@ -3,10 +3,21 @@
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from pykitchen.api import Batch, Column, ConnectionName, Fields, KettleError, Operator, Output, Rejected, Tags, tag
+from pykitchen.api import (
+    Batch,
+    Column,
+    ConnectionName,
+    Failure,
+    Fields,
+    KettleError,
+    Operator,
+    Output,
+    Rejected,
+    Tags,
+    tag,
+)
 from pykitchen.db.commits import Commits
 from pykitchen.db.session import Send
-from pykitchen.errors import Failure
 
 
 class Mapping(Tags):
@@ -49,9 +60,9 @@ class BulkLoader(Operator[S]):
         if len(batch):
             send = self.prepare([batch[position] for position in self.positions])
             with self.session.lock:
-                if self.transformation.shared.setdefault((self.copy.part, "begun"), self) is self:
+                if self.copy.part not in self.transformation.shared:
+                    self.transformation.shared[self.copy.part] = "begun"
                     self.before_first_row()
-                    self.transformation.shared[self.copy.part, "begun"] = None
                 failures = self.commits.write(range(len(batch)), send, self.keeps_going, self.table.transactional)
             yield from self.refused(batch, failures)
             self.counts.output += len(batch)

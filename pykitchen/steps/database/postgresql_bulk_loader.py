@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Column, KettleError, Type, tag
+from pykitchen.api import Column, Field, KettleError, Type, tag
 from pykitchen.db.dialects.postgresql import PostgreSQL
 from pykitchen.db.session import Send
 from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
@@ -31,6 +31,7 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
     def before_first_row(self) -> None:
         if self.settings.action.lower() == "truncate":
             self.session.truncate(self.table)
+            self.session.commit()  # as in Kettle; other steps that read the table would wait for its lock
 
     def prepare(self, columns: list[Column]) -> Send:
         return self.copies(self.table, self.columns, list(map(_texts, columns, self.mapped)))
@@ -40,9 +41,7 @@ def _texts(column: Column, mapping: DateMapping) -> pl.Series:
     """Unlike Table output, it keeps an empty string apart from null."""
     kind = column.field.type
     if kind.is_temporal and mapping.date_mask in _MASKS:
-        return Column(
-            column.field.but(type=Type.DATE, lazy=False, mask=_MASKS[mapping.date_mask], zone=""), column.to(Type.DATE)
-        ).texts()
+        return Column(Field(column.field.name, Type.DATE, mask=_MASKS[mapping.date_mask]), column.to(Type.DATE)).texts()
     if kind == Type.STRING or kind.is_temporal:
         return column.texts()
     if kind == Type.BINARY:

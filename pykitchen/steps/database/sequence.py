@@ -64,4 +64,4 @@ class Sequence(Operator[Settings]):
             numbers = self.session.next_values(s.schema, s.sequence, len(batch))
         else:
             numbers = pl.Series(dtype=pl.Int64)
-        return batch.add(Column(Field(s.name, Type.INTEGER, 10, 0), numbers))
+        return batch.add(Column(Field(s.name, Type.INTEGER, -1, 0), numbers))

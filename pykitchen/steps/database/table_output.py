@@ -79,12 +79,17 @@ class TableOutput(Operator[Settings]):
         left_out = fields.position(s.table_field) if s.by_field and not s.store_table_field else None
         unlisted = [position for position in range(len(fields)) if position != left_out]
         self.fields = [fields.position(m.field) for m in s.mappings] if s.listed else unlisted
+        self.stores_all = self.fields == list(range(len(fields)))
         self.names = [m.column for m in s.mappings] if s.listed else [fields[n].name for n in unlisted]
 
     def process(self, batch: Batch) -> Iterator[Output]:
         s, keys = self.settings, list[int | None]([None]) * (len(batch) * self.settings.return_keys)
         failures = self._write(batch, keys) if len(batch) else []
-        good = batch.add(Column.of(Field(s.key_field, Type.INTEGER), keys)) if s.return_keys and s.key_field else batch
+        good = (
+            batch.add(Column.of(Field(s.key_field, Type.INTEGER, -1, 0), keys))
+            if s.return_keys and s.key_field
+            else batch
+        )
         if failures and self.copy.has_error_hop:
             good = good.filter(~pl.int_range(len(batch), eager=True).is_in([failure.row for failure in failures]))
         elif failures and not self.keep_going:
@@ -107,7 +112,7 @@ class TableOutput(Operator[Settings]):
             yield batch
 
     def _write(self, batch: Batch, keys: list[int | None]) -> list[Failure]:
-        s, values = self.settings, batch.select(self.fields).settled()
+        s, values = self.settings, (batch if self.stores_all else batch.select(self.fields)).settled()
         if self.one_table:
             send = self._inserts(s.table, values, keys, range(len(batch)))
             divisible = self.session.table(s.schema, s.table).transactional

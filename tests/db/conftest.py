@@ -1,0 +1,28 @@
+from contextlib import ExitStack, closing
+
+import pytest
+
+from pykitchen.db import dialects, pool
+from pykitchen.model.connection import Connection
+from pykitchen.model.xml import parse
+from pykitchen.stop import Stop
+from pykitchen.variables import Variables
+from tests.support.kettle import etree, xml
+
+
+@pytest.fixture
+def defined():
+    """Loads a connection from the tags that `Database.connection` gives."""
+    return lambda tags: Connection.load(parse(etree.tostring(xml("connection", tags)), "test"), Variables())
+
+
+@pytest.fixture
+def connect(defined):
+    with ExitStack() as sessions:
+        yield lambda tags: sessions.enter_context(closing(dialects.connect(defined(tags), Stop())))
+    pool.close_idle()
+
+
+@pytest.fixture(params=["postgresql", "mysql"])
+def server(request):
+    return request.getfixturevalue(request.param)

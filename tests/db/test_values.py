@@ -1,0 +1,49 @@
+"""The quick forms for few and for many values agree with the exact ones, and with the servers."""
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pykitchen.db.literal_session import LiteralSession
+from pykitchen.db.sql_values import SMALL, enclosed, from_text, moment_texts
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.date_mask import date_mask
+from pykitchen.values.fields import Field, Type
+
+ZONES = st.sampled_from(["UTC", "Asia/Shanghai", "America/Sao_Paulo", "GMT+05:30"])
+SECONDS = st.integers(-(10**9), 2 * 10**9) | st.integers(-6 * 10**10, 25 * 10**10)
+FRACTIONS = st.sampled_from([0, 500_000_000, 123_456_000, 1])
+
+
+@settings(max_examples=60)
+@given(st.lists(SECONDS, min_size=1, max_size=4), FRACTIONS, ZONES, st.booleans(), st.sampled_from([1, SMALL]))
+def test_moments_are_written_and_read_as_the_exact_mask_does(seconds, fraction, zone, offset, times):
+    values, field = [second * 10**9 + fraction for second in seconds], Field("t", Type.TIMESTAMP)
+    mask = date_mask("yyyy-MM-dd HH:mm:ss.SSSSSSSSS" + "XXX" * offset, "en", zone, True)
+    expected = [mask.parse(mask.format(value), lenient=True) for value in values]
+    texts = moment_texts(Column.of(field, [*values, None] * times), 9, offset, zone).str.replace("Z", "+00")
+    assert [text[:19] for text in texts[: len(values)]] == [mask.format(value)[:19] for value in values]
+    assert from_text(field, texts, zone).values.to_list() == [*expected, None] * times
+
+
+@given(st.lists(st.none() | st.text("a'\\\0"), min_size=1, max_size=3))
+def test_few_texts_are_escaped_as_many_are(texts):
+    def literals(times):
+        return enclosed(pl.Series(texts * times, dtype=pl.String), "'", "'", {"\\": "\\\\", "'": "''", "\0": "\\0"})
+
+    assert literals(1).to_list() == literals(SMALL + 1).to_list()[: len(texts)]
+
+
+@pytest.mark.parametrize("times", [1, SMALL])
+@pytest.mark.parametrize("target", ["numeric", "numeric(30, 2)", "float8", "bigint"])
+def test_copy_stores_doubles_as_an_insert_does(postgresql, connect, target, times):
+    postgresql(f"create table copied (x {target})", "create table inserted (like copied)")
+    session, numbers = connect(postgresql.connection()), [1.0, -0.0, 1e15, 123456789012345678.0 / 100, None]
+    numbers = [1.0, 1e15, None] if target == "bigint" else [*numbers, 0.1 + 0.2, 2.675, 1e-9, 0.005]
+    batch = Batch.of([Column.of(Field("x", Type.NUMBER), numbers * times)])
+    for name, inserts in (("copied", type(session).inserts), ("inserted", LiteralSession.inserts)):
+        table = session.table("", name)
+        inserts(session, table, table.columns, batch)(range(len(batch)))
+    assert postgresql("select x::text from copied") == postgresql("select x::text from inserted")

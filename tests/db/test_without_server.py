@@ -1,0 +1,145 @@
+"""Oracle and SQL Server: what is handed to their drivers, and what is made of the drivers' answers."""
+
+import inspect
+from datetime import datetime
+from decimal import Decimal
+from unittest import mock
+
+import oracledb
+import pymssql
+import pytest
+
+from pykitchen.db.dialects import oracle, sqlserver, sqlserver_login
+from pykitchen.db.session import Argument
+from pykitchen.db.table import Table, TableColumn
+from pykitchen.errors import KettleError
+from pykitchen.values.batch import Batch
+from pykitchen.values.fields import Field, Type
+from pykitchen.values.python import from_python, python_values
+from tests.support.servers import Database, free_port
+
+MOMENT = datetime(2024, 2, 29, 1, 2, 3, 500000)
+ROWS = Batch.of(
+    [
+        from_python(Field("n", Type.INTEGER), [-1, None]),
+        from_python(Field("s"), ["it's\\\n", ""]),
+        from_python(Field("at", Type.TIMESTAMP), [MOMENT, None]),
+    ]
+)
+TABLE = Table("T", tuple(TableColumn(field.name, field, "") for field in ROWS.fields))
+
+
+def tags(type, database="d", options=(), **changes):
+    attributes = {f"EXTRA_OPTION_{type}.{name}": value for name, value in dict(options).items()}
+    return Database(type, database, None).connection(attributes=attributes, **changes)
+
+
+@pytest.mark.parametrize(
+    ("server", "database", "expected"),
+    [
+        ("h", "orcl", {"host": "h", "port": 1521, "sid": "orcl"}),
+        ("h", "/svc", {"host": "h", "service_name": "svc", "sid": None}),
+        ("", "h:1600:orcl", {"host": "h", "port": 1600, "sid": "orcl"}),
+        ("", "//h:1600/svc", {"host": "h", "port": 1600, "service_name": "svc"}),
+        (
+            "",
+            "(DESCRIPTION=(ADDRESS=(PROTOCOL=tcps)(HOST=h)(PORT=2))(CONNECT_DATA=(SID=x)))",
+            {"protocol": "tcps", "sid": "x"},
+        ),
+    ],
+)
+def test_oracle_addresses(defined, server, database, expected):
+    arguments = oracle.arguments(defined(tags("ORACLE", database, server=server)))
+    descriptor = arguments.pop("dsn", None)
+    understood = oracledb.ConnectParams(**arguments)
+    if descriptor:
+        understood.parse_connect_string(descriptor)
+    assert {name: getattr(understood, name) for name in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "digits", "scale", "expected"),
+    [
+        (oracledb.DB_TYPE_NUMBER, 10, 0, Type.INTEGER),
+        (oracledb.DB_TYPE_NUMBER, 38, 0, Type.BIGNUMBER),
+        (oracledb.DB_TYPE_NUMBER, 10, 2, Type.NUMBER),
+        (oracledb.DB_TYPE_NUMBER, 0, -127, Type.BIGNUMBER),
+        (oracledb.DB_TYPE_NUMBER, None, None, Type.BIGNUMBER),
+        (oracledb.DB_TYPE_DATE, None, None, Type.TIMESTAMP),
+        (oracledb.DB_TYPE_CLOB, None, None, Type.STRING),
+        (oracledb.DB_TYPE_BLOB, None, None, Type.BINARY),
+    ],
+)
+def test_oracle_types(defined, code, digits, scale, expected):
+    assert oracle.field(("c", code, None, None, digits, scale, True), defined(tags("ORACLE"))).type == expected
+
+
+def test_oracle_gets_arrays_and_gives_columns(connect):
+    with mock.patch("oracledb.connect") as driver:
+        session, cursor = connect(tags("ORACLE")), driver().cursor()
+    session.inserts(TABLE, TABLE.columns, ROWS)(range(2))
+    cursor.setinputsizes.assert_called_with(None, None, oracledb.DB_TYPE_TIMESTAMP)
+    cursor.executemany.assert_called_with(
+        "INSERT INTO T (n, s, at) VALUES (:1, :2, :3)", [(-1, "it's\\\n", MOMENT), (None,) * 3]
+    )
+    cursor.description = [("N", oracledb.DB_TYPE_NUMBER, 0, 0, 0, -127, 1), ("D", oracledb.DB_TYPE_DATE, *[None] * 5)]
+    cursor.fetchmany.side_effect = [[(Decimal("1E+3"), MOMENT)], []]
+    found = session.fetch("select q'[it's ?]', ? from dual", (1,))
+    cursor.execute.assert_called_with("select q'[it's ?]', :1 from dual", (1,))
+    assert list(map(python_values, found.columns)) == [[1000], [MOMENT]]
+
+
+@pytest.mark.parametrize(
+    ("connection", "expected"),
+    [
+        (
+            tags("MSSQL", options={"instance": "i", "DOMAIN": "x"}, port=1433),
+            {"server": "127.0.0.1\\i", "user": "x\\etl"},
+        ),
+        (tags("MSSQLNATIVE", options={"instance": "i"}, port=1500), {"server": "127.0.0.1", "port": "1500"}),
+        (tags("MSSQLNATIVE", server="h\\i", port=-1), {"server": "h\\i", "encryption": "request"}),
+        (tags("MSSQLNATIVE", options={"encrypt": "true", "trustServerCertificate": "true"}), {"encryption": "require"}),
+    ],
+)
+def test_sqlserver_logins(defined, connection, expected):
+    arguments = sqlserver_login.arguments(defined(connection))
+    inspect.signature(pymssql.connect).bind(**arguments)
+    assert arguments.items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("described", "expected"),
+    [
+        (("nvarchar(20)", 0, 0), (Type.STRING, 20)),
+        (("decimal(12,0)", 12, 0), (Type.INTEGER, 12)),
+        (("money", 19, 4), (Type.BIGNUMBER, 19)),
+        (("datetime2(3)", 23, 3), (Type.TIMESTAMP, 3)),
+        (("timestamp", 0, 0), (Type.BINARY, -1)),
+    ],
+)
+def test_sqlserver_types(defined, described, expected):
+    field = sqlserver.field("c", described, defined(tags("MSSQL")))
+    assert (field.type, field.length) == expected
+
+
+def test_sqlserver_gets_many_rows_a_statement(connect):
+    with mock.patch("pymssql.connect") as driver, mock.patch.object(sqlserver, "_waiting"):
+        cursor = driver().cursor()
+        cursor.description, cursor.__enter__.return_value = None, cursor
+        session = connect(tags("MSSQLNATIVE"))
+    session.inserts(TABLE, TABLE.columns, ROWS)(range(2))
+    cursor.execute.assert_called_with(
+        "INSERT INTO T (n, s, at) VALUES( -1,N'it''s\\\\\n\n',CAST('2024-02-29T01:02:03.500000' AS datetime2)),"
+        "(NULL,NULL,CAST(NULL AS datetime2))"
+    )
+    arguments = [Argument(Type.NONE, True, False), Argument(Type.INTEGER, False, True)]
+    assert (
+        sqlserver.call_script("p", arguments, None, ("N'a'",))
+        == "DECLARE @p1 bigint = NULL; EXEC p N'a', @p1 OUTPUT; SELECT @p1"
+    )
+
+
+@pytest.mark.parametrize("type", ["ORACLE", "MSSQL"])
+def test_a_server_that_is_down_gets_a_plain_message(connect, type):
+    with pytest.raises(KettleError, match=r"^Cannot connect to the database \[db\]: [^\\]*refused"):
+        connect(tags(type, port=free_port()))
