@@ -3,10 +3,12 @@
 import functools
 import typing
 from contextlib import ExitStack
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from pykitchen.log import Log
-from pykitchen.model.tags import Tags
+from pykitchen.model.definitions import Part
+from pykitchen.model.tags import Info, Tags
 from pykitchen.stop import Stop
 from pykitchen.variables import Variables
 
@@ -37,3 +39,35 @@ def settings_class(component: type[Component[Any]]) -> type[Tags]:
                 if isinstance(argument, type) and issubclass(argument, Tags):
                     return argument
     raise TypeError(f"{component.__name__} does not name its settings class")
+
+
+class Loaded(NamedTuple):
+    settings: Any
+    info_steps: set[str]
+    """Those that the settings name as `Info`, in lower case."""
+
+
+class _Watched(Variables):
+    """Notes the texts that depend on variables, with what they came to."""
+
+    expansions: dict[str, str]
+
+    def expand(self, text: str) -> str:
+        expanded = super().expand(text)
+        if expanded is not text or "$" in text or "%%" in text:
+            self.expansions[text] = expanded
+        return expanded
+
+
+_latest: WeakKeyDictionary[Part, tuple[dict[str, str], Loaded]] = WeakKeyDictionary()
+
+
+def loaded(component: type[Component[Any]], part: Part, variables: Variables) -> Loaded:
+    """The settings of a step or entry. One that runs again reuses them while its variables come to the same."""
+    latest = _latest.get(part)
+    if latest is None or any(variables.expand(text) != before for text, before in latest[0].items()):
+        watched = _Watched(variables)
+        watched.expansions = {}
+        settings = settings_class(component).load(part.node, watched)
+        latest = _latest[part] = watched.expansions, Loaded(settings, {name.lower() for name in settings.find(Info)})
+    return latest[1]

@@ -37,7 +37,10 @@ class Port:
         self.inputs: list[Queue] = []
         self.outputs: list[Queue] = []
         self.ended = False
+        self.waited = 0.0
+        """The seconds spent waiting for rows, for room or for other copies."""
         self._awaited: Sequence[Port] = ()
+        self._wanted: Sequence[Queue] = ()
         self._followers: set[Port] = set()
         self._changed = threading.Condition(traffic.lock)
         self._turn = 0
@@ -82,7 +85,7 @@ class Port:
                 producers = [queue.producer for queue in queues if not queue.producer.ended]
                 if not producers:
                     return None
-                self._wait(producers)
+                self._wait(producers, for_rows=queues)
 
     def wait_for(self, others: Sequence["Port"]) -> None:
         """Wait until these copies have ended."""
@@ -115,15 +118,17 @@ class Port:
         queue.producer._changed.notify()
         return batches
 
-    def _wait(self, ports: Sequence["Port"], for_room: bool = False) -> None:
+    def _wait(self, ports: Sequence["Port"], for_room: bool = False, for_rows: Sequence["Queue"] = ()) -> None:
         self.stop.check()
-        self._awaited = ports
+        self._awaited, self._wanted = ports, for_rows
         if for_room:
             self.traffic.held_back.add(self)
         else:
             for port in self.traffic.held_back:  # this wait may have closed a circle
                 port._changed.notify()
+        began = time.monotonic()
         self._changed.wait(STALL_SECONDS if for_room else None)
+        self.waited += time.monotonic() - began
         self._awaited = ()
         self.traffic.held_back.discard(self)
 
@@ -137,8 +142,7 @@ class Port:
 
     def _really_awaited(self) -> Sequence["Port"]:
         """Nothing, for a consumer that has been given rows and has yet to wake."""
-        fed = any(len(queue.spool) for queue in self.inputs if queue.producer in self._awaited)
-        return () if fed and self not in self.traffic.held_back else self._awaited
+        return () if any(len(queue.spool) for queue in self._wanted) else self._awaited
 
     def _starves_another(self, full: "Queue") -> bool:
         return any(queue is not full and queue.consumer._waits_for(self) for queue in self.outputs)

@@ -1,6 +1,7 @@
 """Finds what cannot be honoured, before anything runs. It uses the loading code of a run."""
 
 import graphlib
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library, SubFile, SubJob
 from pykitchen.model.tags import ConnectionName, Tags
 from pykitchen.variables import Variables
+
+_ONLY_TESTS = re.compile(r"SIMPLE_EVAL|EVAL|EVAL_\w+|\w+_EXISTS?|FOLDER_IS_EMPTY")
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,8 @@ def live_parts(definition: Definition) -> dict[Part, bool]:
     if isinstance(definition, Transformation):
         return dict.fromkeys(definition.steps, False)
     assert isinstance(definition, Job)
-    usual = _reachable(definition, failures=False)
-    return {entry: entry not in usual for entry in _reachable(definition, failures=True)}
+    usual = reachable(definition, failures=False)
+    return {entry: entry not in usual for entry in reachable(definition, failures=True)}
 
 
 def checked_settings(definition: Definition, part: Part, variables: Variables) -> Tags:
@@ -99,10 +102,12 @@ def file_refusals(definition: Definition) -> Iterator[Unsupported]:
             yield Unsupported(f"The hops form a loop: {' -> '.join(step.name for step in cycle.args[1])}")
 
 
-def _reachable(job: Job, failures: bool) -> list[Part]:
-    found = [job.start] if job.start else []
+def reachable(job: Job, failures: bool, start: Part | None = None) -> list[Part]:
+    """The entries that hops lead to. The false hop of an entry that only tests something is no failure hop."""
+    found = [first] if (first := start or job.start) else []
     for entry in found:
+        either_way = failures or _ONLY_TESTS.fullmatch(entry.type)
         found += {
-            h.target: None for h in job.hops[entry] if h.target not in found and (failures or h.when is not False)
+            h.target: None for h in job.hops[entry] if h.target not in found and (either_way or h.when is not False)
         }
     return found

@@ -197,10 +197,8 @@ def aligned(cursors: Sequence[Cursor], as_product: bool = False) -> Iterator[lis
         counts = [cursor.count_until(bound, inclusive=True) for cursor in cursors]
         unfinished = [c for c, count in zip(cursors, counts, strict=True) if count == len(c.rows) and not c.ended]
         if not as_product:
-            yield [
-                cursor.take(min(count, *(len(c.rows) for c in unfinished)))
-                for cursor, count in zip(cursors, counts, strict=True)
-            ]
+            most = min(len(cursor.rows) for cursor in unfinished)
+            yield [cursor.take(min(count, most)) for cursor, count in zip(cursors, counts, strict=True)]
         elif len(unfinished) == 1 and counts[first] > 1 and max(counts[:first], default=0) <= 1:
             parts = [cursor.rows.slice(0, count) for cursor, count in zip(cursors, counts, strict=True)]
             parts[first] = cursors[first].take(counts[first] - 1)  # the one left over keeps the others matched

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from pykitchen.engine import registry
-from pykitchen.engine.component import settings_class
+from pykitchen.engine.component import loaded
 from pykitchen.engine.error_hop import ErrorHandling
 from pykitchen.engine.hops import Port, Queue
 from pykitchen.engine.layouts import Layout
@@ -18,11 +18,9 @@ from pykitchen.engine.result import Counts
 from pykitchen.engine.step import Output, Rejected, Routed, Step
 from pykitchen.errors import BadRows, Failure, KettleError, Stopped, UnknownField, describe
 from pykitchen.model.definitions import Part
-from pykitchen.model.tags import Info, Tags
 from pykitchen.stop import Stop
 from pykitchen.storage import working_for
 from pykitchen.values.batch import NO_ROWS, Batch
-from pykitchen.variables import Variables
 
 if TYPE_CHECKING:
     from pykitchen.engine.transformation import TransformationRun
@@ -57,7 +55,8 @@ class StepCopy:
         self.distributes = part.distributes
         self._error_handling: ErrorHandling | None = None
         self._main_inputs: list[Queue] = []
-        self._layout = NO_ROWS
+        self.layout = NO_ROWS
+        """An empty batch with the fields that it writes, once it has written."""
         self._rows_before = 0
 
     @property
@@ -87,7 +86,7 @@ class StepCopy:
             self.resources.enter_context(self.stop.calling(self.port.wake))
             cls = registry.find(registry.STEPS, self.part.type)
             with working_for(self.stop, self.variables):
-                settings, info = _load(cls, self.part, self.variables)
+                settings, info = loaded(cls, self.part, self.variables)
                 self.step = cls(settings, self)
                 handling = self.transformation.definition.error_handling(self.part)
                 if handling and self.step.can_reject():
@@ -125,7 +124,7 @@ class StepCopy:
             if self.counts != _NOTHING:
                 self.log.basic(f"Finished processing ({self.counts})")
         finally:
-            self.port.end(self.finished, self._layout)
+            self.port.end(self.finished, self.layout)
 
     def read(self, step: str | None = None) -> Iterator[Batch]:
         queues = self._main_inputs if step is None else [q for q in self.port.inputs if q.source == step.lower()]
@@ -168,8 +167,8 @@ class StepCopy:
             self._reject(output)
             return
         batch, most = output.batch if isinstance(output, Routed) else output, self.transformation.run.batch_rows
-        if batch is output and not self._layout.fields:
-            self._layout = batch.slice(0, 0)
+        if batch is output and not self.layout.fields:
+            self.layout = batch.slice(0, 0)
         for piece in batch.pieces(most) if len(batch) > most else (batch,):
             if isinstance(output, Routed):
                 self.outputs.to_step(output.target, piece)
@@ -202,12 +201,6 @@ class StepCopy:
         row = [f"row {self._rows_before + failure.row + 1}"] if self.counts.read else []
         place = ", ".join([*row, *([f"field [{failure.field}]"] if failure.field else [])])
         return f"{place[:1].upper()}{place[1:]}: {failure.message}" if place else failure.message
-
-
-def _load(cls: Any, part: Part, variables: Variables) -> tuple[Tags, set[str]]:
-    """The settings, and the steps that they name as `Info`."""
-    settings = settings_class(cls).load(part.node, variables)
-    return settings, {name.lower() for name in settings.find(Info)}
 
 
 def _joined(batches: list[Batch]) -> Iterator[Batch]:

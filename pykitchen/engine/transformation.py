@@ -148,8 +148,13 @@ class TransformationRun(Execution[Transformation]):
                 key = self.definition.name, copy.part.name
                 self.run.counts[key] = self.run.counts.get(key, Counts()) + copy.counts
         errors += sum(copy.counts.errors for copy in self.copies) or self.call.stop.is_set
-        most = Counts(*(max((getattr(c.counts, name) for c in self.copies), default=0) for name in Counts.__slots__))
-        result = self.call.previous.but(ok=not errors, errors=errors, counts=most)
+        counts = Counts(
+            **{
+                counter: sum(getattr(copy.counts, counter) for copy in self.copies_of(step))
+                for counter, step in self.definition.counted_steps.items()
+            }
+        )
+        result = self.call.previous.but(ok=not errors, errors=errors, counts=counts, files_retrieved=0, deleted=0)
         if self.result_rows is not None:
             result = result.but(rows=Batch.concat(self.result_rows) if self.result_rows else NO_ROWS)
         return result.with_files(*self.result_files.values())

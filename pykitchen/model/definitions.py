@@ -119,6 +119,18 @@ class Transformation(Definition):
             if step in linked or (name not in named and step.node.flag("GUI/draw", True))
         ]
 
+    @cached_property
+    def counted_steps(self) -> dict[str, str]:
+        """For each counter of the result, the step that the log settings take it from, if any."""
+        fields = self.header.all("log/trans-log-table/field")
+        named = {field.get("id").lower(): field.get("subject") for field in fields}
+        old_tags = {"input": "input", "output": "output", "read": "read", "written": "write", "updated": "update"}
+        return {
+            counter: step
+            for counter, old in (old_tags | {"rejected": "rejected"}).items()
+            if (step := named.get(f"lines_{counter}") or self.header.get(f"log/{old}"))
+        }
+
     def error_handling(self, step: Part) -> Node | None:
         """The step's error handling, if it is on and has a hop."""
         return self._error_handlings.get(step.name.lower())

@@ -1,7 +1,9 @@
 """Get files from result: a row for each result file of the previous entry."""
 
 from collections.abc import Iterator
+from urllib.parse import unquote
 
+from pykitchen import system
 from pykitchen.api import Batch, Column, Field, FileKind, NoSettings, Step, Type
 
 KIND_NAMES = {
@@ -16,12 +18,13 @@ KIND_NAMES = {
 class GetFilesFromResult(Step[NoSettings]):
     def run(self) -> Iterator[Batch]:
         files = self.transformation.call.previous.files.values()
+        shown = str if system.switch("KETTLE_RETURN_ESCAPED_URI_STRINGS") else unquote
         self.counts.read += len(files)
         yield Batch.of(
             [
                 Column.of(Field("type"), (KIND_NAMES[each.kind] for each in files)),
                 Column.of(Field("filename"), (each.file.name for each in files)),
-                Column.of(Field("path"), (each.file.url.replace("%20", " ") for each in files)),
+                Column.of(Field("path"), (shown(each.file.url) for each in files)),
                 Column.of(Field("parentorigin"), (each.parent or None for each in files)),
                 Column.of(Field("origin"), (each.origin or None for each in files)),
                 Column.of(Field("comment"), (each.comment or None for each in files)),

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Fields, Operator
+from pykitchen.api import Batch, Column, Field, Fields, Operator
 from pykitchen.engine.java_hash import buckets, row_hash_codes
 from pykitchen.engine.matching import KeyIndex, keys_of
-from pykitchen.steps.grouping.summaries import COUNTS, GroupSettings, Summary, with_stand_ins
+from pykitchen.steps.grouping.summaries import COUNTS, Function, GroupSettings, Summary, with_stand_ins
 from pykitchen.variables import is_true
 
 
@@ -36,7 +36,7 @@ class MemoryGroupBy(Operator[GroupSettings]):
         keys = Batch.concat(self.groups)
         if not len(keys):
             keys = Batch.nulls(keys.fields, int(self.settings.always_a_row))
-        results = keys.add(*(Column(each.field_with_mask, self._values(each, len(keys))) for each in self.summaries))
+        results = keys.add(*(Column(_field(each), self._values(each, len(keys))) for each in self.summaries))
         codes = row_hash_codes(keys.columns, len(keys)).to_frame("code")
         order = codes.select(pl.arg_sort_by(buckets(pl.col("code"), pl.len()), maintain_order=True)).to_series()
         for start in range(0, max(len(order), 1), self.batch_rows):
@@ -47,3 +47,10 @@ class MemoryGroupBy(Operator[GroupSettings]):
         if summary.function in COUNTS:
             return values.fill_null(0)
         return values if self.index.count else values.clear(count)
+
+
+def _field(summary: Summary) -> Field:
+    """Here a sum or an average also has all the metadata of its subject."""
+    if summary.function in (Function.SUM, Function.AVERAGE) and summary.kind == summary.subject.type:
+        return summary.subject.but(name=summary.name, lazy=False)
+    return summary.field_with_length

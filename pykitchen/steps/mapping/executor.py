@@ -43,7 +43,7 @@ class Report(Tags):
             (Field(self.ok, Type.BOOLEAN), (each.ok for each in results)),
             count(self.errors, (each.errors for each in results)),
             *(count(getattr(self, name), [getattr(each.counts, name) for each in results]) for name in counters),
-            count(self.deleted, (0 for _ in results)),
+            count(self.deleted, (each.deleted for each in results)),
             count(self.files, (each.files_retrieved for each in results)),
             count(self.status, (each.exit_status for each in results), 3),
             (Field(self.log), (text for _, _, text in runs)),

@@ -8,6 +8,7 @@ import polars as pl
 from pykitchen import system
 from pykitchen.api import Batch, Column, Field, Fields, Info, Step, Tags, tag
 from pykitchen.engine.layouts import require_alike
+from pykitchen.engine.matching import run_starts
 from pykitchen.engine.sorting import Cursor, Sorter, aligned, key_frame, sort_order
 from pykitchen.values.keys import same
 
@@ -59,9 +60,11 @@ class MergeRows(Step[Settings]):
         """The positions of matching rows in key order, with null for a missing one. Equal keys pair off in turn."""
         sides = [key_frame(batch, self.keys) for batch in (old, new)]
         names = sides[0].columns
-        row, run = pl.int_range(pl.len(), dtype=pl.UInt32), pl.struct(names).rle_id()
-        turn = row - pl.when(run.diff().fill_null(1) > 0).then(row).forward_fill()
-        left, right = (side.with_columns(row.alias(name), turn=turn) for side, name in zip(sides, "ab", strict=True))
+        row = pl.int_range(pl.len(), dtype=pl.UInt32)
+        left, right = (
+            side.with_columns(row.alias(name), turn=row - pl.when(run_starts(side)).then(row).forward_fill())
+            for side, name in zip(sides, "ab", strict=True)
+        )
         pairs = left.join(right, [*names, "turn"], "full", nulls_equal=True, coalesce=True)
         descending = [old.fields[key].descending for key in self.keys] or [False]
         order = sort_order(pairs.select(*names, "turn"), [*descending, False])
