@@ -35,7 +35,7 @@ class MetadataStructure(Step[Settings]):
         """The step furthest upstream from which the field has come unchanged."""
         producers = [queue.producer for queue in copy.port.inputs]
         for other in self.transformation.copies:
-            if other.port in producers and (field in other._layout.fields or not other._layout.fields):
+            if other.port in producers and (field in other.layout.fields or not other.layout.fields):
                 return self._origin(other, field)
         return copy
 
