@@ -54,17 +54,27 @@ class ParsedField(FieldFormat):
 
 
 def parsed(field: Field, texts: pl.Series, null_if: str = "", if_null: str = "") -> Column:
-    """Texts as values. `null_if` ignores case and blanks behind it; without one, blank text stands for null."""
-    bare = texts.str.strip_chars_end(" ")
-    if null_if:
-        absent = bare.str.to_lowercase() == null_if.lower().rstrip(" ")
-    else:
-        absent = (texts if system.switch("KETTLE_DO_NOT_NORMALIZE_SPACES_ONLY_STRING_TO_EMPTY") else bare) == ""
-    keeps_empty = field.type == Type.STRING and not text.empty_is_null()
+    """Texts as values. `null_if` ignores case and blanks behind it; without one, blank text stands for null.
+
+    As in Kettle, a String that stands for null becomes the empty string, which by default counts as null.
+    """
+
+    def is_null_text(texts: pl.Series) -> pl.Series:
+        bare = texts.str.strip_chars_end(" ")
+        return bare.str.to_lowercase() == null_if.lower().rstrip(" ") if null_if else bare == ""
+
     if if_null:
-        texts = without(texts, absent | (texts == "")).fill_null("" if if_null.lower() == null_if.lower() else if_null)
-    elif keeps_empty and system.switch("KETTLE_DO_NOT_NORMALIZE_NULL_STRING_TO_EMPTY"):
-        texts = texts.set(absent.fill_null(False), "")
-    else:
-        texts = without(texts, absent).fill_null("") if keeps_empty else without(texts, absent)
+        texts = without(texts, is_null_text(texts) | (texts == "")).fill_null(if_null)
+    if null_if:
+        texts = _emptied(texts, is_null_text(texts))
+    elif not system.switch("KETTLE_DO_NOT_NORMALIZE_SPACES_ONLY_STRING_TO_EMPTY"):
+        texts = _emptied(texts, texts.str.strip_chars_start(text.BLANKS) == "")
+    if field.type != Type.STRING:
+        texts = text.empty_as_null(texts)
+    elif not (text.empty_is_null() or system.switch("KETTLE_DO_NOT_NORMALIZE_NULL_STRING_TO_EMPTY")):
+        texts = texts.fill_null("")
     return Column.parsed(field, texts)
+
+
+def _emptied(texts: pl.Series, rows: pl.Series) -> pl.Series:
+    return pl.Series([""]).zip_with(rows.fill_null(False), texts) if rows.any() else texts
