@@ -45,7 +45,9 @@ def _parts(pattern: str) -> list[str | _Specifier]:
             parts.append("%" if conversion == "%" else os.linesep)
         else:
             position = int(index) - 1 if index else next(positions)
-            parts.append(_Specifier(position, flags, int(width or 0), precision and int(precision), conversion))
+            parts.append(
+                _Specifier(position, flags, int(width or 0), int(precision) if precision else None, conversion)
+            )
         end = found.end()
     return [*parts, pattern[end:]]
 

@@ -3,8 +3,6 @@
 import re
 from urllib.parse import quote_plus, unquote_plus
 
-import polars as pl
-
 from pykitchen.errors import KettleError
 from pykitchen.values import text
 from pykitchen.zones import Zone, zone
@@ -12,6 +10,13 @@ from pykitchen.zones import Zone, zone
 
 def length(written: str) -> int:
     return len(written) if written.isascii() else len(written.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def substring(written: str, start: int, end: int | None) -> str:
+    """In UTF-16 units. Half a surrogate pair is dropped."""
+    if written.isascii():
+        return written[start:end]
+    return written.encode("utf-16-le")[2 * start : end and 2 * end].decode("utf-16-le", "ignore")
 
 
 def encoded(written: str, charset: str = "") -> bytes:
@@ -35,7 +40,7 @@ def url_decoded(written: str, charset: str = "") -> str:
     return unquote_plus(written, text.charset(charset), text.bad_character_rule())
 
 
-def edit_distances(a: pl.Series, b: pl.Series) -> pl.Series:
+def edit_distance(a: str, b: str) -> int:
     from pykitchen.values import likeness
 
     return likeness.levenshtein(a, b)

@@ -19,7 +19,7 @@ class FileServices:
         self._stop = component.stop
         self._numbers = itertools.count()
         self._open: dict[int, tuple[Any, ExitStack]] = {}
-        component.resources.callback(lambda: [self.close(handle) for handle in list(self._open)])
+        component.resources.callback(self._close_all)
 
     def status(self, name: str) -> dict[str, Any] | None:
         status = locate(name).status()
@@ -136,6 +136,10 @@ class FileServices:
 
     def sleep(self, millis: float) -> None:
         self._stop.sleep(millis / 1000)
+
+    def _close_all(self) -> None:
+        for handle in list(self._open):
+            self.close(handle)
 
     def _held(self, stream: Any, stack: ExitStack) -> int:
         handle = next(self._numbers)

@@ -36,7 +36,8 @@ def _library() -> Any:
 class Isolate:
     def __init__(self, serve: Callable[[str], str], stop: Stop) -> None:
         self._v8 = _library()
-        self._serve = functools.partial(contextvars.copy_context().run, serve)
+        self._serve = serve
+        self._in_context = contextvars.copy_context().run
         self._stop = stop
         self._events: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._taken = threading.Semaphore(0)
@@ -113,7 +114,8 @@ class Isolate:
             self._request += letters[: 2 * header[0]]
             if header[1]:
                 return
-            self._reply = memoryview(self._serve(self._request.decode("utf-16-le")).encode("utf-16-le", "replace"))
+            reply = self._in_context(self._serve, self._request.decode("utf-16-le"))
+            self._reply = memoryview(reply.encode("utf-16-le"))
             self._request = b""
         piece, self._reply = self._reply[: len(letters)], self._reply[len(letters) :]
         letters[: len(piece)] = piece

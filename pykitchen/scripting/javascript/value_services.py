@@ -8,8 +8,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from pykitchen import system
 from pykitchen.errors import KettleError
 from pykitchen.model import passwords
@@ -151,7 +149,7 @@ class ValueServices:
         return text_functions.url_decoded(written, name)
 
     def levenshtein(self, a: str, b: str) -> int:
-        return int(text_functions.edit_distances(pl.Series([a]), pl.Series([b]))[0])
+        return text_functions.edit_distance(a, b)
 
     def html_entities(self) -> dict[str, str]:
         from html.entities import name2codepoint

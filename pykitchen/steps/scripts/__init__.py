@@ -1,5 +1,9 @@
 """Steps that run the user's scripts, formulas and Java."""
 
 TYPES = {
+    "Formula": "formula.Formula",
+    "Janino": "java_expression.JavaExpression",
+    "JavaFilter": "java_filter.JavaFilter",
     "ScriptValueMod": "javascript.JavaScript",
+    "UserDefinedJavaClass": "java_class.JavaClass",
 }

@@ -1,14 +1,12 @@
 """Modified JavaScript value: run a script for each row."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum
-from typing import TYPE_CHECKING
 
 from pykitchen.api import Batch, Field, Fields, KettleError, Operator, Output, Rejected, Tags, Type, tag
 from pykitchen.scripting.javascript import availability
 from pykitchen.scripting.javascript.rows import Ending, Outcome, Plan, RowScripts, Script
 from pykitchen.scripting.javascript.scope import open_scope
-from pykitchen.values.column import Column
 
 
 class Role(Enum):
@@ -126,5 +124,5 @@ class JavaScript(Operator[Settings]):
 
 def _retyped(field: Field, kind: Type) -> Field:
     """It keeps its mask, unless that is of a type that cannot be read by it."""
-    keeps_mask = not (field.type.is_numeric and kind.is_temporal or field.type.is_temporal and kind.is_numeric)
+    keeps_mask = not ((field.type.is_numeric and kind.is_temporal) or (field.type.is_temporal and kind.is_numeric))
     return field.but(type=kind, lazy=False, mask=field.mask if keeps_mask else Field("", kind).mask)

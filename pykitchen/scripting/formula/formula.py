@@ -1,0 +1,118 @@
+"""A formula that fills a field."""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from pykitchen.errors import BadRows, Failure, KettleError, Unsupported
+from pykitchen.scripting.formula import columns, exact, values
+from pykitchen.scripting.formula.syntax import Call, Reference, parse, terms
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.exact import FEW
+from pykitchen.values.fields import Field, Type
+from pykitchen.values.numbers import long, plain
+
+_LACKING = re.compile(r"\{|ARRAY|CSV|HASCHANGED|ERROR\b|INDEX|ISREF|LOOKUP|MESSAGE|SEQUENCEQUOTER")
+_READERS: dict[Type, Callable[[Any], values.Value]] = {
+    Type.BIGNUMBER: Decimal,
+    Type.BOOLEAN: values.FieldFlag,
+    Type.DATE: values.Moment,
+}
+
+
+@functools.lru_cache(maxsize=4096)
+def check(formula: str) -> None:
+    """Raise `Unsupported` for a function that Kettle has and we lack."""
+    called: list[str] = []
+    with suppress(KettleError):  # Kettle finds a syntax error when the first row arrives
+        if _LACKING.search(formula.upper()):
+            called = [term.name for term in terms(parse(formula)) if isinstance(term, Call)]
+    if lacking := [name for name in called if _LACKING.match(name.removeprefix("NORMALIZE"))]:
+        raise Unsupported(f"These are not supported in formulas: {', '.join(dict.fromkeys(lacking))}")
+
+
+class Formula:
+    def __init__(self, text: str, field: Field) -> None:
+        self._text = text
+        self._field = field
+        self._term = parse(text)
+        self._names = list(dict.fromkeys(term.field for term in terms(self._term) if isinstance(term, Reference)))
+        self._exact = exact.compiled(self._term, {name: at for at, name in enumerate(self._names)})
+
+    def column(self, batch: Batch) -> Column:
+        used = {name: batch[name].settled() for name in self._names}
+        result, rest = pl.Series(dtype=self._field.dtype).clear(len(batch)), pl.int_range(len(batch), eager=True)
+        if len(batch) > FEW:
+            with suppress(columns.NoColumnForm, BadRows):
+                vector = columns.evaluate(self._term, used, len(batch))
+                result, rest = self._converted(vector), vector.unsure.arg_true()
+        if len(rest):
+            lists = [_values(Column(column.field, column.stored.gather(rest))) for column in used.values()]
+            rows = list(zip(*lists, strict=True)) if lists else [()] * len(rest)
+            result = self._exactly(rows, rest.to_list(), result.clone())
+        return Column(self._field, result)
+
+    def _converted(self, vector: columns.Vector) -> pl.Series:
+        kind = self._field.type
+        if vector.type.is_numeric and kind in (Type.NUMBER, Type.INTEGER):
+            return vector.doubles.cast(kind.dtype, strict=False)
+        if vector.type == Type.INTEGER:
+            return Column(Field("", Type.BIGNUMBER), vector.values.cast(pl.Int64, strict=False).cast(pl.String)).to(
+                kind
+            )
+        series = vector.expect(Type.STRING, Type.DATE, *[Type.BOOLEAN] * (kind == Type.BOOLEAN))
+        return Column(Field("", vector.type), series).to(kind)
+
+    def _exactly(self, rows: list[tuple[Any, ...]], numbers: list[int], result: pl.Series) -> pl.Series:
+        """Results may be of several types, each of which is converted as a column."""
+        outcome = functools.lru_cache(maxsize=4096)(lambda row: self._typed(self._exact(row)))
+        by_type: dict[Type, dict[int, Any]] = defaultdict(dict)
+        failures = []
+        for number, row in zip(numbers, rows, strict=True):
+            try:
+                kind, value = outcome(row)
+                by_type[kind][number] = value
+            except (ValueError, ArithmeticError) as error:
+                reason = error if isinstance(error, ValueError) else "A number is out of range"
+                failures.append(Failure(number, f"{reason}, in the formula {self._text}", self._field.name))
+        for kind, found in by_type.items():
+            try:
+                result.scatter(
+                    list(found), Column.of(Field(self._field.name, kind), found.values()).to(self._field.type)
+                )
+            except BadRows as bad:
+                positions = list(found)
+                failures += [failure._replace(row=positions[failure.row]) for failure in bad.failures]
+        if failures:
+            raise BadRows(sorted(failures))
+        return result
+
+    def _typed(self, value: values.Value | None) -> tuple[Type, Any]:
+        wanted = self._field.type
+        if value is None or isinstance(value, str):
+            return Type.STRING, value
+        if isinstance(value, bytes):
+            return Type.BINARY, value
+        if values.is_flag(value):
+            if wanted != Type.BOOLEAN:
+                raise ValueError(f"The result is a Boolean, but the field's type is {wanted.value}")
+            return Type.BOOLEAN, bool(value)
+        if isinstance(value, values.Moment) or (isinstance(value, values.Days) and wanted.is_temporal):
+            return Type.DATE, values.moment(value).instant
+        if wanted == Type.NUMBER:
+            return wanted, value if isinstance(value, float) else float(values.settled(values.number(value)))
+        number = values.settled(values.number(value))
+        return (wanted, long(number)) if wanted == Type.INTEGER else (Type.BIGNUMBER, plain(number))
+
+
+def _values(column: Column) -> list[Any]:
+    kind = Type.DATE if column.field.type.is_temporal else column.field.type
+    read, stored = _READERS.get(kind), column.to(kind).to_list()
+    return [None if value is None else read(value) for value in stored] if read else stored

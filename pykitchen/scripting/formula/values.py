@@ -1,0 +1,173 @@
+"""The values of a formula, and how one kind is read as another. Null is None, and never reaches these functions."""
+
+import decimal
+import re
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from pykitchen.values.calendar import NANOS_PER_MILLI, from_days, to_days
+from pykitchen.values.date_mask import date_mask
+from pykitchen.values.locales import locale
+from pykitchen.values.numbers import EXACT, double_text
+from pykitchen.zones import DAY, zone
+
+DAY_ZERO = to_days(1900, 1, 1)
+"""As a number, a date counts the days since then."""
+SETTLED_PLACES = 34
+_QUOTIENT_PLACES = 40
+_ROOMY = decimal.Context(prec=400, rounding=decimal.ROUND_DOWN)
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?")
+_DATE_MASKS = (
+    "yyyy-MM-dd HH:mm:ss",
+    "yyyy-MM-dd'T'HH:mm:ss",
+    "yyyy-MM-dd",
+    "M/d/yy",
+    "MMM d, yyyy",
+    "HH:mm:ss",
+    "HH:mm",
+)
+
+
+class Moment(NamedTuple):
+    instant: int
+    mask: str = "EEE MMM dd HH:mm:ss zzz yyyy"
+    """How `&` writes it."""
+
+    @classmethod
+    def at(cls, wall: int) -> "Moment":
+        return cls(zone().instant(wall))
+
+    @classmethod
+    def on(cls, days: int) -> "Moment":
+        return cls(zone().instant(days * DAY), "EEEE, MMMM d, yyyy")
+
+    @property
+    def wall(self) -> int:
+        return self.instant + zone().offset(self.instant)
+
+    @property
+    def days(self) -> int:
+        return self.wall // DAY
+
+    @property
+    def civil(self) -> tuple[int, int, int]:
+        return from_days(self.days)
+
+
+class Days(Decimal):
+    """A date plus or minus a number. It is a number, except in a Date field."""
+
+
+class FieldFlag(int):
+    """A Boolean field, which `&` writes in small letters."""
+
+
+Value = str | bool | int | float | Decimal | Moment | bytes
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, int | float | Decimal) and not is_flag(value)
+
+
+def is_flag(value: Value) -> bool:
+    return isinstance(value, bool | FieldFlag)
+
+
+def text(value: Value) -> str:
+    match value:
+        case str():
+            return value
+        case bool():
+            return "TRUE" if value else "FALSE"
+        case FieldFlag():
+            return "true" if value else "false"
+        case float():
+            return double_text(value)
+        case Moment(instant, mask):
+            return date_mask(mask, "en").format(instant * NANOS_PER_MILLI)
+    return str(value)
+
+
+def number(value: Value) -> Decimal:
+    if isinstance(value, float):
+        if value - value:
+            raise ValueError(f"{double_text(value)} is not a number that a formula can use")
+        return Decimal(repr(value))
+    if isinstance(value, Decimal | int):
+        return Decimal(value)
+    if isinstance(value, Moment):
+        return quotient(Decimal(value.wall - DAY_ZERO * DAY), Decimal(DAY))
+    written, signs = text(value), locale()
+    local = re.sub(rf"(?<=\d){re.escape(signs.grouping)}", "", written).replace(signs.decimal, ".")
+    for candidate in (written, local):
+        if _NUMBER.fullmatch(candidate.removesuffix("%")):
+            return Decimal(candidate[:-1]).scaleb(-2) if candidate.endswith("%") else Decimal(candidate)
+    with suppress(ValueError):
+        return number(_written_date(written))
+    raise ValueError(f"[{written}] is not a number")
+
+
+def operand(value: Value) -> Decimal:
+    """To an operator, text that is no number is 0."""
+    try:
+        return number(value)
+    except ValueError:
+        if isinstance(value, str):
+            return Decimal(0)
+        raise
+
+
+def whole(value: Value) -> int:
+    return int(settled(number(value)))
+
+
+def flag(value: Value) -> bool:
+    if isinstance(value, str) and value.lower() not in ("true", "false"):
+        raise ValueError(f"[{value}] is neither true nor false")
+    return value.lower() == "true" if isinstance(value, str) else bool(value)
+
+
+def moment(value: Value) -> Moment:
+    if isinstance(value, Moment):
+        return value
+    return Moment.at(round(EXACT.multiply(number(value), DAY)) + DAY_ZERO * DAY)
+
+
+def quotient(a: Decimal, b: Decimal) -> Decimal:
+    if not b:
+        raise ValueError("Division by zero")
+    return _rounded(_ROOMY.divide(a, b), _QUOTIENT_PLACES)
+
+
+def settled(value: Decimal) -> Decimal:
+    """Without the last places of a quotient, so that 1/3*3 is 1."""
+    return _rounded(value, SETTLED_PLACES) if int(value.as_tuple().exponent) < -SETTLED_PLACES else value
+
+
+def compare(a: Value, b: Value) -> int:
+    """As numbers, unless both are text or one is text that is no number."""
+    left: Any
+    right: Any
+    try:
+        if isinstance(a, str) and isinstance(b, str):
+            raise ValueError
+        left, right = (
+            (a[0], b[0]) if isinstance(a, Moment) and isinstance(b, Moment) else map(settled, map(number, (a, b)))
+        )
+    except ValueError:
+        left, right = text(a).encode("utf-16-be"), text(b).encode("utf-16-be")
+    return int(left > right) - int(left < right)
+
+
+def _rounded(value: Decimal, places: int) -> Decimal:
+    """To at most so many places, without zeros at the end."""
+    short = value.quantize(Decimal(1).scaleb(-places), decimal.ROUND_HALF_UP, EXACT).normalize(EXACT)
+    return Decimal(int(short)) if short == short.to_integral_value() else short
+
+
+def _written_date(written: str) -> Moment:
+    for mask in _DATE_MASKS if written[-1:].isdigit() else ():
+        with suppress(ValueError):
+            return Moment(date_mask(mask).parse(written) // NANOS_PER_MILLI)
+    raise ValueError(f"[{written}] is not a date")

@@ -1,0 +1,237 @@
+"""Compiles a Java expression over the fields of a row to operations on columns."""
+
+import functools
+import re
+from decimal import Decimal
+
+import polars as pl
+from tree_sitter import Node
+
+from pykitchen.errors import BadRows, KettleError
+from pykitchen.scripting.java import operators
+from pykitchen.scripting.java.formatter import formatted
+from pykitchen.scripting.java.library import CONSTANTS, METHODS, Method
+from pykitchen.scripting.java.operators import applied, constant, converted, written
+from pykitchen.scripting.java.syntax import class_named, parse
+from pykitchen.scripting.java.types import BOXES, NUMERIC, OF_FIELDS, Typed, cast, dtype_of, present, unboxed
+from pykitchen.scripting.trees import field, parts, text
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.exact import each_row, fail_where
+from pykitchen.values.fields import Field, Fields
+
+_ESCAPE = re.compile(r"\\(?:u+([0-9a-fA-F]{4})|([0-3]?[0-7]{1,2})|(.))", re.DOTALL)
+_ESCAPED = dict(zip("btnfr\"'\\", "\b\t\n\f\r\"'\\", strict=True))
+_FORMATTED: dict[str, type] = {"int": int, "long": int, "float": float, "double": float, "BigDecimal": Decimal}
+_RADIXES = {"decimal": 10, "hex": 16, "octal": 8, "binary": 2}
+
+
+class Expression:
+    """It must give the class of the field that it fills, except that an int will do for an Integer."""
+
+    def __init__(self, source: str, fields: Fields, result: Field) -> None:
+        self._source = source
+        self._result = result
+        self._fields = {each.name: (at, each) for at, each in enumerate(fields)}
+        self._used: dict[int, Typed] = {}
+        try:
+            self._root = self._compile(parse(source))
+        except KettleError as error:
+            raise KettleError(str(error) if source in str(error) else f"{error}, in the expression {source}") from None
+
+    def column(self, batch: Batch) -> Column:
+        """Rows that would throw raise `BadRows`."""
+        used = [batch[at].values.alias(str(at)) for at in self._used]
+        wanted, given = OF_FIELDS.get(self._result.type), BOXES.get(self._root.type, self._root.type)
+        if not len(batch):
+            return Column.of(self._result, [])
+        try:
+            values = self._root.values(pl.DataFrame(used) if used else pl.DataFrame(height=len(batch)))
+            if given != wanted and (given, wanted) not in (("Integer", "Long"), ("Timestamp", "Date")):
+                fail_where(
+                    values.is_not_null(),
+                    f"The result is a {given}, but the type {self._result.type.value} needs a {wanted}",
+                )
+        except BadRows as bad:
+            where = f", in the expression {self._source}"
+            raise BadRows([each._replace(message=each.message + where, field=None) for each in bad.failures]) from None
+        return Column(self._result, cast(values, given, wanted or "String"))
+
+    def _compile(self, node: Node) -> Typed:
+        kind = "integer_literal" if node.type.endswith("_integer_literal") else node.type
+        if not (compile_it := getattr(self, f"_{kind}", None)):
+            raise KettleError(f"[{text(node)}] is not supported")
+        typed: Typed = compile_it(node)
+        return typed
+
+    def _part(self, node: Node, name: str) -> Typed:
+        return self._compile(field(node, name))
+
+    def _parenthesized_expression(self, node: Node) -> Typed:
+        return self._compile(parts(node)[0])
+
+    def _true(self, node: Node) -> Typed:
+        return constant("boolean", node.type == "true")
+
+    _false = _true
+
+    def _null_literal(self, node: Node) -> Typed:
+        return constant("null", None)
+
+    def _integer_literal(self, node: Node) -> Typed:
+        digits, radix = text(node).lower(), _RADIXES[node.type.partition("_")[0]]
+        name, limit = ("long", 2**63) if digits.endswith("l") else ("int", 2**31)
+        value = int(digits.removesuffix("l"), 8 if re.match(r"0\d", digits) else radix)
+        if value > (limit if radix == 10 else 2 * limit - 1):
+            raise KettleError(f"{digits} is too large for the type {name}")
+        return constant(name, (value + limit) % (2 * limit) - limit)
+
+    def _decimal_floating_point_literal(self, node: Node) -> Typed:
+        digits = text(node).lower()
+        return constant("float" if digits.endswith("f") else "double", float(digits.rstrip("fd")))
+
+    def _string_literal(self, node: Node) -> Typed:
+        return constant("String", _unescaped(text(node)).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+    def _character_literal(self, node: Node) -> Typed:
+        if len(letter := _unescaped(text(node))) != 1:
+            raise KettleError(f"{text(node)} is not one character; text goes in double quotes")
+        return constant("char", ord(letter))
+
+    def _identifier(self, node: Node) -> Typed:
+        if text(node) not in self._fields:
+            raise KettleError(f"There is no field [{text(node)}] (case matters here)")
+        at, found = self._fields[text(node)]
+        return self._used.setdefault(at, Typed(OF_FIELDS.get(found.type, "String"), lambda frame: frame[str(at)]))
+
+    def _unary_expression(self, node: Node) -> Typed:
+        return operators.unary(text(field(node, "operator")), self._part(node, "operand"))
+
+    def _binary_expression(self, node: Node) -> Typed:
+        return operators.binary(text(field(node, "operator")), self._part(node, "left"), self._part(node, "right"))
+
+    def _ternary_expression(self, node: Node) -> Typed:
+        return operators.choice(*(self._part(node, name) for name in ("condition", "consequence", "alternative")))
+
+    def _cast_expression(self, node: Node) -> Typed:
+        value, target = self._part(node, "value"), text(field(node, "type"))
+        target = class_named(target) or target
+        if target == "Object":
+            return value
+        if not (target in NUMERIC and unboxed(value.type) in NUMERIC) and _distance(value.type, target) is None:
+            raise KettleError(f"A {value.type} cannot be cast to {target}")
+        return converted(value, target)
+
+    def _instanceof_expression(self, node: Node) -> Typed:
+        value, name = self._part(node, "left"), class_named(text(field(node, "right")))
+        fits = name == "Object" or _distance(value.type, name or "") is not None
+        return applied("boolean", lambda values: values.is_not_null() & fits, value)
+
+    def _array_access(self, node: Node) -> Typed:
+        def item(lists: pl.Series, indexes: pl.Series) -> pl.Series:
+            fail_where((indexes < 0) | (indexes >= lists.list.len()), f"{text(node)} is past the end of the array")
+            return lists.list.get(indexes)
+
+        array = self._part(node, "array")
+        if array.type != "String[]":
+            raise KettleError(f"A {array.type} cannot be indexed")
+        return applied("String", item, array, converted(self._part(node, "index"), "int"))
+
+    def _field_access(self, node: Node) -> Typed:
+        owner, name = self._class(field(node, "object")), text(field(node, "field"))
+        if f"{owner}.{name}" in CONSTANTS:
+            return constant(*CONSTANTS[f"{owner}.{name}"])
+        array = self._part(node, "object")
+        if name != "length" or not array.type.endswith("[]"):
+            raise KettleError(f"A {array.type} has no field {name}")
+        size = (lambda data: data.bin.size()) if array.type == "byte[]" else lambda lists: lists.list.len()
+        return applied("int", lambda arrays: size(present(arrays, "The array")).cast(pl.Int32), array)
+
+    def _object_creation_expression(self, node: Node) -> Typed:
+        return _call(class_named(text(field(node, "type"))) or "", "new", None, self._arguments(node))
+
+    def _method_invocation(self, node: Node) -> Typed:
+        name, holder = text(field(node, "name")), node.child_by_field_name("object")
+        if holder is None:
+            raise KettleError(f"There is no method {name}")
+        owner, arguments = self._class(holder), self._arguments(node)
+        if (owner, name) == ("String", "format") and arguments:
+            return _formatting(*arguments)
+        if owner:
+            return _call(owner, name, None, arguments)
+        target = self._compile(holder)
+        if (name, len(arguments)) == ("equals", 1):
+            return operators.equals(target, arguments[0])
+        if (name, len(arguments)) == ("toString", 0):
+            return written(_required(target, text(holder)))
+        inherits = target.type == "Timestamp" and name not in METHODS["Timestamp"]
+        target = converted(target, "Date") if inherits else target
+        return _call(target.type, name, _required(target, text(holder)), arguments)
+
+    def _class(self, node: Node) -> str | None:
+        return None if text(node) in self._fields else class_named(text(node))
+
+    def _arguments(self, node: Node) -> list[Typed]:
+        """An array that is written out stands for its items, as for `String.format`."""
+        given = parts(field(node, "arguments"))
+        if given and (
+            items := given[-1].type == "array_creation_expression" and given[-1].child_by_field_name("value")
+        ):
+            given[-1:] = parts(items)
+        return [self._compile(each) for each in given]
+
+
+def _unescaped(literal: str) -> str:
+    def letter(found: re.Match[str]) -> str:
+        if found[3] and found[3] not in _ESCAPED:
+            raise KettleError(f"Java has no escape {found[0]}; write a backslash twice")
+        return _ESCAPED[found[3]] if found[3] else chr(int(found[1], 16) if found[1] else int(found[2], 8))
+
+    return _ESCAPE.sub(letter, literal[1:-1])
+
+
+def _required(operand: Typed, what: str) -> Typed:
+    return applied(operand.type, functools.partial(present, what=what), operand)
+
+
+def _distance(given: str, parameter: str) -> int | None:
+    """How far an argument must be converted; None if it cannot be."""
+    if parameter in (given, "Object") or (given == "null" and parameter not in BOXES):
+        return 20 * (parameter == "Object")
+    if parameter == BOXES.get(given) or (given, parameter) in (("Timestamp", "Date"), ("StringBuilder", "String")):
+        return 10
+    plain = unboxed(given)
+    if parameter != "char" and {plain, parameter} <= set(NUMERIC) and NUMERIC.index(plain) <= NUMERIC.index(parameter):
+        return NUMERIC.index(parameter) - NUMERIC.index(plain)
+    return 10 if plain == parameter else None
+
+
+def _call(owner: str, name: str, target: Typed | None, arguments: list[Typed]) -> Typed:
+    fitting: list[tuple[int, Method]] = []
+    for method in METHODS.get(owner, {}).get(name, ()):
+        if len(method.parameters) == len(arguments) and (method.is_static or target):
+            distances = [_distance(a.type, p.rstrip("?")) for a, p in zip(arguments, method.parameters, strict=True)]
+            fitting += [] if None in distances else [(sum(filter(None, distances)), method)]
+    if not fitting:
+        raise KettleError(f"The method {owner}.{name}({', '.join(each.type for each in arguments)}) is not available")
+    method = min(fitting, key=lambda pair: pair[0])[1]
+    operands = [] if method.is_static or not target else [target]
+    for argument, parameter in zip(arguments, method.parameters, strict=True):
+        operand = written(argument) if parameter == "Object" else converted(argument, parameter.rstrip("?"))
+        operands.append(operand if parameter.endswith("?") else _required(operand, f"An argument of {name}"))
+    if not operands:
+        return Typed(method.result, lambda frame: method.body(frame.height))
+    return applied(method.result, lambda *columns: method.body(*columns).cast(dtype_of(method.result)), *operands)
+
+
+def _formatting(pattern: Typed, *arguments: Typed) -> Typed:
+    """The values travel as text, and those that are numbers are read back."""
+    readers = [_FORMATTED.get(unboxed(each.type), str) for each in arguments]
+
+    def exact(mask: str, *texts: str) -> str:
+        return formatted(
+            mask, [None if each == "null" else read(each) for read, each in zip(readers, texts, strict=True)]
+        )
+
+    operands = _required(pattern, "The format"), *map(written, arguments)
+    return applied("String", lambda *columns: each_row(columns, exact, pl.String), *operands)

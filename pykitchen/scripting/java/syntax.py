@@ -1,0 +1,82 @@
+"""Parses Java expressions, and finds the classes and methods in them that are not available."""
+
+import functools
+import re
+
+import tree_sitter_java
+from tree_sitter import Language, Node, Parser
+
+from pykitchen.errors import KettleError, Unsupported
+from pykitchen.scripting.java import date_methods, number_methods, text_methods  # noqa: F401 (they fill the library)
+from pykitchen.scripting.java.library import CONSTANTS, METHODS
+from pykitchen.scripting.trees import field, first_fault, parts, text, walk
+
+LANGUAGE = Language(tree_sitter_java.language())
+OF_EVERY_OBJECT = ("equals", "toString")
+
+_IMPORTS = re.compile(r"\A(?:\s*import\s+[\w.*\s]+;)+")
+_CLASS = re.compile(r"((?:java|javax|org|com|net)(?:\.[a-z]\w*)*\.)?([A-Z]\w*)")
+_OUR_PACKAGES = re.compile(
+    r"(?!java\.sql\.(?!Timestamp))(?:java|javax\.xml\.bind|org\.apache\.commons\.lang3?|org\.pentaho\.di\.core)\."
+)
+_CLASSES = {*METHODS, *(name.partition(".")[0] for name in CONSTANTS), "Object"}
+_METHOD_NAMES = {*OF_EVERY_OBJECT, *(name for methods in METHODS.values() for name in methods)}
+_LACKING = {
+    "array_creation_expression": "new arrays",
+    "class_body": "anonymous classes",
+    "class_literal": ".class",
+    "assignment_expression": "assignments",
+    "update_expression": "++ and --",
+}
+
+
+@functools.lru_cache(maxsize=4096)
+def parse(expression: str) -> Node:
+    root = Parser(LANGUAGE).parse(f"Object it = ({_IMPORTS.sub('', expression)}\n);".encode()).root_node
+    if fault := first_fault(root):
+        raise KettleError(f"The expression {expression} cannot be read{f' at [{text(fault)}]' * bool(text(fault))}")
+    value = field(field(root.children[0], "declarator"), "value")
+    if root.child_count > 1 or value.type != "parenthesized_expression":
+        raise KettleError(f"The parentheses of the expression {expression} do not match")
+    return value
+
+
+def class_named(path: str) -> str | None:
+    """The name under which the library has a class, if the path is that of one."""
+    found = _CLASS.fullmatch(path)
+    name = found and found[2].replace("StringBuffer", "StringBuilder")
+    return name if found and name in _CLASSES and (not found[1] or _OUR_PACKAGES.match(path)) else None
+
+
+def check(expression: str) -> None:
+    if names := _missing(expression):
+        raise Unsupported(f"The expression {expression} uses Java that is not available: {', '.join(names)}")
+
+
+@functools.lru_cache(maxsize=4096)
+def _missing(expression: str) -> tuple[str, ...]:
+    try:
+        root = parse(expression)
+    except KettleError:  # Kettle finds it when the first row arrives
+        return ()
+    return tuple(dict.fromkeys(filter(None, map(_lacking, walk(root)))))
+
+
+def _lacking(node: Node) -> str | None:
+    """A plain name may be a field, whose type is not known yet."""
+    owner = text(node.child_by_field_name("object"))
+    known, is_class = class_named(owner), "." in owner and _CLASS.fullmatch(owner)
+    match node.type:
+        case "object_creation_expression":
+            path = text(field(node, "type"))
+            return None if "new" in METHODS.get(class_named(path) or "", ()) else f"new {path}"
+        case "method_invocation":
+            name = text(field(node, "name"))
+            if is_class or name not in _METHOD_NAMES:
+                is_there = name in METHODS.get(known or "", ()) or (known, name) == ("String", "format")
+                return None if is_there else f"{owner}.{name}()" if is_class or known else f"{name}()"
+        case "field_access" if is_class or known:
+            return None if f"{known}.{text(field(node, 'field'))}" in CONSTANTS else text(node)
+        case "array_creation_expression" if node.parent and node.parent.type == "argument_list":
+            return None if text(parts(node.parent.parent or node)[1]) in ("format",) else "new arrays"
+    return _LACKING.get(node.type)

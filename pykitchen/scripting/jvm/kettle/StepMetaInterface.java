@@ -1,0 +1,3 @@
+package kettle;
+
+public interface StepMetaInterface {}

@@ -1,0 +1,10 @@
+package kettle;
+
+public class Trans extends TransMeta {
+    Trans() {}
+
+    public TransMeta getTransMeta() { return this; }
+    public Job getParentJob() { return new Job(depth).getParentJob(); }
+    public boolean isStopped() { return run.stopped; }
+    public void stopAll() { run.stopped = true; }
+}

@@ -1,0 +1,81 @@
+"""A JVM that runs a step's class. After a clean run it waits for the next, so a job's loop starts only one."""
+
+import os
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pykitchen import system
+from pykitchen.errors import KettleError
+from pykitchen.scripting.jvm import jdk
+from pykitchen.stop import Stop
+from pykitchen.zones import zone
+
+MOST_IDLE = 4
+
+_idle: list["Machine"] = []
+_taking = threading.Lock()
+
+
+class Machine:
+    def __init__(self, command: list[str], class_path: str) -> None:
+        self.key = command, class_path
+        self.is_clean = False
+        """Whether the run has come to its end, so that the JVM can serve another."""
+        pipe, environment = subprocess.PIPE, os.environ | {"CLASSPATH": class_path}
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=system.install_folder(), env=environment)
+        assert self.process.stdin
+        assert self.process.stdout
+        self._to, self._from = self.process.stdin, self.process.stdout
+        self._greeted = False
+
+    def send(self, message: bytes) -> None:
+        with suppress(OSError):  # `receive` says that it has ended
+            self._to.write(len(message).to_bytes(4) + message)
+            self._to.flush()
+
+    def receive(self) -> bytes:
+        """What the JVM prints before its greeting is passed over."""
+        self._greeted = self._greeted or b"pykitchen\n" in iter(self._from.readline, b"")
+        size = int.from_bytes(self._from.read(4))
+        message = self._from.read(size)
+        if not size or len(message) < size:
+            raise KettleError(f"Java ended with the status {self.process.wait()}")
+        return message
+
+    def close(self) -> None:
+        self.process.kill()
+        with suppress(OSError):
+            self._to.close()
+        self._from.close()
+        self.process.wait()
+
+
+@contextmanager
+def machine(classes: Path, stop: Stop) -> Iterator[Machine]:
+    """A stop kills it."""
+    properties = {name: system.setting(name) for name in ("file.encoding", "user.language", "user.country")}
+    properties |= {"user.timezone": zone().id, "java.locale.providers": "COMPAT,SPI", "java.awt.headless": "true"}
+    given = [
+        word for word in os.environ.get("PENTAHO_DI_JAVA_OPTIONS", "").split() if word.startswith(("-Xmx", "-Xss"))
+    ]
+    options = [*(f"-D{name}={value}" for name, value in properties.items()), "-XX:+UseSerialGC", "-Xms32m", *given]
+    key = [jdk.tool("java"), *options, "kettle.Run"], jdk.class_path(classes)
+    with _taking:
+        found = next((each for each in _idle if each.key == key and each.process.poll() is None), None)
+        _idle[:] = [each for each in _idle if each is not found]
+    jvm = found or Machine(*key)
+    jvm.is_clean = False
+    try:
+        with stop.calling(jvm.process.kill):
+            yield jvm
+    finally:
+        with _taking:
+            _idle.append(jvm)
+            surplus = (
+                _idle.pop() if stop.is_set or not jvm.is_clean else _idle.pop(0) if len(_idle) > MOST_IDLE else None
+            )
+        if surplus:
+            surplus.close()

@@ -1,0 +1,104 @@
+"""The user's class bodies as Java files, and what they use that is not available."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+import tree_sitter_java
+from tree_sitter import Language, Node, Parser
+
+from pykitchen import system
+from pykitchen.errors import Unsupported
+from pykitchen.scripting.jvm import jdk
+from pykitchen.scripting.trees import Edits, field, text, walk
+
+_LANGUAGE = Language(tree_sitter_java.language())
+_KETTLE = re.compile(r"org\.pentaho\.di(?:\.[a-z]\w*)*(?:\.(?=[A-Z])|$)")
+_IN_JDK = re.compile(
+    r"java\.|javax\.(?!mail|servlet|xml\.bind|jms|ws)|org\.(?:w3c\.dom|xml\.sax|ietf)|(?:com\.)?sun\.|jdk\."
+)
+_KETTLES_OWN = re.compile(
+    r"Kettle\w+|Database(?:Meta)?|Repository\w*|Result(?:File)?|RowMetaAndData|XMLHandler|ValueMeta\w+|Variables|Encr"
+    r"|(?:Job|Step)Meta|StepInterface|BaseStep\w*|UserDefinedJavaClassMeta"
+)
+"""Classes that wildcard imports bring in from Kettle. Those of the row API are not missing."""
+_OF_OBJECT = ("equals", "hashCode", "toString", "getClass", "wait", "notify", "notifyAll")
+_DOTTED = ("scoped_identifier", "scoped_type_identifier", "field_access")
+
+
+def java_file(name: str, body: str, is_main: bool) -> str:
+    """Lines keep their numbers. All of Kettle's packages become the package `kettle`."""
+    root = _parsed(body)
+    edits = Edits(body.encode())
+    start = max((node.end_byte for node in root.children if node.type == "import_declaration"), default=0)
+    edits.span(0, 0, "import kettle.*; ")
+    for node in walk(root, lambda node: node.type not in _DOTTED):
+        if node.type in _DOTTED and (package := _KETTLE.match(text(node))):
+            edits.span(node.start_byte, node.start_byte + package.end(), "kettle" + "." * package[0].endswith("."))
+    constructor = f"extends TransformClassBase {{ public {name}() throws Exception {{}}" if is_main else "{"
+    edits.span(start, start, f" public class {name} {constructor} ")
+    return edits.applied().decode() + "\n}\n"
+
+
+def check(*bodies: str) -> None:
+    jdk.tool("javac")
+    if names := dict.fromkeys(name for body in bodies for name in missing(body)):
+        hint = f"Jars are looked for in lib/, or where {jdk.LIBRARIES} says"
+        raise Unsupported(f"The class uses Java that is not available: {', '.join(names)}. {hint}")
+
+
+@system.remembered
+def missing(body: str) -> tuple[str, ...]:
+    return tuple(_missing(list(walk(_parsed(body)))))
+
+
+def _parsed(body: str) -> Node:
+    return Parser(_LANGUAGE).parse(body.encode()).root_node
+
+
+@functools.cache
+def _api() -> tuple[set[str], set[str]]:
+    """The names of its classes and of their methods."""
+    files = list(jdk.API.glob("*.java"))
+    methods = (name for file in files for name in re.findall(r"public [^=(]*?(\w+)\(", file.read_text("utf-8")))
+    return {file.stem for file in files}, {*methods, *_OF_OBJECT}
+
+
+def _missing(nodes: list[Node]) -> Iterator[str]:
+    classes, methods = _api()
+    imports = [text(node.named_children[0]) for node in nodes if node.type == "import_declaration"]
+    own = {text(node.child_by_field_name("name")) for node in nodes if node.type.endswith("_declaration")}
+    own |= {path.rpartition(".")[2] for path in imports}
+    has_static_import = any(node.type == "import_declaration" and node.children[1].type == "static" for node in nodes)
+    for path in imports:
+        if not (
+            _KETTLE.match(path)
+            or _IN_JDK.match(path)
+            or {path, path.rpartition(".")[0] * has_static_import} & jdk.jar_contents() - {""}
+        ):
+            yield path
+    for node in nodes:
+        if node.type in _DOTTED and (package := _KETTLE.match(text(node))):
+            name = text(node)[package.end() :]
+            yield from [text(node)] if name.isidentifier() and name not in classes else ()
+        elif node.type in ("type_identifier", "identifier") and _KETTLES_OWN.fullmatch(text(node)):
+            is_class = node.type == "type_identifier" or (node.next_sibling and node.next_sibling.type == ".")
+            yield from [text(node)] if is_class and text(node) not in classes | own else ()
+        elif node.type == "method_invocation" and not has_static_import and _is_on_api(node, classes - own):
+            name = text(field(node, "name"))
+            yield from [f"{name}()"] if name not in methods | own else ()
+
+
+def _is_on_api(call: Node, classes: set[str]) -> bool:
+    """Whether the text shows that the method is looked for in the row API."""
+    holder = call.child_by_field_name("object")
+    if holder is None:
+        ancestor = call.parent
+        while ancestor and ancestor.type != "class_body":
+            ancestor = ancestor.parent
+        return ancestor is None
+    if holder.type == "method_invocation":
+        return bool(
+            re.fullmatch(r"get(Trans|TransMeta|StepMeta|ParentJob|InputRowMeta)?", text(field(holder, "name")))
+        ) and _is_on_api(holder, classes)
+    return text(holder) in ("parent", "data.outputRowMeta", "data.inputRowMeta", *classes)

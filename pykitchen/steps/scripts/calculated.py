@@ -1,0 +1,47 @@
+"""What Formula and User defined Java expression share: a list of formulas, each of which sees the results before it."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, tag
+
+
+class Calculation(Tags):
+    name: str = tag("field_name", "The new field.")
+    formula: str = tag("formula_string", "The formula or expression.")
+    type: Type = tag("value_type", "The new field's type.")
+    length: int = tag("value_length", "Its length.", default=-1)
+    precision: int = tag("value_precision", "Its precision.", default=-1)
+    replaces: str = tag("replace_field", "A field that takes the result instead, and keeps its type.")
+
+
+class Calculations(Tags):
+    calculations: tuple[Calculation, ...] = tag("formula", "The formulas, in order.")
+
+
+S = TypeVar("S", bound=Calculations)
+
+
+class Calculating(Operator[S]):
+    def compiled(self, formula: str, fields: Fields, result: Field) -> Callable[[Batch], Column]:
+        raise NotImplementedError
+
+    def bind(self, fields: Fields) -> None:
+        """As in Kettle, a formula can also name the fields that are still to be filled, which are null."""
+        output, positions = list(fields), []
+        for each in self.settings.calculations:
+            if not each.name:
+                raise KettleError(f"The formula {each.formula} has no field name")
+            at = fields.position(each.replaces) if each.replaces else len(output)
+            field = output[at] if each.replaces else Field(each.name, each.type)
+            output[at : at + 1] = [field.but(length=each.length, precision=each.precision, lazy=False)]
+            positions.append(at)
+        self.output = Fields.of(output)
+        pairs = zip(positions, self.settings.calculations, strict=True)
+        self.formulas = [(at, self.compiled(each.formula, self.output, self.output[at])) for at, each in pairs]
+
+    def process(self, batch: Batch) -> Batch:
+        batch = batch.add(*Batch.nulls(self.output[len(batch.fields) :], len(batch)).columns)
+        for at, formula in self.formulas:
+            batch = batch.replace(at, formula(batch))
+        return batch

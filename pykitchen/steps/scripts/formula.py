@@ -1,0 +1,18 @@
+"""Formula: fields from spreadsheet-like formulas."""
+
+from collections.abc import Callable
+
+from pykitchen.api import Batch, Column, Field, Fields
+from pykitchen.scripting.formula import formula as language
+from pykitchen.steps.scripts.calculated import Calculating, Calculations
+
+
+class Settings(Calculations):
+    def validate(self) -> None:
+        for each in self.calculations:
+            language.check(each.formula)
+
+
+class Formula(Calculating[Settings]):
+    def compiled(self, formula: str, fields: Fields, result: Field) -> Callable[[Batch], Column]:
+        return language.Formula(formula, result).column

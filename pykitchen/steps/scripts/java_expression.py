@@ -1,0 +1,21 @@
+"""User defined Java expression: fields from Java expressions."""
+
+from collections.abc import Callable
+
+from pykitchen.api import Batch, Column, Field, Fields
+from pykitchen.scripting.java import syntax
+from pykitchen.scripting.java.expression import Expression
+from pykitchen.steps.scripts.calculated import Calculating, Calculations
+
+
+class Settings(Calculations):
+    def validate(self) -> None:
+        for each in self.calculations:
+            syntax.check(each.formula)
+
+
+class JavaExpression(Calculating[Settings]):
+    error_code = "UJE001"
+
+    def compiled(self, formula: str, fields: Fields, result: Field) -> Callable[[Batch], Column]:
+        return Expression(formula, fields, result).column
