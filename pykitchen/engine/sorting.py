@@ -32,7 +32,9 @@ def sort_order(keys: pl.DataFrame, descending: Sequence[bool]) -> pl.Series:
 
 def sorted_batch(batch: Batch, keys: Sequence[int]) -> Batch:
     order = sort_order(key_frame(batch, keys), _directions(batch, keys))
-    return batch if order.is_sorted() else batch.take(order)
+    if order.is_sorted():
+        return batch
+    return Batch(batch.fields, batch.frame.rechunk()).take(order)  # one chunk gathers far faster
 
 
 def _directions(batch: Batch, keys: Sequence[int]) -> list[bool]:

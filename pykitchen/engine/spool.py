@@ -56,7 +56,7 @@ class Spool:
             self._items.append((batch, size))
             return
         content = io.BytesIO()
-        batch.frame.write_ipc(content, compression="lz4")
+        batch.frame.write_ipc_stream(content, compression="lz4")
         with self._using_file:
             if self._file is None:
                 self._file = tempfile.TemporaryFile(dir=system.setting("java.io.tmpdir"))  # noqa: SIM115
@@ -88,4 +88,4 @@ class Spool:
         with self._using_file:
             self._file.seek(item.offset)
             content = self._file.read(item.size)
-        return Batch(item.fields, pl.read_ipc(content))
+        return Batch(item.fields, pl.read_ipc_stream(content))

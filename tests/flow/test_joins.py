@@ -126,3 +126,16 @@ def test_tiny_streams(seed):
     found = rows(*sides, merge_join("FULL OUTER") | {"name": "both"}, hops=hops, batch_sizes=(1, 2, 3))
     assert found == [one + other for one, other in join([a, b], (0, 0))]
     assert rows(*sides, MERGE_ROWS | {"name": "both"}, hops=hops, batch_sizes=(1, 2, 3)) == diff(a, b)
+
+
+@pytest.mark.parametrize(("left_up", "right_up"), [(True, True), (False, False), (True, False)])
+def test_inputs_from_sort_rows_are_joined_in_the_first_one_s_direction(left_up, right_up):
+    dice = random.Random(2)
+    a, b = ([(dice.choice([None, *range(12)]), f"{name}{n}") for n in range(20)] for name in "ab")
+    sorts = (
+        step("SortRows", n, fields={"field": {"name": "k", "ascending": up}})
+        for n, up in zip("ab", (left_up, right_up), strict=True)
+    )
+    steps = grid("k:Integer, v", a, "one"), grid("k:Integer, v", b, "two"), *sorts, merge_join("LEFT OUTER")
+    expected = sorted((x + y for x, y in join([a, b], (1, 0))), key=lambda row: rank(row[0]), reverse=not left_up)
+    assert rows(*steps, hops=["one > a > MergeJoin", "two > b > MergeJoin"], batch_sizes=SIZES) == expected

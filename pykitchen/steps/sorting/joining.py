@@ -10,7 +10,8 @@ import polars as pl
 
 from pykitchen.api import Batch, Column, Field, Fields, KettleError, Step
 from pykitchen.engine.matching import run_starts
-from pykitchen.engine.sorting import Cursor, Sorter, aligned, key_frame, sort_order
+from pykitchen.engine.sorting import aligned, key_frame, sort_order
+from pykitchen.steps.sorting.inputs import in_order
 from pykitchen.values.exact import row_numbers
 from pykitchen.values.keys import comparable
 
@@ -30,11 +31,8 @@ def joined(step: Step[Any], sides: Sequence[Side], first_varies_fastest: bool = 
     cursors, keys = [], []
     for side, first, stream in zip(sides, firsts, streams, strict=True):
         keyed = _Keyed(first.fields, side.keys if len(first) else (), rules)
-        sorter = Sorter(keyed.positions, step.resources)
-        for batch in chain([first], stream):
-            sorter.add(keyed.rows(batch))
         keys.append(keyed.positions)
-        cursors.append(Cursor(sorter, keyed.positions))
+        cursors.append(in_order(step, side.step, map(keyed.rows, chain([first], stream)), keyed.positions))
     fields = Fields.of(field for first in firsts for field in first.fields)
     nesting = list(range(len(sides)))[:: -1 if first_varies_fastest else 1]
     yield Batch.nulls(fields)

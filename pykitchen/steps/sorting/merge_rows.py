@@ -9,7 +9,8 @@ from pykitchen import system
 from pykitchen.api import Batch, Column, Field, Fields, Info, Step, Tags, tag
 from pykitchen.engine.layouts import require_alike
 from pykitchen.engine.matching import run_starts
-from pykitchen.engine.sorting import Cursor, Sorter, aligned, key_frame, sort_order
+from pykitchen.engine.sorting import aligned, key_frame, sort_order
+from pykitchen.steps.sorting.inputs import in_order
 from pykitchen.values.keys import same
 
 
@@ -23,15 +24,16 @@ class Settings(Tags):
 
 class MergeRows(Step[Settings]):
     def run(self) -> Iterator[Batch]:
-        streams = [self.read(self.settings.reference), self.read(self.settings.compare)]
+        sources = self.settings.reference, self.settings.compare
+        streams = [self.read(name) for name in sources]
         firsts = [next(stream) for stream in streams]
         fields = self._common_fields(*firsts)
         self.keys = [fields.position(name) for name in self.settings.keys]
-        sorters = [Sorter(self.keys, self.resources) for _ in streams]
-        for sorter, first, stream in zip(sorters, firsts, streams, strict=True):
-            for batch in chain([first if len(first) else Batch.nulls(fields)], stream):
-                sorter.add(Batch(fields, batch.settled().frame))
-        for old, new in aligned([Cursor(sorter, self.keys) for sorter in sorters]):
+        cursors = []
+        for name, first, stream in zip(sources, firsts, streams, strict=True):
+            batches = chain([first if len(first) else Batch.nulls(fields)], stream)
+            cursors.append(in_order(self, name, (Batch(fields, each.settled().frame) for each in batches), self.keys))
+        for old, new in aligned(cursors):
             yield self._diff(old, new)
 
     @staticmethod

@@ -1,6 +1,6 @@
 """Sort rows: a stable sort of any size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 from pykitchen.api import Batch, Column, Field, Fields, Operator, Tags, Type, tag
@@ -66,6 +66,12 @@ class SortRows(Operator[Settings]):
             yield kept.select(range(len(self.fields))) if self.presorted else kept
         self.files.close()
         self.sorter = Sorter(self.keys, self.files)
+
+    def sorts_by(self, fields: Fields, keys: Sequence[int]) -> bool:
+        """Whether the rows that it has begun to give are in the order of these keys, under these fields' rules."""
+        if self.sorter is None or self.keys[: len(keys)] != list(keys) or self.presorted:
+            return False
+        return all(fields[key].but(lazy=False) == self.fields[key].but(lazy=False) for key in keys)
 
     def _add(self, rows: Batch) -> None:
         assert self.sorter

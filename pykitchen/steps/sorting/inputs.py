@@ -1,0 +1,26 @@
+"""An input in key order, for the steps that match streams."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+from pykitchen.api import Batch, Fields, Step
+from pykitchen.engine.sorting import Cursor, Sorter
+from pykitchen.steps.sorting.sort_rows import SortRows
+
+
+def in_order(step: Step[Any], source: str, batches: Iterable[Batch], keys: Sequence[int]) -> Cursor:
+    """Rows straight from a Sort rows step with these keys stream through. Any others are all read and sorted first."""
+    batches = iter(batches)
+    first = next(batches)
+    if _comes_sorted(step, source, first.fields, keys):
+        return Cursor(chain([first], batches), keys)
+    sorter = Sorter(keys, step.resources)
+    for batch in chain([first], batches):
+        sorter.add(batch)
+    return Cursor(sorter, keys)
+
+
+def _comes_sorted(step: Step[Any], source: str, fields: Fields, keys: Sequence[int]) -> bool:
+    producers = [copy.step for copy in step.transformation.copies_of(source)]
+    return len(producers) == 1 and isinstance(producers[0], SortRows) and producers[0].sorts_by(fields, keys)
