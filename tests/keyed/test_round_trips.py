@@ -37,8 +37,9 @@ CASES = {
 )
 def test_statements_do_not_grow_with_rows(db, case):
     name, data = case
-    columns = "id int, code {loose}CHARSET, qty int, price decimal(8,2), day date, version int, starts {moment}, ends {moment}"
-    columns = columns.replace("CHARSET", " collate utf8mb3_unicode_ci" * (db.type == "MYSQL" and "text" in name))
+    narrow = "collate utf8mb3_unicode_ci" * (db.type == "MYSQL" and "text" in name)
+    columns = f"id int, code {{loose}} {narrow}, qty int, price decimal(8,2), day date, "
+    columns += "version int, starts {moment}, ends {moment}"
     start, end = (-(10**12), 10**13) if db.type == "SQLITE" else ("'1900-01-01'", "'2199-12-31'")
     db(
         ddl(db, f"create table t (tk int, {columns})"),

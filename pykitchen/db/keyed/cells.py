@@ -11,7 +11,7 @@ from pykitchen.db.sql_values import _moment
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.numbers import plain
 
-_FLAGS = {"t": True, "1": True, b"\1": True, 1: True, "f": False, "0": False, b"\0": False, 0: False}
+_FLAGS = {"t": True, "1": True, "\1": True, 1: True, "f": False, "0": False, "\0": False, 0: False}
 _ZERO_DATE = re.compile(r"0000|\d{4}-(00|\d\d-00)")
 
 
@@ -32,6 +32,11 @@ def _nanos(cell: Any, zone: str) -> int:
     return _moment(str(cell), zone)
 
 
+def _bytes(cell: Any) -> bytes:
+    """PostgreSQL spells them in hexadecimal."""
+    return bytes.fromhex(cell[2:]) if isinstance(cell, str) and cell.startswith("\\x") else bytes(memoryview(cell))
+
+
 @functools.cache
 def _readers(zone: str) -> dict[Type, Callable[[Any], Any]]:
     return {
@@ -41,7 +46,7 @@ def _readers(zone: str) -> dict[Type, Callable[[Any], Any]]:
         Type.NUMBER: float,
         Type.BIGNUMBER: lambda cell: plain(Decimal(str(cell))),
         Type.BOOLEAN: _FLAGS.__getitem__,
-        Type.BINARY: lambda cell: bytes(memoryview(cell)),
+        Type.BINARY: _bytes,
         Type.DATE: lambda cell: _nanos(cell, zone) // 10**6,
         Type.TIMESTAMP: lambda cell: _nanos(cell, zone),
     }

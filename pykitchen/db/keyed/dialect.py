@@ -67,6 +67,11 @@ class Dialect:
 
     # The table
 
+    def table(self, schema: str, name: str) -> Table:
+        """A missing one does not spoil the transaction: it only matters once a row arrives."""
+        with self.guarded(going_on=False):
+            return self.session.table(schema, name)
+
     def catalogue(self, table: Table) -> Catalogue:
         if table.sql not in self._catalogues:
             self._catalogues[table.sql] = Catalogue()
@@ -107,11 +112,18 @@ class Dialect:
 
     def rows(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int = 0) -> list[Row]:
         """A query's rows, with their values in column form."""
-        rows = cells.read(fields, self._cells(sql, parameters, limit), self.zone)
+        rows = cells.read(fields, self._known_cells(sql, parameters, fields, limit), self.zone)
         if rows is None:
             columns = zip(fields, self.session.fetch(sql, parameters, limit).columns, strict=True)
             return list(zip(*(column.to(field.type).to_list() for field, column in columns), strict=True))
         return rows
+
+    def _known_cells(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int) -> Sequence[Sequence[Any]]:
+        """A dialect can save the work of describing the result."""
+        return self._cells(sql, parameters, limit)
+
+    def execute(self, sql: str, parameters: Row) -> None:
+        self.session.execute(sql, parameters)
 
     def _cells(self, sql: str, parameters: Row, limit: int = 0) -> Sequence[Sequence[Any]]:
         return self.session.cells(sql, parameters, 0 if self.has_limit else limit).rows[: limit or None]
@@ -146,7 +158,7 @@ class Dialect:
         The answers to one row keep their order. Only the first `limit` of them, if that is not 0, are needed.
         `columns` are those that the markers are compared with, if known.
         """
-        if "ORDER" in self.code(sql) or (limit and re.search(r"[<>]|\b(BETWEEN|LIKE)\b", self.code(sql))):
+        if "ORDER" in self.code(sql) or (limit and " = ?" not in self.code(sql)):  # too many rows might match
             return None
         return self._united(sql, given, fields)
 

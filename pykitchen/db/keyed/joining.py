@@ -9,7 +9,7 @@ import polars as pl
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.statements import Call, Statement, Where
 from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.session import Send, filled
+from pykitchen.db.session import Row, Send, filled
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -75,6 +75,9 @@ class JoiningDialect(Dialect, ABC):
                 self.session.execute_text(template.format(source=part, **words))
 
         return send
+
+    def execute(self, sql: str, parameters: Row) -> None:
+        self.session.execute_text(filled(self.session.syntax, sql, parameters))
 
     def in_order(self, calls: Sequence[Call]) -> None:
         if self._script is None or len(calls) < 2:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 import polars as pl
+from pymysql.constants import COMMAND
 
 from pykitchen.db.dialects import mysql_login
 from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, named_in
@@ -179,6 +180,21 @@ class MySQLDialect(JoiningDialect):
         spellings = distinct.to_list() if groups else []
         first = {spellings[int(n)]: spellings[int(numbers[0])] for _, numbers in groups for n in numbers}
         return texts.replace(first) if first else texts
+
+    def _known_cells(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int) -> Sequence[Sequence[Any]]:
+        """PyMySQL would spend longer on the columns' descriptions than the server does on the query."""
+        driver, rows = self.session.driver, []
+        with self.session.using():
+            driver._execute_command(COMMAND.COM_QUERY, filled(self.session.syntax, sql, parameters))
+            for _ in range(driver._read_packet().read_length_encoded_integer() + 1):
+                driver._read_packet()
+            while not (packet := driver._read_packet()).is_eof_packet():
+                rows.append([packet.read_length_coded_string() for _ in fields])
+        binary = [field.type == Type.BINARY for field in fields]
+        return [
+            [c if raw or c is None else c.decode() for raw, c in zip(binary, row, strict=True)]
+            for row in rows[: limit or None]
+        ]
 
     def described(self, sql: str, parameters: Row, fields: Sequence[Field]) -> Sequence[Field]:
         """Texts keep their lengths."""

@@ -1,8 +1,12 @@
 """Keyed SQL for PostgreSQL: rows travel as one array a column."""
 
 from collections.abc import Sequence
+from typing import Any
+
+import psycopg2.extensions
 
 from pykitchen.db.dialects.postgresql import PostgreSQL
+from pykitchen.db.dialects.postgresql_reads import _AS_TEXT
 from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, named_in
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
@@ -95,6 +99,12 @@ class PostgreSQLDialect(JoiningDialect):
     def inserts_in_turn(self, table: Table) -> bool:
         """Triggers and foreign keys wait for the end of the statement."""
         return self.catalogue(table).hides_order((), ())
+
+    def _known_cells(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int) -> Sequence[Sequence[Any]]:
+        with self.session.using(), self.session.driver.cursor() as cursor:
+            psycopg2.extensions.register_type(_AS_TEXT, cursor)
+            cursor.execute(filled(self.session.syntax, sql, parameters))
+            return list(cursor.fetchmany(limit or cursor.rowcount))
 
     def insert_numbered(self, statement: Statement, parameters: Row) -> int:
         keys = self._cells(f"{statement.sql} RETURNING {statement.table.columns[0].sql}", parameters)

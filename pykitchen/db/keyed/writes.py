@@ -52,7 +52,7 @@ class Writer:
         if statement.generates is not None:
             values.numbers[statement.generates][row] = self.dialect.insert_numbered(statement, parameters)
         else:
-            self.session.execute(statement.sql, parameters)
+            self.dialect.execute(statement.sql, parameters)
 
     def write(self, plan: "Plan", start: int, stop: int, going_on: bool) -> Failure | None:
         """Make the planned writes of the rows from `start` to `stop`, up to the first that is refused.

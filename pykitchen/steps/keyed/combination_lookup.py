@@ -69,7 +69,7 @@ class CombinationLookup(KeyedWriter[Settings]):
     def bind(self, fields: Fields) -> None:
         """The statements take the combination's values, then the key, the hash and the time."""
         s, dialect = self.settings, self.writer.dialect
-        table = self.table = self.session.table(s.schema, s.table)
+        table = self.table = self.writer.dialect.table(s.schema, s.table)
         self.key_column, *self.columns = self.session.columns(table, [s.key, *(part.column for part in s.parts)])
         self.positions = [fields.position(part.field) for part in s.parts]
         self.kept = [n for n in range(len(fields)) if not (s.replace and n in self.positions)]

@@ -64,16 +64,17 @@ class DatabaseLookup(Operator[Settings]):
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)
+        self.dialect = dialect_of(self.session)
 
     def bind(self, fields: Fields) -> None:
         s = self.settings
-        self.table = self.session.table(s.schema, s.table)
+        self.table = self.dialect.table(s.schema, s.table)
         self.where = Where(key.term(self.session, self.table, fields) for key in s.keys)
         self.columns = self.session.columns(self.table, [value.column for value in s.values])
         self.added = [self._field(value, column.field) for value, column in zip(s.values, self.columns, strict=True)]
         self.defaults = list(map(_default, s.values, self.added))
         self.lookup = Lookup(
-            dialect_of(self.session),
+            self.dialect,
             self.table,
             self.columns,
             self.where.renumbered(),

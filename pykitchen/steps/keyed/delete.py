@@ -28,6 +28,6 @@ class Delete(MergingStep[Settings]):
         self.open(self.settings.connection, self.settings.commit)
 
     def bind(self, fields: Fields) -> None:
-        table = self.session.table(self.settings.schema, self.settings.table)
+        table = self.writer.dialect.table(self.settings.schema, self.settings.table)
         where = where_of(self.settings.keys, self.session, table, fields)
         self.merge = Merge(self.writer, table, where, (), (), [Rule(without_looking=Action.DELETE)])

@@ -27,7 +27,7 @@ class DimensionLookup(KeyedWriter[Settings]):
 
     def bind(self, fields: Fields) -> None:
         s, dialect = self.settings, self.writer.dialect
-        self.table = self.session.table(s.schema, s.table)
+        self.table = self.writer.dialect.table(s.schema, s.table)
         self.natural = Where(Term(self.column(key.column), EQUAL, (fields.position(key.field),)) for key in s.keys)
         may_be_open = s.chosen_start == Start.NULL or s.start == Start.FIELD
         started = Term(self.column(s.start_column), OPEN_START if may_be_open else "<=", (len(fields),))

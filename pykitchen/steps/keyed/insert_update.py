@@ -24,7 +24,7 @@ class InsertUpdate(MergingStep[Settings]):
 
     def bind(self, fields: Fields) -> None:
         s = self.settings
-        table = self.session.table(s.schema, s.table)
+        table = self.writer.dialect.table(s.schema, s.table)
         inserted = sets_of(s.values, self.session, table, fields)
         updated = [each for each, value in zip(inserted, s.values, strict=True) if value.update and not s.never_update]
         rule = Rule(missing=Action.INSERT, changed=Action.UPDATE)

@@ -60,9 +60,12 @@ class Synchronize(MergingStep[Settings]):
         s = self.settings
         if s.table_in_field and not s.table_field:
             raise KettleError("The table's name is to come from a field, but none is chosen")
+        if not s.table_in_field and not s.table:
+            raise KettleError("No table is named")
+        self.seen = 0
         self.open(s.connection, s.commit)
         self.merges: dict[str, Merge] = {}
-        self.batched = s.use_batch and s.commit > 0 and not self.session.errors_end_transaction
+        self.batched = s.use_batch and s.commit > 0 and self.session.errors_end_transaction
 
     def bind(self, fields: Fields) -> None:
         s = self.settings
@@ -88,7 +91,8 @@ class Synchronize(MergingStep[Settings]):
             outcome = self._in_runs(rows, rules, runs, tolerated)
         if usable < len(rows) and len(outcome.failures) <= tolerated:
             empty = s.operation if orders[usable] is None else s.table_field
-            raise KettleError(f"The field [{empty}] is empty in a row" if empty else "No table is named")
+            raise KettleError(f"Row {self.seen + usable + 1}: the field [{empty}] is empty")
+        self.seen += len(rows)
         return outcome
 
     def passed(self, rows: Batch, outcome: Outcome) -> Batch:
@@ -125,7 +129,7 @@ class Synchronize(MergingStep[Settings]):
 
     def _merge(self, name: str) -> Merge:
         if name not in self.merges:
-            s, table = self.settings, self.session.table(self.settings.schema, name)
+            s, table = self.settings, self.writer.dialect.table(self.settings.schema, name)
             inserted = sets_of(s.values, self.session, table, self.fields)
             updated = [each for each, value in zip(inserted, s.values, strict=True) if value.update]
             where, rules = where_of(s.keys, self.session, table, self.fields), _LOOKING if s.look_first else _BLIND

@@ -29,7 +29,7 @@ class Update(MergingStep[Settings]):
 
     def bind(self, fields: Fields) -> None:
         s = self.settings
-        table = self.session.table(s.schema, s.table)
+        table = self.writer.dialect.table(s.schema, s.table)
         looking = Rule(missing=Action.NOTHING if s.ignore_missing else Action.REJECT, changed=Action.UPDATE)
         self.merge = Merge(
             self.writer,
