@@ -1,6 +1,7 @@
 """HDFS, through WebHDFS."""
 
 import errno
+import logging
 import os
 import re
 import ssl
@@ -19,6 +20,8 @@ from pykitchen.storage import context
 from pykitchen.storage.address import Address
 from pykitchen.storage.file import Status
 from pykitchen.storage.remote import RemoteFile
+
+logging.getLogger("hdfs").addHandler(logging.NullHandler())  # or it prints its errors itself
 
 SETTING = "PYKITCHEN_WEBHDFS"
 _ERROR_CODES = {

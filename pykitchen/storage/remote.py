@@ -76,7 +76,7 @@ class RemoteFile(File):
         return self._spooled(lambda spool: self._upload(spool, True) if append else self._publish(spool))
 
     def replace(self) -> AbstractContextManager[BinaryIO]:  # type: ignore[override]
-        return self.write()
+        return self._spooled(self._publish)
 
     def _shares_storage(self, other: Self) -> bool:
         return (self.address.authority, self.address.user) == (other.address.authority, other.address.user)

@@ -5,13 +5,14 @@ import shutil
 import stat
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 
 import paramiko
 
 from pykitchen import system
+from pykitchen.errors import Unsupported
 from pykitchen.net import ssh
 from pykitchen.storage import context
 from pykitchen.storage.file import Status
@@ -65,6 +66,8 @@ class SftpFile(RemoteFile):
         return "." + self.path if is_true(self._option("userDirIsRoot")) else self.path
 
     def _client(self) -> Any:
+        if self._option("proxyHost"):
+            raise Unsupported("A proxy for sftp: addresses (vfs.sftp.proxyHost) is not supported")
         address, identity = self.address, self._option("identity")
         key, passphrase = Path(identity).read_bytes() if identity else b"", self._option("authKeyPassphrase")
         host, port = address.host.strip("[]"), address.port or 22
@@ -132,6 +135,24 @@ class SftpFile(RemoteFile):
     def _plain_rename(self, target: Self) -> None:
         new = target._remote
         self._ask(lambda sftp, path: sftp.rename(path, new))
+
+    def write(self, append: bool = False) -> AbstractContextManager[BinaryIO]:
+        """Straight to its name, since servers for deliveries often forbid renaming."""
+        return self._spooled(lambda spool: self._upload(spool, append))
+
+    def _publish(self, content: BinaryIO) -> None:
+        """An older file's permissions hold."""
+
+        def prepare(sftp: paramiko.SFTPClient, path: str) -> None:
+            mode = stat.S_IMODE(sftp.stat(path).st_mode or 0)
+            sftp.open(new, "wb").close()
+            sftp.chmod(new, mode)
+
+        with self._drafted() as draft:
+            new = draft._remote
+            with suppress(OSError):
+                self._ask(prepare)
+            draft._upload(content, False)
 
     def _range(self, start: int, length: int) -> bytes:
         def read(sftp: paramiko.SFTPClient, path: str) -> bytes:

@@ -18,6 +18,7 @@ from pykitchen.variables import Variables
 from tests.hadoop.samples import EVERY_TYPE, avro_output, parquet_input, parquet_output, sample, stored
 from tests.support import hadoop
 from tests.support.kettle import error, grid, rows, step, xml
+from tests.support.servers import PASSWORD, USER
 
 COLUMNS = ", ".join(f"{name} {types[-1]}" for name, types in EVERY_TYPE.items())
 ONCE = {"batch_sizes": [50_000]}
@@ -157,6 +158,21 @@ def test_a_silent_server_times_out(monkeypatch):
 def test_the_login_follows_the_jdbc_options(kind, database, mechanism):
     route = Route.of(loaded({"type": kind, "database": database + "?mapred.job.name=a"}))
     assert (route.database, route.mechanism, route.configuration) == ("ods", mechanism, {"mapred.job.name": "a"})
+
+
+def test_a_password_is_offered_as_ldap_asks_and_its_refusal_is_reported():
+    heard = []
+
+    def refuse(server):
+        with server.accept()[0] as client, client.makefile("rb") as stream:
+            heard.extend(stream.read(int.from_bytes(stream.read(5)[1:])) for _ in range(2))
+            client.sendall(b"\3\0\0\0\x09bad login")
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=refuse, args=[server], daemon=True).start()
+        message = error(query("select 1"), connections=[hadoop.Hive(server.getsockname()[1]).connection()])
+    assert heard == [b"PLAIN", f"\0{USER}\0{PASSWORD}".encode()]
+    assert "bad login" in message and PASSWORD not in message
 
 
 def test_an_unknown_option_is_refused():

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import time
 
@@ -50,18 +51,28 @@ def test_two_runs_leave_each_row_once_and_intact(warehouse, zone, monkeypatch):
 def test_a_rerun_loses_nothing_after_the_datanode_is_killed_in_mid_write(warehouse, cluster):
     noise = "to_base64(unhex(left(sha2({}, 256), 60)))"  # so that the file is large even with Snappy
     columns = f"seq, {noise.format('seq')}, {noise.format('-seq')}, seq / 100, null, null"
-    warehouse.mysql(f"insert into user select {columns} from seq_100_to_200099")
+    warehouse.mysql(f"insert into user select {columns} from seq_100_to_100099")
+
+    def files():
+        listing = cluster.call("GET", "/data/temp", "LISTSTATUS").json()["FileStatuses"]["FileStatus"]
+        return [file["pathSuffix"] for file in listing]
 
     job = started(warehouse)
-    while not (files := cluster.call("GET", "/data/temp", "LISTSTATUS").json()["FileStatuses"]["FileStatus"]):
-        assert job.poll() is None, ended(job)
-        time.sleep(0.002)
-    cluster.datanode.kill()  # it is the DataNode that creates the file, once the upload has begun
     try:
+        # The DataNode creates the file as the upload begins. It runs in short slices, so that it cannot finish unseen.
+        while job.poll() is None:
+            cluster.datanode.send_signal(signal.SIGCONT)
+            time.sleep(0.01)
+            cluster.datanode.send_signal(signal.SIGSTOP)
+            if files():
+                break
+        seen = files()
+        cluster.datanode.kill()
         assert "The DataNode" in ended(job, status=1)
-        assert files[0]["pathSuffix"].endswith(".part")
-        assert cluster.call("GET", "/data/temp", "LISTSTATUS").json()["FileStatuses"]["FileStatus"] == []
+        assert [name.endswith(".part") for name in seen] == [True] and files() == []
     finally:
+        cluster.datanode.kill()
+        cluster.datanode.wait()
         cluster.start_datanode()
 
     ended(started(warehouse))

@@ -74,9 +74,9 @@ class Contract:
 
     def test_moves_replace_and_cross_storages(self, folder):
         put(folder.child("b"), b"older")
-        put(locate("local"), b"newer").move_to(folder.child("a"))
+        put(locate("here"), b"newer").move_to(folder.child("a"))
         folder.child("a").move_to(folder.child("b"))
-        assert names(folder) == ["b"] and not locate("local").exists()
+        assert names(folder) == ["b"] and not locate("here").exists()
         folder.child("b").move_to(locate("back"))
         assert (names(folder), locate("back").read_bytes()) == ([], b"newer")
 

@@ -42,6 +42,7 @@ JAVA_OPTIONS = [
     "-XX:-UsePerfData",
     "-Dfile.encoding=UTF-8",
     "-Duser.timezone=UTC",
+    f"-DHADOOP_USER_NAME={USER}",
     *(
         f"--add-opens=java.base/{package}=ALL-UNNAMED"
         for package in ("java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util", "sun.nio.ch")
@@ -124,6 +125,7 @@ class Hdfs(ExitStack):
         self.address, self.web = f"127.0.0.1:{free_port()}", f"http://127.0.0.1:{free_port()}"
         self.datanode_web = f"127.0.0.1:{free_port()}"
         self.datanode_data = f"127.0.0.1:{free_port()}"
+        self._client = self.enter_context(httpx.Client(trust_env=False, follow_redirects=True, timeout=60))
 
     def start(self):
         self._configure()
@@ -138,9 +140,8 @@ class Hdfs(ExitStack):
     def call(self, method, path, operation, content=None, **parameters):
         """A WebHDFS request as the superuser."""
         parameters |= {"op": operation, "user.name": USER}
-        with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as client:
-            url = f"{self.web}/webhdfs/v1{path}"
-            return client.request(method, url, params=parameters, content=content).raise_for_status()
+        url = f"{self.web}/webhdfs/v1{path}"
+        return self._client.request(method, url, params=parameters, content=content).raise_for_status()
 
     def _store_a_block(self):
         self.call("PUT", "/.ready", "CREATE", b"ready", overwrite="true")
@@ -172,7 +173,7 @@ class Hdfs(ExitStack):
         borrowed = [jar for jar in sorted((jars() / "spark/jars").iterdir()) if _matches(jar.name, SPARK_JARS_FOR_HDFS)]
         class_path = ["conf", jars() / "hdfs/*", *borrowed]
         main = f"org.apache.hadoop.hdfs.server.{server}"
-        return _java("400m", class_path, f"-DHADOOP_USER_NAME={USER}", main, *arguments)
+        return _java("400m", class_path, main, *arguments)
 
     def _serve(self, server, probe):
         return self.enter_context(_logged(self.folder, server.partition(".")[0], self._command(server), probe))
@@ -199,13 +200,13 @@ def hive(folder, cluster):
         "sql.warehouse.dir": f"hdfs://{cluster.address}/user/hive/warehouse",
         "hadoop.fs.defaultFS": f"hdfs://{cluster.address}",
         "hadoop.dfs.replication": "1",
-        "hadoop.hive.server2.enable.doAs": "false",
+        "hadoop.hive.server2.enable.doAs": "false",  # or the end of one session closes HDFS for all
         "hadoop.hive.server2.thrift.bind.host": "127.0.0.1",
         "hadoop.hive.server2.thrift.port": port,
     }
     properties = [f"-Djava.io.tmpdir={folder}", *(f"-Dspark.{name}={value}" for name, value in settings.items())]
     command = _java("1g", [home / "jars/*"], *properties, "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2")
-    environment = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1", "HADOOP_USER_NAME": USER}
+    environment = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1"}
     with _logged(folder, "hive", command, lambda: socket.create_connection(("127.0.0.1", port)).close(), **environment):
         yield Hive(port)
 

@@ -159,7 +159,7 @@ class Hive(LiteralSession):
 
         return send
 
-    def _insert_for_key(self, cursor: Any, table: Table, sql: str, row: Row) -> Any:
+    def _insert_for_key(self, cursor: Any, key: TableColumn, sql: str, row: Row) -> Any:
         raise self._lacks("generated keys")
 
     # Values

@@ -2,6 +2,7 @@
 
 import base64
 import importlib.util
+import logging
 import re
 import socket
 import ssl
@@ -12,6 +13,8 @@ from pykitchen.db import options
 from pykitchen.errors import MissingExtra, Unsupported
 from pykitchen.model.connection import Connection
 from pykitchen.net import calls
+
+logging.getLogger("thrift").addHandler(logging.NullHandler())  # or it prints its errors itself
 
 _KNOWN = {
     *("auth", "principal", "ssl", "transportmode", "httppath", "user", "password"),

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from pykitchen.api import Entry, Result, tag
 from pykitchen.entries.files import copy_files, transfer
+from pykitchen.entries.files.finding import FileName
 from pykitchen.steps.hadoop.named_cluster import placed
 
 
 class Pair(transfer.Pair):
     source_cluster: str = tag("source_configuration_name", "The source's named cluster.", variables=True)
     destination_cluster: str = tag("destination_configuration_name", "The destination's.", variables=True)
-    no_effect = ()
+    no_effect = ()  # type: ignore[assignment]
 
 
 class Settings(copy_files.Settings):
@@ -33,6 +34,6 @@ class HadoopCopyFiles(copy_files.CopyFiles, Entry[Settings]):
         self.settings = replace(self.settings, pairs=pairs)
         return super().run(previous)
 
-    def _placed(self, name: str, cluster: str) -> str:
+    def _placed(self, name: str, cluster: str) -> FileName:
         bare = re.sub(r"^EMPTY_(SOURCE|DEST)_URL-\d+-", "", name)
-        return placed(self.variables.expand(bare), cluster, self.job.definition)
+        return FileName(placed(self.variables.expand(bare), cluster, self.job.definition))

@@ -17,7 +17,13 @@ _BENEATH = {Kind.DECIMAL: "bytes", Kind.DATE: "int", Kind.TIMESTAMP: "long"}
 
 class AvroField(StoredField):
     codes = {
-        **dict(zip("1234567", Kind, strict=False)),
+        "1": Kind.BOOLEAN,
+        "2": Kind.INT,
+        "3": Kind.LONG,
+        "4": Kind.FLOAT,
+        "5": Kind.DOUBLE,
+        "6": Kind.BYTES,
+        "7": Kind.STRING,
         "13": Kind.DECIMAL,
         "14": Kind.DATE,
         "17": Kind.TIMESTAMP,

@@ -12,7 +12,7 @@ from pykitchen.errors import LoadError
 from pykitchen.steps.hadoop.stored import Kind, StoredField, stamp
 from pykitchen.steps.hadoop.whole_file import WholeFile, claim
 
-_INT96, _INTEGER_DECIMALS = "16", ("8", "9")
+_INT96, _INTEGER_DECIMALS = ("16", "Int96"), ("8", "9")
 
 
 def require() -> None:
@@ -32,17 +32,20 @@ class Codec(Enum):
 
 class ParquetField(StoredField):
     codes = {
-        "1": Kind.BYTES,
-        "2": Kind.BOOLEAN,
-        "3": Kind.DOUBLE,
-        "4": Kind.FLOAT,
-        "5": Kind.INT,
-        **dict.fromkeys(("7", "10", *_INTEGER_DECIMALS), Kind.DECIMAL),
-        "11": Kind.DATE,
-        "15": Kind.LONG,
-        _INT96: Kind.TIMESTAMP,
-        "21": Kind.STRING,
-        "23": Kind.TIMESTAMP,
+        code: kind
+        for codes, kind in {
+            "1 bytearray": Kind.BYTES,
+            "2": Kind.BOOLEAN,
+            "3": Kind.DOUBLE,
+            "4": Kind.FLOAT,
+            "5 int32": Kind.INT,
+            "7 8 9 10": Kind.DECIMAL,
+            "11": Kind.DATE,
+            "15 int64": Kind.LONG,
+            "21 utf8": Kind.STRING,
+            "16 int96 23 timestampmillis": Kind.TIMESTAMP,
+        }.items()
+        for code in codes.split()
     }
     usual_precision = 20
 
@@ -86,7 +89,7 @@ class Settings(Tags):
         storage.check(self.name)
         if not self.fields or len({field.path for field in self.fields}) < len(self.fields):
             raise LoadError("The fields must be listed, each with a name of its own")
-        if len({field.type == _INT96 for field in self.fields if field.kind == Kind.TIMESTAMP}) > 1:
+        if len({field.type in _INT96 for field in self.fields if field.kind == Kind.TIMESTAMP}) > 1:
             raise Unsupported("Int96 and TimestampMillis fields in one file are not supported")
 
     @property
@@ -100,7 +103,7 @@ class Settings(Tags):
             "use_dictionary": self.dictionary,
             "dictionary_pagesize_limit": max(self.dictionary_kb, 0) << 10 or None,
             "data_page_size": max(self.page_kb, 0) << 10 or None,
-            "use_deprecated_int96_timestamps": any(field.type == _INT96 for field in self.fields),
+            "use_deprecated_int96_timestamps": any(field.type in _INT96 for field in self.fields),
             "store_decimal_as_integer": all(code in _INTEGER_DECIMALS for code in decimals),
             "store_schema": False,
         }

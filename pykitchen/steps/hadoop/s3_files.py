@@ -23,7 +23,7 @@ class Keys(Tags):
 
 
 class InputSettings(csv_input.GzipSettings):
-    no_effect = ("max_line_size",)
+    no_effect = ("max_line_size", "format")
 
     bucket: str = tag("bucket", "The bucket.", variables=True, required=True, inject="BUCKET")
     keys: Keys = tag(".", "The login.")

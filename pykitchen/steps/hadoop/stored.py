@@ -43,7 +43,8 @@ KETTLE_TYPES = {
     Kind.DATE: Type.DATE,
     Kind.TIMESTAMP: Type.DATE,
 }
-_BY_KETTLE_NAME = {
+_BY_NAME = {
+    **{kind.value: kind for kind in Kind},
     **{kettle.value.lower(): kind for kind, kettle in KETTLE_TYPES.items()},
     "date": Kind.DATE,
     "timestamp": Kind.TIMESTAMP,
@@ -89,16 +90,18 @@ class StoredField(Tags):
 
     path: str = tag("path", "The name in the file.", required=True, inject="FIELD_PATH")
     source: str = tag("name", "The incoming field.", required=True, inject="FIELD_NAME")
-    type: str = tag("type", "The number of the file's type, or the name of a Kettle type.", inject="FIELD_TYPE")
+    type: str = tag(
+        "type", "The file's type, or a Kettle type.", inject="FIELD_TYPE|FIELD_AVRO_TYPE|FIELD_PARQUET_TYPE"
+    )
     digits: int = tag("precision", "The digits of a decimal.", inject="FIELD_DECIMAL_PRECISION")
     decimals: int = tag("scale", "The decimals that numbers are rounded to.", inject="FIELD_DECIMAL_SCALE")
-    nullable: bool = tag("nullable", "Whether it may be null.", inject="FIELD_NULLABLE")
+    nullable: bool = tag("nullable", "Whether it may be null.", inject="FIELD_NULLABLE|FIELD_NULL_STRING")
     default: str = tag("default", "What stands for null if it may not.", inject="FIELD_IF_NULL")
     codes: ClassVar[dict[str, Kind]]
     usual_precision: ClassVar[int]
 
     def validate(self) -> None:
-        if self.type.strip().lower() not in self.codes | _BY_KETTLE_NAME:
+        if self.type.strip().lower() not in self.codes | _BY_NAME:
             raise Unsupported(f"The field [{self.path}] has the type [{self.type}], which is not supported")
         if self.kind == Kind.DECIMAL and self.precision > rounding.MAX_PRECISION:
             raise Unsupported(f"The field [{self.path}] has more than {rounding.MAX_PRECISION} digits")
@@ -107,7 +110,7 @@ class StoredField(Tags):
 
     @property
     def kind(self) -> Kind:
-        return (_BY_KETTLE_NAME | self.codes)[self.type.strip().lower()]
+        return (_BY_NAME | self.codes)[self.type.strip().lower()]
 
     @property
     def precision(self) -> int:
@@ -118,8 +121,6 @@ class StoredField(Tags):
         return max(self.decimals, 0)
 
     def values(self, column: Column) -> pl.Series:
-        if not self.nullable and self.default and self.kind == Kind.STRING:
-            column = Column(column.field, column.nulled()).but(lazy=False)
         values = physical(column, self.kind, self.precision, self.scale)
         if not self.nullable and values.null_count():
             if self.default:
