@@ -42,6 +42,7 @@ class Link(Names, ABC):
         "ROLLBACK TO SAVEPOINT pykitchen",
         "RELEASE SAVEPOINT pykitchen",
     )
+    can_reset: ClassVar[bool] = False
     single_writer: ClassVar[bool] = False
     """One open transaction keeps all others out, so the steps of a transformation have to join the same one."""
 
@@ -76,7 +77,7 @@ class Link(Names, ABC):
         """Make the session's settings, after the login and after each reset."""
 
     def _reset(self) -> bool:
-        """Bring the server's side back to what it is after a login, if that can be done."""
+        """Bring the server's side back to what it is after a login. False if that cannot be done this time."""
         return False
 
     @abstractmethod
@@ -209,7 +210,7 @@ class Link(Names, ABC):
         """Forget all that has been done in the session. If that fails, it can only be closed."""
         self.leave()
         with suppress(self.driver_error, OSError):
-            return self.reusable and not self.stop.is_set and self._reset()
+            return self.can_reset and self.reusable and not self.stop.is_set and self._reset()
         return False
 
     def resumed(self, connection: Connection, stop: Stop) -> Self:

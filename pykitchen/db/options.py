@@ -12,7 +12,7 @@ T = TypeVar("T")
 LOGIN_SECONDS = 30
 TUNING = frozenset(
     """
-    autoreconnect autoreconnectforpools characterencoding charactersetresults charset defaultfetchsize
+    autocommit autoreconnect autoreconnectforpools characterencoding charactersetresults charset defaultfetchsize
     defaultrowfetchsize failoverreadonly initialtimeout maxreconnects rewritebatchedstatements tcpkeepalive tcpnodelay
     usecompression usecursorfetch useserverprepstmts useunicode
     """.split()  # noqa: SIM905

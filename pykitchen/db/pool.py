@@ -2,10 +2,12 @@
 
 import threading
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 from pykitchen.db import dialects
 from pykitchen.db.session import Session, SessionLost
+from pykitchen.errors import KettleError, Stopped
 from pykitchen.model.connection import Connection
 from pykitchen.stop import Stop
 
@@ -41,6 +43,23 @@ def take(connection: Connection, stop: Stop) -> Session:
             found.session.close()
             if not isinstance(error, SessionLost):
                 raise
+
+
+def prepare(connection: Connection, count: int, stop: Stop) -> None:
+    """Have `count` logins ready, making the missing ones side by side. Whoever needs one that failed tries again."""
+
+    def log_in() -> None:
+        with suppress(KettleError, Stopped):
+            give_back(dialects.log_in(connection, stop))
+
+    with _lock:
+        missing = min(count, MOST_IDLE // 2) - sum(each.identity == connection.identity for each in _idle)
+    if missing > 1:
+        threads = [threading.Thread(target=log_in, daemon=True) for _ in range(missing)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
 
 
 def give_back(session: Session) -> None:

@@ -102,7 +102,11 @@ class Session(Link):
         if not name:
             raise KettleError("No table is named")
         if (schema, name) not in self._tables:
-            self._tables[schema, name] = self._describe(schema, name)
+            with self.lock:
+                is_first = not self.has_work
+                self._tables[schema, name] = self._describe(schema, name)
+                if is_first:  # looking has taken a lock, which a TRUNCATE elsewhere would wait for
+                    self.leave()
         return self._tables[schema, name]
 
     def columns(self, table: Table, names: Sequence[str]) -> list[TableColumn]:

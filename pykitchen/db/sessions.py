@@ -8,9 +8,11 @@ from pykitchen.db import dialects, pool
 from pykitchen.db.session import Session
 from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
-from pykitchen.model.definitions import Definition
+from pykitchen.model.definitions import Definition, Transformation
 from pykitchen.stop import Stop
 from pykitchen.variables import Variables
+
+_SELDOM_CONNECT = ("Sequence", "SQLFileOutput")
 
 
 class Sessions:
@@ -23,6 +25,7 @@ class Sessions:
         self._joint: dict[object, list[Session]] = {}
         """The sessions that are using one login."""
         self._left: list[Session] = []
+        self._seen: set[str] = set()
         self._opening = threading.Lock()
 
     @contextmanager
@@ -51,6 +54,7 @@ class Sessions:
         else:
             session = pool.take(connection, stop)
             try:
+                self._prepare_others(name, session)
                 yield session
             finally:
                 pool.give_back(session)
@@ -65,6 +69,16 @@ class Sessions:
                 session.commit()
         for session in self._left if commit else ():
             session.check_intact()
+
+    def _prepare_others(self, name: str, first: Session) -> None:
+        """Steps start one after another. Once a login has worked, so that no account gets locked, the rest overlap."""
+        if name in self._seen or not isinstance(self._definition, Transformation):
+            return
+        self._seen.add(name)
+        if first.can_reset and not first.connection.attribute("SQL_CONNECT"):  # or that would run once too often
+            steps = [step for step in self._definition.steps if step.type not in _SELDOM_CONNECT]
+            copies = [step.node.get("copies") for step in steps if step.node.get("connection") == name]
+            pool.prepare(first.connection, sum(int(n) if n.isdecimal() else 1 for n in copies) - 1, first.stop)
 
     def _unique_session(self, key: object, connection: Connection) -> Session:
         with self._opening:

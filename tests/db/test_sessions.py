@@ -136,3 +136,21 @@ def test_several_steps_write_one_sqlite_file(sqlite, commit):
     connections = [sqlite.connection(name) for name in "ab"]
     assert run(transformation(grid("id:Integer", range(50)), *loads, insert, connections=connections), 3).ok
     assert sqlite("select count(*) from a join b using (id) join c using (id)") == [(50,)]
+
+
+def test_copies_with_sessions_of_their_own_truncate_once(server):
+    server("create table t (id int primary key)", "insert into t values (-1)")
+    load = step("TableOutput", connection="db", table="t", commit=5, truncate=True, copies=4)
+    assert run(transformation(grid("id:Integer", range(99)), load, connections=[server.connection()])).ok
+    assert server("select count(*), min(id) from t") == [(99, 0)]
+
+
+def test_long_results_keep_bytes_and_flags(mysql, connect):
+    mysql("create table t (a bit(1), b boolean, c blob)", "insert into t select 1, seq % 2, x'ff00' from seq_1_to_900")
+    found = connect(mysql.connection()).fetch("select * from t")
+    assert found.frame.rows() == [(True, bool(n % 2), b"\xff\0") for n in range(1, 901)]
+
+
+def test_a_limit_holds_for_its_query_only(server, connect):
+    session, sql = connect(server.connection()), f"select seq from {MANY[server.type].format(9)}"
+    assert (len(session.fetch(sql, limit=2)), session.execute(sql), len(session.fetch(sql))) == (2, 9, 9)

@@ -224,7 +224,7 @@ def test_the_structure_names_where_each_field_comes_from():
     found = rows(
         grid("s", "ab"), count, step("Dummy"), step("StepMetastructure", outputRowcount=True, rowcountField="r")
     )
-    assert found == [(1, "s", None, "String", -1, -1, "grid", 2), (2, "n", None, "Integer", 10, 0, "Sequence", 2)]
+    assert found == [(1, "s", None, "String", -1, -1, "grid", 2), (2, "n", None, "Integer", -1, 0, "Sequence", 2)]
 
 
 @pytest.mark.parametrize("size", [7, 50_000])

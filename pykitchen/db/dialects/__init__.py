@@ -9,7 +9,7 @@ from pykitchen.db import jdbc, options
 from pykitchen.db.names import Names
 from pykitchen.db.override import overridden
 from pykitchen.db.session import Session
-from pykitchen.errors import MissingExtra, Stopped
+from pykitchen.errors import KettleError, MissingExtra, Stopped
 from pykitchen.model.connection import Connection
 from pykitchen.stop import Stop
 
@@ -55,9 +55,12 @@ def dialect(connection: Connection) -> type[Session]:
 
 
 def names(connection: Connection) -> Names:
-    """How the connection's database spells names, without a login."""
-    connection = resolved(connection)
-    cls = dialect(connection)
+    """How the connection's database spells names, without a login. Without its dialect, as the standard does."""
+    try:
+        connection = jdbc.resolved(connection)
+        cls = dialect(connection.but(attributes=()))
+    except KettleError:
+        return Names(connection)
     spelling = cls.__new__(cls)
     Names.__init__(spelling, connection)
     return spelling

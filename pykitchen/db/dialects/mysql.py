@@ -1,5 +1,6 @@
 """MySQL and MariaDB, through PyMySQL."""
 
+import itertools
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -9,41 +10,29 @@ from typing import Any
 
 import polars as pl
 import pymysql
-from pymysql.constants import FIELD_TYPE, FLAG, SERVER_STATUS
+from pymysql.constants import SERVER_STATUS
 
 from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
-from pykitchen.db.dialects import mysql_driver, mysql_login
+from pykitchen.db.dialects import mysql_driver, mysql_login, mysql_values
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Argument, Cells, Row
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import (
-    decimal_field,
+    SMALL,
     enclosed,
-    from_text,
-    integer_field,
     moment_texts,
     number_literals,
-    timestamp_field,
 )
 from pykitchen.db.table import Table
-from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
 from pykitchen.storage import locate
+from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 
-_BINARY_CHARSET = 63
-_INTEGER_SIZES = {
-    FIELD_TYPE.TINY: 1,
-    FIELD_TYPE.SHORT: 2,
-    FIELD_TYPE.INT24: 3,
-    FIELD_TYPE.LONG: 4,
-    FIELD_TYPE.LONGLONG: 8,
-}
 _LOST = {1021, 1053, 1114, 1205, 1213, 1317, 1927, 4031}
-_ZERO_DATES = {"exception": "", "converttonull": None, "round": "0001-01-01"}
 _LOCAL_FILE = re.compile(r"""\bLOCAL\s+INFILE\s*(['"])((?:(?!\1)[^\\]|\1\1|\\.)*)\1""", re.IGNORECASE)
 _PLAIN = Syntax(hash_comments=True)
 _ESCAPING = Syntax(backslash_escapes=True, hash_comments=True)
@@ -53,6 +42,7 @@ class MySQL(LiteralSession):
     syntax = _ESCAPING
     quotes = ("`", "`")
     driver_error = pymysql.Error
+    can_reset = True
     groups_statements = True
     catalog = Catalog(
         catalogs=Catalog().schemas,
@@ -67,7 +57,7 @@ class MySQL(LiteralSession):
     @classmethod
     def check(cls, connection: Connection) -> None:
         options.refuse_others(connection, mysql_login.HONOURED + mysql_login.TUNING)
-        options.choice(connection, "zeroDateTimeBehavior", _ZERO_DATES, "")
+        mysql_values.for_zero_dates(connection)
         mysql_login.tls_mode(connection)
         mysql_login.wall_clock_zone(connection)
 
@@ -125,8 +115,7 @@ class MySQL(LiteralSession):
             name = re.sub(rf"{named[1]}({named[1]})|\\(.)", r"\1\2", named[2])
             with locate(name).read() as content, self.using():
                 return mysql_driver.load(self.driver, sql, content)
-        with self.using():
-            self._limit_rows(0)
+        with self.lock:
             touched = super().execute(sql, parameters)
             self._note_mode()
             return touched
@@ -160,21 +149,22 @@ class MySQL(LiteralSession):
         escapes = {"\\": "\\\\", "'": "''"} if self.syntax.backslash_escapes else {"'": "''"}
         return enclosed(column.values, "'", "'", escapes)
 
-    def _limit_rows(self, limit: int) -> None:
+    def _send(self, cursor: Any, sql: str, parameters: Row, limit: int = 0) -> None:
+        """The server has to know a limit, since a result that it has begun can only be read to its end."""
         if limit != self._row_limit:
             self.driver.query(f"SET sql_select_limit = {limit or 'DEFAULT'}")
             self._row_limit = limit
+        super()._send(cursor, sql, parameters)
 
-    def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
-        self._limit_rows(max(limit, 0))
+    def _cells(self, sql: str, parameters: Row, limit: int, decode: bool = True) -> Iterator[Cells]:
         cursor = self.driver.cursor(pymysql.cursors.SSCursor)
-        self._send(cursor, sql, parameters)
+        self._send(cursor, sql, parameters, max(limit, 0))
         try:
             if cursor.description is None:
                 yield Cells((), ())
                 return
-            fields, count = [self._field(packet) for packet in cursor._result.fields], 0
-            for rows in mysql_driver.rows(self.driver, cursor):
+            fields, count = [mysql_values.field(packet, self.connection) for packet in cursor._result.fields], 0
+            for rows in mysql_driver.rows(self.driver, cursor, decode):
                 if limit <= 0 or count < limit:  # a query's own LIMIT wins over the session's
                     yield Cells(fields, rows[: limit - count] if limit > 0 else rows)
                 count += len(rows)
@@ -185,44 +175,18 @@ class MySQL(LiteralSession):
             else:
                 mysql_driver.abandon(self.driver, cursor)
 
-    def _field(self, packet: Any) -> Field:
-        name, code, unsigned = packet.name, packet.type_code, packet.flags & FLAG.UNSIGNED
-        is_flag = code == FIELD_TYPE.TINY and self.connection.switch("tinyInt1isBit", True)
-        if packet.length == 1 and (is_flag or code == FIELD_TYPE.BIT):
-            return Field(name, Type.BOOLEAN)
-        if code == FIELD_TYPE.LONGLONG and unsigned:
-            return Field(name, Type.BIGNUMBER, 16, 0)
-        if code in _INTEGER_SIZES or code == FIELD_TYPE.YEAR:
-            return integer_field(name, _INTEGER_SIZES.get(code, 2))
-        if code in (FIELD_TYPE.DECIMAL, FIELD_TYPE.NEWDECIMAL):
-            return decimal_field(name, packet.length - bool(packet.scale) - (not unsigned), packet.scale)
-        if code in (FIELD_TYPE.FLOAT, FIELD_TYPE.DOUBLE):
-            return Field(name, Type.NUMBER)
-        if code in (FIELD_TYPE.DATETIME, FIELD_TYPE.TIMESTAMP):
-            return timestamp_field(name, packet.scale, self.connection)
-        if code in (FIELD_TYPE.DATE, FIELD_TYPE.TIME):
-            return Field(name, Type.DATE)
-        is_binary = packet.charsetnr == _BINARY_CHARSET and code not in (FIELD_TYPE.JSON, FIELD_TYPE.NULL)
-        return Field(name, Type.BINARY, -1, 0) if is_binary else Field(name)
-
     def _column(self, field: Field, cells: Sequence[Any]) -> Column:
-        if field.type == Type.BINARY:
-            return Column.of(field, cells)
-        if field.type == Type.BOOLEAN:
-            flags = {None: None, "0": False, "1": True, b"\0": False, b"\1": True}
-            for cell in set(cells) - flags.keys():
-                raise KettleError(
-                    f"The tinyint(1) column [{field.name}] holds {cell}, which is no Boolean. "
-                    "To read it as a number, give the connection the option tinyInt1isBit=false."
-                )
-            return Column.of(field, map(flags.get, cells))
-        texts = pl.Series(cells, dtype=pl.String)
-        if field.type.is_temporal and (zero := texts.str.contains(r"^\d{4}-(00|\d\d-00)|^0000")).any():
-            instead = options.choice(self.connection, "zeroDateTimeBehavior", _ZERO_DATES, "")
-            if instead == "":
-                raise KettleError(
-                    f"The column [{field.name}] holds the date {texts.filter(zero)[0]}. To read it as null, "
-                    "give the connection the option zeroDateTimeBehavior=convertToNull."
-                )
-            texts = texts.set(zero.fill_null(False), instead)
-        return from_text(field, texts, self._zone)
+        dtype = pl.String if any(isinstance(cell, str) for cell in cells) else pl.Binary
+        return mysql_values.column(field, pl.Series(cells, dtype=dtype), self.connection, self._zone)
+
+    def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
+        """All the cells as one column of bytes, dealt out afterwards, take half the time of a column at a time."""
+        for fields, rows in self._cells(sql, parameters, limit, decode=False):
+            if len(rows) <= SMALL:
+                yield self.batch(Cells(fields, rows))
+                continue
+            cells = pl.Series(list(itertools.chain.from_iterable(rows)), dtype=pl.Binary)
+            yield Batch.of(
+                mysql_values.column(field, cells.gather_every(len(fields), n), self.connection, self._zone)
+                for n, field in enumerate(fields)
+            )

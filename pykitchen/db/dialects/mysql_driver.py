@@ -57,12 +57,14 @@ def load(driver: Any, sql: str, content: BinaryIO) -> int:
     return int(driver._read_ok_packet().affected_rows)
 
 
-def rows(driver: Any, cursor: Any) -> Iterator[list[Any]]:
-    """The rows of an unbuffered cursor, in at least one part.
+def rows(driver: Any, cursor: Any, decode: bool) -> Iterator[list[Any]]:
+    """The rows of an unbuffered cursor, in at least one part. Unless `decode`, text stays bytes.
 
     asyncmy's compiled parser takes the whole rows that lie in the socket's buffer. All else, such as a row that is
     cut off, an error and the end of the result, is left to PyMySQL.
     """
+    if not decode:
+        cursor._result.converters = [(None, None)] * len(cursor.description)
     found = list(cursor.fetchmany(FEW_ROWS))
     if len(found) == FEW_ROWS:
         from asyncmy.protocol import parse_rows_from_buffer

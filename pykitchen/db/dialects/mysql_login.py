@@ -23,7 +23,7 @@ TUNING = """
     netTimeoutForStreamingResults net_write_timeout nullCatalogMeansCurrent nullNamePatternMatchesAll
     prepStmtCacheSize prepStmtCacheSqlLimit transformedBitIsBoolean useBulkStmts useInformationSchema
     useJDBCCompliantTimezoneShift useLocalSessionState useLocalTransactionState useOldAliasMetadataBehavior
-    yearIsDateType
+    net-read-timeout net-write-timeout net_read_timeout yearIsDateType
     """.split()  # noqa: SIM905
 
 

@@ -59,6 +59,7 @@ class PostgreSQL(LiteralSession):
     reserved = keywords.STANDARD
     driver_error = psycopg2.Error
     errors_end_transaction = True
+    can_reset = True
     groups_statements = True
 
     @classmethod

@@ -19,10 +19,10 @@ from pykitchen.values.fields import Type
 class Redshift(PostgreSQL):
     syntax = Syntax(backslash_escapes=True, dollar_quotes=True)
     savepoints = None
+    can_reset = False
     inserts = LiteralSession.inserts
     query_each = Session.query_each
     _describe = Session._describe
-    _reset = Session._reset
 
     def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
         """Through a cursor of the server's, which has to live in a transaction."""

@@ -8,14 +8,14 @@ from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, ConnectionName, KettleError, Operator, Tags, Type, locate, tag
+from pykitchen.api import Batch, Column, KettleError, Operator, Tags, Type, locate, tag
 from pykitchen.db import ddl, dialects
 from pykitchen.values import text
 from pykitchen.values.date_mask import format_instant
 
 
 class Settings(Tags):
-    connection: ConnectionName = tag("connection", "The kind of database.")
+    connection: str = tag("connection", "The kind of database.")
     schema: str = tag("schema", "The table's schema.", variables=True)
     table: str = tag("table", "The table.", variables=True, required=True)
     create: bool = tag("create", "Start with CREATE TABLE.")
