@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pykitchen import system
 from pykitchen.engine.spool import Spool
-from pykitchen.errors import Stopped
+from pykitchen.errors import KettleError, Stopped
 from pykitchen.stop import Stop
 from pykitchen.values.batch import NO_ROWS, Batch
 
@@ -49,10 +49,12 @@ class Port:
         with self.traffic.lock:
             self._changed.notify()
 
-    def downstream(self) -> set["Port"]:
+    def downstream(self, or_waiting: bool = False) -> set["Port"]:
+        """The copies that hops lead to from here; `or_waiting`, also those that wait for the end of any."""
         found, pending = set[Port](), [self]
         while pending:
-            more = {queue.consumer for queue in pending.pop().outputs} - found
+            port = pending.pop()
+            more = {*(queue.consumer for queue in port.outputs), *(port._followers if or_waiting else ())} - found
             found |= more
             pending += more
         return found
@@ -92,6 +94,9 @@ class Port:
         with self.traffic.lock:
             for other in others:
                 other._followers.add(self)
+            if self in (later := self.downstream(or_waiting=True)):
+                name = next(other.name for other in others if other in later)
+                raise KettleError(f"The step [{name}] cannot finish before this one, which waits for it")
             while running := [other for other in others if not other.ended]:
                 self._wait(running)
 

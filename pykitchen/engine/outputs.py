@@ -34,6 +34,8 @@ class Outputs:
 
     def to_step(self, step: str, batch: Batch, rejected: bool = False) -> None:
         if step not in self:
+            if not len(batch):
+                return
             raise KettleError(f"No enabled hop leads from here to the step [{step}]")
         self._deal(batch, self._by_step[step.lower()], step.lower())
         if not rejected:

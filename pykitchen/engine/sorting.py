@@ -47,11 +47,12 @@ class Sorter:
     Rows that come in order are only held, not sorted.
     """
 
-    def __init__(self, keys: Sequence[int], resources: ExitStack) -> None:
+    def __init__(self, keys: Sequence[int], resources: ExitStack, folder: str = "") -> None:
+        self._folder = folder
         self._keys = keys
         self._resources = resources
         self._budget = memory_budget()
-        self._ordered = resources.enter_context(Spool(self._budget))
+        self._ordered = resources.enter_context(Spool(self._budget, folder))
         """The rows up to the first batch that was out of order."""
         self._last_key: pl.DataFrame | None = None
         self._in_order = True
@@ -102,7 +103,7 @@ class Sorter:
         return sorted_batch(rows, self._keys).pieces(len(rows) // pieces + 1) if len(rows) else iter([rows])
 
     def _spill(self, batches: Iterable[Batch]) -> Spool:
-        run = self._resources.enter_context(Spool(0))
+        run = self._resources.enter_context(Spool(0, self._folder))
         for batch in batches:
             for piece in batch.pieces(len(batch) * (1 << 22) // max(batch.bytes, 1) + 1):
                 run.append(piece)

@@ -1,15 +1,18 @@
 """Holds any number of batches in bounded memory."""
 
 import io
+import os
 import tempfile
 import threading
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import BinaryIO, NamedTuple, Self
 
 import polars as pl
 
 from pykitchen import system
+from pykitchen.errors import KettleError
 from pykitchen.values.batch import Batch
 from pykitchen.values.fields import Fields
 
@@ -28,7 +31,9 @@ class _Spilled(NamedTuple):
 class Spool:
     """A queue of batches. Those past `budget` bytes go to a nameless private file, which even a kill cannot leave."""
 
-    def __init__(self, budget: int | None = None) -> None:
+    def __init__(self, budget: int | None = None, folder: str = "") -> None:
+        self._folder = folder
+        """Where the step would like the file. If that is no folder here, it goes to the system's."""
         self.budget = memory_budget() if budget is None else budget
         self.held = 0
         """Bytes in memory."""
@@ -58,17 +63,28 @@ class Spool:
         content = io.BytesIO()
         batch.frame.write_ipc_stream(content, compression="lz4")
         with self._using_file:
-            if self._file is None:
-                self._file = tempfile.TemporaryFile(dir=system.setting("java.io.tmpdir"))  # noqa: SIM115
-            offset = self._file.seek(0, io.SEEK_END)
-            self._items.append(_Spilled(batch.fields, offset, self._file.write(content.getbuffer())))
+            if not os.path.isdir(self._folder):
+                self._folder = system.setting("java.io.tmpdir") or tempfile.gettempdir()
+            try:
+                self._file = self._file or tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+                offset = self._file.seek(0, io.SEEK_END)
+                self._items.append(_Spilled(batch.fields, offset, self._file.write(content.getbuffer())))
+                self._file.flush()
+            except OSError as error:
+                raise KettleError(
+                    f"Rows that do not fit in memory cannot be written to {self._folder}: {error.strerror}. "
+                    "Make room there, or name another folder with -Djava.io.tmpdir."
+                ) from None
 
     def pop(self) -> Batch:
         """Remove the oldest batch."""
         item = self._items.popleft()
         if not isinstance(item, _Spilled):
             self.held -= item[1]
-        return self._load(item)
+        batch = self._load(item)
+        if not self._items:
+            self.close()  # gives the disk space back
+        return batch
 
     def drain(self) -> Iterator[Batch]:
         while self._items:
@@ -79,7 +95,8 @@ class Spool:
         self.held = 0
         if self._file:
             file, self._file = self._file, None
-            file.close()
+            with suppress(OSError):  # what it could not write is no longer wanted
+                file.close()
 
     def _load(self, item: tuple[Batch, int] | _Spilled) -> Batch:
         if not isinstance(item, _Spilled):

@@ -10,6 +10,7 @@ from pykitchen.engine.result import FileKind, ResultFile
 from pykitchen.errors import BadRows, Failure, KettleError
 from pykitchen.storage import File
 from pykitchen.values.batch import ONE_ROW, Batch
+from pykitchen.values.exact import row_numbers
 from pykitchen.values.fields import Fields
 
 if TYPE_CHECKING:
@@ -122,7 +123,8 @@ class Operator(Step[S]):
         yield from self.finish()
 
     def _process_good_rows(self, batch: Batch) -> Iterator[Output]:
-        rows, kept, failures = batch, pl.int_range(len(batch), dtype=pl.UInt32, eager=True), list[Failure]()
+        rows, failures = batch, list[Failure]()
+        kept: pl.Series | None = None
         while True:
             produced = False
             try:
@@ -134,6 +136,7 @@ class Operator(Step[S]):
             except BadRows as bad:
                 if produced or not len(rows):
                     raise KettleError(str(bad)) from None
+                kept = row_numbers(len(batch)) if kept is None else kept
                 positions = [failure.row for failure in bad.failures]
                 failures += [f._replace(row=row) for f, row in zip(bad.failures, kept.gather(positions), strict=True)]
                 kept = kept.filter(~kept.is_in([failure.row for failure in failures]))

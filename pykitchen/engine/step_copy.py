@@ -74,9 +74,6 @@ class StepCopy:
 
     def wait_for(self, others: Sequence["StepCopy"]) -> None:
         """Wait until these have finished. Raises `Stopped` if one fails."""
-        for other in others:
-            if other is self or other.port in self.port.downstream():
-                raise KettleError(f"The step [{other.part.name}] cannot finish before this one, which waits for it")
         self.port.wait_for([other.port for other in others])
         if not all(other.finished for other in others):
             raise Stopped

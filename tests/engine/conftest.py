@@ -11,7 +11,7 @@ def within_a_minute():
         results = []
         thread = threading.Thread(target=lambda: results.append(function(*arguments)), daemon=True)
         thread.start()
-        thread.join(float(__import__("os").environ.get("W", 60)))
+        thread.join(60)
         assert results, "it hangs, or has raised"
         return results[0]
 

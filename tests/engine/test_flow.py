@@ -85,3 +85,23 @@ def test_a_flow_that_splits_and_rejoins_does_not_deadlock(monkeypatch):
     diff = step("MergeRows", reference="sort", compare="grid", keys={"key": "k"})
     steps = grid("k:Integer", range(60), distribute=False), sort("sort"), diff
     assert rows(*steps, hops=["grid > sort > MergeRows", "grid > MergeRows"]) == [(n, "identical") for n in range(60)]
+
+
+def test_steps_that_wait_for_each_other_fail():
+    blocks = (step("BlockUntilStepsFinish", a, steps={"step": {"name": f"after {b}"}}) for a, b in ("ab", "ba"))
+    steps = *blocks, step("Dummy", "after a"), step("Dummy", "after b")
+    assert "cannot finish before this one" in error(*steps, hops=["a > after a", "b > after b"])
+
+
+def test_a_spill_that_cannot_be_written_names_the_folder(monkeypatch, java_options):
+    monkeypatch.setenv("PYKITCHEN_STEP_MEMORY_MB", "0")
+    java_options("-Djava.io.tmpdir=nowhere")
+    assert "cannot be written to nowhere" in error(grid("k", "ba"), sort("sort"))
+    assert rows(grid("k", "ba"), sort("sort") | {"directory": "."}) == [("a",), ("b",)]
+
+
+@pytest.mark.parametrize(("mode", "ok"), [("ABORT_WITH_ERROR", False), ("ABORT", True), ("SAFE_STOP", True)])
+def test_only_one_mode_of_abort_fails_and_only_a_safe_stop_flushes(mode, ok):
+    steps = grid("k", "cba"), step("Abort", abort_option=mode, row_threshold=1), sort("sort"), step("RowsToResult")
+    outcome = run(transformation(*steps))
+    assert (outcome.ok, len(outcome.rows)) == (ok, 3 if mode == "SAFE_STOP" else 0)

@@ -8,12 +8,13 @@ from pykitchen.engine.spool import Spool
 
 class Settings(Tags):
     all_rows: bool = tag("pass_all_rows", "Pass all rows, not only the last.")
-    no_effect = ("directory", "prefix", "cache_size", "compress")
+    folder: str = tag("directory", "The folder for rows that do not fit in memory.", variables=True)
+    no_effect = ("prefix", "cache_size", "compress")
 
 
 class BlockingStep(Step[Settings]):
     def run(self) -> Iterator[Batch]:
-        held = self.resources.enter_context(Spool())
+        held = self.resources.enter_context(Spool(folder=self.settings.folder))
         for batch in self.read():
             if not self.settings.all_rows:
                 held.close()

@@ -31,7 +31,7 @@ class SwitchCase(Operator[Settings]):
         self.format = Field(s.field, kind, mask=s.mask, decimal=s.decimal, grouping=s.grouping)
         self.values = equality_key(Column.parsed(self.format, [case.value or None for case in s.cases]))
         values = self.values.to_list()
-        self.routes: dict[str, list[int]] = {s.default: [-1]} if s.default else {}
+        self.routes: dict[str, list[int]] = {s.default: [-1]} if s.default in self.copy.outputs else {}
         for case, value in zip(s.cases, values, strict=True):
             if case.target:
                 self.routes.setdefault(case.target, []).append(values.index(value))  # equal values share a number

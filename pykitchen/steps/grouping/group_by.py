@@ -15,7 +15,10 @@ class Settings(GroupSettings):
     all_rows: bool = tag("all_rows", "Give every row, with the aggregates of its group.", inject="PASS_ALL_ROWS")
     numbered: bool = tag("add_linenr", "Then also number the rows of each group.", inject="GROUP_LINE_NUMBER_ENABLED")
     number_field: str = tag("linenr_fieldname", "The field for that number.", inject="GROUP_LINE_NUMBER_FIELDNAME")
-    no_effect = ("directory", "prefix", "ignore_aggregate", "field_ignore")
+    folder: str = tag(
+        "directory", "The folder for rows that do not fit in memory.", variables=True, inject="TEMP_DIRECTORY"
+    )
+    no_effect = ("prefix", "ignore_aggregate", "field_ignore")
 
 
 class Running:
@@ -40,9 +43,10 @@ class Running:
 class GroupBy(Operator[Settings]):
     def start(self) -> None:
         self.runs, self.last_rows = Runs(), LastRows()
+        self.summaries: list[Summary] = []
         self.closed = 0
         """How many groups have been given."""
-        self.open = self.resources.enter_context(Spool())
+        self.open = self.resources.enter_context(Spool(folder=self.settings.folder))
         """With `all_rows`, the rows of the last group so far."""
 
     def bind(self, fields: Fields) -> None:

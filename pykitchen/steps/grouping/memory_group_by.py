@@ -12,13 +12,15 @@ from pykitchen.variables import is_true
 
 
 class MemoryGroupBy(Operator[GroupSettings]):
+    def start(self) -> None:
+        self.index = KeyIndex()
+        self.groups: list[Batch] = []
+
     def bind(self, fields: Fields) -> None:
         s = self.settings
         self.incoming = fields = fields if self.counts.read else with_stand_ins(fields, s)
         as_number = is_true(self.variables.get("KETTLE_COMPATIBILITY_MEMORY_GROUP_BY_SUM_AVERAGE_RETURN_NUMBER_TYPE"))
         self.summaries = [Summary(wanted, fields, self.variables, as_number) for wanted in s.wanted]
-        self.index = KeyIndex()
-        self.groups: list[Batch] = []
 
     def process(self, batch: Batch) -> tuple[()]:
         batch = batch if len(batch) else Batch.nulls(self.incoming)
@@ -33,6 +35,8 @@ class MemoryGroupBy(Operator[GroupSettings]):
         return ()
 
     def finish(self) -> Iterator[Batch]:
+        if not self.groups:
+            return
         keys = Batch.concat(self.groups)
         if not len(keys):
             keys = Batch.nulls(keys.fields, int(self.settings.always_a_row))

@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 from pykitchen.api import Batch, Column, Field, Result, Routed, Step, Tags, Target, Type, tag
@@ -87,7 +88,10 @@ class Executor(Step[S]):
         yield from self.send(s.report_target, s.report.batch([]))
         yield from self.send(s.rows_target, Batch.nulls(each.field for each in s.row_fields))
         yield from self.send(s.files_target, Batch.nulls([self.file_field]))
-        for rows in self._groups():
+        batches = self.read()
+        first = next(batches)
+        yield from self.before(first.slice(0, 0))
+        for rows in self._groups(chain([first], batches)):
             yield from self.before(rows)
             lines, began = list[str](), time.monotonic()
             result = self.execute(rows, self._also_into(lines) if s.report.log else self.log)
@@ -104,11 +108,11 @@ class Executor(Step[S]):
         if target in self.copy.outputs:
             yield Routed(target, batch)
 
-    def _groups(self) -> Iterator[Batch]:
+    def _groups(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         s = self.settings
         if s.size.isdecimal():
-            return groups(self.read(), int(s.size))
-        return groups(self.read(), field=s.field, millis=int(s.millis) if s.millis.isdecimal() else 0)
+            return groups(batches, int(s.size))
+        return groups(batches, field=s.field, millis=int(s.millis) if s.millis.isdecimal() else 0)
 
     def _also_into(self, lines: list[str]) -> Log:
         def keep(text: str, _: Level) -> None:

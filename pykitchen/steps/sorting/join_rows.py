@@ -12,7 +12,8 @@ from pykitchen.steps.condition import Condition
 class Settings(Tags):
     main: str = tag("main", "The input that is not held, and whose fields come first.", inject="MAIN_STEP")
     condition: Condition = tag("compare/condition", "The condition, if any.", inject="CONDITION")
-    no_effect = ("directory", "prefix", "cache_size")
+    folder: str = tag("directory", "The folder for rows that do not fit in memory.", variables=True, inject="TEMP_DIR")
+    no_effect = ("prefix", "cache_size")
 
 
 class JoinRows(Step[Settings]):
@@ -29,7 +30,7 @@ class JoinRows(Step[Settings]):
         return rows
 
     def _hold(self, step: str) -> Spool | list[Batch]:
-        spool = self.resources.enter_context(Spool())
+        spool = self.resources.enter_context(Spool(folder=self.settings.folder))
         for batch in self.read(step):
             spool.append(batch)
         if spool.held >= spool.budget:

@@ -20,7 +20,10 @@ class Key(Tags):
 class Settings(Tags):
     keys: tuple[Key, ...] = tag("fields/field", "The fields to sort by.")
     unique: bool = tag("unique_rows", "Keep only the first row of each key.", inject="ONLY_PASS_UNIQUE_ROWS")
-    no_effect = ("directory", "prefix", "sort_size", "free_memory", "compress", "compress_variable")
+    folder: str = tag(
+        "directory", "The folder for rows that do not fit in memory.", variables=True, inject="SORT_DIRECTORY"
+    )
+    no_effect = ("prefix", "sort_size", "free_memory", "compress", "compress_variable")
 
 
 class SortRows(Operator[Settings]):
@@ -43,7 +46,7 @@ class SortRows(Operator[Settings]):
         self.keys = [len(fields), *keys] if self.presorted else keys
         self.runs, self.repeats = Runs(), Runs()
         self.files = self.resources.enter_context(ExitStack())
-        self.sorter = Sorter(self.keys, self.files)
+        self.sorter = Sorter(self.keys, self.files, self.settings.folder)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
         rows = Batch(self.fields, batch.frame)
@@ -65,7 +68,7 @@ class SortRows(Operator[Settings]):
             kept = batch.filter(self.repeats.starts(key_frame(batch, self.keys))) if self.settings.unique else batch
             yield kept.select(range(len(self.fields))) if self.presorted else kept
         self.files.close()
-        self.sorter = Sorter(self.keys, self.files)
+        self.sorter = Sorter(self.keys, self.files, self.settings.folder)
 
     def sorts_by(self, fields: Fields, keys: Sequence[int]) -> bool:
         """Whether the rows that it has begun to give are in the order of these keys, under these fields' rules."""
