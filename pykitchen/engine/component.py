@@ -62,7 +62,7 @@ class _Watched(Variables):
 _latest: WeakKeyDictionary[Part, tuple[dict[str, str], Loaded]] = WeakKeyDictionary()
 
 
-def loaded(component: type[Component[Any]], part: Part, variables: Variables) -> Loaded:
+def loaded(component: Any, part: Part, variables: Variables) -> Loaded:
     """The settings of a step or entry. One that runs again reuses them while its variables come to the same."""
     latest = _latest.get(part)
     if latest is None or any(variables.expand(text) != before for text, before in latest[0].items()):

@@ -12,6 +12,9 @@ from pykitchen.engine.spool import Spool, memory_budget
 from pykitchen.values.batch import Batch
 from pykitchen.values.keys import order_key
 
+LEAST_WINDOW = 1024
+"""Rows. Matching costs much the same for so many as for one."""
+
 _PIECES_PER_RUN = 32
 _MOST_RUNS_AT_ONCE = 32
 
@@ -130,7 +133,8 @@ class Cursor:
         self._batches, self._positions = iter(batches), keys
         self.rows = next(self._batches)
         self._keys = key_frame(self.rows, keys)
-        self._wanted = max(len(self.rows), 1)
+        in_a_megabyte = (len(self.rows) << 20) // max(self.rows.bytes, 1)
+        self._wanted = max(len(self.rows), min(LEAST_WINDOW, in_a_megabyte), 1)
         self._descending = _directions(self.rows, keys)
         self.ended = False
 
@@ -145,8 +149,11 @@ class Cursor:
                 added.append(batch)
                 count += len(batch)
         if added:
-            self.rows = Batch.concat([self.rows, *added])
-            self._keys = self._keys.vstack(key_frame(Batch.concat(added), self._positions))
+            more_rows = Batch.concat(added)
+            if len(added) > 1:
+                more_rows = Batch(more_rows.fields, more_rows.frame.rechunk())
+            self.rows = Batch(self.rows.fields, self.rows.frame.vstack(more_rows.frame))
+            self._keys = self._keys.vstack(key_frame(more_rows, self._positions))
 
     def key(self, row: int) -> Key:
         ranked = (

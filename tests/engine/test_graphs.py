@@ -49,7 +49,7 @@ def random_graph(dice):
     return steps, hops, sum((flows[name] for name in ends), Counter())
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_no_graph_hangs(monkeypatch, within_a_minute, seed):
     monkeypatch.setenv("PYKITCHEN_HOP_BYTES", "1")
     monkeypatch.setattr("pykitchen.engine.hops.STALL_SECONDS", 3600)

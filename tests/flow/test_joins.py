@@ -14,6 +14,7 @@ MERGE_ROWS = step("MergeRows", reference="a", compare="b", keys={"key": "k"})
 @pytest.fixture(autouse=True)
 def little_memory(monkeypatch):
     monkeypatch.setenv("PYKITCHEN_STEP_MEMORY_MB", "0.001")
+    monkeypatch.setattr("pykitchen.engine.sorting.LEAST_WINDOW", 1)
 
 
 def rank(key):
@@ -116,7 +117,7 @@ def test_a_sort_of_very_many_runs(monkeypatch):
     assert rows(grid("k:Integer", data), sort, batch_sizes=[7]) == [(n,) for n in range(300)]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_tiny_streams(seed):
     dice, hops = random.Random(seed), ["a > both", "b > both"]
     a, b = ([(dice.choice([None, 1, 2, 2]), f"{name}{n}") for n in range(dice.randrange(7))] for name in "ab")

@@ -10,7 +10,7 @@ import polars as pl
 
 from pykitchen.api import Batch, Column, Field, Fields, KettleError, Step
 from pykitchen.engine.matching import run_starts
-from pykitchen.engine.sorting import aligned, key_frame, sort_order
+from pykitchen.engine.sorting import LEAST_WINDOW, aligned, key_frame, sort_order
 from pykitchen.steps.sorting.inputs import in_order
 from pykitchen.values.exact import row_numbers
 from pykitchen.values.keys import comparable
@@ -43,7 +43,7 @@ def joined(step: Step[Any], sides: Sequence[Side], first_varies_fastest: bool = 
         runs = _runs(parts, keys, [rule.descending for rule in rules])
         runs = runs.filter(True, *(pl.col(f"count{n}").is_not_null() for n, s in enumerate(sides) if s.required))
         parts = [part.select(range(len(first.fields))) for part, first in zip(parts, firsts, strict=True)]
-        for rows in _combinations(runs, nesting, step.batch_rows):
+        for rows in _combinations(runs, nesting, max(step.batch_rows, LEAST_WINDOW)):
             columns = (column for n, part in enumerate(parts) for column in part.take(rows[f"row{n}"]).columns)
             yield Batch(fields, Batch.of(columns, len(rows)).frame)
 
