@@ -1,0 +1,5 @@
+"""Steps that read and write spreadsheets."""
+
+TYPES = {
+    "ExcelInput": "excel_input.ExcelInput",
+}

@@ -1,0 +1,64 @@
+"""Opens workbooks, and explains those that cannot be opened."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pykitchen.api import File, KettleError
+from pykitchen.errors import Stopped
+from pykitchen.steps.files.compression import Compression, _Budget
+
+ZIP_MARK = b"PK\3\4"
+"""How an xlsx or ods file starts."""
+COMPOUND_MARK = b"\xd0\xcf\x11\xe0"
+"""How an xls file starts, and any workbook that has a password."""
+
+_BUILT_IN_PASSWORD = "VelvetSweatshop"
+"""With this Excel encrypts the workbooks that it opens without asking."""
+
+
+@contextmanager
+def explaining(file: File) -> Iterator[None]:
+    """Turns what a library makes of a damaged file, a panic of native code included, into a message."""
+    try:
+        yield
+    except (KettleError, Stopped, KeyboardInterrupt, MemoryError):
+        raise
+    except BaseException as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise KettleError(f"{file} cannot be read as a workbook: {error}. Save it again as xlsx, xls or ods.") from None
+
+
+def content_of(file: File) -> bytes:
+    content = file.read_bytes()
+    if not content.startswith((ZIP_MARK, COMPOUND_MARK)):
+        found = f"starts with [{content[:40].decode('ascii', 'replace').strip()}]" if content else "is empty"
+        raise KettleError(f"{file} is not a workbook: it {found}. Save it as xlsx, xls or ods.")
+    return checked(content, file)
+
+
+def checked(content: bytes, file: File) -> bytes:
+    """The content, unless it is an archive that is damaged or expands past the limit."""
+    if content.startswith(ZIP_MARK):
+        with explaining(file), zipfile.ZipFile(io.BytesIO(content)) as archive:
+            _Budget(file, len(content), Compression.ZIP).spend(sum(member.file_size for member in archive.infolist()))
+            if damaged := archive.testzip():  # also finds a part that is larger than it claims
+                raise ValueError(f"its part {damaged} is damaged")
+    return content
+
+
+def decrypted(content: bytes, file: File, password: str) -> bytes:
+    import msoffcrypto
+
+    plain = io.BytesIO()
+    with explaining(file):
+        try:
+            office = msoffcrypto.OfficeFile(io.BytesIO(content))
+            office.load_key(password=password or _BUILT_IN_PASSWORD)
+            office.decrypt(plain)
+        except (msoffcrypto.exceptions.DecryptionError, msoffcrypto.exceptions.FileFormatError):
+            problem = "the step's password does not open it" if password else "the step has none"
+            raise KettleError(f"{file} is protected by a password, and {problem}") from None
+    return checked(plain.getvalue(), file)
