@@ -3,7 +3,7 @@
 from pykitchen.api import File, Result, tag
 from pykitchen.entries.files.checking import Checking, CheckSettings
 from pykitchen.entries.files.finding import Place
-from pykitchen.steps.xml_tools.documents import check_well_formed
+from pykitchen.steps.xml.documents import check_well_formed
 
 
 class Settings(CheckSettings):

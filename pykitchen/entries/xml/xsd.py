@@ -2,7 +2,7 @@
 
 from pykitchen.api import Entry, Result, locate, tag
 from pykitchen.entries.files.finding import FileName, FileTags
-from pykitchen.steps.xml_tools.schema import Schema
+from pykitchen.steps.xml.schema import Schema
 
 
 class Settings(FileTags):

@@ -5,7 +5,7 @@ from enum import Enum
 from pykitchen.api import File, KettleError, Result, Tags, locate, tag
 from pykitchen.entries.files.finding import FileName, FileTags, unused
 from pykitchen.entries.files.tally import Tallying, counted, row_texts
-from pykitchen.steps.xml_tools.stylesheet import Stylesheet
+from pykitchen.steps.xml.stylesheet import Stylesheet
 
 
 class IfExists(Enum):

@@ -6,7 +6,8 @@ from typing import Any
 from lxml import etree
 
 from pykitchen.api import KettleError
-from pykitchen.steps.xml_tools.documents import Source, named, parse
+from pykitchen.steps.xml.documents import Source, named, parse
+from pykitchen.values.text import charset
 
 _XSL = "{http://www.w3.org/1999/XSL/Transform}"
 _FORBIDDEN = ("write_file", "create_dir", "read_network", "write_network")
@@ -20,9 +21,13 @@ class Stylesheet:
         if not version.startswith("1"):
             raise KettleError(f"{self._name} is XSLT {version}; only 1.0 is supported")
         access = etree.XSLTAccessControl(**dict.fromkeys(_FORBIDDEN, False))
+        self._output = {"encoding": "UTF-8"}
+        for declared in root.iterfind(f"{_XSL}output"):
+            self._output |= {str(name): str(value) for name, value in declared.items()}
+        self._output |= output or {}
         try:
-            if output:
-                etree.SubElement(root, f"{_XSL}output", dict(output))
+            if root.tag.startswith(_XSL):
+                etree.SubElement(root, f"{_XSL}output", self._output)
             self._transform = etree.XSLT(root, access_control=access)
         except (etree.XSLTParseError, ValueError) as error:
             raise KettleError(f"{self._name} is not a valid stylesheet: {error}") from None
@@ -32,7 +37,11 @@ class Stylesheet:
         return bytes(self._apply(source, parameters))
 
     def text(self, source: Source, parameters: Mapping[str, str]) -> str:
-        return str(self._apply(source, parameters))
+        """The result, without the line ends that libxslt adds and Java does not."""
+        text = self.content(source, parameters).decode(charset(self._output["encoding"]))
+        if self._output.get("method") == "text" or self._output.get("indent") == "yes":
+            return text
+        return (text.replace("?>\n", "?>", 1) if text.startswith("<?xml ") else text).removesuffix("\n")
 
     def _apply(self, source: Source, parameters: Mapping[str, str]) -> etree._XSLTResultTree:
         try:

@@ -1,0 +1,124 @@
+"""JSON input: each field's path is evaluated alone, and the matches stand side by side as rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import Any
+
+from pykitchen.api import Batch, Column, Failure, File, KettleError, tag
+from pykitchen.errors import describe
+from pykitchen.steps.files import charsets
+from pykitchen.steps.files.documents import Cells, DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
+from pykitchen.steps.json import columns, path_syntax, reading
+from pykitchen.steps.json.path import Documents, Matches
+
+GROUP_CHARACTERS = 200_000
+"""Documents are searched in groups of about this size, which stay in the processor's cache."""
+
+
+class PathField(RepeatableField):
+    path: str = tag("path", "Its JSONPath.", variables=True, inject="FIELD_PATH")
+
+
+class Settings(DocumentTags):
+    fields: tuple[PathField, ...] = tag("fields/field", "The fields to add.")
+    drop_source: bool = tag("removeSourceField", "Remove the source field.", inject="REMOVE_SOURCE_FIELDS")
+    allow_missing: bool = tag("ignoreMissingPath", "A path may find nothing.", inject="IGNORE_MISSING_PATH")
+    null_leaves: bool = tag("defaultPathLeafToNull", "A missing last name counts as a null match.", default=True)
+
+
+class JsonInput(DocumentInput[Settings]):
+    error_code = "JsonInput001"
+
+    def start(self) -> None:
+        self.paths = [path_syntax.parse(field.path, self.settings.null_leaves) for field in self.settings.fields]
+
+    def passed_on(self, rows: Batch) -> Batch:
+        source = rows.fields.find(self.settings.source) if self.settings.drop_source else None
+        return rows.select(position for position in range(len(rows.fields)) if position != source)
+
+    def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
+        return columns.column(field.field, cells)
+
+    def extract(self, sources: Iterable[Source]) -> Iterator[Cells | Failure]:
+        first, roots, size = 0, list[Any](), 0
+        for position, source in enumerate(sources):
+            try:
+                text = source if isinstance(source, str) else self._content(source)
+                roots.append(self._parsed(text, source))
+                size += len(text)
+                failure = None
+            except (KettleError, OSError) as error:
+                failure = Failure(position, describe(error))
+            if failure or size > GROUP_CHARACTERS or isinstance(source, File):
+                text = ""
+                yield from self._searched(roots, first, source if isinstance(source, File) else "The document")
+                first, roots, size = position + 1, [], 0
+            if failure:
+                yield failure
+        yield from self._searched(roots, first, "The document")
+
+    def _content(self, file: File | None) -> str:
+        if file is None or not self.opened(file):
+            return ""
+        if text := charsets.decoded(file.read_bytes(), "UTF-8", file):
+            return text
+        raise KettleError(f'{file} is empty. To allow that, set "Ignore empty file"')
+
+    def _parsed(self, text: str, source: Source) -> Any:
+        try:
+            return reading.parse(text, source if isinstance(source, File) else "The text") if text else {}
+        except KettleError:
+            bare = text.lstrip("\ufeff \t\r\n")
+            if bare != text:
+                return self._parsed(bare, source)
+            if isinstance(source, File) or bare.startswith(("{", "[")):
+                raise
+        self.log.basic(f"The field [{self.settings.source}] holds a text that is not JSON; no path matches it")
+        return text
+
+    def _searched(self, roots: list[Any], first: int, origin: object) -> Iterator[Cells | Failure]:
+        documents = Documents(roots)
+        found = [documents.matches(path) for path in self.paths]
+        if found and self._is_even(found):
+            spans = enumerate(pairwise(found[0].bounds), first)
+            owners = list(chain.from_iterable([n] * (end - start) for n, (start, end) in spans))
+            yield from _pieces(owners, [each.values for each in found])
+            return
+        for n in range(len(roots)):
+            cells = [values[bounds[n] : bounds[n + 1]] for values, bounds in found]
+            if problem := self._problem(cells):
+                yield Failure(first + n, f"{origin} {problem}")
+            else:
+                count = max([1, *map(len, cells)])
+                yield from _pieces([first + n] * count, [each or [None] * count for each in cells])
+
+    def _is_even(self, found: list[Matches]) -> bool:
+        """Whether in each document all paths find equally much, and enough."""
+        bounds = found[0].bounds
+        if len(set(bounds)) < len(bounds) or any(each.bounds != bounds for each in found):
+            return False
+        return self.settings.allow_missing or all(
+            None not in values or all(values[start:end].count(None) < end - start for start, end in pairwise(bounds))
+            for values, _ in found
+        )
+
+    def _problem(self, cells: list[list[Any]]) -> str | None:
+        before, count = "", 0
+        for field, values in zip(self.settings.fields, cells, strict=True):
+            if count and values and len(values) != count:
+                return (
+                    f"has {count} matches for [{before}] but {len(values)} for [{field.path}], so they make no rows. "
+                    "Read the parent objects in one step, and their members in the next"
+                )
+            if not self.settings.allow_missing and values.count(None) == len(values):
+                return f'has nothing at [{field.path}]. To allow that, set "Ignore missing path"'
+            before, count = (field.path, len(values)) if values else (before, count)
+        return None
+
+
+def _pieces(owners: list[int], cells: list[list[Any]], size: int = 20_000) -> Iterator[Cells]:
+    if len(owners) <= size:
+        yield Cells(owners, cells)
+        return
+    for start in range(0, len(owners), size):
+        yield Cells(owners[start : start + size], [each[start : start + size] for each in cells])

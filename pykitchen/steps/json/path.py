@@ -1,0 +1,134 @@
+"""The moves of a JSONPath, as Jayway's library makes them. Each is made for the values of many documents at once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+
+class Move:
+    def find(self, value: Any, root: Any) -> Sequence[Any]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Keys(Move):
+    names: tuple[str, ...]
+    is_last: bool = False
+    null_if_missing: bool = False
+
+    def find(self, value: Any, root: Any) -> Sequence[Any]:
+        if type(value) is not dict:
+            return ()
+        names = self.names if self.null_if_missing else [name for name in self.names if name in value]
+        if self.is_last and len(self.names) > 1:
+            return [{name: value.get(name) for name in names}]
+        return [value.get(name) for name in names]
+
+
+@dataclass(frozen=True)
+class All(Move):
+    def find(self, value: Any, root: Any) -> Sequence[Any]:
+        return value if type(value) is list else list(value.values()) if type(value) is dict else ()
+
+
+@dataclass(frozen=True)
+class Indexes(Move):
+    numbers: tuple[int, ...]
+
+    def find(self, value: Any, root: Any) -> Sequence[Any]:
+        return [value[n] for n in self.numbers if -len(value) <= n < len(value)] if type(value) is list else ()
+
+
+@dataclass(frozen=True)
+class Slice(Move):
+    start: int | None
+    end: int | None
+
+    def find(self, value: Any, root: Any) -> Sequence[Any]:
+        if type(value) is not list:
+            return ()
+        if self.start is None or self.end is None:
+            return value[self.start : self.end]
+        return [value[n] for n in range(max(self.start, -len(value)), min(self.end, len(value)))]
+
+
+@dataclass(frozen=True)
+class Filter(Move):
+    accepts: Callable[[Any, Any], bool]
+    """Is given an item and its whole document."""
+
+    def find(self, value: Any, root: Any) -> Sequence[Any]:
+        items = value if type(value) is list else [value] if type(value) is dict else ()
+        return [item for item in items if self.accepts(item, root)]
+
+
+@dataclass(frozen=True)
+class Containers(Move):
+    """`..`: a value and all objects and arrays in it, outer ones first."""
+
+    def find(self, value: Any, root: Any) -> Sequence[Any]:
+        found, waiting = [], [value] if type(value) in (dict, list) else []
+        while waiting:
+            found.append(value := waiting.pop())
+            for item in reversed(value.values() if type(value) is dict else value):
+                if type(item) is dict or type(item) is list:
+                    waiting.append(item)
+        return found
+
+
+@dataclass(frozen=True)
+class Only(Move):
+    """Keeps the values that pass a test."""
+
+    accepts: Callable[[Any, Any], bool]
+
+    def find(self, value: Any, root: Any) -> Sequence[Any]:
+        return [value] if self.accepts(value, root) else ()
+
+
+Path = tuple[Move, ...]
+
+
+def matches(path: Path, value: Any, root: Any) -> list[Any]:
+    """What a path finds from one value."""
+    values = [value]
+    for move in path:
+        values = [found for value in values for found in move.find(value, root)]
+    return values
+
+
+class Matches(NamedTuple):
+    values: list[Any]
+    bounds: list[int]
+    """Where those of each document start, and where the last end."""
+
+
+class Documents:
+    """Paths that start alike share that part of the work."""
+
+    def __init__(self, roots: list[Any]) -> None:
+        self._roots = roots
+        self._known: dict[Path, Matches] = {(): Matches(roots, list(range(len(roots) + 1)))}
+
+    def matches(self, path: Path) -> Matches:
+        if path not in self._known:
+            self._known[path] = self._moved(self.matches(path[:-1]), path[-1])
+        return self._known[path]
+
+    def _moved(self, before: Matches, move: Move) -> Matches:
+        values, bounds = before
+        if isinstance(move, Keys) and len(move.names) == 1:
+            name = move.names[0]
+            try:
+                found = [each.get(name) for each in values] if move.null_if_missing else [each[name] for each in values]
+                return Matches(found, bounds)
+            except (AttributeError, KeyError, TypeError):
+                pass  # not all are objects that have it
+        groups = list(map(move.find, values, self._root_of_each(bounds)))
+        ends = [0, *accumulate(map(len, groups))]
+        return Matches(list(chain.from_iterable(groups)), [ends[bound] for bound in bounds])
+
+    def _root_of_each(self, bounds: list[int]) -> Iterator[Any]:
+        spans = zip(self._roots, bounds, bounds[1:], strict=False)
+        return chain.from_iterable([root] * (end - start) for root, start, end in spans)

@@ -1,0 +1,47 @@
+"""De-serialize from file: reads a cube file."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from pykitchen.api import Batch, KettleError, Step, Tags, locate, tag
+from pykitchen.steps.files.compression import Compression, contents
+from pykitchen.steps.other_formats import cube_layout, cube_rows
+
+_CHUNK = 2 << 20
+
+
+class Settings(Tags):
+    file: str = tag("file/name", "The file.", variables=True)
+    limit: int = tag("limit", "Stop after this many rows.", variables=True)
+    to_result: bool = tag("addfilenameresult", "Add it to the result.")
+
+
+class CubeInput(Step[Settings]):
+    def start(self) -> None:
+        self.file = locate(self.settings.file)
+        _, self.stream = next(self.resources.enter_context(closing(contents(self.file, Compression.GZIP))))
+        try:
+            self.fields = cube_layout.read_header(self.stream)
+        except (cube_layout.Damaged, RecursionError):
+            raise self._damaged("its list of fields") from None
+        if self.settings.to_result:
+            self.add_result_file(self.file, comment="File was read by a Cube Input step")
+
+    def run(self) -> Iterator[Batch]:
+        yield Batch.nulls(self.fields)
+        limit, rest = self.settings.limit, b""
+        try:
+            while more := self.stream.read(max(_CHUNK, len(rest))):
+                batch, rest = cube_rows.decoded(self.fields, rest + more)
+                batch = batch.slice(0, limit - self.counts.input) if limit > 0 else batch
+                self.counts.input += len(batch)
+                yield batch
+                if 0 < limit <= self.counts.input:
+                    return
+        except cube_layout.Damaged:
+            raise self._damaged(f"a row after row {self.counts.input}") from None
+        if rest:
+            raise self._damaged(f"row {self.counts.input + 1}")
+
+    def _damaged(self, part: str) -> KettleError:
+        return KettleError(f"{self.file} is no whole cube file of Kettle 7 or later: {part} cannot be read")

@@ -1,0 +1,45 @@
+"""Serialize to file: writes a cube file, which Kettle can read too."""
+
+import gzip
+from contextlib import ExitStack
+
+from pykitchen.api import Batch, Fields, Operator, Tags, locate, tag
+from pykitchen.steps.other_formats import cube_layout, cube_rows
+
+
+class Settings(Tags):
+    file: str = tag("file/name", "The file.", variables=True)
+    open_late: bool = tag("file/do_not_open_newfile_init", "Create it when a row arrives.")
+    to_result: bool = tag("file/add_to_result_filenames", "Add it to the result.")
+
+
+class CubeOutput(Operator[Settings]):
+    def start(self) -> None:
+        self.open = self.resources.enter_context(ExitStack())
+        self.fields = Fields()
+        self.stream = None if self.settings.open_late else self._opened()
+
+    def bind(self, fields: Fields) -> None:
+        self.fields = fields
+
+    def process(self, batch: Batch) -> Batch:
+        if len(batch):
+            self.stream = self.stream or self._opened()
+            if not self.counts.output:
+                self.stream.write(cube_layout.header(self.fields))
+            self.stream.write(cube_rows.encoded(batch))
+            self.counts.output += len(batch)
+        return batch
+
+    def finish(self) -> tuple[()]:
+        if self.stream and not self.counts.output:
+            self.stream.write(cube_layout.header(self.fields))
+        self.open.close()
+        return ()
+
+    def _opened(self) -> gzip.GzipFile:
+        file = locate(self.settings.file)
+        file.parent.make_folder()
+        if self.settings.to_result:
+            self.add_result_file(file, comment="This file was created with a cube file output step")
+        return self.open.enter_context(gzip.GzipFile("", "wb", 1, self.open.enter_context(file.replace()), mtime=0))

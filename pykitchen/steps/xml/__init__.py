@@ -1,0 +1,11 @@
+"""Steps that read, write, transform and validate XML."""
+
+TYPES = {
+    "AddXML": "add_xml.AddXml",
+    "getXMLData": "get_xml_data.GetXmlData",
+    "XMLInputStream": "xml_input_stream.XmlInputStream",
+    "XMLJoin": "xml_join.XmlJoin",
+    "XMLOutput": "xml_output.XmlOutput",
+    "XSDValidator": "xsd_validator.XsdValidator",
+    "XSLT": "xslt.Xslt",
+}

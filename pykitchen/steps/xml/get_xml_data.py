@@ -1,0 +1,195 @@
+"""Get data from XML: a row for each node that the loop's XPath finds."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum
+from typing import Any
+
+import polars as pl
+from lxml import etree
+
+from pykitchen import system
+from pykitchen.api import Column, File, KettleError, Trim, Type, tag
+from pykitchen.steps.files.documents import DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
+from pykitchen.steps.xml import documents, xpath
+from pykitchen.steps.xml.schema import problem_by_own_grammar
+from pykitchen.steps.xml.xpath import Names, Node
+from pykitchen.values import text
+
+LARGE_FILE = 16 << 20
+"""A larger file is streamed even without a prune path, if the paths allow that."""
+_PIECE = 2000
+_GAP = "\ufdd0"
+"""Parts the values that are fetched in one go. It is a non-character."""
+_PLAIN_LOOP = re.compile(r"(/[^\W\d][\w.:\-]*)+")
+_PLAIN_PATH = re.compile(r"(?:\.\.?/|[^\W\d][\w.:\-]*(?:\[\d+\])?/)*(?:\.\.?|text\(\)|@?[^\W\d][\w.:\-]*(?:\[\d+\])?)")
+_TOKEN = re.compile(r"@_([^-]*)-")
+
+Reader = Callable[[etree._Element], Sequence[str | None]]
+
+
+class Result(Enum):
+    VALUE = "valueof"
+    XML = "singlenode"
+
+
+class PathField(RepeatableField):
+    xpath: str = tag("xpath", "Its XPath from the loop's node.", variables=True)
+    element_type: str = tag("element_type", "`attribut` if the last name is an attribute's.")
+    result: Result = tag("result_type", "The node's text, or its XML.")
+
+    @property
+    def path(self) -> str:
+        head, slash, last = self.xpath.rpartition("/")
+        if self.element_type.lower().startswith("attribut") and not last.startswith("@"):
+            return f"{head}{slash}@{last}"
+        return self.xpath
+
+
+class Settings(DocumentTags):
+    no_effect = ("encoding",)
+
+    fields: tuple[PathField, ...] = tag("fields/field", "The fields to add.")
+    loop: str = tag("loopxpath", "The XPath of the nodes that become rows.", variables=True)
+    prune: str = tag("prunePath", "Elements that are dropped once read.", variables=True)
+    any_default: bool = tag("namespaceaware", "Names without a prefix match in a default namespace.")
+    ignore_comments: bool = tag("ignorecomments", "Comments are dropped.")
+    validating: bool = tag("validating", "The document must fit its own DTD or schema.")
+    tokens: bool = tag("usetoken", "`@_name-` in a path stands for an earlier field's value.")
+
+
+class GetXmlData(DocumentInput[Settings]):
+    error_code = "GetXMLData001"
+    rejects_documents = False
+
+    def start(self) -> None:
+        s = self.settings
+        if not s.loop:
+            raise KettleError("The loop's XPath is empty")
+        self.loop = _absolute(s.loop)
+        self.xpath = xpath.Compiler()
+        self.missing = None if system.switch("KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE") else ""
+        self.paths = [field.path for field in s.fields]
+        self.readers: dict[tuple[Names, str], Reader] = {}
+
+    def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
+        texts = text.trimmed(pl.Series(cells, dtype=pl.String), field.trim)
+        return Column.parsed(field.field.but(trim=Trim.NONE), texts)
+
+    def cells(self, source: Source) -> Iterator[Sequence[Sequence[Any]]]:
+        if isinstance(source, File) and not self.opened(source):
+            return
+        streamed = self._streamed_path(source) if isinstance(source, File) else None
+        rows = self._streamed(source, streamed) if streamed and isinstance(source, File) else self._whole(source or "")
+        while piece := list(itertools.islice(rows, _PIECE)):
+            yield list(zip(*piece, strict=True)) or [piece]
+
+    def _whole(self, source: File | str) -> Iterator[Sequence[str | None]]:
+        s = self.settings
+        tree = documents.parse(source, comments=not s.ignore_comments)
+        if s.validating and (problem := problem_by_own_grammar(source, tree)):
+            raise KettleError(problem)
+        root = tree.getroot()
+        names = Names.of(root, s.any_default)
+        if self.loop.strip() in ("/", "/."):
+            return iter([self._reader(names, "/")(root)])
+        return self._rows(self.xpath.evaluate(self.loop, names, root), names)
+
+    def _streamed_path(self, file: File) -> str | None:
+        """The elements that can be read one at a time."""
+        s = self.settings
+        prune = _absolute(s.prune.strip())
+        if s.validating:
+            return None
+        if _PLAIN_LOOP.fullmatch(prune) and f"{self.loop}/".startswith(f"{prune}/") and not s.in_field:
+            return prune
+        local = all(_PLAIN_PATH.fullmatch(path) and ".." not in path for path in self.paths)
+        large = local and (status := file.status()) and status.size > LARGE_FILE
+        return self.loop if large and _PLAIN_LOOP.fullmatch(self.loop) else None
+
+    def _streamed(self, file: File, path: str) -> Iterator[Sequence[str | None]]:
+        last, *above = reversed(path.split("/")[1:])
+        test = "/".join([f"self::{last}", *(f"parent::{name}" for name in above)]) + "[not(parent::*)]"
+        names = None
+        for element in documents.streamed(file, last.rpartition(":")[2], not self.settings.ignore_comments):
+            names = names or Names.of(element.getroottree().getroot(), self.settings.any_default)
+            if self.xpath.evaluate(test, names, element):
+                inner = self.loop.removeprefix(path)
+                yield from self._rows(self.xpath.evaluate(f".{inner}", names, element) if inner else [element], names)
+                documents.discard(element)
+
+    def _rows(self, nodes: Iterable[Node], names: Names) -> Iterator[Sequence[str | None]]:
+        if not isinstance(nodes, list):
+            raise KettleError(f"The loop's XPath [{self.loop}] gives a value, not nodes")
+        read = self._reader(names, "")
+        for node in nodes:
+            if isinstance(node, str):
+                element, start = xpath.context(node)
+                yield self._reader(names, start)(element)
+            else:
+                yield read(node)
+
+    def _reader(self, names: Names, start: str) -> Reader:
+        if (names, start) not in self.readers:
+            self.readers[names, start] = self._new_reader(names, start)
+        return self.readers[names, start]
+
+    def _new_reader(self, names: Names, start: str) -> Reader:
+        """Plain paths are evaluated in one call, and the others one by one."""
+        fields = self.settings.fields
+        plain = [
+            self.missing is not None and field.result == Result.VALUE and bool(_PLAIN_PATH.fullmatch(path))
+            for field, path in zip(fields, self.paths, strict=True)
+        ]
+        others = [position for position, is_plain in enumerate(plain) if not is_plain]
+        parts = (xpath.adapted(p, names, start) if ok else "''" for p, ok in zip(self.paths, plain, strict=True))
+        together = None
+        if any(plain):
+            with contextlib.suppress(etree.XPathError):  # the path at fault is then named below
+                together = self.xpath.compiled("concat(" + f",'{_GAP}',".join(parts) + ",'')", names)
+
+        def read(element: etree._Element) -> Sequence[str | None]:
+            row: list[Any] = together(element).split(_GAP) if together else []  # type: ignore[union-attr,arg-type]
+            rest: Iterable[int] = others
+            if len(row) != len(fields):
+                row, rest = [None] * len(fields), range(len(fields))
+            for position in rest:
+                row[position] = self._value(position, element, names, start, row)
+            return row
+
+        return read
+
+    def _value(self, position: int, element: etree._Element, names: Names, start: str, row: list[Any]) -> str | None:
+        path, values = self.paths[position], dict[str, str]()
+
+        def variable(token: re.Match[str]) -> str:
+            for earlier, field in enumerate(self.settings.fields[:position]):
+                if field.name.lower() == token[1].lower():
+                    values[f"v{earlier}"] = self._token_text(field, row[earlier])
+                    return f"$v{earlier} "
+            return token[1]
+
+        path = _TOKEN.sub(variable, path) if self.settings.tokens else path
+        found = self.xpath.evaluate(path, names, element, start, **values)
+        if found == []:
+            return self.missing
+        return _as_xml(found) if self.settings.fields[position].result == Result.XML else xpath.string(found)
+
+    def _token_text(self, field: PathField, cell: str | None) -> str:
+        if field.field.type == Type.STRING and field.trim == Trim.NONE:
+            return cell or ""
+        return self.column(field, [cell]).java_texts()[0] or ""
+
+
+def _absolute(path: str) -> str:
+    return path if path.startswith("/") else f"/{path}"
+
+
+def _as_xml(found: Any) -> str:
+    node = found[0] if isinstance(found, list) else found
+    if isinstance(node, etree._Element):
+        return etree.tostring(node, encoding="unicode", with_tail=False)
+    name = getattr(node, "attrname", None)
+    return f'{name.rpartition("}")[2]}="{node}"' if name else xpath.string(node)

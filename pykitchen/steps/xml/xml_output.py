@@ -1,0 +1,148 @@
+"""XML output: an element for each row, in files."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from enum import Enum
+from typing import BinaryIO
+
+import polars as pl
+
+from pykitchen.api import Batch, Operator, Tags, Type, locate, tag
+from pykitchen.engine.step_copy import StepCopy
+from pykitchen.steps.files import charsets
+from pykitchen.steps.files.compression import Compression, packed
+from pykitchen.steps.files.file_names import OutputName
+from pykitchen.steps.files.servlet import Response
+from pykitchen.steps.xml import markup
+from pykitchen.values import text
+from pykitchen.values.exact import without
+
+_IN_TEXT = {"&": "&amp;", "<": "&lt;", "]>": "]&gt;", "\r": "&#xd;"}
+_IN_ATTRIBUTE = {"&": "&amp;", "<": "&lt;", '"': "&quot;", "\r": "&#xd;", "\n": "&#xa;", "\t": "&#x9;"}
+_KEYS = {"name": "FIELDNAME", "element": "ELEMENTNAME", "mask": "FORMAT", "grouping": "GROUP"}
+_KEYS |= {name: name.upper() for name in ("type", "length", "precision", "currency", "decimal")}
+
+
+class Content(Enum):
+    ELEMENT = "Element"
+    ATTRIBUTE = "Attribute"
+
+
+class Part(markup.Written, inject={name: f"OUTPUT_{key}" for name, key in _KEYS.items()}):
+    no_effect = ("nullif",)
+
+    content: Content = tag("content_type", "What it becomes.", inject="OUTPUT_CONTENT_TYPE")
+
+
+class Name(OutputName):
+    own_format: bool = tag("SpecifyFormat", "Add the time under a mask instead.", inject="SPEFICY_FORMAT")
+
+    def part(self, copy: StepCopy, number: int) -> str:
+        """The stem, with five digits in the number of a part."""
+        stem = self.stem(copy)
+        return f"{stem.removesuffix('_0')}_{number:05}" if self.split_every > 0 else stem
+
+
+class Settings(Tags):
+    file: Name = tag("file", "The file's name.")
+    to_servlet: bool = tag("file/servlet_output", "Write to standard output instead.", inject="PASS_TO_SERVLET")
+    zipped: bool = tag("file/zipped", "Pack it into a Zip archive.", inject="ZIPPED")
+    open_late: bool = tag(
+        "file/do_not_open_newfile_init", "Create the file when a row arrives.", inject="DO_NOT_CREATE_FILE_AT_STARTUP"
+    )
+    to_result: bool = tag("file/add_to_result_filenames", "Add it to the result.", inject="ADD_TO_RESULT")
+    omit_nulls: bool = tag("file/omit_null_values", "Leave out null elements.", inject="OMIT_NULL_VALUES")
+    encoding: str = tag("encoding", "The charset.", default="UTF-8", inject="ENCODING")
+    namespace: str = tag("name_space", "The default namespace.", inject="NAMESPACE")
+    root: str = tag("xml_main_element", "The root element.", inject="MAIN_ELEMENT")
+    row: str = tag("xml_repeat_element", "The element of a row.", inject="REPEAT_ELEMENT")
+    parts: tuple[Part, ...] = tag("fields/field", "The fields to write; none for all.")
+
+
+class XmlOutput(Operator[Settings]):
+    def start(self) -> None:
+        self.charset = text.charset(self.settings.encoding)
+        self.open = self.resources.enter_context(ExitStack())
+        self.files = 0
+        self.stream: BinaryIO | Response
+        self.encode: Callable[[str], bytes]
+        if not self.settings.open_late:
+            self._open()
+
+    def process(self, batch: Batch) -> Batch:
+        every = self.settings.file.split_every
+        lines = markup.joined(self._markup(batch), len(batch))
+        while len(lines):
+            if not self.files or (every > 0 and self.counts.output == self.files * every):
+                self.finish()
+                self._open()
+            piece = lines.head(self.files * every - self.counts.output) if every > 0 else lines
+            self._write(piece.str.join("").item())
+            self.counts.output += len(piece)
+            lines = lines.slice(len(piece))
+        return batch
+
+    def finish(self) -> tuple[()]:
+        if self.files:
+            self._write(f"</{self.settings.root}>\n")
+            self.open.close()
+        return ()
+
+    def _markup(self, batch: Batch) -> Iterator[pl.Series | str]:
+        s = self.settings
+        yield f"<{markup.checked(s.row)}"
+        for part in s.parts:
+            if part.content == Content.ATTRIBUTE:
+                values = markup.escaped(self._texts(batch, part), _IN_ATTRIBUTE, part.name)
+                spells_null = self.variables.get("KETTLE_COMPATIBILITY_XML_OUTPUT_NULL_VALUES") in ("Y", "y", "true")
+                if spells_null and batch[part.name].field.type == Type.STRING:
+                    values = values.fill_null("null")
+                yield f' {part.xml_name}="' + values + '"'
+        if s.parts and all(part.content == Content.ATTRIBUTE for part in s.parts):
+            yield " />\n"
+            return
+        yield ">"
+        for position, part in enumerate(s.parts):
+            if part.content == Content.ELEMENT:
+                yield " " * bool(position)
+                elements = _elements(part.xml_name, self._texts(batch, part), part.name)
+                yield without(elements, batch[part.name].nulled().is_null()) if s.omit_nulls else elements
+        for position, column in enumerate(() if s.parts else batch.columns):
+            yield " " * bool(position)
+            yield _elements(markup.checked(column.field.name), column.texts(), column.field.name)
+        yield f"</{s.row}>\n"
+
+    def _texts(self, batch: Batch, part: Part) -> pl.Series:
+        shape = {
+            name: getattr(part, name) for name in ("mask", "length", "precision", "decimal", "grouping", "currency")
+        }
+        return batch[part.name].settled().but(**shape).texts()
+
+    def _open(self) -> None:
+        s = self.settings
+        self.files += 1
+        if s.to_servlet:
+            self.stream, self.encode = Response(), str.encode
+        else:
+            self._open_file()
+        namespace = s.namespace and f' xmlns="{markup.escaped(pl.Series([s.namespace]), _IN_ATTRIBUTE, "").item()}"'
+        self._write(f"<?xml version='1.0' encoding='{s.encoding}'?>\n<{markup.checked(s.root)}{namespace}>\n")
+
+    def _open_file(self) -> None:
+        s = self.settings
+        stem = s.file.part(self.copy, self.files)
+        file = locate(stem + (".zip" if s.zipped else s.file.suffix))
+        file.parent.make_folder()
+        stream = self.open.enter_context(file.replace())
+        member = file.name.removesuffix(".zip") + s.file.suffix
+        self.stream = self.open.enter_context(packed(stream, Compression.ZIP if s.zipped else Compression.NONE, member))
+        self.encode = charsets.encoder(s.encoding, file)
+        if s.to_result:
+            self.add_result_file(file, comment="This file was created with a xml output step")
+
+    def _write(self, content: str) -> None:
+        self.stream.write(self.encode(markup.within(content, self.charset)))
+
+
+def _elements(name: str, texts: pl.Series, field: str) -> pl.Series:
+    return (f"<{name}>" + markup.escaped(texts, _IN_TEXT, field) + f"</{name}>").fill_null(f"<{name} />")
