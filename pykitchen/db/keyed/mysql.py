@@ -94,7 +94,7 @@ class MySQLDialect(JoiningDialect):
         columns = self._ask(_COLUMNS, *names)
         if not columns or not any(int(is_table) for (is_table,) in self._ask(_TABLE, *names)):
             return Catalogue(deferred=False)
-        storage = {name: _storage(*rest, self.zone) for name, *rest in columns}
+        storage = {name: _storage(self.zone, *rest) for name, *rest in columns}
         computed = {name for name, *_, is_computed, _ in columns if int(is_computed)}
         unique: dict[str, set[str]] = {}
         for index, column in self._ask(_UNIQUE, *names):
@@ -231,7 +231,7 @@ def _fits(texts: pl.Series, charset: str) -> bool:
     return True
 
 
-def _storage(name: str, size: str | None, generated: str, _: str, collation: str, zone: str) -> Storage:
+def _storage(zone: str, name: str, size: str | None, generated: str, _: str, collation: str) -> Storage:
     kind = Kind.OTHER if name == "double" and size else _KINDS.get(name, Kind.OTHER)
     return Storage(kind, None if size is None else int(size), collation, bool(int(generated)), zone)
 
