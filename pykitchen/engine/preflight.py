@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pykitchen.engine import registry
 from pykitchen.engine.component import settings_class
+from pykitchen.engine.execution import may_have_log_tables
 from pykitchen.engine.partitioning import Partitioning
 from pykitchen.errors import KettleError, Unsupported
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
@@ -40,7 +41,8 @@ def refusals(definition: Definition, variables: Variables, library: Library) -> 
         if seen & {(definition, False), (definition, after_failure)}:
             continue
         seen.add((definition, after_failure))
-        found += [Refusal(definition, None, error, after_failure) for error in file_refusals(definition)]
+        own = (*file_refusals(definition), *log_refusals(definition, variables))
+        found += [Refusal(definition, None, error, after_failure) for error in own]
         for part, late in live_parts(definition).items():
             try:
                 settings = checked_settings(definition, part, variables)
@@ -85,14 +87,7 @@ def checked_settings(definition: Definition, part: Part, variables: Variables) -
 
 def file_refusals(definition: Definition) -> Iterator[Unsupported]:
     """What is unsupported in the file's own settings."""
-    for table in (*definition.root.children, *definition.header.first("log").children):
-        if table.tag.endswith("-log-table") and table.get("connection") and table.get("table"):
-            yield Unsupported(f"Log tables (<{table.tag}>) are not supported")
     if isinstance(definition, Transformation):
-        if all(definition.header.get(f"log/{setting}") for setting in ("connection", "table")):
-            yield Unsupported("Log tables (<log>) are not supported")
-        if all(definition.header.get(f"maxdate/{setting}") for setting in ("connection", "table", "field")):
-            yield Unsupported("A date range that ends at a table's latest date (<maxdate>) is not supported")
         graph = graphlib.TopologicalSorter[Part]()
         for source, target in definition.hops:
             graph.add(target, source)
@@ -100,6 +95,20 @@ def file_refusals(definition: Definition) -> Iterator[Unsupported]:
             graph.prepare()
         except graphlib.CycleError as cycle:
             yield Unsupported(f"The hops form a loop: {' -> '.join(step.name for step in cycle.args[1])}")
+
+
+def log_refusals(definition: Definition, variables: Variables) -> Iterator[Unsupported]:
+    """What is unsupported in the connections of the file's log tables and date range."""
+    if may_have_log_tables(definition, variables):
+        from pykitchen.db import dialects
+        from pykitchen.engine.log_tables.tables import connections
+
+        with suppress(KettleError):  # other faults fail the run when it begins
+            for name in dict.fromkeys(connections(definition, variables)):
+                try:
+                    dialects.check(definition.connection(name, variables))
+                except Unsupported as error:
+                    yield error
 
 
 def reachable(job: Job, failures: bool, start: Part | None = None) -> list[Part]:

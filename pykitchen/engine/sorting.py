@@ -1,6 +1,7 @@
 """Sorting and matching streams of any size in bounded memory. Rows are ordered by the `order_key` of key columns."""
 
 import bisect
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -17,6 +18,9 @@ LEAST_WINDOW = 1024
 
 _PIECES_PER_RUN = 32
 _MOST_RUNS_AT_ONCE = 32
+_BUDGETS_WITH_SPARE = 4
+_spare = threading.Lock()
+"""Held by the one sort at a time that may outgrow its budget, in the hope of not spilling at all."""
 
 Key = tuple[Any, ...]
 """A row's key, in a form that Python orders as Polars does."""
@@ -50,15 +54,18 @@ class Sorter:
     Rows that come in order are only held, not sorted.
     """
 
-    def __init__(self, keys: Sequence[int], resources: ExitStack, folder: str = "") -> None:
+    def __init__(self, keys: Sequence[int], resources: ExitStack, folder: str = "", may_borrow: bool = False) -> None:
         self._folder = folder
         self._keys = keys
         self._resources = resources
         self._budget = memory_budget()
+        self._may_borrow = may_borrow
+        self._loan = resources.enter_context(ExitStack())
+        self._limit = self._budget
         self._ordered = resources.enter_context(Spool(self._budget, folder))
         """The rows up to the first batch that was out of order."""
         self._last_key: pl.DataFrame | None = None
-        self._in_order = True
+        self.came_in_order = True
         self._held: list[Batch] = []
         self._held_bytes = 0
         self._runs: list[Spool] = []
@@ -66,14 +73,19 @@ class Sorter:
     def add(self, batch: Batch) -> None:
         for key in self._keys:
             batch[key].settled()  # a bad lazy value fails here, where its row is still known
-        self._in_order = self._in_order and self._follows(batch)
-        if self._in_order:
+        self.came_in_order = self.came_in_order and self._follows(batch)
+        if self.came_in_order:
             self._ordered.append(batch)
             return
         self._held.append(batch)
         self._held_bytes += batch.bytes
-        if self._held_bytes > self._budget:
+        if self._held_bytes > self._limit and self._may_borrow and _spare.acquire(blocking=False):
+            self._loan.callback(_spare.release)
+            self._limit, self._may_borrow = _BUDGETS_WITH_SPARE * self._budget, False
+        if self._held_bytes > self._limit:
             self._runs.append(self._spill(self._sorted_pieces()))
+            self._limit, self._may_borrow = self._budget, False
+            self._loan.close()
 
     def __iter__(self) -> Iterator[Batch]:
         """All the rows in order, once."""
@@ -100,10 +112,12 @@ class Sorter:
         return done + runs
 
     def _sorted_pieces(self) -> Iterator[Batch]:
-        rows = Batch.concat(self._held)
-        pieces = max(1, _PIECES_PER_RUN * self._held_bytes // max(self._budget, 1 << 20))
+        """The held rows. Each piece is gathered when it is wanted, so there is never a sorted copy of them all."""
+        rows = Batch(self._held[0].fields, Batch.concat(self._held).frame.rechunk())
+        size = len(rows) // max(1, _PIECES_PER_RUN * self._held_bytes // max(self._budget, 1 << 20)) + 1
         self._held, self._held_bytes = [], 0
-        return sorted_batch(rows, self._keys).pieces(len(rows) // pieces + 1) if len(rows) else iter([rows])
+        order = sort_order(key_frame(rows, self._keys), _directions(rows, self._keys))
+        return (rows.take(order.slice(start, size)) for start in range(0, max(len(rows), 1), size))
 
     def _spill(self, batches: Iterable[Batch]) -> Spool:
         run = self._resources.enter_context(Spool(0, self._folder))

@@ -29,6 +29,14 @@ def side(dice, name, in_order=False):
 
 
 def join(sides, required):
+    """In key order, unless the first side has another."""
+    first, found = sides[0], list(in_key_order(sides, required))
+    if first == sorted(first, key=lambda row: rank(row[0])):
+        return found
+    return sorted(found, key=lambda rows: [*first, (None, None)].index(rows[0]))
+
+
+def in_key_order(sides, required):
     for key in sorted({key for data in sides for key, _ in data}, key=rank):
         matching = [[row for row in data if row[0] == key] for data in sides]
         padded = [found or ([] if needed else [(None, None)]) for found, needed in zip(matching, required, strict=True)]
@@ -60,7 +68,7 @@ def test_merge_join_gives_the_true_join(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_multiway_join_varies_its_first_input_fastest(seed):
     dice, kind = random.Random(seed), ["INNER", "FULL OUTER"][seed % 2]
-    data = [[(dice.randrange(6), f"{name}{n}") for n in range(9)] for name in "abc"]
+    data = [sorted((dice.randrange(6), f"{name}{n}") for n in range(9)) for name in "abc"]
     inputs = {f"step{n}": name for n, name in enumerate("abc")}
     joining = step("MultiwayMergeJoin", "join", join_type=kind, number_input=3, keys={"key": ["k"] * 3}, **inputs)
     grids = (grid("k:Integer, v", each, name) for each, name in zip(data, "abc", strict=True))

@@ -10,6 +10,9 @@ from pykitchen.engine.matching import KeyIndex, keys_of
 from pykitchen.steps.grouping.summaries import COUNTS, Function, GroupSettings, Summary, with_stand_ins
 from pykitchen.variables import is_true
 
+_INITIAL_CAPACITY = 5000
+"""Of the hash map in Kettle."""
+
 
 class MemoryGroupBy(Operator[GroupSettings]):
     def start(self) -> None:
@@ -42,7 +45,9 @@ class MemoryGroupBy(Operator[GroupSettings]):
             keys = Batch.nulls(keys.fields, int(self.settings.always_a_row))
         results = keys.add(*(Column(_field(each), self._values(each, len(keys))) for each in self.summaries))
         codes = row_hash_codes(keys.columns, len(keys)).to_frame("code")
-        order = codes.select(pl.arg_sort_by(buckets(pl.col("code"), pl.len()), maintain_order=True)).to_series()
+        order = codes.select(
+            pl.arg_sort_by(buckets(pl.col("code"), pl.len().clip(_INITIAL_CAPACITY)), maintain_order=True)
+        ).to_series()
         for start in range(0, max(len(order), 1), self.batch_rows):
             yield results.take(order.slice(start, self.batch_rows))
 

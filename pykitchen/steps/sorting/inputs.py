@@ -2,23 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from pykitchen.api import Batch, Fields, Step
 from pykitchen.engine.sorting import Cursor, Sorter
 from pykitchen.steps.sorting.sort_rows import SortRows
 
 
-def in_order(step: Step[Any], source: str, batches: Iterable[Batch], keys: Sequence[int]) -> Cursor:
+class Ordered(NamedTuple):
+    cursor: Cursor
+    came_so: bool
+
+
+def in_order(step: Step[Any], source: str, batches: Iterable[Batch], keys: Sequence[int]) -> Ordered:
     """Rows straight from a Sort rows step with these keys stream through. Any others are all read and sorted first."""
     batches = iter(batches)
     first = next(batches)
     if _comes_sorted(step, source, first.fields, keys):
-        return Cursor(chain([first], batches), keys)
+        return Ordered(Cursor(chain([first], batches), keys), True)
     sorter = Sorter(keys, step.resources)
     for batch in chain([first], batches):
         sorter.add(batch)
-    return Cursor(sorter, keys)
+    return Ordered(Cursor(sorter, keys), sorter.came_in_order)
 
 
 def _comes_sorted(step: Step[Any], source: str, fields: Fields, keys: Sequence[int]) -> bool:

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Fields, KettleError, Step
+from pykitchen.api import Batch, Column, Field, Fields, KettleError, Step, Type
 from pykitchen.engine.matching import run_starts
-from pykitchen.engine.sorting import LEAST_WINDOW, aligned, key_frame, sort_order
+from pykitchen.engine.sorting import LEAST_WINDOW, Sorter, aligned, key_frame, sort_order
 from pykitchen.steps.sorting.inputs import in_order
 from pykitchen.values.exact import row_numbers
 from pykitchen.values.keys import comparable
+
+_PLACE, _LAST_PLACE = Field("", Type.INTEGER), 2**63 - 1
 
 
 class Side(NamedTuple):
@@ -24,28 +26,46 @@ class Side(NamedTuple):
 
 
 def joined(step: Step[Any], sides: Sequence[Side], first_varies_fastest: bool = False) -> Iterator[Batch]:
-    """The rows in key order. Those of one key are combined as by nested loops, the first side outermost."""
+    """The rows in key order or, if the first side does not come in that, in its own with the other rows last.
+
+    Those of one key are combined as by nested loops, the first side outermost.
+    """
     streams = [step.read(side.step) for side in sides]
     firsts = [next(stream) for stream in streams]
     rules = _key_fields(sides, firsts)
-    cursors, keys = [], []
-    for side, first, stream in zip(sides, firsts, streams, strict=True):
-        keyed = _Keyed(first.fields, side.keys if len(first) else (), rules)
-        keys.append(keyed.positions)
-        cursors.append(in_order(step, side.step, map(keyed.rows, chain([first], stream)), keyed.positions))
+    keyed = [
+        _Keyed(rows.fields, side.keys if len(rows) else (), rules) for side, rows in zip(sides, firsts, strict=True)
+    ]
+    inputs = []
+    for side, own, first, stream in zip(sides, keyed, firsts, streams, strict=True):
+        batches: Iterator[Batch] = map(own.rows, chain([first], stream))
+        inputs.append(in_order(step, side.step, batches if inputs else _numbered(batches), own.positions))
     fields = Fields.of(field for first in firsts for field in first.fields)
+    sorter = None if inputs[0].came_so else Sorter([len(fields)], step.resources)
     nesting = list(range(len(sides)))[:: -1 if first_varies_fastest else 1]
     yield Batch.nulls(fields)
-    for nested in aligned([cursors[n] for n in nesting], as_product=True):
+    for nested in aligned([inputs[n].cursor for n in nesting], as_product=True):
         parts = [nested[nesting.index(n)] for n in range(len(sides))]
         if not any(map(len, parts)):
             continue
-        runs = _runs(parts, keys, [rule.descending for rule in rules])
+        runs = _runs(parts, [own.positions for own in keyed], [rule.descending for rule in rules])
         runs = runs.filter(True, *(pl.col(f"count{n}").is_not_null() for n, s in enumerate(sides) if s.required))
-        parts = [part.select(range(len(first.fields))) for part, first in zip(parts, firsts, strict=True)]
         for rows in _combinations(runs, nesting, max(step.batch_rows, LEAST_WINDOW)):
-            columns = (column for n, part in enumerate(parts) for column in part.take(rows[f"row{n}"]).columns)
-            yield Batch(fields, Batch.of(columns, len(rows)).frame)
+            taken = [part.take(rows[f"row{n}"]).columns for n, part in enumerate(parts)]
+            columns = [column for own, first in zip(taken, firsts, strict=True) for column in own[: len(first.fields)]]
+            if sorter:
+                sorter.add(Batch.of([*columns, Column(_PLACE, taken[0][-1].stored.fill_null(_LAST_PLACE))]))
+            else:
+                yield Batch.of(columns, len(rows))
+    for batch in sorter or ():
+        yield batch.select(range(len(fields)))
+
+
+def _numbered(batches: Iterator[Batch]) -> Iterator[Batch]:
+    count = 0
+    for batch in batches:
+        yield batch.add(Column(_PLACE, pl.int_range(count, count + len(batch), eager=True)))
+        count += len(batch)
 
 
 def _key_fields(sides: Sequence[Side], firsts: Sequence[Batch]) -> list[Field]:

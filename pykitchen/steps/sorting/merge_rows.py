@@ -29,11 +29,11 @@ class MergeRows(Step[Settings]):
         firsts = [next(stream) for stream in streams]
         fields = self._common_fields(*firsts)
         self.keys = [fields.position(name) for name in self.settings.keys]
-        cursors = []
+        inputs = []
         for name, first, stream in zip(sources, firsts, streams, strict=True):
             batches = chain([first if len(first) else Batch.nulls(fields)], stream)
-            cursors.append(in_order(self, name, (Batch(fields, each.settled().frame) for each in batches), self.keys))
-        for old, new in aligned(cursors):
+            inputs.append(in_order(self, name, (Batch(fields, each.settled().frame) for each in batches), self.keys))
+        for old, new in aligned([each.cursor for each in inputs]):
             yield self._diff(old, new)
 
     @staticmethod

@@ -46,7 +46,7 @@ class SortRows(Operator[Settings]):
         self.keys = [len(fields), *keys] if self.presorted else keys
         self.runs, self.repeats = Runs(), Runs()
         self.files = self.resources.enter_context(ExitStack())
-        self.sorter = Sorter(self.keys, self.files, self.settings.folder)
+        self.sorter = Sorter(self.keys, self.files, self.settings.folder, may_borrow=True)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
         rows = Batch(self.fields, batch.frame)
@@ -68,7 +68,7 @@ class SortRows(Operator[Settings]):
             kept = batch.filter(self.repeats.starts(key_frame(batch, self.keys))) if self.settings.unique else batch
             yield kept.select(range(len(self.fields))) if self.presorted else kept
         self.files.close()
-        self.sorter = Sorter(self.keys, self.files, self.settings.folder)
+        self.sorter = Sorter(self.keys, self.files, self.settings.folder, may_borrow=True)
 
     def sorts_by(self, fields: Fields, keys: Sequence[int]) -> bool:
         """Whether the rows that it has begun to give are in the order of these keys, under these fields' rules."""
