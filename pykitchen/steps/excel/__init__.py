@@ -2,4 +2,6 @@
 
 TYPES = {
     "ExcelInput": "excel_input.ExcelInput",
+    "ExcelOutput": "excel_output.ExcelOutput",
+    "TypeExitExcelWriterStep": "excel_writer.ExcelWriter",
 }

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from pykitchen.api import BadRows, Column, Failure, Field, Trim, Type
+from pykitchen.api import Column, Failure, Field, Trim, Type
 from pykitchen.steps.files.typed import convert
 from pykitchen.values import text
 from pykitchen.values.calendar import to_instants
@@ -60,6 +60,12 @@ class CellReader(NamedTuple):
             values = column.stored if values is None else values.zip_with(values.is_not_null(), column.stored)
         return Column(field, pl.Series(dtype=field.dtype).clear(len(cells)) if values is None else values), failures
 
+    def doubtful_date(self, cells: Sequence[Any]) -> int | None:
+        """The first number that becomes a time in the early 1970s, which is hardly what it means."""
+        if not self.field.type.is_temporal or not {int, float} & set(map(type, cells)):
+            return None
+        return next((n for n, cell in enumerate(cells) if type(cell) in (int, float) and cell < _LEAST_MILLIS), None)
+
     def _by_type(self, cells: Sequence[Any]) -> Iterator[Column]:
         """For each type of cell, a column in which the other cells are null."""
         present = set(map(type, cells)) - {NoneType}
@@ -87,15 +93,4 @@ class CellReader(NamedTuple):
 
 
 def _converted(source: Field, target: Field, values: pl.Series) -> Column:
-    column = Column(source, values)
-    if source.type != Type.NUMBER or not target.type.is_temporal:
-        return Column(target, column.to(target.type))
-    are_millis = ((values.abs() >= _LEAST_MILLIS) & (not target.mask)).fill_null(False)
-    digits = column.but(mask="0.#####", decimal=".").texts().set(are_millis, None)
-    try:
-        return Column(target, column.to(target.type).zip_with(are_millis, Column.parsed(target, digits).stored))
-    except BadRows as bad:
-        remedy = "The cell holds a number: format it as a date, or give the field a mask such as yyyyMMdd."
-        raise BadRows(
-            [each._replace(message=f"{each.message.rstrip('.')}. {remedy}") for each in bad.failures]
-        ) from None
+    return Column(target, Column(source, values).to(target.type))

@@ -61,6 +61,7 @@ class ExcelInput(Step[Settings]):
         if not s.fields:
             raise KettleError("No fields are defined. List one for each column that is to be read.")
         self.readers = [CellReader(each.field, s.strict, s.as_jxl) for each in s.fields]
+        self.doubted: set[int] = set()
         self.report = ErrorReport(s.errors, self)
         self.listed = None if s.names_from_step else s.files.select()
         if self.listed and not self.listed.files:
@@ -73,7 +74,7 @@ class ExcelInput(Step[Settings]):
                 self.add_result_file(file, comment="File was read by an Excel input step")
             book = Workbook(file, s.password)
             for name, area in self._areas(book):
-                for batch in self._read(file, book.sheet(name), area):
+                for batch in self._read(file, book.sheet(name, to_the_end=s.skip_empty is False), area):
                     self.counts.input += len(batch)
                     yield batch
                     if 0 < s.limit <= self.counts.input:
@@ -110,6 +111,7 @@ class ExcelInput(Step[Settings]):
         for numbers, rows in self._data_rows(file, sheet, area):
             cells = sheet.columns(rows, area.column, len(s.fields))
             read = [reader.read(column) for reader, column in zip(self.readers, cells, strict=True)]
+            self._doubt(file, sheet, area, numbers, cells)
             failures = sorted((f.row, position, f) for position, (_, bad) in enumerate(read) for f in bad)
             kept = self._kept(len(rows), [row for row, _, _ in failures])
             values = Batch.of(column for column, _ in read)
@@ -147,10 +149,20 @@ class ExcelInput(Step[Settings]):
         names = [field.name for field in self.settings.fields]
         titles = [cells[0] for cells in sheet.columns(header, area.column, len(names)) if cells]
         if moved := [title for title, name in zip(titles, names, strict=False) if title != name and title in names]:
-            self.log.basic(
+            self.log.minimal(
                 f"Warning: {file}, sheet [{sheet.name}]: the column [{moved[0]}] is read into the field "
                 f"[{names[titles.index(moved[0])]}], since fields take columns by position"
             )
+
+    def _doubt(self, file: File, sheet: Sheet, area: Area, numbers: Sequence[int], cells: list[Row]) -> None:
+        for position, reader in enumerate(self.readers):
+            if position not in self.doubted and (row := reader.doubtful_date(cells[position])) is not None:
+                self.doubted.add(position)
+                self.log.minimal(
+                    f"Warning: {_place(file, sheet.name, Address(numbers[row], area.column + position), reader.field.name)}: "
+                    f"the number {cells[position][row]:.15g} is read as milliseconds since 1970, whatever the mask. "
+                    "Format the cell as a date, or read it as a String with the mask # and convert that."
+                )
 
     def _kept(self, count: int, bad_rows: list[int]) -> pl.Series:
         s = self.settings
@@ -161,10 +173,10 @@ class ExcelInput(Step[Settings]):
 
     def _report(self, file: File, sheet: str, failures: list[tuple[Address, Failure]]) -> None:
         for cell, failure in failures:
-            message = f"{file}, sheet [{sheet}], row {cell.row + 1}, cell {cell}, field [{failure.field}]: "
+            message = f"{_place(file, sheet, cell, failure.field)}: {failure.message}"
             if not self.settings.errors.ignored:
-                raise KettleError(message + failure.message)
-            self.log.basic(f"Warning: {message}{failure.message}")
+                raise KettleError(message)
+            self.log.basic(f"Warning: {message}")
         if failures:
             lines = sorted({cell.row + 2 for cell, _ in failures})  # the report takes one off
             self.report.bad_lines(file.parent.child(f"{file.name}_{sheet}"), lines)
@@ -178,3 +190,7 @@ class ExcelInput(Step[Settings]):
             Column(Field(s.row_field, Type.INTEGER, 10, 0), pl.int_range(count, eager=True) + self.counts.input + 1),
         ]
         return Batch.of([*columns, *(each for each in added if each.field.name), *s.file_fields.columns(file, count)])
+
+
+def _place(file: File, sheet: str, cell: Address, field: str | None) -> str:
+    return f"{file}, sheet [{sheet}], row {cell.row + 1}, cell {cell}, field [{field}]"

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from pykitchen.api import File, KettleError
 from pykitchen.errors import Stopped
+from pykitchen.steps.excel.book import XLS, Book, Format
 from pykitchen.steps.files.compression import Compression, _Budget
 
 ZIP_MARK = b"PK\3\4"
@@ -29,6 +30,16 @@ def explaining(file: File) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno:
             raise
         raise KettleError(f"{file} cannot be read as a workbook: {error}. Save it again as xlsx, xls or ods.") from None
+
+
+def book_class(kind: Format) -> type[Book]:
+    if kind == XLS:
+        from pykitchen.steps.excel.xls import XlsBook
+
+        return XlsBook
+    from pykitchen.steps.excel.xlsx import XlsxBook
+
+    return XlsxBook
 
 
 def content_of(file: File) -> bytes:

@@ -3,12 +3,14 @@
 import io
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
 
-from pykitchen.api import File
-from pykitchen.steps.excel.opening import content_of, decrypted, explaining
+from pykitchen.api import File, KettleError
+from pykitchen.steps.excel.book import XLS, XLSX
+from pykitchen.steps.excel.opening import ZIP_MARK, book_class, content_of, decrypted, explaining
 
 Row = Sequence[Any]
 
@@ -45,11 +47,22 @@ class Workbook:
                 self.book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
         self.names = [sheet.name for sheet in self.book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
 
-    def sheet(self, name: str) -> Sheet:
+    def sheet(self, name: str, to_the_end: bool) -> Sheet:
+        """`to_the_end`: with the empty rows that the file holds below the last value."""
         with explaining(self.file):
             sheet = self.book.get_sheet_by_name(name, load_merged_cells=False)
-            rows = sheet.iter_rows(empty_as_none=True) if sheet.start else iter(())
+        rows: Iterator[Row] = sheet.iter_rows(empty_as_none=True) if sheet.start else iter(())
+        if to_the_end:
+            filled = sheet.end[0] + 1 if sheet.end else 0
+            rows = itertools.chain(rows, itertools.repeat([None] * sheet.width, self._height(name) - filled))
         return Sheet(name, rows, sheet.start[1] if sheet.start else 0, sheet.width)
+
+    def _height(self, name: str) -> int:
+        """0 for the formats that we do not write; in ods files, Kettle leaves those rows out too."""
+        with suppress(KettleError, ValueError, KeyError):
+            book = book_class(XLSX if self.content.startswith(ZIP_MARK) else XLS)(self.content)
+            return book.height_at(book.names.index(name))
+        return 0
 
 
 def is_empty(row: Row) -> bool:

@@ -1,0 +1,173 @@
+"""Microsoft Excel writer: writes xlsx or xls files, also into templates and into workbooks that exist."""
+
+from pykitchen.api import Batch, Column, File, KettleError, Tags, tag
+from pykitchen.steps.excel.addresses import Address
+from pykitchen.steps.excel.book import XLS, XLSX, Book, Cells, Format, Kind
+from pykitchen.steps.excel.cells import cells_of, texts_of
+from pykitchen.steps.excel.writing import BookName, BookOutput, BookSettings, Placed
+
+_NAME_KEYS = {
+    "split_every": "SPLIT_EVERY_DATA_ROWS",
+    "add_copy": "INCLUDE_STEPNR_IN_FILENAME",
+    "add_date": "INCLUDE_DATE_IN_FILENAME",
+    "add_time": "INCLUDE_TIME_IN_FILENAME",
+    "own_format": "SPECIFY_DATE_TIME_FORMAT",
+    "mask": "DATE_TIME_FORMAT",
+    "open_late": "WAIT_FOR_FIRST_ROW",
+    "fit_columns": "AUTO_SIZE_COLUMNS",
+    "protect": "PROTECT_SHEET",
+}
+_KEYS = {
+    "header": "WRITE_HEADER",
+    "footer": "WRITE_FOOTER",
+    "to_result": "ADD_FILENAMES_TO_RESULT",
+    "use_template": "USE_TEMPLATE_FOR_NEW_FILES",
+    "template": "TEMPLATE_FILE",
+}
+
+
+class Name(BookName, inject=_NAME_KEYS):
+    if_file_exists: str = tag("if_file_exists", "new replaces it, reuse adds to it.", inject="IF_OUTPUT_FILE_EXISTS")
+    if_sheet_exists: str = tag("if_sheet_exists", "The same for the sheet.", inject="IF_SHEET_EXISTS_IN_OUTPUT")
+    stream: bool = tag("stream_data", "Rows are streamed either way.", inject="STREAM_XSLX_DATA")
+    protected_by: str = tag("protected_by", "Kettle does not write it either.", inject="PROTECTED_BY_USER")
+
+
+class WrittenField(Tags):
+    name: str = tag("name", "The field.", inject="NAME")
+    type: str = tag("type", "Only Spoon shows it: the field's own type counts.", inject="TYPE")
+    format: str = tag("format", "Its number format, in Excel's notation.", inject="FORMAT")
+    style_cell: str = tag("styleCell", "A cell to take its style from.", inject="STYLE_FROM_CELL")
+    title: str = tag("title", "Its title, if not its name.", inject="TITLE")
+    title_style_cell: str = tag("titleStyleCell", "A cell for the title's.", inject="HEADERFOOTER_STYLE_FROM_CELL")
+    is_formula: bool = tag("formula", "Its values are formulas.", inject="CONTAINS_FORMULA")
+    link_field: str = tag("hyperlinkField", "The field with each cell's link.", inject="HYPERLINK")
+    comment_field: str = tag("commentField", "The field with its comment; xlsx only.", inject="CELL_COMMENT")
+    author_field: str = tag("commentAuthorField", "The field with the author.", inject="CELL_COMMENT_AUTHOR")
+
+
+class Settings(BookSettings, inject=_KEYS):
+    file: Name = tag("file", "The file and the sheet.")
+    activate: bool = tag("makeSheetActive", "The workbook opens on this sheet.", inject="MAKE_SHEET_ACTIVE")
+    use_sheet_template: bool = tag(
+        "template/sheet_enabled", "A new sheet starts as a copy of another.", inject="USE_TEMPLATE_FOR_NEW_SHEETS"
+    )
+    sheet_template: str = tag("template/sheetname", "That sheet.", variables=True, inject="TEMPLATE_SHEET")
+    hide_template: bool = tag("template/hidden", "Hide it.", inject="HIDE_TEMPLATE_SHEET")
+    start: str = tag("startingCell", "The first cell.", default="A1", variables=True, inject="START_WRITING_AT_CELL")
+    method: str = tag("rowWritingMethod", "overwrite, or push what is there down.", inject="WHEN_WRITING_ROWS")
+    append: bool = tag("appendLines", "In a sheet that exists, start at the end.", inject="START_WRITING_AT_SHEET_END")
+    offset: int = tag("appendOffset", "There, start this many rows lower.", inject="OFFSET_BY_ROWS")
+    empty_rows: int = tag("appendEmpty", "There, begin with empty rows.", inject="BEGIN_BY_WRITING_EMPTY_LINES")
+    omit_header: bool = tag("appendOmitHeader", "There, write no header.", inject="OMIT_HEADER")
+    keep_styles: bool = tag("leaveExistingStylesUnchanged", "Cells keep their styles.", inject="LEAVE_STYLES_UNCHANGED")
+    recalculate: bool = tag(
+        "forceFormulaRecalculation", "Formulas are worked out on opening.", inject="FORCE_FORMULA_RECALC"
+    )
+    fields: tuple[WrittenField, ...] = tag("fields/field", "The fields to write; without any, all.")
+
+
+class ExcelWriter(BookOutput[Settings]):
+    comment = "This file was created with an Excel writer step by Pentaho Data Integration"
+
+    @property
+    def format(self) -> Format:
+        return XLSX if self.settings.file.extension.lower() == "xlsx" else XLS
+
+    @property
+    def part_size(self) -> int:
+        return 0 if self.settings.append else super().part_size
+
+    def adds_to(self, file: File) -> bool:
+        return self.settings.file.if_file_exists != "new" and file.exists()
+
+    def written(self, batch: Batch) -> list[Column]:
+        fields = self.settings.fields
+        for name in (
+            name for each in fields for name in (each.link_field, each.comment_field, each.author_field) if name
+        ):
+            batch.fields.position(name)
+        return [batch[each.name] for each in fields] or batch.columns
+
+    def cells(self, position: int, column: Column) -> Cells:
+        fields = self.settings.fields
+        return texts_of(column, Kind.FORMULA) if fields and fields[position].is_formula else cells_of(column)
+
+    def fill(self, file: File, count: int) -> Book:
+        s = self.settings
+        book = self.opened(file)
+        continued = self._choose_sheet(book) and self.adds_to(file)
+        book.keep_styles = s.keep_styles
+        header = s.header and not (continued and s.omit_header)
+        top, left = self._place(book, continued, header + count + s.footer)
+        if s.recalculate:
+            book.recalculate()
+        self.write(book, top, left, self._columns(book, top, left, header), count, header)
+        self.counts.output += header + s.footer
+        return book
+
+    def annotate(self, book: Book, batch: Batch, top: int, left: int) -> None:
+        for column, field in enumerate(self.settings.fields, left):
+            for row, target in enumerate(batch[field.link_field].texts() if field.link_field else (), top):
+                if target:
+                    book.link(Address(row, column), target)
+            if field.comment_field:
+                authors = batch[field.author_field].texts() if field.author_field else ["Kettle PDI"] * len(batch)
+                for row, (text, author) in enumerate(
+                    zip(batch[field.comment_field].texts(), authors, strict=True), top
+                ):
+                    if text:
+                        book.comment(Address(row, column), text, author or "")
+
+    def _choose_sheet(self, book: Book) -> bool:
+        """Whether it is one that was there."""
+        s = self.settings
+        position, like = book.find(s.file.sheet), None
+        kept = position is not None and s.file.if_sheet_exists != "new"
+        if position is not None and kept:
+            book.open_sheet(position)
+        else:
+            if s.use_sheet_template and (book.names or s.file.if_sheet_exists == "new"):
+                like = book.find(s.sheet_template)
+                if like is None or like == position:
+                    raise KettleError(f"It has no other sheet [{s.sheet_template}] to use as a template")
+            book.new_sheet(s.file.sheet, like)
+        if like is not None and s.hide_template:
+            book.hide(like)
+        if s.activate or len(book.names) == 1:
+            book.activate()
+        return kept
+
+    def _place(self, book: Book, continued: bool, count: int) -> tuple[int, int]:
+        """Where `count` rows go, once room is made for them."""
+        s = self.settings
+        top, left, _ = Address.of(s.start)
+        pushes, gap = s.method == "push", max(s.empty_rows, 0) * continued
+        if continued:
+            top = (book.height if s.append else top) + s.offset
+        if top < 0:
+            raise KettleError(f"The offset of {s.offset} rows leads above the first row")
+        if pushes and top < book.height:
+            self.require_room(book.height + gap + count, 0)
+            book.push(top, gap + count)
+        return top + (gap if s.append or not pushes else 0), left
+
+    def _columns(self, book: Book, top: int, left: int, header: bool) -> list[Placed]:
+        """As in Kettle, the style of a column's first cell runs on down."""
+
+        def style(source: str, row: int, column: int, number_format: str = "") -> int:
+            base = book.style_at(Address.of(source)) if source else None
+            if base is None and not s.keep_styles:
+                base = book.style_at(Address(row, column))
+            return book.styled(base, number_format)
+
+        s, columns = self.settings, list[Placed]()
+        for column, name in enumerate(() if s.fields else self.layout.names, left):
+            columns.append(Placed(name, "", style("", top, column), style("", top + header, column)))
+        for column, field in enumerate(s.fields, left):
+            number_format = "" if field.format.startswith("Image") else field.format
+            own = style(field.style_cell, top + header, column, number_format)
+            title_style = style(field.title_style_cell, top, column)
+            own = book.link_style(own) if field.link_field else own
+            columns.append(Placed(field.title or field.name, number_format, title_style, own))
+        return columns
