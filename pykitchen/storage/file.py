@@ -25,7 +25,10 @@ class Status(NamedTuple):
 
 
 class File(ABC):
-    """A file or folder, which need not exist. Its `str` is how messages name it. Failures are `OSError`s."""
+    """A file or folder, which need not exist. Its `str` is how messages name it.
+
+    Failures are `OSError`s; a server that cannot be reached or logged in to may also give a `KettleError`.
+    """
 
     @property
     @abstractmethod

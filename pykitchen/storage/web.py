@@ -3,21 +3,17 @@
 import errno
 import posixpath
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from email.utils import mktime_tz, parsedate_tz
-from typing import BinaryIO, Self, TypeVar
+from typing import BinaryIO, Self
 from urllib.parse import quote, unquote
 
-import httpx
-
-from pykitchen.net import calls
+from pykitchen.net import http
 from pykitchen.storage import context
 from pykitchen.storage.address import Address
 from pykitchen.storage.file import ReadOnlyFile, Status
-
-T = TypeVar("T")
 
 _ERROR_CODES = {401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT, 410: errno.ENOENT}
 
@@ -54,7 +50,8 @@ class WebFile(ReadOnlyFile):
     def status(self) -> Status | None:
         """Asks with GET and leaves the body unread, since servers of generated files often refuse HEAD."""
         try:
-            headers = self._get(lambda response: response.headers)
+            with self._reply() as reply:
+                headers = reply.headers
         except FileNotFoundError:
             return None
         modified = parsedate_tz(headers.get("Last-Modified"))
@@ -66,26 +63,18 @@ class WebFile(ReadOnlyFile):
     @contextmanager
     def read(self) -> Iterator[BinaryIO]:
         with tempfile.TemporaryFile() as spool:
-            self._get(lambda response: spool.writelines(response.iter_bytes()))
+            with self._reply() as reply:
+                spool.writelines(reply.chunks())
             spool.seek(0)
             yield spool
 
-    def _get(self, take: Callable[[httpx.Response], T]) -> T:
-        login = (self.address.user, self.address.password) if self.address.user else None
-        headers = {"Accept-Encoding": "identity"}
-        client = httpx.Client(auth=login, headers=headers, verify=calls.tls_context(), timeout=calls.timeout())
-
-        def get() -> T:
-            with client, client.stream("GET", f"{self.address}{self.target}", follow_redirects=True) as response:
-                if not response.is_success:
-                    reason = f"The server answers {response.status_code} {response.reason_phrase}"
-                    raise self.error(_ERROR_CODES.get(response.status_code, errno.EIO), reason)
-                return take(response)
-
-        try:
-            return calls.awaited(get, context.stop())
-        except httpx.TimeoutException:
-            raise self.error(errno.ETIMEDOUT) from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            hint = f". {calls.HOW_TO_TRUST.rstrip('.')}" if "CERTIFICATE_VERIFY_FAILED" in str(error) else ""
-            raise self.error(errno.EIO, f"{error}{hint}") from None
+    @contextmanager
+    def _reply(self) -> Iterator[http.Reply]:
+        with (
+            http.Client(context.stop(), proxy=http.Proxy.of_system(self.url)) as client,
+            client.open("GET", self.url) as reply,
+        ):
+            if reply.status != 200:
+                reason = f"The server answers {reply.status} {reply.reason}"
+                raise self.error(_ERROR_CODES.get(reply.status, errno.EIO), reason)
+            yield reply

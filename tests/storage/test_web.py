@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pykitchen.errors import Stopped
+from pykitchen.errors import KettleError, Stopped
 from pykitchen.stop import Stop
 from pykitchen.storage import locate, working_for
 from pykitchen.variables import Variables
@@ -26,11 +26,6 @@ class Site(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-
-
 @pytest.fixture
 def site():
     with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
@@ -49,9 +44,9 @@ def test_reading(site):
     assert not locate(f"http://{site}/missing").exists()
 
 
-@pytest.mark.parametrize(("path", "message"), [("missing", "404"), ("private", "401"), ("cut", "closed connection")])
+@pytest.mark.parametrize(("path", "message"), [("missing", "404"), ("private", "401"), ("cut", "cut short")])
 def test_no_error_page_or_half_file_passes_for_content(site, path, message):
-    with pytest.raises(OSError, match=message):
+    with pytest.raises((OSError, KettleError), match=message):
         locate(f"http://{site}/{path}").read_bytes()
 
 
@@ -64,7 +59,7 @@ def test_a_wait_ends_on_a_timeout_or_a_stop(monkeypatch):
     monkeypatch.setenv("PYKITCHEN_NETWORK_TIMEOUT", "1")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         file, stop = locate(f"http://127.0.0.1:{silent.getsockname()[1]}/a"), Stop()
-        with pytest.raises(TimeoutError):
+        with pytest.raises(KettleError, match="did not answer in time"):
             file.read_bytes()
         threading.Timer(0.05, stop.set).start()
         with pytest.raises(Stopped), working_for(stop, Variables()):

@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
-import httpx
+import requests
 from lxml.builder import E
 from lxml.etree import tostring
 
@@ -125,7 +125,8 @@ class Hdfs(ExitStack):
         self.address, self.web = f"127.0.0.1:{free_port()}", f"http://127.0.0.1:{free_port()}"
         self.datanode_web = f"127.0.0.1:{free_port()}"
         self.datanode_data = f"127.0.0.1:{free_port()}"
-        self._client = self.enter_context(httpx.Client(trust_env=False, follow_redirects=True, timeout=60))
+        self._client = self.enter_context(requests.Session())
+        self._client.trust_env = False
 
     def start(self):
         self._configure()
@@ -141,7 +142,9 @@ class Hdfs(ExitStack):
         """A WebHDFS request as the superuser."""
         parameters |= {"op": operation, "user.name": USER}
         url = f"{self.web}/webhdfs/v1{path}"
-        return self._client.request(method, url, params=parameters, content=content).raise_for_status()
+        reply = self._client.request(method, url, params=parameters, data=content, timeout=60)
+        reply.raise_for_status()
+        return reply
 
     def _store_a_block(self):
         self.call("PUT", "/.ready", "CREATE", b"ready", overwrite="true")
