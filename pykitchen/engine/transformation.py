@@ -156,7 +156,9 @@ class TransformationRun(Execution[Transformation]):
         )
         result = self.call.previous.but(ok=not errors, errors=errors, counts=counts, files_retrieved=0, deleted=0)
         if self.result_rows is not None:
-            result = result.but(rows=Batch.concat(self.result_rows) if self.result_rows else NO_ROWS)
+            result = result.but(
+                rows=Batch.concat([*filter(len, self.result_rows)] or self.result_rows[:1] or [NO_ROWS])
+            )
         return result.with_files(*self.result_files.values())
 
 

@@ -105,3 +105,10 @@ def test_only_one_mode_of_abort_fails_and_only_a_safe_stop_flushes(mode, ok):
     steps = grid("k", "cba"), step("Abort", abort_option=mode, row_threshold=1), sort("sort"), step("RowsToResult")
     outcome = run(transformation(*steps))
     assert (outcome.ok, len(outcome.rows)) == (ok, 3 if mode == "SAFE_STOP" else 0)
+
+
+def test_result_rows_from_steps_with_unlike_fields_take_one_layout():
+    steps = grid("a", "x", "one"), grid("b:Integer, c", [], "none"), grid("d", "y", "two")
+    ends = [step("RowsToResult", f"end {each['name']}") for each in steps]
+    path = transformation(*steps, *ends, hops=[f"{each['name']} > end {each['name']}" for each in steps])
+    assert sorted(tuples(run(path))) == [("x",), ("y",)]

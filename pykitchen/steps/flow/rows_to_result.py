@@ -1,12 +1,16 @@
 """Copy rows to result: hands the rows to whatever runs next."""
 
 from pykitchen.api import Batch, NoSettings, Operator
+from pykitchen.engine.layouts import Layout
 
 
 class CopyRowsToResult(Operator[NoSettings]):
+    """The rows of several such steps take the layout of the first to arrive."""
+
     def start(self) -> None:
-        self.rows = self.transformation.result_rows = self.transformation.shared.setdefault(type(self), [])
+        self.rows, self.layout = self.transformation.shared.setdefault(type(self), ([], Layout()))
+        self.transformation.result_rows = self.rows
 
     def process(self, batch: Batch) -> Batch:
-        self.rows.append(batch.settled())
+        self.rows.append(self.layout.fit(batch.settled(), self.name) if len(batch) else batch.settled())
         return batch

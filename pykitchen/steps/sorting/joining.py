@@ -11,7 +11,7 @@ import polars as pl
 from pykitchen.api import Batch, Column, Field, Fields, KettleError, Step, Type
 from pykitchen.engine.matching import run_starts
 from pykitchen.engine.sorting import LEAST_WINDOW, Sorter, aligned, key_frame, sort_order
-from pykitchen.steps.sorting.inputs import in_order
+from pykitchen.steps.sorting.inputs import Ordered, in_order
 from pykitchen.values.exact import row_numbers
 from pykitchen.values.keys import comparable
 
@@ -36,7 +36,7 @@ def joined(step: Step[Any], sides: Sequence[Side], first_varies_fastest: bool = 
     keyed = [
         _Keyed(rows.fields, side.keys if len(rows) else (), rules) for side, rows in zip(sides, firsts, strict=True)
     ]
-    inputs = []
+    inputs: list[Ordered] = []
     for side, own, first, stream in zip(sides, keyed, firsts, streams, strict=True):
         batches: Iterator[Batch] = map(own.rows, chain([first], stream))
         inputs.append(in_order(step, side.step, batches if inputs else _numbered(batches), own.positions))
