@@ -73,7 +73,7 @@ def _choose(row: Row, index: Exact, *choices: Exact) -> Value | None:
     if (value := index(row)) is None:
         return None
     if not 1 <= whole(value) <= len(choices):
-        raise ValueError(f"CHOOSE has no choice {value}")
+        raise ValueError(f"CHOOSE has no choice {whole(value)}")
     return choices[whole(value) - 1](row)
 
 

@@ -13,6 +13,7 @@ import polars as pl
 from pykitchen.errors import BadRows, Failure, KettleError, Unsupported
 from pykitchen.scripting.formula import columns, exact, values
 from pykitchen.scripting.formula.syntax import Call, Reference, parse, terms
+from pykitchen.scripting.formula.vectors import NoColumnForm, Vector
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.exact import FEW
@@ -50,7 +51,7 @@ class Formula:
         used = {name: batch[name].settled() for name in self._names}
         result, rest = pl.Series(dtype=self._field.dtype).clear(len(batch)), pl.int_range(len(batch), eager=True)
         if len(batch) > FEW:
-            with suppress(columns.NoColumnForm, BadRows):
+            with suppress(NoColumnForm, BadRows):
                 vector = columns.evaluate(self._term, used, len(batch))
                 result, rest = self._converted(vector), vector.unsure.arg_true()
         if len(rest):
@@ -59,7 +60,7 @@ class Formula:
             result = self._exactly(rows, rest.to_list(), result.clone())
         return Column(self._field, result)
 
-    def _converted(self, vector: columns.Vector) -> pl.Series:
+    def _converted(self, vector: Vector) -> pl.Series:
         kind = self._field.type
         if vector.type.is_numeric and kind in (Type.NUMBER, Type.INTEGER):
             return vector.doubles.cast(kind.dtype, strict=False)
@@ -107,7 +108,7 @@ class Formula:
         if isinstance(value, values.Moment) or (isinstance(value, values.Days) and wanted.is_temporal):
             return Type.DATE, values.moment(value).instant
         if wanted == Type.NUMBER:
-            return wanted, value if isinstance(value, float) else float(values.settled(values.number(value)))
+            return wanted, 0.0 + (value if isinstance(value, float) else float(values.settled(values.number(value))))
         number = values.settled(values.number(value))
         return (wanted, long(number)) if wanted == Type.INTEGER else (Type.BIGNUMBER, plain(number))
 

@@ -144,8 +144,8 @@ class Expression:
         array = self._part(node, "object")
         if name != "length" or not array.type.endswith("[]"):
             raise KettleError(f"A {array.type} has no field {name}")
-        size = (lambda data: data.bin.size()) if array.type == "byte[]" else lambda lists: lists.list.len()
-        return applied("int", lambda arrays: size(present(arrays, "The array")).cast(pl.Int32), array)
+        whole = _required(array, "The array")
+        return applied("int", lambda x: (x.bin.size() if x.dtype == pl.Binary else x.list.len()).cast(pl.Int32), whole)
 
     def _object_creation_expression(self, node: Node) -> Typed:
         return _call(class_named(text(field(node, "type"))) or "", "new", None, self._arguments(node))

@@ -129,16 +129,14 @@ def _identity(a: Typed, b: Typed) -> Typed:
 
 
 def _common(a: str, b: str) -> str:
-    if a == b or "null" in (a, b):
-        name = b if a == "null" else a
-        return name if a == b else BOXES.get(name, name)
-    if (
-        name := unboxed(a)
-        if unboxed(a) == unboxed(b)
-        else "Date"
-        if {a, b} == {"Date", "Timestamp"}
-        else promoted(a, b)
-    ):
+    if a == b:
+        return a
+    if "null" in (a, b):
+        other = b if a == "null" else a
+        return BOXES.get(other, other)
+    if {a, b} == {"Date", "Timestamp"}:
+        return "Date"
+    if name := unboxed(a) if unboxed(a) == unboxed(b) else promoted(a, b):
         return name
     raise KettleError(f"The branches of ?: are a {a} and a {b}")
 

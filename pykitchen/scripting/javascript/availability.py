@@ -26,11 +26,12 @@ _RESULTS = {
     "getParentTrans": "pykitchen.Trans",
     "getParentJob": "pykitchen.Job",
     "getJobMeta": "pykitchen.Job",
-    "findDatabase": "pykitchen.Database",
+    "findDatabase": "pykitchen.DatabaseMeta",
     "getInputRowMeta": _GLOBALS["rowMeta"],
     "getOutputRowMeta": _GLOBALS["rowMeta"],
     "getValueMeta": "org.pentaho.di.core.row.ValueMetaInterface",
     "searchValueMeta": "org.pentaho.di.core.row.ValueMetaInterface",
+    "openConnection": "java.net.HttpURLConnection",
     "matcher": "java.util.regex.Matcher",
 }
 """The classes of what some methods return. Those in `_MAKERS` return an object of their own class."""

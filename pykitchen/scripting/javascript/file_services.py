@@ -109,6 +109,19 @@ class FileServices:
         letter = mail.Letter(sender=sender, to=to.replace(",", " "), subject=subject, text=content)
         mail.send(letter, mail.Server(host), self._stop)
 
+    def http(
+        self, method: str, url: str, headers: list[tuple[str, str]], body: str | None, waits: list[int]
+    ) -> dict[str, Any]:
+        """`waits` are the milliseconds for connecting and for reading."""
+        from pykitchen.net.http import Client
+
+        with (
+            Client(self._stop, connect_seconds=waits[0] / 1000, read_seconds=waits[1] / 1000) as client,
+            client.open(method, url, headers, None if body is None else bytes.fromhex(body)) as reply,
+        ):
+            about = {"status": reply.status, "reason": reply.reason, "server": reply.server}
+            return about | {"headers": list(reply.headers.items()), "body": reply.content().hex()}
+
     def host_name(self, address: str | None = None) -> str:
         import socket
 

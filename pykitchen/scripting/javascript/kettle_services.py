@@ -64,5 +64,10 @@ class KettleServices:
             return {key: getattr(found, key) for key in ("name", "type", "host", "port", "database", "user")}
         return None
 
-    def query(self, connection: str, sql: str) -> dict[str, Any]:
-        return columns.table(self._session(connection).fetch(sql))
+    def query(self, connection: str, sql: str, limit: int = 0) -> dict[str, Any]:
+        return columns.table(self._session(connection).fetch(sql, limit=limit))
+
+    def execute_sql(self, connection: str, sql: str, single: bool) -> None:
+        from pykitchen.db.scripts import run_script
+
+        run_script(self._session(connection), sql, single)

@@ -15,6 +15,9 @@ from pykitchen.values.batch import NO_ROWS, Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields, Type
 
+PIECE_ROWS = 10_000
+"""With more at once, their values outlive V8's young generation."""
+
 _READS_CELLS = re.compile(r"\b(?:row|createRowCopy|putRow|eval|LoadScriptFile)\b")
 _WRITES_CELLS = re.compile(r"\bputRow\b|\brow\s*\[.*\]\s*[-+*/]?=[^=]")
 _POSITIONS = Field("", Type.INTEGER)
@@ -87,10 +90,21 @@ class RowScripts:
         for at in self._changeable:
             batch = batch.replace(at, settled[at])
         self._last = batch
-        yield from map(self._outcome, self._isolate.run(f"$k.batch({len(batch)})", columns.sent(settled)))
+        yield from map(self._outcome, self._in_pieces(settled, len(batch)))
+
+    def _in_pieces(self, sent: Mapping[int, Column], count: int) -> Iterator[bytes]:
+        """V8 runs one piece while the next is written and the one before is read."""
+        for start in range(0, count, PIECE_ROWS):
+            given = columns.sent({at: Column(c.field, c.stored.slice(start, PIECE_ROWS)) for at, c in sent.items()})
+            before = (yield from self._isolate.handed_over()) if start else None
+            self._isolate.start(f"$k.piece({start}, {min(PIECE_ROWS, count - start)})", given)
+            if before:
+                yield before
+        yield from self._isolate.outputs()
 
     def end(self) -> Iterator[Outcome]:
-        return map(self._outcome, self._isolate.run("$k.end()"))
+        self._isolate.start("$k.end()")
+        return map(self._outcome, self._isolate.outputs())
 
     def _outcome(self, gathered: bytes) -> Outcome:
         first, *rest = gathered.split(b"\n")

@@ -17,7 +17,7 @@ from pykitchen.scripting.surroundings import Component, Execution
 from pykitchen.values import text
 
 _TOPICS = (
-    "host java regex strings numbers time masks formats calendar collections files codecs system xml rhino "
+    "host java regex strings numbers time masks formats calendar collections streams files codecs web system xml rhino "
     "rows compatibility kettle entry functions step"
 )
 _EXCEPTIONS = {

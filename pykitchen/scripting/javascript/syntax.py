@@ -13,6 +13,8 @@ _WHOLE_TOKENS = ("string", "regex", "comment", "number", "jsx_text")
 _RESERVED = ("class", "enum", "export", "extends", "import", "super")
 _MAY_NEED_RESPELLING = re.compile(rf"@|\b(?:{'|'.join(_RESERVED)})\b")
 _NAME = re.compile(r"[^\W\d][\w$]*|\$[\w$]*")
+_UNSEEN = re.compile("|".join("\xad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u2060\ufeff").encode())
+"""Characters that come with text pasted from web pages. Rhino skips them."""
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -20,10 +22,21 @@ def parse(script: str) -> tuple[bytes, Node]:
     """The respelled text and its tree. In it `for each` is `for await`; `runtime/xml.js` explains E4X's operators."""
     source = re.sub(r"\r\n?", "\n", script).encode(errors="replace")
     root = Parser(_LANGUAGE).parse(source).root_node
+    if unseen := [found.span() for found in _UNSEEN.finditer(source) if not _is_quoted(root, *found.span())]:
+        edits = Edits(source)
+        for span in unseen:
+            edits.span(*span, "")
+        source = edits.applied()
+        root = Parser(_LANGUAGE).parse(source).root_node
     if root.has_error or _MAY_NEED_RESPELLING.search(script):
         source = _Respelling(source, root).result()
         root = Parser(_LANGUAGE).parse(source).root_node
     return source, root
+
+
+def _is_quoted(root: Node, start: int, end: int) -> bool:
+    node = root.descendant_for_byte_range(start, end)
+    return node is not None and node.type in ("string_fragment", "regex_pattern")
 
 
 def _tokens(root: Node) -> Iterator[Node]:

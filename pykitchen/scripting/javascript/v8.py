@@ -9,7 +9,7 @@ import ctypes
 import functools
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from pykitchen.errors import KettleError, Stopped
@@ -48,17 +48,20 @@ class Isolate:
         self._context = self._v8.mr_init_context(self._callback)
         self._v8.mr_set_hard_memory_limit(self._context, MAX_HEAP)
 
-        self._start(f"var $v8 = {{ mailbox: new ArrayBuffer({8 + 2 * _MAILBOX_LETTERS}) }}; $v8")
+        self._evaluate(f"var $v8 = {{ mailbox: new ArrayBuffer({8 + 2 * _MAILBOX_LETTERS}) }}; $v8")
         self._shared = self._events.get()
         self._set("notify", self._v8.mr_make_js_callback(self._context, _CALL))
         mailbox = self._v8.mr_get_object_item(self._context, self._shared, self._string(b"mailbox")).contents
         view = memoryview((ctypes.c_char * mailbox.len).from_address(mailbox.value.value_ptr)).cast("B")
         self._header, self._letters = view[:8].cast("i"), view[8:]
 
-    def run(self, code: str, given: bytes = b"") -> Iterator[bytes]:
-        """What the code hands over while it runs, then its value. It finds the text `given` in `$v8.input`."""
+    def start(self, code: str, given: bytes = b"") -> None:
+        """Let the code run. It finds the text `given` in `$v8.input`."""
         self._set("input", self._string(given))
-        self._start(code)
+        self._evaluate(code)
+
+    def handed_over(self) -> Generator[bytes, None, bytes]:
+        """Yields what the running code hands over, and returns its value."""
         with self._stop.calling(lambda: self._events.put(None)):
             while isinstance(event := self._events.get(), bytes):
                 yield event
@@ -71,13 +74,18 @@ class Isolate:
             raise KettleError(f"The script holds more than {MAX_HEAP >> 20} MB. Does it collect values without end?")
         if kind >= _FIRST_FAILURE:
             raise KettleError(f"The script broke the JavaScript engine: {content.decode().splitlines()[0]}")
-        yield content
+        return content
+
+    def outputs(self) -> Iterator[bytes]:
+        """What the running code hands over, then its value."""
+        yield (yield from self.handed_over())
 
     def value(self, code: str) -> bytes:
-        return list(self.run(code))[-1]
+        self.start(code)
+        return list(self.outputs())[-1]
 
     def hand_over(self, text: str) -> None:
-        """For `serve`: let `run` yield the text, and wait until it has been taken."""
+        """For `serve`: let `handed_over` yield the text, and wait until it has been taken."""
         self._events.put(text.encode())
         self._taken.acquire()
         if self._closed:
@@ -98,7 +106,7 @@ class Isolate:
         for handle in (self._v8.mr_set_object_item(self._context, self._shared, key, value), key, value):
             self._v8.mr_free_value(self._context, handle)
 
-    def _start(self, code: str) -> None:
+    def _evaluate(self, code: str) -> None:
         source = self._string(code.encode())
         self._task = self._v8.mr_eval(self._context, source, _RESULT)
         self._v8.mr_free_value(self._context, source)

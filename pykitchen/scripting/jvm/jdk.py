@@ -81,7 +81,7 @@ def compiled(sources: Mapping[str, str], stop: Stop) -> Path:
             report = process.communicate()[0].decode(errors="replace")
         stop.check()
         if process.returncode:
-            raise KettleError(f"The class does not compile:\n{report}")
+            raise KettleError(f"The class does not compile: {report}")
         with suppress(OSError):  # another run has just made it
             classes.rename(target)
     return target

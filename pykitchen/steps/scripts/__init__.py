@@ -4,6 +4,7 @@ TYPES = {
     "Formula": "formula.Formula",
     "Janino": "java_expression.JavaExpression",
     "JavaFilter": "java_filter.JavaFilter",
+    "ScriptValue": "javascript.JavaScript",
     "ScriptValueMod": "javascript.JavaScript",
     "UserDefinedJavaClass": "java_class.JavaClass",
 }

@@ -1,9 +1,9 @@
 // java.util's Date and Calendar, and java.sql's dates.
 
 const FIELD = {
-  ERA: 0, YEAR: 1, MONTH: 2, WEEK_OF_YEAR: 3, WEEK_OF_MONTH: 4, DATE: 5, DAY_OF_MONTH: 5, DAY_OF_YEAR: 6, DAY_OF_WEEK: 7,
-  DAY_OF_WEEK_IN_MONTH: 8, AM_PM: 9, HOUR: 10, HOUR_OF_DAY: 11, MINUTE: 12, SECOND: 13, MILLISECOND: 14, ZONE_OFFSET: 15,
-  DST_OFFSET: 16,
+  ERA: 0, YEAR: 1, MONTH: 2, WEEK_OF_YEAR: 3, WEEK_OF_MONTH: 4, DATE: 5, DAY_OF_MONTH: 5, DAY_OF_YEAR: 6,
+  DAY_OF_WEEK: 7, DAY_OF_WEEK_IN_MONTH: 8, AM_PM: 9, HOUR: 10, HOUR_OF_DAY: 11, MINUTE: 12, SECOND: 13,
+  MILLISECOND: 14, ZONE_OFFSET: 15, DST_OFFSET: 16,
 };
 const CLOCK_FIELDS = [FIELD.YEAR, FIELD.MONTH, FIELD.DATE, FIELD.HOUR_OF_DAY, FIELD.MINUTE, FIELD.SECOND];
 const MONTH_NAMES = "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER".split(" ");
@@ -17,7 +17,8 @@ function addToInstant(instant, field, amount, timeZone = zone("")) {
   if (field >= FIELD.AM_PM || amount === 0) return instant + amount * (MILLIS_IN[field] ?? 0);
   const wall = timeZone.$wall(instant);
   if (field > FIELD.MONTH) {
-    const moved = wall + amount * DAYS_IN[field] * DAY, before = wall - instant;
+    const moved = wall + amount * DAYS_IN[field] * DAY,
+      before = wall - instant;
     const after = timeZone.getOffset(moved - before);
     const keepsDay = Math.floor(timeZone.$wall(moved - after) / DAY) === Math.floor(moved / DAY);
     return moved - (keepsDay ? after : before);
@@ -36,27 +37,44 @@ class Calendar extends JavaObject {
     const rules = localeRules(this.$language);
     [this.$firstDay, this.$minimalDays, this.$lenient] = [rules.first_weekday, rules.days_in_first_week, true];
     this.setTimeInMillis(given.length > 2 ? 0 : NativeDate.now());
-    if (given.length > 2) this.clear(), this.set(...given);
+    if (given.length > 2) (this.clear(), this.set(...given));
   }
   static getInstance(...given) { return new Calendar(...given); }
   getTime() { return new JDate(this.getTimeInMillis()); }
   setTime(date) { this.setTimeInMillis(millisOf(date)); }
   getTimeInMillis() { return (this.$instant ??= this.$resolve()); }
-  setTimeInMillis(instant) { this.$instant = Math.trunc(instant); this.$fields = null; }
+  setTimeInMillis(instant) {
+    this.$instant = Math.trunc(instant);
+    this.$fields = null;
+  }
   getTimeZone() { return this.$zone; }
-  setTimeZone(timeZone) { this.$zone = timeZone; this.$forget(); }
+  setTimeZone(timeZone) {
+    this.$zone = timeZone;
+    this.$forget();
+  }
   getFirstDayOfWeek() { return this.$firstDay + 1; }
-  setFirstDayOfWeek(day) { this.$firstDay = day - 1; this.$forget(); }
+  setFirstDayOfWeek(day) {
+    this.$firstDay = day - 1;
+    this.$forget();
+  }
   getMinimalDaysInFirstWeek() { return this.$minimalDays; }
-  setMinimalDaysInFirstWeek(days) { this.$minimalDays = +days; this.$forget(); }
+  setMinimalDaysInFirstWeek(days) {
+    this.$minimalDays = +days;
+    this.$forget();
+  }
   setLenient(lenient) { this.$lenient = lenient.valueOf(); }
   isLeapYear(year) { return daysInMonth(+year, 1) === 29; }
-  get(field) { this.getTimeInMillis(); return this.$all()[field]; }
+  get(field) {
+    this.getTimeInMillis();
+    return this.$all()[field];
+  }
   set(...values) {
     if (values.length > 2) return values.forEach((value, i) => this.set(CLOCK_FIELDS[i], value));
-    const fields = this.$all(), field = +values[0];
+    const fields = this.$all(),
+      field = +values[0];
     fields[field] = Math.trunc(values[1]);
-    if (field === FIELD.HOUR || field === FIELD.AM_PM) fields[FIELD.HOUR_OF_DAY] = 12 * fields[FIELD.AM_PM] + fields[FIELD.HOUR];
+    if (field === FIELD.HOUR || field === FIELD.AM_PM)
+      fields[FIELD.HOUR_OF_DAY] = 12 * fields[FIELD.AM_PM] + fields[FIELD.HOUR];
     if (field === FIELD.DAY_OF_WEEK) this.$decides = DAYS_IN[this.$decides] === 7 ? this.$decides : FIELD.WEEK_OF_MONTH;
     else if (field in DAYS_IN) this.$decides = field;
     this.$instant = null;
@@ -67,9 +85,12 @@ class Calendar extends JavaObject {
     this.$all()[FIELD.DAY_OF_WEEK] = this.getFirstDayOfWeek();
     this.$instant = null;
   }
-  add(field, amount) { this.setTimeInMillis(addToInstant(this.getTimeInMillis(), +field, Math.trunc(amount), this.$zone)); }
+  add(field, amount) {
+    this.setTimeInMillis(addToInstant(this.getTimeInMillis(), +field, Math.trunc(amount), this.$zone));
+  }
   roll(field, amount) {
-    const least = this.getActualMinimum(field), now = this.get(field);
+    const least = this.getActualMinimum(field),
+      now = this.get(field);
     const count = this.getActualMaximum(field) - least + 1;
     this.add(field, least + modulo(now - least + (amount === false ? -1 : +amount), count) - now);
   }
@@ -77,7 +98,8 @@ class Calendar extends JavaObject {
   getMinimum(field) { return this.getActualMinimum(field); }
   getMaximum(field) { return [1, 292278994, 11, 53, 6, 31, 366, 7, 6, 1, 11, 23, 59, 59, 999][field]; }
   getActualMaximum(field) {
-    const year = this.get(FIELD.YEAR), month = this.get(FIELD.MONTH);
+    const year = this.get(FIELD.YEAR),
+      month = this.get(FIELD.MONTH);
     const [start, end] = [toDays(year, 0, 1), toDays(year + 1, 0, 1)];
     switch (+field) {
       case FIELD.DATE: return daysInMonth(year, month);
@@ -88,7 +110,8 @@ class Calendar extends JavaObject {
     return this.getMaximum(field);
   }
   getWeekYear() {
-    const week = this.get(FIELD.WEEK_OF_YEAR), month = this.get(FIELD.MONTH);
+    const week = this.get(FIELD.WEEK_OF_YEAR),
+      month = this.get(FIELD.MONTH);
     return this.get(FIELD.YEAR) + (month === 11 && week === 1 ? 1 : month === 0 && week > 51 ? -1 : 0);
   }
   getDisplayName(field, style, locale) {
@@ -108,31 +131,51 @@ class Calendar extends JavaObject {
   $week(days, start) { return Math.floor((days - this.$firstWeek(start)) / 7) + 1; }
   $all() {
     if (this.$fields) return this.$fields;
-    const offset = this.$zone.getOffset(this.$instant), wall = this.$instant + offset;
-    const days = Math.floor(wall / DAY), millis = wall - days * DAY, hour = Math.floor(millis / HOUR);
+    const offset = this.$zone.getOffset(this.$instant),
+      wall = this.$instant + offset;
+    const days = Math.floor(wall / DAY),
+      millis = wall - days * DAY,
+      hour = Math.floor(millis / HOUR);
     const [year, month, day] = fromDays(days);
     let weekYear = year + 1;
     while (this.$firstWeek(toDays(weekYear, 0, 1)) > days) weekYear--;
     this.$decides = FIELD.DATE;
     return (this.$fields = [
-      1, year, month, this.$week(days, toDays(weekYear, 0, 1)), this.$week(days, days - day + 1), day,
-      days - toDays(year, 0, 0), weekday(days) + 1, Math.ceil(day / 7), hour < 12 ? 0 : 1, hour % 12, hour,
-      Math.floor(millis / 60000) % 60, Math.floor(millis / 1000) % 60, millis % 1000,
-      this.$zone.$standard, offset - this.$zone.$standard,
+      1,
+      year,
+      month,
+      this.$week(days, toDays(weekYear, 0, 1)),
+      this.$week(days, days - day + 1),
+      day,
+      days - toDays(year, 0, 0),
+      weekday(days) + 1,
+      Math.ceil(day / 7),
+      hour < 12 ? 0 : 1,
+      hour % 12,
+      hour,
+      Math.floor(millis / 60000) % 60,
+      Math.floor(millis / 1000) % 60,
+      millis % 1000,
+      this.$zone.$standard,
+      offset - this.$zone.$standard,
     ]);
   }
   $resolve() {
-    const [, year, month, weekOfYear, weekOfMonth, day, dayOfYear, dayOfWeek, nth, , , hour, minute, second, millis] = this.$fields;
-    const intoWeek = modulo(dayOfWeek - 1 - this.$firstDay, 7), counted = toDays(year, month + (nth < 0), 1);
+    const [, year, month, weekOfYear, weekOfMonth, day, dayOfYear, dayOfWeek, nth, , , hour, minute, second, millis] =
+      this.$fields;
+    const intoWeek = modulo(dayOfWeek - 1 - this.$firstDay, 7),
+      counted = toDays(year, month + (nth < 0), 1);
     const days = {
       [FIELD.DATE]: () => toDays(year, month, day),
       [FIELD.DAY_OF_YEAR]: () => toDays(year, 0, dayOfYear),
       [FIELD.WEEK_OF_YEAR]: () => this.$firstWeek(toDays(year, 0, 1)) + 7 * (weekOfYear - 1) + intoWeek,
       [FIELD.WEEK_OF_MONTH]: () => this.$firstWeek(toDays(year, month, 1)) + 7 * (weekOfMonth - 1) + intoWeek,
-      [FIELD.DAY_OF_WEEK_IN_MONTH]: () => counted + modulo(dayOfWeek - 1 - weekday(counted), 7) + 7 * (nth < 0 ? nth : nth - 1),
+      [FIELD.DAY_OF_WEEK_IN_MONTH]: () =>
+        counted + modulo(dayOfWeek - 1 - weekday(counted), 7) + 7 * (nth < 0 ? nth : nth - 1),
     }[this.$decides]();
     const rolls = this.$decides === FIELD.DATE && String(fromDays(days)) !== String([year, month, day]);
-    if (!this.$lenient && (rolls || hour > 23 || minute > 59 || second > 59)) raise("IllegalArgumentException", "no such date");
+    if (!this.$lenient && (rolls || hour > 23 || minute > 59 || second > 59))
+      raise("IllegalArgumentException", "no such date");
     this.$fields = null;
     return this.$zone.$instant(days * DAY + ((hour * 60 + minute) * 60 + second) * 1000 + millis);
   }
@@ -200,7 +243,10 @@ class Timestamp extends JDate {
     return timestamp;
   }
   getNanos() { return modulo(this.$millis, 1000) * 1e6 + this.$rest; }
-  setNanos(nanos) { this.$millis += Math.floor(nanos / 1e6) - modulo(this.$millis, 1000); this.$rest = nanos % 1e6; }
+  setNanos(nanos) {
+    this.$millis += Math.floor(nanos / 1e6) - modulo(this.$millis, 1000);
+    this.$rest = nanos % 1e6;
+  }
   $text() {
     const fraction = padded(this.getNanos(), 9).replace(/(?<=.)0+$/, "");
     return `${dateMask("yyyy-MM-dd HH:mm:ss").format(this.$millis)}.${fraction}`;
@@ -208,9 +254,15 @@ class Timestamp extends JDate {
 }
 define("java.sql.Timestamp", Timestamp);
 
-for (const [name, pattern] of [["java.sql.Date", "yyyy-MM-dd"], ["java.sql.Time", "HH:mm:ss"]]) {
-  define(name, class extends JDate {
-    static valueOf(text) { return new this(dateMask(pattern).parse(textOf(text))); }
-    $text() { return dateMask(pattern).format(this.$millis); }
-  });
+for (const [name, pattern] of [
+  ["java.sql.Date", "yyyy-MM-dd"],
+  ["java.sql.Time", "HH:mm:ss"],
+]) {
+  define(
+    name,
+    class extends JDate {
+      static valueOf(text) { return new this(dateMask(pattern).parse(textOf(text))); }
+      $text() { return dateMask(pattern).format(this.$millis); }
+    },
+  );
 }

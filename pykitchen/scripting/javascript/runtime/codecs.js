@@ -1,10 +1,15 @@
 // Digests, Base64, URLs and escapes.
 
-const bytesOf = (data) => (data instanceof InputStream ? data.readAllBytes() : data instanceof Int8Array ? data : encode(textOf(data), "UTF-8"));
+const bytesOf = (data) =>
+  data instanceof InputStream ? data.readAllBytes() : data instanceof Int8Array ? data : encode(textOf(data), "UTF-8");
 const digestHex = (algorithm, data) => host("digest", algorithm, toHex(bytesOf(data)));
 
 class MessageDigest extends JavaObject {
-  constructor(algorithm) { super(); this.$algorithm = textOf(algorithm); this.reset(); }
+  constructor(algorithm) {
+    super();
+    this.$algorithm = textOf(algorithm);
+    this.reset();
+  }
   static getInstance(algorithm) { return new this(algorithm); }
   reset() { this.$input = new ByteArrayOutputStream(); }
   update(...given) { this.$input.write(...given); }
@@ -16,17 +21,33 @@ class MessageDigest extends JavaObject {
   }
 }
 define("java.security.MessageDigest", MessageDigest);
-define("javax.crypto.spec.SecretKeySpec", class extends JavaObject { constructor(bytes) { super(); this.$secret = toHex(bytes); } });
-define("javax.crypto.Mac", class extends MessageDigest {
-  init(key) { this.$secret = key.$secret; }
-  doFinal(last) { return this.digest(last); }
-});
+define(
+  "javax.crypto.spec.SecretKeySpec",
+  class extends JavaObject {
+    constructor(bytes) {
+      super();
+      this.$secret = toHex(bytes);
+    }
+  },
+);
+define(
+  "javax.crypto.Mac",
+  class extends MessageDigest {
+    init(key) { this.$secret = key.$secret; }
+    doFinal(last) { return this.digest(last); }
+  },
+);
 
 const digesters = { md5: "MD5", sha: "SHA-1", sha1: "SHA-1", sha256: "SHA-256", sha384: "SHA-384", sha512: "SHA-512" };
-defineStatic("org.apache.commons.codec.digest.DigestUtils", Object.fromEntries(Object.entries(digesters).flatMap(([name, algorithm]) => [
-  [name, (data) => fromHex(digestHex(algorithm, data))],
-  [name + "Hex", (data) => jstring(digestHex(algorithm, data))],
-])));
+defineStatic(
+  "org.apache.commons.codec.digest.DigestUtils",
+  Object.fromEntries(
+    Object.entries(digesters).flatMap(([name, algorithm]) => [
+      [name, (data) => fromHex(digestHex(algorithm, data))],
+      [name + "Hex", (data) => jstring(digestHex(algorithm, data))],
+    ]),
+  ),
+);
 
 const FOR_URLS = { alphabet: "base64url" };
 const base64 = (bytes, options) => unsigned(bytes).toBase64(options);
@@ -35,23 +56,36 @@ const asciiOf = (data) => (data instanceof Int8Array ? fromCodes(unsigned(data))
 
 /** Skips what is not Base64, as Commons Codec does. */
 function fromBase64(data) {
-  const letters = asciiOf(data).split("=")[0].replaceAll("-", "+").replaceAll("_", "/").replace(/[^A-Za-z0-9+/]/g, "");
+  const letters = asciiOf(data)
+    .split("=")[0]
+    .replace(/-/g, "+")
+    .replace(/_/g, "/")
+    .replace(/[^A-Za-z0-9+/]/g, "");
   return new Int8Array(Uint8Array.fromBase64(letters.length % 4 === 1 ? letters.slice(0, -1) : letters));
 }
 
-const nullOr = (change) => (value, ...rest) => (value == null ? null : change(value, ...rest));
+const nullOr =
+  (change) =>
+  (value, ...rest) =>
+    value == null ? null : change(value, ...rest);
 const encodeBase64 = nullOr((bytes, chunked) => encode(chunked ? inLines(base64(bytes)) : base64(bytes), "UTF-8"));
-define("org.apache.commons.codec.binary.Base64", hide(class extends JavaObject {
-  encode(bytes) { return encodeBase64(bytes); }
-  encodeToString(bytes) { return jstring(base64(bytes)); }
-  decode(data) { return fromBase64(data); }
-}, {
-  encodeBase64,
-  encodeBase64Chunked: (bytes) => encodeBase64(bytes, true),
-  encodeBase64String: nullOr((bytes) => jstring(base64(bytes))),
-  encodeBase64URLSafeString: nullOr((bytes) => jstring(base64(bytes, { ...FOR_URLS, omitPadding: true }))),
-  decodeBase64: nullOr(fromBase64),
-}));
+define(
+  "org.apache.commons.codec.binary.Base64",
+  hide(
+    class extends JavaObject {
+      encode(bytes) { return encodeBase64(bytes); }
+      encodeToString(bytes) { return jstring(base64(bytes)); }
+      decode(data) { return fromBase64(data); }
+    },
+    {
+      encodeBase64,
+      encodeBase64Chunked: (bytes) => encodeBase64(bytes, true),
+      encodeBase64String: nullOr((bytes) => jstring(base64(bytes))),
+      encodeBase64URLSafeString: nullOr((bytes) => jstring(base64(bytes, { ...FOR_URLS, omitPadding: true }))),
+      decodeBase64: nullOr(fromBase64),
+    },
+  ),
+);
 
 const base64Encoder = (options, shape = String) => ({
   encodeToString: (bytes) => jstring(shape(base64(bytes, options))),
@@ -59,7 +93,8 @@ const base64Encoder = (options, shape = String) => ({
   withoutPadding: () => base64Encoder({ ...options, omitPadding: true }, shape),
 });
 const base64Decoder = (form) => ({
-  decode: (data) => (form.test(asciiOf(data)) ? fromBase64(data) : raise("IllegalArgumentException", "Illegal base64 character")),
+  decode: (data) =>
+    form.test(asciiOf(data)) ? fromBase64(data) : raise("IllegalArgumentException", "Illegal base64 character"),
 });
 defineStatic("java.util.Base64", {
   getEncoder: () => base64Encoder({}),
@@ -119,13 +154,14 @@ defineStatic("org.apache.commons.lang.StringEscapeUtils", {
   escapeHtml: orNull((text) => escapeMarkup(text, "html")),
   unescapeXml: orNull((text) => unescapeMarkup(text, "xml")),
   unescapeHtml: orNull((text) => unescapeMarkup(text, "html")),
-  escapeSql: orNull((text) => text.replaceAll("'", "''")),
+  escapeSql: orNull((text) => swapped(text, "'", "''")),
 });
 
 defineStatic("org.pentaho.di.core.encryption.Encr", {
   PASSWORD_ENCRYPTED_PREFIX: jstring("Encrypted "),
   encryptPassword: (password) => jstring(host("encrypt", password ?? "").slice("Encrypted ".length)),
-  encryptPasswordIfNotUsingVariables: (password) => jstring(/\$\{.*\}|%%.*%%/.test(password) ? password : host("encrypt", password ?? "")),
+  encryptPasswordIfNotUsingVariables: (password) =>
+    jstring(/\$\{.*\}|%%.*%%/.test(password) ? password : host("encrypt", password ?? "")),
   decryptPassword: (hidden) => jstring(host("decrypt", "Encrypted " + (hidden ?? ""))),
   decryptPasswordOptionallyEncrypted: orNull((text) => host("decrypt", text)),
 });

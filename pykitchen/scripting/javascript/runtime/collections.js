@@ -2,7 +2,8 @@
 
 const keyOf = (value) => (isJava((value = toJava(value))) ? value.$key() : value);
 const naturalOrder = (a, b) => a.compareTo(b);
-const comparing = (comparator) => (typeof comparator === "function" ? comparator : comparator ? (a, b) => comparator.compare(a, b) : naturalOrder);
+const comparing = (comparator) =>
+  typeof comparator === "function" ? comparator : comparator ? (a, b) => comparator.compare(a, b) : naturalOrder;
 
 /** The items of a collection or an array; anything else is one item. */
 const itemsOf = (items) => (items instanceof Collection ? items.toArray() : Array.isArray(items) ? items : [items]);
@@ -17,7 +18,10 @@ function inHashOrder(keys) {
 }
 
 class JIterator extends JavaObject {
-  constructor(collection) { super(); [this.$of, this.$items, this.$next] = [collection, collection.toArray(), 0]; }
+  constructor(collection) {
+    super();
+    [this.$of, this.$items, this.$next] = [collection, collection.toArray(), 0];
+  }
   hasNext() { return this.$next < this.$items.length; }
   next() { return this.hasNext() ? this.$items[this.$next++] : raise("IllegalStateException", "no more items"); }
   remove() { this.$of.remove(this.$items[this.$next - 1]); }
@@ -39,29 +43,43 @@ class Collection extends JavaObject {
 }
 
 class ArrayList extends Collection {
-  constructor(items = []) { super(); this.$items = isNumeric(items) ? [] : itemsOf(items).map(toJava); }
+  constructor(items = []) {
+    super();
+    this.$items = isNumeric(items) ? [] : itemsOf(items).map(toJava);
+  }
   size() { return this.$items.length; }
   get(at) { return this.$items[this.$checked(at)]; }
   set(at, item) { return this.$items.splice(this.$checked(at), 1, toJava(item))[0]; }
-  add(...given) { this.$items.splice(given.length > 1 ? given[0] : this.size(), 0, toJava(given.at(-1))); return true; }
+  add(...given) {
+    this.$items.splice(given.length > 1 ? given[0] : this.size(), 0, toJava(given.at(-1)));
+    return true;
+  }
   remove(item) {
     if (isNumeric(item)) return this.$items.splice(this.$checked(item), 1)[0];
     return this.contains(item) && (this.remove(this.indexOf(item)), true);
   }
-  indexOf(item) { const key = keyOf(item); return this.$items.findIndex((each) => keyOf(each) === key); }
+  indexOf(item) {
+    const key = keyOf(item);
+    return this.$items.findIndex((each) => keyOf(each) === key);
+  }
   contains(item) { return this.indexOf(item) >= 0; }
   subList(from, to) { return new ArrayList(this.$items.slice(from, to)); }
   sort(comparator) { this.$items.sort(comparing(comparator)); }
   clear() { this.$items.length = 0; }
   toArray() { return this.$items.slice(); }
   $checked(at) {
-    return at >= 0 && at < this.size() ? Math.trunc(at) : raise("IndexOutOfBoundsException", `Index ${at}, size ${this.size()}`);
+    return at >= 0 && at < this.size()
+      ? Math.trunc(at)
+      : raise("IndexOutOfBoundsException", `Index ${at}, size ${this.size()}`);
   }
 }
 define("java.util.ArrayList java.util.LinkedList java.util.Vector java.util.List", ArrayList);
 
 class MapEntry extends JavaObject {
-  constructor(key, value) { super(); [this.$name, this.$value] = [key, value]; }
+  constructor(key, value) {
+    super();
+    [this.$name, this.$value] = [key, value];
+  }
   getKey() { return this.$name; }
   getValue() { return this.$value; }
   setValue(value) { this.$value = toJava(value); }
@@ -70,7 +88,11 @@ class MapEntry extends JavaObject {
 define("java.util.Map.Entry", MapEntry);
 
 class LinkedHashMap extends JavaObject {
-  constructor(other) { super(); this.$entries = new Map(); if (other instanceof LinkedHashMap) this.putAll(other); }
+  constructor(other) {
+    super();
+    this.$entries = new Map();
+    if (other instanceof LinkedHashMap) this.putAll(other);
+  }
   size() { return this.$entries.size; }
   isEmpty() { return this.size() === 0; }
   containsKey(key) { return this.$entries.has(keyOf(key)); }
@@ -84,7 +106,11 @@ class LinkedHashMap extends JavaObject {
   }
   putIfAbsent(key, value) { return this.get(key) ?? this.put(key, value); }
   putAll(other) { for (const entry of other.$ordered()) this.put(entry.$name, entry.$value); }
-  remove(key) { const old = this.get(key); this.$entries.delete(keyOf(key)); return old; }
+  remove(key) {
+    const old = this.get(key);
+    this.$entries.delete(keyOf(key));
+    return old;
+  }
   clear() { this.$entries.clear(); }
   keySet() { return Object.assign(new LinkedHashSet(), { $map: this }); }
   values() { return new ArrayList(this.$ordered().map((entry) => entry.$value)); }
@@ -94,9 +120,14 @@ class LinkedHashMap extends JavaObject {
   $ordered() { return this.$keys().map((key) => this.$entries.get(keyOf(key))); }
   $text() { return `{${this.$ordered().join(", ")}}`; }
 }
-class HashMap extends LinkedHashMap { $arrange(keys) { return inHashOrder(keys); } }
+class HashMap extends LinkedHashMap {
+  $arrange(keys) { return inHashOrder(keys); }
+}
 class TreeMap extends LinkedHashMap {
-  constructor(given) { super(given); this.$order = comparing(given instanceof LinkedHashMap ? null : given); }
+  constructor(given) {
+    super(given);
+    this.$order = comparing(given instanceof LinkedHashMap ? null : given);
+  }
   firstKey() { return this.$keys()[0]; }
   lastKey() { return this.$keys().at(-1); }
   $arrange(keys) { return keys.sort(this.$order); }
@@ -105,19 +136,26 @@ define("java.util.LinkedHashMap java.util.Map", LinkedHashMap);
 define("java.util.HashMap java.util.Hashtable java.util.concurrent.ConcurrentHashMap", HashMap);
 define("java.util.TreeMap", TreeMap);
 
-define("java.util.Properties", class extends HashMap {
-  getProperty(name, fallback = null) { return this.getOrDefault(name, fallback); }
-  setProperty(name, value) { return this.put(name, textOf(value)); }
-  stringPropertyNames() { return this.keySet(); }
-  propertyNames() { return this.keySet().iterator(); }
-  load(source) {
-    const text = source instanceof Reader ? source.$rest() : decode(source.readAllBytes(), "ISO-8859-1");
-    for (const [name, value] of host("properties", text)) this.put(name, value);
-  }
-});
+define(
+  "java.util.Properties",
+  class extends HashMap {
+    getProperty(name, fallback = null) { return this.getOrDefault(name, fallback); }
+    setProperty(name, value) { return this.put(name, textOf(value)); }
+    stringPropertyNames() { return this.keySet(); }
+    propertyNames() { return this.keySet().iterator(); }
+    load(source) {
+      const text = source instanceof Reader ? source.$rest() : decode(source.readAllBytes(), "ISO-8859-1");
+      for (const [name, value] of host("properties", text)) this.put(name, value);
+    }
+  },
+);
 
 class LinkedHashSet extends Collection {
-  constructor(items, map = new LinkedHashMap()) { super(); this.$map = map; if (items instanceof Collection) this.addAll(items); }
+  constructor(items, map = new LinkedHashMap()) {
+    super();
+    this.$map = map;
+    if (items instanceof Collection) this.addAll(items);
+  }
   size() { return this.$map.size(); }
   contains(item) { return this.$map.containsKey(item); }
   add(item) { return this.$map.put(item, true) === null; }
@@ -126,12 +164,20 @@ class LinkedHashSet extends Collection {
   toArray() { return this.$map.$keys(); }
 }
 define("java.util.LinkedHashSet java.util.Set", LinkedHashSet);
-define("java.util.HashSet", class extends LinkedHashSet { constructor(items) { super(items, new HashMap()); } });
-define("java.util.TreeSet", class extends LinkedHashSet {
-  constructor(given) { super(given, new TreeMap(given instanceof Collection ? null : given)); }
-  first() { return this.$map.firstKey(); }
-  last() { return this.$map.lastKey(); }
-});
+define(
+  "java.util.HashSet",
+  class extends LinkedHashSet {
+    constructor(items) { super(items, new HashMap()); }
+  },
+);
+define(
+  "java.util.TreeSet",
+  class extends LinkedHashSet {
+    constructor(given) { super(given, new TreeMap(given instanceof Collection ? null : given)); }
+    first() { return this.$map.firstKey(); }
+    last() { return this.$map.lastKey(); }
+  },
+);
 
 const sorted = (items, comparator) => itemsOf(items).map(toJava).sort(comparing(comparator));
 defineStatic("java.util.Collections", {
@@ -160,7 +206,8 @@ defineStatic("java.util.Arrays", {
 });
 
 defineStatic("java.lang.reflect.Array", {
-  newInstance: (type, length) => (type === "byte" ? new Int8Array(+length) : new Array(+length).fill(typeof type === "string" ? 0 : null)),
+  newInstance: (type, length) =>
+    type === "byte" ? new Int8Array(+length) : new Array(+length).fill(typeof type === "string" ? 0 : null),
   getLength: (items) => items.length,
   get: (items, at) => items[at],
 });

@@ -3,10 +3,18 @@
 const COUNTERS = ["Input", "Output", "Read", "Written", "Updated", "Rejected"];
 
 class ResultFile extends JavaObject {
-  constructor(file) { super(); this.$file = file; }
+  constructor(file) {
+    super();
+    this.$file = file;
+  }
   getFile() {
     const { url, name } = this.$file;
-    const fileName = { getBaseName: () => jstring(name), getURI: () => jstring(url), getPath: () => jstring(this.$file.path), toString: () => url };
+    const fileName = {
+      getBaseName: () => jstring(name),
+      getURI: () => jstring(url),
+      getPath: () => jstring(this.$file.path),
+      toString: () => url,
+    };
     return { getName: () => fileName, getURL: fileName.getURI, toString: () => url };
   }
   getOrigin() { return jstring(this.$file.origin); }
@@ -27,7 +35,9 @@ class Result extends JavaObject {
   getResult() { return this.$sent.ok; }
   setResult() {} // the script's value takes its place
   getNrErrors() { return this.$sent.errors; }
-  setNrErrors(count) { this.$sent.errors = +count; } // and the entry resets this
+  setNrErrors(count) {
+    this.$sent.errors = +count;
+  } // and the entry resets this
   getExitStatus() { return this.$sent.exit_status; }
   setExitStatus(status) { this.$sent.exit_status = Math.trunc(status); }
   isStopped() { return false; }
@@ -39,7 +49,11 @@ class Result extends JavaObject {
   getResultFilesList() { return this.$files.values(); }
   getRows() { return (this.$rows ??= new ArrayList(resultRows(0))); }
   setRows(rows) { this.$rows = rows ?? new ArrayList(); }
-  clear() { this.setRows(null); this.$files.clear(); for (const name of COUNTERS) this["setNrLines" + name](0); }
+  clear() {
+    this.setRows(null);
+    this.$files.clear();
+    for (const name of COUNTERS) this["setNrLines" + name](0);
+  }
 }
 for (const name of COUNTERS) {
   hide(Result.prototype, {
@@ -50,19 +64,32 @@ for (const name of COUNTERS) {
 define("pykitchen.Result", Result);
 
 const resultRows = cached(() => {
-  const table = host("result_rows"), meta = new RowMeta(table.fields);
+  const table = host("result_rows"),
+    meta = new RowMeta(table.fields);
   return javaRows(table).map((cells, number) => new RowMetaAndData(meta, cells, number));
 });
 
 $k.evaluate = (script, sent) => {
   const result = new Result(sent);
   for (const name of COUNTERS) global["lines_" + name.toLowerCase()] = sent.counts[name.toLowerCase()];
-  Object.assign(global, { errors: sent.errors, exit_status: sent.exit_status, nr: sent.entry_number, files_retrieved: sent.files_retrieved });
-  Object.assign(global, { is_windows: settings.windows, _entry_: new Part(0), parent_job: partAt(1), previous_result: result });
+  Object.assign(global, {
+    errors: sent.errors,
+    exit_status: sent.exit_status,
+    nr: sent.entry_number,
+    files_retrieved: sent.files_retrieved,
+  });
+  Object.assign(global, {
+    is_windows: settings.windows,
+    _entry_: new Part(0),
+    parent_job: partAt(1),
+    previous_result: result,
+  });
   lazyGlobal("rows", () => resultRows(0).slice());
   try {
     runScript(script);
-    const rows = result.$rows?.toArray().map((row) => row.$number ?? fail("Only its own rows can be put into the result"));
+    const rows = result.$rows
+      ?.toArray()
+      .map((row) => row.$number ?? fail("Only its own rows can be put into the result"));
     return JSON.stringify({ ...sent, ok: Boolean($k.last), rows, files: result.$files.$keys() });
   } catch (error) {
     return JSON.stringify({ error: explain(error) });

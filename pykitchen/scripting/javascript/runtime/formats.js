@@ -24,18 +24,33 @@ class SimpleDateFormat extends JavaObject {
   }
   applyPattern(pattern) { this.$mask = dateMask(textOf(pattern), this.$language, this.$zone); }
   toPattern() { return jstring(this.$mask.key[0]); }
-  setTimeZone(timeZone) { this.$zone = timeZone.$id; this.applyPattern(this.toPattern()); }
+  setTimeZone(timeZone) {
+    this.$zone = timeZone.$id;
+    this.applyPattern(this.toPattern());
+  }
   getTimeZone() { return this.$mask.zone; }
   setLenient(lenient) { this.$lenient = lenient.valueOf(); }
   isLenient() { return this.$lenient; }
-  format(date) { return jstring(this.$mask.format(isNumeric(date) || date instanceof JNumber ? Math.trunc(date) : millisOf(date))); }
+  format(date) {
+    return jstring(this.$mask.format(isNumeric(date) || date instanceof JNumber ? Math.trunc(date) : millisOf(date)));
+  }
   parse(text) { return new JDate(this.$mask.parse(textOf(text), this.$lenient)); }
   parseObject(text) { return this.parse(text); }
 }
-define("java.text.SimpleDateFormat java.text.DateFormat", SimpleDateFormat, { FULL: 0, LONG: 1, MEDIUM: 2, DEFAULT: 2, SHORT });
+define("java.text.SimpleDateFormat java.text.DateFormat", SimpleDateFormat, {
+  FULL: 0,
+  LONG: 1,
+  MEDIUM: 2,
+  DEFAULT: 2,
+  SHORT,
+});
 
 class DecimalFormatSymbols extends JavaObject {
-  constructor(locale) { super(); this.$language = languageOf(locale); this.$signs = ["", "", ""]; }
+  constructor(locale) {
+    super();
+    this.$language = languageOf(locale);
+    this.$signs = ["", "", ""];
+  }
   static getInstance(locale) { return new DecimalFormatSymbols(locale); }
   getDecimalSeparator() { return (this.$signs[0] || localeRules(this.$language).decimal).charCodeAt(0); }
   getGroupingSeparator() { return (this.$signs[1] || localeRules(this.$language).grouping).charCodeAt(0); }
@@ -65,11 +80,16 @@ class DecimalFormat extends JavaObject {
   setRoundingMode(mode) { this.$rounding = mode; }
   setGroupingUsed(used) { this.$reshape({ group_size: used ? this.$mask().group_size || 3 : 0 }); }
   setMinimumIntegerDigits(count) { this.$reshape({ min_whole: count }); }
-  setMinimumFractionDigits(count) { this.$reshape({ min_fraction: count, max_fraction: Math.max(count, this.$mask().max_fraction) }); }
-  setMaximumFractionDigits(count) { this.$reshape({ max_fraction: count, min_fraction: Math.min(count, this.$mask().min_fraction) }); }
+  setMinimumFractionDigits(count) {
+    this.$reshape({ min_fraction: count, max_fraction: Math.max(count, this.$mask().max_fraction) });
+  }
+  setMaximumFractionDigits(count) {
+    this.$reshape({ max_fraction: count, min_fraction: Math.min(count, this.$mask().min_fraction) });
+  }
   format(value) {
     const mask = this.$mask();
-    if (!isNumeric(value) && !(value instanceof JNumber)) raise("IllegalArgumentException", `Cannot format ${value} as a number`);
+    if (!isNumeric(value) && !(value instanceof JNumber))
+      raise("IllegalArgumentException", `Cannot format ${value} as a number`);
     if (this.$rounding !== ROUNDING.HALF_EVEN && isFinite(value)) {
       const places = mask.max_fraction + Math.log10(mask.multiplier);
       const shortest = new BigDecimal(String(value));

@@ -34,8 +34,12 @@ function fromCodes(codes) {
   return text;
 }
 
+/** Files with bytes that Python has not yet been given. Whatever the script asks next may depend on them. */
+const unflushed = new Set();
+
 /** Call a Python service. Its failure is thrown as a Java exception. */
 function host(service, ...values) {
+  if (unflushed.size && service !== "write" && service !== "encode") for (const stream of unflushed) stream.flush();
   send(JSON.stringify([service, values]));
   const [failure, result] = JSON.parse(receive());
   if (failure) raise(failure, result);
@@ -62,7 +66,7 @@ function cachedByAll(make) {
   return (first, second = "", third = "", fourth = "") => {
     if (first !== a || second !== b || third !== c || fourth !== d) {
       last = byKey(first + "\0" + second + "\0" + third + "\0" + fourth);
-      (a = first), (b = second), (c = third), (d = fourth);
+      ((a = first), (b = second), (c = third), (d = fourth));
     }
     return last;
   };
@@ -77,10 +81,19 @@ const orElse = (parse) => (text, fallback) => {
   }
 };
 
+/** Scripts often give strings a `replaceAll` of their own, so the runtime does not use V8's. */
+const swapped = (text, old, other) => (old ? text.split(old) : ["", ...text.split(""), ""]).join(other);
+delete String.prototype.replaceAll;
+
 /** Add members that `for (.. in ..)` does not list. */
 function hide(target, members) {
   for (const name of Reflect.ownKeys(members)) {
-    Object.defineProperty(target, name, { value: members[name], writable: true, configurable: true, enumerable: false });
+    Object.defineProperty(target, name, {
+      value: members[name],
+      writable: true,
+      configurable: true,
+      enumerable: false,
+    });
   }
   return target;
 }

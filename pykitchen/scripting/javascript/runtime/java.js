@@ -35,11 +35,17 @@ function addBeanProperty(prototype, getter) {
   const name = found && found[1].toLowerCase() + found[2];
   if (!found || name in prototype || prototype[getter].length) return;
   const setter = "set" + found[1] + found[2];
-  Object.defineProperty(prototype, name, { get() { return this[getter](); }, set(value) { this[setter](value); } });
+  Object.defineProperty(prototype, name, {
+    get() { return this[getter](); },
+    set(value) { this[setter](value); },
+  });
 }
 
 class JavaClass extends JavaObject {
-  constructor(name) { super(); this.$name = name; }
+  constructor(name) {
+    super();
+    this.$name = name;
+  }
   getName() { return jstring(this.$name); }
   getSimpleName() { return jstring(this.$name.split(".").pop()); }
   $text() { return "class " + this.$name; }
@@ -48,7 +54,9 @@ class JavaClass extends JavaObject {
 /** A class as scripts get it: callable with or without `new`. */
 const published = cached((name) => {
   const cls = classes.get(name);
-  const callable = function (...values) { return new cls(...values); };
+  const callable = function (...values) {
+    return new cls(...values);
+  };
   callable.prototype = cls.prototype;
   return Object.setPrototypeOf(callable, cls);
 });
@@ -83,7 +91,10 @@ hide(global, { JavaImporter, Packages: javaPackage("") });
 for (const root of ["java", "javax", "org", "com", "edu", "net"]) hide(global, { [root]: javaPackage(root) });
 
 class Throwable extends JavaObject {
-  constructor(message = null) { super(); this.$message = message; }
+  constructor(message = null) {
+    super();
+    this.$message = message;
+  }
   getMessage() { return jstring(this.$message); }
   getLocalizedMessage() { return this.getMessage(); }
   printStackTrace() { host("log", 0, "Error", this.$text()); }

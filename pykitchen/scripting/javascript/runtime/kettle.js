@@ -39,23 +39,37 @@ const LEVELS = ["Nothing", "Error", "Minimal", "Basic", "Detailed", "Debug", "Ro
 const isLogged = (level) => LEVELS.indexOf(level) <= settings.level;
 
 class Part extends JavaObject {
-  constructor(depth) { super(); this.$depth = depth; this.$parameters = new Map(); }
+  constructor(depth) {
+    super();
+    this.$depth = depth;
+    this.$parameters = new Map();
+  }
   getName() { return jstring(this.$about().name); }
   getFilename() { return jstring(this.$about().file); }
   getVariable(name, fallback = null) { return jstring(variables.get(this.$depth, String(name)) ?? fallback); }
-  setVariable(name, value) { variables.set(this.$depth, this.$depth, String(name), value === null ? null : String(value)); }
-  getBooleanValueOfVariable(name, fallback) { return isEmpty(this.getVariable(name)) ? fallback : isTrue(this.getVariable(name)); }
+  setVariable(name, value) {
+    variables.set(this.$depth, this.$depth, String(name), value === null ? null : String(value));
+  }
+  getBooleanValueOfVariable(name, fallback) {
+    return isEmpty(this.getVariable(name)) ? fallback : isTrue(this.getVariable(name));
+  }
   listVariables() { return variables.ask("variable_names", this.$depth).map(jstring); }
-  environmentSubstitute(text) { return text === null ? null : jstring(variables.ask("expand", this.$depth, String(text))); }
+  environmentSubstitute(text) {
+    return text === null ? null : jstring(variables.ask("expand", this.$depth, String(text)));
+  }
   listParameters() { return this.$about().parameters.map(([name]) => jstring(name)); }
   getParameterDefault(name) { return jstring(this.$about().parameters.find((each) => each[0] == name)?.[1]); }
-  getParameterValue(name) { return this.getParameterDefault(name) && jstring(this.$parameters.get(String(name)) ?? this.getVariable(name)); }
+  getParameterValue(name) {
+    return this.getParameterDefault(name) && jstring(this.$parameters.get(String(name)) ?? this.getVariable(name));
+  }
   setParameterValue(name, value) { this.$parameters.set(String(name), value); }
   activateParameters() { for (const [name, value] of this.$parameters) this.setVariable(name, value); }
   getParentJob() { return this.$caller("job"); }
   getLogChannel() { return this; }
   getLogLevel() { return jstring(LEVELS[settings.level].toUpperCase()); }
-  isStopped() { return false; } // a stop ends the script itself
+  isStopped() {
+    return false;
+  } // a stop ends the script itself
   stopAll() { variables.ask("stop_all", this.$depth); }
   $about() { return lineage(0)[this.$depth]; }
   $caller(kind) { return lineage(0)[this.$depth + 1]?.kind === kind ? partAt(this.$depth + 1) : null; }
@@ -75,10 +89,16 @@ class Job extends Part {
 class Trans extends Part {
   getTransMeta() { return this; }
   getParentTrans() { return this.$caller("transformation"); }
-  findDatabase(name) { const found = variables.ask("connection", this.$depth, name); return found && new DatabaseMeta(found); }
+  findDatabase(name) {
+    const found = variables.ask("connection", this.$depth, name);
+    return found && new DatabaseMeta(found);
+  }
 }
 class DatabaseMeta extends JavaObject {
-  constructor(about) { super(); this.$about = about; }
+  constructor(about) {
+    super();
+    this.$about = about;
+  }
   getName() { return jstring(this.$about.name); }
   getHostname() { return jstring(this.$about.host); }
   getDatabaseName() { return jstring(this.$about.database); }
@@ -86,10 +106,33 @@ class DatabaseMeta extends JavaObject {
   getUsername() { return jstring(this.$about.user); }
   getPluginId() { return jstring(this.$about.type); }
 }
+/** Each statement is committed. The step closes the connection. */
+class Database extends JavaObject {
+  constructor(...given) {
+    super();
+    this.$connection = String(given.at(-1).getName());
+  }
+  connect() {}
+  disconnect() {}
+  shareVariablesWith() {} // it has the step's
+  execStatement(sql) { variables.ask("execute_sql", this.$connection, textOf(sql), true); }
+  execStatements(sql) { variables.ask("execute_sql", this.$connection, textOf(sql), false); }
+  getReturnRowMeta() { return this.$meta; }
+  getOneRow(sql) {
+    const rows = this.getRows(sql, 1);
+    return rows.isEmpty() ? null : new RowMetaAndData(this.$meta, rows.get(0));
+  }
+  getRows(sql, limit) {
+    const table = variables.ask("query", this.$connection, textOf(sql), Math.trunc(limit));
+    this.$meta = new RowMeta(table.fields);
+    return new ArrayList(javaRows(table));
+  }
+}
+define("org.pentaho.di.core.database.Database", Database);
 define("pykitchen.Entry", Part);
 define("pykitchen.Job", Job);
 define("pykitchen.Trans", Trans);
-define("pykitchen.Database", DatabaseMeta);
+define("pykitchen.DatabaseMeta", DatabaseMeta);
 
 const lineage = cached(() => host("lineage"));
 const partAt = cached((depth) => new (lineage(0)[depth].kind === "job" ? Job : Trans)(depth));

@@ -1,6 +1,7 @@
 // Date and number masks. Python compiles and defines them; the forms here serve the values that they provably handle.
 
-const FIRST_FAST_WALL = -12212553600000, LAST_FAST_WALL = 253402300799999; // the years 1583 to 9999
+const FIRST_FAST_WALL = -12212553600000,
+  LAST_FAST_WALL = 253402300799999; // the years 1583 to 9999
 const padded = (number, width) => (width === 2 ? two(number) : String(number).padStart(width, "0"));
 const escapePattern = (text) => text.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&");
 
@@ -43,7 +44,9 @@ class DateMask {
   format(instant) {
     const wall = this.zone.$wall(instant);
     if (!(wall >= FIRST_FAST_WALL && wall <= LAST_FAST_WALL)) return host("format_date", ...this.key, instant);
-    const days = Math.floor(wall / DAY), millis = wall - days * DAY, date = fromDays(days);
+    const days = Math.floor(wall / DAY),
+      millis = wall - days * DAY,
+      date = fromDays(days);
     let text = "";
     for (const writer of this.writers) text += writer(date, millis, days, instant);
     return text;
@@ -85,7 +88,8 @@ class NumberMask {
     Object.assign(this, host("number_mask", ...this.key));
     const plain = this.multiplier === 1 && [...this.positive, ...this.negative].join() === ",,-,";
     const group = this.group_size && this.grouping !== this.decimal ? escapePattern(this.grouping) : "";
-    this.form = plain && new RegExp(`^(-?\\d+${group && `(?:${group}\\d+)*`})(?:${escapePattern(this.decimal)}(\\d+))?$`);
+    this.form =
+      plain && new RegExp(`^(-?\\d+${group && `(?:${group}\\d+)*`})(?:${escapePattern(this.decimal)}(\\d+))?$`);
   }
 
   /** Write a number, or the plain text of an exact one. */
@@ -107,7 +111,9 @@ class NumberMask {
 
   /** `toFixed` rounds by the exact binary value too, but takes a tie upward where Java takes it to the even digit. */
   rounded(size) {
-    const shortest = String(size), point = shortest.indexOf("."), places = this.max_fraction;
+    const shortest = String(size),
+      point = shortest.indexOf("."),
+      places = this.max_fraction;
     const decimals = point < 0 ? 0 : shortest.length - point - 1;
     if (decimals <= places) return shortest;
     const tie = decimals === places + 1 && (size * 2 ** (places + 1)) % 2 === 1;

@@ -8,7 +8,10 @@ function doubleText(value) {
   if (!isFinite(value)) return String(value);
   if (size === 0) return 1 / value < 0 ? "-0.0" : "0.0";
   if (size >= 1e-3 && size < 1e7) return Number.isInteger(value) ? value + ".0" : String(value);
-  return value.toExponential().replace(/^(-?\d)e/, "$1.0e").replace(/e\+?/, "E");
+  return value
+    .toExponential()
+    .replace(/^(-?\d)e/, "$1.0e")
+    .replace(/e\+?/, "E");
 }
 
 const notANumber = (text) => raise("NumberFormatException", `For input string: "${text}"`);
@@ -80,7 +83,10 @@ const JInteger = wholeClass("java.lang.Integer", "parseInt", 32, INT_MAX);
 const JLong = wholeClass("java.lang.Long", "parseLong", 64, LONG_MAX);
 
 class JDouble extends JNumber {
-  constructor(value) { super(); this.$number = isNumeric(value) ? Number(value) : parseDouble(textOf(value)); }
+  constructor(value) {
+    super();
+    this.$number = isNumeric(value) ? Number(value) : parseDouble(textOf(value));
+  }
   static valueOf(value) { return new JDouble(value); }
   static parseDouble(text) { return parseDouble(textOf(text)); }
   static toString(value) { return jstring(doubleText(+value)); }
@@ -91,14 +97,21 @@ class JDouble extends JNumber {
   $text() { return doubleText(this.$number); }
 }
 define("java.lang.Double", JDouble, {
-  MAX_VALUE: Number.MAX_VALUE, MIN_VALUE: Number.MIN_VALUE, NaN, POSITIVE_INFINITY: Infinity, NEGATIVE_INFINITY: -Infinity,
+  MAX_VALUE: Number.MAX_VALUE,
+  MIN_VALUE: Number.MIN_VALUE,
+  NaN,
+  POSITIVE_INFINITY: Infinity,
+  NEGATIVE_INFINITY: -Infinity,
   TYPE: "double",
 });
 defineStatic("java.lang.Float", { parseFloat: (text) => Math.fround(parseDouble(textOf(text))) });
 defineStatic("java.lang.Byte", { TYPE: "byte" });
 
 class JBoolean extends JavaObject {
-  constructor(value) { super(); this.$truth = JBoolean.parseBoolean(value); }
+  constructor(value) {
+    super();
+    this.$truth = JBoolean.parseBoolean(value);
+  }
   static parseBoolean(text) { return String(text).toLowerCase() === "true"; }
   static valueOf(value) { return new JBoolean(value); }
   booleanValue() { return this.$truth; }
@@ -125,11 +138,21 @@ const magnitude = (whole) => (whole < 0n ? -whole : whole);
 
 function divideRounding(a, b, mode) {
   if (b === 0n) raise("ArithmeticException", "Division by zero");
-  const quotient = a / b, twice = 2n * magnitude(a % b), negative = a < 0n !== b < 0n;
+  const quotient = a / b,
+    twice = 2n * magnitude(a % b),
+    negative = a < 0n !== b < 0n;
   if (twice === 0n) return quotient;
   if (mode === ROUNDING.UNNECESSARY) raise("ArithmeticException", "Rounding necessary");
   const half = order(twice, magnitude(b));
-  const away = [true, false, !negative, negative, half >= 0, half > 0, half > 0 || (half === 0 && quotient % 2n !== 0n)];
+  const away = [
+    true,
+    false,
+    !negative,
+    negative,
+    half >= 0,
+    half > 0,
+    half > 0 || (half === 0 && quotient % 2n !== 0n),
+  ];
   return away[mode] ? quotient + (negative ? -1n : 1n) : quotient;
 }
 
@@ -167,7 +190,9 @@ class BigDecimal extends JNumber {
   abs() { return this.signum() < 0 ? this.negate() : this; }
   max(other) { return this.compareTo(other) < 0 ? other : this; }
   min(other) { return this.compareTo(other) > 0 ? other : this; }
-  movePointLeft(places) { return this.$like(this.$unscaled, this.$scale + places).setScale(Math.max(this.$scale + places, 0)); }
+  movePointLeft(places) {
+    return this.$like(this.$unscaled, this.$scale + places).setScale(Math.max(this.$scale + places, 0));
+  }
   movePointRight(places) { return this.movePointLeft(-places); }
   signum() { return order(this.$unscaled, 0n); }
   scale() { return this.$scale; }
@@ -182,11 +207,17 @@ class BigDecimal extends JNumber {
   $like(unscaled, scale) { return new this.constructor(unscaled, scale); }
   $aligned(other, combine) {
     const scale = Math.max(this.$scale, other.$scale);
-    return this.$like(combine(this.$unscaled * ten(scale - this.$scale), other.$unscaled * ten(scale - other.$scale)), scale);
+    return this.$like(
+      combine(this.$unscaled * ten(scale - this.$scale), other.$unscaled * ten(scale - other.$scale)),
+      scale,
+    );
   }
   $divided(other, scale, mode) {
     const shift = scale - this.$scale + other.$scale;
-    return this.$like(divideRounding(this.$unscaled * ten(Math.max(shift, 0)), other.$unscaled * ten(Math.max(-shift, 0)), mode), scale);
+    return this.$like(
+      divideRounding(this.$unscaled * ten(Math.max(shift, 0)), other.$unscaled * ten(Math.max(-shift, 0)), mode),
+      scale,
+    );
   }
   /** The text without an exponent. */
   $exact() {

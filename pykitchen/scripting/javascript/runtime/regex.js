@@ -30,7 +30,8 @@ function groupOf(match, group, names) {
 function replaceMatches(text, pattern, replacement, once = false) {
   const compiled = regex(pattern);
   if (compiled.every && !once && !/[\\$]/.test(replacement)) return text.replace(compiled.every, replacement);
-  let result = "", end = 0;
+  let result = "",
+    end = 0;
   for (const match of compiled.all(text)) {
     result += text.slice(end, match.index);
     for (const part of template(replacement)) {
@@ -59,9 +60,15 @@ function splitAtMatches(text, pattern, limit = 0) {
 const INLINE_FLAGS = { 1: "d", 2: "i", 4: "x", 8: "m", 32: "s", 64: "u", 256: "U" };
 
 class Pattern extends JavaObject {
-  constructor(pattern) { super(); this.$pattern = pattern; regex(pattern); }
+  constructor(pattern) {
+    super();
+    this.$pattern = pattern;
+    regex(pattern);
+  }
   static compile(pattern, flags = 0) {
-    const inline = Object.keys(INLINE_FLAGS).map((bit) => (flags & bit ? INLINE_FLAGS[bit] : "")).join("");
+    const inline = Object.keys(INLINE_FLAGS)
+      .map((bit) => (flags & bit ? INLINE_FLAGS[bit] : ""))
+      .join("");
     return new Pattern((inline && `(?${inline})`) + (flags & 16 ? Pattern.quote(pattern) : textOf(pattern)));
   }
   static matches(pattern, text) { return regex(textOf(pattern)).whole(textOf(text)) !== null; }
@@ -77,9 +84,17 @@ define("java.util.regex.Pattern", Pattern, {
 });
 
 class Matcher extends JavaObject {
-  constructor(pattern, text) { super(); this.$pattern = pattern; this.reset(text); }
+  constructor(pattern, text) {
+    super();
+    this.$pattern = pattern;
+    this.reset(text);
+  }
   static quoteReplacement(text) { return jstring(textOf(text).replace(/[\\$]/g, "\\$&")); }
-  reset(text = this.$input) { this.$input = textOf(text); this.$rest = this.$match = null; return this; }
+  reset(text = this.$input) {
+    this.$input = textOf(text);
+    this.$rest = this.$match = null;
+    return this;
+  }
   matches() { return (this.$match = regex(this.$pattern).whole(this.$input)) !== null; }
   lookingAt() { return this.reset().find() && this.start() === 0; }
   find() {

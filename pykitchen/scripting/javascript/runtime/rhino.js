@@ -24,7 +24,7 @@ hide(Object.prototype, {
 /** `==`. Two Java strings, numbers or Booleans compare by value. */
 $k.equal = (a, b) => {
   if (a == b) return true;
-  if (a?.[NODES]) return equalsXml(a, b);
+  if (a?.[NODES]) return b !== undefined && equalsXml(a, b); // as in Rhino, undefined must come first
   if (b?.[NODES]) return equalsXml(b, a);
   const plain = (each) => each instanceof JString || each instanceof JNumber || each instanceof JBoolean;
   if (!plain(a) || !plain(b)) return false;
@@ -70,20 +70,30 @@ const ScriptDate = function Date(...given) {
   return new NativeDate(isText ? parseDateText(String(value)) : +value);
 };
 ScriptDate.prototype = hide(NativeDate.prototype, { constructor: ScriptDate });
-hide(global, { Date: hide(ScriptDate, { now: NativeDate.now, UTC: NativeDate.UTC, parse: (text) => parseDateText(String(text)) }) });
+hide(global, {
+  Date: hide(ScriptDate, { now: NativeDate.now, UTC: NativeDate.UTC, parse: (text) => parseDateText(String(text)) }),
+});
 
 for (const part of ["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds", "Milliseconds"]) {
-  const get = NativeDate.prototype["getUTC" + part], set = NativeDate.prototype["setUTC" + part];
+  const get = NativeDate.prototype["getUTC" + part],
+    set = NativeDate.prototype["setUTC" + part];
   const local = (date) => (setTime.call(scratch, localWall(date.getTime())), scratch);
-  hide(NativeDate.prototype, { ["get" + part]() { return get.call(local(this)); } });
+  hide(NativeDate.prototype, {
+    ["get" + part]() { return get.call(local(this)); },
+  });
   if (!set) continue;
-  hide(NativeDate.prototype, { ["set" + part](...values) { return this.setTime(localInstant(set.apply(local(this), values))); } });
+  hide(NativeDate.prototype, {
+    ["set" + part](...values) { return this.setTime(localInstant(set.apply(local(this), values))); },
+  });
 }
 
-const written = (pattern, language = "en") => function () {
-  const instant = this.getTime();
-  return instant === instant ? dateMask(pattern, language).format(instant).replace("GMT+0000", "GMT-0000") : "Invalid Date";
-};
+const written = (pattern, language = "en") =>
+  function () {
+    const instant = this.getTime();
+    return instant === instant
+      ? dateMask(pattern, language).format(instant).replace("GMT+0000", "GMT-0000")
+      : "Invalid Date";
+  };
 hide(NativeDate.prototype, {
   getYear() { return this.getFullYear() - 1900; },
   setYear(year) { return this.setFullYear(year >= 0 && year < 100 ? 1900 + +year : year); },

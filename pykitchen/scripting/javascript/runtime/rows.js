@@ -1,6 +1,9 @@
 // Kettle's rows: values as Python sends and takes them, and their metadata. `columns.py` is the other side.
 
-const TYPE_NAMES = ["None", "Number", "String", "Date", "Boolean", "Integer", "BigNumber", "Serializable", "Binary", "Timestamp", "Internet Address"];
+const TYPE_NAMES = [
+  "None", "Number", "String", "Date", "Boolean", "Integer", "BigNumber", "Serializable", "Binary", "Timestamp",
+  "Internet Address",
+];
 const TYPE_CODES = Object.fromEntries(TYPE_NAMES.map((name, code) => ["TYPE_" + name.toUpperCase(), code]));
 
 function timestampOf(nanos) {
@@ -49,16 +52,22 @@ const TO_SEND = {
   },
   BigNumber(value) {
     if (value instanceof BigDecimal) return value.$exact();
-    return strictly("BigNumber", (text) => new BigDecimal(text), isNumeric(value) ? doubleText(+value) : value).$exact();
+    return strictly(
+      "BigNumber",
+      (text) => new BigDecimal(text),
+      isNumeric(value) ? doubleText(+value) : value,
+    ).$exact();
   },
   Date(value) {
     if (value instanceof JDate || value instanceof NativeDate) return millisOf(value);
-    if (isJava(value) && !(value instanceof JNumber)) return strictly("Date", (text) => dateMask(KETTLE_DATE).parse(text), value);
+    if (isJava(value) && !(value instanceof JNumber))
+      return strictly("Date", (text) => dateMask(KETTLE_DATE).parse(text), value);
     return sentWhole(toLong(Math.round(isNumeric(value) ? +value : strictly("Date", parseDouble, value))));
   },
   Timestamp: (value) => String(BigInt(TO_SEND.Date(value)) * 1000000n + BigInt(value.$rest ?? 0)),
   Boolean: (value) => (typeof value === "boolean" ? value : isNumeric(value) ? +value !== 0 : isTrue(value)),
-  Binary: (value) => (value instanceof Int8Array || Array.isArray(value) ? toHex(Int8Array.from(value)) : misfit(value, "Binary")),
+  Binary: (value) =>
+    value instanceof Int8Array || Array.isArray(value) ? toHex(Int8Array.from(value)) : misfit(value, "Binary"),
   None: () => fail("No type is given"),
 };
 const KETTLE_DATE = "yyyy/MM/dd HH:mm:ss.SSS";
@@ -74,7 +83,10 @@ function sender(type) {
 }
 
 class ValueMeta extends JavaObject {
-  constructor(field) { super(); this.$field = field; }
+  constructor(field) {
+    super();
+    this.$field = field;
+  }
   getName() { return jstring(this.$field.name); }
   getType() { return TYPE_NAMES.indexOf(this.$field.type); }
   getTypeDesc() { return jstring(this.$field.type); }
@@ -94,20 +106,30 @@ class ValueMeta extends JavaObject {
   isNull(cell) { return isEmpty(cell); }
   convertToNormalStorageType(cell) { return cell; }
   $convert(cell, type) {
-    const field = this.$field, sent = sender(field.type)(cell);
+    const field = this.$field,
+      sent = sender(field.type)(cell);
     if (sent === null || (type === field.type && field.trim === "none")) return asJava(type, sent);
-    if (type === "String" && field.type === "Date") return jstring(dateMask(field.pattern, field.locale, field.zone).format(sent));
+    if (type === "String" && field.type === "Date")
+      return jstring(dateMask(field.pattern, field.locale, field.zone).format(sent));
     if (type === "String" && field.pattern && typeof sent === "number") {
-      return jstring(numberMask(field.pattern, "", [field.decimal, field.grouping, field.currency].join("\n")).format(sent));
+      return jstring(
+        numberMask(field.pattern, "", [field.decimal, field.grouping, field.currency].join("\n")).format(sent),
+      );
     }
-    return asJava(type, field.type === "Integer" && type === "Number" ? sent : converted(JSON.stringify([field, sent, type]))[0]);
+    return asJava(
+      type,
+      field.type === "Integer" && type === "Number" ? sent : converted(JSON.stringify([field, sent, type]))[0],
+    );
   }
   $text() { return `${this.$field.name} ${this.$field.type}`; }
 }
 const converted = cached((request) => host("convert", ...JSON.parse(request)));
 
 class RowMeta extends JavaObject {
-  constructor(fields) { super(); this.$metas = fields.map((field) => new ValueMeta(field)); }
+  constructor(fields) {
+    super();
+    this.$metas = fields.map((field) => new ValueMeta(field));
+  }
   size() { return this.$metas.length; }
   isEmpty() { return this.size() === 0; }
   getValueMeta(at) { return this.$metas[+at] ?? null; }
@@ -127,7 +149,10 @@ class RowMeta extends JavaObject {
 
 /** A row of a job's result. */
 class RowMetaAndData extends JavaObject {
-  constructor(meta, cells, number) { super(); [this.$meta, this.$cells, this.$number] = [meta, cells, number]; }
+  constructor(meta, cells, number) {
+    super();
+    [this.$meta, this.$cells, this.$number] = [meta, cells, number];
+  }
   size() { return this.$meta.size(); }
   getRowMeta() { return this.$meta; }
   getValueMeta(at) { return this.$meta.getValueMeta(at); }
@@ -137,8 +162,11 @@ class RowMetaAndData extends JavaObject {
 }
 
 for (const type of ["String", "Integer", "Number", "BigNumber", "Boolean", "Date", "Binary"]) {
-  const getter = "get" + type, primitive = { Integer: Number, Number, Boolean: isTrue }[type];
-  hide(ValueMeta.prototype, { [getter](cell) { return this.$convert(cell, type); } });
+  const getter = "get" + type,
+    primitive = { Integer: Number, Number, Boolean: isTrue }[type];
+  hide(ValueMeta.prototype, {
+    [getter](cell) { return this.$convert(cell, type); },
+  });
   hide(RowMeta.prototype, {
     [getter](row, field, fallback = null) {
       if (field === undefined) return jstring(this.$metas.map((meta, at) => `[${meta.getString(row[at])}]`).join(", "));

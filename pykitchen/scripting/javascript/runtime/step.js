@@ -1,6 +1,11 @@
 // The JavaScript step: runs the script for each row of a batch, and gathers what leaves. `rows.py` is the other side.
 
-const STATUS = { CONTINUE_TRANSFORMATION: 0, SKIP_TRANSFORMATION: 1, ABORT_TRANSFORMATION: -1, ERROR_TRANSFORMATION: -2 };
+const STATUS = {
+  CONTINUE_TRANSFORMATION: 0,
+  SKIP_TRANSFORMATION: 1,
+  ABORT_TRANSFORMATION: -1,
+  ERROR_TRANSFORMATION: -2,
+};
 const LONGEST_HOLD = 1000; // milliseconds, after which a slow script hands on what it has
 let step = null;
 
@@ -38,8 +43,9 @@ class Step {
   rejected = 0;
   errors = 0;
   ending = STATUS.CONTINUE_TRANSFORMATION;
-  /** The batch, by the position of each field; Python leaves out those that the script cannot reach. */
+  /** A piece of the batch from the row `first` on, by field. Python leaves out those that the script cannot reach. */
   columns = [];
+  first = 0;
   row = 0;
 
   constructor(plan) {
@@ -50,7 +56,8 @@ class Step {
     this.passed = plan.input.map((_, at) => at).filter((at) => !plan.results.some((result) => result.at === at));
     this.clear();
 
-    const wrap = (field) => (plan.compatible ? (sent) => Value.$of(field, sent) : nullOr(AS_FIELD[field.type] ?? jstring));
+    const wrap = (field) =>
+      plan.compatible ? (sent) => Value.$of(field, sent) : nullOr(AS_FIELD[field.type] ?? jstring);
     const named = (name) => `global[${JSON.stringify(name)}]`;
     const sets = plan.used.map((at) => `${named(plan.input[at].name)} = wrap[${at}](columns[${at}][row]);`);
     this.setFields = compiled({ global, wrap: plan.input.map(wrap) }, `(columns, row) => { ${sets.join("\n")} }`);
@@ -59,7 +66,8 @@ class Step {
   }
 
   taker({ name, at }) {
-    const send = this.senders[at], isText = this.plan.output[at].type === "String";
+    const send = this.senders[at],
+      isText = this.plan.output[at].type === "String";
     return (value) => {
       if (value === undefined && !(name in global) && !isText) fail(`The script does not set the variable [${name}]`);
       if (value === undefined) return isText && name in global ? "undefined" : null;
@@ -90,14 +98,22 @@ class Step {
     if (plan.compatible) this.values = plan.used.map((at) => [at, global[plan.input[at].name]]);
     if (!plan.wholeRows) return;
     this.cells = plan.input.map((field, at) => asJava(field.type, columns[at][row]));
-    this.shown = plan.compatible ? new Row(plan.input.map((field, at) => Value.$of(field, columns[at][row]))) : this.cells.slice();
+    this.shown = plan.compatible
+      ? new Row(plan.input.map((field, at) => Value.$of(field, columns[at][row])))
+      : this.cells.slice();
     if (plan.compatible) this.values.push(...this.shown.$values.entries());
     if (!plan.used.some((at) => plan.input[at].name === "row")) global.row = this.shown;
   }
 
   begin() {
     const { plan } = this;
-    hide(global, { ...plan.tabs, ...functions, ...STATUS, _step_: new StepInterface(0), _TransformationName_: plan.name });
+    hide(global, {
+      ...plan.tabs,
+      ...functions,
+      ...STATUS,
+      _step_: new StepInterface(0),
+      _TransformationName_: plan.name,
+    });
     hide(global, { rowMeta: this.inputMeta });
     try {
       this.show();
@@ -105,7 +121,9 @@ class Step {
       for (const name of plan.main.variables) if (!(name in global)) global[name] = undefined;
       this.main = plan.main.repeats ? () => runScript(plan.main) : runScript(plan.main);
     } catch (error) {
-      this.main = () => { throw error; };
+      this.main = () => {
+        throw error;
+      };
     }
   }
 
@@ -117,8 +135,10 @@ class Step {
   changedValues(results) {
     const changes = [];
     for (const [at, value] of this.values) {
-      const type = this.plan.output[at].type, result = this.plan.results.findIndex((each) => each.at === at);
-      if (value.$object === value.$original || (result >= 0 && global[this.plan.results[result].name] !== value)) continue;
+      const type = this.plan.output[at].type,
+        result = this.plan.results.findIndex((each) => each.at === at);
+      if (value.$object === value.$original || (result >= 0 && global[this.plan.results[result].name] !== value))
+        continue;
       if (result >= 0) results[result] = this.senders[at](value.$as(type));
       else changes.push([at, this.senders[at](value.$as(type))]);
     }
@@ -127,7 +147,10 @@ class Step {
 
   put(cells) {
     if (!Array.isArray(cells)) fail("putRow needs a row, such as one from createRowCopy");
-    this.emit(this.plan.results.map(({ at }) => this.senders[at](cells[at])), this.changed(cells));
+    this.emit(
+      this.plan.results.map(({ at }) => this.senders[at](cells[at])),
+      this.changed(cells),
+    );
     if (this.sources.length >= this.plan.batchRows) host("hand_over", this.gathered());
   }
 
@@ -138,7 +161,7 @@ class Step {
       rows.push(this.sources.length);
       values.push(value);
     }
-    this.sources.push(this.row);
+    this.sources.push(this.first + this.row);
     this.written++;
   }
 
@@ -149,23 +172,25 @@ class Step {
     const status = this.hasStatus ? global.trans_Status | 0 : STATUS.CONTINUE_TRANSFORMATION;
     if (status === STATUS.CONTINUE_TRANSFORMATION) {
       const results = this.getResults();
-      this.emit(results, this.values ? this.changedValues(results) : this.shown ? this.changed(this.shown) : NO_CHANGES);
+      this.emit(
+        results,
+        this.values ? this.changedValues(results) : this.shown ? this.changed(this.shown) : NO_CHANGES,
+      );
     } else if (status === STATUS.ABORT_TRANSFORMATION || status === STATUS.ERROR_TRANSFORMATION) this.ending = status;
   }
 
-  runBatch(count, columns) {
-    this.columns = columns;
+  runPiece(first, count, columns) {
+    [this.first, this.columns] = [first, columns];
     this.due = NativeDate.now() + LONGEST_HOLD;
-    for (let row = 0; row < count && !this.ending; row++) {
+    for (let row = 0; row < count && !this.ending && (this.plan.hasErrorHop || !this.rejected); row++) {
       if (row && NativeDate.now() > this.due) host("hand_over", this.gathered());
       this.row = row;
       if (this.read++ === 0) this.begin();
       try {
         this.runRow();
       } catch (error) {
-        this.failures.push([row, explain(error)]);
+        this.failures.push([first + row, explain(error)]);
         this.rejected++;
-        if (!this.plan.hasErrorHop) break;
       }
     }
     return this.gathered();
@@ -185,7 +210,15 @@ class Step {
     flush();
     const { sources, failures, ending, errors, changes } = this;
     const inOrder = sources.every((row, i) => row === sources[0] + i);
-    const about = { failures, ending, errors, first: sources[0] ?? 0, count: sources.length, inOrder, changed: [...changes.keys()] };
+    const about = {
+      failures,
+      ending,
+      errors,
+      first: sources[0] ?? 0,
+      count: sources.length,
+      inOrder,
+      changed: [...changes.keys()],
+    };
     const columns = [...(inOrder ? [] : [sources]), ...this.results, ...[...changes.values()].flat()];
     this.clear();
     return [JSON.stringify(about), ...columns.map(columnText)].join("\n");
@@ -194,5 +227,5 @@ class Step {
 const NO_CHANGES = [];
 
 $k.begin = (plan) => ((step = new Step(plan)), "");
-$k.batch = (count) => step.runBatch(count, JSON.parse($v8.input));
+$k.piece = (first, count) => step.runPiece(first, count, JSON.parse($v8.input));
 $k.end = () => step.runEnd();

@@ -6,7 +6,7 @@ const fromHex = (hex) => new Int8Array(Uint8Array.fromHex(hex).buffer);
 const toHex = (bytes) => unsigned(bytes).toHex();
 const charset = cached((name) => host("charset", name));
 const isAscii = (text) => !/[^\0-\x7f]/.test(text);
-const { escape, unescape, encodeURIComponent, decodeURIComponent } = global;
+const { escape, unescape, encodeURI, encodeURIComponent, decodeURIComponent } = global;
 
 function encode(text, name = "") {
   if (charset(String(name)) !== "utf-8") return fromHex(host("encode", text, name));
@@ -65,14 +65,16 @@ class JString extends CharSequence {
     super();
     if (typeof value === "string") this.$value = value;
     else if (value instanceof Int8Array) {
-      this.$value = rest.length > 1 ? decode(value.subarray(rest[0], rest[0] + rest[1]), rest[2]) : decode(value, rest[0]);
+      this.$value =
+        rest.length > 1 ? decode(value.subarray(rest[0], rest[0] + rest[1]), rest[2]) : decode(value, rest[0]);
     } else this.$value = Array.isArray(value) ? value.map(charOf).join("") : textOf(value);
   }
   static valueOf(value) { return jstring(String(toJava(value))); }
   static join(glue, ...parts) { return jstring(parts.flatMap(itemsOf).join(glue)); }
   static format(...values) {
     const language = values[0] instanceof Locale ? values.shift().$text() : "";
-    const typed = (value) => (value === null ? [null, null] : [value[JAVA] ?? "", (value.$exact ?? value.$text ?? value.toString).call(value)]);
+    const typed = (value) =>
+      value === null ? [null, null] : [value[JAVA] ?? "", (value.$exact ?? value.$text ?? value.toString).call(value)];
     return jstring(host("format", textOf(values[0]), values.slice(1).flat().map(toJava).map(typed), language));
   }
   equals(other) { return other != null && toJava(other) instanceof JString && this.$value === String(other); }
@@ -94,7 +96,7 @@ class JString extends CharSequence {
   matches(pattern) { return Pattern.matches(pattern, this.$value); }
   replace(old, text) {
     if (old instanceof RegExp) return this.$value.replace(old, text);
-    return new JString(this.$value.replaceAll(charOf(old), () => charOf(text)));
+    return new JString(swapped(this.$value, charOf(old), charOf(text)));
   }
   replaceAll(pattern, text) { return new JString(replaceMatches(this.$value, textOf(pattern), textOf(text))); }
   replaceFirst(pattern, text) { return new JString(replaceMatches(this.$value, textOf(pattern), textOf(text), true)); }
@@ -107,15 +109,27 @@ for (const name of ["charCodeAt", "localeCompare", "match", "search", "slice", "
 define("java.lang.String", JString);
 
 class StringBuilder extends CharSequence {
-  constructor(text = "") { super(); this.$value = typeof text === "number" ? "" : textOf(text); }
-  append(value) { this.$value += String(toJava(value)); return this; }
+  constructor(text = "") {
+    super();
+    this.$value = typeof text === "number" ? "" : textOf(text);
+  }
+  append(value) {
+    this.$value += String(toJava(value));
+    return this;
+  }
   insert(at, value) { return this.replace(at, at, String(toJava(value))); }
-  replace(from, to, text) { this.$value = substring(this.$value, 0, from) + text + this.$value.slice(to); return this; }
+  replace(from, to, text) {
+    this.$value = substring(this.$value, 0, from) + text + this.$value.slice(to);
+    return this;
+  }
   delete(from, to) { return this.replace(from, to, ""); }
   deleteCharAt(at) { return this.delete(at, at + 1); }
   setCharAt(at, letter) { this.replace(at, at + 1, charOf(letter)); }
   setLength(length) { this.$value = this.$value.slice(0, length).padEnd(length, "\0"); }
-  reverse() { this.$value = [...this.$value].reverse().join(""); return this; }
+  reverse() {
+    this.$value = [...this.$value].reverse().join("");
+    return this;
+  }
 }
 define("java.lang.StringBuilder java.lang.StringBuffer", StringBuilder);
 
@@ -130,35 +144,53 @@ defineStatic("java.lang.Character", {
   toString: (letter) => jstring(charOf(letter)),
 });
 
-define("java.util.StringTokenizer", class extends JavaObject {
-  constructor(text, delimiters = " \t\n\r\f") {
-    super();
-    const marked = [...textOf(text)].map((letter) => (String(delimiters).includes(letter) ? "\0" : letter));
-    this.$rest = marked.join("").split("\0").filter(Boolean).reverse();
-  }
-  countTokens() { return this.$rest.length; }
-  hasMoreTokens() { return this.$rest.length > 0; }
-  hasMoreElements() { return this.hasMoreTokens(); }
-  nextToken() { return jstring(this.$rest.pop() ?? raise("IllegalStateException", "no more tokens")); }
-  nextElement() { return this.nextToken(); }
-});
+define(
+  "java.util.StringTokenizer",
+  class extends JavaObject {
+    constructor(text, delimiters = " \t\n\r\f") {
+      super();
+      const marked = [...textOf(text)].map((letter) => (String(delimiters).includes(letter) ? "\0" : letter));
+      this.$rest = marked.join("").split("\0").filter(Boolean).reverse();
+    }
+    countTokens() { return this.$rest.length; }
+    hasMoreTokens() { return this.$rest.length > 0; }
+    hasMoreElements() { return this.hasMoreTokens(); }
+    nextToken() { return jstring(this.$rest.pop() ?? raise("IllegalStateException", "no more tokens")); }
+    nextElement() { return this.nextToken(); }
+  },
+);
 
 const NORMAL_FORMS = { NFC: "NFC", NFD: "NFD", NFKC: "NFKC", NFKD: "NFKD" };
-defineStatic("java.text.Normalizer", { Form: NORMAL_FORMS, normalize: (text, form) => jstring(textOf(text).normalize(form)) });
-defineStatic("java.nio.charset.Charset", { forName: (name) => (charset(textOf(name)), jstring(name)), defaultCharset: () => jstring(charset("")) });
+defineStatic("java.text.Normalizer", {
+  Form: NORMAL_FORMS,
+  normalize: (text, form) => jstring(textOf(text).normalize(form)),
+});
+defineStatic("java.nio.charset.Charset", {
+  forName: (name) => (charset(textOf(name)), jstring(name)),
+  defaultCharset: () => jstring(charset("")),
+});
 defineStatic("java.nio.charset.StandardCharsets", {
-  UTF_8: "UTF-8", UTF_16: "UTF-16", UTF_16BE: "UTF-16BE", UTF_16LE: "UTF-16LE", ISO_8859_1: "ISO-8859-1", US_ASCII: "US-ASCII",
+  UTF_8: "UTF-8",
+  UTF_16: "UTF-16",
+  UTF_16BE: "UTF-16BE",
+  UTF_16LE: "UTF-16LE",
+  ISO_8859_1: "ISO-8859-1",
+  US_ASCII: "US-ASCII",
 });
 
 /** Without what Kettle counts as white space at the ends. */
 function trimBlanks(text) {
-  let from = 0, to = text.length;
+  let from = 0,
+    to = text.length;
   while (from < to && settings.blanks.includes(text[from])) from++;
   while (from < to && settings.blanks.includes(text[to - 1])) to--;
   return text.slice(from, to);
 }
 
-const orNull = (change) => (text, ...rest) => (text == null ? null : jstring(change(String(text), ...rest)));
+const orNull =
+  (change) =>
+  (text, ...rest) =>
+    text == null ? null : jstring(change(String(text), ...rest));
 const isEmpty = (text) => text == null || String(text) === "";
 const isBlank = (text) => text == null || trimBlanks(String(text)) === "";
 defineStatic("org.apache.commons.lang.StringUtils org.apache.commons.lang3.StringUtils", {

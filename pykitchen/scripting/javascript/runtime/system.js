@@ -15,7 +15,8 @@ defineStatic("java.lang.System", {
   getenv: (name) => jstring(host("environment", name)),
   getProperty: (name, fallback = null) => jstring(variables.ask("property", name) ?? fallback),
   setProperty: (name, value) => jstring(variables.ask("set_property", name, textOf(value))),
-  arraycopy: (source, from, target, to, count) => source.slice(from, from + count).forEach((item, i) => (target[to + i] = item)),
+  arraycopy: (source, from, target, to, count) =>
+    source.slice(from, from + count).forEach((item, i) => (target[to + i] = item)),
   gc() {},
 });
 
@@ -24,7 +25,10 @@ defineStatic("java.lang.Thread", { sleep, currentThread: () => ({ sleep }) });
 define("java.lang.Object", class extends JavaObject {});
 
 class UUID extends JavaObject {
-  constructor(text) { super(); this.$id = String(text); }
+  constructor(text) {
+    super();
+    this.$id = String(text);
+  }
   static randomUUID() { return new UUID(host("uuid")); }
   static fromString(text) { return new UUID(textOf(text).toLowerCase()); }
   static nameUUIDFromBytes(bytes) { return new UUID(host("uuid", digestHex("MD5", bytes))); }
@@ -34,30 +38,39 @@ class UUID extends JavaObject {
 define("java.util.UUID", UUID);
 
 /** The generator that Java's documentation specifies, so that a seed gives Java's numbers. */
-define("java.util.Random", class extends JavaObject {
-  constructor(seed = Math.random() * 2 ** 48) { super(); this.setSeed(seed); }
-  setSeed(seed) { this.$seed = BigInt(toLong(+seed)) ^ 0x5deece66dn; }
-  nextInt(bound) {
-    if (bound === undefined) return this.$bits(32) | 0;
-    if (!(bound >= 1)) raise("IllegalArgumentException", "bound must be positive");
-    if ((bound & (bound - 1)) === 0) return Math.floor((bound * this.$bits(31)) / 2 ** 31);
-    for (;;) {
-      const bits = this.$bits(31);
-      if (bits - (bits % bound) + (bound - 1) < 2 ** 31) return bits % bound;
+define(
+  "java.util.Random",
+  class extends JavaObject {
+    constructor(seed = Math.random() * 2 ** 48) {
+      super();
+      this.setSeed(seed);
     }
-  }
-  nextLong() { return (this.$bits(32) | 0) * 2 ** 32 + (this.$bits(32) | 0); }
-  nextDouble() { return (this.$bits(26) * 2 ** 27 + this.$bits(27)) / 2 ** 53; }
-  nextFloat() { return this.$bits(24) / 2 ** 24; }
-  nextBoolean() { return this.$bits(1) === 1; }
-  $bits(count) {
-    this.$seed = BigInt.asUintN(48, this.$seed * 0x5deece66dn + 11n);
-    return Number(this.$seed >> BigInt(48 - count));
-  }
-});
+    setSeed(seed) { this.$seed = BigInt(toLong(+seed)) ^ 0x5deece66dn; }
+    nextInt(bound) {
+      if (bound === undefined) return this.$bits(32) | 0;
+      if (!(bound >= 1)) raise("IllegalArgumentException", "bound must be positive");
+      if ((bound & (bound - 1)) === 0) return Math.floor((bound * this.$bits(31)) / 2 ** 31);
+      for (;;) {
+        const bits = this.$bits(31);
+        if (bits - (bits % bound) + (bound - 1) < 2 ** 31) return bits % bound;
+      }
+    }
+    nextLong() { return (this.$bits(32) | 0) * 2 ** 32 + (this.$bits(32) | 0); }
+    nextDouble() { return (this.$bits(26) * 2 ** 27 + this.$bits(27)) / 2 ** 53; }
+    nextFloat() { return this.$bits(24) / 2 ** 24; }
+    nextBoolean() { return this.$bits(1) === 1; }
+    $bits(count) {
+      this.$seed = BigInt.asUintN(48, this.$seed * 0x5deece66dn + 11n);
+      return Number(this.$seed >> BigInt(48 - count));
+    }
+  },
+);
 
 class InetAddress extends JavaObject {
-  constructor(name) { super(); this.$name = name; }
+  constructor(name) {
+    super();
+    this.$name = name;
+  }
   static getLocalHost() { return new InetAddress(host("host_name")); }
   static getByName(name) { return new InetAddress(textOf(name)); }
   getHostName() { return jstring(/^[\d.]+$|:/.test(this.$name) ? host("host_name", this.$name) : this.$name); }

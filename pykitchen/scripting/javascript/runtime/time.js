@@ -1,6 +1,8 @@
 // Zones, locales and days. The rules come from Python; "wall" times are local milliseconds since 1970.
 
-const HOUR = 3600000, DAY = 24 * HOUR, SPAN = 364 * DAY;
+const HOUR = 3600000,
+  DAY = 24 * HOUR,
+  SPAN = 364 * DAY;
 const GREGORIAN_START = -141427;
 const modulo = (a, b) => a - b * Math.floor(a / b);
 const weekday = (days) => modulo(days + 4, 7);
@@ -8,7 +10,8 @@ const two = (number) => (number < 10 ? "0" + number : "" + number);
 
 /** Days since 1970. Months count from 0, and roll over like days. */
 function toDays(year, month, day) {
-  const march = modulo(month - 2, 12), y = year + Math.floor((month - 2) / 12);
+  const march = modulo(month - 2, 12),
+    y = year + Math.floor((month - 2) / 12);
   const leaps = Math.floor(y / 4) - Math.floor(y / 100) + Math.floor(y / 400);
   const days = 365 * y + leaps + Math.floor((153 * march + 2) / 5) + day - 719469;
   return days < GREGORIAN_START ? julianDays(`${year} ${month + 1} ${day}`) : days;
@@ -18,8 +21,10 @@ function toDays(year, month, day) {
 function fromDays(days) {
   if (days < GREGORIAN_START) return julianDate(days);
   const shifted = 4 * (days + 719468) + 3;
-  const century = Math.floor(shifted / 146097), inCentury = shifted % 146097 | 3;
-  const inYear = 5 * ((inCentury % 1461) >> 2) + 2, march = (inYear / 153) | 0;
+  const century = Math.floor(shifted / 146097),
+    inCentury = (shifted % 146097) | 3;
+  const inYear = 5 * ((inCentury % 1461) >> 2) + 2,
+    march = (inYear / 153) | 0;
   const year = 100 * century + ((inCentury / 1461) | 0) + (march > 9 ? 1 : 0);
   return [year, (march + 2) % 12, (((inYear % 153) / 5) | 0) + 1];
 }
@@ -68,9 +73,10 @@ class Locale extends JavaObject {
   $text() { return this.$country ? `${this.$language}_${this.$country}` : this.$language || "en"; }
 }
 const NAMED_LOCALES = {
-  ROOT: "", ENGLISH: "en", US: "en_US", UK: "en_GB", CANADA: "en_CA", CANADA_FRENCH: "fr_CA", FRENCH: "fr", FRANCE: "fr_FR",
-  GERMAN: "de", GERMANY: "de_DE", ITALIAN: "it", ITALY: "it_IT", JAPANESE: "ja", JAPAN: "ja_JP", KOREAN: "ko", KOREA: "ko_KR",
-  CHINESE: "zh", CHINA: "zh_CN", PRC: "zh_CN", SIMPLIFIED_CHINESE: "zh_CN", TAIWAN: "zh_TW", TRADITIONAL_CHINESE: "zh_TW",
+  ROOT: "", ENGLISH: "en", US: "en_US", UK: "en_GB", CANADA: "en_CA", CANADA_FRENCH: "fr_CA", FRENCH: "fr",
+  FRANCE: "fr_FR", GERMAN: "de", GERMANY: "de_DE", ITALIAN: "it", ITALY: "it_IT", JAPANESE: "ja", JAPAN: "ja_JP",
+  KOREAN: "ko", KOREA: "ko_KR", CHINESE: "zh", CHINA: "zh_CN", PRC: "zh_CN", SIMPLIFIED_CHINESE: "zh_CN",
+  TAIWAN: "zh_TW", TRADITIONAL_CHINESE: "zh_TW",
 };
 for (const [name, id] of Object.entries(NAMED_LOCALES)) hide(Locale, { [name]: new Locale(...id.split("_")) });
 define("java.util.Locale", Locale);

@@ -1,0 +1,156 @@
+"""A formula's values for a whole batch, with their arithmetic and logic.
+
+Decimal arithmetic is done on fractions whose terms are whole doubles, which is exact while they stay under `LIMIT`.
+"""
+
+import functools
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from pykitchen.values import text
+from pykitchen.values.fields import Type
+
+LIMIT = 1e15
+_MOST_DECIMALS = 8
+
+
+class NoColumnForm(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Vector:
+    type: Type
+    """STRING, BOOLEAN, DATE, NUMBER, or INTEGER for numbers that are written without decimals. NONE is all null."""
+    values: pl.Series
+    """Numbers are doubles."""
+    unsure: pl.Series
+    divisors: pl.Series | None = None
+    """Without them, a NUMBER stands for its shortest decimal text."""
+    written: Callable[[], pl.Series] | None = None
+    constant: Any = None
+
+    @property
+    def doubles(self) -> pl.Series:
+        self.expect(Type.INTEGER, Type.NUMBER)
+        quotients = self.values if self.divisors is None else self.values / self.divisors
+        return quotients.abs().zip_with((quotients == 0).fill_null(False), quotients)  # decimals have no -0
+
+    def expect(self, *types: Type) -> pl.Series:
+        if self.type not in types:
+            raise NoColumnForm
+        return self.values
+
+    def texts(self) -> pl.Series:
+        if self.written:
+            return self.written()
+        return (
+            self.values.cast(pl.Int64, strict=False).cast(pl.String)
+            if self.type == Type.INTEGER
+            else self.expect(Type.STRING)
+        )
+
+    def fixed(self, kind: Any) -> Any:
+        if not isinstance(self.constant, kind):
+            raise NoColumnForm
+        return self.constant
+
+    def but_not(self, rows: pl.Series) -> "Vector":
+        return replace(self, unsure=self.unsure | rows.fill_null(False))
+
+
+def made(kind: Type, series: pl.Series, **more: Any) -> Vector:
+    series = series.cast(pl.Float64) if kind.is_numeric else series
+    return Vector(kind, series, pl.Series([False]).new_from_index(0, len(series)), **more)
+
+
+def _fraction(number: Vector) -> tuple[Vector, pl.Series]:
+    """With whole terms."""
+    series = number.expect(Type.INTEGER, Type.NUMBER)
+    if number.divisors is not None:
+        return number, number.divisors
+    units = pl.Series([1.0]).new_from_index(0, len(series))
+    for places in range(1, _MOST_DECIMALS + 2):
+        scaled = (series * units).round()
+        fits = (scaled / units == series).fill_null(True)
+        if fits.all() or places > _MOST_DECIMALS:
+            break
+        units = units.zip_with(fits, units * 10)
+    return replace(number, values=scaled, divisors=units).but_not(~fits | (scaled.abs() >= LIMIT)), units
+
+
+def arithmetic(sign: str, left: Vector, right: Vector) -> Vector:
+    (a, p), (b, q) = _fraction(left), _fraction(right)
+    if sign in "+-":
+        alike = p == q
+        terms = [
+            a.values.zip_with(alike, a.values * q),
+            b.values.zip_with(alike, b.values * p),
+            p.zip_with(alike, p * q),
+        ]
+        top, bottom = terms[0] + terms[1] if sign == "+" else terms[0] - terms[1], terms[2]
+    else:
+        top, bottom = (a.values * b.values, p * q) if sign == "*" else (a.values * q, p * b.values)
+        terms = [bottom]
+    is_whole = sign != "/" and left.type == right.type == Type.INTEGER
+    result = made(Type.INTEGER, top) if is_whole else made(Type.NUMBER, top, divisors=bottom)
+    outside = functools.reduce(operator.or_, ((each.abs() >= LIMIT).fill_null(False) for each in (top, *terms)))
+    return result.but_not(a.unsure | b.unsure | outside | (bottom == 0).fill_null(False))
+
+
+def comparison(holds: Callable[[Any, Any], Any], a: Vector, b: Vector) -> Vector:
+    if a.type.is_numeric:
+        result = made(Type.BOOLEAN, holds(a.doubles, b.doubles))
+        if a.divisors is None and b.divisors is None:
+            return result
+        gap = arithmetic("-", a, b)  # unlike fractions can round to one double
+        return result.but_not((a.doubles == b.doubles) & (gap.unsure | (gap.values != 0)))
+    result = made(Type.BOOLEAN, holds(a.expect(Type.STRING, Type.DATE, Type.BOOLEAN), b.expect(a.type)))
+    if a.type == Type.STRING and holds not in (operator.eq, operator.ne):
+        return result.but_not(a.values.str.contains(text.ASTRAL) | b.values.str.contains(text.ASTRAL))
+    return result
+
+
+def truth_of(test: Vector) -> pl.Series:
+    return test.doubles != 0 if test.type.is_numeric else test.expect(Type.BOOLEAN)
+
+
+def _picked(truth: pl.Series, then: pl.Series, otherwise: pl.Series) -> pl.Series:
+    return pl.select(pl.when(truth).then(then).when(~truth).then(otherwise)).to_series()
+
+
+def choice(test: Vector, a: Vector, b: Vector) -> Vector:
+    truth = truth_of(test)
+    a, b = (
+        replace(x, type=y.type, values=x.values.cast(y.values.dtype)) if x.type == Type.NONE else x
+        for x, y in ((a, b), (b, a))
+    )
+    divisors = None
+    if a.type.is_numeric and b.type.is_numeric and (a.divisors is not None or b.divisors is not None):
+        (a, p), (b, q) = _fraction(a), _fraction(b)
+        divisors = _picked(truth, p, q)
+    if a.type != b.type and not (a.type.is_numeric and b.type.is_numeric):
+        raise NoColumnForm
+    kind, picked = a.type if a.type == b.type else Type.NUMBER, _picked(truth, a.values, b.values)
+    result = made(kind, picked, divisors=divisors, written=lambda: _picked(truth, a.texts(), b.texts()))
+    return result.but_not(test.unsure).but_not(_picked(truth, a.unsure, b.unsure))
+
+
+def until(decisive: bool, *tests: Vector) -> Vector:
+    """A null ends the search, as the decisive value does."""
+    truths = [truth_of(test) for test in reversed(tests)]
+    return made(Type.BOOLEAN, functools.reduce(lambda rest, first: _picked(first == decisive, first, rest), truths))
+
+
+def extreme(holds: Callable[[Any, Any], Any], *numbers: Vector) -> Vector:
+    for number in numbers:
+        number.expect(Type.INTEGER, Type.NUMBER)
+    return functools.reduce(lambda a, b: choice(comparison(holds, a, b), a, b), numbers)
+
+
+def floor(number: Vector) -> Vector:
+    return made(Type.INTEGER, number.doubles.floor())
