@@ -4,7 +4,7 @@ import io
 import re
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import polars as pl
@@ -120,7 +120,7 @@ class PostgreSQL(LiteralSession):
             return super()._describe(schema, name)
         likeliest = self.qualified(schema, name)
         names = [likeliest, likeliest.removesuffix(self.quote(name)) + self.delimited(self.spellings(name)[-1])]
-        with self.using(), self.driver.cursor() as cursor:
+        with self.using(), self._without_begin(), self.driver.cursor() as cursor:
             has_row_security = self.driver.server_version >= 90500
             cursor.execute(_DESCRIBE if has_row_security else _DESCRIBE.replace("c.relrowsecurity", "false"), names)
             rows = cursor.fetchall()
@@ -131,6 +131,18 @@ class PostgreSQL(LiteralSession):
             for _, _, column, oid, modifier, kind in rows
         ]
         return Table(rows[0][0], tuple(columns), plain=rows[0][1])
+
+    @contextmanager
+    def _without_begin(self) -> Iterator[None]:
+        """Saves the two round trips of a transaction that would only look."""
+        saves = not self.driver.autocommit and self.driver.status == psycopg2.extensions.STATUS_READY
+        if saves:
+            self.driver.autocommit = True
+        try:
+            yield
+        finally:
+            if saves and not self.driver.closed:
+                self.driver.autocommit = False
 
     def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
         return postgresql_reads.read(self, filled(self.syntax, sql, parameters) if parameters else sql, limit)
