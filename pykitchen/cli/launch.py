@@ -81,8 +81,9 @@ def _load_and_run(program: Program, line: CommandLine, log: Log) -> int:
                 log.plain(f"Parameter: {key}={line.parameters.get(key, '')}{default} : {description}")
             return NOTHING_RUN
 
+        from pykitchen.cli.watching import Errors, Watching
         from pykitchen.engine.execution import Call, Run
-        from pykitchen.runner import prepare
+        from pykitchen.runner import close_idle, prepare
 
         run = Run(library, safe_mode=line.flag("safemode"))
         if line.get("export"):
@@ -92,14 +93,19 @@ def _load_and_run(program: Program, line: CommandLine, log: Log) -> int:
             url = export(definition, variables, library, storage.locate(line.get("export")))
             log.plain(f"The job is exported. Run it with: kitchen.sh -file='{url}'")
             return NOTHING_RUN
+        log = log.also_to(errors := Errors())
         execution = prepare(definition, Call(run, log, stop, run.variables, line.parameters, tuple(line.arguments)))
+        watching = Watching(execution, line, log, errors)
     except Exception as error:
         if program is KITCHEN:
             log.plain(f"ERROR: Kitchen can't continue because the job couldn't be loaded.\n{describe(error)}")
         else:
             log.plain(f"Processing has stopped because of an error: \n{describe(error)}")
         return code
-    return _until_signal(execution, stop, log)
+    code = _until_signal(execution, stop, log)
+    watching.end(code)
+    close_idle()
+    return code
 
 
 def _list(program: Program, line: CommandLine, library: Library, log: Log) -> int | None:

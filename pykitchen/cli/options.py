@@ -31,6 +31,7 @@ _COMMON = (
     Option("trustuser", "", "Accepted, as -user"),
     Option("maxloglines", "N", "Accepted: the log is not kept in memory"),
     Option("maxlogtimeout", "MINUTES", "Accepted, as -maxloglines"),
+    Option("metrics", "", "At the end, show where the time went"),
     Option("version", "", "Show the version"),
     Option("help", "", "Show this text"),
 )
@@ -62,6 +63,7 @@ KITCHEN = Program(
         *_COMMON,
         Option("job", "NAME", "The job in the repository"),
         Option("listjobs", "", "List the jobs in -dir"),
+        Option("resume", "", "Go on from the entry at which the last run with these parameters failed"),
         Option("export", "FILE.zip", "Write the job and all that it calls to this archive"),
         Option("custom", "NAME=VALUE", "Accepted: only Kettle's Java plugins read these"),
     ),
