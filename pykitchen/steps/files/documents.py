@@ -91,8 +91,8 @@ class DocumentInput(Step[D]):
             except (KettleError, OSError) as error:
                 yield Failure(position, describe(error))
 
-    def listed(self) -> list[File]:
-        return self.settings.files.select().require()
+    def count(self, rows: int) -> None:
+        self.counts.input += rows
 
     def passed_on(self, rows: Batch) -> Batch:
         return rows
@@ -104,10 +104,11 @@ class DocumentInput(Step[D]):
         return not (self.settings.skip_empty and (status := file.status()) and not status.size)
 
     def run(self) -> Iterator[Output]:
+        self._given = 0
         self._above: dict[int, Column] = {}
         for rows in self.read() if self.settings.in_field else [ONE_ROW]:
             nothing = [Column.of(each.field, []) for each in self.settings.fields]
-            if not self.counts.input and (len(rows) or rows.fields):
+            if not self._given and (len(rows) or rows.fields):
                 yield self._batch(rows, [], [], nothing)
             sources = self._sources(rows) if len(rows) else []
             for found in self._pooled(self.extract(sources)):
@@ -116,13 +117,13 @@ class DocumentInput(Step[D]):
                     yield self._rejected(rows, found)
                 else:
                     yield from self._converted(rows, sources, found)
-                if 0 < self.settings.limit <= self.counts.input:
+                if 0 < self.settings.limit <= self._given:
                     return
 
     def _sources(self, rows: Batch) -> Sequence[Source]:
         s = self.settings
         if not s.in_field:
-            files = self.listed()
+            files = s.files.select().require()
             if not files and not s.allow_no_file:
                 raise KettleError(f"No file was found at: {', '.join(s.files.names)}")
             return files
@@ -161,11 +162,12 @@ class DocumentInput(Step[D]):
         columns, failures = self._columns(found)
         start, limit = 0, self.settings.limit
         for end, failure in [*sorted(failures.items()), (len(found.documents), None)]:
-            count = min(end - start, limit - self.counts.input) if limit > 0 else end - start
+            count = min(end - start, limit - self._given) if limit > 0 else end - start
             good = [Column(column.field, column.stored.slice(start, count)) for column in columns]
             yield self._batch(rows, sources, found.documents[start : start + count], self._repeated(good))
-            self.counts.input += count
-            if failure is None or 0 < limit <= self.counts.input:
+            self._given += count
+            self.count(count)
+            if failure is None or 0 < limit <= self._given:
                 return
             document, start = found.documents[end], end + 1
             source = sources[document]
@@ -214,6 +216,6 @@ class DocumentInput(Step[D]):
 
         added = [*columns, *([spread(names)] if s.add_name else [])]
         if s.add_number:
-            numbers = pl.int_range(len(documents), eager=True) + (self.counts.input + 1)
+            numbers = pl.int_range(len(documents), eager=True) + (self._given + 1)
             added.append(Column(Field(s.added_number, Type.INTEGER, 10, 0), numbers))
         return self.passed_on(rows).take(positions).add(*added, *map(spread, s.file_fields.of(files)))

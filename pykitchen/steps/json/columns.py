@@ -14,7 +14,7 @@ from pykitchen.steps.json.writing import as_text
 from pykitchen.values.numbers import double_text, double_texts, long, plain
 
 _NUMBERS = {int, float, Decimal}
-_NATIVE = {Type.INTEGER: {int}, Type.NUMBER: {int, float}, Type.BOOLEAN: {bool}}
+_NATIVE: dict[Type, set[type]] = {Type.INTEGER: {int}, Type.NUMBER: {int, float}, Type.BOOLEAN: {bool}}
 
 
 def column(field: Field, cells: Sequence[Any]) -> Column:

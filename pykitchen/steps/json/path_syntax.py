@@ -120,7 +120,7 @@ def _found(path: Path, from_root: bool, length: bool) -> Operand:
 
     def operand(item: Any, root: Any) -> Any:
         found = matches(path, root if from_root else item, root)
-        value = next(iter(found), MISSING) if single else found
+        value: Any = next(iter(found), MISSING) if single else found
         return (len(value) if type(value) in (list, dict) else None) if length else value
 
     return operand

@@ -35,6 +35,9 @@ class Settings(DocumentTags):
 class YamlInput(DocumentInput[Settings]):
     error_code = "YamlInput001"
 
+    def count(self, rows: int) -> None:
+        self.counts.output += rows
+
     def cells(self, source: Source) -> Iterator[Sequence[Sequence[Any]]]:
         if isinstance(source, File) and not self.opened(source):
             return
@@ -44,7 +47,10 @@ class YamlInput(DocumentInput[Settings]):
             _check_size(text, origin)
             for document in yaml.load_all(text, _Loader):
                 items = document if isinstance(document, list) else [] if document is None else [document]
-                yield [[_at(item, f.key, n) for item in items] for n, f in enumerate(self.settings.fields)] or [items]
+                keys = [field.key for field in self.settings.fields]
+                if keys and items is document and not any(isinstance(each, dict) and keys[0] in each for each in items):
+                    keys[0] = ""  # the first field takes whole items
+                yield [[_at(item, key) for item in items] for key in keys] or [items]
         except (yaml.YAMLError, ValueError) as error:
             reason = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
             raise KettleError(f"{origin} is not YAML that can be read: {reason}") from None
@@ -61,9 +67,8 @@ class YamlInput(DocumentInput[Settings]):
 
 def _check_size(text: str, origin: object) -> None:
     """Refuses deep nesting, and aliases that multiply or contain themselves, before anything is built."""
-    opened, sizes, count, written = list[tuple[str | None, int]](), dict[str | None, int](), 0, 0
-    for event in yaml.parse(text, _Loader):
-        written += 1
+    opened, sizes, count = list[tuple[str | None, int]](), dict[str | None, int](), 0
+    for written, event in enumerate(yaml.parse(text, _Loader), 1):
         count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, count))
@@ -77,10 +82,8 @@ def _check_size(text: str, origin: object) -> None:
             raise KettleError(f"{origin} has aliases that stand for more than {MOST_EXPANSION:,} values")
 
 
-def _at(item: Any, key: str, position: int) -> Any:
-    if not isinstance(item, dict):
-        return None if position else item
-    return item.get(key) if key else item
+def _at(item: Any, key: str) -> Any:
+    return item if not key else item.get(key) if isinstance(item, dict) else None
 
 
 def _instant(moment: date) -> datetime:

@@ -20,7 +20,8 @@ _SAFELY: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "
 
 
 def parse(source: Source, external_entities: bool = False, comments: bool = True) -> etree._ElementTree:
-    options = _SAFELY | {"remove_comments": not comments} | ({"resolve_entities": True} if external_entities else {})
+    options: dict[str, Any] = {**_SAFELY, "remove_comments": not comments}
+    options["resolve_entities"] = external_entities or "internal"
     with _explained(source):
         if isinstance(source, str):
             return etree.fromstring(source.encode(), etree.XMLParser(encoding="utf-8", **options)).getroottree()
@@ -38,7 +39,7 @@ def streamed(file: File, name: str | None = None, comments: bool = True) -> Iter
 
 def discard(element: etree._Element) -> None:
     """Free a streamed element, and those of its name that came just before it."""
-    element.clear(keep_tail=True)
+    element.clear(keep_tail=True)  # type: ignore[call-arg]
     before, parent = element.getprevious(), element.getparent()
     if before is not None and parent is not None and before.tag == element.tag:
         parent.remove(before)

@@ -1,5 +1,7 @@
 """Validation against XML Schema 1.0."""
 
+from typing import Any
+
 from lxml import etree
 
 from pykitchen.api import KettleError, locate
@@ -28,7 +30,8 @@ class Schema:
 
 def problem_by_own_grammar(source: Source, tree: etree._ElementTree) -> str | None:
     """Why a document does not fit the schema file that it names, or else its internal DTD."""
-    root, dtd = tree.getroot(), tree.docinfo.internalDTD  # type: ignore[attr-defined]
+    root = tree.getroot()
+    dtd: Any = tree.docinfo.internalDTD
     pairs = root.get(f"{_XSI}schemaLocation", "").split()
     locations = dict(zip(pairs[::2], pairs[1::2], strict=False))
     if location := locations.get(etree.QName(root).namespace or "") or root.get(f"{_XSI}noNamespaceSchemaLocation"):
