@@ -110,7 +110,7 @@ class Hive(LiteralSession):
         return isinstance(error, HiveError) and error.lost
 
     def close(self) -> None:
-        with self.lock, closing(self.wire.transport), suppress(HiveError), _translated():
+        with self.lock, closing(self.wire), suppress(HiveError), _translated():
             self.driver.close()
 
     # Statements

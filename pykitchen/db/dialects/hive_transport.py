@@ -6,6 +6,7 @@ import logging
 import re
 import socket
 import ssl
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -118,6 +119,10 @@ class Wire:
 
     def wait_at_most(self, seconds: float) -> None:
         self.beneath.setTimeout(seconds * 1000)
+
+    def close(self) -> None:
+        with suppress(AttributeError):  # Thrift's HTTP client fails if it is closed twice
+            self.transport.close()
 
     def hang_up(self) -> None:
         handle: socket.socket | None = getattr(self.beneath, "handle", None)
