@@ -158,8 +158,9 @@ class ExcelInput(Step[Settings]):
         for position, reader in enumerate(self.readers):
             if position not in self.doubted and (row := reader.doubtful_date(cells[position])) is not None:
                 self.doubted.add(position)
+                cell = Address(numbers[row], area.column + position)
                 self.log.minimal(
-                    f"Warning: {_place(file, sheet.name, Address(numbers[row], area.column + position), reader.field.name)}: "
+                    f"Warning: {_place(file, sheet.name, cell, reader.field.name)}: "
                     f"the number {cells[position][row]:.15g} is read as milliseconds since 1970, whatever the mask. "
                     "Format the cell as a date, or read it as a String with the mask # and convert that."
                 )

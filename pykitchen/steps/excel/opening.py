@@ -60,6 +60,12 @@ def checked(content: bytes, file: File) -> bytes:
     return content
 
 
+def is_encrypted(content: bytes) -> bool:
+    import msoffcrypto
+
+    return content.startswith(COMPOUND_MARK) and bool(msoffcrypto.OfficeFile(io.BytesIO(content)).is_encrypted())
+
+
 def decrypted(content: bytes, file: File, password: str) -> bytes:
     import msoffcrypto
 

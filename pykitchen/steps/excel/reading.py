@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from pykitchen.api import File, KettleError
 from pykitchen.steps.excel.book import XLS, XLSX
-from pykitchen.steps.excel.opening import ZIP_MARK, book_class, content_of, decrypted, explaining
+from pykitchen.steps.excel.opening import ZIP_MARK, book_class, content_of, decrypted, explaining, is_encrypted
 
 Row = Sequence[Any]
 
@@ -42,7 +42,9 @@ class Workbook:
         with explaining(file):
             try:
                 self.book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
-            except PasswordError:
+            except CalamineError:
+                if not is_encrypted(self.content):
+                    raise
                 self.content = decrypted(self.content, file, password)
                 self.book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
         self.names = [sheet.name for sheet in self.book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]

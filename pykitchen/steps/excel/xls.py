@@ -19,6 +19,8 @@ from pykitchen.steps.excel.xls_sheet import PLAIN_STYLE, XlsSheet, select
 
 _EXCEL_97 = 0x600
 _FIRST_OWN_FORMAT = 164
+_NAMED_STYLE = 4
+"""The flag of a style that is no cell's, but the parent of others. Below it are those for protection."""
 _BLUE = 12
 _NUM_ERROR = 0x24
 _LONGEST_LINK = 2079
@@ -101,7 +103,8 @@ class XlsBook(Book):
         return None if found is None else word(found, 8)
 
     def styled(self, base: int | None, number_format: str = "") -> int:
-        base = PLAIN_STYLE if base is None else base
+        if base is None:
+            base = self._derived(PLAIN_STYLE, 6, 0)
         if not number_format:
             return base
         known = {text_at(each, 8, word(each, 6)): word(each, 4) for each in self._all(Id.FORMAT)}
@@ -212,6 +215,8 @@ class XlsBook(Book):
     def _derived(self, base: int, offset: int, value: int) -> int:
         """A style with another font or format, marked as differing from its parent in all respects."""
         style = patched(self._all(Id.STYLE)[base], offset, value)
+        if word(style, 8) & _NAMED_STYLE:
+            style = patched(style, 8, word(style, 8) & (_NAMED_STYLE - 1))
         return self._listed(style[:13] + b"\xfc" + style[14:])
 
 

@@ -18,7 +18,7 @@ dataValidations hyperlinks printOptions pageMargins pageSetup headerFooter rowBr
 cellWatches ignoredErrors smartTags drawing legacyDrawing"""
 _CELL = r"\$?[A-Z]{1,3}\$?\d+"
 _REFERENCE = re.compile(
-    rf""""[^"]*"|(?<![\w.\]])(?:(?P<sheet>'(?:[^']|'')+'|[\w.]+)!)?"""
+    rf""""[^"]*"|(?<![\w.\]!:$])(?:(?P<sheet>'(?:[^']|'')+'|[\w.]+)!)?"""
     rf"""(?P<cells>{_CELL}(?::{_CELL})?|\$?\d+:\$?\d+)(?![\w(])|'[^']*'!\S+?\b|\[[^\]]*\]"""
 )
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
