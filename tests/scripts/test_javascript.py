@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pykitchen.errors import Unsupported
-from pykitchen.scripting.javascript import availability, v8
+from pykitchen.scripting.javascript import availability, scope, v8
 from tests.support.kettle import entry, error, grid, job, rows, run, step, transformation, tuples
 from tests.support.scripts import FAILS, cases, javascript
 from tools import script_classes
@@ -153,9 +153,30 @@ def test_the_entry_gives_the_last_value(script, holds):
     assert run(job(entry("EVAL", script=script))).ok == holds
 
 
-def test_runs_share_nothing():
-    first = entry("EVAL", "first", script="left = String.prototype.left = 1")
-    assert run(job(first, entry("EVAL", script="typeof left + typeof ''.left == 'undefinedundefined'"))).ok
+@pytest.mark.parametrize(
+    "change",
+    [
+        "var left = String.prototype.left = 1; function Date() {} Array.prototype.reverse = Math = XML.prettyIndent = 1",
+        "Object.defineProperty(this, 'left', {value: 1})",
+    ],
+)
+def test_runs_share_nothing(change):
+    seen = (
+        "[typeof left, typeof ''.left, new Date(0).getTime(), [Math.abs(-1)].reverse(), XML.prettyIndent, _entry_.name]"
+    )
+    second = entry("EVAL", "second", script=f"{seen} == 'undefined,undefined,0,1,2,second'")
+    assert run(job(entry("EVAL", script=f"_entry_.getName(); {change}"), second)).ok
+
+
+def test_a_loop_loads_the_runtime_once(monkeypatch):
+    loads, runtime = [], scope.runtime()
+    monkeypatch.setattr(scope, "runtime", lambda: loads.append(1) or runtime)
+    child = transformation(NUMBERS, javascript("var n = (n || 0) + 1; setVariable('N', n, 'p')"), path="child.ktr")
+    script = "var i = +parent_job.getVariable('I', '0') + 1; parent_job.setVariable('I', i); i < 5"
+    entries = entry("EVAL", script=script), entry("TRANS", filename=str(child))
+    last = entry("EVAL", "last", script="parent_job.getVariable('N') == 20")
+    assert run(job(*entries, last, hops=["Start > EVAL > TRANS > EVAL !> last"])).ok
+    assert len(loads) == 1
 
 
 @pytest.mark.parametrize(

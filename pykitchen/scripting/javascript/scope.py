@@ -1,9 +1,15 @@
-"""A fresh global scope with the runtime loaded, for one run of a step or entry."""
+"""A global scope with the runtime loaded, for one run of a step or entry.
 
+Loading takes far longer than a small script, so a scope that can be put back as it was is kept for the next run.
+"""
+
+import atexit
 import functools
 import json
 import os
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +20,19 @@ from pykitchen.scripting.javascript.kettle_services import KettleServices
 from pykitchen.scripting.javascript.v8 import Isolate
 from pykitchen.scripting.javascript.value_services import ValueServices
 from pykitchen.scripting.surroundings import Component, Execution
+from pykitchen.stop import Stop
 from pykitchen.values import text
+
+MOST_IDLE = 4
+LARGEST_IDLE_HEAP = 24 << 20
+
+_idle: list[tuple[object, Isolate]] = []
+"""Each with the system's properties, from which it has its zone and locale."""
+_taking = threading.Lock()
 
 _TOPICS = (
     "host java regex strings numbers time masks formats calendar collections streams files codecs web system xml rhino "
-    "rows compatibility kettle entry functions step"
+    "rows compatibility kettle entry functions step reset"
 )
 _EXCEPTIONS = {
     FileNotFoundError: "FileNotFoundException",
@@ -37,20 +51,50 @@ def runtime() -> str:
 
 
 def open_scope(component: Component, execution: Execution, **extra: Callable[..., Any]) -> Isolate:
-    """It is closed with the component's resources. Its scripts can call the services, and `extra` ones."""
+    """It is given up with the component's resources. Its scripts can call the services, and `extra` ones."""
     providers = ValueServices(), FileServices(component), KettleServices(component, execution)
     services = {name: getattr(each, name) for each in providers for name in vars(type(each)) if name[0] != "_"}
-    isolate = Isolate(functools.partial(_serve, services), component.stop)
+    isolate = component.resources.enter_context(_borrowed(functools.partial(_serve, services), component.stop))
     services.update(extra, hand_over=isolate.hand_over)
-    component.resources.callback(isolate.close)
-    settings = {
-        "windows": os.name == "nt",
-        "blanks": text.BLANKS,
-        "level": component.log.level,
-        "wallClockDiffs": system.setting("KETTLE_DATEDIFF_DST_AWARE", "N") == "N",
-    }
-    isolate.value(f"$v8.settings = {json.dumps(settings)}; {runtime()}")
+    isolate.value(f"$v8.settings.level = {component.log.level:d}; ''")
     return isolate
+
+
+@contextmanager
+def _borrowed(serve: Callable[[str], str], stop: Stop) -> Iterator[Isolate]:
+    properties = system.properties()
+    with _taking:
+        made_under, isolate = _idle.pop() if _idle else (None, None)
+    if isolate and made_under is not properties:
+        isolate.close()
+        isolate = None
+    is_new, is_kept = isolate is None, False
+    isolate = isolate or Isolate(serve, stop)
+    try:
+        isolate.work_for(serve, stop)
+        if is_new:
+            isolate.value(f"$v8.settings = {json.dumps(_settings())}; {runtime()}")
+        yield isolate
+        with suppress(KettleError, Stopped):
+            is_sound = not isolate.is_running and len(_idle) < MOST_IDLE and isolate.heap_size() < LARGEST_IDLE_HEAP
+            is_kept = is_sound and isolate.value("$k.reset()") == b"clean"
+    finally:
+        if is_kept:
+            isolate.work_for(str, Stop())
+            _idle.append((properties, isolate))
+        else:
+            isolate.close()
+
+
+@atexit.register
+def _close_idle() -> None:
+    while _idle:
+        _idle.pop()[1].close()
+
+
+def _settings() -> dict[str, object]:
+    wall_clock = system.setting("KETTLE_DATEDIFF_DST_AWARE", "N") == "N"
+    return {"windows": os.name == "nt", "blanks": text.BLANKS, "wallClockDiffs": wall_clock}
 
 
 def _serve(services: Mapping[str, Callable[..., Any]], request: str) -> str:

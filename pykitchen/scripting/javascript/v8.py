@@ -7,6 +7,7 @@ Scripts run on the isolate's own thread, and so does `serve`. Texts pass through
 import contextvars
 import ctypes
 import functools
+import json
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterator
@@ -36,9 +37,9 @@ def _library() -> Any:
 class Isolate:
     def __init__(self, serve: Callable[[str], str], stop: Stop) -> None:
         self._v8 = _library()
-        self._serve = serve
-        self._in_context = contextvars.copy_context().run
-        self._stop = stop
+        self.work_for(serve, stop)
+        self.is_running = False
+        """Also if its code was stopped or broke."""
         self._events: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._taken = threading.Semaphore(0)
         self._closed = False
@@ -55,25 +56,34 @@ class Isolate:
         view = memoryview((ctypes.c_char * mailbox.len).from_address(mailbox.value.value_ptr)).cast("B")
         self._header, self._letters = view[:8].cast("i"), view[8:]
 
+    def work_for(self, serve: Callable[[str], str], stop: Stop) -> None:
+        self._serve, self._stop = serve, stop
+        self._in_context = contextvars.copy_context().run
+
+    def heap_size(self) -> int:
+        return int(json.loads(self._taken_from(self._v8.mr_heap_stats(self._context))[1])["total_physical_size"])
+
     def start(self, code: str, given: bytes = b"") -> None:
         """Let the code run. It finds the text `given` in `$v8.input`."""
         self._set("input", self._string(given))
+        self.is_running = True
         self._evaluate(code)
 
     def handed_over(self) -> Generator[bytes, None, bytes]:
         """Yields what the running code hands over, and returns its value."""
         with self._stop.calling(lambda: self._events.put(None)):
-            while isinstance(event := self._events.get(), bytes):
-                yield event
-                self._taken.release()
+            while isinstance(event := self._events.get(), bytes | None):
+                self._stop.check()
+                if event is not None:  # or it was the stop of an earlier user
+                    yield event
+                    self._taken.release()
         self._stop.check()
-        value = event.contents
-        kind, content = value.type, ctypes.string_at(value.value.value_ptr, value.len) if value.len else b""
-        self._v8.mr_free_value(self._context, event)
+        kind, content = self._taken_from(event)
         if kind == _OUT_OF_MEMORY:
             raise KettleError(f"The script holds more than {MAX_HEAP >> 20} MB. Does it collect values without end?")
         if kind >= _FIRST_FAILURE:
             raise KettleError(f"The script broke the JavaScript engine: {content.decode().splitlines()[0]}")
+        self.is_running = False
         return content
 
     def outputs(self) -> Iterator[bytes]:
@@ -97,6 +107,12 @@ class Isolate:
         self._v8.mr_cancel_task(self._context, self._task)
         self._taken.release()
         self._v8.mr_free_context(self._context)
+
+    def _taken_from(self, handle: Any) -> tuple[int, bytes]:
+        value = handle.contents
+        found = value.type, ctypes.string_at(value.value.value_ptr, value.len) if value.len else b""
+        self._v8.mr_free_value(self._context, handle)
+        return found
 
     def _string(self, content: bytes) -> Any:
         return self._v8.mr_alloc_string_val(self._context, content, len(content), _STRING)

@@ -63,7 +63,7 @@ for (const name of COUNTERS) {
 }
 define("pykitchen.Result", Result);
 
-const resultRows = cached(() => {
+const resultRows = cachedInRun(() => {
   const table = host("result_rows"),
     meta = new RowMeta(table.fields);
   return javaRows(table).map((cells, number) => new RowMetaAndData(meta, cells, number));

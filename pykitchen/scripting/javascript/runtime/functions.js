@@ -276,5 +276,5 @@ Object.assign(functions, {
   LoadScriptFromTab: (...names) =>
     names.forEach((name) => name in step.plan.tabs && orElse(runScript)(loadedTab(`${name}`))),
 });
-const loadedFile = cached((name) => host("script", name, host("read_text", name, "")));
-const loadedTab = cached((name) => host("script", name, step.plan.tabs[name]));
+const loadedFile = cachedInRun((name) => host("script", name, host("read_text", name, "")));
+const loadedTab = cachedInRun((name) => host("script", name, step.plan.tabs[name]));

@@ -3,7 +3,18 @@
 // A field or variable of the user's may hide any global, so the runtime keeps its own references.
 const global = globalThis;
 const { Array, BigInt, Boolean, Date: NativeDate, Error, Int8Array, JSON, Map, Math, Number, Object } = global;
-const { Proxy, RegExp, Set, String, Symbol, Uint8Array, eval: evaluate, isFinite, parseInt: nativeParseInt } = global;
+const {
+  Proxy,
+  Reflect,
+  RegExp,
+  Set,
+  String,
+  Symbol,
+  Uint8Array,
+  eval: evaluate,
+  isFinite,
+  parseInt: nativeParseInt,
+} = global;
 
 const { notify, mailbox, settings } = $v8;
 const header = new Int32Array(mailbox, 0, 2); // the length of a piece, and whether another follows
@@ -47,8 +58,7 @@ function host(service, ...values) {
 }
 
 /** `make`, remembered for each key. */
-function cached(make) {
-  const known = new Map();
+function cached(make, known = new Map()) {
   return (key) => {
     let value = known.get(key);
     if (value === undefined) {
@@ -57,6 +67,13 @@ function cached(make) {
     }
     return value;
   };
+}
+
+/** As `cached`, but forgotten when the step or entry ends. */
+const knownInRun = [];
+function cachedInRun(make) {
+  knownInRun.push(new Map());
+  return cached(make, knownInRun.at(-1));
 }
 
 /** `make`, remembered for each list of texts. The last list is found without building a key. */

@@ -134,5 +134,5 @@ define("pykitchen.Job", Job);
 define("pykitchen.Trans", Trans);
 define("pykitchen.DatabaseMeta", DatabaseMeta);
 
-const lineage = cached(() => host("lineage"));
-const partAt = cached((depth) => new (lineage(0)[depth].kind === "job" ? Job : Trans)(depth));
+const lineage = cachedInRun(() => host("lineage"));
+const partAt = cachedInRun((depth) => new (lineage(0)[depth].kind === "job" ? Job : Trans)(depth));
