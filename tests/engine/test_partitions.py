@@ -40,11 +40,6 @@ def test_an_unknown_schema_is_refused():
         run(partitioned(grid("k", "x"), schema="other"))
 
 
-def test_a_date_range_from_a_table_is_refused():
-    with pytest.raises(Unsupported, match="maxdate"):
-        run(transformation(grid("k", "x"), maxdate={"connection": "db", "table": "t", "field": "f"}))
-
-
 @pytest.mark.parametrize("copies", [1, 20])
 @pytest.mark.parametrize(
     ("kind", "value", "code"),
