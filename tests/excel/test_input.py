@@ -1,3 +1,4 @@
+import struct
 import zipfile
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -125,3 +126,15 @@ def test_an_archive_may_not_expand_without_limit(monkeypatch):
     with zipfile.ZipFile(book("in.xlsx", [["a"]]), "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", bytes(20 << 20))
     assert "PYKITCHEN_MAX_EXPANSION" in error(reader("in.xlsx", "v"))
+
+
+def test_a_container_whose_directory_is_out_of_order_is_read():
+    """JXL, and so Kettle's Excel output, writes such files."""
+    whole = bytearray(Path(book("in.xls", [["a"]])).read_bytes())
+    entry = whole.index("Workbook".encode("utf-16-le"))
+    whole[entry + 128 : entry + 256] = whole[entry : entry + 128]
+    whole[entry + 128 : entry + 130] = b"Z\0"
+    whole[entry + 244 : entry + 252] = struct.pack("<iI", -2, 0)  # an empty stream
+    whole[entry + 68 : entry + 72] = struct.pack("<I", 2)  # on the side of the smaller names
+    Path("in.xls").write_bytes(whole)
+    assert rows(reader("in.xls", "v")) == [("a",)]

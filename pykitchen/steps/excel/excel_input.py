@@ -134,7 +134,7 @@ class ExcelInput(Step[Settings]):
             self.stop.check()
             numbers: Sequence[int] = range(start, start + len(rows))
             start += len(rows)
-            empty = list(map(is_empty, rows))
+            empty = [] if all(map(any, rows)) else list(map(is_empty, rows))
             ends = any(empty) and (s.stop_on_empty or s.skip_empty is None)
             if any(empty):
                 seen = empty[: empty.index(True) + 1] if ends else empty

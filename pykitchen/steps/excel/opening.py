@@ -1,12 +1,14 @@
 """Opens workbooks, and explains those that cannot be opened."""
 
 import io
+import itertools
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pykitchen.api import File, KettleError
 from pykitchen.errors import Stopped
+from pykitchen.steps.excel import biff
 from pykitchen.steps.excel.book import XLS, Book, Format
 from pykitchen.steps.files.compression import Compression, _Budget
 
@@ -60,22 +62,41 @@ def checked(content: bytes, file: File) -> bytes:
     return content
 
 
-def is_encrypted(content: bytes) -> bool:
-    import msoffcrypto
+def readable(file: File, password: str) -> bytes:
+    """The content, decrypted. An xls file gets a new container: Calamine refuses those that Kettle writes."""
+    content = content_of(file)
+    with explaining(file):
+        if content.startswith(COMPOUND_MARK) and _is_encrypted(content):
+            content = _decrypted(content, file, password)
+        if content.startswith(ZIP_MARK):
+            return content
+        from xlwt.CompoundDoc import XlsDoc
 
-    return content.startswith(COMPOUND_MARK) and bool(msoffcrypto.OfficeFile(io.BytesIO(content)).is_encrypted())
+        XlsDoc().save(repacked := io.BytesIO(), _stream(content, "Workbook") or _stream(content, "Book"))
+        return repacked.getvalue()
 
 
-def decrypted(content: bytes, file: File, password: str) -> bytes:
+def _stream(content: bytes, name: str) -> bytes:
+    import olefile
+
+    with olefile.OleFileIO(io.BytesIO(content)) as compound:
+        return bytes(compound.openstream(name).read()) if compound.exists(name) else b""
+
+
+def _is_encrypted(content: bytes) -> bool:
+    first = itertools.islice(biff.split(_stream(content, "Workbook")), 3)
+    return bool(biff.positions(list(first), biff.Id.FILE_PASSWORD) or _stream(content, "EncryptionInfo"))
+
+
+def _decrypted(content: bytes, file: File, password: str) -> bytes:
     import msoffcrypto
 
     plain = io.BytesIO()
-    with explaining(file):
-        try:
-            office = msoffcrypto.OfficeFile(io.BytesIO(content))
-            office.load_key(password=password or _BUILT_IN_PASSWORD)
-            office.decrypt(plain)
-        except (msoffcrypto.exceptions.DecryptionError, msoffcrypto.exceptions.FileFormatError):
-            problem = "the step's password does not open it" if password else "the step has none"
-            raise KettleError(f"{file} is protected by a password, and {problem}") from None
+    try:
+        office = msoffcrypto.OfficeFile(io.BytesIO(content))
+        office.load_key(password=password or _BUILT_IN_PASSWORD)
+        office.decrypt(plain)
+    except msoffcrypto.exceptions.DecryptionError:
+        problem = "the step's password does not open it" if password else "the step has none"
+        raise KettleError(f"{file} is protected by a password, and {problem}") from None
     return checked(plain.getvalue(), file)

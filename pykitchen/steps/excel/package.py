@@ -59,6 +59,7 @@ class Package:
 
     def __init__(self, content: bytes | None) -> None:
         self.archive = zipfile.ZipFile(io.BytesIO(content)) if content else zipfile.ZipFile(io.BytesIO(), "w")
+        self._spellings = {_folded(name): name for name in self.archive.namelist()}
         self.changed: dict[str, Element | bytes | IO[bytes]] = {}
         if not content:
             types = self.changed[_TYPES] = parsed(f'<Types xmlns="{_PACKAGE}/content-types"/>')
@@ -113,7 +114,7 @@ class Package:
             if relation.get("TargetMode") != "External" and (not kind or _kind(relation) == kind):
                 path = posixpath.join("/", posixpath.dirname(owner), relation.get("Target", ""))
                 part = posixpath.normpath(path).lstrip("/")
-                yield relation, part if part in self else unquote(part)
+                yield relation, part if part in self else self._spellings.get(_folded(part), part)
 
     def copy_relations(self, source: str, target: str) -> None:
         """Give a part copies of all that another refers to, except tables, whose names must be unique."""
@@ -132,7 +133,8 @@ class Package:
         for owner in parts:
             parts += dict.fromkeys(part for _, part in self.related(owner) if part not in parts and part in self)
         parts += [part for part in map(_relations_of, parts) if part in self and len(self.xml(part))]
-        remove(each for each in self.xml(_TYPES) if each.get("PartName", "/")[1:] not in parts)
+        kept = set(map(_folded, parts))
+        remove(each for each in self.xml(_TYPES) if _folded(each.get("PartName", "/")[1:]) not in kept)
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=_FASTEST) as archive:
             for part in [_TYPES, *parts[1:]]:
                 with self.open(part) as source:
@@ -144,7 +146,11 @@ class Package:
     def _add(self, name: str, content_type: str | None, content: bytes) -> str:
         stem, suffix = posixpath.splitext(name)
         numbered = (f"{stem.rstrip('0123456789')}{number}{suffix}" for number in itertools.count(1))
-        part = next(each for each in itertools.chain([name], numbered) if each not in self)
+        part = next(
+            each
+            for each in itertools.chain([name], numbered)
+            if each not in self and _folded(each) not in self._spellings
+        )
         self.changed[part] = content
         if content_type:
             add(self.xml(_TYPES), "Override", PartName=f"/{part}", ContentType=content_type)
@@ -158,6 +164,11 @@ class Package:
             return f"own{int(last[3:]) + 1}"
         taken = [int(each.get("Id", "")[3:]) for each in relations if each.get("Id", "").startswith("own")]
         return f"own{max(taken, default=0) + 1}"
+
+
+def _folded(part: str) -> str:
+    """Names of parts ignore case, and some programs spell one in two ways."""
+    return unquote(part).lower()
 
 
 def _relations_of(owner: str) -> str:

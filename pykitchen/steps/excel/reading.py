@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from pykitchen.api import File, KettleError
 from pykitchen.steps.excel.book import XLS, XLSX
-from pykitchen.steps.excel.opening import ZIP_MARK, book_class, content_of, decrypted, explaining, is_encrypted
+from pykitchen.steps.excel.opening import ZIP_MARK, book_class, explaining, readable
 
 Row = Sequence[Any]
 
@@ -38,15 +38,9 @@ class Sheet(NamedTuple):
 
 class Workbook:
     def __init__(self, file: File, password: str) -> None:
-        self.file, self.content = file, content_of(file)
+        self.file, self.content = file, readable(file, password)
         with explaining(file):
-            try:
-                self.book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
-            except CalamineError:
-                if not is_encrypted(self.content):
-                    raise
-                self.content = decrypted(self.content, file, password)
-                self.book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
+            self.book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
         self.names = [sheet.name for sheet in self.book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
 
     def sheet(self, name: str, to_the_end: bool) -> Sheet:

@@ -21,6 +21,7 @@ functionGroups externalReferences definedNames calcPr"""
 _STYLE_ORDER = "numFmts fonts fills borders cellStyleXfs cellXfs"
 _FONT_ORDER = "b i strike condense extend outline shadow u vertAlign sz color"
 _FIRST_OWN_FORMAT = 164
+_MOST_LINKS = 65_530
 _WORKBOOK = (
     f'<workbook xmlns="{MAIN}" xmlns:r="{RELATIONS}"><workbookPr/><bookViews><workbookView/></bookViews></workbook>'
 )
@@ -49,6 +50,7 @@ class XlsxBook(Book):
         self.from_1904 = child(self.root, "workbookPr", _ORDER).get("date1904") in ("1", "true")
         self.opened: dict[int, XlsxSheet] = {}
         self.comments: Comments | None = None
+        self.links = 0
         self.resources = ExitStack()
 
     @property
@@ -161,6 +163,9 @@ class XlsxBook(Book):
         self.sheet.write(top, rows, self.keep_styles)
 
     def link(self, cell: Address, target: str) -> None:
+        self.links += 1
+        if self.links > _MOST_LINKS:
+            raise KettleError(f'Excel opens no sheet with more than {_MOST_LINKS:,} links. Set "Split every ... rows".')
         link = add(self.sheet.section("hyperlinks"), "hyperlink", ref=cell)
         if target.startswith("'"):
             link.set("location", spelled(target))
