@@ -18,6 +18,8 @@ TUNING = frozenset(
     """.split()  # noqa: SIM905
 )
 """They steer a JDBC driver's buffers, retries and wire encoding. Users carry them from one database to another."""
+BATCH_ID_SEQUENCE = "SEQUENCE_FOR_BATCH_ID"
+"""An option that log tables read, not drivers."""
 
 
 def override_setting(connection: Connection) -> str:
@@ -35,7 +37,7 @@ def unsupported(connection: Connection, what: str) -> Unsupported:
 
 def refuse_others(connection: Connection, known: Collection[str]) -> None:
     for option in connection.options:
-        if option.lower() not in TUNING and option.lower() not in map(str.lower, known):
+        if option.lower() not in TUNING and option.lower() not in map(str.lower, (*known, BATCH_ID_SEQUENCE)):
             raise unsupported(connection, f"The option [{option}]")
 
 

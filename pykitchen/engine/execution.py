@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
 from time import time_ns
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 100
 """Of jobs and transformations inside one another."""
+EARLIEST = -2_208_992_400_000
+"""Where a date range starts if nothing has been loaded yet: 1900-01-01 in Central European Time."""
 
 D = TypeVar("D", bound=Definition, covariant=True)
 
@@ -37,6 +40,27 @@ _OUTSIDE_ANY_FILE = {
     "Internal.Slave.Transformation.Number": "0",
     "Internal.Cluster.Size": "1",
 }
+
+_LOG_DEFAULTS = [
+    f"KETTLE_{table}_LOG_DB"
+    for table in ("TRANS", "JOB", "STEP", "JOBENTRY", "CHANNEL", "TRANS_PERFORMANCE", "METRICS")
+]
+
+
+def now() -> int:
+    return time_ns() // 1_000_000
+
+
+def may_have_log_tables(definition: Definition, variables: Variables) -> bool:
+    """A quick look, which spares other files the import of `log_tables`."""
+    return _names_log_connection(definition) or any(map(variables.get, _LOG_DEFAULTS))
+
+
+@lru_cache(256)
+def _names_log_connection(definition: Definition) -> bool:
+    header = definition.header
+    tables = [node for node in (*header.children, *header.first("log").children) if node.tag.endswith("-log-table")]
+    return any((header.get("log/connection"), header.get("logconnection"), *(n.get("connection") for n in tables)))
 
 
 class Watcher:
@@ -67,6 +91,10 @@ class Run:
     counts: dict[tuple[str, str], Counts] = field(default_factory=dict)
     """By transformation and step, summed over copies and calls."""
     watchers: list[Watcher] = field(default_factory=list)
+    keeps_log_tables: bool = True
+    gathers_metrics: bool = False
+    resumes: bool = False
+    """It carries on with a job that has failed."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +122,15 @@ class Scope(Enum):
     CURRENT = "CURRENT_JOB"
 
 
+@dataclass
+class Increment:
+    """A run's batch id, and the range of dates that it is to load. A log table sets them."""
+
+    batch_id: int
+    start: int | None
+    end: int
+
+
 class Execution(Generic[D]):
     def __init__(self, definition: D, call: Call) -> None:
         self.definition = definition
@@ -102,27 +139,48 @@ class Execution(Generic[D]):
         self.log = call.log.about(definition.name)
         self.variables = definition.variables(call.variables, call.parameters)
         self.stop = Stop()
-        self.started = time_ns() // 1_000_000
+        self.started = now()
+        self.increment = Increment(-1 if definition.kind == "job" else 0, EARLIEST, self.started)
         if len(list(self.lineage())) > MAX_DEPTH:
             raise KettleError(f"{definition.file} is called more than {MAX_DEPTH} levels deep. Does it call itself?")
+        self.recorder = self._recorder()
+        """Keeps its log tables."""
+
+    @property
+    def watchers(self) -> list[Watcher]:
+        return [self.recorder, *self.run.watchers] if self.recorder else self.run.watchers
 
     def execute(self) -> Result:
         """Run to the end. Failures are logged and counted in the result, not raised."""
         with self.call.stop.calling(self.stop.set):
             try:
-                for watcher in self.run.watchers:
+                for watcher in reversed(self.watchers):
                     watcher.began(self)
                 result = self._execute()
             except KettleError as error:
                 self.log.error(str(error))
                 result = self.call.previous.failed()
-        for watcher in self.run.watchers:
-            try:
-                watcher.ended(self, result)
-            except KettleError as error:
-                self.log.error(str(error))
-                result = result.failed(result.errors + 1)
+        for watcher in self.watchers:
+            result = self.reported(watcher, result)
         return result
+
+    def reported(self, watcher: Watcher, result: Result) -> Result:
+        """The result, once the watcher has been told of it."""
+        try:
+            watcher.ended(self, result)
+        except KettleError as error:
+            self.log.error(str(error))
+            return result.failed(result.errors + 1)
+        return result
+
+    def _recorder(self) -> Watcher | None:
+        below_one = self.call.parent and self.call.parent.recorder
+        if not self.run.keeps_log_tables or not (below_one or may_have_log_tables(self.definition, self.variables)):
+            return None
+        from pykitchen.engine.log_tables.job import JobRecorder
+        from pykitchen.engine.log_tables.transformation import TransformationRecorder
+
+        return JobRecorder(self) if self.definition.kind == "job" else TransformationRecorder(self)
 
     def _execute(self) -> Result:
         raise NotImplementedError

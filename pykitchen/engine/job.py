@@ -131,7 +131,7 @@ class JobRun(Execution[Job]):
             self._branches.release()
 
     def _visit(self, visit: Visit) -> Result:
-        part, watchers = visit.entry, self.run.watchers
+        part, watchers = visit.entry, self.watchers
         self.trail.started(part.name, visit.reason)
         result = next(filter(None, (watcher.recalled(self, part, visit.previous) for watcher in watchers)), None)
         if result is None:

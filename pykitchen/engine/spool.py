@@ -54,6 +54,11 @@ class Spool:
         """The batches, which stay in the spool."""
         return map(self._load, list(self._items))
 
+    @property
+    def rows_held(self) -> int:
+        """Those in memory."""
+        return sum(len(item[0]) for item in self._items if not isinstance(item, _Spilled))
+
     def append(self, batch: Batch) -> None:
         if self.held < self.budget or not batch.fields:
             size = batch.bytes + 64 * len(batch.fields) + len(batch)

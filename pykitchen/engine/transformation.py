@@ -61,6 +61,15 @@ class TransformationRun(Execution[Transformation]):
             raise KettleError(f"The step [{step}] has no copy {number}" if copies else f"No step [{step}] is running")
         return copies[number]
 
+    def counted(self) -> Counts:
+        """The result's counters so far."""
+        return Counts(
+            **{
+                counter: sum(getattr(copy.counts, counter) for copy in self.copies_of(step))
+                for counter, step in self.definition.counted_steps.items()
+            }
+        )
+
     def end_sources(self) -> None:
         """A safe stop: the steps without input end as if they had no more rows, and the rest finish their work."""
         self.stopped_safely = True
@@ -148,12 +157,7 @@ class TransformationRun(Execution[Transformation]):
                 key = self.definition.name, copy.part.name
                 self.run.counts[key] = self.run.counts.get(key, Counts()) + copy.counts
         errors += sum(copy.counts.errors for copy in self.copies) or self.call.stop.is_set
-        counts = Counts(
-            **{
-                counter: sum(getattr(copy.counts, counter) for copy in self.copies_of(step))
-                for counter, step in self.definition.counted_steps.items()
-            }
-        )
+        counts = self.counted()
         result = self.call.previous.but(ok=not errors, errors=errors, counts=counts, files_retrieved=0, deleted=0)
         if self.result_rows is not None:
             result = result.but(

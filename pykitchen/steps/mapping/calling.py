@@ -54,6 +54,8 @@ class Embedded:
 
     def __enter__(self) -> "Embedded":
         """Start it. Leaving the block stops what is still running."""
+        if self.run.recorder:
+            self.run.recorder.began(self.run)
         with self.step.stop.calling(self.run.stop.set):
             started = self.run.start()
         if not started:
@@ -93,5 +95,8 @@ class Embedded:
             raise KettleError(f"{self.run.definition.file} has failed")
 
     def _end(self) -> Result:
-        self._result = self._result or self.run.finish()
+        if self._result is None:
+            self._result = self.run.finish()
+            if self.run.recorder:
+                self._result = self.run.reported(self.run.recorder, self._result)
         return self._result

@@ -5,6 +5,7 @@ import re
 import socket
 import time
 from collections.abc import Callable
+from itertools import islice, takewhile
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import pykitchen
 from pykitchen import system
 from pykitchen.api import Batch, Column, Field, Operator, Result, Tags, Type, Unsupported, tag
+from pykitchen.engine.execution import Execution
 from pykitchen.steps.variables.periods import PERIOD, period_edge
 from pykitchen.values.date_mask import date_mask
 
@@ -58,9 +60,37 @@ def _modified(step: "GetSystemInfo") -> int | None:
     return date_mask("yyyy/MM/dd HH:mm:ss.SSS").parse(text) // 1_000_000 if text else None
 
 
+def _job_range(edge: str) -> Fact:
+    """That of the outermost job. As in Kettle, it does not reach past an executor or a mapping."""
+
+    def read(step: "GetSystemInfo") -> Any:
+        jobs = list(takewhile(lambda run: run.definition.kind == "job", islice(step.transformation.lineage(), 1, None)))
+        return getattr(jobs[-1].increment, edge) if jobs else None
+
+    return Type.DATE, read
+
+
+def _passing_job(run: Execution[Any]) -> Execution[Any] | None:
+    """The caller, if it is a job that passes its batch id."""
+    caller = run.call.parent
+    return caller if caller and caller.definition.root.flag("pass_batchid") else None
+
+
+def _job_batch_id(step: "GetSystemInfo") -> int:
+    """A job that has been passed an id passes that on instead of its own."""
+    job = _passing_job(step.transformation)
+    return (_passing_job(job) or job).increment.batch_id if job else 0
+
+
 _FACTS: dict[str, Fact] = {
     "system date (variable)": (Type.DATE, lambda _: time.time_ns() // 1_000_000),
     "system date (fixed)": (Type.DATE, lambda step: step.transformation.started),
+    "start date range": (Type.DATE, lambda step: step.transformation.increment.start),
+    "end date range": (Type.DATE, lambda step: step.transformation.increment.end),
+    "job start date range": _job_range("start"),
+    "job end date range": _job_range("end"),
+    "batch id": (Type.INTEGER, lambda step: step.transformation.increment.batch_id),
+    "job batch id": (Type.INTEGER, _job_batch_id),
     "copy of step": (Type.INTEGER, lambda step: step.copy.number),
     "transformation name": (Type.STRING, lambda step: step.transformation.definition.name),
     "transformation file name": (Type.STRING, lambda step: step.transformation.definition.file.url),
@@ -118,6 +148,8 @@ class GetSystemInfo(Operator[Settings]):
     starts_alone = True
 
     def process(self, batch: Batch) -> Batch:
+        if not self.copy.has_input:
+            self.counts.read = 1
         return batch.add(*(self._column(wanted).repeated(len(batch)) for wanted in self.settings.fields))
 
     def _column(self, wanted: Wanted) -> Column:

@@ -1,0 +1,214 @@
+"""Keeps the log tables of one job or transformation: what the two have in common."""
+
+import getpass
+import socket
+import threading
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, ClassVar
+
+from pykitchen import system
+from pykitchen.db.locks import taking_turns
+from pykitchen.engine.execution import Execution, Watcher, now
+from pykitchen.engine.log_tables.store import Record, Store, connected
+from pykitchen.engine.log_tables.tables import Kind, LogTable, log_tables, number
+from pykitchen.engine.result import Result
+from pykitchen.errors import KettleError, Stopped
+from pykitchen.stop import Stop
+
+MOST_CHANNELS = 10_000
+"""Of a long loop, only the latest reach the channel table."""
+
+
+class Recorder(Watcher):
+    """One for each run that has log tables, and for each below one, whose channels those may list."""
+
+    kind: ClassVar[Kind]
+    """The table with one row for each run."""
+
+    def __init__(self, execution: Execution[Any]) -> None:
+        self.execution = execution
+        self.tables = log_tables(execution.definition, execution.variables)
+        self.channel = uuid.uuid4()
+        self.replay_date = self.dependency_date = execution.started
+        above = execution.call.parent and execution.call.parent.recorder
+        self._above = above if isinstance(above, Recorder) else None
+        self._channels = deque[Record](maxlen=MOST_CHANNELS)
+        self._listeners: list[Recorder] = self._above._listeners if self._above else []
+        """Those that list this run's channels."""
+        if (own := self.tables.get(Kind.CHANNEL)) and all(
+            each.tables[Kind.CHANNEL].place != own.place for each in self._listeners
+        ):
+            self._listeners = [*self._listeners, self]
+        kept = int(number(system.setting("KETTLE_MAX_LOG_SIZE_IN_LINES"), 5000))
+        self._lines = deque[str](maxlen=kept if kept > 0 else None)
+        if any("LOG_FIELD" in table.enabled for table in self.tables.values()):
+            execution.log = execution.log.also_to(lambda lines, _: self._lines.extend(lines.splitlines(True)))
+        self._has_begun = False
+        self._ending = Stop()
+        self._timers: list[threading.Thread] = []
+        self._failure: KettleError | None = None
+
+    # What jobs and transformations define
+
+    def _find_range(self, store: Store) -> None:
+        raise NotImplementedError
+
+    def _progress(self) -> Record:
+        """The counters of a run that has no result yet."""
+        return {}
+
+    def _outcome(self, result: Result) -> tuple[str, Record]:
+        """The status and the counters."""
+        raise NotImplementedError
+
+    def _details(self) -> dict[Kind, Sequence[Record]]:
+        """The rows for the other tables, at the end."""
+        raise NotImplementedError
+
+    def _parts(self) -> Iterator[tuple[str, Record]]:
+        """The channels of the steps or entries, each with its subject in the log."""
+        raise NotImplementedError
+
+    # The course of a run
+
+    def began(self, execution: Execution[Any]) -> None:
+        if table := self.tables.get(self.kind):
+            with self._store(table) as store:
+                try:
+                    self._start(store)
+                except KettleError as error:
+                    raise KettleError(f"Unable to start logging to the table [{table.name}]: {error}") from None
+            if table.interval > 0 and _key(table):
+                self.every(table.interval, lambda: self._update(table, "running", self._progress(), self._ending))
+        self._has_begun = True
+
+    def ended(self, execution: Execution[Any], result: Result) -> None:
+        self._ending.set()
+        for timer in self._timers:
+            timer.join()
+        if not self._has_begun:
+            return
+        for listener in self._listeners:
+            listener._channels.extend(self._own_channels())
+        details = self._details()
+        if self in self._listeners:
+            details[Kind.CHANNEL] = [{**each, "ROOT_CHANNEL_ID": str(self.channel)} for each in self._channels]
+        with ExitStack() as writes:  # so that one table's failure keeps no other from being written
+            current = log_tables(execution.definition, execution.variables) if self.tables else {}
+            for kind in details.keys() & self.tables.keys():
+                writes.callback(self.append, current.get(kind, self.tables[kind]), details[kind], expire=True)
+            if table := self.tables.get(self.kind):
+                self._update(table, *self._outcome(result))
+        if self._failure:
+            raise self._failure
+
+    def every(self, seconds: float, action: Callable[[], object]) -> None:
+        """Repeat something until the run ends. Its failure stops the run."""
+
+        def repeat() -> None:
+            try:
+                while True:
+                    self._ending.sleep(seconds)
+                    action()
+            except Stopped:
+                pass
+            except KettleError as error:
+                if not self._ending.is_set:
+                    self._failure = error
+                    self.execution.stop.set()
+
+        self._timers.append(threading.Thread(target=repeat, daemon=True))
+        self._timers[-1].start()
+
+    def append(self, table: LogTable, records: Sequence[Record], expire: bool = False) -> None:
+        with self._store(table) as store:
+            with store.writing():
+                store.insert([{**self._identity(), "LOG_DATE": now(), **record} for record in records])
+            if expire:
+                store.expire(self.execution.definition.name)
+
+    def channel_of(self, subject: str) -> str:
+        """That of a step copy or an entry. What it calls knows it by its subject in the log."""
+        return str(uuid.uuid5(self.channel, subject))
+
+    def log_text(self, table: LogTable, status: str, subject: str | None = None) -> str:
+        lines = [line for line in self._lines.copy() if subject is None or line.startswith(f" - {subject} - ", 19)]
+        return "".join(lines[-max(table.most_lines, 0) :]) + f"\n{status.upper()}\n"
+
+    @contextmanager
+    def _store(self, table: LogTable, stop: Stop | None = None) -> Iterator[Store]:
+        with connected(self.execution, table.connection, stop) as session:
+            yield Store(table, session, self.execution.log)
+
+    def _start(self, store: Store) -> None:
+        field, sql = store.table.field("ID_BATCH", "ID_JOB"), store.sql
+        self._find_range(store)
+        with ExitStack() as lock:
+            if field:
+                lock.enter_context(taking_turns(store.session, sql))
+                self.execution.increment.batch_id = store.next_id(field)
+            with store.writing():
+                store.insert([self._record(store.table, "start", self._progress())])
+
+    def _update(self, table: LogTable, status: str, counters: Record, stop: Stop | None = None) -> None:
+        with self._store(table, stop) as store:
+            with store.writing():
+                record = self._record(table, status, counters)
+                if key := _key(table):
+                    store.update(record, key)
+                else:
+                    store.insert([record])
+            if status == "end" or (status == "stop" and self.kind == Kind.TRANS):
+                store.expire(self.execution.definition.name)
+
+    def _identity(self) -> Record:
+        return {
+            **dict.fromkeys(("ID_BATCH", "ID_JOB"), self.execution.increment.batch_id),
+            **dict.fromkeys(("TRANSNAME", "JOBNAME"), self.execution.definition.name),
+            "CHANNEL_ID": str(self.channel),
+        }
+
+    def _record(self, table: LogTable, status: str, counters: Record) -> Record:
+        return {
+            **self._identity(),
+            **counters,
+            "STATUS": status,
+            "STARTDATE": self.execution.increment.start,
+            "ENDDATE": self.execution.increment.end,
+            "LOGDATE": now(),
+            "DEPDATE": self.dependency_date,
+            "REPLAYDATE": self.replay_date,
+            "LOG_FIELD": self.log_text(table, status),
+            "EXECUTING_SERVER": system.setting("KETTLE_SYSTEM_HOSTNAME") or socket.gethostname(),
+            "EXECUTING_USER": _user(),
+            "CLIENT": "KITCHEN" if list(self.execution.lineage())[-1].definition.kind == "job" else "PAN",
+        }
+
+    def _own_channels(self) -> list[Record]:
+        definition, own = self.execution.definition, str(self.channel)
+        whole = {
+            "CHANNEL_ID": own,
+            "LOGGING_OBJECT_TYPE": self.kind.name,
+            "OBJECT_NAME": definition.name,
+            "REPOSITORY_DIRECTORY": definition.repository_folder or definition.header.get("directory") or "/",
+            "FILENAME": definition.file.url,
+            "PARENT_CHANNEL_ID": self._above.channel_of(self.execution.call.log.subject) if self._above else None,
+        }
+        parts = [
+            {**part, "CHANNEL_ID": self.channel_of(name), "PARENT_CHANNEL_ID": own} for name, part in self._parts()
+        ]
+        return [*parts, whole]
+
+
+def _key(table: LogTable) -> str | None:
+    """What finds the run's row again. Without one, its start and its end get a row each."""
+    return table.field("ID_BATCH", "ID_JOB", "CHANNEL_ID")
+
+
+def _user() -> str | None:
+    with suppress(KeyError, OSError, ImportError):  # a container's user may have no name
+        return getpass.getuser()
+    return None
