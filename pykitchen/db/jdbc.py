@@ -21,6 +21,7 @@ _FORMS = [
     rf"(?P<kind>\w+):(?:{_ADDRESS}(?:/|(?=\?|$))|(?=\w+(?:\?|$)))(?P<database>[^?]*)(?:\?(?P<query>.*))?",
 ]
 _TYPES = {
+    "firebirdsql": "FIREBIRD",
     "jtds": "MSSQL",
     "kingbase8": "KINGBASEES",
     "kingbase": "KINGBASEES",
@@ -28,6 +29,8 @@ _TYPES = {
     "spark": "SPARKSIMBA",
     "sqlserver": "MSSQLNATIVE",
 }
+_EMBEDDED = re.compile(r"\s*jdbc:(h2|hsqldb|derby):", re.IGNORECASE)
+"""Java's own databases, which no value of a variable would bring within reach."""
 _PROPERTY = re.compile(r"([^=;]+)=(?:\{((?:[^}]|\}\})*)\}(?=;|$)|([^;]*))")
 
 
@@ -38,7 +41,7 @@ def resolved(connection: Connection) -> Connection:
     if connection.type == "GENERIC" and connection.access == "Native":
         return _from_url(connection, connection.attribute("CUSTOM_URL"))
     # Kettle pastes the database's name into a URL, so users put options behind it.
-    if connection.type in ("MYSQL", "MARIADB", "POSTGRESQL") and "?" in connection.database:
+    if connection.type in ("MYSQL", "MARIADB", "POSTGRESQL", "FIREBIRD") and "?" in connection.database:
         database, _, query = connection.database.partition("?")
         return connection.but(database=database).with_options(_query(query))
     if connection.type in ("MSSQL", "MSSQLNATIVE") and ";" in connection.database:
@@ -60,7 +63,7 @@ def _from_url(connection: Connection, url: str) -> Connection:
     found = next(filter(None, (re.fullmatch(f"jdbc:{form}", url.strip(), re.IGNORECASE) for form in _FORMS)), None)
     if not found:
         shown = re.split(r"[?;]", url)[0].rpartition("@")[2]
-        if "${" in url:
+        if "${" in url and not _EMBEDDED.match(url):
             raise KettleError(
                 f"The URL of the connection [{connection.name}] holds a variable that is not set: {shown}"
             )

@@ -18,6 +18,8 @@ TYPES = {
     **dict.fromkeys(("MYSQL", "MARIADB", "INFOBRIGHT", "INFINIDB"), "mysql.MySQL"),
     **dict.fromkeys(("POSTGRESQL", "GREENPLUM", "KINGBASEES"), "postgresql.PostgreSQL"),
     **dict.fromkeys(("MSSQL", "MSSQLNATIVE"), "sqlserver.SQLServer"),
+    "DB2": "known_urls.DB2",
+    "FIREBIRD": "known_urls.Firebird",
     "ORACLE": "oracle.Oracle",
     "REDSHIFT": "redshift.Redshift",
     "SQLALCHEMY": "generic.Generic",

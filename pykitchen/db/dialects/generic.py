@@ -43,10 +43,30 @@ class Generic(BoundSession):
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        _engine(connection)
+        cls._new_engine(connection)
+
+    @classmethod
+    def url(cls, connection: Connection) -> sqlalchemy.URL:
+        return sqlalchemy.make_url(connection.attribute("SQLALCHEMY_URL"))
+
+    @classmethod
+    def _without_driver(cls, connection: Connection, error: Exception) -> Unsupported:
+        return Unsupported(
+            f"{options.override_setting(connection)} names {cls.url(connection).drivername}, whose SQLAlchemy dialect "
+            f"and driver have to be installed beside pykitchen ({error})"
+        )
+
+    @classmethod
+    def _new_engine(cls, connection: Connection) -> sqlalchemy.Engine:
+        url = cls.url(connection)
+        threads = {"check_same_thread": False} if url.get_backend_name() == "sqlite" else {}
+        try:
+            return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, connect_args=threads)
+        except (ImportError, sqlalchemy.exc.ArgumentError) as error:
+            raise cls._without_driver(connection, error) from None
 
     def _connect(self) -> Any:
-        self._engine = _engine(self.connection)
+        self._engine = self._new_engine(self.connection)
         dialect = self._dialect = self._engine.dialect
         self.driver_error = dialect.loaded_dbapi.Error
         self.quotes = dialect.identifier_preparer.initial_quote, dialect.identifier_preparer.final_quote
@@ -139,15 +159,3 @@ class Generic(BoundSession):
         if kind == "schemas":
             return [("", schema) for schema in schemas]
         return [(schema, name) for schema in schemas for name in getattr(inspector, _LISTINGS[kind])(schema)]
-
-
-def _engine(connection: Connection) -> sqlalchemy.Engine:
-    url = sqlalchemy.make_url(connection.attribute("SQLALCHEMY_URL"))
-    threads = {"check_same_thread": False} if url.get_backend_name() == "sqlite" else {}
-    try:
-        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, connect_args=threads)
-    except (ImportError, sqlalchemy.exc.ArgumentError) as error:
-        raise Unsupported(
-            f"{options.override_setting(connection)} names {url.drivername}, whose SQLAlchemy dialect and driver "
-            f"have to be installed beside pykitchen ({error})"
-        ) from None

@@ -13,6 +13,7 @@ TYPES = {
     "FilesToResult": "files_to_result.SetFilesInResult",
     "FilterRows": "filter_rows.FilterRows",
     "PrioritizeStreams": "append.PrioritizeStreams",
+    "RecordsFromStream": "rows_from_result.GetRowsFromResult",
     "RowsFromResult": "rows_from_result.GetRowsFromResult",
     "RowsToResult": "rows_to_result.CopyRowsToResult",
     "StepsMetrics": "steps_metrics.StepsMetrics",

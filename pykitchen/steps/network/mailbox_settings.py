@@ -36,7 +36,7 @@ class When(Enum):
 class MailboxSettings(Tags):
     protocol: Protocol = tag("protocol", "The kind of mailbox.")
     host: str = tag("servername", "The server, or the mbox file.", variables=True)
-    port: int | None = tag("sslport", "Its port, with or without SSL.", variables=True)
+    port: str = tag("sslport", "Its port, with or without SSL; the usual one if it is no number.", variables=True)
     ssl: bool = tag("usessl", "Encrypt the connection.")
     user: str = tag("username", "The user.", variables=True)
     password: Password = tag("password", "The password.")
@@ -73,7 +73,8 @@ class MailboxSettings(Tags):
     def account(self) -> Account:
         host = str(locate(self.host)) if self.protocol == Protocol.MBOX else self.host
         other = self.other_user if self.acts_for_other else ""
-        return Account(self.protocol, host, self.port, self.ssl, self.user, self.password, other)
+        port = int(self.port) if self.port.strip().isdecimal() else None
+        return Account(self.protocol, host, port, self.ssl, self.user, self.password, other)
 
     @property
     def search(self) -> Search:
