@@ -6,19 +6,30 @@ import java.text.*;
 import java.util.*;
 
 public class FormatStyles {
+
     public static void main(String[] arguments) throws Exception {
         Set<String> lines = new TreeSet<>();
         for (Locale locale : Locale.getAvailableLocales()) {
             boolean gregorian = Calendar.getInstance(locale).getCalendarType().equals("gregory");
             if (!locale.getVariant().isEmpty() || !locale.getScript().isEmpty() || !gregorian) continue;
             List<String> masks = new ArrayList<>();
-            for (int style = 0; style < 4; style++) masks.add(((SimpleDateFormat) DateFormat.getDateInstance(style, locale)).toPattern());
-            for (int style = 0; style < 4; style++) masks.add(((SimpleDateFormat) DateFormat.getTimeInstance(style, locale)).toPattern());
+            for (int style = 0; style < 4; style++) masks.add(
+                ((SimpleDateFormat) DateFormat.getDateInstance(style, locale)).toPattern()
+            );
+            for (int style = 0; style < 4; style++) masks.add(
+                ((SimpleDateFormat) DateFormat.getTimeInstance(style, locale)).toPattern()
+            );
             for (NumberFormat format : List.of(
-                NumberFormat.getInstance(locale), NumberFormat.getCurrencyInstance(locale), NumberFormat.getPercentInstance(locale)))
+                NumberFormat.getInstance(locale),
+                NumberFormat.getCurrencyInstance(locale),
+                NumberFormat.getPercentInstance(locale)
+            ))
                 masks.add(((DecimalFormat) format).toPattern());
             lines.add("\"" + locale + "\": \"" + String.join("|", masks) + "\"");
         }
-        Files.writeString(Path.of("pykitchen/scripting/javascript/styles.json"), "{\n" + String.join(",\n", lines) + "\n}\n");
+        Files.writeString(
+            Path.of("pykitchen/scripting/javascript/styles.json"),
+            "{\n" + String.join(",\n", lines) + "\n}\n"
+        );
     }
 }

@@ -156,7 +156,8 @@ def test_the_entry_gives_the_last_value(script, holds):
 @pytest.mark.parametrize(
     "change",
     [
-        "var left = String.prototype.left = 1; function Date() {} Array.prototype.reverse = Math = XML.prettyIndent = 1",
+        "var left = String.prototype.left = 1; function Date() {} Array.prototype.reverse = Math = 1",
+        "left = XML.prettyIndent = 1",
         "Object.defineProperty(this, 'left', {value: 1})",
     ],
 )

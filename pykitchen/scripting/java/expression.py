@@ -183,9 +183,9 @@ class Expression:
 
 def _unescaped(literal: str) -> str:
     def letter(found: re.Match[str]) -> str:
-        if found[3] and found[3] not in _ESCAPED:
-            raise KettleError(f"Java has no escape {found[0]}; write a backslash twice")
-        return _ESCAPED[found[3]] if found[3] else chr(int(found[1], 16) if found[1] else int(found[2], 8))
+        if found[3]:  # older Janinos drop the backslash of an unknown escape
+            return _ESCAPED.get(found[3], found[3])
+        return chr(int(found[1], 16) if found[1] else int(found[2], 8))
 
     return _ESCAPE.sub(letter, literal[1:-1])
 

@@ -35,6 +35,8 @@ def java_file(name: str, body: str, is_main: bool) -> str:
     for node in walk(root, lambda node: node.type not in _DOTTED):
         if node.type in _DOTTED and (package := _KETTLE.match(text(node))):
             edits.span(node.start_byte, node.start_byte + package.end(), "kettle" + "." * package[0].endswith("."))
+        elif node.type == "escape_sequence" and not re.match(r"""\\[btnfru0-7"'\\]""", text(node)):
+            edits.replace(node, text(node)[1:])  # older Janinos drop the backslash of an unknown escape
     constructor = f"extends TransformClassBase {{ public {name}() throws Exception {{}}" if is_main else "{"
     edits.span(start, start, f" public class {name} {constructor} ")
     return edits.applied().decode() + "\n}\n"

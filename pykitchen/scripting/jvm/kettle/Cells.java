@@ -8,10 +8,16 @@ import java.util.*;
 
 /** Fields and values as the cells of messages. */
 class Cells {
+
     static RowMetaInterface layout(List<String[]> lines) {
         RowMetaInterface layout = new RowMeta();
         for (String[] cells : lines) {
-            ValueMeta field = new ValueMeta(cells[1], ValueMeta.getType(cells[2]), Integer.parseInt(cells[3]), Integer.parseInt(cells[4]));
+            ValueMeta field = new ValueMeta(
+                cells[1],
+                ValueMeta.getType(cells[2]),
+                Integer.parseInt(cells[3]),
+                Integer.parseInt(cells[4])
+            );
             field.number = cells[0];
             field.mask = cells[5];
             field.usualMask = cells[6];
@@ -31,7 +37,8 @@ class Cells {
 
     static Object[] row(RowMetaInterface layout, String[] cells) {
         Object[] row = RowDataUtil.allocateRowData(layout.size());
-        for (int at = 0; at < layout.size(); at++) row[at] = cells[at] == null ? null : value(layout.getValueMeta(at).type, cells[at]);
+        for (int at = 0; at < layout.size(); at++) row[at] =
+            cells[at] == null ? null : value(layout.getValueMeta(at).type, cells[at]);
         return row;
     }
 
@@ -44,7 +51,8 @@ class Cells {
             case TYPE_DATE: return new Date(Long.parseLong(cell));
             case TYPE_BINARY: return Base64.getDecoder().decode(cell);
             case TYPE_TIMESTAMP:
-                BigDecimal exact = new BigDecimal(cell).movePointLeft(9), seconds = exact.setScale(0, RoundingMode.FLOOR);
+                BigDecimal exact = new BigDecimal(cell).movePointLeft(9),
+                    seconds = exact.setScale(0, RoundingMode.FLOOR);
                 Timestamp timestamp = new Timestamp(seconds.longValue() * 1000);
                 timestamp.setNanos(exact.subtract(seconds).movePointRight(9).intValue());
                 return timestamp;
@@ -65,11 +73,24 @@ class Cells {
                 case TYPE_SERIALIZABLE: return (String) value;
                 case TYPE_TIMESTAMP:
                     int rest = value instanceof Timestamp ? ((Timestamp) value).getNanos() % 1000000 : 0;
-                    return BigDecimal.valueOf(((Date) value).getTime(), -6).add(BigDecimal.valueOf(rest)).toPlainString();
-                default: return value instanceof java.net.InetAddress ? ((java.net.InetAddress) value).getHostAddress() : value;
+                    return BigDecimal.valueOf(((Date) value).getTime(), -6)
+                        .add(BigDecimal.valueOf(rest))
+                        .toPlainString();
+                default:
+                    return value instanceof java.net.InetAddress
+                        ? ((java.net.InetAddress) value).getHostAddress()
+                        : value;
             }
         } catch (ClassCastException misfit) {
-            throw new KettleStepException("A " + value.getClass().getName() + " does not fit the " + field.getTypeDesc() + " field [" + field.name + "]");
+            throw new KettleStepException(
+                "A " +
+                    value.getClass().getName() +
+                    " does not fit the " +
+                    field.getTypeDesc() +
+                    " field [" +
+                    field.name +
+                    "]"
+            );
         }
     }
 }

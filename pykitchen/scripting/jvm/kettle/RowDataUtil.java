@@ -4,6 +4,7 @@ import java.util.Arrays;
 
 /** As in Kettle, rows have room to spare, on which some classes rely. */
 public class RowDataUtil {
+
     public static final int OVER_ALLOCATE_SIZE = 10;
 
     public static Object[] allocateRowData(int size) { return new Object[size + OVER_ALLOCATE_SIZE]; }
@@ -13,11 +14,13 @@ public class RowDataUtil {
     }
 
     public static Object[] createResizedCopy(Object[] row, int size) {
-        return row == null ? allocateRowData(size) : Arrays.copyOf(row, Math.max(size + OVER_ALLOCATE_SIZE, row.length));
+        return row == null
+            ? allocateRowData(size)
+            : Arrays.copyOf(row, Math.max(size + OVER_ALLOCATE_SIZE, row.length));
     }
 
     public static Object[] addValueData(Object[] row, int length, Object value) {
-        return addRowData(row, length, new Object[] {value});
+        return addRowData(row, length, new Object[] { value });
     }
 
     public static Object[] addRowData(Object[] row, int length, Object[] values) {

@@ -5,6 +5,7 @@ import java.util.*;
 
 /** The layout of a row. */
 public class RowMetaInterface implements Cloneable {
+
     final List<ValueMetaInterface> fields = new ArrayList<>();
 
     public int size() { return fields.size(); }
@@ -12,7 +13,14 @@ public class RowMetaInterface implements Cloneable {
     public List<ValueMetaInterface> getValueMetaList() { return new ArrayList<>(fields); }
     public ValueMetaInterface getValueMeta(int at) { return at >= 0 && at < size() ? fields.get(at) : null; }
     public ValueMetaInterface searchValueMeta(String name) { return getValueMeta(indexOfValue(name)); }
-    public String[] getFieldNames() { return fields.stream().map(ValueMetaInterface::getName).toArray(String[]::new); }
+
+    public String[] getFieldNames() {
+        return fields
+            .stream()
+            .map(ValueMetaInterface::getName)
+            .toArray(String[]::new);
+    }
+
     public void addValueMeta(ValueMetaInterface field) { fields.add(field); }
     public void addValueMeta(int at, ValueMetaInterface field) { fields.add(at, field); }
     public void setValueMeta(int at, ValueMetaInterface field) { fields.set(at, field); }
@@ -35,13 +43,32 @@ public class RowMetaInterface implements Cloneable {
     }
 
     public boolean isNull(Object[] row, int at) throws KettleValueException { return fields.get(at).isNull(row[at]); }
-    public String getString(Object[] row, int at) throws KettleValueException { return fields.get(at).getString(row[at]); }
-    public Long getInteger(Object[] row, int at) throws KettleValueException { return fields.get(at).getInteger(row[at]); }
-    public Double getNumber(Object[] row, int at) throws KettleValueException { return fields.get(at).getNumber(row[at]); }
+
+    public String getString(Object[] row, int at) throws KettleValueException {
+        return fields.get(at).getString(row[at]);
+    }
+
+    public Long getInteger(Object[] row, int at) throws KettleValueException {
+        return fields.get(at).getInteger(row[at]);
+    }
+
+    public Double getNumber(Object[] row, int at) throws KettleValueException {
+        return fields.get(at).getNumber(row[at]);
+    }
+
     public Date getDate(Object[] row, int at) throws KettleValueException { return fields.get(at).getDate(row[at]); }
-    public Boolean getBoolean(Object[] row, int at) throws KettleValueException { return fields.get(at).getBoolean(row[at]); }
-    public byte[] getBinary(Object[] row, int at) throws KettleValueException { return fields.get(at).getBinary(row[at]); }
-    public BigDecimal getBigNumber(Object[] row, int at) throws KettleValueException { return fields.get(at).getBigNumber(row[at]); }
+
+    public Boolean getBoolean(Object[] row, int at) throws KettleValueException {
+        return fields.get(at).getBoolean(row[at]);
+    }
+
+    public byte[] getBinary(Object[] row, int at) throws KettleValueException {
+        return fields.get(at).getBinary(row[at]);
+    }
+
+    public BigDecimal getBigNumber(Object[] row, int at) throws KettleValueException {
+        return fields.get(at).getBigNumber(row[at]);
+    }
 
     // As in Kettle, the fallback is for a field that is missing, not for a null.
     public String getString(Object[] row, String name, String fallback) throws KettleValueException {
@@ -64,6 +91,8 @@ public class RowMetaInterface implements Cloneable {
 
     int position(String name) throws KettleValueException {
         if (indexOfValue(name) >= 0) return indexOfValue(name);
-        throw new KettleValueException("The field [" + name + "] is not in the rows, which have: " + String.join(", ", getFieldNames()));
+        throw new KettleValueException(
+            "The field [" + name + "] is not in the rows, which have: " + String.join(", ", getFieldNames())
+        );
     }
 }

@@ -6,6 +6,7 @@ import java.util.*;
 
 /** One run of the step. A JVM serves one run after another. */
 class Run {
+
     private static final long LONGEST_HOLD = 1000;
     static Run current;
 
@@ -58,7 +59,10 @@ class Run {
                 Wire.tell("done", current.errors, current.stopped);
             } catch (Throwable thrown) {
                 current.flush();
-                Wire.tell("failed", explained(thrown instanceof InvocationTargetException ? thrown.getCause() : thrown));
+                Wire.tell(
+                    "failed",
+                    explained(thrown instanceof InvocationTargetException ? thrown.getCause() : thrown)
+                );
             }
         }
     }
@@ -80,12 +84,15 @@ class Run {
     }
 
     Map<String, String> tags(String kind) { return tagged.computeIfAbsent(kind, key -> new LinkedHashMap<>()); }
-
     RowSet hop(String step) { return hops.computeIfAbsent(step, RowSet::new); }
 
-    synchronized void put(String kind, String target, RowMetaInterface layout, Object[] row, Object... more) throws KettleStepException {
+    synchronized void put(String kind, String target, RowMetaInterface layout, Object[] row, Object... more)
+        throws KettleStepException {
         Object[] cells = new Object[layout.size() + more.length];
-        for (int at = 0; at < layout.size() && at < row.length; at++) cells[at] = Cells.cell(layout.getValueMeta(at), row[at]);
+        for (int at = 0; at < layout.size() && at < row.length; at++) cells[at] = Cells.cell(
+            layout.getValueMeta(at),
+            row[at]
+        );
         System.arraycopy(more, 0, cells, layout.size(), more.length);
         Wire.line(lines(kind, target, layout), cells);
         if (++heldRows >= batchRows || System.currentTimeMillis() > due) flush();
@@ -99,27 +106,34 @@ class Run {
 
     private StringBuilder lines(String kind, String target, RowMetaInterface layout) {
         if (held.isEmpty()) due = System.currentTimeMillis() + LONGEST_HOLD;
-        return held.computeIfAbsent(
-            Arrays.asList(kind, target, layout.size()),
-            key -> Cells.describe(Wire.line(new StringBuilder(), key.toArray()), layout));
+        return held.computeIfAbsent(Arrays.asList(kind, target, layout.size()), key ->
+            Cells.describe(Wire.line(new StringBuilder(), key.toArray()), layout)
+        );
     }
 
     /** With the first line of the user's own classes. */
     private static String explained(Throwable thrown) {
-        String text = thrown instanceof KettleException && thrown.getMessage() != null ? thrown.getMessage() : thrown.toString();
+        String text =
+            thrown instanceof KettleException && thrown.getMessage() != null ? thrown.getMessage() : thrown.toString();
         if (thrown.getCause() != null && !text.contains(thrown.getCause().toString())) text += ": " + thrown.getCause();
         for (StackTraceElement place : thrown.getStackTrace()) {
-            if (!place.getClassName().contains(".")) return text + " (line " + place.getLineNumber() + " of the class " + place.getClassName() + ")";
+            if (!place.getClassName().contains(".")) return (
+                text + " (line " + place.getLineNumber() + " of the class " + place.getClassName() + ")"
+            );
         }
         return text;
     }
 
     private static PrintStream console(String level) throws IOException {
-        return new PrintStream(new ByteArrayOutputStream() {
-            public void flush() throws IOException {
-                if (size() > 0) Wire.tell("print", level, toString("UTF-8"));
-                reset();
-            }
-        }, true, "UTF-8");
+        return new PrintStream(
+            new ByteArrayOutputStream() {
+                public void flush() throws IOException {
+                    if (size() > 0) Wire.tell("print", level, toString("UTF-8"));
+                    reset();
+                }
+            },
+            true,
+            "UTF-8"
+        );
     }
 }

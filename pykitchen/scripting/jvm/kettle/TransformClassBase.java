@@ -4,7 +4,12 @@ import java.util.*;
 
 /** What the user's main class extends. */
 public abstract class TransformClassBase extends UserDefinedJavaClass {
-    public enum Fields { In, Out, Info }
+
+    public enum Fields {
+        In,
+        Out,
+        Info,
+    }
 
     protected final UserDefinedJavaClass parent = new UserDefinedJavaClass();
     protected final StepMetaInterface meta = new StepMetaInterface() {};
@@ -14,7 +19,9 @@ public abstract class TransformClassBase extends UserDefinedJavaClass {
     public abstract boolean processRow(StepMetaInterface meta, StepDataInterface data) throws KettleException;
 
     public boolean init(StepMetaInterface meta, StepDataInterface data) { return true; }
+
     public void dispose(StepMetaInterface meta, StepDataInterface data) {}
+
     public void stopRunning(StepMetaInterface meta, StepDataInterface data) throws KettleException {}
 
     public String getParameter(String tag) { return environmentSubstitute(run.tags("parameter").get(tag)); }
@@ -37,11 +44,19 @@ public abstract class TransformClassBase extends UserDefinedJavaClass {
 
     private RowMetaInterface layout(Fields side) {
         if (side != Fields.Info) return side == Fields.In ? data.inputRowMeta : data.outputRowMeta;
-        return run.tags("info").values().stream().findFirst().map(step -> run.hop(step).getRowMeta()).orElse(new RowMeta());
+        return run
+            .tags("info")
+            .values()
+            .stream()
+            .findFirst()
+            .map(step -> run.hop(step).getRowMeta())
+            .orElse(new RowMeta());
     }
 
     private RowSet tagged(String kind, String tag) throws KettleException {
-        if (!run.tags(kind).containsKey(tag)) throw new KettleException("No " + kind + " step has the tag [" + tag + "]");
+        if (!run.tags(kind).containsKey(tag)) throw new KettleException(
+            "No " + kind + " step has the tag [" + tag + "]"
+        );
         return run.hop(run.tags(kind).get(tag));
     }
 }

@@ -2,12 +2,14 @@ package kettle;
 
 /** The running step: both the base of a user's class and its `parent`. */
 public class UserDefinedJavaClass extends VariableSpace {
+
     public boolean first = true;
 
     UserDefinedJavaClass() { super(0); }
-
     public boolean initImpl(StepMetaInterface meta, StepDataInterface data) { return true; }
+
     public void disposeImpl(StepMetaInterface meta, StepDataInterface data) {}
+
     public void stopRunningImpl(StepMetaInterface meta, StepDataInterface data) throws KettleException {}
 
     public String getStepname() { return run.stepName; }
@@ -29,7 +31,6 @@ public class UserDefinedJavaClass extends VariableSpace {
     public void incrementLinesInput() { Wire.tell("count", "input"); }
     public void incrementLinesOutput() { Wire.tell("count", "output"); }
     public void incrementLinesUpdated() { Wire.tell("count", "updated"); }
-
     public RowMetaInterface getInputRowMeta() { return run.data.inputRowMeta; }
     public Object[] getRow() throws KettleException { return getRowFrom(run.main); }
     public RowSet findInputRowSet(String step) throws KettleStepException { return run.hop(step); }
@@ -41,7 +42,9 @@ public class UserDefinedJavaClass extends VariableSpace {
         return row;
     }
 
-    public void putRow(RowMetaInterface layout, Object[] row) throws KettleStepException { putRowTo(layout, row, run.main); }
+    public void putRow(RowMetaInterface layout, Object[] row) throws KettleStepException {
+        putRowTo(layout, row, run.main);
+    }
 
     public void putRowTo(RowMetaInterface layout, Object[] row, RowSet hop) throws KettleStepException {
         run.put("rows", hop.step, layout, row);

@@ -8,15 +8,36 @@ import java.util.*;
 
 /** A field. Its conversions use the JDK's formats under the field's mask. */
 public class ValueMetaInterface implements Cloneable {
-    public static final int TYPE_NONE = 0, TYPE_NUMBER = 1, TYPE_STRING = 2, TYPE_DATE = 3, TYPE_BOOLEAN = 4;
-    public static final int TYPE_INTEGER = 5, TYPE_BIGNUMBER = 6, TYPE_SERIALIZABLE = 7, TYPE_BINARY = 8;
-    public static final int TYPE_TIMESTAMP = 9, TYPE_INET = 10;
+
+    public static final int TYPE_NONE = 0,
+        TYPE_NUMBER = 1,
+        TYPE_STRING = 2,
+        TYPE_DATE = 3,
+        TYPE_BOOLEAN = 4;
+    public static final int TYPE_INTEGER = 5,
+        TYPE_BIGNUMBER = 6,
+        TYPE_SERIALIZABLE = 7,
+        TYPE_BINARY = 8;
+    public static final int TYPE_TIMESTAMP = 9,
+        TYPE_INET = 10;
     static final List<String> TYPES = Arrays.asList(
-        "None", "Number", "String", "Date", "Boolean", "Integer", "BigNumber", "Serializable", "Binary", "Timestamp",
-        "Internet Address");
+        "None",
+        "Number",
+        "String",
+        "Date",
+        "Boolean",
+        "Integer",
+        "BigNumber",
+        "Serializable",
+        "Binary",
+        "Timestamp",
+        "Internet Address"
+    );
 
     String name, mask, decimal, grouping;
-    int type, length = -1, precision = -1;
+    int type,
+        length = -1,
+        precision = -1;
     /** The number under which Python keeps the rest of the field's metadata. */
     String number;
     /** The mask that writes the field if it has none of its own. */
@@ -29,12 +50,23 @@ public class ValueMetaInterface implements Cloneable {
     public String getTypeDesc() { return TYPES.get(type); }
     public int getLength() { return length; }
     public void setLength(int length) { this.length = length; }
-    public void setLength(int length, int precision) { this.length = length; this.precision = precision; }
+
+    public void setLength(int length, int precision) {
+        this.length = length;
+        this.precision = precision;
+    }
+
     public int getPrecision() { return precision; }
     public void setPrecision(int precision) { this.precision = precision; }
     public String getConversionMask() { return mask; }
-    public void setConversionMask(String mask) { this.mask = mask; format = null; }
+
+    public void setConversionMask(String mask) {
+        this.mask = mask;
+        format = null;
+    }
+
     public void setOrigin(String step) {} // only Spoon shows it
+
     public boolean isString() { return type == TYPE_STRING; }
     public boolean isNumber() { return type == TYPE_NUMBER; }
     public boolean isInteger() { return type == TYPE_INTEGER; }
@@ -79,7 +111,9 @@ public class ValueMetaInterface implements Cloneable {
     }
 
     public byte[] getBinary(Object value) throws KettleValueException {
-        return value == null || value instanceof byte[] ? (byte[]) value : getString(value).getBytes(StandardCharsets.UTF_8);
+        return value == null || value instanceof byte[]
+            ? (byte[]) value
+            : getString(value).getBytes(StandardCharsets.UTF_8);
     }
 
     /** A value of the other field as this field's type. */
@@ -90,7 +124,8 @@ public class ValueMetaInterface implements Cloneable {
             case TYPE_BIGNUMBER: return other.getBigNumber(value);
             case TYPE_BOOLEAN: return other.getBoolean(value);
             case TYPE_BINARY: return other.getBinary(value);
-            case TYPE_DATE: case TYPE_TIMESTAMP: return other.getDate(value);
+            case TYPE_DATE:
+            case TYPE_TIMESTAMP: return other.getDate(value);
             default: return other.getString(value);
         }
     }
@@ -116,18 +151,29 @@ public class ValueMetaInterface implements Cloneable {
         ParsePosition end = new ParsePosition(0);
         Object found = format(asDate).parseObject(text, end);
         if (found != null && (asDate || end.getIndex() == text.length())) return found;
-        throw new KettleValueException("[" + text + "] in the field [" + name + "] is not a " + (asDate ? "date" : "number"));
+        throw new KettleValueException(
+            "[" + text + "] in the field [" + name + "] is not a " + (asDate ? "date" : "number")
+        );
     }
 
     private String written(Timestamp value) {
-        String digits = String.format("%09d", value.getNanos()), pattern = pattern(true);
-        int from = pattern.indexOf('S'), to = pattern.lastIndexOf('S') + 1;
-        if (from >= 0) pattern = pattern.substring(0, from) + digits.substring(0, Math.min(to - from, 9)) + pattern.substring(to);
+        String digits = String.format("%09d", value.getNanos()),
+            pattern = pattern(true);
+        int from = pattern.indexOf('S'),
+            to = pattern.lastIndexOf('S') + 1;
+        if (from >= 0) pattern =
+            pattern.substring(0, from) + digits.substring(0, Math.min(to - from, 9)) + pattern.substring(to);
         return new SimpleDateFormat(pattern).format(value);
     }
 
     private String pattern(boolean forDates) {
-        String fallback = forDates ? "yyyy/MM/dd HH:mm:ss.SSS" : isString() ? "#,##0.###" : isInteger() ? "0" : "0.0#########";
+        String fallback = forDates
+            ? "yyyy/MM/dd HH:mm:ss.SSS"
+            : isString()
+              ? "#,##0.###"
+              : isInteger()
+                ? "0"
+                : "0.0#########";
         return Const.NVL(mask, Const.NVL(usualMask, fallback));
     }
 
@@ -136,13 +182,13 @@ public class ValueMetaInterface implements Cloneable {
         if (forDates) {
             SimpleDateFormat dates = new SimpleDateFormat(pattern(true));
             dates.setLenient(false);
-            return format = dates;
+            return (format = dates);
         }
         DecimalFormatSymbols signs = new DecimalFormatSymbols();
         if (!Const.isEmpty(decimal)) signs.setDecimalSeparator(decimal.charAt(0));
         if (!Const.isEmpty(grouping)) signs.setGroupingSeparator(grouping.charAt(0));
         DecimalFormat numbers = new DecimalFormat(pattern(false), signs);
         numbers.setParseBigDecimal(true);
-        return format = numbers;
+        return (format = numbers);
     }
 }

@@ -4,16 +4,26 @@ import java.util.*;
 
 /** The variables and the log of the step (depth 0), its transformation (1), or a caller. */
 public class VariableSpace {
+
     final Run run = Run.current;
     final int depth;
 
     VariableSpace(int depth) { this.depth = depth; }
-
     public String getVariable(String name) { return ask("variable", name); }
-    public String getVariable(String name, String fallback) { return getVariable(name) == null ? fallback : getVariable(name); }
-    public String environmentSubstitute(String text) { return text == null || !text.contains("$") && !text.contains("%%") ? text : ask("expand", text); }
+
+    public String getVariable(String name, String fallback) {
+        return getVariable(name) == null ? fallback : getVariable(name);
+    }
+
+    public String environmentSubstitute(String text) {
+        return text == null || (!text.contains("$") && !text.contains("%%")) ? text : ask("expand", text);
+    }
+
     public String[] listVariables() { return Wire.ask("names", depth).get(0); }
-    public VariableSpace getParentVariableSpace() { return ask("kind", null) == null ? null : new VariableSpace(depth + 1); }
+
+    public VariableSpace getParentVariableSpace() {
+        return ask("kind", null) == null ? null : new VariableSpace(depth + 1);
+    }
 
     public void setVariable(String name, String value) {
         run.answers.clear();

@@ -7,7 +7,10 @@ import java.util.concurrent.*;
 
 /** Messages to and from Python. `wire.py` describes their form. */
 class Wire {
-    private static final DataOutputStream OUT = new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
+
+    private static final DataOutputStream OUT = new DataOutputStream(
+        new BufferedOutputStream(new FileOutputStream(FileDescriptor.out))
+    );
     private static final BlockingQueue<byte[]> RECEIVED = new LinkedBlockingQueue<>();
 
     /** The JVM ends with its input, even if a class never returns. */
@@ -80,7 +83,9 @@ class Wire {
         if (cell.equals("\\N")) return null;
         StringBuilder text = new StringBuilder();
         for (int at = 0; at < cell.length(); at++) {
-            text.append(cell.charAt(at) == '\\' ? "\\\t\n\r".charAt("\\tnr".indexOf(cell.charAt(++at))) : cell.charAt(at));
+            text.append(
+                cell.charAt(at) == '\\' ? "\\\t\n\r".charAt("\\tnr".indexOf(cell.charAt(++at))) : cell.charAt(at)
+            );
         }
         return text.toString();
     }
