@@ -125,6 +125,25 @@ def test_a_template_keeps_its_chart_styles_and_formulas():
     assert zipfile.ZipFile("out.xlsx").read(chart) == zipfile.ZipFile("form.xlsx").read(chart)
 
 
+@pytest.mark.parametrize(("formula", "expected"), [("=SUM(A2:A3)*2", 6), ("NO.SUCH(A2)", None)])
+def test_formulas_are_recalculated_or_left_without_results(formula, expected):
+    layout = listed({"name": "n"}, {"name": "f", "formula": True})
+    source = grid("n:Integer, f", [(1, formula), (2, None)])
+    write(source, writer("out.xlsx", fields=layout, forceFormulaRecalculation=True))
+    assert rows(reader("out.xlsx", "n:Integer, f:Integer", header=True)) == [(1, expected), (2, None)]
+
+
+def test_a_shared_formula_survives_the_loss_of_its_first_cell():
+    source = zipfile.ZipFile(book("plain.xlsx", [["=B1+1"], ["=B2+1"]]))
+    with zipfile.ZipFile("out.xlsx", "w") as target:
+        for part in source.namelist():
+            xml = source.read(part).replace(b"<f>B1+1", b'<f t="shared" ref="A1:A2" si="0">B1+1')
+            target.writestr(part.replace("styles", "Styles"), xml.replace(b"<f>B2+1", b'<f t="shared" si="0">'))
+    write(grid("v", ["new"]), writer("out.xlsx", REUSE, header=False))
+    assert zipfile.ZipFile("out.xlsx").read("xl/Styles.xml")
+    assert b"<f>B2+1</f>" in zipfile.ZipFile("out.xlsx").read("xl/worksheets/sheet1.xml")
+
+
 def test_existing_cells_can_keep_their_styles():
     made = openpyxl.Workbook()
     made.active.title, made.active["A1"].number_format = "Sheet1", "0%"

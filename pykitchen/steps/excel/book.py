@@ -43,6 +43,8 @@ class Book(ABC):
     format: ClassVar[Format]
     keep_styles = False
     """A cell that exists keeps its style when it is written over."""
+    warning = ""
+    """What `save` could not do."""
     from_1904: bool
     """Its dates count from 1904."""
 
@@ -76,7 +78,7 @@ class Book(ABC):
 
     @abstractmethod
     def recalculate(self) -> None:
-        """Have all formulas worked out when the workbook is next opened."""
+        """Have all formulas worked out: on saving if the format allows, and when the workbook is next opened."""
 
     @property
     @abstractmethod

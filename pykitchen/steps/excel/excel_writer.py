@@ -61,9 +61,7 @@ class Settings(BookSettings, inject=_KEYS):
     empty_rows: int = tag("appendEmpty", "There, begin with empty rows.", inject="BEGIN_BY_WRITING_EMPTY_LINES")
     omit_header: bool = tag("appendOmitHeader", "There, write no header.", inject="OMIT_HEADER")
     keep_styles: bool = tag("leaveExistingStylesUnchanged", "Cells keep their styles.", inject="LEAVE_STYLES_UNCHANGED")
-    recalculate: bool = tag(
-        "forceFormulaRecalculation", "Formulas are worked out on opening.", inject="FORCE_FORMULA_RECALC"
-    )
+    recalculate: bool = tag("forceFormulaRecalculation", "Work out all formulas afresh.", inject="FORCE_FORMULA_RECALC")
     fields: tuple[WrittenField, ...] = tag("fields/field", "The fields to write; without any, all.")
 
 

@@ -134,6 +134,8 @@ class BookOutput(Operator[S]):
                     raise KettleError(f"{file} cannot be written: {error}") from None
                 with closing(book), file.replace() as stream:
                     book.save(stream)
+            if book.warning:
+                self.log.minimal(f"Warning: {file}: {book.warning}")
             if self.settings.to_result:
                 self.add_result_file(file, comment=self.comment)
         return ()

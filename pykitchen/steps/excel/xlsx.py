@@ -2,6 +2,8 @@
 
 import copy
 import functools
+import io
+import random
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -10,7 +12,7 @@ from urllib.parse import quote
 
 from pykitchen.api import KettleError
 from pykitchen.steps.excel.addresses import Address
-from pykitchen.steps.excel.book import XLSX, Book, Cells, height_of, password_hash
+from pykitchen.steps.excel.book import XLSX, Book, Cells, Kind, height_of, password_hash
 from pykitchen.steps.excel.package import MAIN, RELATION_ID, RELATIONS, Element, Package, add, child, remove
 from pykitchen.steps.excel.xlsx_comments import Comments
 from pykitchen.steps.excel.xlsx_rows import rows_xml, spelled
@@ -51,6 +53,7 @@ class XlsxBook(Book):
         self.opened: dict[int, XlsxSheet] = {}
         self.comments: Comments | None = None
         self.links = 0
+        self.recalculates = self.has_formulas = False
         self.resources = ExitStack()
 
     @property
@@ -105,9 +108,11 @@ class XlsxBook(Book):
             protection.set("password", f"{password_hash(password):04X}")
 
     def recalculate(self) -> None:
-        """The stored results go, so that no reader takes them for current."""
+        """The stored results go, so that no reader takes them for current if `save` cannot work out new ones."""
         child(self.root, "calcPr", _ORDER).set("fullCalcOnLoad", "1")
+        self.recalculates = True
         for sheet in self._sheets_with_formulas():
+            self.has_formulas |= sheet.has_formulas
             sheet.change_formulas(lambda formula: remove(formula.itersiblings("{*}v")))
 
     @property
@@ -160,6 +165,7 @@ class XlsxBook(Book):
     def put(self, top: int, left: int, columns: Sequence[Cells], styles: Sequence[int]) -> None:
         rows = rows_xml(top, left, columns, styles, self.sheet.overlaps(top, height_of(columns[0])))
         self.sheet.width = max(self.sheet.width, left + len(columns))
+        self.has_formulas |= any(Kind.FORMULA in cells for cells in columns)
         self.sheet.write(top, rows, self.keep_styles)
 
     def link(self, cell: Address, target: str) -> None:
@@ -188,10 +194,27 @@ class XlsxBook(Book):
             links[:] = list({link.get("ref"): link for link in links}.values())
         for position, sheet in self.opened.items():
             self.package.changed[self._sheet_part(position)] = self.resources.enter_context(sheet.finished())
-        self.package.save(stream)
+        if self.recalculates and self.has_formulas:
+            self.package.save(whole := io.BytesIO())
+            stream.write(self._calculated(whole.getvalue()))
+        else:
+            self.package.save(stream)
 
     def close(self) -> None:
         self.resources.close()
+
+    def _calculated(self, content: bytes) -> bytes:
+        import formualizer
+
+        try:
+            result = formualizer.recalculate_xlsx_bytes(content, rng_seed=random.getrandbits(63))
+            if not (unknown := result["summary"]["unknown_functions"]):
+                return bytes(result["bytes"])
+            reason = f"unknown functions {unknown}"
+        except Exception as error:  # the workbook is good without the results
+            reason = str(error)
+        self.warning = f"its formulas have no results until a spreadsheet program opens it ({reason})"
+        return content
 
     def _part(self, owner: str, kind: str, name: str, content_type: str, empty: str) -> str:
         """The one part of a kind, which is made if it is missing."""

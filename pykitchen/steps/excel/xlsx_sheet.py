@@ -65,6 +65,10 @@ class XlsxSheet:
         found = _cells(parsed(self.rows[cell.row])).get(cell.column) if cell.row in self.rows else None
         return None if found is None else int(found.get("s", 0))
 
+    @property
+    def has_formulas(self) -> bool:
+        return any(map(_FORMULA.search, self.rows.values()))
+
     def change_formulas(self, change: Callable[[Element], None]) -> None:
         for number, xml in self.rows.items():
             if _FORMULA.search(xml):
