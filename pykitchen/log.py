@@ -4,14 +4,16 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import BinaryIO
 
 import pykitchen
 from pykitchen import system
+from pykitchen.errors import KettleError, describe
+from pykitchen.redaction import redacted, without_passwords
 from pykitchen.zones import zone
 
 
@@ -33,20 +35,7 @@ class Level(IntEnum):
 Sink = Callable[[str, Level], None]
 """Receives whole lines, with their line ends."""
 
-_URL_PASSWORD = re.compile(r"(://[^/\s:@]*:)[^/\s]*(?=@)|((?:[?;&])(?:password|pwd)=)[^;&\s]*", re.IGNORECASE)
 _writing = threading.RLock()
-
-
-def without_passwords(text: str) -> str:
-    return _URL_PASSWORD.sub(r"\1\2***", text)
-
-
-def shown_value(variable: str, value: str) -> str:
-    """A variable's value for the log, unless it looks like a secret."""
-    secret = re.search("pass|pwd|secret|token|key|senha|密码", variable, re.IGNORECASE) or value.startswith(
-        "Encrypted "
-    )
-    return "***" if secret else value
 
 
 def console(lines: str, level: Level) -> None:
@@ -74,6 +63,34 @@ def to_file(file: BinaryIO) -> Sink:
     return write
 
 
+@contextmanager
+def file_sink(opened: AbstractContextManager[BinaryIO]) -> Iterator[Sink]:
+    """A sink for a log file. If the file cannot take more, the console says so once and the run goes on."""
+    broken = False
+
+    @contextmanager
+    def tolerating() -> Iterator[None]:
+        nonlocal broken
+        try:
+            yield
+        except (OSError, ValueError, KettleError) as error:
+            if not broken:
+                console(redacted(f"The log file cannot be written: {describe(error)}\n"), Level.Error)
+            broken = True
+
+    def write(lines: str, level: Level) -> None:
+        with tolerating():
+            file.write(lines.encode(errors="backslashreplace"))
+            file.flush()
+
+    file = opened.__enter__()
+    try:
+        yield write
+    finally:
+        with tolerating():  # closing tries what is left once more
+            opened.__exit__(None, None, None)
+
+
 def local_time(seconds: float) -> str:
     if not system.properties().get("user.timezone"):
         return time.strftime("%Y/%m/%d %H:%M:%S", time.localtime(seconds))
@@ -95,6 +112,8 @@ class Log:
     def write(self, level: Level, message: str) -> None:
         if not Level.Nothing < level <= self.level:
             return
+        if level not in (Level.Minimal, Level.Basic):  # those show the user's own data as it is
+            message = redacted(message)
         if level == Level.Error:
             message = f"ERROR (version {pykitchen.__version__}, pykitchen) : {message}"
         prefix = f"{local_time(time.time())} - {self.subject} - "

@@ -2,6 +2,7 @@
 
 import re
 
+from pykitchen import redaction
 from pykitchen.errors import KettleError
 
 MAX_NESTING = 50
@@ -25,7 +26,10 @@ class Variables(dict[str, str]):
         return _BYTES.sub(lambda found: "".join(chr(int(code, 16)) for code in found[1].split(",")), text)
 
     def _substitute(self, text: str, within: tuple[str, ...], known: dict[str, str]) -> str:
+        length = 0
+
         def value(found: re.Match[str]) -> str:
+            nonlocal length
             name = found[1] or found[2]
             if name not in self:
                 return found[0]
@@ -33,8 +37,10 @@ class Variables(dict[str, str]):
                 raise KettleError(f"The variable {within[0]} never ends: {' -> '.join((*within, name))}")
             if name not in known:
                 known[name] = self._substitute(self[name], (*within, name), known)
-                if len(known[name]) > MAX_EXPANDED_LENGTH:
-                    raise KettleError(f"The variable {name} expands to more than {MAX_EXPANDED_LENGTH} characters")
+                if redaction.names_a_password(name):
+                    redaction.remember(known[name])
+            if (length := length + len(known[name])) > MAX_EXPANDED_LENGTH:
+                raise KettleError(f"The variable {name} makes a text of more than {MAX_EXPANDED_LENGTH} characters")
             return known[name]
 
         return REFERENCE.sub(value, text)

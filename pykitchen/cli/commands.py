@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from pykitchen.errors import KettleError, describe
-from pykitchen.log import without_passwords
+from pykitchen.redaction import redacted
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -17,7 +17,7 @@ def run_command() -> None:
     try:
         app(prog_name="pykitchen")
     except (KettleError, OSError) as error:
-        print(f"pykitchen: {without_passwords(describe(error))}", file=sys.stderr)
+        print(f"pykitchen: {redacted(describe(error))}", file=sys.stderr)
         sys.exit(2)
 
 

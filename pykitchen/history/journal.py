@@ -6,7 +6,7 @@ import io
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +17,8 @@ from pykitchen import storage
 from pykitchen.engine.result import Counts, FileKind, Result, ResultFile
 from pykitchen.errors import KettleError
 from pykitchen.history import store
+from pykitchen.model.passwords import decrypt, encrypt
+from pykitchen.redaction import names_a_password
 from pykitchen.storage import File
 from pykitchen.values.batch import Batch
 from pykitchen.values.fields import Field, Fields, Trim, Type
@@ -71,7 +73,7 @@ class Journal:
         """Note a finished entry. Unless it is to be redone, the entries of its sub-job are no longer needed."""
         result, rows = finished.result, io.BytesIO()
         state: dict[str, Any] = {"ok": result.ok, "errors": result.errors, "exit_status": result.exit_status}
-        state |= {"counts": dataclasses.asdict(result.counts), "variables": finished.changes}
+        state |= {"counts": dataclasses.asdict(result.counts), "variables": _recoded(finished.changes, encrypt)}
         if result.files is not previous.files:
             state["files"] = [(url, f.kind.value, f.parent, f.origin, f.comment) for url, f in result.files.items()]
         if result.rows is not previous.rows:
@@ -103,7 +105,7 @@ class Journal:
         if "fields" in state:
             fields = Fields(Field(**f | {"type": Type(f["type"]), "trim": Trim(f["trim"])}) for f in state["fields"])
             result = result.but(rows=Batch(fields, pl.read_ipc(row[1])) if fields else Batch.of([], state["height"]))
-        return Recollection(result, state["variables"])
+        return Recollection(result, _recoded(state["variables"], decrypt))
 
     def close(self, keep: bool) -> None:
         self._database.close()
@@ -116,6 +118,11 @@ class Journal:
             if not file.exists() or _digest(file) != digest:
                 self._database.close()
                 raise KettleError(f"{file} has changed since the failed run, so the job cannot be resumed")
+
+
+def _recoded(changes: Changes, code: Callable[[str], str]) -> Changes:
+    """Passwords are kept in the form that they have in Kettle's files."""
+    return [{name: code(v) if v and names_a_password(name) else v for name, v in each.items()} for each in changes]
 
 
 def _described(field: Field) -> dict[str, object]:

@@ -8,7 +8,7 @@ from typing import Any
 from pykitchen.inspection.check import FileReport, Kind, blockers, load
 from pykitchen.inspection.graph import Note, picture
 from pykitchen.inspection.pages import render
-from pykitchen.log import without_passwords
+from pykitchen.redaction import without_passwords
 
 Logins = Sequence[tuple[str, str | None]]
 

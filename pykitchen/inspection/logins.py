@@ -12,11 +12,11 @@ from pykitchen.engine import preflight
 from pykitchen.errors import KettleError, describe
 from pykitchen.inspection import hints
 from pykitchen.inspection.check import load
-from pykitchen.log import without_passwords
 from pykitchen.model.connection import Connection
 from pykitchen.model.definitions import Definition, Part
 from pykitchen.model.tags import ConnectionName
 from pykitchen.net import mail
+from pykitchen.redaction import redacted, without_passwords
 from pykitchen.stop import Stop
 from pykitchen.variables import Variables
 
@@ -68,5 +68,5 @@ def _failure(log_in: Callable[[], object]) -> str | None:
     try:
         log_in()
     except (KettleError, OSError) as error:
-        return without_passwords(describe(error))
+        return redacted(describe(error))
     return None

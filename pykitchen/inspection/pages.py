@@ -5,7 +5,7 @@ import re
 
 import jinja2
 
-from pykitchen.log import without_passwords
+from pykitchen.redaction import without_passwords
 
 
 @functools.cache

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
 
+from pykitchen import redaction
 from pykitchen.errors import LoadError, Unsupported
 from pykitchen.model import passwords
 from pykitchen.model.xml import ABSENT, Node
@@ -30,6 +31,9 @@ class ConnectionName(str):
 
 class Password(str):
     """Loaded with its variables expanded and its `Encrypted ` form undone."""
+
+    def __init__(self, text: str = "") -> None:
+        redaction.remember(text)
 
     def __repr__(self) -> str:
         return "'***'"

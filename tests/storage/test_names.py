@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pykitchen.errors import KettleError, Unsupported
-from pykitchen.log import without_passwords
+from pykitchen.redaction import without_passwords
 from pykitchen.stop import Stop
 from pykitchen.storage import check, locate, working_for
 from pykitchen.variables import Variables

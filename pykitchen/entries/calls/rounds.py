@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pykitchen.api import Entry, FileKind, KettleError, Result, Tags, locate, tag
 from pykitchen.errors import describe
-from pykitchen.log import Level, to_file
+from pykitchen.log import Level, file_sink
 from pykitchen.model.xml import Node
 from pykitchen.values.date_mask import format_instant
 
@@ -48,7 +48,7 @@ class Rounds(Entry[R]):
         file = locate(s.name + stamp + (s.extension and f".{s.extension}"))
         if s.make_folder:
             file.parent.make_folder()
-        sink = to_file(self.resources.enter_context(file.write(s.append)))
+        sink = self.resources.enter_context(file_sink(file.write(s.append)))
         self.log = replace(self.log, level=Level.named(s.level)).also_to(sink)
         try:
             result = self.run_rounds(previous)

@@ -3,7 +3,7 @@
 from pykitchen import system
 from pykitchen.api import Entry, KettleError, Result, Tags, locate, tag
 from pykitchen.engine.execution import Scope
-from pykitchen.log import shown_value
+from pykitchen.redaction import shown_value
 from pykitchen.values.text import bad_character_rule, explain
 
 

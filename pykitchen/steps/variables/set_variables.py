@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pykitchen.api import Batch, KettleError, Step, Tags, tag
 from pykitchen.engine.execution import Scope
-from pykitchen.log import shown_value
+from pykitchen.redaction import shown_value
 
 
 class Assignment(Tags):
