@@ -101,6 +101,8 @@ class Sessions:
             session.leave()
             with self._opening:
                 members.remove(session)
+                for other in members:  # an interruption may still be on its way to the login
+                    other.reusable &= session.reusable and not stop.is_set
                 self._left.append(session)
                 if not members:
                     pool.give_back(session)

@@ -32,7 +32,11 @@ from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 
-_LOST = {1021, 1053, 1114, 1205, 1213, 1317, 1927, 4031}
+_LOST = {
+    *(3, 1021, 1026, 1030, 1037, 1041, 1114, 1180, 1197, 1206),  # the server is out of room or memory
+    *(1047, 1053, 1290, 1792, 1836),  # it is not ready, shuts down or is read-only
+    *(1205, 1213, 1317, 1927, 1969, 3024, 4031),  # a time limit, another transaction or an operator
+}
 _LOCAL_FILE = re.compile(r"""\bLOCAL\s+INFILE\s*(['"])((?:(?!\1)[^\\]|\1\1|\\.)*)\1""", re.IGNORECASE)
 _PLAIN = Syntax(hash_comments=True)
 _ESCAPING = Syntax(backslash_escapes=True, hash_comments=True)
@@ -43,6 +47,8 @@ class MySQL(LiteralSession):
     quotes = ("`", "`")
     driver_error = pymysql.Error
     can_reset = True
+    statement_bytes = 1_000_000
+    """With its head, a statement fits the 1 MiB to which old servers limit a packet."""
     groups_statements = True
     catalog = Catalog(
         catalogs=Catalog().schemas,

@@ -26,6 +26,8 @@ def connect(arguments: dict[str, Any], insist_on_tls: bool) -> Any:
     driver.connect()
     driver._read_timeout = wait
     driver._sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    if hasattr(socket, "TCP_KEEPIDLE"):  # or a vanished server is only noticed after two hours
+        driver._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 60)
     driver._rfile.close()
     driver._rfile = driver._sock.makefile("rb", _BUFFER_BYTES)
     return driver

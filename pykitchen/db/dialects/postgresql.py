@@ -13,6 +13,7 @@ import psycopg2.extensions
 
 from pykitchen.db import keywords, options
 from pykitchen.db.dialects import postgresql_login, postgresql_reads
+from pykitchen.db.errors import SessionLost
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Argument, Cells, Row, Send, filled, generated, insert_into
@@ -89,6 +90,12 @@ class PostgreSQL(LiteralSession):
         if self.driver.autocommit:
             self.driver.autocommit = False
 
+    def _commit(self) -> None:
+        """The server would answer with a rollback, which the driver takes for success."""
+        if self.driver.info.transaction_status == psycopg2.extensions.TRANSACTION_STATUS_INERROR:
+            raise SessionLost(f"Nothing is committed to [{self.connection.name}]: one of the statements has failed")
+        super()._commit()
+
     def _cancel(self) -> None:
         """That takes a second connection. If the server does not answer there either, hanging up ends the wait."""
         for delay, action in ((0, self.driver.cancel), (2, lambda: hang_up(self.driver.fileno()))):
@@ -110,7 +117,7 @@ class PostgreSQL(LiteralSession):
 
     def _is_lost(self, error: Exception) -> bool:
         """Also when the server lacks resources, or an operator or another transaction ended the statement."""
-        return (getattr(error, "pgcode", None) or "08")[:2] in ("08", "25", "40", "53", "57", "58")
+        return (getattr(error, "pgcode", None) or "08").startswith(("08", "25", "40", "53", "55P03", "57", "58", "XX"))
 
     def _folded(self, name: str) -> str:
         return re.sub("[A-Z]+", lambda capitals: capitals[0].lower(), name)
@@ -125,7 +132,8 @@ class PostgreSQL(LiteralSession):
             cursor.execute(_DESCRIBE if has_row_security else _DESCRIBE.replace("c.relrowsecurity", "false"), names)
             rows = cursor.fetchall()
         if not rows:
-            return super()._describe(schema, name)
+            with self.attempt():  # a step without rows gets over a missing table
+                return super()._describe(schema, name)
         columns = [
             TableColumn(self.delimited(column), postgresql_reads.field(column, oid, modifier, self.connection), kind)
             for _, _, column, oid, modifier, kind in rows

@@ -24,6 +24,10 @@ from pykitchen.values.fields import Field, Type
 
 BUSY_SECONDS = 60
 
+_TRY_SECONDS = 0.05
+_LOST = {
+    getattr(sqlite3, f"SQLITE_{n}") for n in ("BUSY", "FULL", "IOERR", "CORRUPT", "NOTADB", "READONLY", "CANTOPEN")
+}
 _PRAGMAS = ("journal_mode", "synchronous", "foreign_keys", "cache_size", "temp_store")
 _OBJECTS = "SELECT '', name FROM sqlite_master WHERE substr(name, 1, 7) <> 'sqlite_' AND type ="
 _DECLARED = re.compile(r"\s*([^(]*?)\s*(?:\(\s*(\d+)\s*(?:,\s*(\d+))?.*)?")
@@ -55,7 +59,7 @@ class SQLite(Session):
     def _connect(self) -> Any:
         name = self.connection.database
         path = name if name in ("", ":memory:") else str(storage.locate(name))
-        return sqlite3.connect(path, timeout=0.05, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(path, timeout=_TRY_SECONDS, isolation_level=None, check_same_thread=False)
 
     def _configure(self) -> None:
         for name in _PRAGMAS:
@@ -76,12 +80,15 @@ class SQLite(Session):
         """Wait for other programs' locks here, where a stop is heard; SQLite's own wait cannot be interrupted."""
         began = time.monotonic()
         while True:
+            tried = time.monotonic()
             try:
                 return action(*arguments)
             except sqlite3.OperationalError as error:
                 patience = options.seconds(self.connection, "busy_timeout", 0.001) or BUSY_SECONDS
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() - began > patience:
                     raise
+                if self.shared and time.monotonic() - tried < _TRY_SECONDS / 2:
+                    raise  # SQLite has not waited, since the other writer waits for this transaction's reads
             self.stop.sleep(0.01)
 
     def _commit(self) -> None:
@@ -106,8 +113,7 @@ class SQLite(Session):
         self.driver.interrupt()
 
     def _is_lost(self, error: Exception) -> bool:
-        codes = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CORRUPT)
-        return getattr(error, "sqlite_errorcode", 0) & 0xFF in codes
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF in _LOST
 
     def truncate(self, table: Table) -> None:
         self.execute(f"DELETE FROM {table.sql}")
