@@ -13,6 +13,8 @@ from typing import BinaryIO, Self
 from pykitchen.storage.address import escaped
 from pykitchen.storage.file import File, Status
 
+_OPEN_FILES = Path("/proc/self/fd")
+
 
 @dataclass(frozen=True)
 class LocalFile(File):
@@ -84,7 +86,27 @@ class LocalFile(File):
             return
         real = type(self)(self.path.resolve()) if self.path.is_symlink() else self
         real._check_writable()
-        with real._drafted() as draft, draft.write() as stream:
+        with real._drafted() as draft, _named_last(draft.path) as (place, stream):
             with suppress(OSError):
-                shutil.copymode(real.path, draft.path)
+                shutil.copymode(real.path, place)
             yield stream
+
+
+@contextmanager
+def _named_last(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
+    """A new file, and a path to it. Where the system allows, it has no name until whole, so a kill leaves nothing."""
+    nameless = None
+    if _OPEN_FILES.is_dir():
+        with suppress(AttributeError, OSError):
+            nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+    if nameless is None:
+        with path.open("wb") as stream:
+            yield path, stream
+        return
+    try:
+        place = _OPEN_FILES / str(nameless)
+        with open(os.dup(nameless), "wb") as stream:
+            yield place, stream
+        os.link(place, path, src_dir_fd=nameless)  # with a descriptor, Python follows the link in /proc
+    finally:
+        os.close(nameless)
