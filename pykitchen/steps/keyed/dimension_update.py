@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from pykitchen.steps.keyed.dimension_lookup import DimensionLookup
 
 _DAY = 86_400_000
-_NO_EARLIER_RUN = -2_208_992_400_000
 _FROM_FIELDS = (Change.NEW_VERSION, Change.IN_PLACE, Change.ALL_VERSIONS)
 
 
@@ -86,7 +85,8 @@ class DimensionUpdate:
             case Start.NOW:
                 start, closed = rows[self.date], always(now)
             case Start.TRANSFORMATION:
-                start, closed = always(_NO_EARLIER_RUN), always(self.step.transformation.started)
+                run = self.step.transformation
+                start, closed = always(run.increment.start), always(run.started)
             case Start.NULL:
                 start = closed = always(None)
             case Start.FIELD:
