@@ -87,6 +87,9 @@ class Link(Names, ABC):
     def _commit(self) -> None:
         self.driver.commit()
 
+    def _abort(self) -> None:
+        self.driver.rollback()
+
     @abstractmethod
     def _cancel(self) -> None:
         """Interrupt the running statement, from another thread."""
@@ -182,7 +185,7 @@ class Link(Names, ABC):
         self._transaction.undone |= self._transaction.parties - {self}
         self._transaction.parties.clear()
         self._uncommitted = False
-        self.driver.rollback()
+        self._abort()
 
     def check_intact(self) -> None:
         if self in self._transaction.undone:

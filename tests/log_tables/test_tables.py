@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -194,3 +195,13 @@ def test_other_files_import_none_of_this():
     path = transformation(ROWS, log={"trans-log-table": {"connection": "", "table": ""}})
     program = "import pykitchen, sys; assert pykitchen.run(sys.argv[1]).ok; print(*sys.modules)"
     assert "log_tables" not in subprocess.check_output([sys.executable, "-c", program, path], text=True)
+
+
+def test_a_stopped_run_is_recorded(postgresql, create):
+    create(postgresql, "trans")
+    path = logged(postgresql, table("trans"), step("TableInput", connection="db", sql="select 1 from pg_sleep(600)"))
+    with subprocess.Popen([sys.executable, "-m", "pykitchen", "pan", f"-file={path}"]) as process:
+        while process.poll() is None and not postgresql("select 1 from trans_log"):
+            time.sleep(0.05)
+        process.terminate()
+    assert postgresql("select status from trans_log") == [("stop",)]

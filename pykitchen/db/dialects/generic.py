@@ -87,15 +87,22 @@ class Generic(BoundSession):
             except BaseException:
                 if ends:
                     with suppress(self.driver_error):
-                        self.driver.rollback()
+                        self._abort()
                 raise
             finally:
                 self._depth -= 1
             if ends:
-                self.driver.commit()
+                self._commit()
 
     def _begin(self) -> None:
         """The driver is always in a transaction."""
+
+    def _commit(self) -> None:
+        """Through the dialect, which knows whether its driver minds that no transaction is open."""
+        self._dialect.do_commit(self.driver)
+
+    def _abort(self) -> None:
+        self._dialect.do_rollback(self.driver)
 
     def _cancel(self) -> None:
         """DB-API has no way either, but drivers agree on two names."""

@@ -6,6 +6,7 @@ import sqlalchemy
 
 from pykitchen.db import options
 from pykitchen.db.dialects.generic import Generic
+from pykitchen.db.table import Table
 from pykitchen.errors import MissingExtra, Unsupported
 from pykitchen.model.connection import Connection
 
@@ -32,6 +33,10 @@ class KnownUrl(Generic):
     @classmethod
     def _without_driver(cls, connection: Connection, error: Exception) -> Unsupported:
         return MissingExtra(cls.__name__, cls.__name__.lower())
+
+    def truncate(self, table: Table) -> None:
+        """Firebird has no TRUNCATE, and DB2's has to be the first statement of its transaction."""
+        self.execute(f"DELETE FROM {table.sql}")
 
 
 class DB2(KnownUrl):
