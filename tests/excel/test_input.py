@@ -44,11 +44,18 @@ def test_times_and_durations_count_from_the_engines_first_day():
     assert rows(reader("in.xlsx", "v:Date", spreadsheet_type="JXL"))[0] == (datetime(1899, 12, 30, 12, 30),)
 
 
-def test_a_number_in_a_date_field_is_milliseconds_with_a_warning(capsys):
-    source = reader(book("in.xlsx", [[20000]]), "v:Date:yyyyMMdd")
-    assert rows(source) == [(datetime(1970, 1, 1, 0, 0, 20),)]
+@pytest.mark.parametrize(
+    ("layout", "cell", "value", "warning"),
+    [
+        ("v:Date:yyyyMMdd", 20000, datetime(1970, 1, 1, 0, 0, 20), "the number 20000 is read as milliseconds"),
+        ("v:Number", "1234,5", 12345, "in the text [1234,5], [,] only groups digits"),
+    ],
+)
+def test_what_kettle_misreads_is_pointed_out(layout, cell, value, warning, capsys):
+    source = reader(book("in.xlsx", [[cell]]), layout)
+    assert rows(source) == [(value,)]
     run(transformation(source), level="Minimal")
-    assert "cell A1, field [v]: the number 20000 is read as milliseconds" in capsys.readouterr().out
+    assert f"cell A1, field [v]: {warning}" in capsys.readouterr().out
 
 
 @BOTH

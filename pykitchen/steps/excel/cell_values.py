@@ -12,6 +12,7 @@ from pykitchen.api import Column, Failure, Field, Trim, Type
 from pykitchen.steps.files.typed import convert
 from pykitchen.values import text
 from pykitchen.values.calendar import to_instants
+from pykitchen.values.number_mask import number_mask
 from pykitchen.zones import DAY, zone
 
 DAY_ZERO = -25_569 * DAY
@@ -60,11 +61,22 @@ class CellReader(NamedTuple):
             values = column.stored if values is None else values.zip_with(values.is_not_null(), column.stored)
         return Column(field, pl.Series(dtype=field.dtype).clear(len(cells)) if values is None else values), failures
 
-    def doubtful_date(self, cells: Sequence[Any]) -> int | None:
-        """The first number that becomes a time in the early 1970s, which is hardly what it means."""
-        if not self.field.type.is_temporal or not {int, float} & set(map(type, cells)):
-            return None
-        return next((n for n, cell in enumerate(cells) if type(cell) in (int, float) and cell < _LEAST_MILLIS), None)
+    def doubt(self, cells: Sequence[Any]) -> Failure | None:
+        """The first cell that is read as Kettle reads it, but hardly as it is meant."""
+        field = self.field
+        if field.type.is_temporal and {int, float} & set(map(type, cells)):
+            for row, cell in enumerate(cells):
+                if type(cell) in (int, float) and cell < _LEAST_MILLIS:
+                    remedy = "Format the cell as a date, or read it as a String with the mask # and convert that."
+                    return Failure(row, f"the number {cell:.15g} is read as milliseconds since 1970. {remedy}")
+        if field.type.is_numeric and str in set(map(type, cells)):
+            mask = number_mask(field.mask or "#,##0.###", field.decimal, field.grouping, field.currency)
+            texts = pl.Series([cell if type(cell) is str else None for cell in cells], dtype=pl.String)
+            odd = texts.str.contains(rf"\d{pl.escape_regex(mask.grouping)}(\d\d?|\d{{4,}})\s*$").arg_true()
+            if len(odd) and mask.grouping != mask.decimal:
+                remedy = "If it is the decimal sign, set that in the field."
+                return Failure(odd[0], f"in the text [{texts[odd[0]]}], [{mask.grouping}] only groups digits. {remedy}")
+        return None
 
     def _by_type(self, cells: Sequence[Any]) -> Iterator[Column]:
         """For each type of cell, a column in which the other cells are null."""

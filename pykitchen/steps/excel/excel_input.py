@@ -156,14 +156,10 @@ class ExcelInput(Step[Settings]):
 
     def _doubt(self, file: File, sheet: Sheet, area: Area, numbers: Sequence[int], cells: list[Row]) -> None:
         for position, reader in enumerate(self.readers):
-            if position not in self.doubted and (row := reader.doubtful_date(cells[position])) is not None:
+            if position not in self.doubted and (doubt := reader.doubt(cells[position])):
                 self.doubted.add(position)
-                cell = Address(numbers[row], area.column + position)
-                self.log.minimal(
-                    f"Warning: {_place(file, sheet.name, cell, reader.field.name)}: "
-                    f"the number {cells[position][row]:.15g} is read as milliseconds since 1970, whatever the mask. "
-                    "Format the cell as a date, or read it as a String with the mask # and convert that."
-                )
+                cell = Address(numbers[doubt.row], area.column + position)
+                self.log.minimal(f"Warning: {_place(file, sheet.name, cell, reader.field.name)}: {doubt.message}")
 
     def _kept(self, count: int, bad_rows: list[int]) -> pl.Series:
         s = self.settings
