@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pykitchen.errors import KettleError
-from pykitchen.steps.json import path, path_syntax, reading, writing
+from pykitchen.steps.json import path, path_syntax, reading, shape, writing
 from tests.support.kettle import error, grid, rows, step
 
 SHOP = {
@@ -68,6 +68,18 @@ def test_many_documents_at_once_match_as_each_alone(roots, text, null_leaves):
     values, bounds = path.Documents(roots).matches(moves)
     for n, root in enumerate(roots):
         assert values[bounds[n] : bounds[n + 1]] == path.matches(moves, root, root)
+
+
+@given(st.lists(VALUES, max_size=2), st.lists(st.sampled_from(["a", "b", "a.b", "*", "*.a", "a.*"])), st.booleans())
+def test_a_shape_matches_as_its_paths_do(roots, texts, null_leaves):
+    paths = [path_syntax.parse(text, null_leaves) for text in texts]
+    found = shape.Shape(paths).matches([json.dumps(root) for root in roots])
+    assert found is None or found == [path.Documents(roots).matches(each) for each in paths]
+
+
+def test_plain_paths_have_a_shape():
+    paths = [path_syntax.parse(text, True) for text in ("$.books[*].t", "$['open hours'].mon")]
+    assert [each.values for each in shape.Shape(paths).matches([json.dumps(SHOP)])] == [["A", "B", None], [9]]
 
 
 @given(VALUES)

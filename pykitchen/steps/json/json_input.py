@@ -10,6 +10,7 @@ from pykitchen.steps.files import charsets
 from pykitchen.steps.files.documents import Cells, DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
 from pykitchen.steps.json import columns, path_syntax, reading
 from pykitchen.steps.json.path import Documents, Matches
+from pykitchen.steps.json.shape import Shape
 
 GROUP_CHARACTERS = 200_000
 """Documents are searched in groups of about this size, which stay in the processor's cache."""
@@ -31,6 +32,7 @@ class JsonInput(DocumentInput[Settings]):
 
     def start(self) -> None:
         self.paths = [path_syntax.parse(field.path, self.settings.null_leaves) for field in self.settings.fields]
+        self.shape = Shape(self.paths)
 
     def passed_on(self, rows: Batch) -> Batch:
         source = rows.fields.find(self.settings.source) if self.settings.drop_source else None
@@ -40,57 +42,62 @@ class JsonInput(DocumentInput[Settings]):
         return columns.column(field.field, cells)
 
     def extract(self, sources: Iterable[Source]) -> Iterator[Cells | Failure]:
-        first, roots, size = 0, list[Any](), 0
+        first, texts, size = 0, list[str](), 0
         for position, source in enumerate(sources):
-            try:
-                text = source if isinstance(source, str) else self._content(source)
-                roots.append(self._parsed(text, source))
-                size += len(text)
-                failure = None
-            except (KettleError, OSError) as error:
-                failure = Failure(position, describe(error))
-            if failure or size > GROUP_CHARACTERS or isinstance(source, File):
-                text = ""
-                yield from self._searched(roots, first, source if isinstance(source, File) else "The document")
-                first, roots, size = position + 1, [], 0
-            if failure:
-                yield failure
-        yield from self._searched(roots, first, "The document")
+            if not isinstance(source, File):
+                texts.append(source or "{}")
+                size += len(texts[-1])
+            if isinstance(source, File) or size > GROUP_CHARACTERS:
+                yield from self._searched(texts, first, None)
+                first, texts, size = position + 1, [], 0
+            if isinstance(source, File):
+                try:
+                    yield from self._searched([self._content(source)], position, source)
+                except (KettleError, OSError) as error:
+                    yield Failure(position, describe(error))
+        yield from self._searched(texts, first, None)
 
-    def _content(self, file: File | None) -> str:
-        if file is None or not self.opened(file):
-            return ""
+    def _content(self, file: File) -> str:
+        if not self.opened(file):
+            return "{}"
         if text := charsets.decoded(file.read_bytes(), "UTF-8", file):
             return text
         raise KettleError(f'{file} is empty. To allow that, set "Ignore empty file"')
 
-    def _parsed(self, text: str, source: Source) -> Any:
-        try:
-            return reading.parse(text, source if isinstance(source, File) else "The text") if text else {}
-        except KettleError:
-            bare = text.lstrip("\ufeff \t\r\n")
-            if bare != text:
-                return self._parsed(bare, source)
-            if isinstance(source, File) or bare.startswith(("{", "[")):
-                raise
-        self.log.basic(f"The field [{self.settings.source}] holds a text that is not JSON; no path matches it")
-        return text
-
-    def _searched(self, roots: list[Any], first: int, origin: object) -> Iterator[Cells | Failure]:
-        documents = Documents(roots)
-        found = [documents.matches(path) for path in self.paths]
-        if found and self._is_even(found):
+    def _searched(self, texts: list[str], first: int, file: File | None) -> Iterator[Cells | Failure]:
+        if not texts:
+            return
+        found, failures = self.shape.matches(texts), dict[int, str]()
+        if found is None:
+            roots: list[Any] = [None] * len(texts)
+            for n, text in enumerate(texts):
+                try:
+                    roots[n] = self._parsed(text, file)
+                except KettleError as error:
+                    failures[n] = str(error)
+            documents = Documents(roots)
+            found = [documents.matches(path) for path in self.paths]
+        if found and not failures and self._is_even(found):
             spans = enumerate(pairwise(found[0].bounds), first)
             owners = list(chain.from_iterable([n] * (end - start) for n, (start, end) in spans))
             yield from _pieces(owners, [each.values for each in found])
             return
-        for n in range(len(roots)):
+        for n in range(len(texts)):
             cells = [values[bounds[n] : bounds[n + 1]] for values, bounds in found]
-            if problem := self._problem(cells):
-                yield Failure(first + n, f"{origin} {problem}")
+            if problem := failures.get(n) or self._problem(cells, file or "The document"):
+                yield Failure(first + n, problem)
             else:
                 count = max([1, *map(len, cells)])
                 yield from _pieces([first + n] * count, [each or [None] * count for each in cells])
+
+    def _parsed(self, text: str, file: File | None) -> Any:
+        try:
+            return reading.parse(text.removeprefix("\ufeff"), file or "The text")
+        except KettleError:
+            if file or text.lstrip().startswith(("{", "[")):
+                raise
+        self.log.basic(f"The field [{self.settings.source}] holds a text that is not JSON; no path matches it")
+        return text
 
     def _is_even(self, found: list[Matches]) -> bool:
         """Whether in each document all paths find equally much, and enough."""
@@ -102,16 +109,16 @@ class JsonInput(DocumentInput[Settings]):
             for values, _ in found
         )
 
-    def _problem(self, cells: list[list[Any]]) -> str | None:
+    def _problem(self, cells: list[list[Any]], origin: object) -> str | None:
         before, count = "", 0
         for field, values in zip(self.settings.fields, cells, strict=True):
             if count and values and len(values) != count:
                 return (
-                    f"has {count} matches for [{before}] but {len(values)} for [{field.path}], so they make no rows. "
+                    f"{origin} has {count} matches for [{before}] but {len(values)} for [{field.path}]. "
                     "Read the parent objects in one step, and their members in the next"
                 )
             if not self.settings.allow_missing and values.count(None) == len(values):
-                return f'has nothing at [{field.path}]. To allow that, set "Ignore missing path"'
+                return f'{origin} has nothing at [{field.path}]. To allow that, set "Ignore missing path"'
             before, count = (field.path, len(values)) if values else (before, count)
         return None
 

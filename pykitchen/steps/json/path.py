@@ -1,8 +1,9 @@
 """The moves of a JSONPath, as Jayway's library makes them. Each is made for the values of many documents at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 
@@ -24,6 +25,13 @@ class Keys(Move):
         if self.is_last and len(self.names) > 1:
             return [{name: value.get(name) for name in names}]
         return [value.get(name) for name in names]
+
+
+@dataclass(frozen=True)
+class Member(Move):
+    """A name, in objects that were read into a `Shape`."""
+
+    attribute: str
 
 
 @dataclass(frozen=True)
@@ -118,16 +126,22 @@ class Documents:
 
     def _moved(self, before: Matches, move: Move) -> Matches:
         values, bounds = before
+        if isinstance(move, Member):
+            return Matches(list(map(attrgetter(move.attribute), values)), bounds)
         if isinstance(move, Keys) and len(move.names) == 1:
             name = move.names[0]
             try:
                 found = [each.get(name) for each in values] if move.null_if_missing else [each[name] for each in values]
                 return Matches(found, bounds)
             except (AttributeError, KeyError, TypeError):
-                pass  # not all are objects that have it
-        groups = list(map(move.find, values, self._root_of_each(bounds)))
-        ends = [0, *accumulate(map(len, groups))]
-        return Matches(list(chain.from_iterable(groups)), [ends[bound] for bound in bounds])
+                always = move.null_if_missing
+                sizes: Iterable[int] = [type(each) is dict and (always or name in each) for each in values]
+                found = [each.get(name) for each in compress(values, sizes)]
+        else:
+            groups = list(map(move.find, values, self._root_of_each(bounds)))
+            found, sizes = list(chain.from_iterable(groups)), map(len, groups)
+        ends = list(accumulate(sizes, initial=0))
+        return Matches(found, [ends[bound] for bound in bounds])
 
     def _root_of_each(self, bounds: list[int]) -> Iterator[Any]:
         spans = zip(self._roots, bounds, bounds[1:], strict=False)

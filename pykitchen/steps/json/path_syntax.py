@@ -47,10 +47,10 @@ class _Reader:
     def path(self, name: str, null_if_missing: bool) -> Path:
         moves: list[Move] = []
         while not (name is _NAME_IN_FILTER and re.match(_LENGTH, self.text[self.at :])):
-            dots = self.take(r"\.\.?|(?=\[)")
+            dots = self.take(r"\.{1,3}|(?=\[)")
             if not dots:
                 break
-            moves += [Containers()] * (dots[0] == "..")
+            moves += [Containers()] * (len(dots[0]) > 1)
             moves.append(self._move(name))
         if moves and isinstance(last := moves[-1], Keys):
             moves[-1] = replace(last, is_last=True, null_if_missing=null_if_missing)

@@ -30,7 +30,13 @@ def _fraction(text: str) -> float | Decimal:
     return Decimal(text) if len(text) > 18 else float(text)
 
 
-_strict = msgspec.json.Decoder(float_hook=_fraction).decode
+def decoder(shape: Any) -> Callable[[str], Any]:
+    """Reads strict JSON. For any other text it raises one of `NOT_STRICT`."""
+    return msgspec.json.Decoder(shape, float_hook=_fraction).decode
+
+
+NOT_STRICT = (ValueError, ArithmeticError, RecursionError)
+_strict = decoder(Any)
 
 
 def parse(text: str, origin: object, finish: Callable[[dict[str, Any]], Any] | None = None) -> Any:
@@ -38,7 +44,7 @@ def parse(text: str, origin: object, finish: Callable[[dict[str, Any]], Any] | N
     if not finish:
         try:
             return _strict(text)
-        except (ValueError, ArithmeticError, RecursionError):
+        except NOT_STRICT:
             pass
     reader = _Forgiving(text, origin, finish)
     value = reader.value(0)

@@ -1,7 +1,6 @@
 """An XML document as a stream of events, each with its place in the tree."""
 
 from collections.abc import Iterable, Iterator
-from enum import IntEnum
 from typing import Any
 from xml.parsers import expat
 
@@ -9,46 +8,47 @@ from pykitchen.api import KettleError
 from pykitchen.steps.xml.documents import MOST_DEPTH, TOO_DEEP
 from pykitchen.values.text import BLANKS
 
+START, END, TEXT, START_DOCUMENT, END_DOCUMENT, ATTRIBUTE, CDATA, NAMESPACE = 1, 2, 4, 7, 8, 10, 12, 13
+KINDS = {
+    START: "START_ELEMENT",
+    END: "END_ELEMENT",
+    TEXT: "CHARACTERS",
+    START_DOCUMENT: "START_DOCUMENT",
+    END_DOCUMENT: "END_DOCUMENT",
+    ATTRIBUTE: "ATTRIBUTE",
+    CDATA: "CDATA",
+    NAMESPACE: "NAMESPACE",
+}
+"""The numbers and names of Java's StAX."""
 
-class Kind(IntEnum):
-    """With the numbers of Java's StAX."""
-
-    START_ELEMENT = 1
-    END_ELEMENT = 2
-    CHARACTERS = 4
-    START_DOCUMENT = 7
-    END_DOCUMENT = 8
-    ATTRIBUTE = 10
-    CDATA = 12
-    NAMESPACE = 13
-
-
-Place = tuple[int, int | None, int, str, str | None, str | None]
-"""An element's id, its parent's id, its level, its path, its parent's path and its name."""
-Event = tuple[int, int, int, Place, str | None, str | None]
-"""Kind, line, column, place, name and value."""
+SLOTS = ("kind", "location", "value", "id", "parent_id", "level", "path", "parent_path", "name")
+"""Events stand in one flat list, with these slots each. Those from `id` on are the element's place."""
+WIDTH = len(SLOTS)
 
 
 class Events:
-    def __init__(self, origin: object, prefixes: bool, trim: bool) -> None:
-        self.origin, self.prefixes, self.trim = origin, prefixes, trim
-        self.count = 0
-        """Of all events, also those that are passed over."""
-        self._open: list[Place] = [(0, None, 0, "", None, None)]
-        self._found: list[Event] = [(Kind.START_DOCUMENT, 1, 1, self._open[0], None, None)]
+    def __init__(self, origin: object, *, prefixes: bool, trim: bool, texts: bool, locations: bool) -> None:
+        self.origin, self.prefixes, self.trim, self.texts, self.locations = origin, prefixes, trim, texts, locations
+        self._open: list[tuple[Any, ...]] = [(0, None, 0, "", None, None)]
+        self._found: list[Any] = [START_DOCUMENT, (1, 1), None, *self._open[0]]
         self._text: list[str] = []
-        self._text_at, self._last_id = (0, 0), 0
+        self._text_at, self._last_id, self._others = (0, 0), 0, 0
         self._content, self._offset = b"", 0
         parser = self._parser = expat.ParserCreate("UTF-8")
-        parser.ordered_attributes = True
+        parser.buffer_text = not locations
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler = self._characters
+        parser.CharacterDataHandler = self._characters if locations else self._text.append
         parser.CommentHandler = parser.ProcessingInstructionHandler = self._passed_over
         parser.StartCdataSectionHandler = self._start_cdata
-        parser.EndCdataSectionHandler = lambda: self._flush(Kind.CDATA)
+        parser.EndCdataSectionHandler = lambda: self._flush(CDATA)
         parser.ExternalEntityRefHandler = parser.SkippedEntityHandler = self._refuse_entity
 
-    def read(self, texts: Iterable[str]) -> Iterator[list[Event]]:
+    @property
+    def count(self) -> int:
+        """Of the events so far, as Java counts them: without attributes, but with those that are passed over."""
+        return 2 * self._last_id + self._others
+
+    def read(self, texts: Iterable[str]) -> Iterator[list[Any]]:
         try:
             for text in texts:
                 self._offset += len(self._content) - len(self._content[-2:])
@@ -56,53 +56,51 @@ class Events:
                 self._parser.Parse(content, False)
                 found, self._found = self._found, []
                 yield found
-            self._parser.Parse("", True)
+            self._parser.Parse(b"", True)
         except expat.ExpatError as error:
             yield self._found
             raise KettleError(f"{self.origin} is not well-formed: {error}") from None
-        self.count += 2
-        yield [*self._found, (Kind.END_DOCUMENT, *self._at(), self._open[0], None, None)]
+        self._others += 2
+        yield [*self._found, END_DOCUMENT, self._at(), None, *self._open[0]]
 
     def _at(self) -> tuple[int, int]:
         return self._parser.CurrentLineNumber, self._parser.CurrentColumnNumber + 1
 
-    def _start(self, name: str, attributes: Any) -> None:
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
         if self._text:
             self._flush()
-        parent, name = self._open[-1], name if self.prefixes else name.rpartition(":")[2]
-        if parent[2] >= MOST_DEPTH:
+        if ":" in name and not self.prefixes:
+            name = name.rpartition(":")[2]
+        parent, _, level, path, _, _ = self._open[-1]
+        if level >= MOST_DEPTH:
             raise KettleError(f"{self.origin} {TOO_DEEP}")
         self._last_id += 1
-        self.count += 2
-        place = (self._last_id, parent[0], parent[2] + 1, f"{parent[3]}/{name}", parent[3], name)
+        place = (self._last_id, parent, level + 1, f"{path}/{name}", path, name)
         self._open.append(place)
-        line, column = self._at()
-        self._found.append((1, line, column, place, name, None))
+        self._start_at = at = self.locations and self._at()
+        self._found += (START, at, None, *place)
         if attributes:
-            self._found += [(kind, line, column, place, *rest) for kind, *rest in self._attributes(attributes)]  # type: ignore[misc]
+            self._attributes(attributes, at, place[:-1])
 
-    def _attributes(self, flat: list[str]) -> list[tuple[int, str, str]]:
-        spaces, others = [], []
-        for name, value in zip(flat[::2], flat[1::2], strict=True):
+    def _attributes(self, attributes: dict[str, str], at: object, place: tuple[Any, ...]) -> None:
+        others: list[Any] = []
+        for name, value in attributes.items():
             if name != "xmlns" and not name.startswith("xmlns:"):
-                others.append((10, name if self.prefixes else name.rpartition(":")[2], value))
+                others += (ATTRIBUTE, at, value, *place, name if self.prefixes else name.rpartition(":")[2])
             elif self.prefixes:
-                spaces.append((13, name[6:], value))
-        return spaces + others
+                self._found += (NAMESPACE, at, value, *place, name[6:])
+        self._found += others
 
     def _end(self, name: str) -> None:
         if self._text:
             self._flush()
-        place = self._open.pop()
-        last, (line, column) = self._found[-1] if self._found else None, self._at()
-        if last and last[3] is place and last[0] not in (4, 12) and self._is_empty_tag():
-            line, column = last[1:3]
-        self._found.append((2, line, column, place, place[5], None))
+        self._found += (END, self.locations and self._end_at(), None, *self._open.pop())
 
-    def _is_empty_tag(self) -> bool:
-        """Whether the element that ends is written as `<a/>`, which Java places at its start."""
+    def _end_at(self) -> object:
+        """Java places the end of `<a/>` at its start."""
         end = self._parser.CurrentByteIndex - self._offset
-        return self._content[max(end - 2, 0) : end] == b"/>"
+        is_empty = self._open[-1][0] == self._last_id and self._content[max(end - 2, 0) : end] == b"/>"
+        return self._start_at if is_empty else self._at()
 
     def _characters(self, text: str) -> None:
         if not self._text:
@@ -113,16 +111,16 @@ class Events:
         self._flush()
         self._characters("")
 
-    def _flush(self, kind: int = 4) -> None:
-        text, place = "".join(self._text), self._open[-1]
+    def _flush(self, kind: int = TEXT) -> None:
+        text = "".join(self._text)
         self._text.clear()
-        self.count += bool(text)
-        if text := text.strip(BLANKS) if self.trim else text:
-            self._found.append((kind, *self._text_at, place, place[5], text))
+        self._others += bool(text)
+        if (text := text.strip(BLANKS) if self.trim else text) and self.texts:
+            self._found += (kind, self._text_at, text, *self._open[-1])
 
     def _passed_over(self, *content: str) -> None:
         self._flush()
-        self.count += 1
+        self._others += 1
 
     def _refuse_entity(self, name: str, *rest: Any) -> Any:
         raise KettleError(f"{self.origin}, line {self._at()[0]}, needs an external entity, and those are not read")

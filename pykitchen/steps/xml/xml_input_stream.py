@@ -1,8 +1,10 @@
 """XML input stream: a row for each tag, attribute and text of documents of any size."""
 
 import codecs
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -10,13 +12,12 @@ from pykitchen.api import Batch, Column, Field, File, Step, Tags, Type, locate, 
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.selection import names_in
 from pykitchen.steps.xml import documents
-from pykitchen.steps.xml.events import Event, Events, Kind
+from pykitchen.steps.xml.events import KINDS, SLOTS, WIDTH, Events
 from pykitchen.values import text
 from pykitchen.values.batch import ONE_ROW
 
 _CHUNK = 1 << 17
 _ENOUGH = 10_000
-_DESCRIPTIONS = {kind.value: kind.name for kind in Kind}
 
 
 class Settings(Tags):
@@ -60,57 +61,53 @@ class Settings(Tags):
     add_value: bool = tag("includeXmlDataValueField", "Add `xml_data_value`.")
 
 
-class _Held:
-    """Events that wait to become a batch, with their incoming rows, files and numbers."""
+class Run(NamedTuple):
+    """Events that follow each other in one document."""
 
-    def __init__(self) -> None:
-        self.events: list[Event] = []
-        self.rows: list[int] = []
-        self.files: list[str | None] = []
-        self.numbers: list[int] = []
+    row: int
+    file: str | None
+    first: int
+    """The number of the first one's row."""
+    length: int
 
 
 class XmlInputStream(Step[Settings]):
     def run(self) -> Iterator[Batch]:
-        s = self.settings
+        s, self.done = self.settings, False
         for rows in self.read() if self.copy.has_input else [ONE_ROW]:
-            named_by_rows = rows.fields.find(s.file) is not None
-            if not (s.in_field or named_by_rows):
-                yield from self._batches(
-                    rows.slice(0, 1) if len(rows) else Batch.nulls(rows.fields, 1), [locate(s.file)]
-                )
-                return
+            sources: list[File | str]
             if s.in_field:
                 sources = rows[s.source].texts().fill_null("").to_list() if len(rows) else []
-            else:
+            elif rows.fields.find(s.file) is not None:
                 sources = [locate(name) for _, name in names_in([rows], s.file)]
-            self.done = False
+            else:
+                yield from self._batches(Batch.nulls(rows.fields, 1), [locate(s.file)])
+                return
             yield from self._batches(rows, sources)
             if self.done:
                 return
 
     def _batches(self, rows: Batch, sources: list[File | str]) -> Iterator[Batch]:
-        s, held = self.settings, _Held()
+        s, held, runs = self.settings, list[Any](), list[Run]()
+        wanted = {"prefixes": s.prefixes, "trim": s.trim, "texts": s.add_value, "locations": s.add_line or s.add_column}
         for row, source in enumerate(sources):
-            reader, before, counted = Events(documents.named(source), s.prefixes, s.trim), 0, self.counts.input
+            reader, before, counted = Events(documents.named(source), **wanted), 0, self.counts.input
             for events in reader.read([source] if isinstance(source, str) else self._texts(source)):
                 self.stop.check()
-                if not s.add_value:
-                    events = [event for event in events if event[0] not in (Kind.CHARACTERS, Kind.CDATA)]
                 start = max(s.skip - before, 0)
-                wanted = events[start : s.limit - before if s.limit > 0 else None]
-                held.events += wanted
-                held.rows += [row] * len(wanted)
-                held.files += [None if isinstance(source, str) else str(source)] * len(wanted)
-                held.numbers += range(before + start + 1, before + start + len(wanted) + 1)
-                before, self.counts.input = before + len(events), counted + reader.count
+                kept = events[start * WIDTH : (s.limit - before) * WIDTH if s.limit > 0 else None]
+                held += kept
+                runs.append(
+                    Run(row, str(source) if isinstance(source, File) else None, before + start + 1, len(kept) // WIDTH)
+                )
+                before, self.counts.input = before + len(events) // WIDTH, counted + reader.count
                 self.done = 0 < s.limit <= before
-                if self.done or len(held.events) >= _ENOUGH:
-                    yield self._batch(rows, held)
-                    held = _Held()
+                if self.done or len(held) >= _ENOUGH * WIDTH:
+                    yield self._batch(rows, held, runs)
+                    held, runs = [], []
                 if self.done:
                     return
-        yield self._batch(rows, held)
+        yield self._batch(rows, held, runs)
 
     def _texts(self, file: File) -> Iterator[str]:
         if self.settings.to_result:
@@ -127,28 +124,32 @@ class XmlInputStream(Step[Settings]):
                 yield content
                 chunk, line = following, line + content.count("\n")
 
-    def _batch(self, rows: Batch, held: _Held) -> Batch:
+    def _batch(self, rows: Batch, events: list[Any], runs: list[Run]) -> Batch:
         s = self.settings
-        kinds, lines, columns, places, names, values = zip(*held.events, strict=True) if held.events else [()] * 6
-        ids, parent_ids, levels, paths, parent_paths, _ = zip(*places, strict=True) if places else [()] * 6
+
+        def slot(name: str) -> list[Any]:
+            return events[SLOTS.index(name) :: WIDTH]
+
+        def spread(values: Callable[[Run], Iterable[Any]]) -> Iterator[Any]:
+            return chain.from_iterable(map(values, runs))
 
         def number(name: str) -> Field:
             return Field(name, Type.INTEGER, 10, 0)
 
-        offered: list[tuple[bool, Field, Any]] = [
-            (s.add_file, Field(s.file_field, length=256), held.files),
-            (s.add_number, number(s.number_field), held.numbers),
-            (s.add_code, number(s.code_field), map(int, kinds)),
-            (s.add_kind, Field(s.kind_field, length=25), map(_DESCRIPTIONS.get, kinds)),
-            (s.add_line, number(s.line_field), lines),
-            (s.add_column, number(s.column_field), columns),
-            (s.add_id, number("xml_element_id"), ids),
-            (s.add_parent_id, number("xml_parent_element_id"), parent_ids),
-            (s.add_level, number("xml_element_level"), levels),
-            (s.add_path, Field("xml_path", length=1024), paths),
-            (s.add_parent_path, Field("xml_parent_path", length=1024), parent_paths),
-            (s.add_name, Field("xml_data_name", length=s.length), names),
-            (s.add_value, Field("xml_data_value", length=s.length), values),
+        offered: list[tuple[bool, Field, Iterable[Any]]] = [
+            (s.add_file, Field(s.file_field, length=256), spread(lambda run: [run.file] * run.length)),
+            (s.add_number, number(s.number_field), spread(lambda run: range(run.first, run.first + run.length))),
+            (s.add_code, number(s.code_field), kinds := slot("kind")),
+            (s.add_kind, Field(s.kind_field, length=25), map(KINDS.get, kinds)),
+            (s.add_line, number(s.line_field), map(itemgetter(0), locations := slot("location"))),
+            (s.add_column, number(s.column_field), map(itemgetter(1), locations)),
+            (s.add_id, number("xml_element_id"), slot("id")),
+            (s.add_parent_id, number("xml_parent_element_id"), slot("parent_id")),
+            (s.add_level, number("xml_element_level"), slot("level")),
+            (s.add_path, Field("xml_path", length=1024), slot("path")),
+            (s.add_parent_path, Field("xml_parent_path", length=1024), slot("parent_path")),
+            (s.add_name, Field("xml_data_name", length=s.length), slot("name")),
+            (s.add_value, Field("xml_data_value", length=s.length), slot("value")),
         ]
-        added = (Column.of(field, cells) for wanted, field, cells in offered if wanted)
-        return rows.take(pl.Series(held.rows, dtype=pl.UInt32)).add(*added)
+        positions = pl.Series(list(spread(lambda run: [run.row] * run.length)), dtype=pl.UInt32)
+        return rows.take(positions).add(*(Column.of(field, cells) for wanted, field, cells in offered if wanted))
