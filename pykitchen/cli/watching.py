@@ -33,6 +33,8 @@ class Watching:
     def __init__(self, execution: Execution[Any], line: CommandLine, log: Log, errors: Errors) -> None:
         self._log, self._errors, self._shows_metrics = log, errors, line.flag("metrics")
         self._resumer = self._open_journal(execution, line.flag("resume"))
+        execution.run.resumes = line.flag("resume")
+        execution.run.gathers_metrics = self._shows_metrics
         self._timings = Timings()
         self._progress = Progress() if sys.stdout and sys.stdout.isatty() and log.level >= Level.Basic else None
         execution.run.watchers += filter(None, (self._resumer, self._timings, self._progress))

@@ -114,7 +114,9 @@ def examine(path: Path) -> FileReport:
         report.problems.append(Problem(Kind.UNREADABLE, "", str(error)))
         return report
     report.defines = {parameter.name for parameter in definition.parameters}
-    report.problems += [Problem(Kind.UNSUPPORTED, "", str(error)) for error in preflight.file_refusals(definition)]
+    for refused in (*preflight.file_refusals(definition), *preflight.log_refusals(definition, variables)):
+        kind = Kind.EXTRA if isinstance(refused, MissingExtra) else Kind.UNSUPPORTED
+        report.problems.append(Problem(kind, "", str(refused)))
     for part in preflight.live_parts(definition):
         found = [*_loading(report, definition, part, variables), *_hints(report, definition, part, variables)]
         report.problems += [Problem(kind, part.name, message) for kind, message in dict.fromkeys(found)]

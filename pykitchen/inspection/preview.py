@@ -39,7 +39,7 @@ def preview(definition: Transformation, name: str, rows: int, parameters: Mappin
         needed += {hop.source: None for hop in definition.hops if hop.target is part and hop.source not in needed}
     if writers := [part.name for part in needed if _may_write(part)]:
         raise KettleError(f"A preview would run what may write something: {', '.join(writers)}")
-    run = Run()
+    run = Run(keeps_log_tables=False)
     call = Call(run, Log("Preview", Level.Error, (_real_errors,)), Stop(), run.variables, parameters)
     result = prepare(_cut_down(definition, needed, rows), call).execute()
     if not result.ok:
