@@ -69,6 +69,11 @@ def test_compatibility_values_change_their_fields():
     assert rows(grid("s, n:Integer", [("a", 1), (None, None)]), script) == [("A", 2, "a"), (None, 1, None)]
 
 
+def test_a_compatibility_value_with_null_put_into_it_is_null():
+    script = javascript("s.replace('?', t.getString())", compatible=True)
+    assert rows(grid("s, t", [("a?", "b"), ("a?", None)]), script) == [("ab", "b"), (None, None)]
+
+
 @pytest.mark.parametrize(("status", "count"), [("SKIP", 19), ("ABORT", 4)])
 def test_status(status, count):
     script = f"trans_Status = id == 5 ? {status}_TRANSFORMATION : CONTINUE_TRANSFORMATION"

@@ -97,7 +97,9 @@ class Value extends JavaObject {
   upper() { return this.$edit((text) => text.toUpperCase()); }
   lower() { return this.$edit((text) => text.toLowerCase()); }
   initcap() { return this.$edit(initCap); }
-  replace(old, other) { return this.$edit((text) => text.split(plainText(old)).join(plainText(other))); }
+  replace(old, other) {
+    return this.$edit((text) => replacedOrNull(text, asValue(old).getString(), asValue(other).getString()));
+  }
   substr(from, to = -1) {
     return this.$edit((text) => (from < 0 ? text : substring(text, +from, to < 0 ? undefined : +to)));
   }

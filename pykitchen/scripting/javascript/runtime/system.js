@@ -86,6 +86,9 @@ defineStatic("org.mozilla.javascript.Context", {
 const toLongOr = orElse((text) => Number(parseWhole(text)));
 const toDoubleOr = orElse(parseDouble);
 
+/** Kettle's `Const.replace`, which gives null if any of its arguments is. */
+const replacedOrNull = (text, old, other) => (old === null || other === null ? null : text.split(old).join(other));
+
 defineStatic("org.pentaho.di.core.Const org.pentaho.di.core.util.Utils", {
   CR: jstring(settings.windows ? "\r\n" : "\n"),
   FILE_SEPARATOR: jstring(SEPARATOR),
@@ -96,7 +99,7 @@ defineStatic("org.pentaho.di.core.Const org.pentaho.di.core.util.Utils", {
   createByteArray: (size) => new Int8Array(+size),
   NVL: (text, fallback) => jstring(isEmpty(text) ? fallback : text),
   trim: orNull(trimBlanks),
-  replace: orNull((text, old, other) => text.split(old).join(other)),
+  replace: orNull(replacedOrNull),
   toInt: orElse((text) => parseWhole(text, 10, INT_MAX)),
   toLong: toLongOr,
   toDouble: toDoubleOr,
