@@ -1,9 +1,10 @@
 """The moves of a JSONPath, as Jayway's library makes them. Each is made for the values of many documents at once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, chain, compress
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 
@@ -128,6 +129,9 @@ class Documents:
         values, bounds = before
         if isinstance(move, Member):
             return Matches(list(map(attrgetter(move.attribute), values)), bounds)
+        if isinstance(move, Indexes) and len(move.numbers) == 1 and set(map(type, values)) == {list}:
+            with suppress(IndexError):
+                return Matches(list(map(itemgetter(move.numbers[0]), values)), bounds)
         if isinstance(move, Keys) and len(move.names) == 1:
             name = move.names[0]
             try:
