@@ -16,7 +16,11 @@ class Unsupported(LoadError):
     """A file asks for a step, entry or option that cannot be honoured."""
 
 
-class MissingExtra(Unsupported):
+class NotInstalled(Unsupported):
+    """A feature is implemented, but needs software that this machine lacks."""
+
+
+class MissingExtra(NotInstalled):
     """A feature needs libraries that the base install leaves out."""
 
     def __init__(self, feature: str, extra: str) -> None:

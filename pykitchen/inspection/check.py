@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pykitchen import storage
 from pykitchen.engine import preflight
 from pykitchen.engine.execution import Run
-from pykitchen.errors import KettleError, MissingExtra, Unsupported, describe
+from pykitchen.errors import KettleError, NotInstalled, Unsupported, describe
 from pykitchen.inspection import hints
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library, SubFile, SubJob
@@ -24,7 +24,7 @@ class Kind(Enum):
 
     UNSUPPORTED = "unsupported"
     UNREADABLE = "unreadable"
-    EXTRA = "needs an extra"
+    EXTRA = "needs installing"
     INVALID = "fails in Kettle too"
     MISSING_FILE = "missing sub-file"
     VARIABLE = "undefined variable"
@@ -115,7 +115,7 @@ def examine(path: Path) -> FileReport:
         return report
     report.defines = {parameter.name for parameter in definition.parameters}
     for refused in (*preflight.file_refusals(definition), *preflight.log_refusals(definition, variables)):
-        kind = Kind.EXTRA if isinstance(refused, MissingExtra) else Kind.UNSUPPORTED
+        kind = Kind.EXTRA if isinstance(refused, NotInstalled) else Kind.UNSUPPORTED
         report.problems.append(Problem(kind, "", str(refused)))
     for part in preflight.live_parts(definition):
         found = [*_loading(report, definition, part, variables), *_hints(report, definition, part, variables)]
@@ -128,7 +128,7 @@ def _loading(
 ) -> Iterator[tuple[Kind, str]]:
     try:
         settings = preflight.checked_settings(definition, part, variables)
-    except MissingExtra as error:
+    except NotInstalled as error:
         yield Kind.EXTRA, str(error)
     except Unsupported as error:
         yield Kind.UNSUPPORTED, str(error)

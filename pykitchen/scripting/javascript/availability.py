@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from pykitchen.errors import Unsupported
+from pykitchen.errors import NotInstalled, Unsupported
 from pykitchen.scripting.javascript.syntax import parse
 from pykitchen.scripting.trees import field, parts, text, walk
 
@@ -41,10 +41,10 @@ _MAY_USE_JAVA = re.compile(rf"\b(?:(?:Packages|{'|'.join(_ROOTS)})\s*\.|{'|'.joi
 
 def check(*scripts: str) -> None:
     """Raise `Unsupported` if the scripts use Java that is not available, or if there is no engine."""
-    if not _has_engine():
-        raise Unsupported("JavaScript needs the package mini-racer: run `pip install mini-racer`")
     if names := dict.fromkeys(name for script in scripts for name in missing(script)):
         raise Unsupported(f"The script uses Java that is not available: {', '.join(names)}")
+    if not _has_engine():
+        raise NotInstalled("JavaScript needs the package mini-racer: run `pip install mini-racer`")
 
 
 @functools.lru_cache(maxsize=4096)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pykitchen import system
-from pykitchen.errors import KettleError, Unsupported
+from pykitchen.errors import KettleError, NotInstalled
 from pykitchen.stop import Stop
 
 API = Path(__file__).with_name("kettle")
@@ -26,7 +26,7 @@ def tool(name: str) -> str:
             found := shutil.which(name, path=str(Path(compiler).resolve().parent))
         ):
             return found
-    raise Unsupported(
+    raise NotInstalled(
         "User defined Java class needs a JDK, 8 or later: install one, and put javac on the PATH or set JAVA_HOME"
     )
 

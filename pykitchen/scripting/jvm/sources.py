@@ -8,7 +8,7 @@ import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
 from pykitchen import system
-from pykitchen.errors import Unsupported
+from pykitchen.errors import NotInstalled, Unsupported
 from pykitchen.scripting.jvm import jdk
 from pykitchen.scripting.trees import Edits, field, text, walk
 
@@ -43,10 +43,12 @@ def java_file(name: str, body: str, is_main: bool) -> str:
 
 
 def check(*bodies: str) -> None:
-    jdk.tool("javac")
     if names := dict.fromkeys(name for body in bodies for name in missing(body)):
         hint = f"Jars are looked for in lib/, or where {jdk.LIBRARIES} says"
-        raise Unsupported(f"The class uses Java that is not available: {', '.join(names)}. {hint}")
+        only_jars = all("." in name and not name.startswith("org.pentaho.") for name in names)
+        kind = NotInstalled if only_jars else Unsupported
+        raise kind(f"The class uses Java that is not available: {', '.join(names)}. {hint}")
+    jdk.tool("javac")
 
 
 @system.remembered
