@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pykitchen import storage, system
-from pykitchen.engine.execution import Call, Run
+from pykitchen.engine.execution import Call, Cluster, Run
 from pykitchen.engine.job import JobRun
 from pykitchen.engine.preflight import refusals
 from pykitchen.engine.result import Counts
@@ -57,13 +57,15 @@ def run(
     *,
     arguments: Iterable[str] = (),
     level: str = "Error",
+    cluster: Cluster | None = None,
 ) -> Outcome:
     """Run a `.kjb` or `.ktr` file and wait for its end. The log goes to the console, at `level`.
 
     A run that fails is an outcome that is not `ok`. Only a file that cannot be run at all raises, with `LoadError`.
+    A `cluster` comes from `pykitchen.cluster.connect`.
     """
     system.reload()
-    shared, stop, errors = Run(), Stop(), list[str]()
+    shared, stop, errors = Run(cluster=cluster), Stop(), list[str]()
     shown = Level[level.title()]
 
     def sink(lines: str, level: Level) -> None:

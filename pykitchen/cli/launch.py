@@ -51,7 +51,7 @@ def launch(program: Program, words: list[str]) -> int:
             shown = "Row Level (very detailed)" if log.level == Level.Rowlevel else log.level.name
             log.minimal(f"Logging is at level : {shown}")
         log.minimal("Start of run.")
-        return _load_and_run(program, line, log)
+        return _load_and_run(program, line, log, resources)
 
 
 def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
@@ -64,7 +64,7 @@ def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
     return log.also_to(to_file(resources.enter_context(storage.locate(name).write(append=True)))) if name else log
 
 
-def _load_and_run(program: Program, line: CommandLine, log: Log) -> int:
+def _load_and_run(program: Program, line: CommandLine, log: Log, resources: ExitStack) -> int:
     stop, code = Stop(), NOTHING_RUN
     try:
         name = "" if line.flag("norep") else os.environ.get("KETTLE_REPOSITORY") or line.get("rep")
@@ -95,6 +95,14 @@ def _load_and_run(program: Program, line: CommandLine, log: Log) -> int:
             return NOTHING_RUN
         log = log.also_to(errors := Errors())
         execution = prepare(definition, Call(run, log, stop, run.variables, line.parameters, tuple(line.arguments)))
+        if "cluster" in line.values:
+            from pykitchen.cluster import connect
+
+            overlap = filter(None, line.get("overlap").split(","))
+            cluster = connect(line.get("cluster"), overlap=overlap, tls=not line.flag("notls"))
+            run.cluster = resources.enter_context(cluster)
+        elif line.get("overlap"):
+            log.minimal("Without -cluster, the rounds of the entries in -overlap run one after another")
         watching = Watching(execution, line, log, errors)
     except Exception as error:
         if program is KITCHEN:

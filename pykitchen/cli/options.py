@@ -32,6 +32,8 @@ _COMMON = (
     Option("maxloglines", "N", "Accepted: the log is not kept in memory"),
     Option("maxlogtimeout", "MINUTES", "Accepted, as -maxloglines"),
     Option("metrics", "", "At the end, show where the time went"),
+    Option("cluster", "ADDRESS", "Run independent parts on this Dask scheduler's workers, or on all cores: local"),
+    Option("notls", "", "Allow a cluster off this machine without TLS"),
     Option("version", "", "Show the version"),
     Option("help", "", "Show this text"),
 )
@@ -64,6 +66,7 @@ KITCHEN = Program(
         Option("job", "NAME", "The job in the repository"),
         Option("listjobs", "", "List the jobs in -dir"),
         Option("resume", "", "Go on from the entry at which the last run with these parameters failed"),
+        Option("overlap", "ENTRY,...", "With -cluster, these entries may run for several rows at once"),
         Option("export", "FILE.zip", "Write the job and all that it calls to this archive"),
         Option("custom", "NAME=VALUE", "Accepted: only Kettle's Java plugins read these"),
     ),

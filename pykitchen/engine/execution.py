@@ -1,24 +1,26 @@
 """What running jobs and running transformations have in common."""
 
+import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
 from time import time_ns
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import pykitchen
 from pykitchen import system
 from pykitchen.engine.result import Counts, Result
 from pykitchen.errors import KettleError
 from pykitchen.log import Log
-from pykitchen.model.definitions import Definition, Part
+from pykitchen.model.definitions import Definition, Job, Part
 from pykitchen.model.library import Library
 from pykitchen.stop import Stop
 from pykitchen.variables import Variables
 
 if TYPE_CHECKING:
     from pykitchen.engine.job import JobRun
+    from pykitchen.engine.transformation import TransformationRun
 
 MAX_DEPTH = 100
 """Of jobs and transformations inside one another."""
@@ -45,6 +47,8 @@ _LOG_DEFAULTS = [
     f"KETTLE_{table}_LOG_DB"
     for table in ("TRANS", "JOB", "STEP", "JOBENTRY", "CHANNEL", "TRANS_PERFORMANCE", "METRICS")
 ]
+
+_totalling = threading.Lock()
 
 
 def now() -> int:
@@ -80,6 +84,22 @@ class Watcher:
         """After each entry that really ran."""
 
 
+class Cluster(Protocol):
+    """Other processes that can take over independent work."""
+
+    def takes(self, job: Job, entry: str) -> bool:
+        """Whether the file that this entry calls is for a worker, even without a slave server."""
+
+    def rounds_at_once(self, entry: str) -> int:
+        """How many of the entry's rounds may overlap."""
+
+    def execute(self, execution: "Execution[Definition]") -> Result:
+        """Run it on a worker. Raises `KettleError` if the worker is lost."""
+
+    def place(self, transformation: "TransformationRun") -> None:
+        """Put stand-ins in the place of the planned copies that are to run on workers."""
+
+
 @dataclass
 class Run:
     """One command line or API call: what Kettle keeps in its JVM."""
@@ -95,6 +115,11 @@ class Run:
     gathers_metrics: bool = False
     resumes: bool = False
     """It carries on with a job that has failed."""
+    cluster: Cluster | None = None
+
+    def count(self, step: tuple[str, str], counts: Counts) -> None:
+        with _totalling:
+            self.counts[step] = self.counts.get(step, Counts()) + counts
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 MAX_COPIES = 1000
 """Of one step."""
 
-_totalling = threading.Lock()
-
 
 class TransformationRun(Execution[Transformation]):
     def __init__(self, definition: Transformation, call: Call) -> None:
@@ -79,6 +77,8 @@ class TransformationRun(Execution[Transformation]):
     def _execute(self) -> Result:
         try:
             self.plan()
+            if self.run.cluster:
+                self.run.cluster.place(self)
         except KettleError as error:
             self.log.error(describe(error))
             return self._result(1)
@@ -91,6 +91,9 @@ class TransformationRun(Execution[Transformation]):
         self.log.basic(f"Dispatching started for transformation [{self.definition.name}]")
         if refused := _refusals(self.definition):
             raise Unsupported(f"{self.definition.file}: {refused[0]}")
+        self.connect_copies()
+
+    def connect_copies(self) -> None:
         schemas = {part: Partitioning.of(part, self.definition, self.variables) for part in self.definition.steps}
         copies = {part: self._make_copies(part, schema) for part, schema in schemas.items()}
         for source, target in self.definition.hops:
@@ -152,10 +155,8 @@ class TransformationRun(Execution[Transformation]):
             copy.stop.set()
 
     def _result(self, errors: int) -> Result:
-        with _totalling:
-            for copy in self.copies:
-                key = self.definition.name, copy.part.name
-                self.run.counts[key] = self.run.counts.get(key, Counts()) + copy.counts
+        for copy in self.copies:
+            self.run.count((self.definition.name, copy.part.name), copy.counts)
         errors += sum(copy.counts.errors for copy in self.copies) or self.call.stop.is_set
         counts = self.counted()
         result = self.call.previous.but(ok=not errors, errors=errors, counts=counts, files_retrieved=0, deleted=0)

@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -27,11 +28,22 @@ _EXTRAS = {
 }
 """The library that a scheme needs, and the extra that has it."""
 
+checks: list[Callable[[LocalFile], None]] = []
+"""Each is shown the local files that are located, and may refuse one. A cluster's worker has such a check."""
+
 
 def locate(name: str, base: Path | None = None) -> File:
     """The file that a name means. A relative name starts from `base`, by default the installation folder."""
     if not name.strip():
         raise KettleError("A file name is empty")
+    file = _located(name, base)
+    if isinstance(file, LocalFile):
+        for each in checks:
+            each(file)
+    return file
+
+
+def _located(name: str, base: Path | None) -> File:
     if found := path_map.mapped(_plain(name)):
         target, rest = found
         if _is_local(target):

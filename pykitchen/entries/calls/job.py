@@ -1,5 +1,7 @@
 """Job: runs one, once or for each result row."""
 
+from functools import partial
+
 from pykitchen.api import Batch, KettleError, Result, tag
 from pykitchen.engine.job import JobRun
 from pykitchen.entries.calls.call import Caller, CallSettings
@@ -15,15 +17,13 @@ class Settings(CallSettings):
 
 class RunJob(Caller[Settings]):
     def run_rounds(self, previous: Result) -> Result:
-        s, result = self.settings, previous
+        s = self.settings
         definition = self.job.run.library.called(Job, s.file)
         if any(caller.definition.file.url == definition.file.url for caller in self.job.lineage()):
             raise KettleError(f"{definition.file} calls itself. To repeat entries, draw a hop back to them.")
-        for row in self.rounds(previous) if len(previous.rows) or not s.each_row else [None]:
-            result = self._run_once(definition, result, row)
-            if not result.ok:
-                return result
-        return result.but(rows=NO_ROWS) if s.each_row else result
+        rows = self.rounds(previous) if len(previous.rows) or not s.each_row else [None]
+        result = self.each_round(rows, previous, partial(self._run_once, definition))
+        return result.but(rows=NO_ROWS) if s.each_row and result.ok else result
 
     def _run_once(self, definition: Job, previous: Result, row: Batch | None) -> Result:
         """A job can add result files and replace the rows, but cannot take either from its caller."""
@@ -31,7 +31,7 @@ class RunJob(Caller[Settings]):
         listed = {name: value for name, value in self.listed_values(row).items() if value or not s.pass_all}
         call = self.call(previous, row, self.variables, self.variables | listed if s.pass_all else listed)
         job = JobRun(definition, call)
-        result = job.execute()
+        result = self.execute(job)
         self.job.trail.include(job.trail)
         return self.judged(result).but(
             rows=result.rows if len(result.rows) else call.previous.rows,

@@ -18,19 +18,19 @@ class Settings(CallSettings):
 
 class RunTransformation(Caller[Settings]):
     def run_rounds(self, previous: Result) -> Result:
-        s, result = self.settings, previous.passed()
+        s = self.settings
         definition = self.job.run.library.called(Transformation, s.file)
-        for row in self.rounds(previous):
+
+        def once(result: Result, row: Batch | None) -> Result:
             given = result.but(
                 ok=previous.ok,
                 rows=NO_ROWS if s.clear_rows else result.rows,
                 files={} if s.clear_files else result.files,
             )
             self.log.basic("Running transformation using the Kettle execution engine")
-            result = self.judged(TransformationRun(definition, self.call(given, row, *self._given(row))).execute())
-            if not result.ok:
-                break
-        return result
+            return self.judged(self.execute(TransformationRun(definition, self.call(given, row, *self._given(row)))))
+
+        return self.each_round(self.rounds(previous), previous.passed(), once, keeps_files=not s.clear_files)
 
     def _given(self, row: Batch | None) -> tuple[Variables, dict[str, str]]:
         """A name that is listed blank takes the job's value, even if nothing else is passed down."""

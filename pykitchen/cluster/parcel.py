@@ -1,0 +1,101 @@
+"""What travels to a worker with a job or transformation, and what comes back."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from pykitchen import system
+from pykitchen.engine.execution import Call, Execution, Increment, Run
+from pykitchen.engine.result import Counts, Result
+from pykitchen.log import Level, Log, Sink
+from pykitchen.model.definitions import Definition
+from pykitchen.model.library import Library
+from pykitchen.stop import Stop
+from pykitchen.variables import Variables
+from pykitchen.zones import zone
+
+Ask = Callable[..., Any]
+"""Calls the client's service of the given name, and gives its answer."""
+Services = Mapping[str, Callable[..., object]]
+
+
+class Frame(NamedTuple):
+    """An execution as it was when the task was made."""
+
+    definition: Definition
+    variables: Variables
+    arguments: tuple[str | None, ...]
+    started: int
+    increment: Increment
+
+
+class Effects(NamedTuple):
+    """What a task has done to its run."""
+
+    variables: list[dict[str, str | None]]
+    """The changes, in the order of `_spaces`."""
+    counts: dict[tuple[str, str], Counts]
+
+    def apply(self, execution: Execution[Any]) -> None:
+        for changes, space in zip(self.variables, _spaces(execution), strict=True):
+            for name, value in changes.items():
+                if value is None:
+                    space.pop(name, None)
+                else:
+                    space[name] = value
+        for key, counts in self.counts.items():
+            execution.run.count(key, counts)
+
+
+@dataclass(frozen=True)
+class Parcel:
+    kind: type[Execution[Any]]
+    frames: list[Frame]
+    """The execution, its caller, and so on up."""
+    previous: Result
+    run: Run
+    subject: str
+    level: Level
+    properties: dict[str, str]
+    """The client's system properties and settings."""
+
+    @classmethod
+    def of(cls, execution: Execution[Any]) -> "Parcel":
+        run, log = execution.run, execution.call.log
+        frames = [
+            Frame(replace(each.definition), each.variables.copy(), each.call.arguments, each.started, each.increment)
+            for each in execution.lineage()
+        ]
+        library = Library(run.library.repository)
+        bare = replace(run, library=library, variables=run.variables.copy(), counts={}, watchers=[], cluster=None)
+        settings = {name: value for name, value in os.environ.items() if name.startswith("PYKITCHEN_")}
+        place = {"user.timezone": zone().id, "PYKITCHEN_INSTALL_DIR": str(system.install_folder())}
+        properties = system.properties() | settings | place
+        return cls(type(execution), frames, execution.call.previous, bare, log.subject, log.level, properties)
+
+    def unpack(self, library: Library, sink: Sink, stop: Stop) -> Execution[Any]:
+        """The execution, below stand-ins for its callers, which only hold variables and dates."""
+        run = replace(self.run, library=library, variables=self.run.variables.copy())
+        log, execution = Log(self.subject, self.level, (sink,)), None
+        for frame in reversed(self.frames):
+            if execution:
+                execution.recorder = None
+            call = Call(run, log, stop, frame.variables, frame.variables, frame.arguments, self.previous, execution)
+            execution = (self.kind if frame is self.frames[0] else Execution)(frame.definition, call)
+            execution.variables = frame.variables.copy()
+            execution.started, execution.increment = frame.started, frame.increment
+        assert execution
+        return execution
+
+    def effects(self, execution: Execution[Any]) -> Effects:
+        before = [*(frame.variables for frame in self.frames), self.run.variables]
+        changes = [
+            {name: new.get(name) for name, _ in old.items() ^ new.items()}
+            for old, new in zip(before, _spaces(execution), strict=True)
+        ]
+        return Effects(changes, execution.run.counts)
+
+
+def _spaces(execution: Execution[Any]) -> list[Variables]:
+    return [*(each.variables for each in execution.lineage()), execution.run.variables]

@@ -1,0 +1,120 @@
+"""A task, as the client sees it: hands out its work once, and serves its requests until it ends."""
+
+# mypy: allow-untyped-calls
+
+import os
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from distributed import Client
+
+import pykitchen
+from pykitchen.cluster import worker
+from pykitchen.cluster.address import require_tls
+from pykitchen.cluster.mail import Inbox, Outbox
+from pykitchen.cluster.parcel import Ask, Parcel, Services
+from pykitchen.engine.execution import Execution
+from pykitchen.errors import KettleError, LoadError, Stopped, describe
+from pykitchen.log import Log
+from pykitchen.stop import Stop
+
+WAIT_SECONDS = 60
+"""For the scheduler to answer, and for a cluster without workers to get one."""
+QUIET_SECONDS = 1
+"""After this long without a message, Dask is asked whether the task is still alive."""
+
+T = TypeVar("T")
+Work = Callable[[Execution[Any], Ask], T]
+"""What a worker is to do with its copy of the execution."""
+
+
+class Task:
+    def __init__(self, client: Client, tls: bool, execution: Execution[Any], log: Log, stop: Stop) -> None:
+        self._client, self._tls, self._execution, self._log, self._stop = client, tls, execution, log, stop
+        self._worker = ""
+        """The one that has been given the work."""
+        self._had_workers = time.monotonic()
+
+    def run(self, work: Work[T], services: Services) -> T:
+        own: Services = {
+            "claim": lambda *_: (Parcel.of(self._execution), work),
+            "called": lambda kind, reference: replace(self._execution.run.library.called(kind, reference)),
+            "nearest": _nearest,
+            "tick": tuple,
+        }
+        try:
+            with ExitStack() as resources:
+                return cast(T, self._serve({**own, **services}, resources))
+        except OSError as error:
+            raise self._lost(f"The scheduler was lost: {describe(error)}") from None
+
+    def _serve(self, services: Services, resources: ExitStack) -> object:
+        inbox = resources.enter_context(closing(Inbox(self._client)))
+        key = f"pykitchen-{uuid.uuid4().hex}"
+        future = self._client.submit(worker.perform, key, inbox.name, key=key)
+        resources.callback(future.release)
+        while True:
+            message = inbox.take(QUIET_SECONDS)
+            if not self._worker:
+                self._stop.check()
+            if message is None:
+                self._check_alive(future)
+                continue
+            lines, service, *arguments = message
+            for text, level in lines:
+                self._log._send(text, level)
+            if service == "end":
+                arguments[1].apply(self._execution)
+                return arguments[0]
+            if service == "claim":
+                outbox = resources.enter_context(closing(self._admit(*arguments)))
+            outbox.send(self._stop.is_set, _answer(services[service], arguments))
+
+    def _admit(self, address: str, inbox: str, version: str) -> Outbox:
+        """A second claim comes from Dask running a lost task again."""
+        if self._worker:
+            raise self._lost(f"The worker {self._worker} was lost")
+        require_tls(address, "worker", self._tls)
+        if version != pykitchen.__version__:
+            raise KettleError(f"The worker {address} has pykitchen {version}. Install {pykitchen.__version__} there.")
+        self._worker = address
+        self._log.detailed(f"Running on the worker {address}")
+        return Outbox(self._client, inbox)
+
+    def _check_alive(self, future: Any) -> None:
+        if future.status == "error":
+            raise self._lost(f"The cluster could not run the task: {describe(future.exception())}")
+        if future.cancelled():
+            raise self._lost("The scheduler has cancelled the task")
+        workers = self._client.nthreads()
+        if self._worker and self._worker not in workers:
+            raise self._lost(f"The worker {self._worker} was lost")
+        if workers:
+            self._had_workers = time.monotonic()
+        elif time.monotonic() - self._had_workers > WAIT_SECONDS:
+            raise KettleError(f"The cluster has had no worker for {WAIT_SECONDS} seconds")
+
+    def _lost(self, cause: str) -> KettleError:
+        return KettleError(
+            f"{cause}. Its work may be partly committed, so it is not run again." if self._worker else cause
+        )
+
+
+def _answer(service: Callable[..., object], arguments: list[Any]) -> object:
+    """An error is raised on the worker."""
+    try:
+        return service(*arguments)
+    except Stopped as stopped:
+        return stopped
+    except (KettleError, OSError) as error:
+        return (LoadError if isinstance(error, LoadError) else KettleError)(describe(error))
+
+
+def _nearest(path: Path) -> Path | None:
+    """The file, or else the closest folder above it that exists."""
+    return next(filter(os.path.exists, (path, *path.parents)), None)

@@ -1,0 +1,168 @@
+"""A task, on its worker. It starts empty and asks the client for its work, which is handed out once."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any, cast
+
+from distributed import get_client, get_worker
+
+import pykitchen
+from pykitchen import storage, system
+from pykitchen.cluster.mail import Inbox, Outbox
+from pykitchen.cluster.parcel import Parcel
+from pykitchen.errors import KettleError, Stopped
+from pykitchen.log import Level
+from pykitchen.model.library import D, Library, SubFile
+from pykitchen.runner import close_idle
+from pykitchen.stop import Stop
+from pykitchen.storage import LocalFile, context
+
+TICK_SECONDS = 0.25
+"""How often a task hands in its log, and so learns whether it is to stop."""
+MOST_MESSAGES = 2000
+"""Of the log, held between two ticks."""
+TASK = "Internal.Cluster.Task"
+
+_tasks: dict[str, "Task"] = {}
+"""Those that are running in this process. All have the same system properties."""
+_turns = threading.Condition()
+_adopted: dict[str, str] = {}
+
+
+def perform(key: str, client_inbox: str) -> None:
+    client = get_client()
+    with closing(Inbox(client)) as inbox, closing(Outbox(client, client_inbox)) as outbox:
+        try:
+            Task(key, inbox, outbox).perform()
+        except Stopped:
+            raise KettleError("The worker lost touch with the client") from None
+
+
+class Task:
+    def __init__(self, key: str, inbox: Inbox, outbox: Outbox) -> None:
+        self._key, self._inbox, self._outbox = key, inbox, outbox
+        self._worker = get_worker()
+        self._stop = Stop()
+        self._messages: list[tuple[str, Level]] = []
+        self._asking = threading.Lock()
+        self._abandoned = False
+
+    def perform(self) -> None:
+        parcel, work = self.ask("claim", self._worker.address, self._inbox.name, pykitchen.__version__)
+        parcel.frames[0].variables[TASK] = self._key
+        with self._ticking(), self._settings_of(parcel):
+            execution = parcel.unpack(_ClientLibrary(self, parcel), self._log, self._stop)
+            outcome = work(execution, self.ask)
+        if self._abandoned:
+            raise Stopped
+        self._outbox.send(self._messages, "end", outcome, parcel.effects(execution))
+
+    def ask(self, service: str, *arguments: object) -> Any:
+        """The log goes along. Raises `Stopped` once the client has gone."""
+        with self._asking:
+            messages = self._messages[:]
+            del self._messages[: len(messages)]
+            reply = None if self._abandoned else self._exchange(messages, service, *arguments)
+            self._abandoned = reply is None
+        stopping, answer = reply or (True, Stopped())
+        if stopping:
+            self._stop.set()
+        if isinstance(answer, BaseException):
+            raise answer
+        return answer
+
+    def require_shared(self, file: LocalFile) -> None:
+        """Otherwise a folder that only the client has would pass for an empty one, or be made anew."""
+        if not os.path.exists(file.path):
+            seen = self.ask("nearest", file.path)
+            if seen and not os.path.exists(seen):
+                raise KettleError(
+                    f"The worker {self._worker.address} cannot see {seen}. "
+                    "Data files must be on storage that the client and all workers have under the same name."
+                )
+
+    def _exchange(self, *message: object) -> tuple[Any, ...] | None:
+        with suppress(OSError):
+            self._outbox.send(*message)
+            while self._is_wanted():
+                if reply := self._inbox.take(TICK_SECONDS):
+                    return reply
+        return None
+
+    def _is_wanted(self) -> bool:
+        """Dask cancels the tasks of a client that has gone, but cannot interrupt them."""
+        known = self._worker.state.tasks.get(self._key)
+        return known is not None and known.state == "executing"
+
+    def _log(self, lines: str, level: Level) -> None:
+        self._messages.append((lines, level))
+        if len(self._messages) >= MOST_MESSAGES:
+            with suppress(Stopped):
+                self.ask("tick")
+
+    @contextmanager
+    def _ticking(self) -> Iterator[None]:
+        def tick() -> None:
+            with suppress(Stopped):
+                while True:
+                    over.sleep(TICK_SECONDS)
+                    self.ask("tick")
+
+        over, ticker = Stop(), threading.Thread(target=tick, daemon=True)
+        ticker.start()
+        try:
+            yield
+        finally:
+            over.set()
+            ticker.join()
+
+    @contextmanager
+    def _settings_of(self, parcel: Parcel) -> Iterator[None]:
+        """System properties hold for a whole process, so tasks that differ in them take turns."""
+        with _turns:
+            while _tasks and parcel.properties != _adopted:
+                _turns.wait(TICK_SECONDS)
+                if self._abandoned:
+                    raise Stopped
+            if parcel.properties != _adopted:
+                _adopt(parcel.properties)
+            _tasks[self._key] = self
+        try:
+            yield
+        finally:
+            with _turns:
+                del _tasks[self._key]
+                if not _tasks:
+                    close_idle()
+                _turns.notify_all()
+
+
+class _ClientLibrary(Library):
+    """Jobs and transformations are found and read by the client."""
+
+    def __init__(self, task: Task, parcel: Parcel) -> None:
+        super().__init__(parcel.run.library.repository)
+        self._task = task
+
+    def called(self, kind: type[D], reference: SubFile) -> D:
+        return cast(D, self._task.ask("called", kind, reference))
+
+
+def _adopt(properties: dict[str, str]) -> None:
+    """Take on the client's zone, locale, folder and switches. Rows still spill to this machine's folder."""
+    _adopted.clear()
+    _adopted.update(properties)
+    os.environ["PYKITCHEN_INSTALL_DIR"] = properties["PYKITCHEN_INSTALL_DIR"]
+    system.reload()
+    own = system.properties()
+    kept = {"java.io.tmpdir": own["java.io.tmpdir"]}
+    own.clear()
+    own.update(properties | kept)
+    storage.checks[:] = [_require_shared]
+
+
+def _require_shared(file: LocalFile) -> None:
+    if task := _tasks.get(context.variables().get(TASK, "")):
+        task.require_shared(file)
