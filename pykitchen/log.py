@@ -46,23 +46,6 @@ def console(lines: str, level: Level) -> None:
         stream.flush()
 
 
-def to_file(file: BinaryIO) -> Sink:
-    """A sink for an open log file. If the file cannot take more, the console says so once and the run goes on."""
-    broken = False
-
-    def write(lines: str, level: Level) -> None:
-        nonlocal broken
-        try:
-            file.write(lines.encode(errors="backslashreplace"))
-            file.flush()
-        except (OSError, ValueError) as error:
-            if not broken:
-                console(f"The log file cannot be written: {error}\n", Level.Error)
-            broken = True
-
-    return write
-
-
 @contextmanager
 def file_sink(opened: AbstractContextManager[BinaryIO]) -> Iterator[Sink]:
     """A sink for a log file. If the file cannot take more, the console says so once and the run goes on."""

@@ -1,6 +1,7 @@
 """The commands `pykitchen`, `kitchen` and `pan`."""
 
 import os
+import signal
 import sys
 from contextlib import suppress
 from typing import NoReturn
@@ -31,10 +32,19 @@ def _tolerate_any_text() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
 
 
+def _fill_closed_streams() -> None:
+    """Or a data file or socket would get the number of one, and with it what libraries print there."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
 def _exit_with(program: Program) -> NoReturn:
     from pykitchen.cli.launch import launch
 
     _tolerate_any_text()
+    _fill_closed_streams()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # until the run begins, there is nothing to undo
     code = launch(program, sys.argv[1:])
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError, ValueError):

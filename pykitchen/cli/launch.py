@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import traceback
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,11 +13,12 @@ import pykitchen
 from pykitchen import storage, system
 from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse
 from pykitchen.errors import KettleError, describe
-from pykitchen.log import Level, Log, local_time, to_file
+from pykitchen.log import Level, Log, file_sink, local_time
 from pykitchen.model import repository
 from pykitchen.model.definitions import Job, Transformation
 from pykitchen.model.library import Library
 from pykitchen.model.repository import Repository
+from pykitchen.redaction import names_a_password, redacted
 from pykitchen.stop import Stop
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ def launch(program: Program, words: list[str]) -> int:
         try:
             log = _open_log(program, line, resources)
         except (KettleError, OSError) as error:
-            print(f"ERROR: {program.name} can't continue: {describe(error)}")
+            print(f"ERROR: {program.name} can't continue: {redacted(describe(error))}")
             return program.cannot_log
         if line.problem:
             log.error(line.problem)
@@ -61,7 +63,7 @@ def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
             raise KettleError(f"-{name} is [{line.get(name)}], which is not a number")
     log = Log(program.name, Level.named(line.get("level")))
     name = line.get("logfile") or line.get("log")
-    return log.also_to(to_file(resources.enter_context(storage.locate(name).write(append=True)))) if name else log
+    return log.also_to(resources.enter_context(file_sink(storage.locate(name).write(append=True)))) if name else log
 
 
 def _load_and_run(program: Program, line: CommandLine, log: Log, resources: ExitStack) -> int:
@@ -77,8 +79,10 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
         definition = _load(program, line, library)
         if line.flag("listparam"):
             for key, default, description in definition.parameters:
-                default = default and f", default={default}"
-                log.plain(f"Parameter: {key}={line.parameters.get(key, '')}{default} : {description}")
+                given = line.parameters.get(key, "")
+                if names_a_password(key):
+                    given, default = given and "***", default and "***"
+                log.plain(f"Parameter: {key}={given}{default and f', default={default}'} : {description}")
             return NOTHING_RUN
 
         from pykitchen.cli.watching import Errors, Watching
@@ -106,9 +110,9 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
         watching = Watching(execution, line, log, errors)
     except Exception as error:
         if program is KITCHEN:
-            log.plain(f"ERROR: Kitchen can't continue because the job couldn't be loaded.\n{describe(error)}")
+            log.plain(f"ERROR: Kitchen can't continue because the job couldn't be loaded.\n{redacted(describe(error))}")
         else:
-            log.plain(f"Processing has stopped because of an error: \n{describe(error)}")
+            log.plain(f"Processing has stopped because of an error: \n{redacted(describe(error))}")
         return code
     code = _until_signal(execution, stop, log)
     watching.end(code)
@@ -142,16 +146,29 @@ def _load(program: Program, line: CommandLine, library: Library) -> Job | Transf
 def _until_signal(execution: "JobRun | TransformationRun", stop: Stop, log: Log) -> int:
     """Run in a thread of its own, so that this one is free to take a signal."""
     code, signals = [FAILED], list[int]()
-    worker = threading.Thread(target=lambda: code.append(_run(execution, log)), daemon=True)
-    for number in (signal.SIGTERM, signal.SIGINT):
+
+    def work() -> None:
+        try:
+            code.append(_run(execution, log))
+        except BaseException as error:
+            log.error(describe(error))
+            log.debug(traceback.format_exc())
+
+    worker, heard = threading.Thread(target=work, daemon=True), [signal.SIGTERM, signal.SIGINT]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        heard.append(signal.SIGHUP)
+    for number in heard:
         signal.signal(number, lambda number, _: signals.append(number))
     worker.start()
     while worker.is_alive() and not signals:
         worker.join(0.1)
     if not signals:
         return code[-1]
-    log.error(f"Stopping on {signal.Signals(signals[0]).name}; what is not committed is rolled back")
+    last_resort = threading.Timer(2 * GRACE_SECONDS, os._exit, [128 + signals[0]])  # a log that nobody reads blocks
+    last_resort.daemon = True
+    last_resort.start()
     threading.Thread(target=stop.set, daemon=True).start()
+    log.error(f"Stopping on {signal.Signals(signals[0]).name}; what is not committed is rolled back")
     worker.join(GRACE_SECONDS)
     return 128 + signals[0]
 
