@@ -7,11 +7,12 @@ from enum import Enum
 from functools import lru_cache
 from time import time_ns
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from weakref import WeakSet
 
 import pykitchen
 from pykitchen import system
 from pykitchen.engine.result import Counts, Result
-from pykitchen.errors import KettleError
+from pykitchen.errors import KettleError, Stopped
 from pykitchen.log import Log
 from pykitchen.model.definitions import Definition, Job, Part
 from pykitchen.model.library import Library
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 100
 """Of jobs and transformations inside one another."""
+MAX_OPEN_RECURSIONS = 300
+"""Of files that run inside themselves. Where one does so twice side by side, they multiply long before that depth."""
 EARLIEST = -2_208_992_400_000
 """Where a date range starts if nothing has been loaded yet: 1900-01-01 in Central European Time."""
 
@@ -111,6 +114,8 @@ class Run:
     counts: dict[tuple[str, str], Counts] = field(default_factory=dict)
     """By transformation and step, summed over copies and calls."""
     watchers: list[Watcher] = field(default_factory=list)
+    recursions: WeakSet["Execution[Definition]"] = field(default_factory=WeakSet)
+    """The files that are running inside themselves."""
     keeps_log_tables: bool = True
     gathers_metrics: bool = False
     resumes: bool = False
@@ -166,8 +171,7 @@ class Execution(Generic[D]):
         self.stop = Stop()
         self.started = now()
         self.increment = Increment(-1 if definition.kind == "job" else 0, EARLIEST, self.started)
-        if len(list(self.lineage())) > MAX_DEPTH:
-            raise KettleError(f"{definition.file} is called more than {MAX_DEPTH} levels deep. Does it call itself?")
+        self._limit_recursion()
         self.recorder = self._recorder()
         """Keeps its log tables."""
 
@@ -185,6 +189,7 @@ class Execution(Generic[D]):
             except KettleError as error:
                 self.log.error(str(error))
                 result = self.call.previous.failed()
+        self.run.recursions.discard(self)
         for watcher in self.watchers:
             result = self.reported(watcher, result)
         return result
@@ -197,6 +202,17 @@ class Execution(Generic[D]):
             self.log.error(str(error))
             return result.failed(result.errors + 1)
         return result
+
+    def _limit_recursion(self) -> None:
+        """Ends the whole run: an executor would get over a failure, and call again for its next row."""
+        callers = list(self.lineage())[1:]
+        if any(caller.definition is self.definition for caller in callers):
+            self.run.recursions.add(self)
+        if len(callers) >= MAX_DEPTH or len(self.run.recursions) > MAX_OPEN_RECURSIONS:
+            excess = f"{MAX_DEPTH} levels deep" if len(callers) >= MAX_DEPTH else f"{MAX_OPEN_RECURSIONS} times at once"
+            self.log.error(f"{self.definition.file} is called more than {excess}. Does it call itself?")
+            callers[-1].call.stop.set()
+            raise Stopped
 
     def _recorder(self) -> Watcher | None:
         below_one = self.call.parent and self.call.parent.recorder
