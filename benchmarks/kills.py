@@ -5,6 +5,7 @@ python -m benchmarks.kills [--kills 200] [--rows 1000] [--seed 1] [--database po
 
 import argparse
 import itertools
+import os
 import signal
 import sys
 import time
@@ -34,11 +35,13 @@ def killed(shop, spans):
         time.sleep(shop.random.uniform(0, spans[mark]))
         process.kill()
     assert process.returncode in (0, -signal.SIGKILL), "a run failed by itself"
-    spans[mark] *= 1.05 if process.returncode else 0.7
+    spans[mark] *= 1.2 if process.returncode else 0.5
     return bool(process.returncode)
 
 
 def trial(shop, kills, rows):
+    shop.trade(rows)
+    assert shop.sync().ok
     shop.trade(rows)
     spans, tally = seconds_after_marks(shop), Counter()
     while tally["kills"] < kills:
@@ -62,6 +65,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--database", nargs="+", choices=SERVERS, default=list(SERVERS))
     given = parser.parse_args()
+    os.environ["PYKITCHEN_BATCH_ROWS"] = str(given.rows // 8 + 1)  # or all groups would share one commit
     trials, numbers, sound = len(given.database) * len(VARIANTS), itertools.count(), True
     columns = ("kills", "untouched", "partial", "whole", "early", "equal")
     print("What each kill left in the target; watermarks that moved early; targets equal to the source after a rerun")

@@ -32,15 +32,18 @@ class Shop:
     def __init__(self, db, commit=None, seed=0, **connection):
         self.db, self.random, self.year, self.last_id = db, random.Random(seed), 2000, 0
         self.job = Path(shutil.copytree(ROOT / "examples/sync", "sync")).absolute() / "sync.kjb"
-        shared = Path(os.environ["KETTLE_HOME"], ".kettle/shared.xml")
-        shared.parent.mkdir(parents=True, exist_ok=True)
-        shared.write_bytes(xml_text("sharedobjects", {"connection": db.connection("warehouse", **connection)}))
+        self.connect(**connection)
         if commit:
             self.edit(TRANSFORMATION, "<unique_connections>Y", "<unique_connections>N")
             self.edit(TRANSFORMATION, "<commit>10000", f"<commit>{commit}")
         for table in ("orders", "dw_orders"):
             db(f"create table {table} ({_COLUMNS}, status varchar(10))")
             db(f"create index {table}_time on {table} (ordered_at)")
+
+    def connect(self, **changes):
+        shared = Path(os.environ["KETTLE_HOME"], ".kettle/shared.xml")
+        shared.parent.mkdir(parents=True, exist_ok=True)
+        shared.write_bytes(xml_text("sharedobjects", {"connection": self.db.connection("warehouse", **changes)}))
 
     def edit(self, name, old, new):
         file = self.job.with_name(name)
