@@ -3,6 +3,7 @@
 It is safe when several start at once. Copies of what it was made from let the scripts see that it is current.
 """
 
+import compileall
 import os
 import shutil
 import sqlite3
@@ -39,6 +40,7 @@ def make(folder: Path, extras: set[str]) -> None:
         installed.mkdir(exist_ok=True)
         for extra in extras:
             (installed / extra).touch()
+    compileall.compile_dir(ROOT / "pykitchen", quiet=2)  # as pip would, since runs may be unable to
     shutil.copyfile(project, stamp)
 
 
