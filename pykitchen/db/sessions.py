@@ -59,14 +59,15 @@ class Sessions:
             finally:
                 pool.give_back(session)
 
-    def end(self, commit: bool) -> None:
-        """End the shared transactions."""
+    def end(self, commit: bool, stop: Stop | None = None) -> None:
+        """End the shared transactions. A commit can wait for a lock, so `stop` interrupts it."""
         with ExitStack() as all_sessions:
             for session in self._shared.values():
                 all_sessions.callback(pool.give_back, session)
             for session in self._shared.values() if commit else ():
                 session.shared = False
-                session.commit()
+                with (stop or Stop()).calling(session.stop.set):
+                    session.commit()
         for session in self._left if commit else ():
             session.check_intact()
 

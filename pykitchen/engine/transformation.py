@@ -12,7 +12,7 @@ from pykitchen.engine.partitioning import Partitioning
 from pykitchen.engine.preflight import file_refusals
 from pykitchen.engine.result import Counts, Result, ResultFile
 from pykitchen.engine.step_copy import StepCopy
-from pykitchen.errors import KettleError, Unsupported, describe
+from pykitchen.errors import KettleError, Stopped, Unsupported, describe
 from pykitchen.model.definitions import Part, Transformation
 from pykitchen.values.batch import NO_ROWS, Batch
 
@@ -132,7 +132,9 @@ class TransformationRun(Execution[Transformation]):
                 thread.join()
         try:
             if "sessions" in vars(self):
-                self.sessions.end(commit=all(copy.finished for copy in self.copies))
+                self.sessions.end(commit=all(copy.finished for copy in self.copies), stop=self.call.stop)
+        except Stopped:
+            return self._result(1)
         except KettleError as error:
             self.log.error(describe(error))
             return self._result(1)
