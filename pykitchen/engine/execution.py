@@ -1,5 +1,6 @@
 """What running jobs and running transformations have in common."""
 
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -206,6 +207,8 @@ class Execution(Generic[D]):
     def _limit_recursion(self) -> None:
         """Ends the whole run: an executor would get over a failure, and call again for its next row."""
         callers = list(self.lineage())[1:]
+        if len(callers) > 10:  # each level takes a dozen frames, and Python allows 1,000
+            sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + 20 * MAX_DEPTH))
         if any(caller.definition is self.definition for caller in callers):
             self.run.recursions.add(self)
         if len(callers) >= MAX_DEPTH or len(self.run.recursions) > MAX_OPEN_RECURSIONS:
