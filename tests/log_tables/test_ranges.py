@@ -11,7 +11,8 @@ from pykitchen.engine.execution import Call, Run
 from pykitchen.log import Log
 from pykitchen.runner import prepare
 from pykitchen.stop import Stop
-from tests.support.kettle import entry, job, run, step, transformation, tuples
+from tests.keyed.steps import dimension
+from tests.support.kettle import entry, grid, job, run, step, transformation, tuples
 
 EARLIEST = "1899-12-31 23:00:00"
 LOG = {"trans-log-table": {"connection": "db", "table": "trans_log"}}
@@ -129,3 +130,12 @@ def test_a_resumed_job_keeps_the_end_of_its_range(sqlite, create):
     definition = again.library.load(storage.LocalFile(path))
     prepare(definition, Call(again, Log("test", sinks=()), Stop(), again.variables)).execute()
     assert sqlite("select count(*), count(distinct enddate), count(distinct replaydate) from job_log") == [(2, 1, 2)]
+
+
+def test_a_dimension_version_can_start_where_the_range_does(postgresql, create):
+    create(postgresql, "trans")
+    earlier(postgresql, good("2019-03-01"))
+    postgresql("create table t (tk int, version int, starts timestamp, ends timestamp, code text)")
+    versions = dimension(["code"], {}, date="", use_start_date_alternative=True, start_date_alternative="trans_start")
+    assert run(transformation(grid("code", ["A"]), versions, connections=[postgresql.connection()], log=LOG)).ok
+    assert postgresql("select starts from t where code = 'A'") == [(datetime(2019, 3, 1),)]
