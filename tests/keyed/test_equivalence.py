@@ -93,6 +93,29 @@ def writer(db, rng):
     return plain_table(db, rng, keys, numbered), stream(rng, bad=not numbered), chosen
 
 
+def ranges(db, rng):
+    keys = rng.choice(
+        [["id BETWEEN id n"], ["id >= id", "id < n"], ["id <= id", "top >= id"], ["id <= id", "top > id"]]
+    )
+    table = ["create table t (id int, top int, qty int check (qty >= 0))", "create table audit (n int)"]
+    table += [
+        f"insert into t values ({n}, {n + rng.choice([3, 4])}, 1)" for n in range(0, 200, 4) if rng.random() < 0.7
+    ]
+    step, faults = rng.choice([1, 4, 4]), rng.choice([0, 0, 0.1])
+    starts = [rng.randrange(0, rng.choice([20, 240]), step) for _ in range(80)]
+    amounts = [-1 if rng.random() < faults else rng.choice([1, 2, None]) for _ in starts]
+    pairs = zip(starts, amounts, strict=True)
+    data = [(n + rng.choice([3, 3, 3, 4, -1]), n or None, None, qty, *[None] * 3, "U") for n, qty in pairs]
+    moved = rng.choice(["!", "!", ""])
+    chosen = rng.choice(
+        [
+            keyed("InsertUpdate", keys, [f"{moved}id", f"{rng.choice(['!', moved])}top=n", "qty"], commit=10),
+            keyed("Update", keys, ["qty", *["top=n"] * (not moved)], commit=10, error_ignored=True),
+        ]
+    )
+    return table, data, chosen
+
+
 def reader(db, rng):
     keys = rng.choice([*KEYS, ["id <= id"], ["code LIKE code"], ["note IS NULL"]])
     returned = [{"name": name, "rename": f"its_{name}"} for name in ("id", "code", "price", "day")]
@@ -162,7 +185,7 @@ def compare(db, scenario, seed):
         assert outcome(db, table, path, rng.choice([7, 30, 1000, 1000]), runs) == expected, (seed, table[0], chosen)
 
 
-@pytest.mark.parametrize("scenario", [writer, reader, versions])
+@pytest.mark.parametrize("scenario", [writer, ranges, reader, versions])
 def test_sets_equal_rows(db, scenario):
     for seed in range(len(SEEDS) * (4 if scenario is writer else 2)):
         compare(db, scenario, seed)

@@ -20,6 +20,7 @@ from pykitchen.db.keyed.comparison import Comparison
 from pykitchen.db.keyed.fidelity import stored_as_given
 from pykitchen.db.keyed.identity import Families, exact_key, families
 from pykitchen.db.keyed.lookup import Lookup
+from pykitchen.db.keyed.ranges import range_families
 from pykitchen.db.keyed.statements import Statement, Where
 from pykitchen.db.keyed.values import Values
 from pykitchen.db.keyed.writes import Plan, Writer, is_worth_sets
@@ -207,7 +208,9 @@ class Pass:
     @cached_property
     def _families(self) -> Families:
         merge = self.merge
-        return families(self.writer.dialect, merge.table, merge.where, merge.statements.values(), self.batch)
+        given = self.writer.dialect, merge.table, merge.where, merge.statements.values(), self.batch
+        by_keys = families(*given)
+        return (range_families(*given) if merge.looks and not by_keys.terms else None) or by_keys
 
     # Deciding all rows at once
 
@@ -281,8 +284,9 @@ class Pass:
         if verbs <= {"DELETE"} or verbs == {"INSERT"}:
             return pl.int_range(len(self.batch), eager=True) if catalogue.hides_order((), ()) else None
         written = [c for s in statements if s.verb == "UPDATE" or "DELETE" in verbs for c in s.columns]
-        apart = [term.column for term in self._families.terms]
-        return self._families.of_row if catalogue.hides_order(written, apart) else None
+        apart = [term.column for term in self._families.terms if term.is_equality]
+        # Without `=`, a database may join by comparing all pairs, where single statements use an index.
+        return self._families.of_row if apart and catalogue.hides_order(written, apart) else None
 
 
 def _first_in_family(flag: str) -> pl.Expr:
