@@ -17,9 +17,9 @@ class Commits:
     def write(self, rows: range, send: Send, keep_going: bool, divisible: bool = True) -> list[Failure]:
         """Send rows, one write each, and give those that the database refused.
 
-        A refused run is undone and sent again in halves, down to the row at fault. Unless `keep_going`, nothing
-        after that row is sent. Where a statement cannot be undone (not `divisible`), rows go one by one if the
-        step has to go on, and otherwise the whole run is reported.
+        A refused run is undone and sent again in halves, or up to the row that the server suspects, until the row at
+        fault is alone. Unless `keep_going`, nothing after that row is sent. Where a statement cannot be undone (not
+        `divisible`), rows go one by one if the step has to go on, and otherwise the whole run is reported.
         """
         failures: list[Failure] = []
         position, most = rows.start, len(rows) if divisible or not keep_going else 1
@@ -33,7 +33,11 @@ class Commits:
                     if not divisible:
                         raise
                     most, suspects_end = count // 2, position + count
+                    if error.suspect is not None and error.suspect < count:
+                        most, suspects_end = max(error.suspect, 1), position + error.suspect + 1
                     continue
+                if divisible:  # the next refusal is expected as far away as the earlier ones were, on average
+                    most = (position + 1 - rows.start) // (len(failures) + 1)
                 failures.append(Failure(position, str(error)))
                 if not keep_going:
                     break

@@ -10,6 +10,9 @@ class CannotConnect(KettleError):
 class DatabaseError(KettleError):
     """The server refused a statement; the session can go on."""
 
+    suspect: int | None = None
+    """Which of the rows that were sent together the server seems to blame, from 0."""
+
 
 class SessionLost(KettleError):
     """The connection broke, or the server undid the whole transaction. No row is to blame."""

@@ -13,7 +13,7 @@ import psycopg2.extensions
 
 from pykitchen.db import keywords, options
 from pykitchen.db.dialects import postgresql_login, postgresql_reads
-from pykitchen.db.errors import SessionLost
+from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Argument, Cells, Row, Send, filled, generated, insert_into
@@ -35,6 +35,7 @@ _CASTS = {
     Type.BINARY: "bytea",
     Type.INET: "inet",
 }
+_COPY_LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
 _COPY_ACTS_AS_INSERT = {
     Type.STRING: {"text", "varchar", "bpchar"},
     Type.INTEGER: {"int2", "int4", "int8", "numeric", "float8", "text", "varchar"},
@@ -218,8 +219,13 @@ class PostgreSQL(LiteralSession):
             content = io.BytesIO()
             frame.slice(rows.start, len(rows)).write_csv(content, include_header=False, quote_style="non_numeric")
             content.seek(0)
-            with self.using(), self.driver.cursor() as cursor:
-                cursor.copy_expert(sql, content, 1 << 18)
+            try:
+                with self.using(), self.driver.cursor() as cursor:
+                    cursor.copy_expert(sql, content, 1 << 18)
+            except DatabaseError as error:
+                line = _COPY_LINE.search(str(error.__context__))
+                error.suspect = int(line[1]) - 1 if line else None
+                raise
 
         return send
 
