@@ -56,8 +56,13 @@ def divide(a: pl.Series, b: pl.Series, kind: Type, context: decimal.Context | No
         return a / b if len(b) != 1 else (a.new_from_index(0, 2) / b.new_from_index(0, 2)).head(1)
     if kind == Type.INTEGER:
         return _longs(a, b, lambda a, b: EXACT.divide_int(a, _divisor(b)), lambda a, b: (a - _rest(a, b)) // b)
+    return _bare_if_whole(quotients(a, b, context))
+
+
+def quotients(a: pl.Series, b: pl.Series, context: decimal.Context | None = None) -> pl.Series:
+    """Of BigNumbers, with the trailing zeros that Java gives them."""
     quotient = context.divide if context else _quotient
-    return _bare_if_whole(_decimals(a, b, lambda a, b: quotient(a, _divisor(b)), None if context else _long_division))
+    return _decimals(a, b, lambda a, b: quotient(a, _divisor(b)), None if context else _long_division)
 
 
 def remainder(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
@@ -159,15 +164,18 @@ def _quotient(a: Decimal, b: Decimal) -> Decimal:
 
 
 def _long_division(a: pl.Series, b: pl.Series) -> pl.Series:
-    """Finds 34 digits in two halves of 17, for operands of up to 17 digits."""
+    """Finds 34 digits in two parts, for a dividend of up to 34 digits and a divisor of up to 17."""
     rest, shift, usual_scale = pl.col("rest"), pl.col("shift"), (_SCALE_A - _SCALE_B).alias("usual_scale")
-    short = (a.str.len_bytes() <= 17) & (b.str.len_bytes() <= 17)
+    short = (a.str.len_bytes() <= 34) & (b.str.len_bytes() <= 17)
     numbers = unscaled(a=without(a, ~short), b=without(b, ~short)).with_columns(negative=(_A < 0) != (_B < 0))
     numbers = numbers.with_columns(a=_A.abs(), b=pl.when(_B.ne(0)).then(_B.abs()))
-    size_a, size_b = (side.cast(pl.Int64).cast(pl.String).str.len_bytes().cast(pl.Int64) for side in (_A, _B))
-    numbers = numbers.with_columns(shift=16 + size_b - size_a + (_A * ten_to(size_b) < _B * ten_to(size_a)))
-    numbers = numbers.with_columns(digits=pl.lit(0, pl.Int128), rest=_A * ten_to(shift), scale=shift + 17 + usual_scale)
-    for factor in (1, 10**17):
+    size_a, size_b = (pl.lit(_TENS).search_sorted(side.fill_null(1), "right").cast(pl.Int64) for side in (_A, _B))
+    numbers = numbers.with_columns(size_a=size_a.clip(1), size_b=size_b)
+    size_a, size_b = pl.col("size_a"), pl.col("size_b")
+    numbers = numbers.with_columns(shift=33 + size_b - size_a + (_A * ten_to(34 - size_a) < _B * ten_to(34 - size_b)))
+    first = _A * ten_to((shift - 17).clip(0))
+    numbers = numbers.with_columns(digits=pl.lit(0, pl.Int128), rest=first, scale=shift + usual_scale)
+    for factor in (pl.lit(1, pl.Int128), ten_to(shift.clip(0, 17))):
         numbers = numbers.with_columns(digits=_DIGITS * factor + rest * factor // _B, rest=rest * factor % _B)
     ends_later = (rest != 0) & (rest * 2**57 % _B * 5**25 % _B == 0)
     size = pl.when(~ends_later, _SCALE.is_between(1, MOST_DIGITS)).then(_DIGITS + (rest * 2 > _B).cast(pl.Int128))

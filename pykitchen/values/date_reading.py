@@ -114,9 +114,9 @@ def _shape(mask: DateMask) -> str | None:
     """A pattern with a group for each letter, if it cannot divide a text otherwise than Java does."""
     keys = [_key(token) for token in mask.tokens if token.letter]
     letters = set(keys)
-    if not keys or len(letters) < len(keys) or letters - set("yMdEaHkKhmsSZ") or len(letters & set("HkKh")) > 1:
+    if not keys or len(letters) < len(keys) or letters - set("yMdDEaHkKhmsSZ") or len(letters & set("HkKh")) > 1:
         return None
-    if "E" in letters and "d" not in letters:
+    if ("E" in letters and "d" not in letters) or ("D" in letters and letters & set("Md")):
         return None
     shape = "^"
     for token, following in zip(mask.tokens, (*mask.tokens[1:], Token("")), strict=True):
@@ -160,7 +160,8 @@ def _resolved(found: pl.DataFrame, lenient: bool) -> pl.Series:
     months = given("y", 1970) * 12 + given("M", 1) - 1
     frame = found.with_columns(months=pl.when(months.is_between(1583 * 12, 10_000 * 12 - 1)).then(months), hour=hour)
     first = pl.date(pl.col("months") // 12, pl.col("months") % 12 + 1, 1)
-    frame = frame.with_columns(first=first).with_columns(days=pl.col("first").cast(pl.Int64) + given("d", 1) - 1)
+    day = given("D" if "D" in found else "d", 1)
+    frame = frame.with_columns(first=first).with_columns(days=pl.col("first").cast(pl.Int64) + day - 1)
     days, hour = pl.col("days"), pl.col("hour")
     wall = days * DAY + ((hour * 60 + given("m")) * 60 + given("s")) * 1000
     rules = [pl.col(found.columns[0]).is_not_null(), wall <= POLARS_RANGE[1]]
@@ -168,5 +169,6 @@ def _resolved(found: pl.DataFrame, lenient: bool) -> pl.Series:
         ranges = STRICT_RANGES | {"M": (1, 12), "S": (0, 10**9 - 1)}
         rules += [pl.col(letter).is_between(*ranges[letter]) for letter in found.columns if letter in ranges]
         rules += [given("d", 1).is_between(1, pl.col("first").dt.days_in_month())]
+        rules += [given("D", 1).is_between(1, pl.col("first").dt.is_leap_year().cast(pl.Int64) + 365)]
         rules += [pl.col(k) == actual for k, actual in (("E", (days + 4) % 7), ("a", hour // 12)) if k in found]
     return frame.select(pl.when(*rules).then(wall)).to_series()

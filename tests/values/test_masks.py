@@ -16,6 +16,9 @@ from pykitchen.values.numbers import double_text, plain
 NUMBER_MASKS = ["", "#", "0.00", "#.#", "#,##0.###", "000000", "######.00", " #", "0.00%", "$#,##0.00;(#,##0.00)"]
 NUMBER_MASKS += [
     "0.###E0",
+    "##0.0#E00",
+    "00.E0;(0)",
+    ".00E0%",
     "#,####",
     "0.############",
     "0,000.",
@@ -33,6 +36,8 @@ DATE_MASKS = ["", "yyyy-MM-dd", "yyyyMMdd", "d/M/yyyy H:m", "yyyy-MM-dd HH:mm:ss
 DATE_MASKS += ["yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "EEE, MMMM d yyyy h:mm a Z", "D u k K X", "yyyy-MM-dd HH:mm:ss.SSSSSS"]
 DATE_MASKS += [
     "dd-MMM-yy",
+    "yyyyDDD",
+    "yy/D H:mm",
     "EEE MMM dd HH:mm:ss zzz yyyy",
     "M/d/yyyy hh:mm:ss a",
     "YYYY-ww W F G",
