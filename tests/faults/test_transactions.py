@@ -120,7 +120,7 @@ def test_of_two_sqlite_transactions_that_wait_for_each_other_one_gives_up(sqlite
 
 def test_a_login_that_was_interrupted_for_one_copy_is_not_reused(postgresql):
     sessions, stop = sessions_of(postgresql), Stop()
-    with sessions.open("db", Variables(), Stop(), group="copies") as session:
-        with sessions.open("db", Variables(), stop, group="copies"):
-            stop.set()
+    last, first = (sessions.open("db", Variables(), each, group="copies") for each in (Stop(), stop))
+    with last as session, first:
+        stop.set()
     assert session.driver.closed

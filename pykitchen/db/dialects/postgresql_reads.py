@@ -212,6 +212,7 @@ def _copied(driver: Any, sql: str) -> Iterator[bytes]:
         yield from _whole_lines(chunks())
     finally:
         if running:
-            driver.cancel()
+            with suppress(psycopg2.Error):  # the server may be gone; the thread has to end all the same
+                driver.cancel()
             while isinstance(handover.chunks.get(), bytes):
                 pass
