@@ -89,6 +89,11 @@ def test_a_single_threader_sorts_each_batch_but_counts_across_them():
         rows(NUMBERS, threader(SORT, counter))
 
 
+def test_a_single_threader_names_its_steps_by_variables():
+    named = threader(SORT) | {"inject_step": "${IN}", "retrieve_step": "${OUT}"}
+    assert [n for _, n in rows(NUMBERS, named, parameters={"IN": "Injector", "OUT": "Dummy"})] == [1, 3, 0, 2, 4]
+
+
 def injection(*mappings, **settings):
     tags = ("target_attribute_key", "source_step", "source_field")
     listed = [{"target_step_name": "SortRows", **dict(zip(tags, each, strict=True))} for each in mappings]

@@ -93,6 +93,17 @@ def test_job_parameters(given, pass_all, seen):
     assert notes() == [seen]
 
 
+@pytest.mark.parametrize(
+    ("outer", "given", "seen"), [("a", None, "a"), ("", None, "default"), ("a", {"name": "P", "value": "b"}, "b")]
+)
+def test_a_job_that_copies_its_callers_parameters(outer, given, seen):
+    child = job(note("n", "${P}"), parameters={"P": "default"}, path="child.kjb")
+    listed = {"pass_all_parameters": False, "parameter": given}
+    caller = job(entry("JOB", filename=child, params_from_previous=True, parameters=listed), parameters={"P": "unused"})
+    assert run(caller, parameters={"P": outer}).ok
+    assert notes() == [seen]
+
+
 def test_each_row_until_the_first_failure():
     check = entry("SIMPLE_EVAL", valuetype="variable", variablename="P", successcondition="different", comparevalue="b")
     child = job(note("n", "${P}"), check, parameters={"P": ""}, path="child.kjb")

@@ -23,7 +23,7 @@ class CallSettings(RoundSettings):
     run_configuration: str = tag("run_configuration", "Named in the log.", variables=True)
     server: str = tag("slave_server_name", "It runs on any worker of a cluster, or else here.", variables=True)
     waits: bool = tag("wait_until_finished", "Off, a run meant for a server is true even if it fails.", default=True)
-    no_effect: ClassVar[tuple[str, ...]] = ("params_from_previous", "follow_abort_remote")
+    no_effect: ClassVar[tuple[str, ...]] = ("follow_abort_remote",)
 
 
 C = TypeVar("C", bound=CallSettings)

@@ -12,6 +12,7 @@ from pykitchen.values.batch import NO_ROWS
 
 class Settings(CallSettings):
     file: SubJob = tag(".", "The job.")
+    copies_parameters: bool = tag("params_from_previous", "Pass what the caller's parameters were given.")
     no_effect = (*CallSettings.no_effect, "expand_remote_job", "pass_export")
 
 
@@ -29,6 +30,9 @@ class RunJob(Caller[Settings]):
         """A job can add result files and replace the rows, but cannot take either from its caller."""
         s = self.settings
         listed = {name: value for name, value in self.listed_values(row).items() if value or not s.pass_all}
+        if s.copies_parameters:
+            given = self.job.call.parameters
+            listed = {name: given[name] for name, _, _ in self.job.definition.parameters if given.get(name)} | listed
         call = self.call(previous, row, self.variables, self.variables | listed if s.pass_all else listed)
         job = JobRun(definition, call)
         result = self.execute(job)

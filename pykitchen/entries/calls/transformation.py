@@ -13,7 +13,10 @@ class Settings(CallSettings):
     file: SubTransformation = tag(".", "The transformation.")
     clear_rows: bool = tag("clear_rows", "Drop the result rows first.")
     clear_files: bool = tag("clear_files", "Drop the result files first.")
-    no_effect = (*CallSettings.no_effect, "cluster", "logging_remote_work", "suppress_result_data")
+    no_effect = (
+        *CallSettings.no_effect,
+        *("params_from_previous", "cluster", "logging_remote_work", "suppress_result_data"),
+    )
 
 
 class RunTransformation(Caller[Settings]):

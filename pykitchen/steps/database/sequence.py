@@ -15,7 +15,7 @@ class Settings(Tags):
     schema: str = tag("schema", "The sequence's schema.", variables=True)
     sequence: str = tag("seqname", "The sequence.", variables=True)
     from_counter: bool = tag("use_counter", "Take the numbers from a counter.")
-    counter: str = tag("counter_name", "Steps that name the same counter share it; blank for the field's name.")
+    counter: str = tag("counter_name", "Steps that name the same one share it; blank for the field's.", variables=True)
     start: int = tag("start_at", "The first number.", default=1, variables=True)
     increment: int = tag("increment_by", "The distance to the next.", default=1, variables=True)
     last: int = tag("max_value", "Past this, the counter starts again.", default=999_999_999, variables=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Operator, Output, Routed, Tags, Target, tag
+from pykitchen.api import Batch, Operator, Output, Routed, Tags, Target, Unsupported, tag
 from pykitchen.steps.condition import Condition
 
 
@@ -10,6 +10,11 @@ class Settings(Tags):
     if_true: Target = tag("send_true_to", "The step for matching rows.", inject="SEND_TRUE_STEP")
     if_false: Target = tag("send_false_to", "The step for the others.", inject="SEND_FALSE_STEP")
     condition: Condition = tag("compare/condition", "The condition.", inject="CONDITION")
+    old_keys: tuple[str, ...] = tag("compare/key/name", "The fields of a condition in the form of Kettle 2: refused.")
+
+    def validate(self) -> None:
+        if self.old_keys:
+            raise Unsupported("A condition in the form of Kettle 2 (<key>) is not supported. Save the file in Spoon.")
 
 
 class FilterRows(Operator[Settings]):

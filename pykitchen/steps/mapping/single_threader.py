@@ -27,8 +27,8 @@ class Settings(Tags):
     file: SubTransformation = tag(".", "The transformation.")
     size: int = tag("batch_size", "The rows of a batch.", variables=True)
     millis: int = tag("batch_time", "The milliseconds that a batch collects rows.", variables=True)
-    entrance: str = tag("inject_step", "The step that gets the rows.", required=True)
-    exit: str = tag("retrieve_step", "The step whose rows come back.", required=True)
+    entrance: str = tag("inject_step", "The step that gets the rows.", variables=True, required=True)
+    exit: str = tag("retrieve_step", "The step whose rows come back.", variables=True, required=True)
     parameters: tuple[Parameter, ...] = tag("parameters/parameter", "The values to give.")
     inherit: bool = tag("parameters/pass_all_parameters", "Pass all the caller's variables down.", default=True)
 
