@@ -207,6 +207,13 @@ def test_fixed_input_in_parallel():
     assert sorted(rows(read, batch_sizes=[7])) == [(n, "abc") for n in range(25)]
 
 
+@pytest.mark.parametrize(("width", "pieces"), [(99, ["<a>\n b\n</a>\n"]), (5, ["<a>\n ", "b\n</a", ">\n"])])
+def test_fixed_input_reads_any_text_into_a_single_field(width, pieces):
+    field = {"name": "text", "type": "String", "width": width}
+    read = step("FixedInput", filename=saved("<a>\n b\n</a>\n"), line_feed=True, fields={"field": field})
+    assert rows(read) == [(piece,) for piece in pieces]
+
+
 def test_fixed_input_refuses_lines_of_other_widths():
     assert "line 2: the line does not have the 5 bytes" in error(fixed(" 1abc\n 2a\n 3abc\n"))
     assert "check the widths, which count bytes" in error(fixed(" 1abé"))

@@ -163,3 +163,11 @@ def test_output_in_blocks():
     assert found[0][2].startswith('{"d":[{"a":"a\\/\\"","n":0},')
     assert [member["n"] for row in found for member in json.loads(row[2])["d"]] == list(range(45))
     assert [Path(f"out_{n}.js").read_text() for n in range(3)] == [row[2] for row in found]
+
+
+@pytest.mark.parametrize(("size", "name"), [(0, "out.js"), (None, "out_0.js")])
+def test_only_a_block_size_of_zero_leaves_the_file_unnumbered(size, name):
+    file, member = {"name": str(Path("out").absolute()), "extention": "js"}, {"field": {"name": "n", "element": "n"}}
+    output = step("JsonOutput", operation_type="writetofile", jsonBloc="d", nrRowsInBloc=size, file=file, fields=member)
+    rows(grid("n:Integer", [1, 2]), output)
+    assert [(each.name, each.read_text()) for each in Path().glob("*.js")] == [(name, '{"d":[{"n":1},{"n":2}]}')]

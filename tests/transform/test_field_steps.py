@@ -62,6 +62,12 @@ EXAMPLES = {
         [("x", 7, "k"), (None, None, "k")],
         [("k", "x-007"), ("k", "-")],
     ),
+    "concat into a field that exists": (
+        listing("ConcatFields", *named("a", "b"), ConcatFields={"targetFieldName": "A"}),
+        "a, b",
+        [("x", "y")],
+        [("xy", "y", None)],
+    ),
     "concat fast": (
         step(
             "ConcatFields",
@@ -356,6 +362,11 @@ def test_what_cannot_be_honoured_is_refused(tested):
 def test_a_condition_holds_for_the_first_row_alone(layout, given, condition):
     tested = step("FilterRows", compare={"condition": {"leftvalue": "a", **condition}})
     assert rows(grid(layout, given * 17), tested) == rows(grid(layout, given[:1] * 17))
+
+
+def test_a_condition_in_the_oldest_form_is_refused():
+    with pytest.raises(Unsupported, match="<key>"):
+        rows(grid("a", ["x"]), step("FilterRows", compare={"key": {"name": "a", "condition": "=", "value": "y"}}))
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

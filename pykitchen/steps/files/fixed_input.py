@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import BadRows, Batch, KettleError, Step, Tags, locate, tag
+from pykitchen.api import BadRows, Batch, KettleError, Step, Tags, Type, locate, tag
 from pykitchen.steps.files import charsets, fixed_width, typed
 from pykitchen.steps.files.lines import BLOCK_BYTES
 from pykitchen.values import text
@@ -37,6 +37,8 @@ class FixedInput(Step[Settings]):
         if not s.fields or any(each.width < 0 for each in s.fields) or not any(each.width for each in s.fields):
             raise KettleError("Each field needs a width")
         self.width = sum(each.width for each in s.fields)
+        self.in_pieces = len(s.fields) == 1 and s.fields[0].type == Type.STRING
+        """One wide text field is a common way to read any text, line ends and all."""
         self.fields = [each.stored_field(s.encoding, s.lazy) for each in s.fields]
         self.file = locate(s.name)
         self.stream = self.resources.enter_context(self.file.read())
@@ -62,7 +64,7 @@ class FixedInput(Step[Settings]):
         while block := stream.read(BLOCK_BYTES):
             *records, held = pattern.findall(held + block.decode("iso-8859-1"))
             yield pl.Series(records, dtype=pl.String).str.head(self.width)
-        records = pattern.findall(held.rstrip("\r\n\x1a"))
+        records = pattern.findall(held if self.in_pieces else held.rstrip("\r\n\x1a"))
         yield pl.Series(records, dtype=pl.String).str.head(self.width)
 
     def _is_own(self, numbers: pl.Series) -> pl.Series | bool:
@@ -76,7 +78,7 @@ class FixedInput(Step[Settings]):
 
     def _rows(self, records: pl.DataFrame, charset: str) -> Iterator[Batch]:
         lines, cells, start = records["text"], [], 0
-        if self.settings.line_ends and (short := lines.str.contains(r"[\r\n][^\r\n]")).any():
+        if self.settings.line_ends and not self.in_pieces and (short := lines.str.contains(r"[\r\n][^\r\n]")).any():
             line = records["number"].filter(short)[0]
             raise KettleError(f"{self.file}, line {line}: the line does not have the {self.width} bytes of the fields")
         for each in self.settings.fields:

@@ -32,10 +32,10 @@ class Settings(Tags):
     destination: Destination = tag("operation_type", "Where the documents go.")
     field: str = tag("outputValue", "The field for them.", variables=True)
     block: str = tag("jsonBloc", "The key of the array of rows.", variables=True)
-    size: int = tag("nrRowsInBloc", "Rows in each document; 0 for all.", variables=True)
+    size: int = tag("nrRowsInBloc", "Rows in each document; 0 or blank for all.", default=-1, variables=True)
     separate: bool = tag("compatibility_mode", "Each field is an object of its own.")
     members: tuple[Member, ...] = tag("fields/field", "The fields to write.")
-    file: OutputName = tag("file", "The file's name. With a block size, files are numbered.")
+    file: OutputName = tag("file", "The file's name. Files are numbered unless the block size is 0.")
     to_servlet: bool = tag("file/servlet_output", "Write to standard output instead.")
     append: bool = tag("file/append", "Add to an existing file.")
     make_folder: bool = tag("file/create_parent_folder", "Create its folder.")
@@ -119,7 +119,7 @@ class JsonOutput(Operator[Settings]):
         if s.to_servlet:
             self.stream, self.encode, self.is_open = Response(), str.encode, True
             return
-        file = locate(s.file.stem(self.copy) + f"_{self.part}" * (s.size > 0) + s.file.suffix)
+        file = locate(s.file.stem(self.copy) + f"_{self.part}" * (s.size != 0) + s.file.suffix)
         if s.make_folder:
             file.parent.make_folder()
         self.encode = charsets.encoder(s.encoding, file, at_start=not (s.append and file.exists()))

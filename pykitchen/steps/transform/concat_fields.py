@@ -67,4 +67,10 @@ class ConcatFields(Operator[Settings]):
         if s.remove:
             joined = {batch.fields.position(each.name) for each in s.fields}
             batch = batch.select(n for n in range(len(batch.fields)) if joined and n not in joined)
-        return batch.add(Column(Field(s.target, length=s.length, precision=0, encoding=s.encoding), lines))
+        target = Field(s.target, length=s.length, precision=0, encoding=s.encoding)
+        if (position := batch.fields.find(s.target)) is None:
+            return batch.add(Column(target, lines))
+        # As in Kettle, a field that has the name already gets the text, and the added one stays null.
+        old = batch.fields[position]
+        kept = old.but(lazy=False) if old.type == target.type else target.but(name=old.name)
+        return batch.replace(position, Column(kept, lines)).add(Column(target, lines.clear(len(lines))))

@@ -6,6 +6,7 @@ from pykitchen.steps.field_format import FieldFormat
 
 class Variable(FieldFormat):
     text: str = tag("variable", "A text with variables; unset ones stay as written.", variables=True, inject="VARIABLE")
+    written: str = tag("variable", "If there is none the value is null, where an empty variable gives an empty text.")
 
 
 class Settings(Tags):
@@ -16,8 +17,9 @@ class GetVariables(Operator[Settings]):
     starts_alone = True
 
     def process(self, batch: Batch) -> Batch:
+        self.counts.read += not self.copy.has_input
         fields = self.settings.fields
         longest = max((len(each.text) for each in fields), default=0)  # Kettle's length for fields without one
-        columns = [Column.parsed(each.field, [each.text or None]) for each in fields]
+        columns = [Column.parsed(each.field, [each.text if each.written else None]) for each in fields]
         sized = (column.but(length=longest) if column.field.length < 0 else column for column in columns)
         return batch.add(*(column.repeated(len(batch)) for column in sized))
