@@ -28,9 +28,9 @@ class Kind(Enum):
     INVALID = "fails in Kettle too"
     MISSING_FILE = "missing sub-file"
     VARIABLE = "undefined variable"
-    WINDOWS = "needs Windows"
+    WINDOWS = "windows"
     CHARSET = "default charset"
-    DIFFERENCE = "differs from Kettle"
+    DIFFERENCE = "difference"
 
 
 class Problem(NamedTuple):

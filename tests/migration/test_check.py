@@ -30,7 +30,7 @@ def test_each_file_is_judged_by_what_it_would_itself_run():
         "bad.ktr": (False, {"unsupported"}),
         "cut.kjb": (False, {"unreadable"}),
         "main.kjb": (True, {"missing sub-file"}),
-        "windows.ktr": (True, {"needs Windows", "undefined variable", "default charset"}),
+        "windows.ktr": (True, {"windows", "undefined variable", "default charset"}),
     }
     assert "     1  The step type [Nonsense] is not supported" in pykitchen("check", ".").stdout
     assert problems("main.kjb")[0] == 0
