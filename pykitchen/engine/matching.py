@@ -8,12 +8,18 @@ import polars as pl
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.exact import row_numbers
+from pykitchen.values.fields import Type
 from pykitchen.values.keys import equality_key
 
 
 def keys_of(columns: Iterable[Column], height: int) -> pl.DataFrame:
     """The equality keys, named `k0`, `k1` and so on. Without columns, all rows have the same."""
     return named_keys(map(equality_key, columns), height)
+
+
+def stored_keys_of(columns: Iterable[Column], height: int) -> pl.DataFrame:
+    """As `keys_of`, where Kettle compares stored values: texts match to the letter, and an empty one is not null."""
+    return named_keys((c.values if c.field.type == Type.STRING else equality_key(c) for c in columns), height)
 
 
 def named_keys(keys: Iterable[pl.Series], height: int) -> pl.DataFrame:

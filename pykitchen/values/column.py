@@ -18,7 +18,7 @@ from pykitchen.values.exact import each
 from pykitchen.values.fields import KETTLE_MASKS, Field, Type, default_mask
 from pykitchen.values.number_columns import format_numbers, parse_numbers
 from pykitchen.values.number_mask import NumberMask, number_mask
-from pykitchen.values.numbers import double_text, double_texts, long, plain, plain_doubles
+from pykitchen.values.numbers import big_number_texts, double_text, double_texts, long, plain, plain_doubles
 
 _TEXTUAL = (Type.STRING, Type.NONE, Type.SERIALIZABLE)
 
@@ -86,6 +86,8 @@ class Column:
         match self.field.type:
             case Type.NUMBER:
                 return double_texts(values)
+            case Type.BIGNUMBER:
+                return big_number_texts(values)
             case Type.DATE:
                 return format_dates(values, Type.DATE, date_mask("EEE MMM dd HH:mm:ss zzz yyyy", "en_US"))
             case Type.TIMESTAMP:

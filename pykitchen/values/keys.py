@@ -1,5 +1,7 @@
 """The one definition of how values compare. Every sort, join, group and condition uses these keys."""
 
+import math
+
 import polars as pl
 
 from pykitchen.values.column import Column
@@ -8,11 +10,15 @@ from pykitchen.values.fields import Type
 
 _COMPLEMENT = {str(digit): str(9 - digit) for digit in range(10)}
 _ABOVE_SURROGATES = r"[\x{E000}-\x{FFFF}]"
+NEGATIVE_ZERO = -math.ulp(0.0)
+"""The key of -0.0, which Java puts below 0.0 and Polars takes for the same."""
 
 
-def equality_key(column: Column) -> pl.Series:
-    """Values that are equal, or both null, exactly when Kettle finds the column's values equal."""
+def equality_key(column: Column, signed_zero: bool = True) -> pl.Series:
+    """Values that are equal, or both null, exactly when Kettle finds them equal. To a database, -0.0 is 0.0."""
     values, field = column.nulled(), column.field
+    if field.type == Type.NUMBER and signed_zero and (zeros := values == 0).any():
+        return values.set((zeros & (1 / values < 0)).fill_null(False), NEGATIVE_ZERO)
     if field.type == Type.BIGNUMBER:
         return over(
             values, lambda text: pl.when(text.str.contains(".", literal=True)).then(_stripped(text)).otherwise(text)
@@ -24,11 +30,11 @@ def equality_key(column: Column) -> pl.Series:
     return values.str.to_lowercase() if field.ignore_case else values
 
 
-def order_key(column: Column) -> pl.Series:
+def order_key(column: Column, signed_zero: bool = True) -> pl.Series:
     """An equality key that Polars sorts as Kettle sorts the column, ascending with nulls first."""
     if column.field.type == Type.BIGNUMBER:
         return over(column.values, _ordered_decimals)
-    key = equality_key(column)
+    key = equality_key(column, signed_zero)
     if key.dtype == pl.String and not column.field.ignore_case and key.str.contains(_ABOVE_SURROGATES).any():
         return key.str.replace_all(_ABOVE_SURROGATES, "\U0010ffff${0}")  # UTF-16 puts these after every emoji
     return key

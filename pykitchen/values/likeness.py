@@ -29,7 +29,10 @@ _METAPHONE = re.compile("|".join(f"(?P<rule{n}>{form})" for n, (form, _) in enum
 
 levenshtein: Callable[[str, str], int] = Levenshtein.distance
 damerau_levenshtein: Callable[[str, str], int] = OSA.distance
-jaro: Callable[[str, str], float] = Jaro.similarity
+
+
+def jaro(one: str, other: str) -> float:
+    return Jaro.similarity(one, other) if one else 0.0
 
 
 def needleman_wunsch(one: str, other: str) -> int:
@@ -39,8 +42,8 @@ def needleman_wunsch(one: str, other: str) -> int:
 def jaro_winkler(one: str, other: str) -> float:
     """Calculator's form, in which a common start of any length counts."""
     score = jaro(one, other)
-    if score < 0.7 or not one:
-        return score if one else 0.0
+    if score < 0.7:
+        return score
     return score + min(0.1, 1 / max(len(one), len(other))) * Prefix.similarity(one, other) * (1 - score)
 
 

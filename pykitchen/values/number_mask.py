@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_EVEN, Decimal
 from pykitchen import system
 from pykitchen.errors import KettleError
 from pykitchen.values.locales import locale
-from pykitchen.values.numbers import EXACT
+from pykitchen.values.numbers import EXACT, java_digits
 
 NAN, INFINITY = "\ufffd", "∞"
 
@@ -40,7 +40,7 @@ class NumberMask:
             if math.isnan(value):
                 return NAN
             value *= self.multiplier
-            shortest, exact = Decimal(repr(value)), Decimal(value)
+            shortest, exact = java_digits(value), Decimal(value)
         else:
             shortest = exact = EXACT.multiply(Decimal(value), self.multiplier)
         prefix, suffix = self.negative if exact.is_signed() else self.positive

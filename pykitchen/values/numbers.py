@@ -28,13 +28,31 @@ def long(value: Decimal | float | int) -> int:
     return int(value)
 
 
+def java_digits(value: float) -> Decimal:
+    """The fewest digits that identify a double; but up to version 18, Java keeps more of a large whole number."""
+    if 2**54 <= abs(value) < 2**63:
+        doubtful = len(str(int(math.ulp(value)) // 4)) - 1
+        return Decimal(value).quantize(Decimal(1).scaleb(doubtful), decimal.ROUND_HALF_UP, EXACT)
+    return Decimal(repr(value))
+
+
+def big_number_texts(texts: pl.Series) -> pl.Series:
+    """As Java prints BigNumbers: with an exponent below 0.000001."""
+    tiny = texts.str.contains(r"^-?0\.0{6}")
+    return (
+        each(without(texts, ~tiny), lambda text: str(Decimal(text)), pl.String).fill_null(texts)
+        if tiny.any()
+        else texts
+    )
+
+
 def double_text(value: float) -> str:
     """As Java prints a double: `1.0`, `1.0E20`."""
     if not math.isfinite(value):
         return {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}[repr(value)]
     if value == 0 or 1e-3 <= abs(value) < 1e7:
         return repr(value)
-    number = Decimal(repr(value)).normalize()
+    number = java_digits(value).normalize()
     digits = "".join(map(str, number.as_tuple().digits))
     return f"{'-' if value < 0 else ''}{digits[0]}.{digits[1:] or '0'}E{number.adjusted()}"
 

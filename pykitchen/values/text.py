@@ -66,6 +66,11 @@ def lengths(texts: pl.Series) -> pl.Series:
     return (texts.str.len_chars() + texts.str.count_matches(ASTRAL)).cast(pl.Int64)
 
 
+def units(text: str) -> str:
+    """The text with a character for each UTF-16 unit, as Java sees it."""
+    return text if text.isascii() else "".join(map(chr, memoryview(text.encode("utf-16")).cast("H")[1:]))
+
+
 def cut(texts: pl.Series, start: int, end: int | None) -> pl.Series:
     """`text[start:end]` in UTF-16 units, for two bounds of one sign. Half a surrogate pair is dropped."""
 

@@ -183,6 +183,8 @@ class Hive(LiteralSession):
             texts = "unhex('" + column.values.bin.encode("hex") + "')"
         elif kind.is_temporal:
             texts = "'" + moment_texts(column, 9) + "'"
+        elif kind == Type.BIGNUMBER:
+            texts = column.values
         elif kind.is_numeric or kind == Type.BOOLEAN:
             texts = column.java_texts().str.replace("^(NaN|-?Infinity)$", "CAST('${1}' AS DOUBLE)")
         else:

@@ -71,7 +71,8 @@ class Comparison:
 
 
 def _key(column: Column, common: Field) -> pl.Series:
-    return equality_key(Column(common, column.values if column.field.type == common.type else column.to(common.type)))
+    values = column.values if column.field.type == common.type else column.to(common.type)
+    return equality_key(Column(common, values), signed_zero=False)
 
 
 def _python_keys(key: pl.Series, common: Field) -> list[Any]:

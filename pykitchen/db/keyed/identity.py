@@ -53,7 +53,7 @@ def families(dialect: Dialect, table: Table, where: Where, writes: Iterable[Stat
 
 def exact_key(column: Column) -> pl.Series:
     """Equal for equal values, whatever the field says about case and collation."""
-    return equality_key(Column(Field("", column.field.type), column.values))
+    return equality_key(Column(Field("", column.field.type), column.values), signed_zero=False)
 
 
 def first_alike(keys: list[pl.Series], height: int) -> pl.Series:

@@ -83,4 +83,4 @@ def _frame(keys: Iterator[pl.Series]) -> pl.DataFrame:
 
 def _ranks(stored: Column, asked: Column) -> pl.Series:
     both = Column(Field("", stored.field.type), pl.concat([stored.values, asked.values]))
-    return order_key(both).rank("dense").fill_null(0)
+    return order_key(both, signed_zero=False).rank("dense").fill_null(0)

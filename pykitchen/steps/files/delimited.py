@@ -91,8 +91,9 @@ class Delimited(Tags):
             return column.java_texts()
         texts, sized = column.texts(), 0 <= field.length < LONGEST_PADDING
         if field.type == Type.STRING and sized:
-            blank = texts.fill_null("") if padded and field.trim == Trim.NONE else texts
-            return text.fitted(blank, field.length)
+            return text.fitted(texts.fill_null("") if padded else texts, field.length)
+        if field.lazy and field.type in (Type.INTEGER, Type.NUMBER) and padded and sized:
+            return texts.fill_null(" " * field.length)
         return texts
 
     def _enclosed(self, texts: pl.Series, needed: pl.Series) -> pl.Series:
@@ -111,7 +112,7 @@ class Delimited(Tags):
 
 def _written_as_read(field: Field) -> bool:
     """Kettle passes a lazy Date or Boolean through, unless its format has changed."""
-    unchanged = field.type == Type.BOOLEAN or (
-        field.type.is_temporal and field.source and field.mask == field.source.mask
-    )
-    return bool(unchanged) and field.trim == Trim.NONE
+    source = field.source or field
+    if field.type == Type.BOOLEAN:
+        return field.trim == source.trim == Trim.NONE
+    return field.type.is_temporal and field.mask == source.mask and field.trim == Trim.NONE

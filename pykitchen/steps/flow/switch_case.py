@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import Batch, Column, Field, Operator, Routed, Tags, Target, Type, tag
+from pykitchen.steps.field_format import parsed
 from pykitchen.values.keys import equality_key
 
 
 class Case(Tags):
-    value: str = tag("value", "The value; empty matches null.", inject="SWITCH_CASE_TARGET.CASE_VALUE")
+    value: str = tag("value", "The value; empty or blank matches null.", inject="SWITCH_CASE_TARGET.CASE_VALUE")
     target: Target = tag("target_step", "The step for its rows.", inject="SWITCH_CASE_TARGET.CASE_TARGET_STEP_NAME")
 
 
@@ -29,7 +30,8 @@ class SwitchCase(Operator[Settings]):
         s = self.settings
         kind = Type.STRING if s.type == Type.NONE else s.type
         self.format = Field(s.field, kind, mask=s.mask, decimal=s.decimal, grouping=s.grouping)
-        self.values = equality_key(Column.parsed(self.format, [case.value or None for case in s.cases]))
+        texts = pl.Series([case.value or None for case in s.cases], dtype=pl.String)
+        self.values = equality_key(parsed(self.format, texts))
         values = self.values.to_list()
         self.routes: dict[str, list[int]] = {s.default: [-1]} if s.default in self.copy.outputs else {}
         for case, value in zip(s.cases, values, strict=True):

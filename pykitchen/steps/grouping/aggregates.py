@@ -5,11 +5,11 @@ So memory grows with the open groups rather than with their rows, except for per
 
 import polars as pl
 
-from pykitchen.api import Column, Type
+from pykitchen.api import Column, Field, Type
 from pykitchen.steps.grouping import sums
 from pykitchen.steps.grouping.sums import GROUP, VALUE
 from pykitchen.values.exact import row_numbers
-from pykitchen.values.keys import order_key
+from pykitchen.values.keys import NEGATIVE_ZERO, order_key
 
 _FEW_ROWS = 20_000
 
@@ -101,11 +101,14 @@ class Extreme(Aggregate):
     def __init__(self, greatest: bool, null_wins: bool = False) -> None:
         super().__init__()
         self.greatest, self.null_wins = greatest, null_wins
+        self.empty_wins = not (greatest or null_wins)
+        """An empty text is the least, although a null is skipped."""
 
     def rows(self, column: Column) -> pl.DataFrame:
         if column.field.type not in (Type.STRING, Type.BIGNUMBER):
-            return column.values.to_frame("value")
-        return pl.DataFrame({"value": column.values, "key": order_key(column)})
+            return order_key(column).to_frame("value")
+        key = order_key(column)
+        return pl.DataFrame({"value": column.values, "key": key.fill_null(column.values) if self.empty_wins else key})
 
     def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
         if "key" in rows.columns:
@@ -116,11 +119,14 @@ class Extreme(Aggregate):
         best = (VALUE.nan_max() if rows["value"].dtype.is_float() else VALUE.max()) if self.greatest else VALUE.min()
         return _by_group(rows, pl.when(~VALUE.has_nulls()).then(best) if self.null_wins else best).select(rows.columns)
 
+    def results(self, folded: pl.DataFrame) -> pl.DataFrame:
+        return folded.with_columns(VALUE.replace(NEGATIVE_ZERO, -0.0)) if folded["value"].dtype.is_float() else folded
+
 
 class Sum(Aggregate):
-    def __init__(self, kind: Type, average: bool = False) -> None:
+    def __init__(self, kind: Type, average: bool = False, keep_zeros: bool = False) -> None:
         super().__init__()
-        self.kind, self.average = kind, average
+        self.kind, self.average, self.keep_zeros = kind, average, keep_zeros
 
     def rows(self, column: Column) -> pl.DataFrame:
         values = column.to(self.kind)
@@ -134,7 +140,9 @@ class Sum(Aggregate):
 
     def results(self, folded: pl.DataFrame) -> pl.DataFrame:
         if self.average:
-            return folded.with_columns(value=sums.averages(folded["value"], folded["count"], self.kind))
+            return folded.with_columns(
+                value=sums.averages(folded["value"], folded["count"], self.kind, self.keep_zeros)
+            )
         return folded.with_columns(value=sums.narrowed(folded["value"], self.kind))
 
 
@@ -191,19 +199,19 @@ class Percentile(Aggregate):
         self.percent, self.nearest_rank = percent, nearest_rank
 
     def rows(self, column: Column) -> pl.DataFrame:
-        return column.to(Type.NUMBER).to_frame("value")
+        return order_key(Column(Field("", Type.NUMBER), column.to(Type.NUMBER))).to_frame("value")
 
     def results(self, folded: pl.DataFrame) -> pl.DataFrame:
-        rows = folded.drop_nulls().sort("group", "value")
+        rows = folded.drop_nulls().sort("group", "value").with_columns(VALUE.replace(NEGATIVE_ZERO, -0.0))
         count = pl.col("count").cast(pl.Float64)
         place = (self.percent / 100 * count).ceil() if self.nearest_rank else self.percent * (count + 1) / 100
+        as_stored = ~place.is_between(1, count, "left") | self.nearest_rank
         place = place.clip(1, count)
 
         def at(rank: pl.Expr) -> pl.Expr:
             return pl.lit(rows["value"]).gather((count.cum_sum() - count + rank - 1).cast(pl.UInt32))
 
         lower, upper = at(place.floor()), at(place.ceil())
-        between = (
-            pl.when(place == place.floor()).then(lower).otherwise(lower + (place - place.floor()) * (upper - lower))
-        )
+        step = pl.when(place == place.floor()).then(0.0).otherwise((place - place.floor()) * (upper - lower))
+        between = pl.when(as_stored).then(lower).otherwise(lower + step)
         return _by_group(rows, count=pl.len()).select("group", value=between) if len(rows) else rows

@@ -127,7 +127,7 @@ class Denormaliser(Operator[Settings]):
             case Function.SUM if kind == Type.BOOLEAN:
                 return aggregates.Extreme(greatest=True)
             case Function.SUM | Function.AVERAGE if kind.is_numeric:
-                return aggregates.Sum(kind, function == Function.AVERAGE)
+                return aggregates.Sum(kind, function == Function.AVERAGE, keep_zeros=True)
             case Function.MIN | Function.MAX:
                 null_is_least = is_true(self.variables.get("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED"))
                 return aggregates.Extreme(function == Function.MAX, function == Function.MIN and null_is_least)

@@ -7,6 +7,7 @@ import polars as pl
 from pykitchen.api import Batch, Column, Field, Fields, Operator
 from pykitchen.engine.java_hash import buckets, row_hash_codes
 from pykitchen.engine.matching import KeyIndex, keys_of
+from pykitchen.steps.grouping.aggregates import Extreme
 from pykitchen.steps.grouping.summaries import COUNTS, Function, GroupSettings, Summary, with_stand_ins
 from pykitchen.variables import is_true
 
@@ -24,6 +25,9 @@ class MemoryGroupBy(Operator[GroupSettings]):
         self.incoming = fields = fields if self.counts.read else with_stand_ins(fields, s)
         as_number = is_true(self.variables.get("KETTLE_COMPATIBILITY_MEMORY_GROUP_BY_SUM_AVERAGE_RETURN_NUMBER_TYPE"))
         self.summaries = [Summary(wanted, fields, self.variables, as_number) for wanted in s.wanted]
+        for summary in self.summaries:
+            if isinstance(summary.aggregate, Extreme):
+                summary.aggregate.empty_wins = False
 
     def process(self, batch: Batch) -> tuple[()]:
         batch = batch if len(batch) else Batch.nulls(self.incoming)

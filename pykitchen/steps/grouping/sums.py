@@ -18,18 +18,26 @@ def totals(rows: pl.DataFrame, kind: Type) -> pl.Series:
     if kind == Type.INTEGER:
         return groups.agg(VALUE.cast(pl.Int128).sum())["value"]
     if kind == Type.NUMBER:
-        sums = groups.agg(VALUE.sum(), ordered=pl.len() > 2)  # Polars adds in an order of its own
-        if not sums["ordered"].any():
-            return sums["value"]
-        longer = rows if sums["ordered"].all() else rows.filter(pl.len().over("group") > 2)
-        exact = longer.group_by("group", maintain_order=True).agg(VALUE.cum_sum().last())["value"]
-        return sums["value"].scatter(sums["ordered"].arg_true(), exact)
+        return _double_totals(rows)
     if (scaled := _scaled(rows)) is not None:
         return _unscaled(scaled.group_by("group", maintain_order=True).agg(VALUE.sum(), pl.col("scale").max()))
     lists = groups.agg(VALUE)["value"].to_list()
     return pl.Series(
         [numbers.plain(functools.reduce(numbers.EXACT.add, map(Decimal, v))) for v in lists], dtype=pl.String
     )
+
+
+def _double_totals(rows: pl.DataFrame) -> pl.Series:
+    """Polars adds more than two values in an order of its own, and starts from 0.0, which swallows a -0.0."""
+    groups = rows.group_by("group", maintain_order=True)
+    sums, ordered = groups.agg(VALUE.sum(), ordered=pl.len() > 2).select("value", "ordered")
+    if ordered.any():
+        longer = rows if ordered.all() else rows.filter(pl.len().over("group") > 2)
+        exact = longer.group_by("group", maintain_order=True).agg(VALUE.cum_sum().last())["value"]
+        sums = sums.scatter(ordered.arg_true(), exact)
+    if (sums == 0).any():
+        sums = sums.set(groups.agg(((VALUE == 0) & (1 / VALUE < 0)).all())["value"], -0.0)
+    return sums
 
 
 def running_totals(rows: pl.DataFrame, kind: Type) -> pl.Series:
@@ -63,13 +71,14 @@ def narrowed(sums: pl.Series, kind: Type) -> pl.Series:
     return fitting
 
 
-def averages(sums: pl.Series, counts: pl.Series, kind: Type) -> pl.Series:
-    """Those of Integers are cut towards zero."""
+def averages(sums: pl.Series, counts: pl.Series, kind: Type, keep_zeros: bool = False) -> pl.Series:
+    """Those of Integers are cut towards zero. With `keep_zeros`, that of a BigNumber 1.0 is 1.0 and not 1."""
     if kind == Type.NUMBER:
         return sums.cast(pl.Float64) / counts
     if kind == Type.INTEGER:
         return (sums.abs() // counts.cast(pl.Int128) * sums.sign()).cast(pl.Int64)
-    return arithmetic.divide(sums, counts.cast(pl.String), kind)
+    divisors = counts.cast(pl.String)
+    return arithmetic.quotients(sums, divisors) if keep_zeros else arithmetic.divide(sums, divisors, kind)
 
 
 def _scaled(rows: pl.DataFrame) -> pl.DataFrame | None:

@@ -6,7 +6,7 @@ from typing import TypeVar
 import polars as pl
 
 from pykitchen.api import Batch, Column, Failure, Field, Fields, Operator, Output, Rejected, Tags, Type, tag
-from pykitchen.engine.matching import KeyIndex, Runs, keys_of
+from pykitchen.engine.matching import KeyIndex, Runs, keys_of, stored_keys_of
 
 
 class Key(Tags):
@@ -26,7 +26,7 @@ class Settings(SharedSettings):
 
 
 class HashSetSettings(SharedSettings):
-    no_effect = ("store_values",)
+    stored: bool = tag("store_values", "An empty text differs from null.")
 
 
 S = TypeVar("S", bound=SharedSettings)
@@ -88,7 +88,8 @@ class UniqueRowsByHashSet(_Deduplicator[HashSetSettings]):
 
     def process(self, batch: Batch) -> Iterator[Output]:
         exact = (column.but(ignore_case=False, collation=None) for column in self.key_columns(batch))
-        _, is_new = self.index.add(keys_of(exact, len(batch)))
+        keys = stored_keys_of if self.settings.stored else keys_of
+        _, is_new = self.index.add(keys(exact, len(batch)))
         yield batch.filter(is_new)
         yield from self.redirected(batch, is_new)
 

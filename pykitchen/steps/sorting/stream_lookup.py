@@ -7,7 +7,7 @@ import polars as pl
 
 from pykitchen.api import BadRows, Batch, Column, Field, Info, KettleError, Operator, Output, Tags, Type, tag
 from pykitchen.engine.layouts import as_field
-from pykitchen.engine.matching import KeyIndex, keys_of
+from pykitchen.engine.matching import KeyIndex, keys_of, stored_keys_of
 
 
 class Key(Tags):
@@ -37,7 +37,7 @@ class Settings(Tags):
     source: Info = tag("from", "The step with the lookup rows.", required=True)
     keys: tuple[Key, ...] = tag("lookup/key", "The fields to match.")
     values: tuple[Value, ...] = tag("lookup/value", "The fields to add.")
-    compact: bool = tag("preserve_memory", "With <sorted_list>, see there.", inject="PRESERVE_MEMORY")
+    compact: bool = tag("preserve_memory", "An empty text differs from null, unless sorted.", inject="PRESERVE_MEMORY")
     by_order: bool = tag("sorted_list", "Keys match under the lookup fields' case rule.", inject="SORTED_LIST")
     integer_pair: bool = tag("integer_pair", "A way to store the rows; it changes nothing.", inject="INTEGER_PAIR")
     no_effect = ("input_sorted",)
@@ -82,9 +82,8 @@ class StreamLookup(Operator[Settings]):
                 return Column(field, column.values)
             return Column(field, column.unmasked_texts() if field.type == Type.STRING else column.to(field.type))
 
-        return keys_of(
-            (key(batch[name], field) for name, field in zip(names, self.key_fields, strict=True)), len(batch)
-        )
+        keys = stored_keys_of if self.settings.compact and not self.settings.by_order else keys_of
+        return keys((key(batch[name], field) for name, field in zip(names, self.key_fields, strict=True)), len(batch))
 
 
 def _fitted(default: Column, field: Field) -> Column:

@@ -11,6 +11,7 @@ from rapidfuzz.distance import Indel
 from pykitchen.api import Batch, Column, Field, Info, KettleError, Operator, Output, Tags, Type, tag
 from pykitchen.values import likeness
 from pykitchen.values.exact import each, without
+from pykitchen.values.text import units
 
 SLACK = 1e-6
 """Covers the rounding of a similarity's upper bound."""
@@ -114,7 +115,7 @@ class FuzzyMatch(Operator[Settings]):
         if s.algorithm in _SOUNDS:
             return _SOUNDS[s.algorithm](text)
         if s.algorithm in _DISTANCES:
-            return text if s.case_sensitive and s.algorithm != Algorithm.NEEDLEMAN_WUNSCH else text.lower()
+            return units(text if s.case_sensitive and s.algorithm != Algorithm.NEEDLEMAN_WUNSCH else text.lower())
         return likeness.letter_pairs(text) if s.algorithm == Algorithm.PAIRS else "".join(sorted(text.lower()))
 
     def _best(self, text: str) -> dict[str, float] | None:

@@ -24,7 +24,7 @@ class ValueMapper(Operator[Settings]):
         table: dict[str, str | None] = {pair.source: pair.target for pair in s.pairs}
         table[""] = table.get("") or None
         self.sources, self.targets = pl.Series(list(table)), pl.Series(list(table.values()), dtype=pl.String)
-        self.length = max(len(target) or -1 for target in (s.default, *(pair.target for pair in s.pairs)))
+        self.length = max(len(text.units(target)) or -1 for target in (s.default, *(pair.target for pair in s.pairs)))
 
     def process(self, batch: Batch) -> Batch:
         s = self.settings

@@ -19,7 +19,9 @@ def _likeness(kind: Type, operands: int, name: str) -> Function:
     def compute(call: Call) -> pl.Series:
         from pykitchen.values import likeness
 
-        return each_row([one.java_texts() for one in call.operands[:operands]], getattr(likeness, name), kind.dtype)
+        measure = getattr(likeness, name)
+        exact = measure if operands == 1 else lambda one, other: measure(text.units(one), text.units(other))
+        return each_row([one.java_texts() for one in call.operands[:operands]], exact, kind.dtype)
 
     return giving(kind, operands, compute)
 

@@ -1,0 +1,57 @@
+"""Runs random transformations on Kettle and on pykitchen, and compares their outcomes and the bytes of their files.
+
+python -m benchmarks.differential KETTLE_FOLDER [--first 0] [--count 200] [--keep FOLDER]
+"""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from benchmarks.differential.flow import ZONE
+from benchmarks.differential.generator import generate
+from benchmarks.differential.rules import UNEXPLAINED, Case, verdict
+from benchmarks.differential.sides import run_kettle, run_pykitchen
+
+JAVA_OPTIONS = (
+    f"-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone={ZONE} -Duser.language=en -Duser.country=US"
+)
+
+
+def compare(kettle, folder, seeds):
+    os.environ.update(PENTAHO_DI_JAVA_OPTIONS=JAVA_OPTIONS, KETTLE_HOME=str(folder))
+    shutil.rmtree(folder / "pykitchen", ignore_errors=True)
+    flows = {seed: generate(seed, folder) for seed in seeds}
+    with ThreadPoolExecutor() as pool:
+        theirs = pool.submit(run_kettle, kettle, folder, seeds)
+        ours = {seed: run_pykitchen(folder, seed) for seed in seeds}
+    return {seed: Case(flows[seed], theirs.result()[seed], ours[seed]) for seed in seeds}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kettle", type=Path, help="the folder that holds Kettle's kitchen.sh")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=200, help="the number of seeds")
+    parser.add_argument("--keep", type=Path, help="a folder for the files; Kettle's results in it are used again")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)).absolute()
+        folder.mkdir(parents=True, exist_ok=True)
+        cases = compare(options.kettle.absolute(), folder, range(options.first, options.first + options.count))
+    found = defaultdict(list)
+    for seed, case in cases.items():
+        found[verdict(case)].append(seed)
+    for seed in found[UNEXPLAINED]:
+        print(f"Seed {seed}: {cases[seed]}")
+    for name, seeds in sorted(found.items(), key=lambda item: -len(item[1])):
+        print(f"{len(seeds):5}  {name}", *seeds[:5])
+    return bool(found[UNEXPLAINED])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
