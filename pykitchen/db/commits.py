@@ -25,9 +25,11 @@ class Commits:
         position, most = rows.start, len(rows) if divisible or not keep_going else 1
         suspects_end = position
         while position < rows.stop:
-            count = self._run_length(min(most, rows.stop - position), divisible)
+            count = min(most, rows.stop - position, self.size - self.open if self.size else most)
+            whole = count == self.size and not self.session.has_work
             try:
-                self._send(send, range(position, position + count))
+                with self.session.transaction() if whole else self.session.attempt():
+                    send(range(position, position + count))
             except DatabaseError as error:
                 if count > 1:
                     if not divisible:
@@ -48,23 +50,9 @@ class Commits:
             if self.size and self.open >= self.size:
                 self.finish()
             if divisible:
-                most = 2 * most if position >= suspects_end else max((suspects_end - position) // 2, 1)
+                most = min(2 * most, len(rows)) if position >= suspects_end else max((suspects_end - position) // 2, 1)
         return failures
 
     def finish(self) -> None:
         self.session.commit()
         self.open = 0
-
-    def _run_length(self, most: int, divisible: bool) -> int:
-        """Whole groups may share a commit: if that is refused, nothing else is lost, and they are sent again."""
-        if not self.size:
-            return most
-        if divisible and most > self.size and not self.open and not self.session.has_work:
-            return most - most % self.size
-        return min(most, self.size - self.open)
-
-    def _send(self, send: Send, rows: range) -> None:
-        with self.session.attempt():
-            send(rows)
-            if 0 < self.size < len(rows):
-                self.session.commit()

@@ -168,6 +168,13 @@ class Link(Names, ABC):
             if release:
                 self._release_savepoint(release)
 
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """As `attempt`, for all the writes of one commit, which is made when the block ends."""
+        with self.attempt():
+            yield
+            self.commit()
+
     def _undo(self, undo: str, release: str) -> None:
         if undo:
             self.execute(undo)

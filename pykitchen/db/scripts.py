@@ -19,7 +19,7 @@ _ROUTINE = frozenset(("INSERT", "UPDATE", "DELETE"))
 
 def run_script(session: Session, script: str, single: bool = False, parameters: Row = ()) -> Counter[str]:
     """Run each statement, or with `single` the whole text as one. Gives the rows touched by each first word."""
-    if word := routine_word(session, script):
+    if word := _routine_word(session, script):
         return Counter({word: session.execute(script if single else script.rstrip("; \t\r\n"), parameters)})
     touched: Counter[str] = Counter()
     for statement in [script] if single else session.syntax.statements(script):
@@ -34,7 +34,7 @@ def run_script(session: Session, script: str, single: bool = False, parameters: 
     return touched
 
 
-def routine_word(session: Session, script: str) -> str:
+def _routine_word(session: Session, script: str) -> str:
     """`INSERT`, `UPDATE` or `DELETE`, if the script is plainly one such statement."""
     word = session.syntax.first_word(script)
     return word if word in _ROUTINE and ";" not in script.rstrip("; \t\r\n") else ""

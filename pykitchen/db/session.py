@@ -50,8 +50,6 @@ class Session(Link):
     reads_block_writers: ClassVar[bool] = False
     """An open read would hold up other sessions' commits, so it has to be drained at once."""
     has_transactions: ClassVar[bool] = True
-    groups_statements: ClassVar[bool] = False
-    """In autocommit mode, BEGIN and COMMIT make one transaction of the statements between them."""
     errors_end_transaction: ClassVar[bool] = False
     """Kettle then gives up batches for savepoints in a step with an error hop, which shows in its error codes."""
 

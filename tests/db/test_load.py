@@ -58,6 +58,14 @@ def test_an_error_hop_gets_exactly_the_refused_rows(db, size):
     assert db("select count(*) from t") == [(29,)]
 
 
+@pytest.mark.parametrize("commit", [1, 7, 2100])
+def test_each_group_has_a_commit_of_its_own(postgresql, commit):
+    postgresql("create table t (id int)")
+    steps = grid("id:Integer", range(3 * commit + 1)), load(commit=commit)
+    assert run(transformation(*steps, connections=[postgresql.connection()])).ok
+    assert postgresql("select min(id) from t group by xmin::text order by 1") == [(n * commit,) for n in range(4)]
+
+
 def test_unique_connections_undo_everything(db):
     db("create table t (id int primary key)", "insert into t values (7)")
     steps = grid("id:Integer", [1, 2, 3, 1]), load(commit=1, truncate=True)

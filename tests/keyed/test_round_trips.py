@@ -1,4 +1,4 @@
-"""Ordinary inputs take few statements, whatever their keys and commit size."""
+"""Ordinary inputs take few statements, whatever their keys."""
 
 from unittest import mock
 
@@ -14,24 +14,23 @@ REPEATED = [(n // 3, f"Köln {n // 3}", n % 2, "1.50", "2024-02-29", "U") for n 
 VALUES = ["!id", "!code", "qty", "price", "day"]
 RETURNED = [{"name": "tk"}]
 CASES = {
-    "number key": keyed("InsertUpdate", ["id"], VALUES, commit=100),
-    "text key": keyed("InsertUpdate", ["code"], VALUES, commit=100),
-    "composite key": keyed("InsertUpdate", ["id", "code = ~NULL"], VALUES, commit=100),
-    "commit each": keyed("InsertUpdate", ["id"], VALUES, commit=1),
-    "key and range": keyed("Update", ["id", "qty <= qty"], ["qty"], commit=3, error_ignored=True),
-    "blind update": keyed("Update", ["code"], ["qty"], commit=3, skip_lookup=True),
-    "update of ranges": keyed("Update", ["id BETWEEN id id"], ["qty"], commit=3, skip_lookup=True),
+    "number key": keyed("InsertUpdate", ["id"], VALUES, commit=300),
+    "text key": keyed("InsertUpdate", ["code"], VALUES, commit=300),
+    "composite key": keyed("InsertUpdate", ["id", "code = ~NULL"], VALUES, commit=300),
+    "key and range": keyed("Update", ["id", "qty <= qty"], ["qty"], commit=1000, error_ignored=True),
+    "blind update": keyed("Update", ["code"], ["qty"], commit=1000, skip_lookup=True),
+    "update of ranges": keyed("Update", ["id BETWEEN id id"], ["qty"], commit=1000, skip_lookup=True),
     "update of ranges, looking": keyed("Update", ["id BETWEEN id id"], ["qty"], commit=1000, error_ignored=True),
     "insert / update of ranges": keyed("InsertUpdate", ["id >= id", "id <= id"], VALUES, commit=1000),
     "update of bands": keyed("Update", ["id <= id", "tk >= id"], ["qty"], commit=1000, error_ignored=True),
-    "delete of ranges": keyed("Delete", ["id BETWEEN id id"], commit=3),
-    "synchronize": synchronize(["id"], VALUES, commit=3),
+    "delete of ranges": keyed("Delete", ["id BETWEEN id id"], commit=1000),
+    "synchronize": synchronize(["id"], VALUES, commit=1000),
     "look-up": keyed("DBLookup", ["code"], RETURNED),
     "look-up of ranges": keyed("DBLookup", ["id <= id"], RETURNED, lookup={"orderby": "id desc"}),
     "join": join("select tk from t where id in (?, ?) order by tk", "id", "qty"),
-    "dimension": dimension(["code"], {"qty": "Insert", "price": "Update"}, commit=1),
+    "dimension": dimension(["code"], {"qty": "Insert", "price": "Update"}, commit=1000),
     "dimension look-up": dimension(["code"], {"qty": "Integer"}, update=False),
-    "combination": combination(["code", "qty"], commit=1),
+    "combination": combination(["code", "qty"], commit=1000),
 }
 
 
@@ -56,3 +55,13 @@ def test_statements_do_not_grow_with_rows(db, case):
     assert outcome.ok, outcome.errors
     assert outcome.counts["main", "keyed"].read == 1200
     assert using.call_count < 120
+
+
+@pytest.mark.parametrize("commit", [0, 1, 7, 100])
+def test_each_group_has_a_commit_of_its_own(postgresql, commit):
+    postgresql("create table t (id int, code text, qty int, price float8, day date)")
+    postgresql("insert into t (id) select generate_series(0, 299, 3)")
+    writer = keyed("InsertUpdate", ["id"], VALUES, commit=commit)
+    assert run(transformation(grid(LAYOUT, ROWS[:300]), writer, connections=[postgresql.connection()])).ok
+    starts = postgresql("select min(id) from t group by xmin::text order by 1")
+    assert starts == [(n,) for n in range(0, 300, commit or 1)]

@@ -49,7 +49,6 @@ class MySQL(LiteralSession):
     can_reset = True
     statement_bytes = 1_000_000
     """With its head, a statement fits the 1 MiB to which old servers limit a packet."""
-    groups_statements = True
     catalog = Catalog(
         catalogs=Catalog().schemas,
         schemas="",

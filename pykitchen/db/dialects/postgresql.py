@@ -1,5 +1,6 @@
 """PostgreSQL, through psycopg2."""
 
+import functools
 import io
 import re
 import threading
@@ -35,6 +36,8 @@ _CASTS = {
     Type.BINARY: "bytea",
     Type.INET: "inet",
 }
+_FEW_VALUES = 2000
+"""A commit group of up to so many is quicker as an INSERT, since COPY takes four round trips."""
 _COPY_LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
 _COPY_ACTS_AS_INSERT = {
     Type.STRING: {"text", "varchar", "bpchar"},
@@ -62,7 +65,7 @@ class PostgreSQL(LiteralSession):
     driver_error = psycopg2.Error
     errors_end_transaction = True
     can_reset = True
-    groups_statements = True
+    _held: list[str] | None = None
 
     @classmethod
     def check(cls, connection: Connection) -> None:
@@ -96,6 +99,44 @@ class PostgreSQL(LiteralSession):
         if self.driver.info.transaction_status == psycopg2.extensions.TRANSACTION_STATUS_INERROR:
             raise SessionLost(f"Nothing is committed to [{self.connection.name}]: one of the statements has failed")
         super()._commit()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Statements are held back and sent as one query, which begins and commits by itself: one round trip."""
+        with super().transaction():
+            held = self._held = list[str]()
+            try:
+                yield
+            finally:
+                self._held = None
+            if held and self.driver.status == psycopg2.extensions.STATUS_READY:
+                self._send_alone(";".join(held))
+            elif held:
+                self.execute_text(";".join(held))
+
+    def _send_alone(self, sql: str) -> None:
+        before, self.driver.autocommit = self.driver.autocommit, True
+        try:
+            self.execute_text(sql)
+        finally:
+            if not self.driver.closed:
+                self.driver.autocommit = before
+
+    def execute_text(self, sql: str) -> int:
+        if self._held is None or sum(map(len, [sql, *self._held])) > self.statement_bytes:
+            return super().execute_text(sql)
+        self._held.append(sql)
+        return 0
+
+    @contextmanager
+    def using(self) -> Iterator[None]:
+        """What is held back goes first."""
+        with super().using():
+            if self._held:
+                with self.driver.cursor() as cursor:
+                    cursor.execute(";".join(self._held))
+                self._held.clear()
+            yield
 
     def _cancel(self) -> None:
         """That takes a second connection. If the server does not answer there either, hanging up ends the wait."""
@@ -206,9 +247,16 @@ class PostgreSQL(LiteralSession):
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         stored = [self.storable(column) for column in batch.columns]
-        if table.plain and all(map(self._copies_as_it_inserts, stored, columns)):
-            return self.copies(table, columns, list(map(self._for_copy, stored, columns)))
-        return super().inserts(table, columns, batch)
+        inserts = functools.cache(functools.partial(super().inserts, table, columns, batch))
+        if not table.plain or not all(map(self._copies_as_it_inserts, stored, columns)):
+            return inserts()
+        copies = self.copies(table, columns, list(map(self._for_copy, stored, columns)))
+
+        def send(rows: range) -> None:
+            small = self._held is not None and len(rows) * len(columns) <= _FEW_VALUES
+            (inserts() if small else copies)(rows)
+
+        return send
 
     def copies(self, table: Table, columns: Sequence[TableColumn], texts: Sequence[pl.Series]) -> Send:
         """Make columns of text ready for COPY."""

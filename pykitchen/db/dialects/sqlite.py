@@ -39,7 +39,6 @@ class SQLite(Session):
     driver_error = sqlite3.Error
     reads_block_writers = True
     single_writer = True
-    groups_statements = True
     catalog = Catalog(
         catalogs="",
         schemas="",

@@ -53,8 +53,6 @@ class Catalogue:
     rewritten: Collection[str] = ()
     """The columns that a trigger may change."""
     self_reference: bool = False
-    deferred: bool = True
-    """A commit can be refused."""
     unique: Collection[Collection[str]] = ()
     """The columns of each unique index. One that is not just over columns has the name `*` among them."""
 

@@ -93,7 +93,7 @@ class MySQLDialect(JoiningDialect):
         names = self._names(table)
         columns = self._ask(_COLUMNS, *names)
         if not columns or not any(int(is_table) for (is_table,) in self._ask(_TABLE, *names)):
-            return Catalogue(deferred=False)
+            return Catalogue()
         storage = {name: _storage(self.zone, *rest) for name, *rest in columns}
         computed = {name for name, *_, is_computed, _ in columns if int(is_computed)}
         unique: dict[str, set[str]] = {}
@@ -107,7 +107,6 @@ class MySQLDialect(JoiningDialect):
             triggers=bool(triggers) or not self._sees_triggers(*names),
             rewritten=computed | (named_in(" ".join(before), storage) if all(before) else set(storage)),
             self_reference=self_reference,
-            deferred=False,
             unique=list(unique.values()),
         )
 

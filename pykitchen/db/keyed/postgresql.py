@@ -50,8 +50,7 @@ SELECT (SELECT bool_and(relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrow
         FROM pg_class WHERE oid IN (TABLE family))
        AND NOT EXISTS (TABLE reached
                        INTERSECT (TABLE family UNION SELECT tgrelid FROM pg_trigger WHERE NOT tgisinternal)),
-       EXISTS (SELECT FROM pg_constraint WHERE conrelid IN (TABLE family) AND confrelid IN (TABLE family)),
-       EXISTS (SELECT FROM pg_trigger WHERE tgrelid IN (TABLE family) AND tginitdeferred)
+       EXISTS (SELECT FROM pg_constraint WHERE conrelid IN (TABLE family) AND confrelid IN (TABLE family))
 """
 _TRIGGERS = rf"""{_FAMILY}
 SELECT CASE WHEN t.tgtype & 3 = 3 THEN p.prosrc ELSE '' END,
@@ -81,7 +80,7 @@ class PostgreSQLDialect(JoiningDialect):
     def _read_catalogue(self, table: Table) -> Catalogue:
         """A trigger is taken to leave the table alone if its code names neither it nor anything that runs more code."""
         storage = {name: _storage(*rest) for name, *rest in self._ask(_COLUMNS, table.sql)}
-        isolated, self_reference, deferred = (flag == "t" for flag in self._ask(_TABLE, table.sql)[0])
+        isolated, self_reference = (flag == "t" for flag in self._ask(_TABLE, table.sql)[0])
         triggers = self._ask(_TRIGGERS, table.sql)
         unique: dict[str, set[str]] = {}
         for index, column in self._ask(_UNIQUE, table.sql):
@@ -92,7 +91,6 @@ class PostgreSQLDialect(JoiningDialect):
             triggers=bool(triggers) or not isolated,
             rewritten=named_in(" ".join(code for code, _ in triggers), storage),
             self_reference=self_reference,
-            deferred=deferred,
             unique=list(unique.values()),
         )
 

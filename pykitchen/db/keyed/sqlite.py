@@ -1,4 +1,4 @@
-"""Keyed SQL for SQLite. A statement costs no round trip there, so only Python's work and the commits are saved."""
+"""Keyed SQL for SQLite. A statement costs no round trip there, so only Python's work is saved."""
 
 import itertools
 import re
@@ -44,7 +44,6 @@ class SQLiteDialect(Dialect):
             },
             isolated=plain and not references,
             triggers=not plain,
-            deferred=references,
             unique=unique,
         )
 

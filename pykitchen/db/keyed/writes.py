@@ -57,20 +57,22 @@ class Writer:
     def write(self, plan: "Plan", start: int, stop: int, going_on: bool) -> Failure | None:
         """Make the planned writes of the rows from `start` to `stop`, up to the first that is refused.
 
-        A run ends at a commit point, and may pass over others: had it failed, it would have been undone and sent
-        again in halves, so the same groups stay.
+        A run ends at the next commit point or before it. One that is refused is undone and sent again in halves.
         """
         place, end = bisect_left(plan.rows, start), bisect_left(plan.rows, stop)
         while place < end:
             count = self._run_length(plan, end - place)
-            if count == 1:
+            whole = count == self.size and not self.session.has_work
+            if count == 1 and not whole:
                 if failure := self.one(plan.statements[place], plan.values, plan.rows[place], going_on):
                     return failure
             else:
                 try:
-                    with self.session.attempt():
+                    with self.session.transaction() if whole else self.session.attempt():
                         plan.send(range(place, place + count))
-                except DatabaseError:
+                except DatabaseError as error:
+                    if count == 1:
+                        return Failure(plan.rows[place], str(error))
                     self._most = count // 2
                     continue
                 self._count(count)
@@ -86,12 +88,7 @@ class Writer:
         count, table = min(left, self._most), plan.statements[0].table
         if not plan.together or not table.transactional or not self.session.has_transactions:
             return 1
-        deferred = self.dialect.catalogue(table).deferred
-        if not self.size or self.open + count <= self.size:
-            return count
-        if deferred:
-            return self.size - self.open
-        return count - (self.open + count) % self.size
+        return min(count, self.size - self.open) if self.size else count
 
     def _count(self, writes: int) -> None:
         self.open += writes

@@ -20,7 +20,7 @@ from pykitchen.api import (
 from pykitchen.db.scripts import run_script
 from pykitchen.db.session import Row
 from pykitchen.db.sql_text import Piece
-from pykitchen.steps.database.row_by_row import run_each
+from pykitchen.steps.database.row_by_row import for_each
 
 
 class Statistics(Tags):
@@ -72,7 +72,9 @@ class ExecuteSql(Step[Settings]):
             scripts = [(self.sql, row) for row in self.session.parameters(arguments)]
         else:
             scripts = [(sql, ()) for sql in map(self._paster(arguments.fields), arguments.text_rows())]
-        runs, failures = run_each(self, self.session, scripts, s.single)
+        runs, failures = for_each(
+            self, self.session, scripts, lambda it: run_script(self.session, it[0], s.single, it[1])
+        )
         yield batch.take(list(runs)).add(*s.statistics.columns(list(runs.values())))
         yield Rejected(batch, failures)
 

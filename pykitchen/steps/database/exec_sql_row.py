@@ -8,7 +8,7 @@ from pykitchen.db.scripts import run_script, script_in
 from pykitchen.db.session import DatabaseError
 from pykitchen.errors import describe
 from pykitchen.steps.database.exec_sql import Statistics
-from pykitchen.steps.database.row_by_row import for_each, run_each
+from pykitchen.steps.database.row_by_row import for_each
 
 
 class Settings(Tags):
@@ -30,11 +30,7 @@ class ExecuteRowSql(Operator[Settings]):
             self.session.begin()
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        s, texts = self.settings, batch[self.settings.field].texts()
-        if self.session.autocommit and not s.from_file and not texts.has_nulls():
-            runs, failures = run_each(self, self.session, [(text, ()) for text in texts], s.single)
-        else:
-            runs, failures = for_each(self, self.session, texts, self._run, self._count)
+        runs, failures = for_each(self, self.session, batch[self.settings.field].texts(), self._run, self._count)
         yield batch.take(list(runs)).add(*self.settings.statistics.columns(list(runs.values())))
         yield Rejected(batch, failures)
 
