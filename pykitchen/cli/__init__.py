@@ -1,6 +1,5 @@
 """The commands `pykitchen`, `kitchen` and `pan`."""
 
-import gc
 import os
 import signal
 import sys
@@ -41,7 +40,6 @@ def _fill_closed_streams() -> None:
 
 
 def _exit_with(program: Program) -> NoReturn:
-    gc.set_threshold(50_000, 10, 10)  # imports and batches make many objects, and hardly any garbage
     from pykitchen.cli.launch import launch
 
     _tolerate_any_text()

@@ -1,5 +1,6 @@
 """What kitchen and pan do with a command line: their log lines and exit codes."""
 
+import gc
 import os
 import signal
 import threading
@@ -68,6 +69,7 @@ def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
 
 def _load_and_run(program: Program, line: CommandLine, log: Log, resources: ExitStack) -> int:
     stop, code = Stop(), NOTHING_RUN
+    gc.disable()  # loading makes many objects, and no garbage
     try:
         name = "" if line.flag("norep") else os.environ.get("KETTLE_REPOSITORY") or line.get("rep")
         library = Library(Repository.named(name) if name else None)
@@ -114,6 +116,8 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
         else:
             log.plain(f"Processing has stopped because of an error: \n{redacted(describe(error))}")
         return code
+    gc.freeze()
+    gc.enable()
     code = _until_signal(execution, stop, log)
     watching.end(code)
     close_idle()
