@@ -11,7 +11,7 @@ from pykitchen.steps.files import charsets
 from pykitchen.steps.files.signs import Grammar, Signs, split
 from pykitchen.values import text
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 2 << 20
 LONGEST_LINE_BYTES = 128 << 20
 
 Lines = pl.DataFrame

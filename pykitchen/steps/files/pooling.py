@@ -13,6 +13,7 @@ from pykitchen.steps.files import typed
 from pykitchen.steps.files.lines import Lines
 
 ENOUGH_LINES = 5000
+ENOUGH_BYTES = 1 << 20
 LONGEST_WAIT_SECONDS = 0.2
 
 S = TypeVar("S")
@@ -50,17 +51,18 @@ class Pool(Generic[S]):
 
 def pooled(pieces: Iterable[Piece[S]], fit: Callable[[S, S], bool] | None) -> Iterator[Pool[S]]:
     """fit: whether two sources may share a pool. Without it, nothing is read ahead."""
-    held, count, since = list[Piece[S]](), 0, time.monotonic()
+    held, count, size, since = list[Piece[S]](), 0, 0, time.monotonic()
     try:
         for piece in (piece for piece in pieces if len(piece[1])):
             if held and fit and not fit(held[0][0], piece[0]):
                 yield Pool.of(held)
-                held, count = [], 0
+                held, count, size = [], 0, 0
             held.append(piece)
-            count += len(piece[1])
-            if not fit or count >= ENOUGH_LINES or time.monotonic() - since > LONGEST_WAIT_SECONDS:
+            count, size = count + len(piece[1]), size + int(piece[1].estimated_size())
+            enough = count >= ENOUGH_LINES or size >= ENOUGH_BYTES
+            if not fit or enough or time.monotonic() - since > LONGEST_WAIT_SECONDS:
                 yield Pool.of(held)
-                held, count, since = [], 0, time.monotonic()
+                held, count, size, since = [], 0, 0, time.monotonic()
     except (KettleError, OSError):
         yield from [Pool.of(held)] if held else []  # the rows before a bad file go on
         raise
