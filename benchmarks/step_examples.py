@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tests.keyed.steps import combination, dimension, join, keyed, synchronize
 from tests.support.kettle import fields
 
 LAYOUT = "id:Integer, team:Integer, amount:Number, day:Date:yyyy-MM-dd, name, code, email, card, tags"
@@ -23,6 +24,11 @@ def on(inputs="a", share=1, after=(), /, **settings):
 
 def reads(writer, /, **settings):
     return Example(settings, "", after=(writer,))
+
+
+def on_table(step):
+    settings = {tag: value for tag, value in step.items() if tag not in ("name", "type")}
+    return Example(settings | {"commit": 10_000}, share=10)
 
 
 def each(keys, *rows, tag="field"):
@@ -65,6 +71,7 @@ CLASS = """public boolean processRow(StepMetaInterface m, StepDataInterface d) t
 }"""
 SHEET = {"header": True, "fields": ALL}
 PATH = ("GetVariable",)
+TEXTS = {"path": "note.xml", "to": "copy", "command": "hostname", "table": "t", "sql": "select 1 as x", "op": "U"}
 
 EXAMPLES = {
     # Flow
@@ -88,7 +95,7 @@ EXAMPLES = {
     # New rows and values
     "Constant": on(fields=each("name type nullif", ("x", "Integer", 1))),
     "DataGrid": on("", fields=fields("x:Integer"), data={"line": [{"item": n} for n in range(100)]}),
-    "GetVariable": on(fields=each("name type variable", ("path", "String", "note.xml"), ("to", "String", "copy"))),
+    "GetVariable": on(fields=each("name variable type", *((name, text, "String") for name, text in TEXTS.items()))),
     "RandomCCNumberGenerator": on(
         "", fields=each("cctype cclen ccsize", ("Visa", 16, "${ROWS}")), cardNumberFieldName="x"
     ),
@@ -135,7 +142,7 @@ EXAMPLES = {
     ),
     # Fields
     "Calculator": calculation("MULTIPLY", "Number", "amount", "team"),
-    "Calculator, dates": calculation("ADD_MONTHS", "Date", "day", "team"),
+    "Calculator, dates": calculation("ADD_DAYS", "Date", "day", "team"),
     "Calculator, edit distance": calculation("LEVENSHTEIN_DISTANCE", "Integer", "name", "email"),
     "Calculator, Soundex": calculation("SOUNDEX", "String", "name"),
     "CheckSum": on(checksumtype="MD5", resultfieldName="x", resultType="hexadecimal", fields=names("id", "name")),
@@ -303,7 +310,26 @@ EXAMPLES = {
     ),
     "XSDValidator": on("a", 10, ("AddXML",), xmlstream="xml", xdsfilename="row.xsd", resultfieldname="x"),
     "XSLT": on("a", 10, ("AddXML",), fieldname="xml", xslfilename="row.xsl", resultfieldname="x"),
-    # Files, a row each
+    "XBaseInput": on("", file_dbf="rows.dbf"),
+    # An SQLite file, whose table `t` has every other row
+    "TableInput": on("", connection="db", sql="select * from t"),
+    "TableOutput": on(connection="db", table="plain", commit=10_000),
+    "DBLookup": on_table(keyed("DBLookup", ["id"], [{"name": "tk"}])),
+    "DBJoin": on_table(join("select tk from t where id = ?", "id")),
+    "InsertUpdate": on_table(keyed("InsertUpdate", ["id"], ["!id", "name"])),
+    "Update": on_table(keyed("Update", ["id"], ["name"], error_ignored=True)),
+    "Delete": on_table(keyed("Delete", ["id"])),
+    "SynchronizeAfterMerge": on_table(synchronize(["id"], ["name"]))._replace(after=PATH),
+    "DimensionLookup": on_table(dimension(["id"], {"name": "Insert"})),
+    "CombinationLookup": on_table(combination(["id"])),
+    "ExecSQL": on("a", 100, connection="db", sql="select 1", execute_each_row=True),
+    "ExecSQLRow": on("a", 100, PATH, connection="db", sql_field="sql"),
+    "DynamicSQLRow": on("a", 100, PATH, connection="db", sql_fieldname="sql", sql="select 1 as x"),
+    "TableExists": on("a", 100, PATH, connection="db", tablenamefield="table", resultfieldname="x"),
+    "ColumnExists": on("a", 100, connection="db", tablename="t", columnnamefield="name", resultfieldname="x"),
+    "GetTableNames": on("", connection="db", includeTable=True, tablenamefieldname="x"),
+    # Files and programs, a row each
+    "ExecProcess": on("a", 10_000, PATH, processfield="command", resultfieldname="x"),
     "ChangeFileEncoding": on(
         "a", 1000, PATH, sourcefilenamefield="path", targetfilenamefield="to", targetencoding="UTF-16"
     ),

@@ -9,6 +9,8 @@ with a share gets only that share of the rows. The registered types that have no
 import argparse
 import contextlib
 import itertools
+import sqlite3
+import struct
 import sys
 import tempfile
 import threading
@@ -29,6 +31,13 @@ FILES = {
     "row.xsd": '<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="row"/></schema>',
     "row.xsl": '<transform version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform"/>',
 }
+TABLES = """
+create table plain (id int, team int, amount real, day datetime, name, code, email, card, tags);
+create table t (tk int primary key, id int, name text, version int, starts datetime, ends datetime);
+create index by_id on t (id);
+with recursive n (id) as (select 2 union all select id + 2 from n where id < {rows})
+insert into t select id, id, 'old', 1, -1000000000000, 7000000000000 from n;
+"""
 
 
 def source(name, rows):
@@ -52,6 +61,17 @@ def source(name, rows):
     return step("ParquetInput", name, file={"name": str(file)}, fields=layout)
 
 
+def write_database(rows):
+    Path("db.sqlite").unlink(missing_ok=True)
+    with contextlib.closing(sqlite3.connect("db.sqlite")) as db:
+        db.executescript(TABLES.format(rows=rows))
+
+
+def write_dbase(rows):
+    head = struct.pack("<4BIHH20x11sc4xB15x", 3, 99, 1, 1, rows, 65, 10, b"ID", b"N", 9)
+    Path("rows.dbf").write_bytes(head + b"\r" + b"".join(b"%10d" % n for n in range(rows)))
+
+
 def example_step(name, called):
     return step(name.partition(",")[0], called, **EXAMPLES[name].settings)
 
@@ -63,6 +83,10 @@ def build(name, rows):
     steps = [
         grid("target:String", ["<rows/>"], i) if i == "document" else source(i, sizes.get(i, rows)) for i in inputs
     ]
+    if "connection" in example.settings:
+        write_database(rows)
+    if "file_dbf" in example.settings:
+        write_dbase(rows)
     hops = [f"{i} > timed" for i in inputs]
     for other in example.after:
         if inputs:

@@ -109,10 +109,16 @@ def _cycle(piece: DateMask, grain: int) -> pl.Series:
 
 def _written(walls: pl.Series, piece: DateMask) -> pl.Series:
     if any(token.letter and token.letter not in _NUMBERS | _NAMES for token in piece.tokens):
-        in_utc = replace(piece, zone=zone("UTC"))
-        return each(walls, lambda wall: in_utc.format(wall * NANOS_PER_MILLI), pl.String)
+        return each(walls, _remembering(piece), pl.String)
     text = pl.when(pl.col("wall").is_not_null()).then(pl.concat_str(_token(token, piece) for token in piece.tokens))
     return walls.cast(pl.Datetime("ms")).to_frame("wall").select(text).to_series()
+
+
+@functools.lru_cache(maxsize=8)
+def _remembering(piece: DateMask) -> Callable[[int], str]:
+    """Writes a wall time. Later batches mostly have the days of earlier ones."""
+    in_utc = replace(piece, zone=zone("UTC"))
+    return functools.lru_cache(maxsize=1 << 15)(lambda wall: in_utc.format(wall * NANOS_PER_MILLI))
 
 
 def _token(token: Token, mask: DateMask) -> pl.Expr:

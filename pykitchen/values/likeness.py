@@ -3,10 +3,13 @@
 import itertools
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
+import polars as pl
 from doublemetaphone import doublemetaphone
 from rapidfuzz.distance import OSA, Jaro, LCSseq, Levenshtein, Prefix
+
+from pykitchen.values.exact import without
 
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _SOUNDEX = str.maketrans(_LETTERS, "01230120022455012623010202", "HW")
@@ -89,6 +92,25 @@ def refined_soundex(text: str) -> str:
     return letters[:1] + _squeezed(letters.translate(_REFINED_SOUNDEX))
 
 
+def soundex_column(texts: pl.Series) -> pl.Series:
+    letters = _letters_column(texts)
+    first = _translated(letters.str.head(1), _SOUNDEX).replace("", "0")
+    codes = _squeezed_column(first + _translated(letters.str.slice(1), _SOUNDEX))
+    return (letters.str.head(1) + codes.str.slice(1).str.replace_all("0", "", literal=True) + "000").str.head(4)
+
+
+def refined_soundex_column(texts: pl.Series) -> pl.Series:
+    letters = _letters_column(texts)
+    return letters.str.head(1) + _squeezed_column(_translated(letters, _REFINED_SOUNDEX))
+
+
+COLUMN_FORMS: dict[object, Callable[[pl.Series], pl.Series]] = {
+    soundex: soundex_column,
+    refined_soundex: refined_soundex_column,
+}
+"""They give null for a text that has no letters, or is not ASCII."""
+
+
 def metaphone(text: str) -> str:
     if len(text) == 1:
         return text.upper()
@@ -126,3 +148,19 @@ def _english_letters(text: str) -> str:
 
 def _squeezed(codes: str) -> str:
     return "".join(code for code, _ in itertools.groupby(codes))
+
+
+def _letters_column(texts: pl.Series) -> pl.Series:
+    letters = texts.str.replace_all("[^A-Za-z]+", "").str.to_uppercase()
+    return without(letters, (letters == "") | (texts.str.len_bytes() != texts.str.len_chars()))
+
+
+def _translated(letters: pl.Series, table: Mapping[int, int | None]) -> pl.Series:
+    return letters.str.replace_many({chr(letter): chr(code) if code else "" for letter, code in table.items()})
+
+
+def _squeezed_column(codes: pl.Series) -> pl.Series:
+    doubles = {digit * 2: digit for digit in "0123456789"}
+    while codes.str.contains_any(list(doubles)).any():
+        codes = codes.str.replace_many(doubles)
+    return codes

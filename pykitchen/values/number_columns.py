@@ -10,6 +10,7 @@ from pykitchen.values.exact import each, narrowed, over, without
 from pykitchen.values.fields import Type
 from pykitchen.values.number_mask import NumberMask
 from pykitchen.values.numbers import EXACT, LONGS, as_decimals, long, plain, scale_of
+from pykitchen.values.scientific import scientific_texts
 
 _SPLITTER = 2.0**27 + 1
 _USUAL_SIGNS = (("", ""), ("-", ""))
@@ -18,8 +19,7 @@ _USUAL_SIGNS = (("", ""), ("-", ""))
 def format_numbers(values: pl.Series, kind: Type, mask: NumberMask) -> pl.Series:
     def fast(values: pl.Series) -> pl.Series | None:
         if mask.exponent_digits:
-            short = without(values, values.str.len_bytes() > 200) if kind == Type.BIGNUMBER else values
-            return _scientific(short.cast(pl.Float64) * mask.multiplier, mask)
+            return scientific_texts(values, kind, mask)
         if kind == Type.NUMBER:
             forms = (_doubles_that_fit, _short_doubles, _rounded_doubles)
             return narrowed(values * mask.multiplier, *(functools.partial(form, mask=mask) for form in forms))
@@ -147,33 +147,6 @@ def _rounded_doubles(values: pl.Series, mask: NumberMask) -> pl.Series | None:
         error = (high * unit - scaled) + (values - high) * unit
         scaled = (scaled + error.sign() * 0.25).zip_with(ties, scaled)
     return _from_digits(scaled.round(0, "half_to_even").cast(pl.Int64), 1 / values < 0, places, mask)
-
-
-def _scientific(values: pl.Series, mask: NumberMask) -> pl.Series | None:
-    """The values that are so far from a tie that the errors of doubles cannot change their digits."""
-    count = mask.max_whole + mask.max_fraction
-    if not 0 < count <= 12:
-        return None
-    value, power, scaled, digits, wholes = map(pl.col, ("value", "power", "scaled", "digits", "wholes"))
-    usual = value.abs().is_between(1e-250, 1e250)
-    frame = values.to_frame("value").with_columns(power=pl.when(usual).then(value.abs().log10().floor()).otherwise(0))
-    frame = frame.with_columns(scaled=pl.when(usual | (value == 0)).then(value.abs() * 10.0 ** (count - 1 - power)))
-    rounded = pl.when((scaled - scaled.floor() - 0.5).abs() > 10.0 ** (count - 14)).then(scaled.round())
-    frame = frame.with_columns(
-        digits=rounded.cast(pl.Int64).cast(pl.String).str.strip_chars_end("0"),
-        power=power.cast(pl.Int64) + (rounded == 10**count),
-    )
-    engineering = mask.max_whole > max(mask.min_whole, 1)
-    frame = frame.with_columns(wholes=power % mask.max_whole + 1 if engineering else mask.min_whole)
-    frame = frame.with_columns(
-        digits=digits.str.pad_end(pl.max_horizontal(wholes, mask.min_whole + mask.min_fraction), "0"),
-        power=(power + 1 - wholes) * (value != 0),
-    )
-    point = _either((digits.str.len_bytes() > wholes) | mask.always_point, mask.decimal, "")
-    prefix, suffix = (_either(1 / value < 0, mask.negative[side], mask.positive[side]) for side in (0, 1))
-    exponent = _either(power < 0, "E-", "E"), power.abs().cast(pl.String).str.zfill(mask.exponent_digits)
-    pieces = prefix, digits.str.slice(0, wholes), point, digits.str.slice(wholes), *exponent, suffix
-    return frame.select(pl.concat_str(pieces)).to_series()
 
 
 def _from_digits(digits: pl.Series, negative: pl.Series, places: int, mask: NumberMask) -> pl.Series:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pykitchen.errors import BadRows
-from pykitchen.values import arithmetic, date_arithmetic, exact, text, text_edits
+from pykitchen.values import arithmetic, date_arithmetic, exact, likeness, text, text_edits
 from pykitchen.values.fields import Type
 from pykitchen.values.numbers import plain
 from pykitchen.values.rounding import Rounding, rounded
@@ -93,3 +93,11 @@ def test_an_integer_never_wraps_around():
     with pytest.raises(BadRows, match="outside the range of an Integer") as bad:
         arithmetic.multiply(pl.Series([1] * 20 + [2**62]), pl.Series([2] * 21), Type.INTEGER)
     assert [failure.row for failure in bad.value.failures] == [20]
+
+
+@pytest.mark.parametrize("code", likeness.COLUMN_FORMS)
+@given(st.lists(st.none() | st.text("abHhWpfcsSzl -1ß", max_size=9), min_size=1, max_size=8))
+def test_sounds_are_coded_alike(monkeypatch, code, texts):
+    agree(
+        monkeypatch, lambda: exact.each(pl.Series(texts, dtype=pl.String), code, pl.String, likeness.COLUMN_FORMS[code])
+    )

@@ -87,7 +87,7 @@ class FuzzyMatch(Operator[Settings]):
         s = self.settings
         texts = batch[s.source].texts()
         if s.algorithm in _SOUNDS:
-            scores = each(texts, self._key, pl.String)
+            scores = each(texts, self._key, pl.String, likeness.COLUMN_FORMS.get(_SOUNDS[s.algorithm]))
             last_rows = {sound: row for row, sound in enumerate(self.keys)}
             rows = scores.replace_strict(last_rows, default=None, return_dtype=pl.UInt32)
             scores = without(scores, rows.is_null())

@@ -21,7 +21,8 @@ def _likeness(kind: Type, operands: int, name: str) -> Function:
 
         measure = getattr(likeness, name)
         exact = measure if operands == 1 else lambda one, other: measure(text.units(one), text.units(other))
-        return each_row([one.java_texts() for one in call.operands[:operands]], exact, kind.dtype)
+        texts = [one.java_texts() for one in call.operands[:operands]]
+        return each_row(texts, exact, kind.dtype, likeness.COLUMN_FORMS.get(measure))
 
     return giving(kind, operands, compute)
 
