@@ -4,9 +4,10 @@ from unittest import mock
 
 import pytest
 
+from pykitchen.db.keyed.query import Query
 from pykitchen.db.link import Link
 from tests.keyed.steps import combination, ddl, dimension, join, keyed, synchronize
-from tests.support.kettle import grid, run, transformation
+from tests.support.kettle import grid, run, step, transformation, tuples
 
 LAYOUT = "id:Integer, code, qty:Integer, price:Number:0.00, day:Date:yyyy-MM-dd, op"
 ROWS = [(n, f"Köln {n}", n % 7, f"{n}.25", "2024-02-29", "UD"[n % 2] if n < 600 else "I") for n in range(1200)]
@@ -65,3 +66,18 @@ def test_each_group_has_a_commit_of_its_own(postgresql, commit):
     assert run(transformation(grid(LAYOUT, ROWS[:300]), writer, connections=[postgresql.connection()])).ok
     starts = postgresql("select min(id) from t group by xmin::text order by 1")
     assert starts == [(n,) for n in range(0, 300, commit or 1)]
+
+
+@pytest.mark.parametrize(("spread", "limit"), [(3, 0), (3, 2), (60, 0), (60, 55)])
+def test_table_input_gives_the_results_for_each_row_in_turn(db, spread, limit):
+    db("create table t (id int, price decimal(6,2), code varchar(5))")
+    db("insert into t values " + ",".join(f"({n}, {n}.25, 'c{n}')" for n in range(100)))
+    sql, starts = "select * from t where id >= ? and id < ? order by id desc", [n * 7 % 110 for n in range(120)]
+    query = step("TableInput", connection="db", sql=sql, lookup="grid", execute_each_row=True, limit=limit)
+    given = grid("a:Integer, b:Integer", [(n, n + spread) for n in starts])
+    path = transformation(given, query, step("RowsToResult"), connections=[db.connection()])
+    with mock.patch.object(Query, "_together", autospec=True, side_effect=Query._together) as together:
+        found = tuples(run(path))
+    ids = [n for start in starts for n in range(start, min(start + spread, 100))[::-1][: limit or None]]
+    assert found == [(n, n + 0.25, f"c{n}") for n in ids]
+    assert together.call_count == (db.type != "SQLITE")

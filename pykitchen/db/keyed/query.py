@@ -8,6 +8,7 @@ import polars as pl
 
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import first_alike
+from pykitchen.db.keyed.joining import JoiningDialect
 from pykitchen.db.keyed.writes import is_worth_sets
 from pykitchen.db.session import Cells, DatabaseError, Row
 from pykitchen.errors import BadRows, Failure
@@ -39,12 +40,15 @@ class Query:
         self.fields: Sequence[Field] | None = None
         """Those of the first result."""
 
+    @property
+    def is_cut_by_server(self) -> bool:
+        """Whether it is a server that answers, and with no more rows than the limit."""
+        return isinstance(self._dialect, JoiningDialect) and self._dialect.limited(self._sql, 1) != self._sql
+
     def run(self, given: Batch, going_on: bool) -> tuple[Answers, list[Failure]]:
         """The answers in the order of the rows, and the rows that are refused. Unless `going_on`, one ends it."""
-        if self.fields and self.only_reads and is_worth_sets(len(given)):
-            with suppress(DatabaseError, BadRows), self._session.attempt():
-                if answers := self._together(given, self.fields):
-                    return answers, []
+        if answers := self.at_once(given):
+            return answers, []
         asked, found, failures = list[int](), list[Sequence[object]](), []
         for row, parameters in enumerate(self._session.parameters(given)):
             try:
@@ -60,6 +64,13 @@ class Query:
         return Answers(
             pl.Series(asked, dtype=pl.UInt32), self._session.batch(Cells(self.fields or (), found))
         ), failures
+
+    def at_once(self, given: Batch) -> Answers | None:
+        """The answers in the order of the rows, if the `fields` are known and the rows need not go one by one."""
+        if self.fields and self.only_reads and is_worth_sets(len(given)):
+            with suppress(DatabaseError, BadRows), self._session.attempt():
+                return self._together(given, self.fields)
+        return None
 
     def _one(self, parameters: Row) -> Sequence[Sequence[object]]:
         result = self._session.cells(self._sql, parameters, self._limit)
