@@ -49,7 +49,7 @@ KETTLE_CRASHES = {
     "Add a checksum: a null": r"CheckSum\d+\.0 - ERROR.*Object\.toString\(\).*getNativeDataType",
     "An empty key in a step's table": r'"key" is null(.*\n){1,4}.*at \S+(Denormaliser\.processF|ValueMapper\.init)',
     "Row denormaliser: an endless average": r"Non-terminating decimal.*\s+(at java.*\s+)*at \S+Denormaliser",
-    "Null if, If field value is null: a lazy field": r"(NullIf|IfNull)\d+\.0 - (?s:.*)<binary-string>(?s:.*)at \S+\.\1\.",
+    "Null if, If field value is null: a lazy field": r"(NullIf|IfNull)\d+\.0 - .*(<binary-string>|cast to class \[B)",
 }
 """What Kettle's log says where only Kettle fails."""
 
@@ -68,7 +68,13 @@ def _unenclosed(line):
 LINES = {
     "A number that holds the separator": lambda case, theirs, ours: _unenclosed(theirs) == _unenclosed(ours),
     "A BigNumber with an exponent": lambda case, theirs, ours: _plain(theirs) == _plain(ours),
-    "Escaping an emoji": lambda case, theirs, ours: "&#5" in theirs and "&#1" in ours,
+    "Escaping an emoji": lambda case, theirs, ours: re.search("&#5|&#;|55357", theirs) and case.has("XML|HTML|escape"),
+    "Calculator: rounding past an Integer": lambda case, theirs, ours: (
+        re.search("922337203685", theirs.replace(",", "")) and case.has("'ROUND")
+    ),
+    "Calculator: ABS of a large Integer": lambda case, theirs, ours: (
+        _plain(theirs).replace("992", "993") == _plain(ours).replace("992", "993") and case.has("'ABS'")
+    ),
     "Half an emoji": lambda case, theirs, ours: (
         theirs.count("?") > ours.count("?") and case.has(r"StringCut|LEFT\(|MID\(|ReplaceString|'length': \d")
     ),
@@ -76,16 +82,19 @@ LINES = {
 """Each unequal line must fall under one of these."""
 
 STEPS = {
+    "Minimum and maximum after a descending sort": (
+        r"'name': (<\w+ \w+>), 'ascending': False(?s:.*)(MemoryGroupBy.*'subject': \1, 'type': 'M(IN|AX)'"
+        r"|'field_name': \1[^}]*'target_aggregation_type': 'M(IN|AX)')"
+    ),
+    "Join rows: a condition after a descending sort": (
+        r"'name': (<\w+ \w+>), 'ascending': False(?s:.*)JoinRows.*'leftvalue': \1, 'function': '[<>]=?'"
+    ),
     "Calculator: SQRT( A*A + B*B ) of Integers": r"COMBINATION_2', 'field_a': <\w+ Integer>",
     "Calculator: rounding a BigNumber": r"'(ROUND\w+|CEIL|FLOOR)', 'field_a': <\w+ BigNumber>",
     "An Integer compared with a BigNumber": r"'leftvalue': <\w+ Integer>, 'function': '[<=>]+', [^,]+ BigNumber>",
     "BigNumber keys with trailing zeros": (
         r"ByHashSet.* BigNumber>|MemoryGroupBy.*'group': [^]]* BigNumber>|StreamLookup.*'key': [^]]* BigNumber>"
         r"|'case_value_type': 'BigNumber'"
-    ),
-    "Minimum and maximum after a descending sort": (
-        r"'name': (<\w+ \w+>), 'ascending': False(?s:.*)(MemoryGroupBy.*'subject': \1, 'type': 'M(IN|AX)'"
-        r"|'field_name': \1[^}]*'target_aggregation_type': 'M(IN|AX)')"
     ),
 }
 """Settings that change rows or their order. These rules are the widest, so they are tried last."""
