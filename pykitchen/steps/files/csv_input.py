@@ -100,7 +100,7 @@ class CsvReading(Locating, Step[S]):
         self.total_bytes = sum(status.size for file in files if s.parallel and (status := file.status()))
         pieces = (piece for name, file in zip(names, files, strict=True) for piece in self._read(name, file))
         with closing(pieces):
-            for pool in pooled(pieces, lambda one, other: one.columns == other.columns):
+            for pool in pooled(pieces, len(self.fields), lambda one, other: one.columns == other.columns):
                 yield from self._rows(pool)
 
     def _read(self, name: str, file: File) -> Iterator[Piece[Source]]:

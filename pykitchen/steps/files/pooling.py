@@ -1,4 +1,4 @@
-"""Lines of many small files, put together so that they are split and converted at once."""
+"""Lines of many small files, or of several blocks of a wide one, put together to be split and converted at once."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +14,8 @@ from pykitchen.steps.files.lines import Lines
 
 ENOUGH_LINES = 5000
 ENOUGH_BYTES = 1 << 20
+BYTES_FOR_A_FIELD = 64 << 10
+"""Each column of a batch has a fixed cost, so wide files need more bytes to pay for it."""
 LONGEST_WAIT_SECONDS = 0.2
 
 S = TypeVar("S")
@@ -49,9 +51,10 @@ class Pool(Generic[S]):
         return typed.located(failure, self.sources[self.source[failure.row]], self.lines["number"][failure.row])
 
 
-def pooled(pieces: Iterable[Piece[S]], fit: Callable[[S, S], bool] | None) -> Iterator[Pool[S]]:
+def pooled(pieces: Iterable[Piece[S]], width: int, fit: Callable[[S, S], bool] | None) -> Iterator[Pool[S]]:
     """fit: whether two sources may share a pool. Without it, nothing is read ahead."""
     held, count, size, since = list[Piece[S]](), 0, 0, time.monotonic()
+    enough_bytes = min(max(ENOUGH_BYTES, width * BYTES_FOR_A_FIELD), 16 * ENOUGH_BYTES)
     try:
         for piece in (piece for piece in pieces if len(piece[1])):
             if held and fit and not fit(held[0][0], piece[0]):
@@ -59,7 +62,7 @@ def pooled(pieces: Iterable[Piece[S]], fit: Callable[[S, S], bool] | None) -> It
                 held, count, size = [], 0, 0
             held.append(piece)
             count, size = count + len(piece[1]), size + int(piece[1].estimated_size())
-            enough = count >= ENOUGH_LINES or size >= ENOUGH_BYTES
+            enough = count >= ENOUGH_LINES or size >= enough_bytes
             if not fit or enough or time.monotonic() - since > LONGEST_WAIT_SECONDS:
                 yield Pool.of(held)
                 held, count, size, since = [], 0, 0, time.monotonic()

@@ -65,7 +65,7 @@ class TextFileInput(Locating, Step[Settings]):
         layout, sources = self._named_by_rows() if self.settings.names_from_step else (ONE_ROW, self._listed())
         yield from self._rows(Pool.of([(Source(layout, None), NO_LINES.with_columns(input=0), 0)]))
         with closing(piece for row, file in sources for piece in self._read(row, file)) as pieces:
-            for pool in pooled(pieces, None if self.settings.limit > 0 else lambda *_: True):
+            for pool in pooled(pieces, len(self.settings.fields), None if self.settings.limit > 0 else lambda *_: True):
                 yield from self._rows(pool)
                 if self.at_limit:
                     break
