@@ -11,6 +11,9 @@ from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 
+_FEW_TEXTS = 2000
+"""Up to so many, Python joins them sooner than Polars does."""
+
 
 class LiteralSession(Session):
     statement_bytes = 1 << 20
@@ -31,6 +34,11 @@ class LiteralSession(Session):
 
     def joined(self, texts: pl.Series, separator: str = ",") -> Iterator[str]:
         """The texts joined, in as few parts as `statement_bytes` allows."""
+        if 0 < len(texts) <= min(_FEW_TEXTS, self.statement_rows):
+            whole = separator.join(texts.to_list())
+            if len(whole.encode()) <= self.statement_bytes:
+                yield whole
+                return
         ends = (texts.str.len_bytes().cast(pl.Int64) + len(separator)).cum_sum()
         start, sent = 0, 0
         while start < len(texts):

@@ -263,10 +263,13 @@ class PostgreSQL(LiteralSession):
         frame = pl.DataFrame({f"c{n}": column for n, column in enumerate(texts)})
         sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN (FORMAT csv)"
 
+        lines = functools.cache(lambda: _csv(frame).split(b"\n"))
+
         def send(rows: range) -> None:
-            content = io.BytesIO()
-            frame.slice(rows.start, len(rows)).write_csv(content, include_header=False, quote_style="non_numeric")
-            content.seek(0)
+            if len(rows) <= len(frame) // 8 and len(lines()) == len(frame) + 1:
+                content = io.BytesIO(b"\n".join([*lines()[rows.start : rows.stop], b""]))  # written once for all runs
+            else:
+                content = io.BytesIO(_csv(frame.slice(rows.start, len(rows))))
             try:
                 with self.using(), self.driver.cursor() as cursor:
                     cursor.copy_expert(sql, content, 1 << 18)
@@ -293,6 +296,12 @@ class PostgreSQL(LiteralSession):
         if kind == Type.NUMBER and target.type == "numeric":  # an INSERT keeps 15 digits of a double
             return each(values, "{:.15g}".format, pl.String, _short_doubles if len(values) > SMALL else None)
         return self.texts(column, zoned=target.type == "timestamptz")
+
+
+def _csv(frame: pl.DataFrame) -> bytes:
+    content = io.BytesIO()
+    frame.write_csv(content, include_header=False, quote_style="non_numeric")
+    return content.getvalue()
 
 
 def _short_doubles(values: pl.Series) -> pl.Series:
