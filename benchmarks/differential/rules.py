@@ -43,6 +43,7 @@ class Case(NamedTuple):
 
 
 KETTLE_CRASHES = {
+    "An emoji at the end of the XML parser's buffer": "Invalid byte 2 of 4-byte UTF-8 sequence",
     "Calculator: a null in a date sum": r"ValueDataUtil\.add(Days|Hours|Minutes)|Unable to add months with a null",
     "Calculator: SQRT( A*A + B*B ) of Integers": r"/ by zero\s+at \S+combination2",
     "Memory group by: standard deviation with nulls": r"getNumber\(Object\)\" is null\s+at \S+MemoryGroupBy\.addToAgg",
@@ -71,6 +72,9 @@ LINES = {
     "Escaping an emoji": lambda case, theirs, ours: re.search("&#5|&#;|55357", theirs) and case.has("XML|HTML|escape"),
     "Calculator: rounding past an Integer": lambda case, theirs, ours: (
         re.search("922337203685", theirs.replace(",", "")) and case.has("'ROUND")
+    ),
+    "Calculator: rounding NaN": lambda case, theirs, ours: (
+        theirs.count("\ufffd") < ours.count("\ufffd") and case.has("'ROUND_1'")
     ),
     "Calculator: ABS of a large Integer": lambda case, theirs, ours: (
         _plain(theirs).replace("992", "993") == _plain(ours).replace("992", "993") and case.has("'ABS'")

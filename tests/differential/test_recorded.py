@@ -7,6 +7,7 @@ import pytest
 from tests.support.kettle import fields, grid, run, step, transformation
 
 ZEROS = grid("k, n:Number:#.#", [("a", "0"), ("a", "-0.0"), ("b", "-0.0"), ("b", "-0.0"), ("b", "-0.0"), ("c", "-0.0")])
+CALCULATION = {"field_a": "a", "field_b": "b"}
 BLANKS = grid("s, i:Integer", [(" ", 1), (None, 2), ("a", 3)])
 
 
@@ -24,6 +25,10 @@ def calculated(*functions):
         {"calc_type": f, "field_name": f, "field_a": "a", "field_b": "b", "value_type": "Number"} for f in functions
     ]
     return step("Calculator", calculation=lines)
+
+
+def read(name, layout):
+    return step("CsvInput", filename=name, separator=",", buffer_size=100, lazy_conversion=True, fields=fields(layout))
 
 
 def looked_up(preserve_memory):
@@ -157,11 +162,38 @@ CASES = [
         )
         for type, text in (("GroupBy", "a;\nb;x\n"), ("MemoryGroupBy", "a;x\nb;x\n"))
     ),
+    case(
+        "a lazy sort key is converted",
+        read("flags.csv", "s:String, n:Number:0"),
+        step("SortRows", directory=".", sort_size=99, fields={"field": {"name": "n", "ascending": True}}),
+        text="no;\nyes;1.0\n",
+    ),
+    case("an empty line of a CRLF file of one column is a null", read("column.csv", "s:String"), text="a\n\nb\n"),
+    case(
+        "joined nulls are an empty text, which NVL keeps",
+        grid("s, b", [(None, "b")]),
+        step("ConcatFields", separator="-", fields=fields("s:String"), ConcatFields={"targetFieldName": "a"}),
+        step("Calculator", calculation=CALCULATION | {"calc_type": "NVL", "field_name": "c", "value_type": "String"}),
+        text=";b;;\n",
+    ),
+    case(
+        "the floor of negative zero",
+        *(grid("a:Number:#.#, b", [("-0.0", "b")]), calculated("FLOOR")),
+        text="-0.0;b;-0.0\n",
+    ),
+    case(
+        "an Integer has no decimals when it becomes a Number",
+        grid("i:Integer", [5]),
+        step("SelectValues", fields={"meta": {"name": "i", "rename": "i", "type": "Number", "length": 3}}),
+        text=" 005.\n",
+        fast_dump=False,
+    ),
 ]
 
 
 def written(steps, hops, fast_dump=True, **settings):
     Path("flags.csv").write_text("yes,1\nno,\n")
+    Path("column.csv").write_bytes(b"a\r\n\r\nb\r\n")
     file = {"name": "out", "extention": "txt", "fast_dump": fast_dump}
     output = step("TextFileOutput", "out", separator=";", format="UNIX", encoding="UTF-8", file=file, **settings)
     return transformation(*steps, output, hops=hops or None)

@@ -122,7 +122,9 @@ class CsvReading(Locating, Step[S]):
                     lines, held = _rejoined(pl.concat([held, lines]) if len(held) else lines, self.signs, width)
                     if len(held) and len(held["text"].item()) > LONGEST_LINE_BYTES:
                         raise KettleError(f"{file}, line {held['number'][0]}: the row never gets its {width} fields")
-                lines = without_empty(self._share(lines))
+                lines = self._share(lines)
+                is_lone_null = pl.col("end") == "\r\n"  # behind a bare LF, Kettle drops it too
+                lines = lines.filter((pl.col("text") != "") | is_lone_null) if width == 1 else without_empty(lines)
                 self.stop.check()
                 yield Source(name, columns), lines, rows
                 rows += len(lines)

@@ -40,8 +40,11 @@ class SortRows(Operator[Settings]):
                 descending=not key.ascending,
                 ignore_case=not key.case_sensitive,
                 collation=key.strength if key.collate else None,
+                lazy=False,
+                source=None,
             )
         self.fields = Fields(marked)
+        self.lazy_keys = {position for position in keys if fields[position].lazy}
         self.presorted = [key.name for key in s.keys if key.presorted]
         self.keys = [len(fields), *keys] if self.presorted else keys
         self.runs, self.repeats = Runs(), Runs()
@@ -49,9 +52,10 @@ class SortRows(Operator[Settings]):
         self.sorter = Sorter(self.keys, self.files, self.settings.folder, may_borrow=True)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
+        if self.lazy_keys:
+            batch = Batch.of(c.settled() if n in self.lazy_keys else c for n, c in enumerate(batch.columns))
         rows = Batch(self.fields, batch.frame)
         if self.presorted:
-            rows.select(self.keys[1:]).settled()  # a bad lazy value fails before anything changes
             starts = self.runs.starts(keys_of((batch[name] for name in self.presorted), len(batch)))
             rows = rows.add(Column(Field("", Type.INTEGER), self.runs.numbers(starts)))
             if starts.any():

@@ -7,7 +7,6 @@ import polars as pl
 from pykitchen.api import Batch, Column, Field, Fields, Operator, Unsupported, tag
 from pykitchen.steps.files.delimited import Delimited, OutputField
 from pykitchen.steps.files.typed import injection_keys
-from pykitchen.values import text
 
 
 class JoinedField(OutputField, inject=injection_keys("CONCAT_", name="FIELDNAME", trim="TRIM", null_text="NULL")):
@@ -45,7 +44,7 @@ class ConcatFields(Operator[Settings]):
 
     def process(self, batch: Batch) -> Iterator[Batch]:
         s = self.settings
-        joined = self._with(batch, s.dumped(batch) if s.fast_dump else text.empty_as_null(s.lines(batch)))
+        joined = self._with(batch, s.dumped(batch) if s.fast_dump else s.lines(batch))
         if self.layout is None and len(batch):
             self.layout = batch.fields
             if s.has_header and not s.appends:

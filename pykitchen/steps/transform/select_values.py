@@ -47,7 +47,8 @@ class Changed(Selected):
         always = {name: getattr(self, name) for name in ("lenient_date", "locale", "zone", "lenient_number")}
         column = column.but(name=self.rename or column.field.name, **always, **{k: v for k, v in given.items() if v})
         if self.type not in (Type.NONE, column.field.type):
-            field = column.field.but(type=self.type, lazy=False, descending=False)
+            precision = 0 if column.field.type in (Type.INTEGER, Type.BOOLEAN) else column.field.precision
+            field = column.field.but(type=self.type, precision=precision, lazy=False, descending=False)
             if system.switch("KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS"):
                 field = Field(field.name, self.type, **always, **given)
             column = Column(field, column.to(self.type))

@@ -132,10 +132,12 @@ def _rounding(count: int, mode: Rounding | None) -> Function:
     return Function(count, Type.NUMBER if count == 2 else Type.INTEGER, compute)
 
 
-def _ceiling(call: Call) -> Column:
-    kind = _numeric(call)
-    values = call.a.values
-    return typed(kind, values.ceil() if kind == Type.NUMBER else rounded(values, kind, 0, Rounding.CEILING))
+def _whole(mode: Rounding, of_doubles: Callable[[pl.Series], pl.Series]) -> Function:
+    def compute(call: Call) -> Column:
+        kind, values = _numeric(call), call.a.values
+        return typed(kind, of_doubles(values) if kind == Type.NUMBER else rounded(values, kind, 0, mode))
+
+    return Function(1, Type.INTEGER, compute)
 
 
 def _custom_rounding(count: int) -> Function:
@@ -181,8 +183,8 @@ FUNCTIONS = {
     "ROUND_2": _rounding(2, None),
     "ROUND_STD_1": _rounding(1, Rounding.HALF_UP),
     "ROUND_STD_2": _rounding(2, Rounding.HALF_UP),
-    "CEIL": Function(1, Type.INTEGER, _ceiling),
-    "FLOOR": _rounding(1, Rounding.FLOOR),
+    "CEIL": _whole(Rounding.CEILING, pl.Series.ceil),
+    "FLOOR": _whole(Rounding.FLOOR, pl.Series.floor),
     "ROUND_CUSTOM_1": _custom_rounding(2),
     "ROUND_CUSTOM_2": _custom_rounding(3),
 }
