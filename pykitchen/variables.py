@@ -1,6 +1,7 @@
 """Kettle variables: `${NAME}`, `%%NAME%%` and `$[41,42]`."""
 
 import re
+from collections.abc import Mapping
 
 from pykitchen import redaction
 from pykitchen.errors import KettleError
@@ -17,6 +18,17 @@ class Variables(dict[str, str]):
 
     def copy(self) -> "Variables":
         return Variables(self)
+
+    def changes_since(self, before: "Variables") -> dict[str, str | None]:
+        """None stands for a variable that was unset."""
+        return {name: self.get(name) for name, _ in before.items() ^ self.copy().items()}
+
+    def apply(self, changes: Mapping[str, str | None]) -> None:
+        for name, value in changes.items():
+            if value is None:
+                self.pop(name, None)
+            else:
+                self[name] = value
 
     def expand(self, text: str) -> str:
         """Replace the variables in `text`, and those in their values. Unknown ones stay as written."""

@@ -12,9 +12,9 @@ from pykitchen.model.tags import Tags, declared
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "reference"
 INTRODUCTION = """# Steps and job entries
 
-These pages are generated from the code by `tools/reference.py`. Each lists the XML tags that are honoured, those that are
-refused when they are on, and those that cannot change a result. A type that is not here is refused by name before the
-job starts.
+These pages are generated from the code by `tools/reference.py`. Each lists the XML tags that are honoured, those
+that are refused when they are on, and those that cannot change a result. A type that is not here is refused by name
+before the job starts.
 """
 
 

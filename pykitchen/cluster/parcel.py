@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 from pykitchen import system
 from pykitchen.engine.execution import Call, Execution, Increment, Run
@@ -34,16 +35,12 @@ class Effects(NamedTuple):
     """What a task has done to its run."""
 
     variables: list[dict[str, str | None]]
-    """The changes, in the order of `_spaces`."""
+    """The changes, in the order of `variable_spaces`."""
     counts: dict[tuple[str, str], Counts]
 
     def apply(self, execution: Execution[Any]) -> None:
-        for changes, space in zip(self.variables, _spaces(execution), strict=True):
-            for name, value in changes.items():
-                if value is None:
-                    space.pop(name, None)
-                else:
-                    space[name] = value
+        for changes, space in zip(self.variables, execution.variable_spaces(), strict=True):
+            space.apply(changes)
         for key, counts in self.counts.items():
             execution.run.count(key, counts)
 
@@ -69,6 +66,7 @@ class Parcel:
         ]
         library = Library(run.library.repository)
         bare = replace(run, library=library, variables=run.variables.copy(), counts={}, watchers=[], cluster=None)
+        del bare.recursions  # weak references cannot travel
         settings = {name: value for name, value in os.environ.items() if name.startswith("PYKITCHEN_")}
         place = {"user.timezone": zone().id, "PYKITCHEN_INSTALL_DIR": str(system.install_folder())}
         properties = system.properties() | settings | place
@@ -76,7 +74,7 @@ class Parcel:
 
     def unpack(self, library: Library, sink: Sink, stop: Stop) -> Execution[Any]:
         """The execution, below stand-ins for its callers, which only hold variables and dates."""
-        run = replace(self.run, library=library, variables=self.run.variables.copy())
+        run = replace(self.run, library=library, variables=self.run.variables.copy(), recursions=WeakSet())
         log, execution = Log(self.subject, self.level, (sink,)), None
         for frame in reversed(self.frames):
             if execution:
@@ -90,12 +88,5 @@ class Parcel:
 
     def effects(self, execution: Execution[Any]) -> Effects:
         before = [*(frame.variables for frame in self.frames), self.run.variables]
-        changes = [
-            {name: new.get(name) for name, _ in old.items() ^ new.items()}
-            for old, new in zip(before, _spaces(execution), strict=True)
-        ]
+        changes = list(map(Variables.changes_since, execution.variable_spaces(), before))
         return Effects(changes, execution.run.counts)
-
-
-def _spaces(execution: Execution[Any]) -> list[Variables]:
-    return [*(each.variables for each in execution.lineage()), execution.run.variables]

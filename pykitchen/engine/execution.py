@@ -236,6 +236,10 @@ class Execution(Generic[D]):
             yield execution
             execution = execution.call.parent
 
+    def variable_spaces(self) -> list[Variables]:
+        """Its own variables, those of each caller in turn, and the run's."""
+        return [*(each.variables for each in self.lineage()), self.run.variables]
+
     def set_variable(self, name: str, value: str | None, scope: Scope) -> bool:
         """Set or unset a variable here and in the callers up to `scope`. False if there are too few calling jobs."""
         wanted = {Scope.CURRENT: 0, Scope.PARENT: 1, Scope.GRANDPARENT: 2}.get(scope)
@@ -246,8 +250,5 @@ class Execution(Generic[D]):
                 spaces.append(caller.variables)
                 jobs += caller.definition.kind == "job"
         for space in spaces:
-            if value is None:
-                space.pop(name, None)
-            else:
-                space[name] = value
+            space.apply({name: value})
         return wanted in (None, jobs)

@@ -11,7 +11,7 @@ from pykitchen.engine.execution import Execution, Watcher
 from pykitchen.engine.preflight import reachable
 from pykitchen.engine.result import Result
 from pykitchen.errors import describe
-from pykitchen.history.journal import Changes, Journal, Recollection
+from pykitchen.history.journal import Journal, Recollection
 from pykitchen.log import Log
 from pykitchen.model.definitions import Definition, Job, Part
 from pykitchen.variables import Variables
@@ -86,10 +86,11 @@ class Resumer(Watcher):
             walk.visits[entry] += 1
             path = f"{walk.path}/{list(job.definition.hops).index(entry)}.{walk.visits[entry]}"
             if self._resuming and (found := self._journal.recall(path, previous)):
-                _apply(found.changes, _spaces(job))
+                for space, changes in zip(job.variable_spaces(), found.changes, strict=True):
+                    space.apply(changes)
                 job.log.basic(f"Entry [{entry.name}] finished in the run that is resumed")
                 return found.result
-            before = [space.copy() for space in _spaces(job)]
+            before = [space.copy() for space in job.variable_spaces()]
             self._visits.setdefault(threading.get_ident(), []).append(_Visit(path, previous, before, []))
             return None
 
@@ -105,7 +106,7 @@ class Resumer(Watcher):
             self._notes += 1
             if self._notes > MOST_NOTES:
                 raise OverflowError(f"it has run more than {MOST_NOTES} entries")
-            changes = list(map(_changes, visit.variables, _spaces(job)))
+            changes = list(map(Variables.changes_since, job.variable_spaces(), visit.variables))
             redo = self._is_part_of_a_failure(self._journal, walk, job.definition, entry, visit, result)
             self._journal.note(visit.path, visit.previous, Recollection(result, changes), redo)
 
@@ -139,20 +140,3 @@ class Resumer(Watcher):
                 self._noting = False
                 if not self._resuming:
                     self.close(succeeded=False)
-
-
-def _spaces(job: Execution[Any]) -> list[Variables]:
-    return [*(each.variables for each in job.lineage()), job.run.variables]
-
-
-def _changes(before: Variables, after: Variables) -> dict[str, str | None]:
-    return {name: after.get(name) for name, _ in before.items() ^ after.copy().items()}
-
-
-def _apply(changes: Changes, spaces: list[Variables]) -> None:
-    for changed, space in zip(changes, spaces, strict=True):
-        for name, value in changed.items():
-            if value is None:
-                space.pop(name, None)
-            else:
-                space[name] = value

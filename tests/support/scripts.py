@@ -18,7 +18,9 @@ def cases(path):
 def javascript(main, results="", start=None, end=None, compatible=False, name=None, **tabs):
     """`results` is like `total:Number, name:String:replace`."""
     scripts = [(0, "main", main), (1, "start", start), (2, "end", end), *((-1, *tab) for tab in tabs.items())]
-    listed = [{"jsScript_type": role, "jsScript_name": tab, "jsScript_script": text} for role, tab, text in scripts if text]
+    listed = [
+        {"jsScript_type": role, "jsScript_name": tab, "jsScript_script": text} for role, tab, text in scripts if text
+    ]
     columns = [[*each.strip().split(":"), "String"] for each in results.split(",") if each]
     fields = [{"name": column[0], "type": column[1], "replace": "replace" in column} for column in columns]
     return step("ScriptValueMod", name, compatible=compatible, jsScripts={"jsScript": listed}, fields={"field": fields})
