@@ -1,0 +1,52 @@
+"""Files as released versions wrote them. These must open in every later release: add cases, never change one."""
+
+import hashlib
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from tests.support.cli import pykitchen
+from tests.support.kettle import entry, job
+
+HISTORY_1 = """
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT, started REAL, seconds REAL,
+    exit_code INTEGER, error TEXT, parts TEXT
+);
+CREATE INDEX runs_of_file ON runs (file, id);
+INSERT INTO runs VALUES (7, '/etl/a.kjb', 1e9, 2.5, 1, 'it broke', '[["/etl/a.ktr", "读取", 1, 0.25, 1234, 1]]');
+PRAGMA user_version = 1;
+"""
+RESUME_1 = """
+CREATE TABLE files (url TEXT PRIMARY KEY, sha256 TEXT);
+CREATE TABLE entries (path TEXT PRIMARY KEY, redo INTEGER, state TEXT, rows BLOB) WITHOUT ROWID;
+INSERT INTO entries VALUES ('/1.1', 0, '{"ok": true, "errors": 0, "exit_status": 0, "variables": [{"V": "kept"}, {}],
+    "counts": {"input": 0, "output": 0, "read": 0, "written": 0, "updated": 0, "rejected": 0, "errors": 0}}', x'');
+PRAGMA user_version = 1;
+"""
+
+
+def store(name, script):
+    path = Path("home/.kettle/pykitchen", name)
+    path.parent.mkdir(parents=True)
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+
+
+def test_history_1():
+    store("history.sqlite", HISTORY_1)
+    shown = pykitchen("history", 7).stdout
+    assert all(text in shown for text in ("2001/09/09 01:46:40", "failed (exit 1)", "读取", "1,234", "it broke"))
+
+
+def test_resume_state_1():
+    path = job(entry("ABORT"), entry("WRITE_TO_LOG", logmessage="V is ${V}"), hops=["Start > ABORT *> WRITE_TO_LOG"])
+    identity = json.dumps([path.as_uri(), [], []])
+    store(f"resume-{hashlib.sha256(identity.encode()).hexdigest()[:32]}.sqlite", RESUME_1)
+    assert "V is kept" in pykitchen(f"-file={path}", "-resume").stdout
+
+
+def test_a_later_format_is_left_alone():
+    store("history.sqlite", "PRAGMA user_version = 999")
+    assert "a later release" in pykitchen("history").stderr
