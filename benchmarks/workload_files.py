@@ -6,7 +6,10 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.step_examples import called, each, names
-from tests.support.kettle import fields, step, transformation
+from tests.support import kettle
+from tests.support.kettle import fields, transformation
+
+step = functools.partial(kettle.step, copies=1)  # Kettle has no default
 
 WORKLOADS = {}
 ORDERS = "id:Integer:#, customer:String, city:String, quantity:Integer:#, price:Number:0.00, day:Date:yyyy-MM-dd"
@@ -147,7 +150,7 @@ def text_keys(rows, db):
 
 
 @workload("composite text keys: insert / update", 20)
-@workload("1 ms away: insert / update", 200)
+@workload("1 ms away: insert / update", 400)
 def upsert(rows, db):
     db("create table result (customer text, city text, quantity bigint, price float8, primary key (customer, city))")
     db(f"insert into result select 'Customer ' || n || ' Ltd', '城市 1', 1, 1 from generate_series(0, {rows}) n")
@@ -155,7 +158,7 @@ def upsert(rows, db):
     on_database(db, read(orders(rows)), keyed("InsertUpdate", keys, "customer", "city", "quantity", "price"))
 
 
-@workload("BigNumber of 24 digits", 2)
+@workload("BigNumber of 24 digits", 4)
 def big_numbers(rows, db):
     frame = orders(rows).select(
         ID,
@@ -171,7 +174,7 @@ def big_numbers(rows, db):
     )
 
 
-@workload("odd masks, GB18030 to UTF-16", 2)
+@workload("odd masks, GB18030 to UTF-16", 4)
 def odd_masks(rows, db):
     frame = orders(rows).select(
         "city",
@@ -253,7 +256,7 @@ def fifty_steps(rows, db):
     transformation(read(orders(rows)), *steps, write())
 
 
-@workload("four copies of each step", ordered=False)
+@workload("four copies of each step", 2, ordered=False)
 def copies(rows, db):
     total = calculate(("total", "MULTIPLY", "Number", "price", "quantity"), copies=4)
     steps = total, replace("customer", "[aeiou]", "_", copies=4), write(f"{ORDERS}, total:Number:0.00")
