@@ -8,9 +8,10 @@ from unittest import mock
 import oracledb
 import pymssql
 import pytest
+from pymssql._mssql import MSSQLDatabaseException, MSSQLDriverException
 
 from pykitchen.db.dialects import oracle, sqlserver, sqlserver_login
-from pykitchen.db.session import Argument
+from pykitchen.db.session import Argument, DatabaseError, SessionLost
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.errors import KettleError
 from pykitchen.values.batch import Batch
@@ -74,6 +75,28 @@ def test_oracle_types(defined, code, digits, scale, expected):
     assert oracle.field(("c", code, None, None, digits, scale, True), defined(tags("ORACLE"))).type == expected
 
 
+@pytest.mark.parametrize(("ours", "sent"), [("UTC", "+00:00"), ("GMT-3", "-03:00"), ("CTT", "Asia/Shanghai")])
+def test_oracle_gets_a_fixed_zone_as_an_offset(connect, java_options, ours, sent):
+    java_options(f"-Duser.timezone={ours}")
+    with mock.patch("oracledb.connect") as driver:
+        connect(tags("ORACLE"))
+    driver().cursor().execute.assert_called_with(f"ALTER SESSION SET TIME_ZONE = '{sent}'")
+
+
+@pytest.mark.parametrize("code", [oracledb.DB_TYPE_VARCHAR, oracledb.DB_TYPE_JSON])
+def test_oracle_is_asked_for_json_as_text(connect, code):
+    with mock.patch("oracledb.connect"):
+        driver = connect(tags("ORACLE")).driver
+    cursor = mock.Mock()
+    assert driver.outputtypehandler(cursor, mock.Mock(type_code=code, is_json=True))
+    cursor.var.assert_called_once_with(str, arraysize=cursor.arraysize)
+
+
+def test_oracle_logs_in_with_a_role(defined):
+    arguments = oracle.arguments(defined(tags("ORACLE", username="sys as sysdba")))
+    assert (arguments["user"], arguments["mode"]) == ("sys", oracledb.AUTH_MODE_SYSDBA)
+
+
 def test_oracle_gets_arrays_and_gives_columns(connect):
     with mock.patch("oracledb.connect") as driver:
         session, cursor = connect(tags("ORACLE")), driver().cursor()
@@ -122,11 +145,46 @@ def test_sqlserver_types(defined, described, expected):
     assert (field.type, field.length) == expected
 
 
-def test_sqlserver_gets_many_rows_a_statement(connect):
+@pytest.fixture
+def mssql(connect):
     with mock.patch("pymssql.connect") as driver, mock.patch.object(sqlserver, "_waiting"):
         cursor = driver().cursor()
         cursor.description, cursor.__enter__.return_value = None, cursor
-        session = connect(tags("MSSQLNATIVE"))
+        return connect(tags("MSSQLNATIVE"))
+
+
+def test_sqlserver_gives_only_the_first_of_several_results(mssql):
+    cursor = mssql.driver.cursor()
+    cursor.description, cursor.nextset.return_value = [("n",)], None
+    cursor.fetchmany.side_effect = [[(1,)], [(2,)], []]  # the driver runs on into the next result
+    assert python_values(mssql.fetch("SELECT 1; SELECT 2")[0]) == [1]
+
+
+def test_sqlserver_reports_a_broken_connection_at_a_begin_and_a_rollback(mssql):
+    broken = MSSQLDriverException("Not connected to any MS SQL server")
+    mssql.driver.autocommit.side_effect, mssql.driver.rollback.side_effect = [broken, None], broken
+    with pytest.raises(SessionLost, match="reports: Not connected"):
+        mssql.begin()
+    mssql.begin()
+    with pytest.raises(SessionLost, match="reports: Not connected"), mssql.attempt():
+        raise DatabaseError("refused")
+    mssql.execute("DELETE FROM t")
+    mssql.close()
+    mssql.driver.close.assert_called_once()
+
+
+def test_sqlserver_tells_why_a_commit_failed(mssql):
+    cause = MSSQLDatabaseException((9002, b"The log is full"))
+    failure = mssql.driver.commit.side_effect = pymssql.OperationalError(f"Cannot commit transaction: {cause.args[0]}")
+    failure.__context__ = cause
+    mssql.begin()
+    mssql.execute("DELETE FROM t")
+    with pytest.raises(SessionLost, match=r"reports: The log is full$"):
+        mssql.commit()
+
+
+def test_sqlserver_gets_many_rows_a_statement(mssql):
+    session, cursor = mssql, mssql.driver.cursor()
     session.inserts(TABLE, TABLE.columns, ROWS)(range(2))
     cursor.execute.assert_called_with(
         "INSERT INTO T (n, s, at) VALUES( -1,N'it''s\\\\\n\n',CAST('2024-02-29T01:02:03.500000' AS datetime2)),"

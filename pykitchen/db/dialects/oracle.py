@@ -20,7 +20,7 @@ from pykitchen.db.sql_values import UNLIMITED, decimal_field, timestamp_field
 from pykitchen.db.table import TableColumn
 from pykitchen.model.connection import Connection
 from pykitchen.values.fields import Field, Type
-from pykitchen.zones import zone
+from pykitchen.zones import offset_text, zone
 
 _HONOURED = ("oracle.net.CONNECT_TIMEOUT", "loginTimeout", "oracle.jdbc.ReadTimeout", "oracle.net.tns_admin")
 _TUNING = ("defaultRowPrefetch", "defaultBatchValue", "FILTER_SCHEMA_LIST", "NLS_TERRITORY", "remarksReporting")
@@ -74,7 +74,9 @@ class Oracle(BoundSession):
         return driver
 
     def _configure(self) -> None:
-        self.execute(f"ALTER SESSION SET TIME_ZONE = '{re.sub('^GMT(?=[+-])', '', zone().id)}'")
+        """The driver cannot fetch a time whose zone has a name, even UTC, so an offset is given where it is exact."""
+        offset = zone().fixed_offset
+        self.execute(f"ALTER SESSION SET TIME_ZONE = '{zone().rules if offset is None else offset_text(offset, ':')}'")
 
     def _begin(self) -> None:
         self.driver.autocommit = False
@@ -141,7 +143,7 @@ def arguments(connection: Connection) -> dict[str, Any]:
         place = {"host": host, "port": port, "service_name" if database[:1] == "/" else "sid": database.lstrip("/:")}
     user, *role = re.split(r"(?i)\s+as\s+(sysdba|sysoper)\s*$", connection.user)
     if role:
-        place["mode"] = oracledb.AuthMode[role[0].upper()]
+        place["mode"] = getattr(oracledb, f"AUTH_MODE_{role[0].upper()}")
     if folder := connection.option("oracle.net.tns_admin") or system.setting("oracle.net.tns_admin"):
         place["config_dir"] = folder
     wait = options.seconds(connection, "oracle.net.CONNECT_TIMEOUT", 0.001) or options.seconds(
@@ -164,9 +166,9 @@ def field(column: Any, connection: Connection) -> Field:
 
 
 def _fetched_as(cursor: Any, column: Any) -> Any:
-    """Large objects come with their rows, and no number passes through a double."""
+    """Large objects come with their rows, no number passes through a double, and JSON stays text."""
     is_whole = column.type_code is oracledb.DB_TYPE_NUMBER and column.precision and column.scale == 0
-    kind = None if is_whole else _FETCHED_AS.get(column.type_code)
+    kind = None if is_whole else _FETCHED_AS.get(column.type_code, str if column.is_json else None)
     return cursor.var(kind, arraysize=cursor.arraysize) if kind else None
 
 

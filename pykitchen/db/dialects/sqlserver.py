@@ -3,11 +3,12 @@
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import polars as pl
 import pymssql
+from pymssql._mssql import MSSQLException
 
 from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
@@ -15,7 +16,7 @@ from pykitchen.db.dialects import sqlserver_login
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.objects import field_by_value, from_objects
-from pykitchen.db.session import Argument, Cells, Row, fetched, filled
+from pykitchen.db.session import FETCH_ROWS, Argument, Cells, Row, fetched, filled
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import (
     UNLIMITED,
@@ -84,7 +85,12 @@ class SQLServer(LiteralSession):
         self._described: tuple[str, Sequence[Row]] = ("", ())
 
     def _begin(self) -> None:
-        self.driver.autocommit(False)
+        with _translated():
+            self.driver.autocommit(False)
+
+    def _abort(self) -> None:
+        with _translated():
+            self.driver.rollback()
 
     def _cancel(self) -> None:
         """The driver's own way is not safe from another thread. The server stops when its client hangs up."""
@@ -153,6 +159,8 @@ class SQLServer(LiteralSession):
                 ]
                 count += len(rows)
                 yield Cells(fields, rows)
+                if len(rows) < FETCH_ROWS:  # a fetch after the end would give the rows of the next result
+                    break
             while not 0 < limit == count and cursor.nextset():
                 pass
 
@@ -212,8 +220,18 @@ def field(name: str, described: Row, connection: Connection) -> Field:
     return Field(name, Type.STRING, int(length) if length.isdecimal() else 36 if "unique" in kind else UNLIMITED)
 
 
+@contextmanager
+def _translated() -> Iterator[None]:
+    """Beginning and rolling back raise the errors of the driver's lower layer, which are not those of the DB-API."""
+    try:
+        yield
+    except MSSQLException as error:
+        raise pymssql.InterfaceError(*error.args) from None
+
+
 def _number_and_text(error: Exception) -> tuple[int, str]:
-    said: Any = error.args
+    """A failed commit has them only in the error that it wraps."""
+    said: Any = (error.__context__ if isinstance(error.__context__, MSSQLException) else error).args
     while isinstance(said, tuple) and said and isinstance(said[0], tuple):
         said = said[0]
     if len(said) == 2 and isinstance(said[1], bytes):
