@@ -175,6 +175,19 @@ def test_a_password_is_offered_as_ldap_asks_and_its_refusal_is_reported():
     assert "bad login" in message and PASSWORD not in message
 
 
+def test_an_answer_that_is_not_http_is_reported():
+    def answer(server):
+        with server.accept()[0] as client:
+            client.sendall(b"something else\r\n")
+            while client.recv(4096):
+                pass
+
+    with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(KettleError, match="Check the address"):
+        threading.Thread(target=answer, args=[server], daemon=True).start()
+        settings = hadoop.Hive(server.getsockname()[1]).connection() | {"database": "ods;transportMode=http"}
+        dialects.connect(loaded(settings), Stop())
+
+
 def test_an_unknown_option_is_refused():
     with pytest.raises(Unsupported, match="servicediscoverymode"):
         Hive.check(loaded({"type": "HIVE2", "database": ";serviceDiscoveryMode=zooKeeper"}))

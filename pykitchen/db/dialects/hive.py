@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from http.client import HTTPException
 from typing import Any
 
 import polars as pl
@@ -260,6 +261,6 @@ def _translated() -> Iterator[None]:
     except Error as error:
         status = getattr(error.args[0], "status", None)
         raise HiveError(status.errorMessage if status else str(error)) from None
-    except (TException, SASLError, OSError, EOFError, MemoryError) as error:
+    except (TException, SASLError, HTTPException, OSError, EOFError, MemoryError) as error:
         hint = "Check the address, the login and the options auth, ssl and transportMode."
         raise HiveError(f"{str(error) or 'The server closed the connection'}. {hint}", lost=True) from None
