@@ -92,14 +92,14 @@ class HdfsFile(RemoteFile):
                 text = "The cluster asks for Kerberos, which is not supported for HDFS"
             reason = text.strip().partition("\n")[0][:300]
             raise self.error(_ERROR_CODES.get(error.exception, errno.EIO), reason) from None
-        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        except (requests.RequestException, urllib3.exceptions.HTTPError, KeyError) as error:
             raise self.error(errno.EIO, self._unreachable(error)) from None
 
     def _unreachable(self, error: Exception) -> str:
         urls, asked = web_urls(self.address), getattr(getattr(error, "request", None), "url", None) or ""
         if isinstance(error, requests.exceptions.SSLError):
             return f"The cluster's certificate is not trusted. {calls.HOW_TO_TRUST.rstrip('.')}"
-        if isinstance(error, requests.exceptions.JSONDecodeError):
+        if isinstance(error, requests.exceptions.JSONDecodeError | KeyError):  # the library expects Hadoop's JSON
             return f"What answers at {' or '.join(urls)} is not WebHDFS. {SETTING} says where that is"
         if any(asked.startswith(url + "/") for url in urls):
             return f"WebHDFS does not answer at {' or '.join(urls)}. If it is elsewhere, say so in {SETTING}"

@@ -1,5 +1,6 @@
 import json
 import socket
+import threading
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,18 @@ from tests.support.servers import USER
 
 class TestHdfs(RemoteContract):
     pass
+
+
+@pytest.mark.parametrize("status", [b"200 OK", b"404 Not Found"])
+def test_the_json_of_another_service_is_reported(status):
+    def answer(server):
+        with server.accept()[0] as client:
+            client.recv(4096)
+            client.sendall(b"HTTP/1.1 " + status + b"\r\nContent-Length: 2\r\n\r\n{}")
+
+    with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(OSError, match="is not WebHDFS"):
+        threading.Thread(target=answer, args=[server], daemon=True).start()
+        locate(f"webhdfs://127.0.0.1:{server.getsockname()[1]}/a").status()
 
 
 @pytest.mark.parametrize(
