@@ -58,7 +58,7 @@ def test_an_error_hop_gets_exactly_the_refused_rows(db, size):
     assert db("select count(*) from t") == [(29,)]
 
 
-@pytest.mark.parametrize("commit", [1, 7, 2100])
+@pytest.mark.parametrize("commit", [1, 7, 50, 2100])
 def test_each_group_has_a_commit_of_its_own(postgresql, commit):
     postgresql("create table t (id int)")
     steps = grid("id:Integer", range(3 * commit + 1)), load(commit=commit)

@@ -4,6 +4,7 @@ import functools
 import io
 import re
 import threading
+import timeit
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -37,7 +38,7 @@ _CASTS = {
     Type.INET: "inet",
 }
 _FEW_VALUES = 2000
-"""A commit group of up to so many is quicker as an INSERT, since COPY takes four round trips."""
+"""A commit group of up to so many may be quicker as an INSERT, since COPY takes four round trips."""
 _COPY_LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
 _COPY_ACTS_AS_INSERT = {
     Type.STRING: {"text", "varchar", "bpchar"},
@@ -253,10 +254,18 @@ class PostgreSQL(LiteralSession):
         copies = self.copies(table, columns, list(map(self._for_copy, stored, columns)))
 
         def send(rows: range) -> None:
-            small = self._held is not None and len(rows) * len(columns) <= _FEW_VALUES
+            small = (
+                self._held is not None and len(rows) * len(columns) <= _FEW_VALUES and (len(rows) < 20 or self._is_far)
+            )
             (inserts() if small else copies)(rows)
 
         return send
+
+    @functools.cached_property
+    def _is_far(self) -> bool:
+        """Whether COPY's further round trips cost more than the server's parsing of an INSERT."""
+        with self.using(), self.driver.cursor() as cursor:
+            return min(timeit.repeat(lambda: cursor.execute("SELECT 1"), number=1, repeat=5)) > 0.00025
 
     def copies(self, table: Table, columns: Sequence[TableColumn], texts: Sequence[pl.Series]) -> Send:
         """Make columns of text ready for COPY."""
