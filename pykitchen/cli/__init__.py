@@ -40,6 +40,8 @@ def _fill_closed_streams() -> None:
 
 
 def _exit_with(program: Program) -> NoReturn:
+    # Steps run side by side already, and handing their work to a pool as wide as the machine costs more than it gains.
+    os.environ.setdefault("POLARS_MAX_THREADS", str(max((os.cpu_count() or 1) // 2, 1)))
     from pykitchen.cli.launch import launch
 
     _tolerate_any_text()

@@ -83,14 +83,14 @@ class Sorter:
             self._loan.callback(_spare.release)
             self._limit, self._may_borrow = _BUDGETS_WITH_SPARE * self._budget, False
         if self._held_bytes > self._limit:
-            self._runs.append(self._spill(self._sorted_pieces()))
+            self._runs.append(self._spill(self._sorted_pieces(_PIECES_PER_RUN)))
             self._limit, self._may_borrow = self._budget, False
             self._loan.close()
 
     def __iter__(self) -> Iterator[Batch]:
         """All the rows in order, once."""
         runs = [run.drain() for run in (self._ordered, *self._runs) if len(run)]
-        runs += [self._sorted_pieces()] if self._held else []
+        runs += [self._sorted_pieces(_PIECES_PER_RUN if runs else _PIECES_PER_RUN // 2)] if self._held else []
         while len(runs) > _MOST_RUNS_AT_ONCE:
             runs = self._fewer(runs)
         return runs[0] if len(runs) == 1 else merged(runs, self._keys)
@@ -111,10 +111,10 @@ class Sorter:
             runs = runs[count:]
         return done + runs
 
-    def _sorted_pieces(self) -> Iterator[Batch]:
+    def _sorted_pieces(self, per_budget: int) -> Iterator[Batch]:
         """The held rows. Each piece is gathered when it is wanted, so there is never a sorted copy of them all."""
         rows = Batch(self._held[0].fields, Batch.concat(self._held).frame.rechunk())
-        size = len(rows) // max(1, _PIECES_PER_RUN * self._held_bytes // max(self._budget, 1 << 20)) + 1
+        size = len(rows) // max(1, per_budget * self._held_bytes // max(self._budget, 1 << 20)) + 1
         self._held, self._held_bytes = [], 0
         order = sort_order(key_frame(rows, self._keys), _directions(rows, self._keys))
         return (rows.take(order.slice(start, size)) for start in range(0, max(len(rows), 1), size))
