@@ -17,7 +17,7 @@ class Unsupported(LoadError):
 
 
 class NotInstalled(Unsupported):
-    """A feature is implemented, but needs software that this machine lacks."""
+    """A feature is implemented, but needs software or a setting that this machine lacks."""
 
 
 class MissingExtra(NotInstalled):

@@ -24,7 +24,7 @@ class Kind(Enum):
 
     UNSUPPORTED = "unsupported"
     UNREADABLE = "unreadable"
-    EXTRA = "needs installing"
+    EXTRA = "not set up here"
     INVALID = "fails in Kettle too"
     MISSING_FILE = "missing sub-file"
     VARIABLE = "undefined variable"

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pykitchen import system
-from pykitchen.errors import KettleError, MissingExtra, Unsupported
+from pykitchen.errors import KettleError, MissingExtra, NotInstalled, Unsupported
 from pykitchen.storage import path_map
 from pykitchen.storage.address import escaped, normal, split
 from pykitchen.storage.context import working_for
@@ -66,9 +66,10 @@ def _check(name: str) -> None:
         library, extra = _EXTRAS[scheme]
         if not importlib.util.find_spec(library):
             raise MissingExtra(f"A file at an {scheme}: address", extra)
+    elif scheme == "pvfs":
+        raise NotInstalled(f"Say where the VFS connection points, as in {path_map.SETTING}=pvfs://Name=s3://s3")
     elif scheme not in ("", "file", "http", "https"):
-        hint = f". {path_map.SETTING} can map them to others, as in pvfs://Name=s3://s3" if scheme == "pvfs" else ""
-        raise Unsupported(f"Files at {scheme}: addresses are not supported{hint}")
+        raise Unsupported(f"Files at {scheme}: addresses are not supported")
 
 
 def _scheme(name: str) -> str:
