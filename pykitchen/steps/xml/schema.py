@@ -1,5 +1,6 @@
 """Validation against XML Schema 1.0."""
 
+import threading
 from typing import Any
 
 from lxml import etree
@@ -8,12 +9,16 @@ from pykitchen.api import KettleError, locate
 from pykitchen.steps.xml.documents import Source, named, parse
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
+_compiling = threading.Lock()
+"""libxml2 builds its table of types at first use, and crashes if two threads get there together."""
 
 
 class Schema:
     def __init__(self, source: Source) -> None:
+        tree = parse(source)
         try:
-            self._schema = etree.XMLSchema(parse(source))
+            with _compiling:
+                self._schema = etree.XMLSchema(tree)
         except etree.XMLSchemaParseError as error:
             raise KettleError(f"{named(source)} is not a valid schema: {error}") from None
 
