@@ -60,6 +60,7 @@ class Spool:
         return sum(len(item[0]) for item in self._items if not isinstance(item, _Spilled))
 
     def append(self, batch: Batch) -> None:
+        batch = batch.unshared()
         if self.held < self.budget or not batch.fields:
             size = batch.bytes + 64 * len(batch.fields) + len(batch)
             self.held += size

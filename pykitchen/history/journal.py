@@ -79,7 +79,7 @@ class Journal:
         if result.rows is not previous.rows:
             batch = result.rows.settled()
             state |= {"height": len(batch), "fields": [_described(field) for field in batch.fields]}
-            batch.frame.write_ipc(rows, compression="lz4")
+            batch.unshared().frame.write_ipc(rows, compression="lz4")
         with self._database as database:
             database.execute(
                 "REPLACE INTO entries VALUES (?, ?, ?, ?)", (path, redo, json.dumps(state), rows.getbuffer())

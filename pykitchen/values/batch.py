@@ -51,6 +51,17 @@ class Batch:
         """Roughly the memory held."""
         return int(self.frame.estimated_size()) + 16 * len(self) * self.frame.dtypes.count(pl.String())
 
+    def unshared(self) -> "Batch":
+        """The same rows, not copied, in a frame that no other thread has.
+
+        Polars locks a frame while it writes or hashes it and then waits for the GIL, which a reader of that frame
+        holds while it waits for the lock.
+        """
+        return Batch(self.fields, self.frame.clone())
+
+    def __reduce__(self) -> tuple[type["Batch"], tuple[Fields, pl.DataFrame]]:
+        return Batch, (self.fields, self.unshared().frame)
+
     def add(self, *columns: Column) -> "Batch":
         return Batch.of([*self.columns, *columns], len(self))
 
