@@ -10,7 +10,7 @@ from pykitchen.engine.execution import Call, Run
 from pykitchen.errors import KettleError
 from pykitchen.log import Level, Log, console
 from pykitchen.model.definitions import Part, Transformation
-from pykitchen.model.xml import Node
+from pykitchen.model.xml import Node, branch
 from pykitchen.runner import prepare
 from pykitchen.stop import Stop
 from pykitchen.values.batch import Batch
@@ -84,15 +84,11 @@ def _cut_down(definition: Transformation, needed: list[Part], rows: int) -> Tran
     ]
     nodes = [
         *(part.node for part in needed),
-        *(_element("step", name=name, type="Dummy") for name in stand_ins),
-        _element("step", name=_COLLECT, type="RowsToResult"),
-        _element("step", name=_ENOUGH, type="Abort", row_threshold=str(rows), abort_option="ABORT"),
-        Node("order", children=tuple(_element("hop", **{"from": a, "to": b}) for a, b in hops)),
+        *(branch("step", name=name, type="Dummy") for name in stand_ins),
+        branch("step", name=_COLLECT, type="RowsToResult"),
+        branch("step", name=_ENOUGH, type="Abort", row_threshold=str(rows), abort_option="ABORT"),
+        Node("order", children=tuple(branch("hop", **{"from": a, "to": b}) for a, b in hops)),
         Node("info", children=tuple(each for each in definition.header.children if each.tag != "log")),
         *(each for each in definition.root.children if each.tag not in ("step", "order", "info")),
     ]
     return replace(definition, root=Node("transformation", children=tuple(nodes)))
-
-
-def _element(tag: str, /, **children: str) -> Node:
-    return Node(tag, children=tuple(Node(name, text) for name, text in children.items()))

@@ -40,6 +40,11 @@ class Node(NamedTuple):
 ABSENT = Node("")
 
 
+def branch(tag: str, /, **children: str) -> Node:
+    """An element whose children hold these texts."""
+    return Node(tag, children=tuple(Node(name, text) for name, text in children.items()))
+
+
 def parse(content: bytes, origin: object) -> Node:
     """No entity is resolved and nothing is fetched."""
     parser = etree.XMLParser(
@@ -63,11 +68,12 @@ def _node(element: etree._Element) -> Node:
 
 def serialized(node: Node) -> bytes:
     """A document that Kettle reads as it would the one that `node` came from."""
-    return etree.tostring(_element(node), encoding="UTF-8", xml_declaration=True, pretty_print=True)
+    return etree.tostring(editable(node), encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
-def _element(node: Node) -> etree._Element:
+def editable(node: Node) -> etree._Element:
+    """A copy of the tree that may be changed."""
     element = etree.Element(node.tag, dict(node.attributes))
     element.text = node.text or None
-    element.extend(map(_element, node.children))
+    element.extend(map(editable, node.children))
     return element

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from pykitchen.values.locales import Locale
-from pykitchen.zones import DAY, SPAN, Change, Zone
+from pykitchen.zones import SPAN, Change, Zone
 
 NANOS_PER_MILLI = 1_000_000
 GREGORIAN_START = -141_427
@@ -87,7 +87,3 @@ def _offsets(times: pl.Series, zone: Zone, start: Callable[[Change], int]) -> pl
     starts = pl.Series([start(change) for change in changes])
     found = starts.search_sorted(times.fill_null(starts[0]), "right") - 1
     return pl.Series([change.offset for change in changes]).gather(found)
-
-
-def start_of_day(wall: int) -> int:
-    return wall - wall % DAY

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from pykitchen.model.definitions import Definition, Job
-from pykitchen.model.xml import ABSENT, Node
+from pykitchen.model.xml import ABSENT, Node, branch
 from pykitchen.variables import Variables
 
 _LINES = "LINES_READ LINES_WRITTEN LINES_UPDATED LINES_INPUT LINES_OUTPUT LINES_REJECTED ERRORS"
@@ -151,7 +151,7 @@ def _node(kind: Kind, definition: Definition) -> Node:
     if log is ABSENT or log.all(kind.tag):
         return log.first(kind.tag)
     if kind == Kind.TRANS_PERFORMANCE and not log.all(Kind.TRANS.tag):
-        return _element("", connection=log.get("connection"), table=log.get("step_performance_table"))
+        return branch("", connection=log.get("connection"), table=log.get("step_performance_table"))
     if kind not in (Kind.TRANS, Kind.JOB):
         return ABSENT
     switches = {
@@ -160,9 +160,5 @@ def _node(kind: Kind, definition: Definition) -> Node:
         "CHANNEL_ID": "N",
         "LINES_REJECTED": "N",
     }
-    own = _element("", connection=log.get("logconnection"), table=log.get("logtable")) if is_job else log
-    return Node("", children=(*own.children, *(_element("field", id=id, enabled=on) for id, on in switches.items())))
-
-
-def _element(tag: str, /, **children: str) -> Node:
-    return Node(tag, children=tuple(Node(name, text) for name, text in children.items()))
+    own = branch("", connection=log.get("logconnection"), table=log.get("logtable")) if is_job else log
+    return Node("", children=(*own.children, *(branch("field", id=id, enabled=on) for id, on in switches.items())))

@@ -68,7 +68,7 @@ class Template:
     """A transformation's XML, while values are written into it."""
 
     def __init__(self, root: xml.Node) -> None:
-        self.root = _element(root)
+        self.root = xml.editable(root)
         self._emptied: set[tuple[Part, tuple[str, ...]]] = set()
 
     def write(self, step: Part, place: Place, texts: Sequence[str | None], constant: bool = False) -> None:
@@ -95,7 +95,7 @@ class Template:
 def _set(element: Element, place: Place, text: str | None) -> None:
     leaf = _descend(element, place.path)
     if issubclass(place.kind, Tags):  # such as a condition, which is given as XML
-        leaf[:] = list(_element(xml.parse(text.encode(), "The injected text"))) if text else []
+        leaf[:] = list(xml.editable(xml.parse(text.encode(), "The injected text"))) if text else []
     else:
         leaf.text = text
 
@@ -104,11 +104,4 @@ def _descend(element: Element, path: Sequence[str]) -> Element:
     for tag in path:
         child = element.find(tag)
         element = etree.SubElement(element, tag) if child is None else child
-    return element
-
-
-def _element(node: xml.Node) -> Element:
-    element = etree.Element(node.tag, dict(node.attributes))
-    element.text = node.text or None
-    element.extend(map(_element, node.children))
     return element

@@ -58,12 +58,6 @@ def named(source: Source) -> str:
     return "The XML" if isinstance(source, str) else str(source)
 
 
-def written_name(element: etree._Element) -> str:
-    """With its prefix."""
-    local = element.tag.rpartition("}")[2]
-    return f"{element.prefix}:{local}" if element.prefix else local
-
-
 @contextmanager
 def _explained(source: Source) -> Iterator[None]:
     try:
