@@ -9,13 +9,14 @@ import polars as pl
 
 from pykitchen import zones
 from pykitchen.model.connection import Connection
-from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, to_instants, to_wall
+from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, to_instants
 from pykitchen.values.column import Column
-from pykitchen.values.date_columns import format_dates, nanos_of_second, to_millis
+from pykitchen.values.date_columns import format_dates, nanos_of_second
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.exact import each, over
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.numbers import plain
+from pykitchen.values.text import holds_any
 
 UNLIMITED = 2_147_483_647
 """The length that JDBC reports for text without a limit."""
@@ -82,13 +83,17 @@ def enclosed(
     texts: pl.Series, before: str, after: str, escapes: Mapping[str, str] = {}, null: str = "NULL"
 ) -> pl.Series:
     """Literals: each text, with the escapes applied in their order, between `before` and `after`."""
-    if len(texts) > SMALL:
-        inside = pl.col("value").str.replace_many(dict(escapes)) if escapes else pl.col("value")
-        return over(texts, lambda _: pl.concat_str(pl.lit(before), inside, pl.lit(after)).fill_null(null))
-    values = texts.to_list()
-    for sign, escape in escapes.items():
-        values = [value and value.replace(sign, escape) for value in values]
-    return pl.Series([null if value is None else before + value + after for value in values], dtype=pl.String)
+    if len(texts) <= SMALL:
+        values = texts.to_list()
+        together = "".join(filter(None, values))
+        for sign in filter(together.__contains__, escapes):
+            values = [value and value.replace(sign, escapes[sign]) for value in values]
+        return pl.Series([null if value is None else before + value + after for value in values], dtype=pl.String)
+    if escapes and holds_any(texts, escapes):
+        texts = texts.str.replace_many(dict(escapes))
+    if before or after:
+        texts = over(texts, lambda text: pl.concat_str(pl.lit(before), text, pl.lit(after)))
+    return texts.fill_null(null) if texts.has_nulls() else texts
 
 
 def number_literals(column: Column) -> pl.Series:
@@ -104,11 +109,8 @@ def moment_texts(column: Column, digits: int = 6, offset: bool = False, zone: st
     kind, values = column.field.type, column.values
     if kind == Type.DATE and column.field.precision == 1:
         return format_dates(values, kind, date_mask("yyyy-MM-dd", "en", zone, True))
-    if len(values) <= SMALL and not (digits < 6 and kind == Type.TIMESTAMP):
-        texts = _few_texts(values, kind, zones.zone(zone), offset)
-    else:
-        texts = _wall_texts(values, kind, zones.zone(zone), offset)
-    if texts is not None:
+    is_few = len(values) <= SMALL and not (digits < 6 and kind == Type.TIMESTAMP)
+    if is_few and (texts := _few_texts(values, kind, zones.zone(zone), offset)) is not None:
         return texts
     fraction = "." + "S" * (3 if kind == Type.DATE else digits) if (nanos_of_second(values, kind) != 0).any() else ""
     return format_dates(values, kind, date_mask(f"yyyy-MM-dd HH:mm:ss{fraction}{'XXX' * offset}", "en", zone, True))
@@ -129,26 +131,6 @@ def _few_texts(values: pl.Series, kind: Type, zone: zones.Zone, with_offset: boo
         text = text[:23] if kind == Type.DATE else text
         texts.append(text + zones.offset_text(offset, ":") if with_offset else text)
     return pl.Series(texts, dtype=pl.String)
-
-
-def _wall_texts(values: pl.Series, kind: Type, zone: zones.Zone, with_offset: bool) -> pl.Series | None:
-    """The usual case, which Polars writes as SQL does: whole seconds, in years where its calendar is Java's."""
-    if kind == Type.TIMESTAMP:
-        if (nanos_of_second(values, kind) != 0).any():
-            return None
-        values = to_millis(values)
-    walls = to_wall(values, zone)
-    if (walls % 1000 != 0).any() or not _in_range(walls):
-        return None
-    if (walls % zones.DAY != 0).any():
-        texts = walls.cast(pl.Datetime("ms")).cast(pl.String).str.head(19)
-    else:
-        texts = (walls // zones.DAY).cast(pl.Date).cast(pl.String) + " 00:00:00"
-    if not with_offset:
-        return texts
-    offsets = walls - values
-    spelled = {offset: zones.offset_text(offset, ":") for offset in offsets.drop_nulls().unique()}
-    return texts + offsets.replace_strict(spelled, default=None, return_dtype=pl.String)
 
 
 def _in_range(walls: pl.Series) -> bool:

@@ -55,6 +55,7 @@ class StepCopy:
         self.distributes = part.distributes
         self._error_handling: ErrorHandling | None = None
         self._main_inputs: list[Queue] = []
+        self._upcoming: tuple[Queue, list[Batch]] | None = None
         self.layout = NO_ROWS
         """An empty batch with the fields that it writes, once it has written."""
         self._rows_before = 0
@@ -132,7 +133,7 @@ class StepCopy:
     def read_from(self, queues: Sequence[Queue], counted: bool = True) -> Iterator[Batch]:
         run = self.transformation.run
         layout, empty, rows = Layout(run.safe_mode, self.step.any_layout), NO_ROWS, 0
-        while taken := self.port.take(queues, run.batch_rows):
+        while taken := self._take(queues):
             for batch in _joined(taken[1]):
                 if size := len(batch):
                     self._rows_before, rows = rows, rows + size
@@ -142,6 +143,20 @@ class StepCopy:
                     empty = batch
         if not rows:
             yield empty
+
+    def upcoming(self) -> Batch | None:
+        """The batch that `read` will take next, if it has arrived."""
+        if not self._upcoming and any(len(queue.spool) for queue in self._main_inputs):
+            taken = self._take(self._main_inputs)
+            self._upcoming = taken and (taken[0], list(_joined(taken[1])))
+        return self._upcoming[1][0] if self._upcoming else None
+
+    def _take(self, queues: Sequence[Queue]) -> tuple[Queue, list[Batch]] | None:
+        if self._upcoming and self._upcoming[0] in queues:
+            self.stop.check()
+            taken, self._upcoming = self._upcoming, None
+            return taken
+        return self.port.take(queues, self.transformation.run.batch_rows)
 
     def _flow(self) -> None:
         outputs = self.step.run()

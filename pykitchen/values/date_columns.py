@@ -36,6 +36,8 @@ _GRAINS = dict.fromkeys("GyYMwWDdFEu", DAY) | dict.fromkeys("aHkKhm", 60_000) | 
 """For each letter, the milliseconds for which its text stays the same."""
 _CYCLES = {60_000: 1440, 1000: 60, 1: 1000}
 """After how many such spans the texts repeat."""
+_DAYS = range(POLARS_RANGE[0] // DAY, POLARS_RANGE[1] // DAY)
+_MOST_DAYS = 40_000
 
 
 def to_nanos(millis: pl.Series) -> pl.Series:
@@ -93,18 +95,19 @@ def _pieces(mask: DateMask) -> Iterator[DateMask]:
 
 def _tabulated(walls: pl.Series, grain: int, piece: DateMask) -> pl.Series:
     """Each day, minute or second is written once, and then looked up."""
+    spans = walls // grain
     if grain in _CYCLES:
-        return _cycle(piece, grain).gather(walls // grain % _CYCLES[grain])
-    days = walls // DAY
-    first, last = days.min(), days.max()
-    if isinstance(first, int) and isinstance(last, int) and last - first < len(days):
-        return _written(pl.int_range(first, last + 1, eager=True) * DAY, piece).gather(days - first)
-    return _written(days * DAY, piece)
+        return _table(piece, grain, 0, _CYCLES[grain]).gather(spans % _CYCLES[grain])
+    first, last = spans.min(), spans.max()
+    if isinstance(first, int) and isinstance(last, int) and last - first < min(len(spans), _MOST_DAYS):
+        first, last = max(first - first % 128, _DAYS.start), min(last | 127, _DAYS.stop)  # so later batches find it
+        return _table(piece, DAY, first, last + 1).gather(spans - first)
+    return _written(spans * DAY, piece)
 
 
-@functools.lru_cache(maxsize=256)
-def _cycle(piece: DateMask, grain: int) -> pl.Series:
-    return _written(pl.int_range(_CYCLES[grain], eager=True) * grain, piece)
+@functools.lru_cache(maxsize=128)
+def _table(piece: DateMask, grain: int, start: int, stop: int) -> pl.Series:
+    return _written(pl.int_range(start, stop, eager=True) * grain, piece)
 
 
 def _written(walls: pl.Series, piece: DateMask) -> pl.Series:

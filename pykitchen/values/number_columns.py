@@ -11,6 +11,7 @@ from pykitchen.values.fields import Type
 from pykitchen.values.number_mask import NumberMask
 from pykitchen.values.numbers import EXACT, LONGS, as_decimals, long, plain, scale_of
 from pykitchen.values.scientific import scientific_texts
+from pykitchen.values.text import holds_any
 
 _SPLITTER = 2.0**27 + 1
 _USUAL_SIGNS = (("", ""), ("-", ""))
@@ -23,7 +24,9 @@ def format_numbers(values: pl.Series, kind: Type, mask: NumberMask) -> pl.Series
         if kind == Type.NUMBER:
             forms = (_doubles_that_fit, _short_doubles, _rounded_doubles)
             return narrowed(values * mask.multiplier, *(functools.partial(form, mask=mask) for form in forms))
-        if kind == Type.INTEGER and mask.multiplier == 1 and not mask.min_fraction and _in_thousands(mask, 0):
+        if kind == Type.INTEGER and mask.multiplier == 1 and not mask.min_fraction and _is_tabulated(mask, 0):
+            if (mask.positive, mask.negative) == _USUAL_SIGNS and mask.min_whole <= 1 and not mask.group_size:
+                return values.cast(pl.String)
             return _from_digits(without(values, values == LONGS.start), values < 0, 0, mask)
         texts = values.cast(pl.String)
         if mask.multiplier != 1:
@@ -95,7 +98,7 @@ def _plain_spelling(texts: pl.Series, mask: NumberMask, kind: Type) -> pl.Series
         return pl.coalesce(inside(*mask.positive), "-" + inside(*mask.negative))
 
     texts = over(texts, spelled)
-    if grouped:
+    if grouped and holds_any(texts, mask.grouping):
         texts = texts.str.replace_all(mask.grouping, "", literal=True)
     return texts if mask.decimal == "." else texts.str.replace(mask.decimal, ".", literal=True)
 
@@ -151,38 +154,55 @@ def _rounded_doubles(values: pl.Series, mask: NumberMask) -> pl.Series | None:
 
 def _from_digits(digits: pl.Series, negative: pl.Series, places: int, mask: NumberMask) -> pl.Series:
     """Write whole numbers whose last digits are `places` decimals. A negative one may have become zero."""
-    if not _in_thousands(mask, places):
+    if not _is_tabulated(mask, places):
         texts = decimal_texts(digits.to_frame("digits").with_columns(scale=places))
         zeros = negative & (digits == 0)
         texts = ("-" + texts).zip_with(zeros, texts) if zeros.any() else texts
         return _lay_out(texts, mask, decimals_fit=mask.min_fraction == places)
-    groups, fractions = _tables(mask, places)
-    rest, pieces = digits.abs() // 10**places, [fractions.gather(digits.abs() % 10**places)] if places else []
-    blank = 1000
+    any_negative = negative.any()
+    wholes, pieces = digits.abs() if any_negative else digits, []
+    if places:
+        wholes, pieces = wholes // 10**places, [_fractions(mask, places).gather(wholes % 10**places)]
+    if mask.group_size:
+        pieces[:0] = _thousands(wholes, mask.grouping)
+    else:
+        texts = wholes.cast(pl.String)
+        if places and not mask.min_whole:
+            texts = texts.zip_with((wholes != 0) | (pieces[0] == ""), pl.Series([""]))
+        pieces.insert(0, texts.str.zfill(mask.min_whole) if mask.min_whole > 1 else texts)
+    for side, (plus, minus) in enumerate(zip(mask.positive, mask.negative, strict=True)):
+        if plus or (minus and any_negative):
+            pieces.insert(len(pieces) * side, pl.Series([plus, minus]).gather(negative.cast(pl.UInt8)))
+    return pieces[0] if len(pieces) == 1 else pl.select(pl.concat_str(pieces)).to_series()
+
+
+def _is_tabulated(mask: NumberMask, places: int) -> bool:
+    """Whether the decimals and the groups of digits can be looked up."""
+    groups_fit = not mask.group_size or (mask.group_size, mask.min_whole) == (3, 1)
+    return groups_fit and not mask.always_point and places <= 3
+
+
+def _thousands(rest: pl.Series, grouping: str) -> list[pl.Series]:
+    pieces, blank = list[pl.Series](), 1000
     while True:
         higher = rest // 1000
-        pieces.insert(0, groups.gather(rest - higher * 1000 + (higher == 0).cast(pl.Int64) * blank))
+        pieces.insert(0, _groups(grouping).gather(rest - higher * 1000 + (higher == 0).cast(pl.Int64) * blank))
         rest, blank = higher, 2000
         if not rest.max():
-            break
-    for side, (plus, minus) in enumerate(zip(mask.positive, mask.negative, strict=True)):
-        if plus or (minus and negative.any()):
-            pieces.insert(len(pieces) * side, pl.Series([plus, minus]).gather(negative.cast(pl.UInt8)))
-    return pl.select(pl.concat_str(pieces)).to_series()
+            return pieces
 
 
-def _in_thousands(mask: NumberMask, places: int) -> bool:
-    return (mask.group_size, mask.min_whole, mask.always_point) == (3, 1, False) and places <= 3
+@functools.lru_cache(maxsize=16)
+def _groups(grouping: str) -> pl.Series:
+    """The texts of three digits: behind others, as the only ones, and as the first ones."""
+    inner, leading = [f"{grouping}{n:03}" for n in range(1000)], [str(n) for n in range(1, 1000)]
+    return pl.Series([*inner, "0", *leading, "", *leading])
 
 
 @functools.lru_cache(maxsize=64)
-def _tables(mask: NumberMask, places: int) -> tuple[pl.Series, pl.Series]:
-    """The texts of three digits (behind others, as the only ones, as the first ones), and those of the decimals."""
-    inner, leading = [f"{mask.grouping}{n:03}" for n in range(1000)], [str(n) for n in range(1, 1000)]
+def _fractions(mask: NumberMask, places: int) -> pl.Series:
     decimals = (f"{n:0{places}}".rstrip("0").ljust(mask.min_fraction, "0") for n in range(10**places))
-    return pl.Series([*inner, "0", *leading, "", *leading]), pl.Series(
-        [text and mask.decimal + text for text in decimals]
-    )
+    return pl.Series([text and mask.decimal + text for text in decimals])
 
 
 def _rounded_decimals(texts: pl.Series, places: int) -> pl.Series | None:
@@ -200,11 +220,9 @@ def _rounded_decimals(texts: pl.Series, places: int) -> pl.Series | None:
 def _lay_out(texts: pl.Series, mask: NumberMask, decimals_fit: bool = False) -> pl.Series:
     """Pad, group and enclose plain decimal text that needs no rounding."""
     shows_point = mask.min_fraction or mask.always_point
-    if decimals_fit and (mask.positive, mask.negative) == _USUAL_SIGNS and not (mask.group_size or mask.always_point):
-        if not mask.min_fraction and mask.min_whole > 1:
-            return texts.str.zfill(texts.str.starts_with("-").cast(pl.Int64) + mask.min_whole)
-        if not mask.min_fraction or mask.min_whole == 1:
-            return texts if mask.decimal == "." else texts.str.replace(".", mask.decimal, literal=True)
+    is_bare = (mask.positive, mask.negative) == _USUAL_SIGNS and not (mask.group_size or mask.always_point)
+    if decimals_fit and is_bare and mask.min_whole == 1:
+        return texts if mask.decimal == "." else texts.str.replace(".", mask.decimal, literal=True)
     parts = (
         texts.str.strip_prefix("-").str.split_exact(".", 1).struct.rename_fields(["whole", "fraction"]).struct.unnest()
     )

@@ -125,6 +125,10 @@ class MySQL(LiteralSession):
             self._note_mode()
             return touched
 
+    def _execute_encoded(self, sql: bytes) -> None:
+        with self.using(), self.driver.cursor() as cursor:
+            cursor.execute(sql)
+
     def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
         """MariaDB has sequences; MySQL will refuse."""
         one, rows = f"SELECT NEXTVAL({self.qualified(schema, sequence)})", list[Any]()

@@ -18,6 +18,7 @@ from pykitchen.db.dialects import postgresql_login, postgresql_reads
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
+from pykitchen.db.row_texts import RowTexts, side_by_side
 from pykitchen.db.session import Argument, Cells, Row, Send, filled, generated, insert_into
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import SMALL, enclosed, moment_texts
@@ -40,6 +41,7 @@ _CASTS = {
 _FEW_VALUES = 2000
 """A commit group of up to so many may be quicker as an INSERT, since COPY takes four round trips."""
 _COPY_LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
+_COPY_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _COPY_ACTS_AS_INSERT = {
     Type.STRING: {"text", "varchar", "bpchar"},
     Type.INTEGER: {"int2", "int4", "int8", "numeric", "float8", "text", "varchar"},
@@ -268,17 +270,12 @@ class PostgreSQL(LiteralSession):
             return min(timeit.repeat(lambda: cursor.execute("SELECT 1"), number=1, repeat=5)) > 0.00025
 
     def copies(self, table: Table, columns: Sequence[TableColumn], texts: Sequence[pl.Series]) -> Send:
-        """Make columns of text ready for COPY."""
-        frame = pl.DataFrame({f"c{n}": column for n, column in enumerate(texts)})
-        sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN (FORMAT csv)"
-
-        lines = functools.cache(lambda: _csv(frame).split(b"\n"))
+        """Make columns of text or Integers ready for COPY."""
+        lines = RowTexts(side_by_side(list(map(_copy_cells, texts)), "\t"), "\n")
+        sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN"
 
         def send(rows: range) -> None:
-            if len(rows) <= len(frame) // 8 and len(lines()) == len(frame) + 1:
-                content = io.BytesIO(b"\n".join([*lines()[rows.start : rows.stop], b""]))  # written once for all runs
-            else:
-                content = io.BytesIO(_csv(frame.slice(rows.start, len(rows))))
+            content = io.BytesIO(lines[rows] + b"\n")
             try:
                 with self.using(), self.driver.cursor() as cursor:
                     cursor.copy_expert(sql, content, 1 << 18)
@@ -307,10 +304,9 @@ class PostgreSQL(LiteralSession):
         return self.texts(column, zoned=target.type == "timestamptz")
 
 
-def _csv(frame: pl.DataFrame) -> bytes:
-    content = io.BytesIO()
-    frame.write_csv(content, include_header=False, quote_style="non_numeric")
-    return content.getvalue()
+def _copy_cells(values: pl.Series) -> pl.Series:
+    escapes = _COPY_ESCAPES if values.dtype == pl.String else {}
+    return enclosed(values.cast(pl.String), "", "", escapes, null=r"\N")
 
 
 def _short_doubles(values: pl.Series) -> pl.Series:

@@ -18,6 +18,7 @@ from pykitchen.api import (
 )
 from pykitchen.db.commits import Commits
 from pykitchen.db.session import Send
+from pykitchen.engine.ahead import Ahead
 
 
 class Mapping(Tags):
@@ -44,6 +45,7 @@ class BulkLoader(Operator[S]):
         opened = sessions.open(self.settings.connection, self.variables, self.stop, database.strip(), together)
         self.session = self.resources.enter_context(opened)
         self.commits = Commits(self.session, commit_size)
+        self.prepared = Ahead(self.copy, lambda batch: self.prepare([batch[position] for position in self.positions]))
 
     def mappings(self, fields: Fields) -> tuple[Any, ...]:
         return self.settings.mappings
@@ -58,7 +60,7 @@ class BulkLoader(Operator[S]):
 
     def process(self, batch: Batch) -> Iterator[Output]:
         if len(batch):
-            send = self.prepare([batch[position] for position in self.positions])
+            send = self.prepared(batch)
             with self.session.lock:
                 if self.copy.part not in self.transformation.shared:
                     self.transformation.shared[self.copy.part] = "begun"

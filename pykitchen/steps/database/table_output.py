@@ -3,6 +3,7 @@
 import functools
 import threading
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import polars as pl
 
@@ -24,6 +25,7 @@ from pykitchen.api import (
 )
 from pykitchen.db.commits import Commits
 from pykitchen.db.session import Send
+from pykitchen.engine.ahead import Ahead
 from pykitchen.engine.spool import Spool
 
 MOST_WARNINGS = 20
@@ -57,6 +59,14 @@ class Settings(Tags):
     key_field: str = tag("return_field", "The field for it.", variables=True, inject="AUTO_GENERATED_KEY_FIELD")
 
 
+class Prepared(NamedTuple):
+    send: Send
+    divisible: bool
+    """A refused statement leaves nothing in the tables."""
+    keys: list[int | None]
+    """Filled in as the rows are sent."""
+
+
 class TableOutput(Operator[Settings]):
     error_code = "TOP001"
 
@@ -73,6 +83,7 @@ class TableOutput(Operator[Settings]):
         self.uncommitted = self.resources.enter_context(Spool())
         self.one_table = not (s.by_field or s.by_date)
         self.warnings = 0
+        self.prepared = Ahead(self.copy, self._prepare) if self.one_table else self._prepare
 
     def bind(self, fields: Fields) -> None:
         s = self.settings
@@ -83,8 +94,8 @@ class TableOutput(Operator[Settings]):
         self.names = [m.column for m in s.mappings] if s.listed else [fields[n].name for n in unlisted]
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        s, keys = self.settings, list[int | None]([None]) * (len(batch) * self.settings.return_keys)
-        failures = self._write(batch, keys) if len(batch) else []
+        s = self.settings
+        failures, keys = self._write(batch) if len(batch) else ([], [])
         good = (
             batch.add(Column.of(Field(s.key_field, Type.INTEGER, -1, 0), keys))
             if s.return_keys and s.key_field
@@ -111,21 +122,24 @@ class TableOutput(Operator[Settings]):
             self.counts.output += len(batch)
             yield batch
 
-    def _write(self, batch: Batch, keys: list[int | None]) -> list[Failure]:
+    def _prepare(self, batch: Batch) -> Prepared:
         s, values = self.settings, (batch if self.stores_all else batch.select(self.fields)).settled()
+        keys = list[int | None]([None]) * (len(batch) * s.return_keys)
         if self.one_table:
             send = self._inserts(s.table, values, keys, range(len(batch)))
-            divisible = self.session.table(s.schema, s.table).transactional
-        else:
-            tables = self._table_names(batch)
-            send = self._spread(tables, values, keys)
-            divisible = all(self.session.can_undo(s.schema, name) for name in tables.unique())
+            return Prepared(send, self.session.table(s.schema, s.table).transactional, keys)
+        tables = self._table_names(batch)
+        send = self._spread(tables, values, keys)
+        return Prepared(send, all(self.session.can_undo(s.schema, name) for name in tables.unique()), keys)
+
+    def _write(self, batch: Batch) -> tuple[list[Failure], list[int | None]]:
+        send, divisible, keys = self.prepared(batch)
         self._truncate_once()
         with self.session.lock:
             failures = self.commits.write(range(len(batch)), send, self.keep_going, divisible)
             if self.together and self.commits.size and (self.keep_going or not failures):
                 self.commits.finish()
-        return failures
+        return failures, keys
 
     def _inserts(self, name: str, values: Batch, keys: list[int | None], places: range | list[int]) -> Send:
         """`places` says where in `keys` the key of each row belongs."""

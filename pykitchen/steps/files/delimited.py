@@ -6,6 +6,7 @@ from pykitchen.api import Batch, Column, Field, Tags, Trim, Type, tag
 from pykitchen.steps.field_format import FieldFormat
 from pykitchen.steps.files.typed import injection_keys
 from pykitchen.values import text
+from pykitchen.values.exact import over
 
 LONGEST_PADDING = 9_999_999
 """Kettle's mark for text of any length. Text that is declared this long or longer is not padded."""
@@ -56,8 +57,7 @@ class Delimited(Tags):
             if kind == Type.BINARY:
                 cells.append(column.values.fill_null(listed.null_text.encode() if listed else b""))
             elif kind != Type.STRING and self.separator and self.enclosure and not self.never_enclose:
-                texts = self._cells(column, listed)
-                cells.append(self._enclosed(texts, texts.str.contains(self.separator, literal=True)))
+                cells.append(self._enclosed_around(self._cells(column, listed), [self.separator]))
             else:
                 cells.append(self._cells(column, listed))
         return cells
@@ -75,13 +75,13 @@ class Delimited(Tags):
         texts = self._texts(column, padded=listed is not None)
         if listed and listed.null_text:
             texts = texts.set(column.nulled().is_null(), listed.null_text)
-        texts = texts.fill_null("")
+        texts = texts.fill_null("") if texts.has_nulls() else texts
         if column.field.type != Type.STRING or not self.enclosure:
             return texts
         if self.force_enclosure and not self.pad:
             return self._enclosed(texts, texts != "")
-        signs = "|".join(pl.escape_regex(sign) for sign in (self.separator, self.enclosure) if sign)
-        return texts if self.never_enclose else self._enclosed(texts, texts.str.contains(signs))
+        signs = [sign for sign in (self.separator, self.enclosure) if sign]
+        return texts if self.never_enclose else self._enclosed_around(texts, signs)
 
     def _texts(self, column: Column, padded: bool) -> pl.Series:
         field = column.field
@@ -96,11 +96,16 @@ class Delimited(Tags):
             return texts.fill_null(" " * field.length)
         return texts
 
-    def _enclosed(self, texts: pl.Series, needed: pl.Series) -> pl.Series:
-        if not needed.any():
+    def _enclosed_around(self, texts: pl.Series, signs: list[str]) -> pl.Series:
+        if not text.holds_any(texts, signs):
             return texts
-        doubled = texts.str.replace_all(self.enclosure, self.enclosure * 2, literal=True)
-        return (self.enclosure + doubled + self.enclosure).zip_with(needed, texts)
+        return self._enclosed(texts, texts.str.contains("|".join(map(pl.escape_regex, signs))))
+
+    def _enclosed(self, texts: pl.Series, needed: pl.Series) -> pl.Series:
+        sign, doubled = pl.lit(self.enclosure), texts
+        if text.holds_any(texts, [self.enclosure]):
+            doubled = texts.str.replace_all(self.enclosure, self.enclosure * 2, literal=True)
+        return over(doubled, lambda inside: pl.concat_str(sign, inside, sign)).zip_with(needed, texts)
 
     def _doubled(self, name: str) -> str:
         return name.replace(self.enclosure, self.enclosure * 2)

@@ -1,0 +1,35 @@
+"""Lets a step prepare its next batch while it waits for a server to take the present one."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from pykitchen.values.batch import Batch
+
+if TYPE_CHECKING:
+    from pykitchen.engine.step_copy import StepCopy
+
+WORTH_A_THREAD = 1000
+"""Rows. Shorter batches are better left to gather."""
+
+T = TypeVar("T")
+
+
+class Ahead(Generic[T]):
+    """Stands for `work`, which must change nothing: it may run in another thread, and for rows that are never used."""
+
+    def __init__(self, copy: "StepCopy", work: Callable[[Batch], T]) -> None:
+        self._copy, self._work = copy, work
+        self._worker = copy.resources.enter_context(ThreadPoolExecutor(1))
+        self._begun: tuple[Batch, Future[T]] | None = None
+
+    def __call__(self, batch: Batch) -> T:
+        if self._begun and self._begun[0] is batch:
+            (_, future), self._begun = self._begun, None
+            result = future.result()
+        else:
+            result = self._work(batch)
+        upcoming = self._copy.upcoming() if len(batch) >= WORTH_A_THREAD else None
+        if upcoming and upcoming.fields == batch.fields and not (self._begun and self._begun[0] is upcoming):
+            self._begun = upcoming, self._worker.submit(self._work, upcoming)
+        return result
