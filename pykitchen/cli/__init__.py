@@ -39,9 +39,18 @@ def _fill_closed_streams() -> None:
     os.close(descriptor)
 
 
+def _tune_polars() -> None:
+    """Steps run side by side already, so a pool as wide as the machine costs more than it gains.
+
+    Each step frees what another has allocated, so an arena for each thread would mostly hold unused memory.
+    """
+    width = max((os.cpu_count() or 1) // 2, 1)
+    os.environ.setdefault("POLARS_MAX_THREADS", str(width))
+    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{width},muzzy_decay_ms:0")
+
+
 def _exit_with(program: Program) -> NoReturn:
-    # Steps run side by side already, and handing their work to a pool as wide as the machine costs more than it gains.
-    os.environ.setdefault("POLARS_MAX_THREADS", str(max((os.cpu_count() or 1) // 2, 1)))
+    _tune_polars()
     from pykitchen.cli.launch import launch
 
     _tolerate_any_text()

@@ -117,6 +117,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
             log.plain(f"Processing has stopped because of an error: \n{redacted(describe(error))}")
         return code
     gc.freeze()
+    gc.set_threshold(50_000)  # steps make rows by the ten thousand, and few of them are in cycles
     gc.enable()
     code = _until_signal(execution, stop, log)
     watching.end(code)

@@ -1,6 +1,7 @@
-"""Lets a step prepare its next batch while it waits for a server to take the present one."""
+"""Work that a step does ahead, in a second thread, while it is busy with the present batch."""
 
-from collections.abc import Callable
+import contextvars
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -13,6 +14,20 @@ WORTH_A_THREAD = 1000
 """Rows. Shorter batches are better left to gather."""
 
 T = TypeVar("T")
+
+
+def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
+    """The items, none of which is None. From the third on, each is made while the one before it is used."""
+    for _ in range(2):
+        if (item := next(items, None)) is None:
+            return
+        yield item
+    context = contextvars.copy_context()
+    with ThreadPoolExecutor(1) as worker:
+        begun = worker.submit(context.run, next, items, None)
+        while (item := begun.result()) is not None:
+            begun = worker.submit(context.run, next, items, None)
+            yield item
 
 
 class Ahead(Generic[T]):

@@ -60,18 +60,19 @@ class Port:
         return found
 
     def put(self, queue: "Queue", batch: Batch) -> None:
+        """Hand the batch over, and then wait for room: so no further batch is made only to be held."""
         with self.traffic.lock:
+            self.stop.check()
+            queue.announced = True
+            if not queue.consumer.ended:
+                queue.spool.append(batch)
+                queue.consumer._changed.notify()
             since = time.monotonic()
             while queue.spool.held >= queue.spool.budget and not queue.overflowing and not queue.consumer.ended:
                 stalled = time.monotonic() - since >= STALL_SECONDS and self._starves_another(queue)
                 queue.overflowing = stalled or queue.consumer._waits_for(self)
                 if not queue.overflowing:
                     self._wait([queue.consumer], for_room=True)
-            self.stop.check()
-            queue.announced = True
-            if not queue.consumer.ended:
-                queue.spool.append(batch)
-                queue.consumer._changed.notify()
 
     def take(self, queues: Sequence["Queue"], most_rows: int) -> tuple["Queue", list[Batch]] | None:
         """What waits in one of the queues, or None once all have finished. Raises `Stopped` at one that failed."""

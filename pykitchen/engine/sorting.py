@@ -11,6 +11,7 @@ import polars as pl
 from pykitchen.engine.matching import named_keys
 from pykitchen.engine.spool import Spool, memory_budget
 from pykitchen.values.batch import Batch
+from pykitchen.values.exact import over
 from pykitchen.values.keys import order_key
 
 LEAST_WINDOW = 1024
@@ -34,7 +35,25 @@ def key_frame(batch: Batch, keys: Sequence[int]) -> pl.DataFrame:
 def sort_order(keys: pl.DataFrame, descending: Sequence[bool]) -> pl.Series:
     """The stable order of rows. Nulls come first, and last when descending."""
     down = list(descending) or [False]
+    if keys.width > 1 and len(keys) > LEAST_WINDOW and (packed := _packed(keys, down)) is not None:
+        numbers = pl.concat(piece.select(packed) for piece in keys.with_row_index().iter_slices(1 << 16))
+        return over(numbers.to_series().sort(), lambda number: (number % len(keys)).cast(pl.UInt32))
     return keys.select(pl.arg_sort_by(keys.columns, descending=down, nulls_last=down, maintain_order=True)).to_series()
+
+
+def _packed(keys: pl.DataFrame, descending: Sequence[bool]) -> pl.Expr | None:
+    """Whole-number keys and the row's position as the digits of one number, which sorts five times as fast."""
+    if not all(dtype.is_integer() for dtype in keys.dtypes):
+        return None
+    packed, room = pl.lit(0, pl.Int128), 2**127 // len(keys)
+    for name, down, least, most in zip(keys.columns, descending, keys.min().row(0), keys.max().row(0), strict=True):
+        if least is not None:
+            base = most - least + 2
+            if not (room := room // base):
+                return None
+            digit = (pl.col(name).cast(pl.Int128) - pl.lit(least, pl.Int128) + 1).fill_null(0)
+            packed = packed * pl.lit(base, pl.Int128) + (pl.lit(base - 1, pl.Int128) - digit if down else digit)
+    return packed * len(keys) + pl.col("index")
 
 
 def sorted_batch(batch: Batch, keys: Sequence[int]) -> Batch:
@@ -90,7 +109,7 @@ class Sorter:
     def __iter__(self) -> Iterator[Batch]:
         """All the rows in order, once."""
         runs = [run.drain() for run in (self._ordered, *self._runs) if len(run)]
-        runs += [self._sorted_pieces(_PIECES_PER_RUN if runs else _PIECES_PER_RUN // 2)] if self._held else []
+        runs += [self._sorted_pieces(_PIECES_PER_RUN if runs else _PIECES_PER_RUN // 4)] if self._held else []
         while len(runs) > _MOST_RUNS_AT_ONCE:
             runs = self._fewer(runs)
         return runs[0] if len(runs) == 1 else merged(runs, self._keys)
@@ -113,9 +132,13 @@ class Sorter:
 
     def _sorted_pieces(self, per_budget: int) -> Iterator[Batch]:
         """The held rows. Each piece is gathered when it is wanted, so there is never a sorted copy of them all."""
-        rows = Batch(self._held[0].fields, Batch.concat(self._held).frame.rechunk())
-        size = len(rows) // max(1, per_budget * self._held_bytes // max(self._budget, 1 << 20)) + 1
+        fields, columns = self._held[0].fields, Batch.concat(self._held).frame.get_columns()
+        pieces = max(1, per_budget * self._held_bytes // max(self._budget, 1 << 20))
         self._held, self._held_bytes = [], 0
+        for position in range(len(columns)):  # one chunk gathers far faster; each column's old ones are freed in turn
+            columns[position] = columns[position].rechunk()
+        rows = Batch(fields, pl.DataFrame(columns))
+        size = len(rows) // pieces + 1
         order = sort_order(key_frame(rows, self._keys), _directions(rows, self._keys))
         return (rows.take(order.slice(start, size)) for start in range(0, max(len(rows), 1), size))
 

@@ -8,6 +8,8 @@ import polars as pl
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields
 
+_MANY = 1000
+
 
 @dataclass(frozen=True, slots=True)
 class Batch:
@@ -90,6 +92,8 @@ class Batch:
             return Batch(
                 self.fields, self.frame.clear(len(positions)) if self.fields else pl.DataFrame(height=len(rows))
             )
+        if len(positions) > _MANY and _are_consecutive(positions, len(self)):
+            return self.slice(positions[0], len(positions))
         return Batch(self.fields, self.frame[positions])
 
     def slice(self, start: int, length: int | None = None) -> "Batch":
@@ -103,6 +107,13 @@ class Batch:
         """Each row's values under their masks."""
         columns = [column.texts().to_list() for column in self.columns]
         return list(zip(*columns, strict=True)) if columns else [()] * len(self)
+
+
+def _are_consecutive(positions: pl.Series, height: int) -> bool:
+    first, last = positions[0], positions[-1]
+    if positions.has_nulls() or not 0 <= first == last - len(positions) + 1 or last >= height:
+        return False
+    return bool((positions == pl.int_range(first, last + 1, dtype=pl.UInt32, eager=True)).all())
 
 
 NO_ROWS = Batch.of([])

@@ -33,7 +33,8 @@ _SIMPLE_TYPES = {16: Type.BOOLEAN, 701: Type.NUMBER, 869: Type.INET}
 _SIMPLE_TYPES |= dict.fromkeys((1082, 1083, 1266), Type.DATE)
 _BYTES, _REAL, _BIT, _NUMERIC, _FIRST_USER_TYPE = 17, 700, 1560, 1700, 16384
 _TIMESTAMPS, _TEXTS = (1114, 1184), (19, 25, 1042, 1043)
-_AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "text", lambda text, _: text)
+AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "text", lambda text, _: text)
+_COPY = "COPY (\n{}\n) TO STDOUT"
 _ESCAPES = {r"\\": "\\", r"\b": "\b", r"\f": "\f", r"\n": "\n", r"\r": "\r", r"\t": "\t", r"\v": "\v"}
 
 
@@ -57,10 +58,14 @@ def field(name: str, oid: int, modifier: int, connection: Connection) -> Field:
 
 def read(session: "PostgreSQL", sql: str, limit: int) -> Iterator[Batch]:
     if fields := _described(session, sql):
-        for chunk in _copied(session.driver, _copy_of(session, sql, limit)):
-            yield _parsed(chunk, fields)
-    else:
-        yield from map(session.batch, cells(session, sql, limit))
+        return read_known(session, _limited(session, sql, limit), fields)
+    return map(session.batch, cells(session, sql, limit))
+
+
+def read_known(session: "PostgreSQL", query: str, fields: Sequence[Field]) -> Iterator[Batch]:
+    """The result of a plain query that gives these fields."""
+    for chunk in _copied(session.driver, _COPY.format(query)):
+        yield _parsed(chunk, fields)
 
 
 def read_each(session: "PostgreSQL", sql: str, rows: Sequence[Row], limit: int) -> Iterator[Batch]:
@@ -70,7 +75,7 @@ def read_each(session: "PostgreSQL", sql: str, rows: Sequence[Row], limit: int) 
         results = (cells(session, filled(session.syntax, sql, row), limit) for row in rows)
         yield from session.batches(itertools.chain.from_iterable(results))
         return
-    template, folder = _copy_of(session, sql, limit), system.setting("java.io.tmpdir")
+    template, folder = _COPY.format(_limited(session, sql, limit)), system.setting("java.io.tmpdir")
     with tempfile.TemporaryFile(dir=folder) as gathered, session.driver.cursor() as cursor:
         for number, row in enumerate(rows, 1):
             session.stop.check()
@@ -93,10 +98,9 @@ def _described(session: "PostgreSQL", sql: str) -> list[Field] | None:
     return None
 
 
-def _copy_of(session: "PostgreSQL", sql: str, limit: int) -> str:
+def _limited(session: "PostgreSQL", sql: str, limit: int) -> str:
     query = session.syntax.statements(sql)[0]
-    query = f"SELECT * FROM (\n{query}\n) AS q LIMIT {limit}" if limit > 0 else query
-    return f"COPY (\n{query}\n) TO STDOUT"
+    return f"SELECT * FROM (\n{query}\n) AS q LIMIT {limit}" if limit > 0 else query
 
 
 def _fields(cursor: Any, connection: Connection) -> list[Field]:
@@ -114,7 +118,7 @@ def _fields(cursor: Any, connection: Connection) -> list[Field]:
 def cells(session: "PostgreSQL", sql: str, limit: int, name: str | None = None) -> Generator[Cells, None, None]:
     """The result of any statement. Unless the cursor has a name, the driver holds it whole."""
     with session.driver.cursor(name) as cursor:
-        psycopg2.extensions.register_type(_AS_TEXT, cursor)
+        psycopg2.extensions.register_type(AS_TEXT, cursor)
         cursor.execute(sql)
         if cursor.description is None and not name:
             yield Cells((), ())

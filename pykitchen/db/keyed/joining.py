@@ -15,6 +15,8 @@ from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 
+_NUMBER = Field("number", Type.INTEGER)
+
 
 class Source(NamedTuple):
     """A batch as a derived table."""
@@ -49,13 +51,18 @@ class JoiningDialect(Dialect, ABC):
         if source is None:
             return None
         selected = ", ".join([source.references[-1], *(f"t.{column.sql}" for column in columns)])
-        on, parts = where.sql(source.references.__getitem__, "t."), []
+        on, fields, parts = where.sql(source.references.__getitem__, "t."), [column.field for column in columns], []
         for part in source.sql(range(len(keys))):
-            result = self.session.fetch(f"SELECT {selected} FROM {part} JOIN {table.sql} t ON {on} LIMIT {most + 1}")
+            sql = f"SELECT {selected} FROM {part} JOIN {table.sql} t ON {on} LIMIT {most + 1}"
+            result = self._fetch(sql, [_NUMBER, *fields])
             if (most := most - len(result)) < 0:
                 return None
-            parts.append(Answers.numbered([column.field for column in columns], result))
+            parts.append(Answers.numbered(fields, result))
         return Answers.concat(parts)
+
+    def _fetch(self, sql: str, fields: Sequence[Field]) -> Batch:
+        """A dialect can save the work of describing the result."""
+        return self.session.fetch(sql)
 
     def set_based(self, statement: Statement, batch: Batch) -> Send | None:
         columns = [*statement.columns, *(column for column, _ in statement.where.operands)]
@@ -95,4 +102,4 @@ class JoiningDialect(Dialect, ABC):
 
 
 def with_numbers(batch: Batch) -> Batch:
-    return batch.add(Column(Field("number", Type.INTEGER), pl.int_range(len(batch), eager=True)))
+    return batch.add(Column(_NUMBER, pl.int_range(len(batch), eager=True)))

@@ -5,8 +5,8 @@ from typing import Any
 
 import psycopg2.extensions
 
+from pykitchen.db.dialects import postgresql_reads
 from pykitchen.db.dialects.postgresql import PostgreSQL
-from pykitchen.db.dialects.postgresql_reads import _AS_TEXT
 from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, named_in
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
@@ -29,6 +29,11 @@ _KINDS = {
     "uuid": Kind.UUID,
 }
 _IN_ARRAY = {"\\": "\\\\\\\\", '"': '\\\\"', "'": "''", "\0": "\\000"}
+_GIVEN = "(SELECT * FROM unnest({arrays}) u({names}) LIMIT (SELECT NULL::int8)) given_rows"
+"""The planner prices each index probe as a disk read, and would scan the table for each batch.
+
+Under a limit that it cannot know, it reckons with a tenth of the rows.
+"""
 
 _COLUMNS = """
 SELECT lower(a.attname), b.typname, format_type(b.oid, -1), greatest(a.atttypmod, t.typtypmod),
@@ -100,9 +105,13 @@ class PostgreSQLDialect(JoiningDialect):
 
     def _known_cells(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int) -> Sequence[Sequence[Any]]:
         with self.session.using(), self.session.driver.cursor() as cursor:
-            psycopg2.extensions.register_type(_AS_TEXT, cursor)
+            psycopg2.extensions.register_type(postgresql_reads.AS_TEXT, cursor)
             cursor.execute(filled(self.session.syntax, sql, parameters))
             return list(cursor.fetchmany(limit or cursor.rowcount))
+
+    def _fetch(self, sql: str, fields: Sequence[Field]) -> Batch:
+        with self.session.using():
+            return Batch.concat(list(postgresql_reads.read_known(self.session, sql, fields)))
 
     def insert_numbered(self, statement: Statement, parameters: Row) -> int:
         keys = self._cells(f"{statement.sql} RETURNING {statement.table.columns[0].sql}", parameters)
@@ -132,7 +141,7 @@ class PostgreSQLDialect(JoiningDialect):
         def sql(rows: range) -> list[str]:
             contents = (texts[rows.start : rows.stop].str.join(",").item() for texts in elements)
             arrays = ", ".join(f"E'{{{content}}}'{cast}[]" for content, cast in zip(contents, casts, strict=True))
-            return [f"unnest({arrays}) given_rows({', '.join(f'c{n}' for n in range(len(casts)))})"]
+            return [_GIVEN.format(arrays=arrays, names=", ".join(f"c{n}" for n in range(len(casts))))]
 
         return Source(references, sql)
 

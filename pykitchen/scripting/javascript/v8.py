@@ -19,6 +19,8 @@ from pykitchen.stop import Stop
 MAX_HEAP = 1280 << 20
 """Somewhat past this, V8 would end the whole process."""
 
+_SMALL_HEAP = ("--max-semi-space-size=8", "--heap-growing-percent=30")
+"""Nearly all that a script makes is garbage by its next row."""
 _MAILBOX_LETTERS = 1 << 17
 _RESULT, _CALL = 0, 1
 _STRING, _FIRST_FAILURE, _OUT_OF_MEMORY = 5, 200, 202
@@ -27,9 +29,9 @@ _STRING, _FIRST_FAILURE, _OUT_OF_MEMORY = 5, 200, 202
 @functools.cache
 def _library() -> Any:
     try:
-        from py_mini_racer import init_mini_racer
+        from py_mini_racer import DEFAULT_V8_FLAGS, init_mini_racer
 
-        return init_mini_racer(ignore_duplicate_init=True)
+        return init_mini_racer(flags=[*DEFAULT_V8_FLAGS, *_SMALL_HEAP], ignore_duplicate_init=True)
     except (ImportError, OSError) as error:
         raise KettleError(f"JavaScript needs mini-racer, which on Linux needs glibc 2.27 or musl: {error}") from None
 

@@ -1,7 +1,7 @@
 """CSV file input and its gzip variant."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import ClassVar, NamedTuple, TypeVar
 
 import polars as pl
@@ -22,6 +22,7 @@ from pykitchen.api import (
     Type,
     tag,
 )
+from pykitchen.engine.ahead import read_ahead
 from pykitchen.steps.files import typed
 from pykitchen.steps.files.compression import Compression, contents
 from pykitchen.steps.files.lines import (
@@ -105,14 +106,14 @@ class CsvReading(Locating, Step[S]):
 
     def _read(self, name: str, file: File) -> Iterator[Piece[Source]]:
         s = self.settings
-        with closing(contents(file, self.compression)) as streams:
+        with closing(contents(file, self.compression)) as streams, ExitStack() as reading:
             _, stream = next(streams)
             if s.to_result:
                 self.add_result_file(file, comment="File was read by a Csv input step")
             self.counts.input += s.header and not (s.parallel and self.copy.number)
             columns: Sequence[int | None] = range(len(self.fields))
             width, header_due, held, rows = len(columns), s.header, NO_LINES, 0
-            for lines in read_lines(stream, file, s.encoding, self.signs):
+            for lines in reading.enter_context(closing(read_ahead(read_lines(stream, file, s.encoding, self.signs)))):
                 if header_due and len(header := without_empty(lines).head(1)):
                     titles = header["text"].item()
                     width, columns = self.headers[titles] = self.headers.get(titles) or self._columns(header, file)

@@ -11,7 +11,7 @@ from pykitchen.steps.files import charsets
 from pykitchen.steps.files.signs import Grammar, Signs, split
 from pykitchen.values import text
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 3 << 20
 LONGEST_LINE_BYTES = 128 << 20
 
 Lines = pl.DataFrame
@@ -73,7 +73,7 @@ def _lines(block: bytes, origin: object, signs: Signs, join: bool, first: int) -
     grammar, end = Grammar(_text(block, origin, first), signs), "\r\n" if b"\r" in block else "\n"
     texts = grammar.texts.str.split(end).explode().head(-1)
     encloses = bool(signs.enclosure) and signs.enclosure.encode() in block
-    plain = texts.str.contains(grammar.plain_line) if encloses else ~texts.str.contains(r"[\r\n]")
+    plain = texts.str.contains(grammar.plain_line) if encloses else _unbroken(texts, end)
     uneven = r"[\r\n]" + f"|{grammar.open_line}" * join
     if block.endswith(end.encode()) and (plain.all() or not texts.filter(~plain).str.contains(uneven).any()):
         lines = pl.DataFrame({"text": grammar.as_written(texts), "plain": plain})
@@ -89,6 +89,13 @@ def _lines(block: bytes, origin: object, signs: Signs, join: bool, first: int) -
     breaks = ended.str.count_matches(r"\r\n?|\n").cast(pl.Int64)
     columns = grammar.as_written(texts), ends, first + breaks.cum_sum() - breaks, texts.str.contains(grammar.plain_line)
     return pl.DataFrame(columns, NO_LINES.schema), unclosed, first + int(breaks.sum())
+
+
+def _unbroken(texts: pl.Series, end: str) -> pl.Series:
+    """Which of the texts that were split at `end` hold no other line end."""
+    if end == "\n" or not text.holds_any(texts, "\r\n"):
+        return pl.repeat(True, len(texts), eager=True)
+    return ~texts.str.contains(r"[\r\n]")
 
 
 def _refuse_wide_text(head: bytes, charset: str, origin: object) -> None:

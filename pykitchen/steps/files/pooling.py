@@ -35,6 +35,9 @@ class Pool(Generic[S]):
     @classmethod
     def of(cls, pieces: Sequence[Piece[S]]) -> "Pool[S]":
         sources, blocks, before = zip(*pieces, strict=True)
+        if len(pieces) == 1:
+            rows = pl.int_range(before[0] + 1, before[0] + 1 + len(blocks[0]), eager=True)
+            return cls(sources, blocks[0], pl.zeros(len(rows), pl.UInt32, eager=True), rows)
         lines, lengths = pl.concat(blocks, rechunk=True), pl.Series([len(block) for block in blocks])
         ends, positions = lengths.cum_sum(), pl.int_range(len(lines), eager=True)
         source = ends.search_sorted(positions, "right")

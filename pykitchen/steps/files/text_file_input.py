@@ -9,6 +9,7 @@ import polars as pl
 
 from pykitchen import system
 from pykitchen.api import BadRows, Batch, Column, Field, Fields, File, KettleError, Output, Rejected, Step, Type
+from pykitchen.engine.ahead import read_ahead
 from pykitchen.errors import describe
 from pykitchen.steps.field_format import parsed
 from pykitchen.steps.files import charsets, fixed_width, typed
@@ -106,12 +107,13 @@ class TextFileInput(Locating, Step[Settings]):
         s, data, rows = self.settings, DataLines(self.settings.layout, self.counts.input), 0
         lenient = system.switch("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING")
         blocks = read_lines(stream, source.origin, s.encoding, self.signs, self.joins_lines and not lenient)
-        for lines in data.of(self._checked(block, source) for block in blocks):
-            self.stop.check()
-            self._check_header(data.last_header, source)
-            self.counts.input = data.counted
-            yield source, lines, rows
-            rows += len(lines)
+        with closing(read_ahead(blocks)) as blocks:
+            for lines in data.of(self._checked(block, source) for block in blocks):
+                self.stop.check()
+                self._check_header(data.last_header, source)
+                self.counts.input = data.counted
+                yield source, lines, rows
+                rows += len(lines)
         self.counts.input = data.counted
 
     def _checked(self, lines: Lines, source: Source) -> Lines:

@@ -40,7 +40,7 @@ class Aggregate:
         self._parts.append(rows.hstack([groups.alias("group")]))
         self._held += len(rows)
         if self._held > 2 * self._folded + _FEW_ROWS or len(self._parts) > _FEW_ROWS // 20:
-            self._hold(self.fold(pl.concat(self._parts, rechunk=True)))
+            self._hold(self._fold_all())
 
     def take(self, end: int) -> pl.Series:
         """The results of the groups before `end`, which get no more rows."""
@@ -54,7 +54,10 @@ class Aggregate:
         return found["value"].gather(places) if len(found) else found["value"].clear(end - first)
 
     def _fold_all(self) -> pl.DataFrame:
-        return self.fold(pl.concat(self._parts, rechunk=True))
+        rows = pl.concat(self._parts, rechunk=True)
+        if rows["group"].is_sorted():  # once Polars knows that, it groups without hashing
+            rows = rows.with_columns(rows["group"].set_sorted())
+        return self.fold(rows)
 
     def _hold(self, rows: pl.DataFrame) -> None:
         self._parts, self._held, self._folded = [rows], len(rows), len(rows)
