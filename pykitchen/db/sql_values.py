@@ -85,8 +85,10 @@ def enclosed(
     """Literals: each text, with the escapes applied in their order, between `before` and `after`."""
     if len(texts) <= SMALL:
         values = texts.to_list()
-        together = "".join(filter(None, values))
-        for sign in filter(together.__contains__, escapes):
+        found = list(filter("".join(filter(None, values)).__contains__, escapes))
+        if not (found or before or after or None in values):
+            return texts
+        for sign in found:
             values = [value and value.replace(sign, escapes[sign]) for value in values]
         return pl.Series([null if value is None else before + value + after for value in values], dtype=pl.String)
     if escapes and holds_any(texts, escapes):

@@ -3,6 +3,7 @@
 import contextvars
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from pykitchen.values.batch import Batch
@@ -35,8 +36,11 @@ class Ahead(Generic[T]):
 
     def __init__(self, copy: "StepCopy", work: Callable[[Batch], T]) -> None:
         self._copy, self._work = copy, work
-        self._worker = copy.resources.enter_context(ThreadPoolExecutor(1))
         self._begun: tuple[Batch, Future[T]] | None = None
+
+    @cached_property
+    def _worker(self) -> ThreadPoolExecutor:
+        return self._copy.resources.enter_context(ThreadPoolExecutor(1))
 
     def __call__(self, batch: Batch) -> T:
         if self._begun and self._begun[0] is batch:

@@ -1,7 +1,6 @@
 """Runs a transformation: a thread for each step copy, and a queue for each hop between two."""
 
 import itertools
-import threading
 from contextlib import ExitStack
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -14,6 +13,7 @@ from pykitchen.engine.result import Counts, Result, ResultFile
 from pykitchen.engine.step_copy import StepCopy
 from pykitchen.errors import KettleError, Stopped, Unsupported, describe
 from pykitchen.model.definitions import Part, Transformation
+from pykitchen.threads import Task
 from pykitchen.values.batch import NO_ROWS, Batch
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class TransformationRun(Execution[Transformation]):
         self.result_files: dict[str, ResultFile] = {}
         self.shared: dict[object, Any] = {}
         """For state that several steps or copies share, such as a named counter."""
-        self._threads: list[threading.Thread] = []
+        self._tasks: list[Task] = []
         self._until_finished = ExitStack()
 
     @cached_property
@@ -113,23 +113,21 @@ class TransformationRun(Execution[Transformation]):
 
     def launch(self) -> None:
         for copy in self.copies:
-            thread = threading.Thread(target=copy.run, name=copy.log.subject, daemon=True)
             try:
-                thread.start()
+                self._tasks.append(Task(copy.run, copy.log.subject))
             except RuntimeError:
                 self.log.error(f"The system allows no thread for [{copy.log.subject}]. Use fewer copies.")
                 copy.counts.errors += 1
                 self._stop_copies()
                 return
-            self._threads.append(thread)
 
     def finish(self) -> Result:
         """Wait for the copies that were launched, and release the others."""
         with self._until_finished:
-            for copy in self.copies[len(self._threads) :]:
+            for copy in self.copies[len(self._tasks) :]:
                 copy.abandon()
-            for thread in self._threads:
-                thread.join()
+            for task in self._tasks:
+                task.wait()
         try:
             if "sessions" in vars(self):
                 self.sessions.end(commit=all(copy.finished for copy in self.copies), stop=self.call.stop)

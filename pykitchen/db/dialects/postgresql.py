@@ -53,10 +53,11 @@ _COPY_ACTS_AS_INSERT = {
     Type.TIMESTAMP: {"date", "time", "timestamp", "timestamptz"},
 }
 _DESCRIBE = """
-SELECT c.oid::regclass::text, c.relkind IN ('r', 'p') AND NOT c.relhasrules AND NOT c.relrowsecurity,
-       a.attname, a.atttypid, a.atttypmod, t.typname
-FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid JOIN pg_type t ON t.oid = a.atttypid
-WHERE c.oid = coalesce(to_regclass(%s), to_regclass(%s)) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
+SELECT attrelid::regclass::text,
+       (SELECT relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrowsecurity FROM pg_class WHERE oid = attrelid),
+       attname, atttypid, atttypmod, (SELECT typname FROM pg_type WHERE oid = atttypid)
+FROM pg_attribute WHERE attrelid = (SELECT coalesce(to_regclass(%s), to_regclass(%s))::oid)
+AND attnum > 0 AND NOT attisdropped ORDER BY attnum
 """
 
 
@@ -174,7 +175,7 @@ class PostgreSQL(LiteralSession):
         names = [likeliest, likeliest.removesuffix(self.quote(name)) + self.delimited(self.spellings(name)[-1])]
         with self.using(), self._without_begin(), self.driver.cursor() as cursor:
             has_row_security = self.driver.server_version >= 90500
-            cursor.execute(_DESCRIBE if has_row_security else _DESCRIBE.replace("c.relrowsecurity", "false"), names)
+            cursor.execute(_DESCRIBE if has_row_security else _DESCRIBE.replace("relrowsecurity", "false"), names)
             rows = cursor.fetchall()
         if not rows:
             with self.attempt():  # a step without rows gets over a missing table

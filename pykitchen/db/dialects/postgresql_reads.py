@@ -16,6 +16,7 @@ from pykitchen import system
 from pykitchen.db.session import Cells, DatabaseError, Row, fetched, filled
 from pykitchen.db.sql_values import UNLIMITED, decimal_field, from_text, integer_field, timestamp_field
 from pykitchen.model.connection import Connection
+from pykitchen.threads import Task
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
@@ -211,7 +212,7 @@ def _copied(driver: Any, sql: str) -> Iterator[bytes]:
         if item:
             raise item
 
-    threading.Thread(target=copy, daemon=True).start()
+    Task(copy, "COPY")
     try:
         yield from _whole_lines(chunks())
     finally:
