@@ -13,6 +13,7 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
+from pykitchen import Unsupported
 from pykitchen.steps.excel.xlsx_sheet import pushed
 from tests.excel.books import book, content, reader, write, writer
 from tests.support.kettle import BATCH_SIZES, error, fields, grid, rows, step
@@ -203,3 +204,23 @@ def test_a_failure_leaves_the_older_file(name, source, options, expected):
     assert expected in error(source, writer(name, **options))
     assert Path(name).read_bytes() == before
     assert not [each for each in os.listdir() if each.endswith(".part")]
+
+
+@BOTH
+def test_the_folder_is_created_on_request(name):
+    write(TWO, writer(f"new/{name}", {"create_parent": True}))
+    assert Path("new", name).exists()
+
+
+@BOTH
+@pytest.mark.parametrize(("retain", "left"), [(None, 9), (False, None)])
+def test_a_null_clears_a_cell_unless_nulls_are_retained(name, retain, left):
+    write(grid("k, v:Integer", [("x", 8), ("y", 9)]), writer(name, header=False))
+    write(TWO, writer(name, {**REUSE, "retain_null_values": retain}, header=False))
+    assert rows(reader(name, "k, v:Integer", header=False)) == [("a", 1), ("b", left)]
+
+
+def test_extending_validations_is_refused_where_there_may_be_some():
+    write(TWO, writer("out.xlsx", {"if_file_exists": "new"}, extend_data_validation=True))
+    with pytest.raises(Unsupported, match="extend_data_validation"):
+        write(TWO, writer("out.xlsx", REUSE, extend_data_validation=True))

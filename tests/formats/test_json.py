@@ -171,3 +171,11 @@ def test_only_a_block_size_of_zero_leaves_the_file_unnumbered(size, name):
     output = step("JsonOutput", operation_type="writetofile", jsonBloc="d", nrRowsInBloc=size, file=file, fields=member)
     rows(grid("n:Integer", [1, 2]), output)
     assert [(each.name, each.read_text()) for each in Path().glob("*.js")] == [(name, '{"d":[{"n":1},{"n":2}]}')]
+
+
+@pytest.mark.parametrize(("include", "expected"), [(None, 5), (True, 5), (False, 1)])
+def test_rows_of_nulls_are_dropped_only_if_the_file_says_so(include, expected):
+    documents = ["[{}, {}]", '[{"a": "x"}, {"a": null}, {"b": "y"}, {}]', "[{}]"]
+    found = rows(grid("json", documents), json_input("$[*].a", "$[*].b", includeNulls=include))
+    assert [row for row in found if any(row)] == [("x", None), (None, "y")]
+    assert found.count((None, None)) == expected

@@ -5,12 +5,12 @@ import zipfile
 
 import pytest
 
-from pykitchen.errors import KettleError, Stopped
+from pykitchen.errors import KettleError, Stopped, Unsupported
 from pykitchen.model.passwords import encrypt
 from pykitchen.net import mail
 from pykitchen.stop import Stop
 from tests.support.entries import fails, lay_out, lines, succeeds
-from tests.support.kettle import entry, grid, rows, step
+from tests.support.kettle import entry, grid, job, rows, run, step, transformation
 from tests.support.servers import PASSWORD, USER
 from tests.support.smtp import smtp
 
@@ -131,3 +131,17 @@ def test_check_login_sends_nothing(box):
     with pytest.raises(KettleError, match="refused the login"):
         mail.check_login(mail.Server("127.0.0.1", box.port, user=USER, password="wrong"))
     assert not box.messages
+
+
+def test_the_kinds_of_login_that_newer_files_name(box):
+    succeeds("MAIL", **box.settings(use_auth="Basic"))
+    fails("MAIL", **box.settings(use_auth="No Auth"))
+    assert len(box.messages) == 1
+
+
+@pytest.mark.parametrize(
+    ("file", "type"), [(job, "MAIL"), (job, "GET_POP"), (transformation, "Mail"), (transformation, "MailInput")]
+)
+def test_oauth_is_refused_before_the_run(box, file, type):
+    with pytest.raises(Unsupported, match="OAuth"):
+        run(file(step(type, **box.settings(use_auth="OAUTH"))))

@@ -1,6 +1,8 @@
 """Microsoft Excel writer: writes xlsx or xls files, also into templates and into workbooks that exist."""
 
-from pykitchen.api import Batch, Column, File, KettleError, Tags, tag
+import polars as pl
+
+from pykitchen.api import Batch, Column, File, KettleError, Tags, Unsupported, tag
 from pykitchen.steps.excel.addresses import Address
 from pykitchen.steps.excel.book import XLS, XLSX, Book, Cells, Format, Kind
 from pykitchen.steps.excel.cells import cells_of, texts_of
@@ -29,6 +31,10 @@ _KEYS = {
 class Name(BookName, inject=_NAME_KEYS):
     if_file_exists: str = tag("if_file_exists", "new replaces it, reuse adds to it.", inject="IF_OUTPUT_FILE_EXISTS")
     if_sheet_exists: str = tag("if_sheet_exists", "The same for the sheet.", inject="IF_SHEET_EXISTS_IN_OUTPUT")
+    make_folder: bool = tag("create_parent|create_parent_folder", "Create the folder.", inject="CREATE_PARENT_FOLDERS")
+    keep_nulls: bool = tag(
+        "retain_null_values", "Off, a null is empty text.", default=True, inject="RETAIN_NULL_VALUES"
+    )
     stream: bool = tag("stream_data", "Rows are streamed either way.", inject="STREAM_XSLX_DATA")
     protected_by: str = tag("protected_by", "Kettle does not write it either.", inject="PROTECTED_BY_USER")
 
@@ -62,7 +68,13 @@ class Settings(BookSettings, inject=_KEYS):
     omit_header: bool = tag("appendOmitHeader", "There, write no header.", inject="OMIT_HEADER")
     keep_styles: bool = tag("leaveExistingStylesUnchanged", "Cells keep their styles.", inject="LEAVE_STYLES_UNCHANGED")
     recalculate: bool = tag("forceFormulaRecalculation", "Work out all formulas afresh.", inject="FORCE_FORMULA_RECALC")
+    extend: bool = tag("extend_data_validation", "Refused with a template or a sheet that is kept.")
     fields: tuple[WrittenField, ...] = tag("fields/field", "The fields to write; without any, all.")
+
+    def validate(self) -> None:
+        keeps_sheet = "new" not in (self.file.if_file_exists, self.file.if_sheet_exists)
+        if self.extend and (self.use_template or self.use_sheet_template or keeps_sheet):
+            raise Unsupported("Extending data validations to new rows (<extend_data_validation>) is not supported")
 
 
 class ExcelWriter(BookOutput[Settings]):
@@ -89,7 +101,13 @@ class ExcelWriter(BookOutput[Settings]):
 
     def cells(self, position: int, column: Column) -> Cells:
         fields = self.settings.fields
-        return texts_of(column, Kind.FORMULA) if fields and fields[position].is_formula else cells_of(column)
+        if fields and fields[position].is_formula:
+            return texts_of(column, Kind.FORMULA)
+        cells = cells_of(column)
+        if self.settings.file.keep_nulls:
+            return cells
+        texts = pl.when(column.values.is_null()).then(pl.lit("")).otherwise(cells.get(Kind.TEXT))
+        return {**cells, Kind.TEXT: pl.select(texts).to_series()}
 
     def fill(self, file: File, count: int) -> Book:
         s = self.settings

@@ -1,7 +1,7 @@
 """JSON input: each field's path is evaluated alone, and the matches stand side by side as rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from typing import Any
 
 from pykitchen.api import Batch, Column, Failure, File, KettleError, tag
@@ -25,6 +25,7 @@ class Settings(DocumentTags):
     drop_source: bool = tag("removeSourceField", "Remove the source field.", inject="REMOVE_SOURCE_FIELDS")
     allow_missing: bool = tag("ignoreMissingPath", "A path may find nothing.", inject="IGNORE_MISSING_PATH")
     null_leaves: bool = tag("defaultPathLeafToNull", "A missing last name counts as a null match.", default=True)
+    null_rows: bool = tag("includeNulls", "Off, a row of nulls is dropped, unless it is the only one.", default=True)
 
 
 class JsonInput(DocumentInput[Settings]):
@@ -77,7 +78,7 @@ class JsonInput(DocumentInput[Settings]):
                     failures[n] = str(error)
             documents = Documents(roots)
             found = [documents.matches(path) for path in self.paths]
-        if found and not failures and self._is_even(found):
+        if found and not failures and self._is_even(found) and not self._may_drop_rows(found):
             spans = enumerate(pairwise(found[0].bounds), first)
             owners = list(chain.from_iterable([n] * (end - start) for n, (start, end) in spans))
             yield from _pieces(owners, [each.values for each in found])
@@ -88,7 +89,11 @@ class JsonInput(DocumentInput[Settings]):
                 yield Failure(first + n, problem)
             else:
                 count = max([1, *map(len, cells)])
-                yield from _pieces([first + n] * count, [each or [None] * count for each in cells])
+                cells = [each or [None] * count for each in cells]
+                if count > 1 and not self.settings.null_rows:
+                    kept = [row.count(None) < len(row) for row in zip(*cells, strict=True)]
+                    count, cells = sum(kept), [list(compress(each, kept)) for each in cells]
+                yield from _pieces([first + n] * count, cells)
 
     def _parsed(self, text: str, file: File | None) -> Any:
         try:
@@ -108,6 +113,9 @@ class JsonInput(DocumentInput[Settings]):
             None not in values or all(values[start:end].count(None) < end - start for start, end in pairwise(bounds))
             for values, _ in found
         )
+
+    def _may_drop_rows(self, found: list[Matches]) -> bool:
+        return not self.settings.null_rows and all(None in each.values for each in found)
 
     def _problem(self, cells: list[list[Any]], origin: object) -> str | None:
         before, count = "", 0

@@ -8,6 +8,7 @@ from typing import ClassVar
 from pykitchen.api import KettleError, MissingExtra, Password, Tags, Unsupported, locate, tag
 from pykitchen.net.mailbox import Account, Protocol
 from pykitchen.net.received import Search
+from pykitchen.steps.network.mailing import refuse_oauth
 
 ALL_NUMBERS = range(1, 1 << 62)
 
@@ -40,6 +41,7 @@ class MailboxSettings(Tags):
     ssl: bool = tag("usessl", "Encrypt the connection.")
     user: str = tag("username", "The user.", variables=True)
     password: Password = tag("password", "The password.")
+    login: str = tag("use_auth", "`OAuth` is refused; anything else logs in with the password.")
     acts_for_other: bool = tag("useproxy", "IMAP: open another user's mailbox.")
     other_user: str = tag("proxyusername", "That user.", variables=True)
     folder: str = tag("imapfolder", "IMAP: the folder; otherwise INBOX.", variables=True)
@@ -64,6 +66,7 @@ class MailboxSettings(Tags):
     )
 
     def validate(self) -> None:
+        refuse_oauth(self.login)
         if self.protocol == Protocol.IMAP and not importlib.util.find_spec("imapclient"):
             raise MissingExtra("IMAP", "imap")
         if self.protocol != Protocol.IMAP and self.when != When.ANY:

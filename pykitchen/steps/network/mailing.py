@@ -6,9 +6,10 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar
 
-from pykitchen.api import File, KettleError, Tags, locate, tag
+from pykitchen.api import File, KettleError, Tags, Unsupported, locate, tag
 from pykitchen.log import Log
 from pykitchen.net.mail import Attachment, Security
+from pykitchen.variables import is_true
 
 MAX_ATTACHED_BYTES = 100 << 20
 TIME_MASK = "yyyy/MM/dd HH:mm:ss.SSS"
@@ -19,8 +20,13 @@ class Image(Tags):
     content_id: str = tag("content_id", "What the text calls it, after `cid:`.", variables=True)
 
 
+def refuse_oauth(login: str) -> None:
+    if login.strip().upper() == "OAUTH":
+        raise Unsupported("Logging in to a mail server by OAuth (<use_auth>) is not supported")
+
+
 class MailSettings(Tags):
-    logs_in: bool = tag("use_auth", "Log in.")
+    login: str = tag("use_auth", "`Y` or `Basic` logs in with the password; `OAuth` is refused.")
     secure: bool = tag("use_secure_auth", "Encrypt the connection.")
     secure_kind: str = tag("secureconnectiontype", "`TLS` for STARTTLS; otherwise SSL from the start.")
     html: bool = tag("use_HTML", "The text is HTML.")
@@ -34,6 +40,13 @@ class MailSettings(Tags):
     zip_name: str = tag("zip_name", "The archive's name.", default="attachments.zip", variables=True)
     images: tuple[Image, ...] = tag("embeddedimages/embeddedimage", "The images that the text shows.")
     no_effect: ClassVar[tuple[str, ...]] = ("encoding",)  # mail is sent in UTF-8, which holds every character
+
+    def validate(self) -> None:
+        refuse_oauth(self.login)
+
+    @property
+    def logs_in(self) -> bool:
+        return self.login.strip().upper() == "BASIC" or is_true(self.login.strip())
 
     @property
     def security(self) -> Security:
