@@ -26,6 +26,8 @@ def once(*steps):
         ({"filemask": r".*\.csv", "exclude_filemask": "tmp.*"}, {}, "a.csv b.csv"),
         ({"filemask": r"[bc]\.csv", "include_subfolders": True}, {}, "b.csv c.csv"),
         ({}, {"filter": {"filterfiletype": "only_folders"}}, "sub"),
+        ({"filemask": "sub|a.csv"}, {}, "a.csv"),
+        ({"filemask": "sub|a.csv"}, {"filter": {"filterfiletype": "all_files"}}, "a.csv sub"),
         ({}, {"limit": 2}, "A.CSV a.csv"),
         ({"name": ["in/b.csv", "absent", "in/a.csv"]}, {}, "b.csv a.csv"),
         ({"name": "absent", "file_required": True}, {"doNotFailIfNoFile": True}, ""),

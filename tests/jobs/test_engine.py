@@ -168,6 +168,8 @@ def test_set_variables_step_without_a_row_sets_only_defaults():
         ({"successcondition": "notinlist", "comparevalue": "4, 5"}, False),
         ({"fieldtype": "number", "successnumbercondition": "between", "minvalue": 5, "maxvalue": 6}, True),
         ({"fieldtype": "number", "comparevalue": "five"}, False),
+        ({"fieldtype": "boolean"}, False),
+        ({"fieldtype": "boolean", "successbooleancondition": "false"}, True),
     ],
 )
 def test_simple_evaluation(settings, ok):

@@ -26,7 +26,7 @@ class Settings(Comparison):
     kind: Kind = tag("fieldtype", "How to read the values.")
     mask: str = tag("mask", "The mask of dates.", default="M/d/yy h:mm a", variables=True)
     text_test: str = tag("successcondition", "The test for text.", default="equal")
-    boolean_test: bool = tag("successbooleancondition", "The Boolean that is wanted.")
+    boolean_test: bool = tag("successbooleancondition", "The Boolean that is wanted.", default=True)
 
 
 _TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {

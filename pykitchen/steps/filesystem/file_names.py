@@ -8,7 +8,7 @@ from pykitchen.steps.filesystem import listing
 
 
 class Settings(listing.ListingSettings):
-    kind: Kind = tag("filter/filterfiletype", "Whether files, folders or both are listed.")
+    kind: Kind = tag("filter/filterfiletype", "Whether files, folders or both are listed.", default=Kind.FILES)
     may_be_empty: bool = tag("doNotFailIfNoFile", "If nothing at all is found, nothing is required.")
     to_result: bool = tag("isaddresult", "Add the files to the result.")
     from_rows: bool = tag("filefield", "Rows say where to look.")
