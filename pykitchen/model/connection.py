@@ -26,7 +26,7 @@ class Connection(Tags):
     user: str = tag("username", "User name.", variables=True)
     password: Password = tag("password", "Plain or `Encrypted ...`.")
     attributes: tuple[Attribute, ...] = tag("attributes/attribute", "Advanced settings and JDBC options.")
-    no_effect = ("servername", "data_tablespace", "index_tablespace")
+    no_effect = ("servername", "data_tablespace", "index_tablespace", "read_only")
 
     @classmethod
     def load(cls, node: Node, variables: Variables, provisional: bool = False) -> Self:

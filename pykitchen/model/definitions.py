@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from pykitchen.errors import KettleError
+from pykitchen.errors import KettleError, Unsupported
 from pykitchen.model.connection import Connection
 from pykitchen.model.xml import Node
 from pykitchen.storage import File
@@ -79,6 +79,10 @@ class Part:
         """Whether a step deals its rows to the next steps in turn, rather than copying them to all."""
         return self.node.flag("distribute", True)
 
+    @property
+    def is_partitioned(self) -> bool:
+        return self.node.get("partitioning/method").lower() not in ("", "none")
+
 
 class Hop(NamedTuple):
     source: Part
@@ -93,6 +97,17 @@ class Transformation(Definition):
     @property
     def header(self) -> Node:
         return self.root.first("info")
+
+    def connection(self, name: str, variables: Variables) -> Connection:
+        """In Kettle, each partition of a step has its own database of a clustered connection."""
+        found = super().connection(name, variables)
+        for step in self.steps if found.flag("IS_CLUSTERED") else ():
+            if step.is_partitioned and step.node.get("connection").lower() == name.lower():
+                raise Unsupported(
+                    f"A database for each partition of the step [{step.name}] (IS_CLUSTERED in the connection "
+                    f"[{found.name}]) is not supported"
+                )
+        return found
 
     @cached_property
     def all_steps(self) -> dict[str, Part]:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from pykitchen import Unsupported
 from tests.support.kettle import BATCH_SIZES, error, grid, rows, run, step, transformation, tuples
 
 AUTO_KEY = {
@@ -235,3 +236,23 @@ def test_statements_for_each_row_stay_up_to_the_refused_one(db, size):
     path = transformation(grid("id:Integer", [*range(150), 3, 200]), insert, connections=[db.connection()])
     assert run(path, size).errors[0].startswith("Row 151")
     assert db("select count(*), max(id) from t") == [(150, 149)]
+
+
+def test_a_database_for_each_partition_is_refused(sqlite):
+    sqlite("create table t (id int)")
+    shards = sqlite.connection() | {"attributes": {"attribute": {"code": "IS_CLUSTERED", "attribute": "Y"}}}
+    schemas = {"partitionschema": {"name": "two", "partition": [{"id": "a"}, {"id": "b"}]}}
+    ids, output = grid("id:Integer", [1, 2]), step("TableOutput", connection="db", table="t")
+    by_id = {"partitioning": {"method": "ModPartitioner", "schema_name": "two", "field_name": "id"}}
+    with pytest.raises(Unsupported, match=r"\[TableOutput\].*IS_CLUSTERED"):
+        run(transformation(ids, output | by_id, connections=[shards], partitionschemas=schemas))
+    assert run(transformation(ids, output, connections=[shards])).ok
+    assert sqlite("select * from t") == [(1,), (2,)]
+
+
+def test_without_a_list_the_vertica_loader_fills_the_columns_in_their_order(sqlite):
+    sqlite("create table t (a int, b int, c int)")
+    load = step("VerticaBulkLoader", connection="db", table="t")
+    on(sqlite, grid("b:Integer, other:Integer", [(1, 2)]), load)
+    assert sqlite("select * from t") == [(1, 2, None)]
+    assert "4 fields" in error(grid("a, b, c, d", [tuple("1234")]), load, connections=[sqlite.connection()])

@@ -13,20 +13,20 @@ from pykitchen.api import (
     Operator,
     Output,
     Rejected,
-    Tags,
     tag,
 )
 from pykitchen.db.commits import Commits
 from pykitchen.db.session import Send
 from pykitchen.engine.ahead import Ahead
+from pykitchen.steps.field_format import SharedTags
 
 
-class Mapping(Tags):
+class Mapping(SharedTags):
     column: str = tag("stream_name", "The table's column.", inject="FIELD_TABLE")
     field: str = tag("field_name", "The field stored in it; blank for the column's name.", inject="FIELD_STREAM")
 
 
-class LoaderSettings(Tags):
+class LoaderSettings(SharedTags):
     connection: ConnectionName = tag("connection", "The database.", inject="CONNECTION_NAME")
     schema: str = tag("schema", "The table's schema.", variables=True, inject="SCHEMA_NAME")
     table: str = tag("table", "The table.", variables=True, inject="TABLE_NAME")
@@ -51,11 +51,11 @@ class BulkLoader(Operator[S]):
         return self.settings.mappings
 
     def bind(self, fields: Fields) -> None:
-        s, self.mapped = self.settings, self.mappings(fields)
+        self.table = self.session.table(self.settings.schema, self.settings.table)
+        self.mapped = self.mappings(fields)
         if not self.mapped:
             raise KettleError("No fields are listed to load")
         self.positions = [fields.position(m.field or m.column) for m in self.mapped]
-        self.table = self.session.table(s.schema, s.table)
         self.columns = self.session.columns(self.table, [m.column for m in self.mapped])
 
     def process(self, batch: Batch) -> Iterator[Output]:

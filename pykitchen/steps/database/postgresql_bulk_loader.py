@@ -10,14 +10,16 @@ from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Map
 _MASKS = {"DATE": "yyyy-MM-dd", "DATETIME": "yyyy-MM-dd HH:mm:ss.SSS"}
 
 
-class DateMapping(Mapping):
-    date_mask: str = tag("date_mask", "`DATE` or `DATETIME`; anything else sends a date under its own mask.")
+class DateMapping(Mapping, inject={"column": "FIELDNAME", "field": "STREAMNAME"}):
+    date_mask: str = tag("date_mask", "`DATE` or `DATETIME`; otherwise a date has its own mask.", inject="DATEMASK")
 
 
-class Settings(LoaderSettings):
+class Settings(LoaderSettings, inject={"schema": "SCHEMA", "table": "TABLE"}):
     mappings: tuple[DateMapping, ...] = tag("mapping", "The columns to load.")
-    action: str = tag("load_action", "`TRUNCATE` empties the table at the first row.", variables=True)
-    database: str = tag("dbname_override", "Another database of the same server.", variables=True)
+    action: str = tag(
+        "load_action", "`TRUNCATE` empties the table at the first row.", variables=True, inject="LOADACTION"
+    )
+    database: str = tag("dbname_override", "Another database of the server.", variables=True, inject="DBNAMEOVERRIDE")
     no_effect = ("enclosure", "delimiter", "stop_on_error", "PsqlPath")
 
 

@@ -2,17 +2,27 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Failure, Fields, Output, Rejected, locate, tag
+from pykitchen.api import Batch, Failure, Fields, KettleError, Output, Rejected, Tags, locate, tag
 from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings
-from pykitchen.steps.database.table_output import Mapping
+
+_KEYS = {"connection": "CONNECTIONNAME", "schema": "SCHEMANAME", "table": "TABLENAME"}
 
 
-class Settings(LoaderSettings):
-    listed: bool = tag("specify_fields", "Store only the listed fields.")
-    fields: tuple[Mapping, ...] = tag("fields/field", "The listed fields.")
-    abort: bool = tag("abort_on_error", "Fail at a refused row.", inject="ABORT_ON_ERROR")
-    reasons_file: str = tag("exceptions_filename", "A file for why rows were refused.", variables=True)
-    rows_file: str = tag("rejected_data_filename", "A file for those rows.", variables=True)
+class Mapping(Tags):
+    column: str = tag("column_name", "The table's column.", inject="FIELDDATABASE")
+    field: str = tag("stream_name", "The field stored in it.", inject="FIELDSTREAM")
+
+
+class Settings(LoaderSettings, inject=_KEYS):
+    listed: bool = tag("specify_fields", "Store the listed fields; otherwise all, in the order of the columns.")
+    mappings: tuple[Mapping, ...] = tag("fields/field", "The listed fields.")  # type: ignore[assignment]
+    abort: bool = tag("abort_on_error", "Fail at a refused row.", inject="ABORTONERROR")
+    reasons_file: str = tag(
+        "exceptions_filename", "A file for why rows were refused.", variables=True, inject="EXCEPTIONSFILENAME"
+    )
+    rows_file: str = tag(
+        "rejected_data_filename", "A file for those rows.", variables=True, inject="REJECTEDDATAFILENAME"
+    )
     no_effect = ("direct", "stream_name")
 
 
@@ -22,8 +32,12 @@ class VerticaBulkLoader(BulkLoader[Settings]):
         self.keeps_going = not self.settings.abort
 
     def mappings(self, fields: Fields) -> tuple[Mapping, ...]:
-        s = self.settings
-        return s.fields if s.listed else tuple(Mapping(column=name, field=name) for name in fields.names)
+        if self.settings.listed:
+            return self.settings.mappings
+        columns = self.table.columns
+        if len(fields) > len(columns):
+            raise KettleError(f"The rows have {len(fields)} fields, but {self.table.sql} only {len(columns)} columns")
+        return tuple(Mapping(column=c.sql, field=name) for c, name in zip(columns, fields.names, strict=False))
 
     def refused(self, batch: Batch, failures: list[Failure]) -> Iterator[Output]:
         s, reasons = self.settings, [failure.message for failure in failures]
