@@ -24,10 +24,10 @@ from pykitchen.steps.database.row_by_row import for_each
 
 
 class Statistics(Tags):
-    updated: str = tag("update_field", "Field for the rows updated.", inject="UPDATE_STATS")
-    inserted: str = tag("insert_field", "Field for the rows inserted.", inject="INSERT_STATS")
-    deleted: str = tag("delete_field", "Field for the rows deleted.", inject="DELETE_STATS")
-    read: str = tag("read_field", "Field for the rows read.", inject="READ_STATS")
+    updated: str = tag("update_field", "Field for the rows updated.", inject="UPDATE_STATS_FIELD|UPDATE_STATS")
+    inserted: str = tag("insert_field", "Field for the rows inserted.", inject="INSERT_STATS_FIELD|INSERT_STATS")
+    deleted: str = tag("delete_field", "Field for the rows deleted.", inject="DELETE_STATS_FIELD|DELETE_STATS")
+    read: str = tag("read_field", "Field for the rows read.", inject="READ_STATS_FIELD|READ_STATS")
 
     def columns(self, runs: Sequence[Counter[str]]) -> list[Column]:
         names = {"UPDATE": self.updated, "INSERT": self.inserted, "DELETE": self.deleted, "SELECT": self.read}
@@ -38,7 +38,11 @@ class Settings(Tags):
     connection: ConnectionName = tag("connection", "The database.", inject="CONNECTIONNAME")
     sql: str = tag("sql", "The script.", inject="SQL")
     expand: bool = tag("replace_variables", "Replace variables in it.", inject="REPLACE_VARIABLES")
-    single: bool = tag("single_statement", "Do not split it at semicolons.", inject="EXECUTE_AS_A_SINGLE_STATEMENT")
+    single: bool = tag(
+        "single_statement",
+        "Do not split it at semicolons.",
+        inject="EXECUTE_AS_SINGLE_STATEMENT|EXECUTE_AS_A_SINGLE_STATEMENT",
+    )
     each_row: bool = tag("execute_each_row", "Run it for each row.", inject="EXECUTE_FOR_EACH_ROW")
     arguments: tuple[str, ...] = tag("arguments/argument/name", "The fields for its `?`.", inject="PARAMETER_NAME")
     bind: bool = tag("set_params", "Bind them, instead of pasting their text.", inject="BIND_PARAMETERS")

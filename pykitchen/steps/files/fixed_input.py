@@ -12,22 +12,24 @@ from pykitchen.steps.files.lines import BLOCK_BYTES
 from pykitchen.values import text
 
 
-class FixedField(typed.InputField):
-    width: int = tag("width", "Its width in bytes.")
+class FixedField(typed.InputField, inject=typed.injection_keys("")):
+    width: int = tag("width", "Its width in bytes.", inject="WIDTH")
 
 
 class Settings(Tags):
     no_effect = ("buffer_size",)
 
-    name: str = tag("filename", "The file.", variables=True, required=True)
-    line_ends: bool = tag("line_feed", "A line end follows each record.")
-    header: bool = tag("header", "Skip the first record.")
-    lazy: bool = tag("lazy_conversion", "Convert values only where they are used.")
-    parallel: bool = tag("parallel", "The step's copies share the rows.")
-    line_width: int = tag("line_width", "A record's bytes, from which the shares are reckoned.", variables=True)
-    system: str = tag("file_type", "UNIX or DOS: whether a line end adds one or two to that.")
+    name: str = tag("filename", "The file.", variables=True, required=True, inject="FILENAME")
+    line_ends: bool = tag("line_feed", "A line end follows each record.", inject="LINE_FEED_PRESENT")
+    header: bool = tag("header", "Skip the first record.", inject="HEADER_PRESENT")
+    lazy: bool = tag("lazy_conversion", "Convert values only where they are used.", inject="LAZY_CONVERSION_ACTIVE")
+    parallel: bool = tag("parallel", "The step's copies share the rows.", inject="RUNNING_IN_PARALLEL")
+    line_width: int = tag(
+        "line_width", "A record's bytes, from which the shares are reckoned.", variables=True, inject="LINE_WIDTH"
+    )
+    system: str = tag("file_type", "UNIX or DOS: whether a line end adds one or two to that.", inject="FILE_TYPE_CODE")
     encoding: str = tag("encoding", "The charset; blank for the default.", variables=True)
-    to_result: bool = tag("add_to_result_filenames", "Add the file to the result.")
+    to_result: bool = tag("add_to_result_filenames", "Add the file to the result.", inject="ADD_TO_RESULT")
     fields: tuple[FixedField, ...] = tag("fields/field", "The fields, in order.")
 
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, locate, tag
 from pykitchen.engine import java_hash
+from pykitchen.steps.field_format import SharedTags
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.file_names import OutputName
 from pykitchen.steps.files.servlet import Response
@@ -22,26 +23,44 @@ class Destination(Enum):
     FILE = "writetofile"
     BOTH = "both"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Destination | None":
+        """Injection also takes Spoon's labels."""
+        labels = {"output value": cls.FIELD, "write to file": cls.FILE, "output value and write to file": cls.BOTH}
+        return labels.get(str(value).lower())
+
+
+class Name(OutputName, SharedTags, inject={"name": "FILE_NAME"}):
+    pass
+
 
 class Member(Tags):
-    field: str = tag("name", "The field.")
-    key: str = tag("element", "Its key.", variables=True)
+    field: str = tag("name", "The field.", inject="JSON_FIELDNAME")
+    key: str = tag("element", "Its key.", variables=True, inject="JSON_ELEMENTNAME")
 
 
 class Settings(Tags):
-    destination: Destination = tag("operation_type", "Where the documents go.")
-    field: str = tag("outputValue", "The field for them.", variables=True)
-    block: str = tag("jsonBloc", "The key of the array of rows.", variables=True)
-    size: int = tag("nrRowsInBloc", "Rows in each document; 0 or blank for all.", default=-1, variables=True)
-    separate: bool = tag("compatibility_mode", "Each field is an object of its own.")
+    destination: Destination = tag("operation_type", "Where the documents go.", inject="OPERATION")
+    field: str = tag("outputValue", "The field for them.", variables=True, inject="OUTPUT_VALUE")
+    block: str = tag("jsonBloc", "The key of the array of rows.", variables=True, inject="JSON_BLOC_NAME")
+    size: int = tag(
+        "nrRowsInBloc",
+        "Rows in each document; 0 or blank for all.",
+        default=-1,
+        variables=True,
+        inject="NR_ROWS_IN_BLOC",
+    )
+    separate: bool = tag("compatibility_mode", "Each field is an object of its own.", inject="COMPATIBILITY_MODE")
     members: tuple[Member, ...] = tag("fields/field", "The fields to write.")
-    file: OutputName = tag("file", "The file's name. Files are numbered unless the block size is 0.")
-    to_servlet: bool = tag("file/servlet_output", "Write to standard output instead.")
-    append: bool = tag("file/append", "Add to an existing file.")
-    make_folder: bool = tag("file/create_parent_folder", "Create its folder.")
-    open_late: bool = tag("file/DoNotOpenNewFileInit", "Create the file when a row arrives.")
-    to_result: bool = tag("AddToResult", "Add it to the result.")
-    encoding: str = tag("encoding", "The charset; blank for the default.", variables=True)
+    file: Name = tag("file", "The file's name. Files are numbered unless the block size is 0.")
+    to_servlet: bool = tag("file/servlet_output", "Write to standard output instead.", inject="PASS_TO_SERVLET")
+    append: bool = tag("file/append", "Add to an existing file.", inject="APPEND")
+    make_folder: bool = tag("file/create_parent_folder", "Create its folder.", inject="CREATE_PARENT_FOLDER")
+    open_late: bool = tag(
+        "file/DoNotOpenNewFileInit", "Create the file when a row arrives.", inject="DONT_CREATE_AT_START"
+    )
+    to_result: bool = tag("AddToResult", "Add it to the result.", inject="ADD_TO_RESULT")
+    encoding: str = tag("encoding", "The charset; blank for the default.", variables=True, inject="ENCODING")
 
 
 class JsonOutput(Operator[Settings]):

@@ -16,9 +16,36 @@ Element = etree._Element
 
 _LISTS_REPLACED = {
     "AccessInput", "ConcatFields", "DataGrid", "Denormaliser", "FixedInput", "GroupBy", "Janino", "JsonOutput",
-    "ParallelGzipCsvInput", "TableOutput", "TypeExitExcelWriterStep", "getXMLData",
+    "ParallelGzipCsvInput", "PGBulkLoader", "TableOutput", "TypeExitExcelWriterStep", "getXMLData",
 }  # fmt: skip
 """Kettle's older way of injecting drops the template's own list entries; the newer way writes over them."""
+
+_WARNINGS = "BREAK_IN_ENCLOSURE WARNING_FILES_EXTENTION WARNING_FILES_TARGET_DIR"
+_NO_EFFECT = {
+    "AvroInput": "CACHE_SCHEMAS_IN_MEMORY INDEXED_VALS",
+    "CombinationLookup": "AUTO_INC",
+    "CsvInput": "BUFFERSIZE FORMAT",
+    "FixedInput": "BUFFER_SIZE",
+    "GroupBy": "TEMP_FILE_PREFIX",
+    "HadoopFileInputPlugin": _WARNINGS,
+    "JoinRows": "MAX_CACHE_SIZE TEMP_FILE_PREFIX",
+    "MongoDbInput": "FIELD_ARRAY_INDEX FIELD_DISPARATE_TYPES FIELD_INDEXED FIELD_PERCENTAGE",
+    "MongoDbOutput": "BATCH_INSERT_SIZE",
+    "MySQLBulkLoader": "DELIMITER ENCLOSURE ENCODING ESCAPE_CHAR FIFO_FILE",
+    "OldTextFileInput": f"{_WARNINGS} FIELD_IGNORE",
+    "OraBulkLoader": "BIND_SIZE CONTROL_FILE DATA_FILE DIRECT_PATH DISCARD_FILE ENCODING ERASE_FILES FAIL_ON_ERROR "
+    "LOG_FILE ORACLE_CHARSET_NAME PARALLEL READ_SIZE RECORD_TERMINATOR SQLLDR_PATH",
+    "PGBulkLoader": "DELIMITER ENCLOSURE STOPONERROR",
+    "ParallelGzipCsvInput": "BUFFER_SIZE",
+    "S3CSVINPUT": "MAX_LINE_SIZE",
+    "SortRows": "COMPRESS_TEMP_FILES FREE_MEMORY_TRESHOLD SORT_FILE_PREFIX SORT_SIZE_ROWS",
+    "TableInput": "CACHED_ROW_META LAZY_CONVERSION",
+    "TextFileInput": _WARNINGS,
+    "VerticaBulkLoader": "DIRECT STREAMNAME",
+    "XMLOutput": "OUTPUT_NULL",
+    "getXMLData": "ENCODING",
+}
+"""The keys of tags that cannot change a result."""
 
 
 class Place(NamedTuple):
@@ -40,7 +67,10 @@ class Place(NamedTuple):
         return (column.texts() if issubclass(self.kind, str) else column.java_texts()).to_list()
 
 
-def place_of(step: Part, key: str) -> Place:
+def place_of(step: Part, key: str) -> Place | None:
+    """None for a key that has no effect."""
+    if key in _NO_EFFECT.get(step.type, "").split():
+        return None
     places = dict(_places(settings_class(registry.find(registry.STEPS, step.type)), (), ()))
     if key.upper() not in places:
         known = f"Supported are: {', '.join(places)}" if places else "No key is"

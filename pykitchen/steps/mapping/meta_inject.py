@@ -12,8 +12,12 @@ from pykitchen.steps.mapping.injection import Template, place_of
 
 
 class Injected(Tags):
-    step: str = tag("target_step_name", "The step of the template.", inject="MAPPING_TARGET_STEP_NAME")
-    key: str = tag("target_attribute_key", "The key of its setting.", inject="MAPPING_TARGET_ATTRIBUTE_KEY")
+    step: str = tag(
+        "target_step_name", "The step of the template.", inject="MAPPING_TARGET_STEP|MAPPING_TARGET_STEP_NAME"
+    )
+    key: str = tag(
+        "target_attribute_key", "The key of its setting.", inject="MAPPING_TARGET_FIELD|MAPPING_TARGET_ATTRIBUTE_KEY"
+    )
     source: str = tag("source_step", "The input with the values.", inject="MAPPING_SOURCE_STEP")
     field: str = tag("source_field", "Their field; without an input, the value.", inject="MAPPING_SOURCE_FIELD")
     detail: bool = tag("target_detail", "The key is of a list; it changes nothing.", inject="MAPPING_TARGET_DETAIL")
@@ -78,7 +82,8 @@ class MetaInject(Step[Settings]):
                 missing = f"[{each.step}] in {self.definition.file}" if step is None else f"[{each.source}] as an input"
                 self.log.error(f"[{each.key}] is not injected: there is no step {missing}")
                 continue
-            place = place_of(step, each.key)
+            if (place := place_of(step, each.key)) is None:
+                continue
             try:
                 if rows is None:
                     template.write(step, place, [each.field], constant=True)

@@ -3,8 +3,13 @@
 from pykitchen.api import Batch, Column, Operator, Tags, tag
 from pykitchen.steps.field_format import FieldFormat
 
+_KEYS = {
+    "name": "FIELDNAME", "type": "FIELDTYPE", "mask": "FIELDFORMAT", "length": "FIELDLENGTH", "trim": "TRIMTYPE",
+    "precision": "FIELDPRECISION", "currency": "CURRENCY", "decimal": "DECIMAL", "grouping": "GROUP",
+}  # fmt: skip
 
-class Variable(FieldFormat):
+
+class Variable(FieldFormat, inject=_KEYS):
     text: str = tag("variable", "A text with variables; unset ones stay as written.", variables=True, inject="VARIABLE")
     written: str = tag("variable", "If there is none the value is null, where an empty variable gives an empty text.")
 

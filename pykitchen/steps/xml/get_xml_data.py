@@ -12,7 +12,10 @@ from lxml import etree
 
 from pykitchen import system
 from pykitchen.api import Column, File, KettleError, Trim, Type, tag
+from pykitchen.steps.field_format import SharedTags
 from pykitchen.steps.files.documents import DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
+from pykitchen.steps.files.selection import FileFields, FileList
+from pykitchen.steps.files.typed import injection_keys
 from pykitchen.steps.xml import documents, xpath
 from pykitchen.steps.xml.schema import problem_by_own_grammar
 from pykitchen.steps.xml.xpath import Names, Node
@@ -35,10 +38,35 @@ class Result(Enum):
     XML = "singlenode"
 
 
-class PathField(RepeatableField):
-    xpath: str = tag("xpath", "Its XPath from the loop's node.", variables=True)
-    element_type: str = tag("element_type", "`attribut` if the last name is an attribute's.")
-    result: Result = tag("result_type", "The node's text, or its XML.")
+_FIELD_KEYS = injection_keys("INPUTFIELD_", grouping="GROUPING", repeat="REPEAT")
+_FILE_KEYS = {
+    "names": "FILE_PATH", "wildcards": "FILE_INCLUDE_MASK", "exclusions": "FILE_EXCLUDE_MASK",
+    "subfolders": "FILE_INCLUDE_SUBFOLDERS",
+}  # fmt: skip
+_FILE_FIELD_KEYS = {
+    "short_name": "SHORT_FILE_FIELDNAME", "modified": "FILE_MODIFICATION_FIELDNAME", "url": "FILE_URI_NAME_FIELDNAME",
+}  # fmt: skip
+_KEYS = {
+    "in_field": "IN_FIELD", "is_file": "IN_FILE", "is_url": "READ_URL", "limit": "ROWLIMIT",
+    "skip_empty": "IGNORE_EMPTY_FILES", "allow_no_file": "IGNORE_MISSING_FILES",
+    "add_number": "INCLUDE_ROWNUMBER", "added_number": "ROWNUMBER_FIELD",
+}  # fmt: skip
+
+
+class Files(FileList, SharedTags, inject=_FILE_KEYS):
+    pass
+
+
+class AddedFields(FileFields, SharedTags, inject=_FILE_FIELD_KEYS):
+    pass
+
+
+class PathField(RepeatableField, inject=_FIELD_KEYS):
+    xpath: str = tag("xpath", "Its XPath from the loop's node.", variables=True, inject="INPUTFIELD_XPATH")
+    element_type: str = tag(
+        "element_type", "`attribut` if the last name is an attribute's.", inject="INPUTFIELD_ELEMENT_TYPE"
+    )
+    result: Result = tag("result_type", "The node's text, or its XML.", inject="INPUTFIELD_RESULT_TYPE")
 
     @property
     def path(self) -> str:
@@ -48,16 +76,21 @@ class PathField(RepeatableField):
         return self.xpath
 
 
-class Settings(DocumentTags):
+class Settings(DocumentTags, SharedTags, inject=_KEYS):
     no_effect = ("encoding",)
 
+    files: Files = tag("file", "The files.")
+    source: str = tag("XmlField", "The field that does.", inject="XML_FIELD")
+    file_fields: AddedFields = tag(".", "Fields that describe the file.")
     fields: tuple[PathField, ...] = tag("fields/field", "The fields to add.")
-    loop: str = tag("loopxpath", "The XPath of the nodes that become rows.", variables=True)
-    prune: str = tag("prunePath", "Elements that are dropped once read.", variables=True)
-    any_default: bool = tag("namespaceaware", "Names without a prefix match in a default namespace.")
-    ignore_comments: bool = tag("ignorecomments", "Comments are dropped.")
-    validating: bool = tag("validating", "The document must fit its own DTD or schema.")
-    tokens: bool = tag("usetoken", "`@_name-` in a path stands for an earlier field's value.")
+    loop: str = tag("loopxpath", "The XPath of the nodes that become rows.", variables=True, inject="LOOP_XPATH")
+    prune: str = tag("prunePath", "Elements that are dropped once read.", variables=True, inject="PRUNE_PATH")
+    any_default: bool = tag(
+        "namespaceaware", "Names without a prefix match in a default namespace.", inject="NAMESPACE_AWARE"
+    )
+    ignore_comments: bool = tag("ignorecomments", "Comments are dropped.", inject="IGNORE_COMMENTS")
+    validating: bool = tag("validating", "The document must fit its own DTD or schema.", inject="VALIDATE")
+    tokens: bool = tag("usetoken", "`@_name-` in a path stands for an earlier field's value.", inject="USE_TOKENS")
 
 
 class GetXmlData(DocumentInput[Settings]):

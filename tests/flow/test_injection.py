@@ -1,0 +1,76 @@
+"""Metadata injection under the keys that Spoon offers for each step."""
+
+from pathlib import Path
+
+import pytest
+
+from pykitchen.model import xml
+from tests.support.kettle import grid, rows, run, step, transformation
+
+
+def injection(template, values, before=(), **settings):
+    """The steps that give the template's last step a list of values for each key. A text is a constant."""
+    lists = {key: texts for key, texts in values.items() if isinstance(texts, list)}
+    mappings = [
+        {"target_step_name": template["name"], "target_attribute_key": key}
+        | ({"source_step": "grid", "source_field": key} if key in lists else {"source_field": text})
+        for key, text in values.items()
+    ]
+    file = transformation(*before, template, path="inner.ktr")
+    inject = step("MetaInject", filename=str(file), mappings={"mapping": mappings}, **settings)
+    return grid(", ".join(lists) or "none", list(zip(*lists.values(), strict=True))), inject
+
+
+def injected(template, **values):
+    return rows(*injection(template, values, source_step=template["name"]))
+
+
+def test_get_variables():
+    found = injected(
+        step("GetVariable"), FIELDNAME=["a", "b"], VARIABLE=["7", " x "], FIELDTYPE=["5", "2"], TRIMTYPE="3"
+    )
+    assert found == [(7, "x")]
+
+
+def test_fixed_file_input():
+    Path("in.txt").write_text("h..\na12\n", newline="")
+    listed = {"NAME": ["k", "n"], "TYPE": ["String", "Integer"], "WIDTH": ["1", "2"]}
+    flags = {"HEADER_PRESENT": "Y", "LINE_FEED_PRESENT": "Y", "BUFFER_SIZE": "10"}
+    assert injected(step("FixedInput"), FILENAME="in.txt", **listed, **flags) == [("a", 12)]
+
+
+def test_get_data_from_xml():
+    Path("in.xml").write_text('<r><i n="1">a</i><i n="2">b</i></r>')
+    listed = {"INPUTFIELD_NAME": ["k", "n"], "INPUTFIELD_XPATH": [".", "@n"], "INPUTFIELD_TYPE": ["String", "Integer"]}
+    added = {"SHORT_FILE_FIELDNAME": "file", "ROWLIMIT": "1"}
+    found = injected(step("getXMLData"), FILE_PATH=["in.xml", None], LOOP_XPATH="/r/i", **listed, **added)
+    assert found == [("a", 1, "in.xml")]
+
+
+def test_json_output():
+    values = {"OPERATION": "Write to file", "FILE_NAME": "out", "EXTENSION": "js", "NR_ROWS_IN_BLOC": "0"}
+    values |= {"JSON_BLOC_NAME": "all", "JSON_FIELDNAME": ["k"], "JSON_ELEMENTNAME": ["key"]}
+    assert run(transformation(*injection(step("JsonOutput"), values, [grid("k", ["a"])]))).ok
+    assert Path("out.js").read_text() == '{"all":[{"key":"a"}]}'
+
+
+@pytest.mark.parametrize(
+    ("type", "key", "path"),
+    [
+        ("ExecSQL", "INSERT_STATS_FIELD", "insert_field"),
+        ("MetaInject", "MAPPING_TARGET_FIELD", "mappings/mapping/target_attribute_key"),
+        ("PGBulkLoader", "FIELDNAME", "mapping/stream_name"),
+        ("PGBulkLoader", "TABLE", "table"),
+        ("VerticaBulkLoader", "FIELDDATABASE", "fields/field/column_name"),
+        ("VerticaBulkLoader", "TABLENAME", "table"),
+        ("getXMLData", "XML_FIELD", "XmlField"),
+    ],
+)
+def test_a_key_leads_to_the_tag_that_kettle_reads(type, key, path):
+    rows(*injection(step(type), {key: ["v"]}, no_execution=True, target_file="filled.ktr"))
+    assert xml.parse(Path("filled.ktr").read_bytes(), "").get(f"step/{path}") == "v"
+
+
+def test_keys_without_effect_are_accepted():
+    values = {"NAME": ["k"], "SORT_ASCENDING": "Y", "SORT_SIZE_ROWS": "1", "COMPRESS_TEMP_FILES": ["Y"]}
+    assert rows(*injection(step("SortRows"), values, [grid("k", "ba")], source_step="SortRows")) == [("a",), ("b",)]
