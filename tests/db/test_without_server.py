@@ -62,7 +62,8 @@ def test_oracle_addresses(defined, server, database, expected):
     ("code", "digits", "scale", "expected"),
     [
         (oracledb.DB_TYPE_NUMBER, 10, 0, Type.INTEGER),
-        (oracledb.DB_TYPE_NUMBER, 38, 0, Type.BIGNUMBER),
+        (oracledb.DB_TYPE_NUMBER, 38, 0, Type.INTEGER),
+        (oracledb.DB_TYPE_NUMBER, 37, 0, Type.BIGNUMBER),
         (oracledb.DB_TYPE_NUMBER, 10, 2, Type.NUMBER),
         (oracledb.DB_TYPE_NUMBER, 0, -127, Type.BIGNUMBER),
         (oracledb.DB_TYPE_NUMBER, None, None, Type.BIGNUMBER),
@@ -73,6 +74,21 @@ def test_oracle_addresses(defined, server, database, expected):
 )
 def test_oracle_types(defined, code, digits, scale, expected):
     assert oracle.field(("c", code, None, None, digits, scale, True), defined(tags("ORACLE"))).type == expected
+
+
+def test_oracles_integer_is_a_bignumber_if_the_connection_is_strict(defined):
+    strict = {"attributes": {"attribute": {"code": "STRICT_NUMBER_38_INTERPRETATION", "attribute": "Y"}}}
+    column = "c", oracledb.DB_TYPE_NUMBER, None, None, 38, 0, True
+    assert oracle.field(column, defined(tags("ORACLE") | strict)).type == Type.BIGNUMBER
+
+
+def test_an_oracle_integer_past_64_bits_names_the_remedy(connect):
+    with mock.patch("oracledb.connect") as driver:
+        session, cursor = connect(tags("ORACLE")), driver().cursor()
+    cursor.description = [("N", oracledb.DB_TYPE_NUMBER, 0, 0, 38, 0, 1)]
+    cursor.fetchmany.side_effect = [[(1,), (None,), (2**63,)], []]
+    with pytest.raises(KettleError, match="Strict NUMBER"):
+        session.fetch("select n from t")
 
 
 @pytest.mark.parametrize(("ours", "sent"), [("UTC", "+00:00"), ("GMT-3", "-03:00"), ("CTT", "Asia/Shanghai")])

@@ -115,6 +115,11 @@ def test_which_lines_are_data(content, settings, expected):
     assert firsts(text(content.replace(" ", "\n"), **settings)) == expected
 
 
+@pytest.mark.parametrize("saved", ["${SIGN}", "Base64: JHtTSUdOfQ=="])
+def test_a_line_filter_takes_variables(saved):
+    assert rows(text("1\n#x\n2", filters=line_filter(saved)), parameters={"SIGN": "#"}) == [("1",), ("2",)]
+
+
 def test_null_default_and_repeat():
     listed = [{"name": "a", "repeat": True}, {"name": "b", "type": "Integer", "nullif": "n/a", "ifnull": "0"}]
     assert rows(text("x;1\n;N/A\n  \ny;\n", fields={"field": listed})) == [("x", 1), ("x", 0), ("x", 0), ("y", 0)]

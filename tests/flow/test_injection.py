@@ -32,6 +32,11 @@ def test_get_variables():
     assert found == [(7, "x")]
 
 
+def test_java_expression():
+    values = {"NEW_FIELDNAME": ["twice"], "JAVA_EXPRESSION": ["k + k"], "VALUE_TYPE": ["String"]}
+    assert rows(*injection(step("Janino"), values, [grid("k", "a")], source_step="Janino")) == [("a", "aa")]
+
+
 def test_fixed_file_input():
     Path("in.txt").write_text("h..\na12\n", newline="")
     listed = {"NAME": ["k", "n"], "TYPE": ["String", "Integer"], "WIDTH": ["1", "2"]}
@@ -61,6 +66,7 @@ def test_json_output():
         ("MetaInject", "MAPPING_TARGET_FIELD", "mappings/mapping/target_attribute_key"),
         ("PGBulkLoader", "FIELDNAME", "mapping/stream_name"),
         ("PGBulkLoader", "TABLE", "table"),
+        ("ParallelGzipCsvInput", "ROW_NUMBER_FIELD", "rownum_field"),
         ("VerticaBulkLoader", "FIELDDATABASE", "fields/field/column_name"),
         ("VerticaBulkLoader", "TABLENAME", "table"),
         ("getXMLData", "XML_FIELD", "XmlField"),
@@ -74,3 +80,10 @@ def test_a_key_leads_to_the_tag_that_kettle_reads(type, key, path):
 def test_keys_without_effect_are_accepted():
     values = {"NAME": ["k"], "SORT_ASCENDING": "Y", "SORT_SIZE_ROWS": "1", "COMPRESS_TEMP_FILES": ["Y"]}
     assert rows(*injection(step("SortRows"), values, [grid("k", "ba")], source_step="SortRows")) == [("a",), ("b",)]
+
+
+def test_s3_csv_input():
+    values = {"INPUT_NAME": ["v"], "SEPARATOR": "|"}
+    rows(*injection(step("S3CSVINPUT"), values, no_execution=True, target_file="filled.ktr"))
+    filled = xml.parse(Path("filled.ktr").read_bytes(), "").first("step")
+    assert (filled.get("fields/field/name"), filled.get("separator")) == ("v", "|")

@@ -18,7 +18,9 @@ from pykitchen.db.session import Argument, Cells, Row
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import UNLIMITED, decimal_field, timestamp_field
 from pykitchen.db.table import TableColumn
+from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
+from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 from pykitchen.zones import offset_text, zone
 
@@ -93,6 +95,14 @@ class Oracle(BoundSession):
     def _folded(self, name: str) -> str:
         return name.upper()
 
+    def _column(self, field: Field, cells: Sequence[Any]) -> Column:
+        if (field.type, field.length) == (Type.INTEGER, 38) and any(n and not -(2**63) <= n < 2**63 for n in cells):
+            raise KettleError(
+                f"The column [{field.name}] holds a number that is too large for an Integer. "
+                'Set "Strict NUMBER(38) interpretation" in the connection to read it as a BigNumber.'
+            )
+        return super()._column(field, cells)
+
     def _cursor(self) -> Any:
         cursor = self.driver.cursor()
         cursor.arraysize = 1000
@@ -158,6 +168,8 @@ def field(column: Any, connection: Connection) -> Field:
     name, code, size, _, digits, scale, _ = column
     kind = _TYPES.get(code, Type.STRING)
     if code is oracledb.DB_TYPE_NUMBER:
+        if (digits, scale) == (38, 0) and not connection.flag("STRICT_NUMBER_38_INTERPRETATION"):
+            return Field(name, Type.INTEGER, digits, 0)  # what a column declared as INTEGER is
         floating = not digits or scale == -127
         return decimal_field(name, None, 0) if floating else decimal_field(name, digits - min(scale, 0), max(scale, 0))
     if kind == Type.TIMESTAMP:

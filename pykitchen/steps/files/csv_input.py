@@ -45,14 +45,20 @@ class GzipSettings(Tags):
 
     name: str = tag("filename", "The file, if no hop leads here.", variables=True, inject="FILENAME")
     name_field: str = tag("filename_field", "Incoming field that names files.", variables=True, inject="FILENAME_FIELD")
-    add_name: bool = tag("include_filename", "Add that field to the rows.", inject="INCLUDE_FILENAME")
-    number_field: str = tag("rownum_field", "Field for the row's number in its file.", inject="ROW_NUM_FIELD")
+    add_name: bool = tag(
+        "include_filename", "Add that field to the rows.", inject="INCLUDE_FILENAME|INCLUDING_FILENAMES"
+    )
+    number_field: str = tag(
+        "rownum_field", "Field for the row's number in its file.", inject="ROW_NUM_FIELD|ROW_NUMBER_FIELD"
+    )
     separator: str = tag("separator", "Between fields.", variables=True, inject="DELIMITER")
     enclosure: str = tag("enclosure", "Around text that holds a separator.", variables=True, inject="ENCLOSURE")
     header: bool = tag("header", "The first line names the fields.", inject="HEADER_PRESENT")
     lazy: bool = tag("lazy_conversion", "Convert values only where they are used.", inject="LAZY_CONVERSION")
-    parallel: bool = tag("parallel", "The step's copies share the rows.", inject="PARALLEL")
-    to_result: bool = tag("add_filename_result", "Add the files to the result.", inject="ADD_FILENAME_RESULT")
+    parallel: bool = tag("parallel", "The step's copies share the rows.", inject="PARALLEL|RUN_IN_PARALLEL")
+    to_result: bool = tag(
+        "add_filename_result", "Add the files to the result.", inject="ADD_FILENAME_RESULT|ADD_FILES_TO_RESULT"
+    )
     encoding: str = tag("encoding", "The charset; blank for the default.", variables=True, inject="ENCODING")
     fields: tuple[typed.InputField, ...] = tag("fields/field", "The fields to read.")
 

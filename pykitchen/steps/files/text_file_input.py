@@ -104,7 +104,7 @@ class TextFileInput(Locating, Step[Settings]):
             self.skipped += self.report.skipped(file, describe(error))
 
     def _read_stream(self, stream: BinaryIO, source: Source) -> Iterator[Piece[Source]]:
-        s, data, rows = self.settings, DataLines(self.settings.layout, self.counts.input), 0
+        s, data, rows = self.settings, DataLines(self.settings.layout, self.counts.input, self.variables), 0
         lenient = system.switch("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING")
         blocks = read_lines(stream, source.origin, s.encoding, self.signs, self.joins_lines and not lenient)
         with closing(read_ahead(blocks)) as blocks:

@@ -7,23 +7,23 @@ import polars as pl
 
 from pykitchen.api import Tags, tag
 from pykitchen.steps.files.lines import NO_LINES, Lines, without_empty
+from pykitchen.variables import Variables
 
 _TEXT = pl.col("text")
 
 
 class Filter(Tags):
-    saved: str = tag("filter_string", "The text to look for.", inject="FILTER_STRING")
+    saved: str = tag("filter_string", "The text to look for. Takes variables.", inject="FILTER_STRING")
     position: int = tag(
         "filter_position", "Where, ignoring case; -1 is anywhere.", default=-1, inject="FILTER_POSITION"
     )
     is_last: bool = tag("filter_is_last_line", "Such a line ends the file.", inject="FILTER_LAST_LINE")
     is_positive: bool = tag("filter_is_positive", "Keep only such lines.", inject="FILTER_POSITIVE")
 
-    @property
-    def matches(self) -> pl.Expr:
+    def matches(self, variables: Variables) -> pl.Expr:
         encoded = self.saved.removeprefix("Base64: ")
         wanted = self.saved if encoded == self.saved else base64.b64decode(encoded + "==").decode(errors="replace")
-        if not wanted:
+        if not (wanted := variables.expand(wanted)):
             return pl.lit(False)
         if self.position < 0:
             return _TEXT.str.contains(wanted, literal=True)
@@ -49,8 +49,8 @@ class Layout(Tags):
 class DataLines:
     """The data lines of one file, with a column `input`: how many lines Kettle has counted up to each."""
 
-    def __init__(self, layout: Layout, counted: int) -> None:
-        self.layout = layout
+    def __init__(self, layout: Layout, counted: int, variables: Variables) -> None:
+        self.layout, self.variables = layout, variables
         self.filters = (layout.old_filter,) if layout.has_old_filter else layout.filters
         self.header = max(layout.header_lines, 1) * layout.header
         self.footer = max(layout.footer_lines, layout.paged) * layout.footer
@@ -73,9 +73,9 @@ class DataLines:
     def _filtered(self, blocks: Iterable[Lines]) -> Iterator[Lines]:
         title, seen = max(self.layout.title_lines, 0) * self.layout.paged, 0
         negative = [each for each in self.filters if not each.is_positive]
-        positive = [each.matches for each in self.filters if each.is_positive]
+        positive = [each.matches(self.variables) for each in self.filters if each.is_positive]
         verdict = pl.coalesce(
-            *(pl.when(each.matches).then(each.is_last) for each in negative), pl.lit(None, pl.Boolean)
+            *(pl.when(each.matches(self.variables)).then(each.is_last) for each in negative), pl.lit(None, pl.Boolean)
         )
         for lines in blocks:
             first, seen = max(seen, title), seen + len(lines)

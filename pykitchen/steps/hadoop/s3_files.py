@@ -4,12 +4,22 @@ from dataclasses import replace
 
 from pykitchen import storage, system
 from pykitchen.api import File, Password, Step, Tags, locate, tag
-from pykitchen.steps.files import csv_input, text_file_output
+from pykitchen.steps.field_format import SharedTags
+from pykitchen.steps.files import csv_input, text_file_output, typed
+
+_INPUT_KEYS = {
+    "separator": "SEPARATOR",
+    "number_field": "ROW_NUMBER_FIELD",
+    "lazy": "LAZY_CONVERSION_ACTIVE",
+    "parallel": "RUNNING_IN_PARALLEL",
+}
 
 
 class Keys(Tags):
-    access: Password = tag("access_key|aws_access_key", "The access key; blank for AWS's usual places.")
-    secret: Password = tag("secret_key|aws_secret_key", "The secret key.")
+    access: Password = tag(
+        "access_key|aws_access_key", "The access key; blank for AWS's usual places.", inject="AWS_ACCESS_KEY"
+    )
+    secret: Password = tag("secret_key|aws_secret_key", "The secret key.", inject="AWS_SECRET_KEY")
 
     def validate(self) -> None:
         storage.check("s3://")
@@ -22,10 +32,15 @@ class Keys(Tags):
         return replace(file, address=replace(file.address, user=self.access, password=self.secret))
 
 
-class InputSettings(csv_input.GzipSettings):
+class InputField(typed.InputField, inject=typed.injection_keys("INPUT_")):
+    pass
+
+
+class InputSettings(csv_input.GzipSettings, SharedTags, inject=_INPUT_KEYS):
     no_effect = ("max_line_size", "format")
 
     bucket: str = tag("bucket", "The bucket.", variables=True, required=True, inject="BUCKET")
+    fields: tuple[InputField, ...] = tag("fields/field", "The fields to read.")
     keys: Keys = tag(".", "The login.")
 
 

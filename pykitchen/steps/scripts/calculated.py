@@ -7,12 +7,14 @@ from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, T
 
 
 class Calculation(Tags):
-    name: str = tag("field_name", "The new field.")
-    formula: str = tag("formula_string", "The formula or expression.")
-    type: Type = tag("value_type", "The new field's type.")
-    length: int = tag("value_length", "Its length.", default=-1)
-    precision: int = tag("value_precision", "Its precision.", default=-1)
-    replaces: str = tag("replace_field", "A field that takes the result instead, and keeps its type.")
+    name: str = tag("field_name", "The new field.", inject="NEW_FIELDNAME")
+    formula: str = tag("formula_string", "The formula or expression.", inject="JAVA_EXPRESSION")
+    type: Type = tag("value_type", "The new field's type.", inject="VALUE_TYPE")
+    length: int = tag("value_length", "Its length.", default=-1, inject="LENGTH")
+    precision: int = tag("value_precision", "Its precision.", default=-1, inject="PRECISION")
+    replaces: str = tag(
+        "replace_field", "A field that takes the result instead, and keeps its type.", inject="REPLACE_VALUE"
+    )
 
 
 class Calculations(Tags):
