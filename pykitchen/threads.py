@@ -1,4 +1,4 @@
-"""Threads that are used again. In a loop over small transformations, starting new ones would take a fifth of the time."""
+"""Threads that are used again. In a loop over small transformations, new ones would take a fifth of the time."""
 
 import contextvars
 import os

@@ -46,7 +46,7 @@ def _tune_polars() -> None:
     """
     width = max((os.cpu_count() or 1) // 2, 1)
     os.environ.setdefault("POLARS_MAX_THREADS", str(width))
-    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{width},muzzy_decay_ms:0")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{width},dirty_decay_ms:100,muzzy_decay_ms:0")
 
 
 def _exit_with(program: Program) -> NoReturn:

@@ -24,10 +24,14 @@ def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
             return
         yield item
     context = contextvars.copy_context()
+
+    def following() -> T | None:
+        return context.run(lambda: next(items, None))
+
     with ThreadPoolExecutor(1) as worker:
-        begun = worker.submit(context.run, next, items, None)
+        begun = worker.submit(following)
         while (item := begun.result()) is not None:
-            begun = worker.submit(context.run, next, items, None)
+            begun = worker.submit(following)
             yield item
 
 

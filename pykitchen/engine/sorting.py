@@ -132,14 +132,11 @@ class Sorter:
 
     def _sorted_pieces(self, per_budget: int) -> Iterator[Batch]:
         """The held rows. Each piece is gathered when it is wanted, so there is never a sorted copy of them all."""
-        fields, columns = self._held[0].fields, Batch.concat(self._held).frame.get_columns()
-        pieces = max(1, per_budget * self._held_bytes // max(self._budget, 1 << 20))
+        rows = Batch.concat(self._held)
+        size = len(rows) // max(1, per_budget * self._held_bytes // max(self._budget, 1 << 20)) + 1
         self._held, self._held_bytes = [], 0
-        for position in range(len(columns)):  # one chunk gathers far faster; each column's old ones are freed in turn
-            columns[position] = columns[position].rechunk()
-        rows = Batch(fields, pl.DataFrame(columns))
-        size = len(rows) // pieces + 1
-        order = sort_order(key_frame(rows, self._keys), _directions(rows, self._keys))
+        order = sort_order(key_frame(rows, self._keys), _directions(rows, self._keys)).rechunk()
+        rows = Batch(rows.fields, rows.frame.rechunk())  # only now, when it can have the memory that sorting took
         return (rows.take(order.slice(start, size)) for start in range(0, max(len(rows), 1), size))
 
     def _spill(self, batches: Iterable[Batch]) -> Spool:

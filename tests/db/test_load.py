@@ -1,9 +1,10 @@
 from datetime import datetime
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
-from tests.support.kettle import BATCH_SIZES, grid, rows, run, step, transformation, tuples
+from tests.support.kettle import BATCH_SIZES, fields, grid, rows, run, step, transformation, tuples
 
 AWKWARD = ["O'Neil", "back\\slash\\", "tab\tand\nline", "\\N", "50% ? :x", "\ufeff中文😀", '"', "x^"]
 
@@ -12,9 +13,10 @@ def load(**settings):
     return step("TableOutput", connection="db", table="t", **settings)
 
 
-def test_awkward_text_survives_a_round_trip(db):
+@pytest.mark.parametrize("times", [3, 20])
+def test_awkward_text_survives_a_round_trip(db, times):
     db("create table t (id int, s varchar(30))")
-    data = list(enumerate(AWKWARD * 3))
+    data = list(enumerate([*AWKWARD, "\\.", "a\rb"] * times))
     assert run(transformation(grid("id:Integer, s", data), load(), connections=[db.connection()])).ok
     assert db("select * from t order by id") == data
     query = step("TableInput", connection="db", sql="select s from t order by id -- why?\n;")
@@ -42,6 +44,35 @@ def test_a_failure_keeps_only_full_commit_groups(db, size):
     path = transformation(grid("id:Integer", [*range(10), 3, 11]), load(commit=4), connections=[db.connection()])
     assert run(path, size).errors[0].startswith("Row 11: The database [db] reports")
     assert db("select id from t order by id") == [(n,) for n in range(8)]
+
+
+@pytest.fixture
+def numbers(monkeypatch):
+    """Lazily read ids, in many batches that are each prepared ahead."""
+    monkeypatch.setattr("pykitchen.engine.ahead.WORTH_A_THREAD", 1)
+
+    def read(ids):
+        Path("ids.csv").write_text("".join(f"{n}\n" for n in ids))
+        return step("CsvInput", filename=Path("ids.csv").absolute(), lazy_conversion=True, fields=fields("id:Integer"))
+
+    return read
+
+
+@pytest.mark.parametrize(("bad", "message"), [("x", "Row 501, field [id]"), (3, "Row 501: The database")])
+def test_a_batch_that_is_prepared_ahead_fails_in_its_turn(db, numbers, bad, message):
+    db("create table t (id int primary key)")
+    path = transformation(numbers([*range(500), bad, *range(500, 600)]), load(commit=7), connections=[db.connection()])
+    assert run(path, 10).errors[0].startswith(message)
+    assert db("select id from t order by id") == [(n,) for n in range(497)]
+
+
+def test_batches_that_are_prepared_ahead_lose_only_their_bad_rows(db, numbers):
+    db("create table t (id int primary key)")
+    ids = ["x" if n % 37 == 1 else 0 if n % 41 == 0 else n for n in range(600)]
+    errors = [{"source_step": "TableOutput", "target_step": "Dummy"}]
+    path = transformation(numbers(ids), load(commit=7), step("Dummy"), errors=errors, connections=[db.connection()])
+    assert run(path, 10).ok
+    assert db("select id from t order by id") == [(n,) for n in sorted(set(ids) - {"x"})]
 
 
 @pytest.mark.parametrize("size", BATCH_SIZES)

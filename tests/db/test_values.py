@@ -1,11 +1,14 @@
 """The quick forms for few and for many values agree with the exact ones, and with the servers."""
 
+import random
+
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pykitchen.db.literal_session import LiteralSession
+from pykitchen.db.row_texts import RowTexts
 from pykitchen.db.sql_values import SMALL, enclosed, from_text, moment_texts
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -47,3 +50,14 @@ def test_copy_stores_doubles_as_an_insert_does(postgresql, connect, target, time
         table = session.table("", name)
         inserts(session, table, table.columns, batch)(range(len(batch)))
     assert postgresql("select x::text from copied") == postgresql("select x::text from inserted")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_row_texts_are_cut_into_parts_within_the_limits(seed):
+    dice = random.Random(seed)
+    texts = ["é中"[: dice.randint(0, 2)] + "x" * dice.choice([0, 3, 90]) for _ in range(dice.choice([1, 40, 400]))]
+    start = dice.randrange(len(texts))
+    rows = range(start, dice.randint(start + 1, len(texts)))
+    parts = list(RowTexts(pl.Series(texts), "; ").parts(rows, 60, 5))
+    assert b"; ".join(parts).decode() == "; ".join(texts[rows.start : rows.stop])
+    assert all(part.count(b";") < 5 and (len(part) <= 60 or b";" not in part) for part in parts)

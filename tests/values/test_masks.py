@@ -32,6 +32,9 @@ NUMBER_MASKS += [
     "#,##0.00##",
     "0.00###",
     "#.",
+    "#.00",
+    " 000.0#;-000.0#",
+    "00;(00)",
 ]
 DATE_MASKS = ["", "yyyy-MM-dd", "yyyyMMdd", "d/M/yyyy H:m", "yyyy-MM-dd HH:mm:ss", "yyyyMMddHHmmssSSS", "dd.MM.yy"]
 DATE_MASKS += ["yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "EEE, MMMM d yyyy h:mm a Z", "D u k K X", "yyyy-MM-dd HH:mm:ss.SSSSSS"]

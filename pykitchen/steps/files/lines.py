@@ -12,6 +12,8 @@ from pykitchen.steps.files.signs import Grammar, Signs, split
 from pykitchen.values import text
 
 BLOCK_BYTES = 3 << 20
+BLOCK_LINES = 25_000
+"""As columns, short lines take several times their size."""
 LONGEST_LINE_BYTES = 128 << 20
 
 Lines = pl.DataFrame
@@ -26,7 +28,7 @@ def read_lines(stream: BinaryIO, origin: object, encoding: str, signs: Signs, jo
     block = block or stream.read(BLOCK_BYTES)
     _refuse_wide_text(block, charset, origin)
     decoder = codecs.getincrementaldecoder(charset)(text.bad_character_rule())
-    held, number = b"", 1
+    held, number, wanted = b"", 1, BLOCK_BYTES
     while True:
         try:
             data = held + (block if charset == "utf-8" else decoder.decode(block, not block).encode())
@@ -38,12 +40,13 @@ def read_lines(stream: BinaryIO, origin: object, encoding: str, signs: Signs, jo
             lines, unclosed, number = _lines(data[:cut], origin, signs, join, number)
             held = unclosed.encode() + held
             if len(lines):
+                wanted = min(BLOCK_BYTES, cut * BLOCK_LINES // len(lines))
                 yield lines
         if held and (not block or len(held) > LONGEST_LINE_BYTES):
             raise KettleError(f"{origin}, line {number}: {_why_endless(held, signs)}")
         if not block:
             return
-        block = stream.read(max(BLOCK_BYTES, len(held)))
+        block = stream.read(max(wanted, len(held)))
 
 
 def cells(lines: Lines, signs: Signs, width: int) -> list[pl.Series]:

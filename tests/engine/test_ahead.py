@@ -1,0 +1,56 @@
+import multiprocessing
+import threading
+from contextvars import ContextVar
+
+import pytest
+
+from pykitchen import threads
+from pykitchen.engine.ahead import read_ahead
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 9])
+def test_reading_ahead_keeps_the_items_and_their_context(count):
+    shift = ContextVar("shift")
+    shift.set(10)
+    assert list(read_ahead(n + shift.get() for n in range(count))) == list(range(10, 10 + count))
+
+
+def test_a_failure_ahead_comes_after_the_items_before_it():
+    seen = []
+    with pytest.raises(ZeroDivisionError):
+        seen.extend(read_ahead(12 // n for n in range(4, -2, -1)))
+    assert seen == [3, 4, 6, 12]
+
+
+def test_tasks_run_side_by_side_and_their_threads_are_used_again():
+    seen = set()
+
+    def meet():
+        seen.add(threading.current_thread())
+        barrier.wait(30)
+
+    for _ in range(20):
+        barrier = threading.Barrier(3)
+        for task in [threads.Task(meet, "test") for _ in range(3)]:
+            task.wait()
+        assert not barrier.broken
+    assert 3 <= len(seen) < 60
+
+
+def test_no_task_is_lost_to_a_thread_that_is_just_leaving(monkeypatch, within_a_minute):
+    monkeypatch.setattr(threads, "IDLE_SECONDS", 0.00001)
+    done = []
+    within_a_minute(lambda: [threads.Task(lambda: done.append(1), "test").wait() for _ in range(2000)])
+    assert len(done) == 2000
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_does_not_count_on_its_parents_threads():
+    def work():
+        threads.Task(tuple, "test").wait()
+
+    work()
+    child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+    child.start()
+    child.join(30)
+    assert child.exitcode == 0
