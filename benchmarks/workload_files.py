@@ -86,10 +86,10 @@ def load(commit=1000):
     return step("TableOutput", connection="db", table="result", commit=commit, use_batch=True)
 
 
-def keyed(type, keys, *values):
+def keyed(type, keys, *values, commit=1000):
     lookup = each("field condition name name2", *keys, tag="key")
     lookup |= each("name rename update", *((value, value, True) for value in values), tag="value")
-    return step(type, connection="db", commit=1000, lookup={"table": "result", **lookup})
+    return step(type, connection="db", commit=commit, lookup={"table": "result", **lookup})
 
 
 def on_database(db, *steps, **options):
@@ -151,11 +151,13 @@ def text_keys(rows, db):
 
 @workload("composite text keys: insert / update", 20)
 @workload("1 ms away: insert / update", 400)
-def upsert(rows, db):
+@workload("commit size 100: insert / update", 20, commit=100)
+def upsert(rows, db, commit=1000):
     db("create table result (customer text, city text, quantity bigint, price float8, primary key (customer, city))")
     db(f"insert into result select 'Customer ' || n || ' Ltd', '城市 1', 1, 1 from generate_series(0, {rows}) n")
     keys = [("customer", "=", "customer"), ("city", "=", "city")]
-    on_database(db, read(orders(rows)), keyed("InsertUpdate", keys, "customer", "city", "quantity", "price"))
+    writer = keyed("InsertUpdate", keys, "customer", "city", "quantity", "price", commit=commit)
+    on_database(db, read(orders(rows)), writer)
 
 
 @workload("BigNumber of 24 digits", 4)
@@ -212,12 +214,24 @@ def refused_rows(rows, db):
     on_database(db, read(frame), load(), write(), errors=errors)
 
 
+@workload("commit size 1", 50, commit=1)
 @workload("commit size 100", 2, commit=100)
 @workload("commit size 1,000", 2, commit=1000)
+@workload("commit size 0", 4, commit=0)
 @workload("1 ms away: commit size 100", 10, commit=100)
 def commits(rows, db, commit):
     db(f"create table result ({COLUMNS})")
     on_database(db, read(orders(rows)), load(commit))
+
+
+@workload("Execute SQL for each row", 50)
+def statements(rows, db):
+    db("create table result (id bigint primary key, quantity bigint)")
+    db(f"insert into result select n, 0 from generate_series(0, {rows}) n")
+    arguments = {"argument": [{"name": "quantity"}, {"name": "id"}]}
+    sql = "update result set quantity = ? where id = ?"
+    execute = step("ExecSQL", connection="db", sql=sql, execute_each_row=True, arguments=arguments)
+    on_database(db, read(orders(rows)), execute)
 
 
 @workload("one-row batches: a query a row", 50)
