@@ -1,137 +1,200 @@
-"""Where a running job notes each finished entry. Variables may be secrets, so it goes when the job succeeds."""
+"""Where a running job notes each finished entry. It holds the job's data, so it goes when the job succeeds."""
 
-import dataclasses
 import hashlib
-import io
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Mapping
-from enum import Enum
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import polars as pl
-
-from pykitchen import storage
-from pykitchen.engine.result import Counts, FileKind, Result, ResultFile
+from pykitchen import storage, system
+from pykitchen.engine.result import Result
 from pykitchen.errors import KettleError
 from pykitchen.history import store
-from pykitchen.model.passwords import decrypt, encrypt
-from pykitchen.redaction import names_a_password
+from pykitchen.history.note import Note, Recollection
+from pykitchen.history.passwords import Passwords, is_named_or_encrypted, setting_for
+from pykitchen.redaction import without_passwords
 from pykitchen.storage import File
-from pykitchen.values.batch import Batch
-from pykitchen.values.fields import Field, Fields, Trim, Type
+from pykitchen.variables import Variables
 
 KEPT_DAYS = 14
+VERSION = 2
+"""Version 1 has the same tables, but passwords in them."""
 
 _SCHEMA = """
 CREATE TABLE files (url TEXT PRIMARY KEY, sha256 TEXT);
 CREATE TABLE entries (path TEXT PRIMARY KEY, redo INTEGER, state TEXT, rows BLOB) WITHOUT ROWID
 """
 _HELD_ALONE = (
-    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN EXCLUSIVE; END"
+    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA journal_mode = WAL;"
+    " BEGIN EXCLUSIVE; END"
 )
-
-Changes = list[dict[str, str | None]]
-"""What an entry did to the variables of its job, of each caller in turn, and of the run. None unsets."""
-
-
-class Recollection(NamedTuple):
-    result: Result
-    changes: Changes
+_BELOW = "path > ?1 || '/' AND path < ?1 || '0'"
 
 
 class Journal:
     """One job with one set of parameters has one journal, which a run holds locked."""
 
-    def __init__(self, job: File, parameters: Mapping[str, str], arguments: Iterable[object], resume: bool) -> None:
-        identity = json.dumps([job.url, sorted(parameters.items()), list(arguments)])
-        self._path = store.folder() / f"resume-{hashlib.sha256(identity.encode()).hexdigest()[:32]}.sqlite"
+    def __init__(self, job: File, parameters: Mapping[str, str], arguments: Iterable[str | None], resume: bool) -> None:
         _expire()
+        self._path = _path(job, parameters, list(arguments), resume)
         if resume and not self._path.exists():
             raise KettleError(
                 f"{job} has no failed run with these parameters and arguments in the last {KEPT_DAYS} days"
             )
         try:
-            self._database = store.connect(self._path, _SCHEMA, _HELD_ALONE, timeout=0)
+            self._database = store.connect(self._path, _SCHEMA, VERSION, _HELD_ALONE, timeout=0)
         except sqlite3.OperationalError as error:
             raise KettleError(
                 f"{job} is running with these parameters, or {self._path} cannot be used: {error}"
             ) from None
-        if resume:
-            self._check_files()
+        self._passwords, self._resuming = Passwords(), resume
+        self._passwords.learn(job.url)
+        self._knowledge, self._next_sweep = self._passwords.knowledge(), 0.0
+        self._swept: dict[str, Note] = {}
+        """Notes of the failed run as they were before this one took passwords out of them."""
+        try:
+            self._prepare(Variables(system.properties() | dict(parameters)))
+        except BaseException:
+            self._database.close()
+            raise
+
+    def _prepare(self, variables: Variables) -> None:
+        if self._resuming:
+            self._check_files(variables)
         self._database.executescript(
-            "DELETE FROM entries WHERE redo" if resume else "DELETE FROM entries; DELETE FROM files"
+            "DELETE FROM entries WHERE redo" if self._resuming else "DELETE FROM entries; DELETE FROM files"
         )
+        if (version := store.version_of(self._database)) < VERSION:
+            self._sweep(version)
+        if self._resuming:
+            self._check_passwords()
 
     def note_file(self, file: File) -> None:
+        row = without_passwords(file.url), self._digest(file)
         with self._database:
-            self._database.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (file.url, _digest(file)))
+            self._database.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", row)
+        self._keep_up()
 
-    def note(self, path: str, previous: Result, finished: Recollection, redo: bool) -> None:
-        """Note a finished entry. Unless it is to be redone, the entries of its sub-job are no longer needed."""
-        result, rows = finished.result, io.BytesIO()
-        state: dict[str, Any] = {"ok": result.ok, "errors": result.errors, "exit_status": result.exit_status}
-        state |= {"counts": dataclasses.asdict(result.counts), "variables": _recoded(finished.changes, encrypt)}
-        if result.files is not previous.files:
-            state["files"] = [(url, f.kind.value, f.parent, f.origin, f.comment) for url, f in result.files.items()]
-        if result.rows is not previous.rows:
-            batch = result.rows.settled()
-            state |= {"height": len(batch), "fields": [_described(field) for field in batch.fields]}
-            batch.unshared().frame.write_ipc(rows, compression="lz4")
+    def note(self, path: str, note: Note, redo: bool, harmless: bool, has_sub_jobs: bool) -> None:
+        """Note a finished entry. Unless it is to be redone or walked again, its sub-jobs' notes are no longer needed.
+
+        One that is `harmless` may be run again for the passwords that are left out.
+        """
+        note = note.without(self._passwords)
         with self._database as database:
-            database.execute(
-                "REPLACE INTO entries VALUES (?, ?, ?, ?)", (path, redo, json.dumps(state), rows.getbuffer())
-            )
-            if not result.errors:
-                database.execute("DELETE FROM entries WHERE path > ?1 || '/' AND path < ?1 || '0'", (path,))
+            walked_again = has_sub_jobs and not note.is_whole
+            if walked_again and database.execute(f"SELECT 1 FROM entries WHERE redo AND {_BELOW}", (path,)).fetchall():
+                walked_again = False
+            state = json.dumps(note.state | {"repeatable": harmless or walked_again})
+            database.execute("REPLACE INTO entries VALUES (?, ?, ?, ?)", (path, redo, state, note.rows()))
+            if not note.state["errors"] and not walked_again:
+                database.execute(f"DELETE FROM entries WHERE {_BELOW}", (path,))
+        self._keep_up()
 
     def mark(self, paths: Iterable[str], redo: bool) -> None:
         with self._database:
             self._database.executemany("UPDATE entries SET redo = ? WHERE path = ?", [(redo, path) for path in paths])
 
-    def recall(self, path: str, previous: Result) -> Recollection | None:
-        row = self._database.execute("SELECT state, rows FROM entries WHERE path = ?", (path,)).fetchone()
-        if row is None:
-            return None
-        state = json.loads(row[0])
-        result = previous.but(
-            **{key: state[key] for key in ("ok", "errors", "exit_status")}, counts=Counts(**state["counts"])
-        )
-        if "files" in state:
-            files = (ResultFile(storage.locate(url), FileKind(kind), *rest) for url, kind, *rest in state["files"])
-            result = result.but(files={}).with_files(*files)
-        if "fields" in state:
-            fields = Fields(Field(**f | {"type": Type(f["type"]), "trim": Trim(f["trim"])}) for f in state["fields"])
-            result = result.but(rows=Batch(fields, pl.read_ipc(row[1])) if fields else Batch.of([], state["height"]))
-        return Recollection(result, _recoded(state["variables"], decrypt))
+    def recall(self, path: str, previous: Result, variables: Variables) -> Recollection | None:
+        note = self._swept.get(path) or self._stored(path)
+        return note.recollection(previous, self._passwords, variables) if note else None
 
     def close(self, keep: bool) -> None:
-        self._database.close()
+        try:
+            if keep:
+                self._next_sweep = 0
+                self._keep_up()
+        finally:
+            self._database.close()
         if not keep:
             _remove(self._path)
 
-    def _check_files(self) -> None:
-        for url, digest in self._database.execute("SELECT * FROM files").fetchall():
-            file = storage.locate(url)
-            if not file.exists() or _digest(file) != digest:
-                self._database.close()
+    def _stored(self, path: str, version: int = VERSION) -> Note | None:
+        row = self._database.execute("SELECT state, rows FROM entries WHERE path = ?", (path,)).fetchone()
+        return Note.stored(json.loads(row[0]), row[1], version) if row else None
+
+    def _notes(self, version: int = VERSION) -> Iterator[tuple[str, Note]]:
+        """An entry's comes before those of its sub-jobs."""
+        for (path,) in self._database.execute("SELECT path FROM entries ORDER BY path").fetchall():
+            if note := self._stored(path, version):
+                yield path, note
+
+    def _keep_up(self) -> None:
+        """A value may turn out to be a password only when it is used. Long sweeps get a twentieth of the time."""
+        if self._passwords.knowledge() != self._knowledge and (began := time.monotonic()) >= self._next_sweep:
+            self._sweep(VERSION)
+            self._next_sweep = began + 20 * (time.monotonic() - began - 0.5)
+
+    def _sweep(self, version: int) -> None:
+        """Take the passwords that are known by now out of all notes, and out of the file's unused parts."""
+        self._knowledge = self._passwords.knowledge()
+        with self._database as database:
+            database.execute("BEGIN")
+            for path, note in self._notes(version):
+                if (safe := note.without(self._passwords)).state != note.state:
+                    if self._resuming:
+                        self._swept.setdefault(path, note)
+                    row = json.dumps(safe.state), safe.rows(), path
+                    database.execute("UPDATE entries SET state = ?, rows = ? WHERE path = ?", row)
+            if version < VERSION:
+                database.create_function("hidden", 1, without_passwords)
+                database.execute("UPDATE OR REPLACE files SET url = hidden(url)")
+                database.execute(f"PRAGMA user_version = {VERSION}")
+        database.executescript("VACUUM; " * (version < VERSION) + "PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _digest(self, file: File) -> str:
+        content = file.read_bytes()
+        self._passwords.learn(content.decode(errors="replace"))
+        return hashlib.sha256(content).hexdigest()
+
+    def _check_files(self, variables: Variables) -> None:
+        for url, digest in self._database.execute("SELECT * FROM files ORDER BY rowid").fetchall():
+            file = storage.locate(self._passwords.restored(url, variables))
+            if not file.exists() or self._digest(file) != digest:
                 raise KettleError(f"{file} has changed since the failed run, so the job cannot be resumed")
 
+    def _check_passwords(self) -> None:
+        """Refuse now, rather than once some entries have run."""
+        passed_over = "-"
+        for path, stored in self._notes():
+            if path.startswith(passed_over):
+                continue
+            note = self._swept.get(path, stored)
+            variables, fields = note.lacking_variables(), note.state.get("withheld_fields", ())
+            if not variables and not fields:
+                passed_over = f"{path}/"
+            elif not note.state.get("repeatable"):
+                trouble = "may change something if it is run again"
+                raise KettleError(refusal(note.state.get("entry", path), trouble, variables, fields))
 
-def _recoded(changes: Changes, code: Callable[[str], str]) -> Changes:
-    """Passwords are kept in the form that they have in Kettle's files."""
-    return [{name: code(v) if v and names_a_password(name) else v for name, v in each.items()} for each in changes]
+
+def refusal(entry: str, trouble: str, variables: Iterable[str], fields: Iterable[str]) -> str:
+    """Says what to do about passwords that a finished entry cannot give again."""
+    if fields := ", ".join(fields):
+        gave, remedy = f"result rows with passwords in [{fields}]", "Run the job without -resume"
+    else:
+        gave = f"passwords to the variables [{', '.join(variables)}]"
+        settings = " and ".join(map(setting_for, variables))
+        remedy = f"Set {settings} in the environment or in kettle.properties, or run the job without -resume"
+    return f"Passwords are not stored. The entry [{entry}] gave {gave}, and {trouble}. {remedy}."
 
 
-def _described(field: Field) -> dict[str, object]:
-    values = dataclasses.asdict(field.but(source=None))
-    return {name: value.value if isinstance(value, Enum) else value for name, value in values.items()}
+def _path(job: File, parameters: Mapping[str, str], arguments: list[str | None], resume: bool) -> Path:
+    """Guesses at a password could be checked against a digest of it. Version 1 took no care of that."""
 
+    def named(*identity: object) -> Path:
+        return store.folder() / f"resume-{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]}.sqlite"
 
-def _digest(file: File) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
+    def public(value: str | None, name: str = "") -> str | None:
+        return value and ("***" if is_named_or_encrypted(name, value) else without_passwords(value))
+
+    given = sorted(parameters.items())
+    path = named(public(job.url), [(name, public(value, name)) for name, value in given], list(map(public, arguments)))
+    older = named(job.url, given, arguments)
+    if older != path and not resume:
+        _remove(older)
+    return older if older.exists() and not path.exists() else path
 
 
 def _expire() -> None:

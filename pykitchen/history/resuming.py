@@ -7,17 +7,28 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from pykitchen.engine.execution import Execution, Watcher
+from pykitchen.engine.execution import Execution, Watcher, may_have_log_tables
 from pykitchen.engine.preflight import reachable
 from pykitchen.engine.result import Result
 from pykitchen.errors import describe
-from pykitchen.history.journal import Journal, Recollection
+from pykitchen.history.journal import Journal, refusal
+from pykitchen.history.note import Note, Recollection
 from pykitchen.log import Log
-from pykitchen.model.definitions import Definition, Job, Part
+from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.variables import Variables
 
 MOST_NOTES = 200_000
 """A job that has run more entries than this cannot be resumed."""
+
+_HARMLESS_STEPS = frozenset(
+    """
+    Calculator ConcatFields Constant CsvInput DataGrid Denormaliser Dummy ExcelInput FieldSplitter FilterRows
+    GetVariable getXMLData IfNull JoinRows JsonInput LoadFileInput NullIf PropertyInput RegexEval ReplaceString
+    RowGenerator RowsFromResult RowsToResult SelectValues SetVariable SortRows StreamLookup StringCut StringOperations
+    SwitchCase SystemInfo TableInput TextFileInput ValueMapper WriteToLog YamlInput
+    """.split()  # noqa: SIM905
+)
+"""Those that settings are read with. They change nothing outside the run, so they may run a second time."""
 
 
 class _Visit(NamedTuple):
@@ -26,7 +37,11 @@ class _Visit(NamedTuple):
     path: str
     previous: Result
     variables: list[Variables]
+    harmless: list[bool]
+    """For each transformation that it has run."""
     sub_jobs: list[int]
+    repeats: Recollection | None
+    """It had finished, and runs again only for its passwords."""
 
 
 @dataclass
@@ -72,6 +87,8 @@ class Resumer(Watcher):
                 elif visits := self._visits.get(threading.get_ident()):  # not one that a step runs
                     visits[-1].sub_jobs.append(0)
                     self._walks[execution] = _Walk(f"{visits[-1].path}/{len(visits[-1].sub_jobs)}")
+            elif visits := self._visits.get(threading.get_ident()):
+                visits[-1].harmless.append(_is_harmless(execution))
 
     def ended(self, execution: Execution[Any], result: Result) -> None:
         with self._guarded():
@@ -85,13 +102,15 @@ class Resumer(Watcher):
                 return None
             walk.visits[entry] += 1
             path = f"{walk.path}/{list(job.definition.hops).index(entry)}.{walk.visits[entry]}"
-            if self._resuming and (found := self._journal.recall(path, previous)):
-                for space, changes in zip(job.variable_spaces(), found.changes, strict=True):
-                    space.apply(changes)
+            found = self._journal.recall(path, previous, job.variables) if self._resuming else None
+            if found and found.is_whole:
+                _apply(found, job)
                 job.log.basic(f"Entry [{entry.name}] finished in the run that is resumed")
                 return found.result
+            if found:
+                job.log.basic(f"Entry [{entry.name}] had finished, and runs again for the passwords that it gives")
             before = [space.copy() for space in job.variable_spaces()]
-            self._visits.setdefault(threading.get_ident(), []).append(_Visit(path, previous, before, []))
+            self._visits.setdefault(threading.get_ident(), []).append(_Visit(path, previous, before, [], [], found))
             return None
 
     def entry_ended(self, job: Execution[Any], entry: Part, result: Result) -> None:
@@ -101,14 +120,27 @@ class Resumer(Watcher):
             visit = self._visits[threading.get_ident()].pop()
             if not self._visits[threading.get_ident()]:
                 del self._visits[threading.get_ident()]
-            if not self._noting:
+            if visit.repeats:
+                self._check_repetition(job, entry, visit.repeats, result)
+            if visit.repeats or not self._noting:
                 return
             self._notes += 1
             if self._notes > MOST_NOTES:
                 raise OverflowError(f"it has run more than {MOST_NOTES} entries")
             changes = list(map(Variables.changes_since, job.variable_spaces(), visit.variables))
             redo = self._is_part_of_a_failure(self._journal, walk, job.definition, entry, visit, result)
-            self._journal.note(visit.path, visit.previous, Recollection(result, changes), redo)
+            note, here = Note.of(entry.name, visit.previous, Recollection(result, changes)), not job.run.cluster
+            harmless = entry.type == "SET_VARIABLES" or (here and set(visit.harmless) == {True})
+            self._journal.note(visit.path, note, redo, harmless, has_sub_jobs=here and bool(visit.sub_jobs))
+
+    @staticmethod
+    def _check_repetition(job: Execution[Any], entry: Part, first: Recollection, result: Result) -> None:
+        """What follows was done with the first run's variables and rows, so with others the whole run stops."""
+        _apply(first, job)
+        if not job.stop.is_set and not (first.fits(result) and all(map(job.variables.get, first.lacking_variables))):
+            trouble = "has not given the same result when it was run again"
+            job.log.error(refusal(entry.name, trouble, first.lacking_variables, first.lacking_fields))
+            list(job.lineage())[-1].stop.set()
 
     @staticmethod
     def _is_part_of_a_failure(
@@ -140,3 +172,14 @@ class Resumer(Watcher):
                 self._noting = False
                 if not self._resuming:
                     self.close(succeeded=False)
+
+
+def _apply(found: Recollection, job: Execution[Any]) -> None:
+    for space, changes in zip(job.variable_spaces(), found.changes, strict=True):
+        space.apply(changes)
+
+
+def _is_harmless(execution: Execution[Transformation]) -> bool:
+    """A log table's range of dates moves with each run."""
+    only_reads = all(step.type in _HARMLESS_STEPS for step in execution.definition.steps)
+    return only_reads and not may_have_log_tables(execution.definition, execution.variables)

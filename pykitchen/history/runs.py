@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from pykitchen.errors import KettleError
 from pykitchen.history import store
+from pykitchen.redaction import redacted
 
 RUNS_PER_FILE = 200
 MOST_RUNS = 10_000
 MOST_PARTS = 500
 ERROR_LENGTH = 4000
+VERSION = 1
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS runs (
@@ -67,7 +69,13 @@ def end(number: int, exit_code: int, error: str, parts: Iterable[PartRecord]) ->
     with _opened() as database:
         database.execute(
             "UPDATE runs SET seconds = ? - started, exit_code = ?, error = ?, parts = ? WHERE id = ?",
-            (time.time(), exit_code, error[:ERROR_LENGTH], json.dumps(weightiest, ensure_ascii=False), number),
+            (
+                time.time(),
+                exit_code,
+                redacted(error)[:ERROR_LENGTH],
+                json.dumps(weightiest, ensure_ascii=False),
+                number,
+            ),
         )
 
 
@@ -89,7 +97,10 @@ def latest(count: int, number: int | None = None) -> list[RunRecord]:
 def _opened() -> Iterator[sqlite3.Connection]:
     path = store.folder() / "history.sqlite"
     try:
-        with closing(store.connect(path, _SCHEMA, "PRAGMA synchronous = NORMAL", timeout=2)) as database, database:
+        with (
+            closing(store.connect(path, _SCHEMA, VERSION, "PRAGMA synchronous = NORMAL", timeout=2)) as database,
+            database,
+        ):
             yield database
     except (sqlite3.Error, OSError, UnicodeError) as error:
         raise KettleError(f"The history {path} cannot be used: {error}") from None

@@ -60,12 +60,3 @@ def test_listed_parameters_hide_passwords():
     path = job(parameters={"DB_PASSWORD": SECRET, "KEY": "id"})
     shown = pykitchen(f"-file={path}", "-listparam", "-param:DB_PASSWORD=another").stdout
     assert "DB_PASSWORD=***, default=***" in shown and "default=id" in shown
-
-
-def test_a_resumed_job_gets_its_password_back():
-    assignment = {"variable_name": "DB_PASSWORD", "variable_value": SECRET, "variable_type": "CURRENT_JOB"}
-    script = f'[ -f {Path("go").absolute()} ] && [ "${{DB_PASSWORD}}" = {SECRET} ]'
-    path = job(entry("SET_VARIABLES", fields={"field": assignment}), entry("SHELL", insertScript=True, script=script))
-    assert pykitchen(f"-file={path}").returncode == 1
-    Path("go").touch()
-    assert pykitchen(f"-file={path}", "-resume").returncode == 0

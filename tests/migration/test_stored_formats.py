@@ -25,6 +25,20 @@ INSERT INTO entries VALUES ('/1.1', 0, '{"ok": true, "errors": 0, "exit_status":
     "counts": {"input": 0, "output": 0, "read": 0, "written": 0, "updated": 0, "rejected": 0, "errors": 0}}', x'');
 PRAGMA user_version = 1;
 """
+PASSWORDS_1 = """
+CREATE TABLE files (url TEXT PRIMARY KEY, sha256 TEXT);
+CREATE TABLE entries (path TEXT PRIMARY KEY, redo INTEGER, state TEXT, rows BLOB) WITHOUT ROWID;
+INSERT INTO entries VALUES ('/1.1', 0, '{"ok": true, "errors": 0, "exit_status": 0, "counts": {}, "variables":
+    [{"DB_PASSWORD": "Encrypted 2be98afc86aa7f2e4bb18bd63c99dbdde", "URL": "sftp://etl:hunter2@host/"}, {}]}', x'');
+PRAGMA user_version = 1;
+"""
+RESUME_2 = """
+CREATE TABLE files (url TEXT PRIMARY KEY, sha256 TEXT);
+CREATE TABLE entries (path TEXT PRIMARY KEY, redo INTEGER, state TEXT, rows BLOB) WITHOUT ROWID;
+INSERT INTO entries VALUES ('/1.1', 0, '{"ok": true, "errors": 0, "exit_status": 0, "entry": "ABORT", "counts": {},
+    "variables": [{"V": "kept"}, {}], "withheld_variables": [["W"], []], "repeatable": false}', x'');
+PRAGMA user_version = 2;
+"""
 
 
 def store(name, script):
@@ -45,6 +59,30 @@ def test_resume_state_1():
     identity = json.dumps([path.as_uri(), [], []])
     store(f"resume-{hashlib.sha256(identity.encode()).hexdigest()[:32]}.sqlite", RESUME_1)
     assert "V is kept" in pykitchen(f"-file={path}", "-resume").stdout
+
+
+def test_resume_state_1_gives_its_passwords_and_then_holds_them_no_more():
+    path = job(
+        entry("ABORT"),
+        entry("SHELL", insertScript=True, script="echo ${DB_PASSWORD} ${URL} > seen; false"),
+        hops=["Start > ABORT *> SHELL"],
+        parameters={"PWD": ""},
+    )
+    identity = json.dumps([path.as_uri(), [["PWD", "a"]], []])
+    store(f"resume-{hashlib.sha256(identity.encode()).hexdigest()[:32]}.sqlite", PASSWORDS_1)
+    assert pykitchen(f"-file={path}", "-resume", "-param:PWD=a").returncode == 1
+    assert Path("seen").read_text() == "password sftp://etl:hunter2@host/\n"
+    (state,) = Path("home/.kettle/pykitchen").glob("resume-*")
+    assert b"2be98afc" not in state.read_bytes() and b"hunter2" not in state.read_bytes()
+    assert "PYKITCHEN_RESUME_DB_PASSWORD" in pykitchen(f"-file={path}", "-resume", "-param:PWD=a").stdout
+
+
+def test_resume_state_2(monkeypatch):
+    monkeypatch.setenv("PYKITCHEN_RESUME_W", "given")
+    path = job(entry("ABORT"), entry("WRITE_TO_LOG", logmessage="${V}, ${W}"), hops=["Start > ABORT *> WRITE_TO_LOG"])
+    identity = json.dumps([path.as_uri(), [], []])
+    store(f"resume-{hashlib.sha256(identity.encode()).hexdigest()[:32]}.sqlite", RESUME_2)
+    assert "kept, given" in pykitchen(f"-file={path}", "-resume").stdout
 
 
 def test_a_later_format_is_left_alone():
