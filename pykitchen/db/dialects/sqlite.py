@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any
+from urllib.parse import parse_qsl
 
 import polars as pl
 
@@ -17,14 +18,20 @@ from pykitchen.db.session import FETCH_ROWS, Cells, Row, Session, fetched
 from pykitchen.db.sql_text import Syntax, around_markers
 from pykitchen.db.sql_values import UNLIMITED, decimal_field, from_text, integer_field
 from pykitchen.db.table import Table, TableColumn
+from pykitchen.errors import BadRows, KettleError
 from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
+from pykitchen.values.text import bad_character_rule
 
 BUSY_SECONDS = 60
 
 _TRY_SECONDS = 0.05
+_STEPS_BETWEEN_LOOKS = 10_000_000
+"""Of SQLite's machine: a few tenths of a second."""
+_RETURNING = re.compile(r"\bRETURNING\b", re.IGNORECASE)
+_NOT_UTF8 = "SQLite's text has to be UTF-8. Set PYKITCHEN_REPLACE_BAD_CHARACTERS=Y to replace what is not."
 _LOST = {
     getattr(sqlite3, f"SQLITE_{n}") for n in ("BUSY", "FULL", "IOERR", "CORRUPT", "NOTADB", "READONLY", "CANTOPEN")
 }
@@ -53,16 +60,22 @@ class SQLite(Session):
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(connection, ("busy_timeout", *_PRAGMAS))
+        options.refuse_others(_with_own_options(connection), ("busy_timeout", *_PRAGMAS))
 
     def _connect(self) -> Any:
-        name = self.connection.database
+        name = self.connection.database.partition("?")[0]
         path = name if name in ("", ":memory:") else str(storage.locate(name))
-        return sqlite3.connect(path, timeout=_TRY_SECONDS, isolation_level=None, check_same_thread=False)
+        driver = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+        if (rule := bad_character_rule()) != "strict":
+            driver.text_factory = lambda content: content.decode(errors=rule)
+        return driver
 
     def _configure(self) -> None:
+        connection = _with_own_options(self.connection)
+        seconds = options.seconds(connection, "busy_timeout", 0.001) or 0
+        self._patience = seconds if connection.option("busy_timeout") else BUSY_SECONDS
         for name in _PRAGMAS:
-            if value := self.connection.option(name):
+            if value := connection.option(name):
                 self.execute(f"PRAGMA {name} = {self.string_literal(value)}")
 
     def _begin(self) -> None:
@@ -70,31 +83,59 @@ class SQLite(Session):
 
     @contextmanager
     def using(self) -> Iterator[None]:
+        """SQLite forgets an interruption that comes between two statements, so each also looks at `stop` itself."""
         with super().using():
+            self.driver.set_progress_handler(lambda: self.stop.is_set, _STEPS_BETWEEN_LOOKS)
             if not self.autocommit and not self.driver.in_transaction:
                 self._patiently(self.driver.execute, "BEGIN" if self.shared else "BEGIN IMMEDIATE")
             yield
 
     def _patiently(self, action: Callable[..., Any], *arguments: Any) -> Any:
-        """Wait for other programs' locks here, where a stop is heard; SQLite's own wait cannot be interrupted."""
+        """Wait for other programs' locks here, where a stop is heard; SQLite's own wait cannot be interrupted.
+
+        Nor is that wait left on: once the cache is full, each row would wait in vain for other programs' readers.
+        """
+        try:
+            return action(*arguments)
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY:
+                raise
         began = time.monotonic()
-        while True:
-            tried = time.monotonic()
-            try:
-                return action(*arguments)
-            except sqlite3.OperationalError as error:
-                patience = options.seconds(self.connection, "busy_timeout", 0.001) or BUSY_SECONDS
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() - began > patience:
-                    raise
-                if self.shared and time.monotonic() - tried < _TRY_SECONDS / 2:
-                    raise  # SQLite has not waited, since the other writer waits for this transaction's reads
-            self.stop.sleep(0.01)
+        self.driver.execute(f"PRAGMA busy_timeout = {_TRY_SECONDS * 1000 * self.shared:.0f}")
+        try:
+            while True:
+                self.stop.sleep(0.01)
+                tried = time.monotonic()
+                try:
+                    return action(*arguments)
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() - began > self._patience:
+                        raise
+                    if self.shared and time.monotonic() - tried < _TRY_SECONDS / 2:
+                        raise  # SQLite has not waited, since the other writer waits for this transaction's reads
+        finally:
+            self.driver.execute("PRAGMA busy_timeout = 0")
 
     def _commit(self) -> None:
         self._patiently(self.driver.commit)
 
     def _send(self, cursor: Any, sql: str, parameters: Row) -> None:
         self._patiently(cursor.execute, sql, parameters)
+
+    def execute(self, sql: str, parameters: Row = ()) -> int:
+        return self.count(sql, parameters) if self._writes_and_returns(sql) else super().execute(sql, parameters)
+
+    def _writes_and_returns(self, sql: str) -> bool:
+        return bool(_RETURNING.search(sql)) and self.syntax.first_word(sql) != "SELECT"
+
+    def _results(self, cursor: Any, sql: str, parameters: Row, limit: int) -> Iterator[Sequence[Row]]:
+        """A write commits behind its last row. If the cursor is closed before that, the driver hides a failure."""
+        if self._writes_and_returns(sql):
+            rows = self._patiently(lambda: cursor.execute(sql, parameters).fetchall())
+            yield rows[:limit] if limit > 0 else rows
+        else:
+            self._send(cursor, sql, parameters)
+            yield from fetched(cursor, limit)
 
     def _send_many(self, cursor: Any, sql: str, rows: Sequence[Row]) -> None:
         """In a transaction, only the first row can find the file locked."""
@@ -112,7 +153,11 @@ class SQLite(Session):
         self.driver.interrupt()
 
     def _is_lost(self, error: Exception) -> bool:
-        return getattr(error, "sqlite_errorcode", 0) & 0xFF in _LOST
+        return _code(error) in _LOST
+
+    def _message(self, error: Exception) -> str:
+        text = super()._message(error)
+        return f"{text}. {_NOT_UTF8}" if text.startswith("Could not decode") else text
 
     def truncate(self, table: Table) -> None:
         self.execute(f"DELETE FROM {table.sql}")
@@ -121,13 +166,22 @@ class SQLite(Session):
         return (column.to(Type.DATE) if column.field.type == Type.TIMESTAMP else column.values).to_list()
 
     def _column(self, field: Field, cells: Sequence[Any]) -> Column:
-        return _column(field, cells)
+        try:
+            return _column(field, cells)
+        except UnicodeDecodeError:
+            raise KettleError(f"The column [{field.name}] holds a BLOB that is no text. {_NOT_UTF8}") from None
+        except BadRows:
+            if field.type.is_temporal:
+                raise
+            raise KettleError(
+                f"The column [{field.name}] is read as {field.type.value}, but holds values of another kind. "
+                "SQLite allows that; CAST the column in the query."
+            ) from None
 
     def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
         declared = self._declared_types(sql)
         with closing(self.driver.cursor()) as cursor:
-            self._send(cursor, sql, parameters)
-            parts = fetched(cursor, limit)
+            parts = self._results(cursor, sql, parameters, limit)
             yield from _typed(cursor, declared, lambda: next(parts, ()))
 
     def query_each(self, sql: str, rows: Sequence[Row], limit: int = 0) -> Generator[Batch, None, None]:
@@ -137,8 +191,7 @@ class SQLite(Session):
             def parts() -> Iterator[Sequence[Row]]:
                 for row in rows:
                     self.stop.check()
-                    self._send(cursor, sql, row)
-                    yield from fetched(cursor, limit)
+                    yield from self._results(cursor, sql, row, limit)
 
             declared, found = self._declared_types(sql), itertools.chain.from_iterable(parts())
             yield from map(self.batch, _typed(cursor, declared, lambda: list(itertools.islice(found, FETCH_ROWS))))
@@ -156,6 +209,16 @@ class SQLite(Session):
         return []
 
 
+def _code(error: Exception) -> int:
+    """Without the part that extends it. The driver's own errors have none."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _with_own_options(connection: Connection) -> Connection:
+    """As for the JDBC driver, options may stand behind the file's name: `shop.db?journal_mode=WAL`."""
+    return connection.with_options(dict(parse_qsl(connection.database.partition("?")[2])))
+
+
 def _typed(cursor: Any, declared: list[str], more: Callable[[], Sequence[Row]]) -> Iterator[Cells]:
     rows = more()
     names = [column[0] for column in cursor.description or ()]
@@ -166,8 +229,10 @@ def _typed(cursor: Any, declared: list[str], more: Callable[[], Sequence[Row]]) 
 
 
 def _field(name: str, declared: str, cells: list[Any]) -> Field:
-    """An expression has no declared type, so its first value decides."""
+    """An expression has no declared type, so its first value decides, unless that would lose others' fractions."""
     first = next((cell for cell in cells if cell is not None), "")
+    if not declared and isinstance(first, int) and float in map(type, cells):
+        first = 0.0
     found = _DECLARED.fullmatch(declared.upper() or _STORAGE_CLASSES[type(first)])
     kind, digits, scale = (found[1], int(found[2] or 0), int(found[3] or 0)) if found else ("TEXT", 0, 0)
     if kind == "BOOLEAN":
@@ -197,8 +262,9 @@ def _column(field: Field, cells: Sequence[Any]) -> Column:
     }
     if classes <= natural.get(field.type, set()):
         return Column(field, pl.Series(cells, dtype=field.dtype, strict=False))
+    rule = bad_character_rule()
     texts = pl.Series(
-        [c.decode() if isinstance(c, bytes) else c if c is None else str(c) for c in cells], dtype=pl.String
+        [c.decode(errors=rule) if isinstance(c, bytes) else c if c is None else str(c) for c in cells], dtype=pl.String
     )
     if field.type == Type.BINARY:
         return Column(field, texts.cast(pl.Binary))
