@@ -1,6 +1,6 @@
 import resource
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 import pytest
 
@@ -26,29 +26,6 @@ def full_at(monkeypatch):
 
 
 @pytest.fixture(params=["POSTGRESQL", "MYSQL"])
-def fragile(request, monkeypatch):
-    """A database on a server of its own, and a function that crashes the server and starts it again."""
-    start, setting, client = {
-        "POSTGRESQL": (servers.postgresql, "fsync=off", servers.postgresql_client),
-        "MYSQL": (servers.mariadb, "--innodb-flush-log-at-trx-commit=2", servers.mysql_client),
-    }[request.param]
-    serving, running, starts = servers.serving, ExitStack(), []
-
-    def noting(*arguments, **how):
-        starts.append(lambda: running.enter_context(serving(*arguments, **how)))
-        starts[0]()
-        return running
-
-    def restart():
-        running.close()
-        db.client.close()
-        starts[0]()
-        db.client = client(port, "shop")
-
-    monkeypatch.setattr(servers, "serving", noting)
-    with start(setting) as port:
-        with client(port).cursor() as admin:
-            admin.execute("create database shop")
-        db = servers.Database(request.param, "shop", client(port, "shop"), port)
-        yield db, restart
-        db.client.close()
+def fragile(request):
+    with servers.fragile(request.param) as database_and_restart:
+        yield database_and_restart

@@ -131,9 +131,12 @@ class Hdfs(ExitStack):
     def start(self):
         self._configure()
         _call(*self._command("namenode.NameNode", "-format"), cwd=self.folder)
-        self._serve("namenode.NameNode", lambda: self.call("GET", "/", "GETFILESTATUS"))
+        self.start_namenode(lambda: self.call("GET", "/", "GETFILESTATUS"))
         self.start_datanode()
         return self
+
+    def start_namenode(self, probe=None):
+        self.namenode = self._serve("namenode.NameNode", probe or self._store_a_block)
 
     def start_datanode(self):
         self.datanode = self._serve("datanode.DataNode", self._store_a_block)
@@ -206,19 +209,29 @@ def hive(folder, cluster):
         "hadoop.hive.server2.enable.doAs": "false",  # or the end of one session closes HDFS for all
         "hadoop.hive.server2.thrift.bind.host": "127.0.0.1",
         "hadoop.hive.server2.thrift.port": port,
+        "hadoop.hive.server2.long.polling.timeout": "500ms",  # so that tests can have short timeouts
     }
     properties = [f"-Djava.io.tmpdir={folder}", *(f"-Dspark.{name}={value}" for name, value in settings.items())]
     command = _java("1g", [home / "jars/*"], *properties, "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2")
     environment = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1"}
-    with _logged(folder, "hive", command, lambda: socket.create_connection(("127.0.0.1", port)).close(), **environment):
-        yield Hive(port)
+
+    def start():
+        run = _logged(
+            folder, "hive", command, lambda: socket.create_connection(("127.0.0.1", port)).close(), **environment
+        )
+        client.process = running.enter_context(run)
+
+    with ExitStack() as running:
+        client = Hive(port, start)
+        start()
+        yield client
 
 
 class Hive:
     """A client of the Thrift server. Kettle files know it as the connection `hive`."""
 
-    def __init__(self, port):
-        self.port = port
+    def __init__(self, port, start=None):
+        self.port, self.start, self.process = port, start, None
 
     def connection(self, **changes):
         database = Database("HIVE2", "default", None, self.port)

@@ -8,8 +8,9 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from unittest import mock
 
 import psycopg2
 import pymysql
@@ -129,3 +130,33 @@ class Database:
             for statement in statements:
                 cursor.execute(statement)
             return [tuple(row) for row in cursor.fetchall()] if cursor.description else []
+
+
+@contextmanager
+def fragile(type):
+    """Yields a database on a server of its own, and a function that crashes the server and starts it again."""
+    start, settings, client = {
+        "POSTGRESQL": (postgresql, ["fsync=off"], postgresql_client),
+        "MYSQL": (mariadb, ["--innodb-flush-log-at-trx-commit=2", "--skip-ssl"], mysql_client),
+    }[type]
+    really_serving, running, starts = serving, ExitStack(), []
+
+    def noting(*arguments, **how):
+        starts.append(lambda: running.enter_context(really_serving(*arguments, **how)))
+        starts[0]()
+        return running
+
+    def restart():
+        running.close()
+        db.client.close()
+        starts[0]()
+        db.client = client(port, "shop")
+
+    with ExitStack() as server:
+        with mock.patch(f"{__name__}.serving", noting):
+            port = server.enter_context(start(*settings))
+        with closing(client(port)) as admin:
+            admin.cursor().execute("create database shop")
+        db = Database(type, "shop", client(port, "shop"), port)
+        yield db, restart
+        db.client.close()
