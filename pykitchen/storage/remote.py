@@ -7,13 +7,16 @@ import errno
 import io
 import os
 import posixpath
+import re
 import tempfile
+import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO, Self, TypeVar
 
+from pykitchen import system
 from pykitchen.net import calls
 from pykitchen.storage import context
 from pykitchen.storage.address import Address, escaped, normal
@@ -22,6 +25,8 @@ from pykitchen.storage.file import File, Status
 T = TypeVar("T")
 
 RANGE_BYTES = 8 << 20
+DRAFT_SECONDS = 86_400
+"""A draft is uploaded in one go, so one of this age was left by a run that was killed."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,10 @@ class RemoteFile(File):
     def _shares_storage(self, other: Self) -> bool:
         return (self.address.authority, self.address.user) == (other.address.authority, other.address.user)
 
+    def _draft(self) -> Self:
+        _remove_dead_drafts(self.parent, time.time() // DRAFT_SECONDS)
+        return super()._draft()
+
     def _publish(self, content: BinaryIO) -> None:
         with self._drafted() as draft:
             draft._upload(content, False)
@@ -99,6 +108,17 @@ class RemoteFile(File):
         client = self._client()
         with self._explained():
             return calls.awaited(lambda: request(client), context.stop())
+
+
+@system.remembered
+def _remove_dead_drafts(folder: RemoteFile, day: float) -> None:
+    """A process lists each folder once a day."""
+    with suppress(OSError):
+        for file in folder.children():
+            status = file.status() if re.fullmatch(r"\.[0-9a-f]{32}\.part", file.name) else None
+            if status and not status.is_folder and status.modified < (time.time() - DRAFT_SECONDS) * 1000:
+                with suppress(OSError):  # it may be another user's
+                    file.delete()
 
 
 class _Ranges(io.RawIOBase):

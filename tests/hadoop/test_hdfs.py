@@ -9,7 +9,7 @@ from lxml import etree
 from pykitchen.errors import KettleError
 from pykitchen.storage import clusters, locate
 from pykitchen.storage.hdfs import web_urls
-from tests.storage.test_contract import RemoteContract, put
+from tests.storage.test_contract import RemoteContract, names, put
 from tests.support.kettle import entry, error, fields, grid, job, rows, run, step, transformation, xml
 from tests.support.servers import USER
 
@@ -65,6 +65,15 @@ def test_refusals_are_explained(url, cluster, name):
         locate(f"webhdfs://{cluster.address}/a").exists()
     with pytest.raises(FileNotFoundError, match="The folder does not exist"):
         put(locate(f"{url}/missing/a"), b"1")
+
+
+def test_a_write_removes_the_drafts_that_killed_runs_left_a_day_ago(url, cluster, name):
+    dead, young, foreign = f".{'a' * 32}.part", f".{'b' * 32}.part", ".download.part"
+    for file in (dead, young, foreign):
+        cluster.call("PUT", f"/{name}/{file}", "CREATE", b"1")
+    for file in (dead, foreign):
+        cluster.call("PUT", f"/{name}/{file}", "SETTIMES", modificationtime=1)
+    assert names(put(locate(f"{url}/a"), b"1").parent) == [young, foreign, "a"]
 
 
 def test_a_move_between_two_addresses_of_one_file_keeps_it(url, cluster, name):
