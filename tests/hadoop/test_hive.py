@@ -9,7 +9,8 @@ from lxml import etree
 
 from pykitchen.db import dialects
 from pykitchen.db.dialects.hive import Hive
-from pykitchen.db.dialects.hive_transport import Route
+from pykitchen.db.dialects.hive_transport import Route, request
+from pykitchen.db.errors import SessionLost
 from pykitchen.errors import KettleError, Stopped, Unsupported
 from pykitchen.model.connection import Connection
 from pykitchen.model.xml import parse
@@ -18,6 +19,7 @@ from pykitchen.variables import Variables
 from tests.hadoop.samples import EVERY_TYPE, avro_output, parquet_input, parquet_output, sample, stored
 from tests.support import hadoop
 from tests.support.kettle import error, grid, rows, step, xml
+from tests.support.relay import Relay
 from tests.support.servers import PASSWORD, USER
 
 COLUMNS = ", ".join(f"{name} {types[-1]}" for name, types in EVERY_TYPE.items())
@@ -135,6 +137,67 @@ def test_a_stop_ends_the_statement_on_the_server(hive):
         threading.Timer(2, stop.set).start()
         session.fetch("select max(hash(id)) from range(1000000000000000)")
     assert hive("select count(*) from range(3)") == [(3,)]  # the server has one worker, so this would wait
+
+
+def test_a_stop_before_the_server_has_named_the_statement_ends_it_too(hive):
+    stop = Stop()
+    with Relay(hive.port, r"max\(hash", answer=0) as relay:
+        threading.Thread(target=lambda: relay.reached.wait() and stop.set(), daemon=True).start()
+        session = dialects.connect(loaded(hadoop.Hive(relay.port).connection()), stop)
+        with closing(session), pytest.raises(Stopped):
+            session.fetch("select max(hash(id)) from range(1000000000000000)")
+        with closing(session.route.transport()) as wire:
+            wire.transport.open()
+            answer = request(wire.client(), "ExecuteStatement", session.driver.sessionHandle, "select 1")
+        assert "Invalid SessionHandle" in answer.status.errorMessage
+    assert hive("select count(*) from range(3)") == [(3,)]
+
+
+def test_a_late_answer_is_not_taken_for_that_to_the_next_request(hive):
+    with (
+        Relay(hive.port, "select 1", answer=0) as relay,
+        closing(dialects.connect(loaded(hadoop.Hive(relay.port).connection()), Stop())) as session,
+    ):
+        session.wire.wait_at_most(0.1)
+        with pytest.raises(SessionLost, match="did not answer in time"):
+            session.fetch("select 1")
+        relay.release()
+        session.wire.wait_at_most(60)
+        with pytest.raises(SessionLost):
+            session.fetch("select 2")
+
+
+def test_a_fault_of_the_server_is_not_blamed_on_a_row(hive, cluster, url, name):
+    hive(f"create table {name} (a string) stored as parquet location '/{name}'")
+    cluster.call("PUT", f"/{name}", "SETQUOTA", namespacequota=1)
+    flow = grid("a", ["x"]), step("TableOutput", connection="hive", table=name), step("Dummy")
+    handling = {"source_step": "TableOutput", "target_step": "Dummy"}
+    assert "quota" in error(*flow, errors=[handling], connections=[hive.connection()])
+    with closing(dialects.connect(loaded(hive.connection()), Stop())) as session, pytest.raises(SessionLost):
+        session._call("CloseSession", session.driver.sessionHandle)  # as after the server's idle timeout
+        session.execute("select 1")
+
+
+def test_a_value_may_be_larger_than_thrift_allows_by_default(hive):
+    with closing(dialects.connect(loaded(hive.connection()), Stop())) as session:
+        assert len(session.fetch("select repeat('x', 17000000)")[0].values.item()) == 17_000_000
+
+
+def test_over_http_a_refusal_is_reported_and_no_proxy_sees_the_login(monkeypatch):
+    def refuse(server):
+        with server.accept()[0] as client:
+            client.sendall(b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 9\r\n\r\nbad login")
+            while client.recv(4096):
+                pass
+
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.socket() as proxy:
+        proxy.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        threading.Thread(target=refuse, args=[server], daemon=True).start()
+        connection = hadoop.Hive(server.getsockname()[1]).connection(database="ods;transportMode=http")
+        assert "HTTP 401 Unauthorized" in error(query("select 1"), connections=[connection])
 
 
 def test_a_silent_server_times_out(monkeypatch):

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from http.client import HTTPException
 from typing import Any
 
 import polars as pl
 
-from pykitchen.db.dialects.hive_transport import Route
+from pykitchen.db.dialects.hive_transport import HiveError, Route, request, translated
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import FETCH_ROWS, Row, Send, filled, insert_into
 from pykitchen.db.sql_text import Syntax
@@ -23,13 +22,15 @@ from pykitchen.values.fields import Field, Type
 _ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\\u0000", "${": "$\\{"}
 """Hive reads `''` as two literals in a row, and replaces `${name}` even inside one."""
 _INTEGER_SIZES = {"TINYINT": 1, "SMALLINT": 2, "INT": 4, "BIGINT": 8}
+_SERVER_FAULT = re.compile(
+    r"QuotaExceeded|quota of \S+ is exceeded|No space left|SafeModeException|in safe mode|OutOfMemoryError"
+    r"|Invalid (?:Session|Operation)Handle|(?:Connect|EOF|Socket\w*|NoRouteToHost|Lock|Standby|BlockMissing)Exception"
+    r"|Connection refused|could only be (?:written|replicated) to|acquir\w+ locks|ExecutorLostFailure"
+    r"|cancelled (?:part of|because|as part)|return code -?\d+ from|Memory limit exceeded|Rejected query"
+)
+"""The protocol has one code for all errors. These are the words of those for which no row is to blame."""
+_SECONDS_TO_TIDY = 5
 _BITS = pl.Series([[bool(byte >> bit & 1) for bit in range(8)] for byte in range(256)], dtype=pl.Array(pl.Boolean, 8))
-
-
-class HiveError(Exception):
-    def __init__(self, message: str, lost: bool = False) -> None:
-        super().__init__(message)
-        self.lost = lost
 
 
 class Hive(LiteralSession):
@@ -41,6 +42,8 @@ class Hive(LiteralSession):
     has_transactions = False
     savepoints = None
     _operation: Any = None
+    _breach: HiveError | None = None
+    """Why the wire is given up. Thrift would take a late answer for that to the next request."""
 
     @classmethod
     def check(cls, connection: Connection) -> None:
@@ -55,18 +58,23 @@ class Hive(LiteralSession):
         self.wire = route.transport()
         self.wire.wait_at_most(calls.timeout())
         login = {"username": route.user, "database": route.database, "configuration": route.configuration}
-        with _translated():
+        with translated(self.wire, "Check the address, the login and the options auth, ssl and transportMode."):
             driver = calls.awaited(lambda: hive.connect(thrift_transport=self.wire.transport, **login), self.stop)
         self.client = self.wire.client()
         return driver
 
-    def _call(self, method: str, *arguments: Any, client: Any = None, **options: Any) -> Any:
-        from TCLIService import ttypes
-
-        with _translated():
-            answer = getattr(client or self.client, method)(getattr(ttypes, f"T{method}Req")(*arguments, **options))
+    def _call(self, method: str, *arguments: Any, **options: Any) -> Any:
+        if self._breach:
+            raise self._breach
+        try:
+            with translated(self.wire):
+                answer = request(self.client, method, *arguments, **options)
+        except HiveError as error:
+            self._breach = error
+            raise
         if answer.status.statusCode not in (0, 1):  # success, with or without remarks
-            raise HiveError(answer.status.errorMessage or "The server no longer knows the session")
+            message = answer.status.errorMessage
+            raise HiveError(message or "The server no longer knows the session", lost=not message)
         return answer
 
     @contextmanager
@@ -85,22 +93,18 @@ class Hive(LiteralSession):
             ):
                 self.stop.sleep(pause := min(pause * 2, 1))
             if status.operationState != State.FINISHED_STATE:
-                raise HiveError(status.errorMessage or "The statement was cancelled on the server")
+                message = status.errorMessage or "The statement was cancelled on the server"
+                raise HiveError(message, lost=status.operationState != State.ERROR_STATE)
             yield self._operation
         finally:
             with suppress(HiveError):
                 self._call("CloseOperation", self._operation)
-            self._operation = None
+                self._operation = None
 
     def _cancel(self) -> None:
-        operation = self._operation
+        """`close` then ends the statement on the server."""
+        self._breach = HiveError("The statement was stopped", lost=True)
         self.wire.hang_up()
-        if operation:
-            other = self.route.transport()
-            other.wait_at_most(10)
-            with closing(other.transport) as transport:
-                transport.open()
-                self._call("CancelOperation", operation, client=other.client())
 
     def _message(self, error: Exception) -> str:
         """Without the Java stack and the query plan."""
@@ -108,11 +112,22 @@ class Hive(LiteralSession):
         return re.sub(r"^(?:Error running query: |(?:\w+\.)+\w*Exception: )+", "", text).strip()[:1000]
 
     def _is_lost(self, error: Exception) -> bool:
-        return isinstance(error, HiveError) and error.lost
+        return isinstance(error, HiveError) and (error.lost or bool(_SERVER_FAULT.search(str(error))))
 
     def close(self) -> None:
-        with self.lock, closing(self.wire), suppress(HiveError), _translated():
-            self.driver.close()
+        """Also over a new wire: the server may not notice that the old one is gone, and run the statement on."""
+        with self.lock, suppress(HiveError):
+            with closing(self.wire), suppress(HiveError):
+                self.wire.wait_at_most(min(_SECONDS_TO_TIDY, calls.timeout()))
+                self._call("CloseSession", self.driver.sessionHandle)
+                return
+            if self._breach:
+                with closing(self.route.transport()) as wire, translated(wire):
+                    wire.wait_at_most(min(_SECONDS_TO_TIDY, calls.timeout()))
+                    wire.transport.open()
+                    if self._operation:
+                        request(wire.client(), "CancelOperation", self._operation)
+                    request(wire.client(), "CloseSession", self.driver.sessionHandle)
 
     # Statements
 
@@ -248,19 +263,3 @@ def _column(field: Field, sent: Any) -> Column:
         bitmap = cells.nulls.ljust(len(values) // 8 + 1, b"\0")  # trailing zeros may be left out
         values = values.scatter(_BITS.gather(list(bitmap)).explode().head(len(values)).arg_true(), None)
     return from_text(field, values) if is_text else Column(field, values)
-
-
-@contextmanager
-def _translated() -> Iterator[None]:
-    from puresasl import SASLError
-    from pyhive.exc import Error
-    from thrift.Thrift import TException
-
-    try:
-        yield
-    except Error as error:
-        status = getattr(error.args[0], "status", None)
-        raise HiveError(status.errorMessage if status else str(error)) from None
-    except (TException, SASLError, HTTPException, OSError, EOFError, MemoryError) as error:
-        hint = "Check the address, the login and the options auth, ssl and transportMode."
-        raise HiveError(f"{str(error) or 'The server closed the connection'}. {hint}", lost=True) from None

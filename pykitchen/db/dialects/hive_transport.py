@@ -6,8 +6,10 @@ import logging
 import re
 import socket
 import ssl
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from http.client import HTTPException
 from typing import Any, Self
 
 from pykitchen.db import options
@@ -22,6 +24,12 @@ _KNOWN = {
     *("authmech", "krbservicename", "krbhostfqdn", "uid", "pwd"),
     *("krbrealm", "fetchsize", "pentaho_hive_major_version", "pentahonamedcluster", "usenativequery"),  # no effect
 }
+
+
+class HiveError(Exception):
+    def __init__(self, message: str, lost: bool = False) -> None:
+        super().__init__(message)
+        self.lost = lost
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,8 @@ class Route:
         if self._over_http:
             url = f"http{'s' * bool(trust)}://{host}:{port}/{self.options.get('httppath', 'cliservice').lstrip('/')}"
             web = THttpClient.THttpClient(url, ssl_context=trust)
+            if web.using_proxy():  # that of the environment, which would see the login; the JDBC driver uses none
+                web.host, web.port, web.realhost = web.realhost, web.realport, None
             login = base64.b64encode(f"{self.user}:{password}".encode()).decode()
             web.setCustomHeaders({"Authorization": f"Basic {login}"})
             return Wire(web, web)
@@ -111,7 +121,7 @@ class Wire:
         from TCLIService.TCLIService import Client
         from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
 
-        protocol = TBinaryProtocolAccelerated(self.transport)
+        protocol = TBinaryProtocolAccelerated(self.transport, string_length_limit=None)  # or 16 MB
         if decode := protocol._fast_decode:
             protocol._fast_decode = lambda struct, source, layout: decode(struct, source, _modern(layout))
         protocol._fast_encode = None
@@ -126,7 +136,41 @@ class Wire:
 
     def hang_up(self) -> None:
         handle: socket.socket | None = getattr(self.beneath, "handle", None)
-        calls.hang_up(handle)
+        calls.hang_up(handle or getattr(getattr(self.beneath, "_THttpClient__http", None), "sock", None))
+
+
+def request(client: Any, method: str, *arguments: Any, **options: Any) -> Any:
+    from TCLIService import ttypes
+
+    return getattr(client, method)(getattr(ttypes, f"T{method}Req")(*arguments, **options))
+
+
+@contextmanager
+def translated(wire: Wire, hint: str = "") -> Iterator[None]:
+    """The errors of PyHive and of all that is beneath it. It checks the server's version with an assertion."""
+    from puresasl import SASLError
+    from pyhive.exc import Error
+    from thrift.Thrift import TException
+
+    broken = TException, SASLError, HTTPException, OSError, EOFError, MemoryError, OverflowError, AssertionError
+    try:
+        yield
+    except Error as error:
+        status = getattr(error.args[0], "status", None)
+        raise HiveError(status.errorMessage if status else str(error)) from None
+    except UnicodeDecodeError:
+        raise HiveError("The server sent text that is not UTF-8. Cast it to BINARY in the query.", lost=True) from None
+    except broken as error:
+        cause = getattr(error, "inner", None) or error
+        if getattr(wire.beneath, "code", 200) != 200:  # Thrift reads an error page as if it were an answer
+            reason = f"The server answers with HTTP {wire.beneath.code} {wire.beneath.message}."
+        elif isinstance(cause, TimeoutError):
+            reason = "The server did not answer in time. PYKITCHEN_NETWORK_TIMEOUT sets the seconds to wait."
+        elif isinstance(cause, ConnectionResetError | BrokenPipeError) or str(error) in ("", "TSocket read 0 bytes"):
+            reason = "The server closed the connection."
+        else:
+            reason = f"{error}."
+        raise HiveError(f"{reason} {hint}".strip(), lost=True) from None
 
 
 def _modern(layout: Any) -> Any:
