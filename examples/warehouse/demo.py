@@ -30,18 +30,21 @@ class Warehouse:
     def add_users(self):
         self.mysql(*script("more-users.sql"))
 
-    def start_job(self, **how):
-        """As cron would. WebHDFS is not on its usual port here, so a setting says where it is."""
-        parameters = {
+    @property
+    def parameters(self):
+        return {
             "HDFS": f"hdfs://{servers.USER}:{servers.PASSWORD}@{self.cluster.address}",
             "HIVE_PORT": self.hive.port,
             "MYSQL_PORT": self.mysql.port,
             "MYSQL_DATABASE": self.mysql.name,
             "MYSQL_PASSWORD": servers.PASSWORD,
         }
-        command = [sys.executable, "-m", "pykitchen", "kitchen", f"-file={HERE / 'warehouse.kjb'}"]
-        command += [f"-param:{name}={value}" for name, value in parameters.items()]
-        return subprocess.Popen(command, env=os.environ | {"PYKITCHEN_WEBHDFS": self.cluster.web}, **how)
+
+    def start_job(self, *words, file=HERE / "warehouse.kjb", web=None, changes=None, **how):
+        """As cron would. WebHDFS is not on its usual port here, so a setting says where it is."""
+        command = [sys.executable, "-m", "pykitchen", "kitchen", f"-file={file}", *words]
+        command += [f"-param:{name}={value}" for name, value in (self.parameters | (changes or {})).items()]
+        return subprocess.Popen(command, env=os.environ | {"PYKITCHEN_WEBHDFS": web or self.cluster.web}, **how)
 
     def rows(self, table):
         """Avro holds instants, so Hive is asked to show them in the job's time zone."""
