@@ -59,13 +59,16 @@ class Relay(ExitStack):
             if not self.reached.is_set() and self.pattern.search(content):
                 self._hold() if self.answer is None else allowance.append(self.answer)
             server.sendall(content)
+        if allowance:  # nor does the server learn that the client has gone
+            self.released.wait()
 
     def _answers(self, server, client, allowance):
         while content := server.recv(1 << 16):
             if allowance and len(content) > allowance[0]:
                 client.sendall(content[: allowance[0]])
-                content = content[allowance.pop() :]
+                content = content[allowance[0] :]
                 self._hold()
+                allowance.clear()
             elif allowance:
                 allowance[0] -= len(content)
             client.sendall(content)
