@@ -30,6 +30,11 @@ def remember(password: str) -> None:
             _known.pop(old, None)
 
 
+def known() -> list[str]:
+    """The passwords that the run has used, the latest last."""
+    return list(_known)
+
+
 def without_passwords(text: str) -> str:
     """Hides those in URLs, which is safe for any text."""
     return _IN_URL.sub(r"\1\2***", text)
@@ -37,7 +42,7 @@ def without_passwords(text: str) -> str:
 
 def redacted(message: str) -> str:
     """For a message that may quote a server, a statement or a command."""
-    for password in sorted(filter(message.__contains__, list(_known)), key=len, reverse=True):
+    for password in sorted(filter(message.__contains__, known()), key=len, reverse=True):
         alone = rf"(?:(?<![\w/\\.])|(?<=-p)){re.escape(password)}(?![\w/\\])"  # not as a part of a word or path
         message = re.sub(alone, "***", message, flags=re.ASCII)
     return _IN_COMMAND.sub(r"\1\2***", without_passwords(message))

@@ -45,7 +45,7 @@ class Passwords:
 
     def knowledge(self) -> object:
         """Changes when a text that has passed as harmless may no longer do so."""
-        return len(self._variables), _used()[-1:]
+        return len(self._variables), redaction.known()[-1:]
 
     def in_variable(self, name: str, value: str | None) -> bool:
         if value and (redaction.names_a_password(name) or name in self._variables):
@@ -59,8 +59,8 @@ class Passwords:
         if redaction.names_a_password(name) or name in self._variables:
             return True
         if type == Type.BINARY:
-            return any(values.bin.contains(password.encode()).any() for password in _used())
-        suspects = values.str.contains(_HINT) | values.str.contains_any(_used() or ["\0"])
+            return any(values.bin.contains(password.encode()).any() for password in redaction.known())
+        suspects = values.str.contains(_HINT) | values.str.contains_any(redaction.known() or ["\0"])
         return any(map(_in_text, values.filter(suspects).unique()))
 
     def restored(self, url: str, variables: Variables) -> str:
@@ -72,13 +72,9 @@ class Passwords:
         return url.replace(hidden[0], next(fitting, hidden[0].replace(":***@", "@")))
 
 
-def _used() -> list[str]:
-    return list(redaction._known)
-
-
 def _in_text(text: str) -> bool:
     """`scott/tiger@db` is how Oracle's tools take a login."""
-    in_login = "@" in text and any(f"/{password}@" in text for password in _used())
+    in_login = "@" in text and any(f"/{password}@" in text for password in redaction.known())
     return in_login or redaction.redacted(text) != text or bool(_ENCRYPTED.search(text))
 
 

@@ -1,9 +1,9 @@
 """PostgreSQL, through psycopg2."""
 
 import functools
-import io
 import re
 import threading
+import time
 import timeit
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,19 +14,17 @@ import psycopg2
 import psycopg2.extensions
 
 from pykitchen.db import keywords, options
-from pykitchen.db.dialects import postgresql_login, postgresql_reads
+from pykitchen.db.dialects import postgresql_copy, postgresql_login, postgresql_reads
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.row_texts import RowTexts, side_by_side
 from pykitchen.db.session import Argument, Cells, Row, Send, filled, generated, insert_into
 from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import SMALL, enclosed, moment_texts
+from pykitchen.db.sql_values import enclosed, moment_texts
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
-from pykitchen.values.exact import each, over
 from pykitchen.values.fields import Field, Type
 
 _CASTS = {
@@ -38,20 +36,10 @@ _CASTS = {
     Type.BINARY: "bytea",
     Type.INET: "inet",
 }
+_BEGUN, _IDLE = psycopg2.extensions.STATUS_BEGIN, psycopg2.extensions.TRANSACTION_STATUS_IDLE
+_SECONDS_TO_ANSWER = 2
 _FEW_VALUES = 2000
 """A commit group of up to so many may be quicker as an INSERT, since COPY takes four round trips."""
-_COPY_LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
-_COPY_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
-_COPY_ACTS_AS_INSERT = {
-    Type.STRING: {"text", "varchar", "bpchar"},
-    Type.INTEGER: {"int2", "int4", "int8", "numeric", "float8", "text", "varchar"},
-    Type.NUMBER: {"float8", "numeric"},
-    Type.BIGNUMBER: {"numeric", "float8"},
-    Type.BOOLEAN: {"bool"},
-    Type.BINARY: {"bytea"},
-    Type.DATE: {"date", "time", "timestamp", "timestamptz"},
-    Type.TIMESTAMP: {"date", "time", "timestamp", "timestamptz"},
-}
 _DESCRIBE = """
 SELECT attrelid::regclass::text,
        (SELECT relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrowsecurity FROM pg_class WHERE oid = attrelid),
@@ -59,6 +47,13 @@ SELECT attrelid::regclass::text,
 FROM pg_attribute WHERE attrelid = (SELECT coalesce(to_regclass(%s), to_regclass(%s))::oid)
 AND attnum > 0 AND NOT attisdropped ORDER BY attnum
 """
+
+
+class _Cursor(psycopg2.extensions.cursor):
+    def execute(self, sql: Any, values: Any = None) -> None:
+        if "\0" in sql:  # the driver would send only what comes before it
+            raise DatabaseError("The SQL holds a NUL character, which PostgreSQL cannot take")
+        super().execute(sql, values)
 
 
 class PostgreSQL(LiteralSession):
@@ -77,7 +72,7 @@ class PostgreSQL(LiteralSession):
         postgresql_login.ssl_mode(connection)
 
     def _connect(self) -> Any:
-        driver = psycopg2.connect(**postgresql_login.arguments(self.connection))
+        driver = psycopg2.connect(**postgresql_login.arguments(self.connection), cursor_factory=_Cursor)
         driver.autocommit = True
         return driver
 
@@ -136,18 +131,31 @@ class PostgreSQL(LiteralSession):
     def using(self) -> Iterator[None]:
         """What is held back goes first."""
         with super().using():
+            if self.driver.status == _BEGUN and self.driver.info.transaction_status == _IDLE:
+                self.driver.rollback()  # a script has ended the transaction, which the driver has not noticed
             if self._held:
                 with self.driver.cursor() as cursor:
                     cursor.execute(";".join(self._held))
                 self._held.clear()
             yield
+            if self.driver.info.parameter_status("client_encoding") != "UTF8":
+                raise SessionLost(f"The client_encoding of [{self.connection.name}] has to stay UTF8")
 
     def _cancel(self) -> None:
         """That takes a second connection. If the server does not answer there either, hanging up ends the wait."""
-        for delay, action in ((0, self.driver.cancel), (2, lambda: hang_up(self.driver.fileno()))):
+        for delay, action in ((0, self.cancel_statement), (_SECONDS_TO_ANSWER, lambda: hang_up(self.driver.fileno()))):
             timer = threading.Timer(delay, self._quietly, [action])
             timer.daemon = True
             timer.start()
+
+    def cancel_statement(self) -> None:
+        """The driver holds the GIL, without a timeout, until the server answers. A login first shows that it does."""
+        began, login = time.monotonic(), postgresql_login.arguments(self.connection)
+        login["connect_timeout"] = _SECONDS_TO_ANSWER + 1
+        with suppress(psycopg2.Error):  # a refusal is an answer too
+            psycopg2.connect(**login).close()
+        if time.monotonic() - began < _SECONDS_TO_ANSWER:
+            self.driver.cancel()
 
     def _quietly(self, action: Callable[[], object]) -> None:
         with suppress(psycopg2.Error, OSError):  # the session may have been closed meanwhile
@@ -250,11 +258,11 @@ class PostgreSQL(LiteralSession):
         return enclosed(texts, "E'", f"'{cast}", {"\\": "\\\\", "'": "''", "\0": "\\000"}, f"NULL{cast}")
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
-        stored = [self.storable(column) for column in batch.columns]
+        pairs = list(zip(map(self.storable, batch.columns), columns, strict=True))
         inserts = functools.cache(functools.partial(super().inserts, table, columns, batch))
-        if not table.plain or not all(map(self._copies_as_it_inserts, stored, columns)):
+        if not table.plain or not all(postgresql_copy.acts_as_insert(self, *pair) for pair in pairs):
             return inserts()
-        copies = self.copies(table, columns, list(map(self._for_copy, stored, columns)))
+        copies = postgresql_copy.copies(self, table, columns, [postgresql_copy.texts(self, *pair) for pair in pairs])
 
         def send(rows: range) -> None:
             small = (
@@ -269,47 +277,3 @@ class PostgreSQL(LiteralSession):
         """Whether COPY's further round trips cost more than the server's parsing of an INSERT."""
         with self.using(), self.driver.cursor() as cursor:
             return min(timeit.repeat(lambda: cursor.execute("SELECT 1"), number=1, repeat=5)) > 0.00025
-
-    def copies(self, table: Table, columns: Sequence[TableColumn], texts: Sequence[pl.Series]) -> Send:
-        """Make columns of text or Integers ready for COPY."""
-        lines = RowTexts(side_by_side(list(map(_copy_cells, texts)), "\t"), "\n")
-        sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN"
-
-        def send(rows: range) -> None:
-            content = io.BytesIO(lines[rows] + b"\n")
-            try:
-                with self.using(), self.driver.cursor() as cursor:
-                    cursor.copy_expert(sql, content, 1 << 18)
-            except DatabaseError as error:
-                line = _COPY_LINE.search(str(error.__context__))
-                error.suspect = int(line[1]) - 1 if line else None
-                raise
-
-        return send
-
-    def _copies_as_it_inserts(self, column: Column, target: TableColumn) -> bool:
-        kind = column.field.type
-        if kind == Type.NUMBER and target.type.startswith("int"):
-            return bool(((column.values.floor() == column.values) & (column.values.abs() < 2**53)).all())
-        if kind == Type.BIGNUMBER and target.type.startswith("int"):
-            return not column.values.str.contains(".", literal=True).any()
-        untyped = kind == Type.STRING and self.connection.option("stringtype") == "unspecified"
-        return untyped or target.type in _COPY_ACTS_AS_INSERT.get(kind, ())
-
-    def _for_copy(self, column: Column, target: TableColumn) -> pl.Series:
-        kind, values = column.field.type, column.values
-        if kind == Type.INTEGER or (kind == Type.NUMBER and target.type.startswith("int")):
-            return values.cast(pl.Int64)
-        if kind == Type.NUMBER and target.type == "numeric":  # an INSERT keeps 15 digits of a double
-            return each(values, "{:.15g}".format, pl.String, _short_doubles if len(values) > SMALL else None)
-        return self.texts(column, zoned=target.type == "timestamptz")
-
-
-def _copy_cells(values: pl.Series) -> pl.Series:
-    escapes = _COPY_ESCAPES if values.dtype == pl.String else {}
-    return enclosed(values.cast(pl.String), "", "", escapes, null=r"\N")
-
-
-def _short_doubles(values: pl.Series) -> pl.Series:
-    texts = values.cast(pl.String)
-    return over(texts, lambda text: pl.when(text.str.len_bytes() <= 16).then(text.str.strip_suffix(".0")))

@@ -65,7 +65,7 @@ def read(session: "PostgreSQL", sql: str, limit: int) -> Iterator[Batch]:
 
 def read_known(session: "PostgreSQL", query: str, fields: Sequence[Field]) -> Iterator[Batch]:
     """The result of a plain query that gives these fields."""
-    for chunk in _copied(session.driver, _COPY.format(query)):
+    for chunk in _copied(session, _COPY.format(query)):
         yield _parsed(chunk, fields)
 
 
@@ -149,6 +149,8 @@ def column(field: Field, texts: pl.Series) -> Column:
     if field.type == Type.BOOLEAN:
         return Column(field, (texts == "t") | (texts == "1"))
     if field.type == Type.BINARY:
+        if not texts.str.starts_with("\\x").all():
+            raise DatabaseError(f"The column [{field.name}] can only be read while bytea_output is hex")
         return Column(field, texts.str.slice(2).str.decode("hex"))
     return from_text(field, texts)
 
@@ -190,14 +192,14 @@ class _Handover(io.RawIOBase):
             self._turn.release()
 
 
-def _copied(driver: Any, sql: str) -> Iterator[bytes]:
+def _copied(session: "PostgreSQL", sql: str) -> Iterator[bytes]:
     """The output of a COPY as at least one chunk of whole lines. psycopg2 pushes it, so that takes a thread."""
     handover, running = _Handover(), True
 
     def copy() -> None:
         ending: BaseException | None = None
         try:
-            with driver.cursor() as cursor, io.BufferedWriter(handover, CHUNK_BYTES) as buffered:
+            with session.driver.cursor() as cursor, io.BufferedWriter(handover, CHUNK_BYTES) as buffered:
                 cursor.copy_expert(sql, buffered)
         except BaseException as error:
             ending = error
@@ -218,6 +220,6 @@ def _copied(driver: Any, sql: str) -> Iterator[bytes]:
     finally:
         if running:
             with suppress(psycopg2.Error):  # the server may be gone; the thread has to end all the same
-                driver.cancel()
+                session.cancel_statement()
             while isinstance(handover.chunks.get(), bytes):
                 pass

@@ -1,8 +1,11 @@
 """PostgreSQL bulk loader: one COPY transaction, in which the server reads each value from its text."""
 
+from functools import partial
+
 import polars as pl
 
 from pykitchen.api import Column, Field, KettleError, Type, tag
+from pykitchen.db.dialects import postgresql_copy
 from pykitchen.db.dialects.postgresql import PostgreSQL
 from pykitchen.db.session import Send
 from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
@@ -28,7 +31,7 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
         self.open(database=self.settings.database)
         if not isinstance(self.session, PostgreSQL):
             raise KettleError(f"The connection [{self.settings.connection}] does not lead to PostgreSQL")
-        self.copies = self.session.copies
+        self.copies = partial(postgresql_copy.copies, self.session)
 
     def before_first_row(self) -> None:
         if self.settings.action.lower() == "truncate":
