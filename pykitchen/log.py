@@ -104,7 +104,7 @@ class Log:
 
     def plain(self, line: str) -> None:
         """A line without a prefix, for stdout and the log files, at any level."""
-        self._send(line + "\n", Level.Minimal)
+        (self if console in self.sinks else self.also_to(console))._send(line + "\n", Level.Minimal)
 
     def error(self, message: str) -> None:
         self.write(Level.Error, message)

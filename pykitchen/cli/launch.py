@@ -14,7 +14,7 @@ import pykitchen
 from pykitchen import storage, system
 from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse
 from pykitchen.errors import KettleError, describe
-from pykitchen.log import Level, Log, file_sink, local_time
+from pykitchen.log import Level, Log, console, file_sink, local_time
 from pykitchen.model import repository
 from pykitchen.model.definitions import Job, Transformation
 from pykitchen.model.library import Library
@@ -62,7 +62,8 @@ def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
     for name in ("maxloglines", "maxlogtimeout"):
         if not (line.get(name).removeprefix("-") or "0").isdecimal():
             raise KettleError(f"-{name} is [{line.get(name)}], which is not a number")
-    log = Log(program.name, Level.named(line.get("level")))
+    sinks = () if system.switch("KETTLE_DISABLE_CONSOLE_LOGGING") else (console,)
+    log = Log(program.name, Level.named(line.get("level")), sinks)
     name = line.get("logfile") or line.get("log")
     return log.also_to(resources.enter_context(file_sink(storage.locate(name).write(append=True)))) if name else log
 

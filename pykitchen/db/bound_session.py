@@ -22,7 +22,7 @@ class BoundSession(Session):
         return filled(self.syntax, sql, tuple(f":{number}" for number in range(1, count + 1)))
 
     def _bindable(self, column: Column) -> list[Any]:
-        return python_values(column)
+        return python_values(column, column.field.zone)
 
     def _column(self, field: Field, cells: Sequence[Any]) -> Column:
         return from_objects(field, cells)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
 
+from pykitchen import system
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import Link
@@ -155,11 +156,17 @@ class Session(Link):
     def storable(self, column: Column) -> Column:
         """A column as Kettle binds it: trimmed or rounded, empty text as null, Booleans as the connection has them."""
         column = column.settled()
+        if column.field.zone and not self._tells_zone(column.field):
+            column = column.but(zone="")
         if column.field.type == Type.BOOLEAN and not self.connection.flag("SUPPORTS_BOOLEAN_DATA_TYPE"):
             return Column(Field(column.field.name), column.but(length=1).texts())
         if column.field.type == Type.STRING:
             return Column(column.field, Column(column.field, column.texts()).nulled())
         return to_its_precision(column) if column.field.type == Type.NUMBER else column
+
+    def _tells_zone(self, field: Field) -> bool:
+        """Whether the database gets the wall-clock time of the field's own zone, and not that of ours."""
+        return field.type == Type.DATE and not system.switch("KETTLE_COMPATIBILITY_DB_IGNORE_TIMEZONE")
 
     def execute(self, sql: str, parameters: Row = ()) -> int:
         """Run one statement. Gives the rows that it touched or returned."""

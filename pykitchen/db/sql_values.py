@@ -108,7 +108,7 @@ def number_literals(column: Column) -> pl.Series:
 
 def moment_texts(column: Column, digits: int = 6, offset: bool = False, zone: str = "") -> pl.Series:
     """Dates and Timestamps as wall-clock text. A precision of 1 marks a date without a time, as in Kettle."""
-    kind, values = column.field.type, column.values
+    kind, values, zone = column.field.type, column.values, column.field.zone or zone
     if kind == Type.DATE and column.field.precision == 1:
         return format_dates(values, kind, date_mask("yyyy-MM-dd", "en", zone, True))
     is_few = len(values) <= SMALL and not (digits < 6 and kind == Type.TIMESTAMP)

@@ -1,6 +1,7 @@
 """Kettle's `Encrypted ` passwords, which are only obfuscated."""
 
 from pykitchen import system
+from pykitchen.errors import Unsupported
 
 _PREFIX = "Encrypted "
 _SEED = "933910847463829827159347601486730416058"
@@ -8,6 +9,9 @@ _SEED = "933910847463829827159347601486730416058"
 
 def decrypt(text: str) -> str:
     """Text without the prefix is the password itself."""
+    encoder = system.setting("KETTLE_PASSWORD_ENCODER_PLUGIN", "Kettle")
+    if encoder.lower() != "kettle" and text.lower().startswith(encoder.lower()):  # sending it could lock the account
+        raise Unsupported(f"Passwords of the encoder [{encoder}] cannot be read. Give the password through a variable.")
     if not (text + " ").startswith(_PREFIX):
         return text
     try:

@@ -1,4 +1,4 @@
-"""Columns as ordinary Python values, and back. Dates are naive wall-clock times in the system's zone."""
+"""Columns as ordinary Python values, and back. Dates are naive wall-clock times, by default in the system's zone."""
 
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
@@ -12,12 +12,12 @@ from pykitchen.values.numbers import plain
 from pykitchen.zones import DAY, zone
 
 
-def python_values(column: Column) -> list[Any]:
+def python_values(column: Column, zone_id: str = "") -> list[Any]:
     """`str`, `int`, `float`, `Decimal`, `bool`, `bytes`, `datetime` or None."""
     readers: dict[Type, Callable[[Any], Any]] = {
         Type.BIGNUMBER: Decimal,
-        Type.DATE: lambda millis: to_datetime(millis * NANOS_PER_MILLI),
-        Type.TIMESTAMP: to_datetime,
+        Type.DATE: lambda millis: to_datetime(millis * NANOS_PER_MILLI, zone_id),
+        Type.TIMESTAMP: lambda nanos: to_datetime(nanos, zone_id),
     }
     return _mapped(column.nulled().to_list(), readers.get(column.field.type))
 
@@ -32,9 +32,9 @@ def from_python(field: Field, values: Sequence[Any]) -> Column:
     return Column.of(field, _mapped(list(values), writers.get(field.type)))
 
 
-def to_datetime(nanos: int) -> datetime:
+def to_datetime(nanos: int, zone_id: str = "") -> datetime:
     instant, rest = divmod(nanos, NANOS_PER_MILLI)
-    days, millis = divmod(instant + zone().offset(instant), DAY)
+    days, millis = divmod(instant + zone(zone_id).offset(instant), DAY)
     return datetime(*from_days(days)) + timedelta(milliseconds=millis, microseconds=rest // 1000)
 
 

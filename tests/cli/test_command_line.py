@@ -37,6 +37,21 @@ def test_a_job_logs_to_the_console_and_its_log_file():
     assert Path("log").read_text() == done.stdout
 
 
+def test_console_logging_can_be_switched_off_but_not_a_refusal(java_options):
+    java_options("-DKETTLE_DISABLE_CONSOLE_LOGGING=Y")
+    assert pykitchen(f"-file={job(NOTE)}", "-log=log").stdout == ""
+    assert "hello" in Path("log").read_text()
+    assert "No such file" in pykitchen("-file=missing.kjb").stdout
+
+
+def test_a_password_of_another_encoder_is_refused(java_options):
+    java_options("-DKETTLE_PASSWORD_ENCODER_PLUGIN=AES")
+    connection = {"name": "db", "type": "SQLITE", "database": "a.db", "password": "AES 8fK2mQ=="}
+    done = pykitchen(f"-file={job(entry('SQL', connection='db', sql='select 1'), connections=[connection])}")
+    assert done.returncode == 7
+    assert "encoder [AES]" in done.stdout
+
+
 @pytest.mark.parametrize(
     ("name", "content", "code", "message"),
     [

@@ -38,6 +38,21 @@ def test_wall_clock_times_and_decimals_arrive_unchanged(server, java_options):
     assert tuples(run(transformation(*copy, connections=[db.connection()]))) == db("select * from t") == data
 
 
+@pytest.mark.parametrize("count", [1, 200])
+@pytest.mark.parametrize("ignored", "NY")
+def test_a_date_is_stored_in_its_own_zone(server, java_options, count, ignored):
+    java_options(f"-Duser.timezone=UTC -DKETTLE_COMPATIBILITY_DB_IGNORE_TIMEZONE={ignored}")
+    db, given, moment = server, datetime(2024, 7, 1, 20), "timestamp" if server.type == "POSTGRESQL" else "datetime"
+    db(f"create table t (a {moment}, b {moment}, c {moment})")
+    kinds = [("a", "Date", -2), ("b", "Timestamp", -2), ("c", "Date", 1)]
+    meta = [{"name": n, "type": t, "precision": p, "date_format_timezone": "Asia/Tokyo"} for n, t, p in kinds]
+    source = grid(", ".join(f"{name}:Date:yyyy-MM-dd HH:mm:ss" for name in "abc"), [[given] * 3] * count)
+    path = transformation(source, step("SelectValues", fields={"meta": meta}), load(), connections=[db.connection()])
+    assert run(path).ok
+    in_tokyo = datetime(2024, 7, 2, 5) if db.type == "POSTGRESQL" else given, given, datetime(2024, 7, 2)
+    assert db("select * from t") == [(given, given, datetime(2024, 7, 1)) if ignored == "Y" else in_tokyo] * count
+
+
 @pytest.mark.parametrize("size", BATCH_SIZES)
 def test_a_failure_keeps_only_full_commit_groups(db, size):
     db("create table t (id int primary key)")

@@ -184,6 +184,9 @@ class Hive(LiteralSession):
         """Hive has Booleans, whatever the connection says."""
         return column.settled() if column.field.type == Type.BOOLEAN else super().storable(column)
 
+    def _tells_zone(self, field: Field) -> bool:
+        return False
+
     def literals(self, column: Column) -> pl.Series:
         """As Kettle's driver writes them, which leaves out the time of a Date."""
         return self._literals(column.but(precision=1) if column.field.type == Type.DATE else column)

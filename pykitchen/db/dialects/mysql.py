@@ -147,6 +147,11 @@ class MySQL(LiteralSession):
         self.execute_text(f"CALL {procedure}({', '.join(returned.get(n, text) for n, text in enumerate(literals))})")
         return self.cells("SELECT " + ", ".join(returned.values())) if returned else Cells((), [()])
 
+    def _tells_zone(self, field: Field) -> bool:
+        """Connector/J 5 does so only for a date without a time. A connection that names a zone is meant for 8."""
+        is_newer = self.connection.type == "MARIADB" or bool(self._zone)
+        return super()._tells_zone(field) and (is_newer or field.precision == 1)
+
     def literals(self, column: Column) -> pl.Series:
         kind = column.field.type
         if kind == Type.BINARY:
