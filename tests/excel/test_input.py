@@ -1,3 +1,4 @@
+import random
 import struct
 import zipfile
 from datetime import date, datetime, time, timedelta
@@ -8,6 +9,7 @@ import openpyxl
 import pytest
 from msoffcrypto.format.ooxml import OOXMLFile
 
+from pykitchen.steps.excel import xlsx_sections
 from tests.excel.books import book, reader
 from tests.support.kettle import error, grid, rows, run, transformation
 
@@ -145,3 +147,21 @@ def test_a_container_whose_directory_is_out_of_order_is_read():
     whole[entry + 68 : entry + 72] = struct.pack("<I", 2)  # on the side of the smaller names
     Path("in.xls").write_bytes(whole)
     assert rows(reader("in.xls", "v")) == [("a",)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_sheet_gives_the_same_rows_when_it_is_read_in_sections(seed, monkeypatch):
+    dice, cells = random.Random(seed), [None, None, "a <row r='1'>", "中", 7, 2.5, True, MOMENT]
+    workbook = openpyxl.Workbook()
+    for row in sorted(dice.sample(range(1, 3000), 1500)):
+        for column in range(1 + row // 700 % 3, 4 + row // 900):
+            workbook.active.cell(row, column, dice.choice(cells))
+    workbook.active.cell(3100, 1).number_format = "0.00"
+    workbook.save("in.xlsx")
+    step = reader("in.xlsx", "a, b, c, d, e, f", noempty=seed % 2 == 0, sheetrownumfield="row")
+    whole = rows(step, batch_sizes=[50_000])
+    monkeypatch.setattr("pykitchen.steps.excel.reading.SMALL_BYTES", 0)
+    monkeypatch.setattr(xlsx_sections, "SECTION_BYTES", dice.randrange(9000))
+    assert len(list(xlsx_sections.sections(Path("in.xlsx").read_bytes(), "Sheet"))) > 5
+    assert rows(step, batch_sizes=[700]) == whole
+    assert len(whole) > 1000

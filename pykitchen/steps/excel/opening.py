@@ -26,7 +26,7 @@ def explaining(file: File) -> Iterator[None]:
     """Turns what a library makes of a damaged file, a panic of native code included, into a message."""
     try:
         yield
-    except (KettleError, Stopped, KeyboardInterrupt, MemoryError):
+    except (KettleError, Stopped, KeyboardInterrupt, GeneratorExit, MemoryError):
         raise
     except BaseException as error:
         if isinstance(error, OSError) and error.errno:

@@ -64,12 +64,12 @@ class XlsxBook(Book):
         self.position, self.sheet = position, self._sheet(position)
 
     def new_sheet(self, name: str, like: int | None = None) -> None:
-        content = _SHEET if like is None else self.package.open(self._sheet_part(like)).read()
+        content = _SHEET if like is None else self.package.open(self.sheet_part(like)).read()
         part, identity = self.package.create(
             self.part, "worksheet", "xl/worksheets/sheet1.xml", "spreadsheetml.worksheet+xml", content
         )
         if like is not None:
-            self.package.copy_relations(self._sheet_part(like), part)
+            self.package.copy_relations(self.sheet_part(like), part)
         position = self.find(name)
         if position is None:
             position = len(self.entries)
@@ -120,9 +120,12 @@ class XlsxBook(Book):
         return max(self.sheet.rows, default=-1) + 1
 
     def height_at(self, position: int) -> int:
-        content = self.package.open(self._sheet_part(position)).read()
-        last = re.match(rb'(?s).*[<:]row\s[^>]*?\br="(\d+)"', content)
-        return int(last[1]) if last else 0
+        height, before = 0, b""
+        with self.package.open(self.sheet_part(position)) as xml:
+            while block := xml.read(1 << 20):
+                last = re.match(rb'(?s).*[<:]row\s[^>]*?\br="(\d+)"', before + block)
+                height, before = int(last[1]) if last else height, block[-1000:]
+        return height
 
     def push(self, row: int, count: int) -> None:
         def move(formula: Element, is_own: bool = False) -> None:
@@ -135,7 +138,7 @@ class XlsxBook(Book):
         for name in self.root.iterfind("*/{*}definedName"):
             move(name)
         for kind in ("table", "comments"):
-            for _, part in self.package.related(self._sheet_part(self.position), kind):
+            for _, part in self.package.related(self.sheet_part(self.position), kind):
                 for element in self.package.xml(part).iter():
                     move_ranges(element, moved)
 
@@ -177,11 +180,11 @@ class XlsxBook(Book):
             link.set("location", spelled(target))
         else:
             address = "".join(each if each.isprintable() and each != " " else quote(each) for each in target)
-            owner = self._sheet_part(self.position)
+            owner = self.sheet_part(self.position)
             link.set(RELATION_ID, self.package.relate(owner, "hyperlink", address, TargetMode="External"))
 
     def comment(self, cell: Address, text: str, author: str) -> None:
-        self.comments = self.comments or Comments(self.package, self._sheet_part(self.position), self.sheet)
+        self.comments = self.comments or Comments(self.package, self.sheet_part(self.position), self.sheet)
         self.comments.add(cell, text, author)
 
     def set_width(self, column: int, characters: int) -> None:
@@ -193,7 +196,7 @@ class XlsxBook(Book):
         for links in self.sheet.root.iterfind("{*}hyperlinks"):
             links[:] = list({link.get("ref"): link for link in links}.values())
         for position, sheet in self.opened.items():
-            self.package.changed[self._sheet_part(position)] = self.resources.enter_context(sheet.finished())
+            self.package.changed[self.sheet_part(position)] = self.resources.enter_context(sheet.finished())
         if self.recalculates and self.has_formulas:
             self.package.save(whole := io.BytesIO())
             stream.write(self._calculated(whole.getvalue()))
@@ -224,7 +227,7 @@ class XlsxBook(Book):
             0
         ]
 
-    def _sheet_part(self, position: int) -> str:
+    def sheet_part(self, position: int) -> str:
         identity = self.entries[position].get(RELATION_ID)
         return next(part for relation, part in self.package.related(self.part) if relation.get("Id") == identity)
 
@@ -232,16 +235,16 @@ class XlsxBook(Book):
         if position not in self.opened:
             if not self._holds_cells(position):
                 raise KettleError(f"The sheet [{self.names[position]}] is a chart or a dialog, which has no cells")
-            self.opened[position] = XlsxSheet(self.package.open(self._sheet_part(position)))
+            self.opened[position] = XlsxSheet(self.package.open(self.sheet_part(position)))
             self.resources.callback(self.opened[position].close)
         return self.opened[position]
 
     def _holds_cells(self, position: int) -> bool:
-        return self._sheet_part(position) in (part for _, part in self.package.related(self.part, "worksheet"))
+        return self.sheet_part(position) in (part for _, part in self.package.related(self.part, "worksheet"))
 
     def _sheets_with_formulas(self) -> Iterator[XlsxSheet]:
         for position in filter(self._holds_cells, range(len(self.entries))):
-            if position in self.opened or b"f>" in self.package.open(self._sheet_part(position)).read():
+            if position in self.opened or b"f>" in self.package.open(self.sheet_part(position)).read():
                 yield self._sheet(position)
 
     @property
@@ -257,7 +260,7 @@ class XlsxBook(Book):
         if position in self.opened:
             self._select(position, False)
             return
-        part = self._sheet_part(position)
+        part = self.sheet_part(position)
         content = self.package.open(part).read()
         for truth in (b"1", b"true"):
             content = content.replace(b'tabSelected="%s"' % truth, b'tabSelected="0"', content[:4096].count(b"tabSel"))

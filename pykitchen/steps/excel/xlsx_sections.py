@@ -1,0 +1,53 @@
+"""Calamine reads a sheet whole. So a long one is handed to it as several workbooks, each with some of its rows."""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import IO
+
+from pykitchen.steps.excel.xlsx import XlsxBook
+
+SECTION_BYTES = 2 << 20
+"""Of XML. A section is also at least as long as the shared texts, since those are read again for each."""
+
+_NEEDED = ("[content_types].xml", "workbook.xml", "styles.xml", "sharedstrings.xml")
+_NUMBERED_ROW = rb"""<(?:\w+:)?row\s[^>]*?\br\s*=\s*["']"""
+_HEAD = re.compile(rb"(?s).*?<((?:\w+:)?)sheetData\b[^>]*>(?=\s*%s)" % _NUMBERED_ROW)
+_TO_LAST_ROW = re.compile(rb"(?s).*(?=%s)" % _NUMBERED_ROW)
+
+
+def sections(content: bytes, sheet: str) -> Iterator[bytes] | None:
+    """None if the sheet is short enough as it is, or its rows do not state their numbers."""
+    book = XlsxBook(content)
+    archive, part = book.package.archive, book.sheet_part(book.names.index(sheet))
+    needed = [
+        member
+        for member in archive.infolist()
+        if posixpath.basename(member.filename).lower() in _NEEDED or member.filename.endswith((".rels", book.part))
+    ]
+    size = max(SECTION_BYTES, sum(member.file_size for member in needed))
+    head = archive.getinfo(part).file_size > 3 * size and _HEAD.match(archive.open(part).read(1 << 20))
+    if not head:
+        return None
+    shared = {member.filename: archive.read(member) for member in needed}
+    return (_zipped(shared | {part: rows}) for rows in _cut(archive.open(part), head, size))
+
+
+def _cut(xml: IO[bytes], head: re.Match[bytes], size: int) -> Iterator[bytes]:
+    xml.read(head.end())
+    held = xml.read(size)
+    while block := xml.read(size):
+        rows = found[0] if (found := _TO_LAST_ROW.match(held)) else b""
+        held = held[len(rows) :] + block
+        yield b"%s%s</%ssheetData></%sworksheet>" % (head[0], rows, head[1], head[1])
+    yield head[0] + held
+
+
+def _zipped(parts: dict[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
