@@ -78,25 +78,32 @@ def units(text: str) -> str:
     return text if text.isascii() else "".join(map(chr, memoryview(text.encode("utf-16")).cast("H")[1:]))
 
 
-def cut(texts: pl.Series, start: int, end: int | None) -> pl.Series:
-    """`text[start:end]` in UTF-16 units, for two bounds of one sign. Half a surrogate pair is dropped."""
+def part(text: str, start: int, end: int | None) -> str:
+    """`text[start:end]` in UTF-16 units. A surrogate pair goes with its second half, so that parts add up again."""
+    if text.isascii():
+        return text[start:end]
+    data = text.encode("utf-16-be")
+    start, end, _ = slice(start, end).indices(len(data) // 2)
+    start -= start < end and 0xDC <= data[2 * start] <= 0xDF
+    return data[2 * start : 2 * end].decode("utf-16-be", "ignore")
 
-    def exact(text: str) -> str:
-        return text.encode("utf-16-le")[2 * start : end and 2 * end].decode("utf-16-le", "ignore")
+
+def cut(texts: pl.Series, start: int, end: int | None) -> pl.Series:
+    """`part` for a column, with two bounds of one sign."""
 
     def fast(texts: pl.Series) -> pl.Series:
         texts = without(texts, texts.str.contains(ASTRAL))
         rest = texts.str.tail(-start) if start < 0 else texts.str.slice(start)
         return rest if end is None else rest.str.head(end if end < 0 else end - start)
 
-    return each(texts, exact, pl.String, fast)
+    return each(texts, lambda text: part(text, start, end), pl.String, fast)
 
 
 def fitted(texts: pl.Series, length: int) -> pl.Series:
     """Texts cut or padded with blanks to exactly `length`. Half a surrogate pair becomes a blank."""
 
     def exact(text: str) -> str:
-        cut = text.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "ignore")
+        cut = part(text, 0, length)
         return cut + " " * (length - len(cut.encode("utf-16-le")) // 2)
 
     def fast(texts: pl.Series) -> pl.Series:

@@ -13,10 +13,7 @@ def length(written: str) -> int:
 
 
 def substring(written: str, start: int, end: int | None) -> str:
-    """In UTF-16 units. Half a surrogate pair is dropped."""
-    if written.isascii():
-        return written[start:end]
-    return written.encode("utf-16-le")[2 * start : end and 2 * end].decode("utf-16-le", "ignore")
+    return text.part(written, start, end)
 
 
 def encoded(written: str, charset: str = "") -> bytes:
