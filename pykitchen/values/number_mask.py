@@ -41,6 +41,8 @@ class NumberMask:
                 return NAN
             value *= self.multiplier
             shortest, exact = java_digits(value), Decimal(value)
+            if value.is_integer() and 0 < abs(value) < 2**63:  # Java takes its digits for too low, so a tie goes up
+                exact = EXACT.add(shortest, Decimal("0.1").copy_sign(exact)) if self.exponent_digits else exact
         else:
             shortest = exact = EXACT.multiply(Decimal(value), self.multiplier)
         prefix, suffix = self.negative if exact.is_signed() else self.positive

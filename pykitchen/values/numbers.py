@@ -33,7 +33,14 @@ def java_digits(value: float) -> Decimal:
     if 2**54 <= abs(value) < 2**63:
         doubtful = len(str(int(math.ulp(value)) // 4)) - 1
         return Decimal(value).quantize(Decimal(1).scaleb(doubtful), decimal.ROUND_HALF_UP, EXACT)
-    return Decimal(repr(value))
+    digits = Decimal(repr(value))
+    if 2**63 <= abs(value) < math.inf:  # Java wants them nearer than half the way to the double below
+        exact, margin = int(value), int(math.ulp(math.nextafter(value, 0))) // 2
+        count = len(digits.as_tuple().digits)
+        while abs(int(digits) - exact) >= margin:
+            count += 1
+            digits = decimal.Context(count).create_decimal(exact)
+    return digits
 
 
 def big_number_texts(texts: pl.Series) -> pl.Series:
