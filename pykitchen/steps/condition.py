@@ -2,6 +2,7 @@
 
 import functools
 import re
+from contextlib import suppress
 from enum import Enum
 
 import polars as pl
@@ -11,6 +12,7 @@ from pykitchen.values import java_regex
 from pykitchen.values.exact import each_row, without
 from pykitchen.values.fields import KETTLE_MASKS
 from pykitchen.values.keys import less, same
+from pykitchen.values.rounding import Rounding, rounded
 
 
 class Function(Enum):
@@ -29,6 +31,9 @@ class Function(Enum):
     ENDS_WITH = "ENDS WITH"
     LIKE = "LIKE"
     TRUE = "TRUE"
+
+
+_COMPARISONS = (Function.EQUAL, Function.UNEQUAL, Function.LESS, Function.AT_MOST, Function.MORE, Function.AT_LEAST)
 
 
 class Joint(Enum):
@@ -108,6 +113,8 @@ class Condition(Tags):
         right = self.value.column if self.value else Column.of(left.field, [None])
         if self.right and right.stored.has_nulls():
             right = batch[self.right]
+        if self.function in _COMPARISONS:
+            right = _as_seen_by(batch[self.left].field, right)
         match self.function:
             case Function.EQUAL | Function.UNEQUAL:
                 return same(left, right) == (self.function == Function.EQUAL)
@@ -143,6 +150,23 @@ class Condition(Tags):
 
     def _pattern(self, other: str) -> str:
         return other.replace("%", ".*").replace("?", ".") if self.function == Function.LIKE else other
+
+
+def _as_seen_by(left: Field, right: Column) -> Column:
+    """Kettle brings the right side into the form of the left. For a lazy field, that is a text under its mask."""
+    kind, source = right.field.type, left.source
+    if (left.type, kind) == (Type.INTEGER, Type.BIGNUMBER):
+        return _whole(right)
+    masked = kind == left.type and (kind.is_temporal or kind == Type.BIGNUMBER)
+    if masked and left.lazy and source and source.mask and not right.field.lazy:
+        with suppress(BadRows):
+            return Column(left, right.but(mask=source.mask).texts()).settled()
+    return right
+
+
+def _whole(numbers: Column) -> Column:
+    """Without the fraction. Kettle would also wrap it around past 64 bits."""
+    return Column(numbers.field.but(lazy=False), rounded(numbers.values, Type.BIGNUMBER, 0, Rounding.DOWN))
 
 
 def _items(listed: str) -> list[str]:

@@ -6,7 +6,8 @@ import polars as pl
 
 from pykitchen.values.column import Column
 from pykitchen.values.exact import over
-from pykitchen.values.fields import Type
+from pykitchen.values.fields import Field, Trim, Type
+from pykitchen.values.text import empty_as_null, trimmed
 
 _COMPLEMENT = {str(digit): str(9 - digit) for digit in range(10)}
 _ABOVE_SURROGATES = r"[\x{E000}-\x{FFFF}]"
@@ -41,14 +42,21 @@ def order_key(column: Column, signed_zero: bool = True) -> pl.Series:
 
 
 def comparable(left: Column, right: Column) -> tuple[Column, Column]:
-    """Both columns in one type and under the left's case rule. Unlike numbers meet without rounding."""
+    """Both columns in one type and under the left's case rule and trim type. Unlike numbers meet without rounding."""
     kinds = {left.field.type, right.field.type}
     kind = left.field.type
     if len(kinds) == 2 and all(each.is_numeric for each in kinds):
         kind = Type.NUMBER if Type.NUMBER in kinds and kind != Type.BIGNUMBER else Type.BIGNUMBER
     field = left.field.but(type=kind, lazy=False)
-    one, other = (Column(field, side.values if side.field.type == kind else side.to(kind)) for side in (left, right))
-    return one, other
+    return under(field, left), under(field, right)
+
+
+def under(field: Field, column: Column) -> Column:
+    """The column as a key of this field. Text is trimmed as the field's own has been; a blank one stays, not null."""
+    values = column.values if column.field.type == field.type else column.to(field.type)
+    if field.type == Type.STRING and field.trim not in (Trim.NONE, column.field.trim):
+        values = empty_as_null(trimmed(values, field.trim)).fill_null(values)
+    return Column(field, values)
 
 
 def same(left: Column, right: Column) -> pl.Series:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Fields, KettleError, Step, Type
+from pykitchen.api import Batch, Column, Field, Fields, KettleError, Step, Trim, Type
 from pykitchen.engine.matching import run_starts
 from pykitchen.engine.sorting import LEAST_WINDOW, Sorter, aligned, key_frame, sort_order
 from pykitchen.steps.sorting.inputs import Ordered, in_order
 from pykitchen.values.exact import row_numbers
-from pykitchen.values.keys import comparable
+from pykitchen.values.keys import comparable, under
 
 _PLACE, _LAST_PLACE = Field("", Type.INTEGER), 2**63 - 1
 
@@ -80,14 +80,15 @@ def _key_fields(sides: Sequence[Side], firsts: Sequence[Batch]) -> list[Field]:
 
 
 class _Keyed:
-    """Puts one side's keys under the common rules. Those of another type are converted into extra fields."""
+    """Puts one side's keys under the common rules. Those of another type or trimming go into extra fields."""
 
     def __init__(self, fields: Fields, names: Sequence[str], rules: Sequence[Field]) -> None:
         self.positions: list[int] = []
         self._converted: list[tuple[int, Field]] = []
         marked = list(fields)
         for position, rule in zip(map(fields.position, names), rules, strict=False):
-            if fields[position].type == rule.type:
+            trimmed_alike = rule.type != Type.STRING or rule.trim in (Trim.NONE, fields[position].trim)
+            if fields[position].type == rule.type and trimmed_alike:
                 order = {"ignore_case": rule.ignore_case, "descending": rule.descending, "collation": rule.collation}
                 marked[position] = fields[position].but(**order)
                 self.positions.append(position)
@@ -98,7 +99,7 @@ class _Keyed:
 
     def rows(self, batch: Batch) -> Batch:
         rows = Batch(self._fields, batch.frame)
-        extra = [Column(rule, batch[position].to(rule.type)) for position, rule in self._converted]
+        extra = [under(rule, batch[position]) for position, rule in self._converted]
         return rows.add(*extra) if extra else rows
 
 
