@@ -3,12 +3,14 @@
 So memory grows with the open groups rather than with their rows, except for percentiles, distinct counts and texts.
 """
 
+import math
+
 import polars as pl
 
 from pykitchen.api import Column, Field, Type
 from pykitchen.steps.grouping import sums
 from pykitchen.steps.grouping.sums import GROUP, VALUE
-from pykitchen.values.exact import row_numbers
+from pykitchen.values.exact import row_numbers, without
 from pykitchen.values.keys import NEGATIVE_ZERO, order_key
 
 _FEW_ROWS = 20_000
@@ -94,8 +96,24 @@ class Pick(Aggregate):
         super().__init__()
         self.picked = VALUE.last(ignore_nulls=not nulls) if last else VALUE.first(ignore_nulls=not nulls)
 
+    def rows(self, column: Column) -> pl.DataFrame:
+        stored = without(column.stored, column.values.is_null()) if column.field.lazy else column.stored
+        return stored.to_frame("value")
+
     def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
         return _by_group(rows, self.picked).select("value", "group")
+
+
+class TextPick(Pick):
+    """The first or the last text that is not empty. The group's very first counts as the first, even if it is."""
+
+    def __init__(self, last: bool) -> None:
+        super().__init__(last, nulls=False)
+        full = pl.when(VALUE != "").then(VALUE)
+        choices = (
+            [full.last(ignore_nulls=True), VALUE.first()] if last else [VALUE.first(), full.first(ignore_nulls=True)]
+        )
+        self.picked = pl.coalesce(choices)
 
 
 class Extreme(Aggregate):
@@ -108,10 +126,11 @@ class Extreme(Aggregate):
         """An empty text is the least, although a null is skipped."""
 
     def rows(self, column: Column) -> pl.DataFrame:
-        if column.field.type not in (Type.STRING, Type.BIGNUMBER):
-            return order_key(column).to_frame("value")
-        key = order_key(column)
-        return pl.DataFrame({"value": column.values, "key": key.fill_null(column.values) if self.empty_wins else key})
+        settled = column.settled()
+        key, values = order_key(settled), settled.values
+        if column.field.type not in (Type.STRING, Type.BIGNUMBER) and not column.field.lazy:
+            return key.to_frame("value")
+        return pl.DataFrame({"value": column.stored, "key": key.fill_null(values) if self.empty_wins else key})
 
     def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
         if "key" in rows.columns:
@@ -177,7 +196,8 @@ class Deviation(Aggregate):
         self.of_sample = of_sample
 
     def rows(self, column: Column) -> pl.DataFrame:
-        return column.to(Type.NUMBER).to_frame("value").with_columns(count=pl.lit(1.0), squares=pl.lit(0.0))
+        squares = pl.when(VALUE.is_finite()).then(0.0).otherwise(math.nan)
+        return column.to(Type.NUMBER).to_frame("value").with_columns(count=pl.lit(1.0), squares=squares)
 
     def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
         states: dict[int, tuple[float, float, float, int]] = {}
@@ -216,5 +236,5 @@ class Percentile(Aggregate):
 
         lower, upper = at(place.floor()), at(place.ceil())
         step = pl.when(place == place.floor()).then(0.0).otherwise((place - place.floor()) * (upper - lower))
-        between = pl.when(as_stored).then(lower).otherwise(lower + step)
+        between = pl.when(as_stored).then(lower).when(lower + step == 0).then(0.0).otherwise(lower + step)
         return _by_group(rows, count=pl.len()).select("group", value=between) if len(rows) else rows

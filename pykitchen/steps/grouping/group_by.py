@@ -53,7 +53,7 @@ class GroupBy(Operator[Settings]):
         s = self.settings
         self.incoming = fields = fields if self.counts.read else with_stand_ins(fields, s)
         self.keys = [fields.position(name) for name in s.keys]
-        self.summaries = [Summary(wanted, fields, self.variables) for wanted in s.wanted]
+        self.summaries = [Summary(wanted, fields, self.variables, as_read=True) for wanted in s.wanted]
         self.running = {
             each: Running(each.kind, each.function == Function.RUNNING_AVERAGE)
             for each in self.summaries

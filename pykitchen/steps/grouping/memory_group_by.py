@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Fields, Operator
+from pykitchen.api import Batch, Column, Field, Fields, Operator, Type
 from pykitchen.engine.java_hash import buckets, row_hash_codes
 from pykitchen.engine.matching import KeyIndex, keys_of
-from pykitchen.steps.grouping.aggregates import Extreme
+from pykitchen.steps.grouping.aggregates import Extreme, TextPick
 from pykitchen.steps.grouping.summaries import COUNTS, Function, GroupSettings, Summary, with_stand_ins
+from pykitchen.values.text import empty_is_null
 from pykitchen.variables import is_true
 
 _INITIAL_CAPACITY = 5000
@@ -28,6 +29,10 @@ class MemoryGroupBy(Operator[GroupSettings]):
         for summary in self.summaries:
             if isinstance(summary.aggregate, Extreme):
                 summary.aggregate.empty_wins = False
+            elif (
+                summary.function in (Function.FIRST, Function.LAST) and summary.kind == Type.STRING and empty_is_null()
+            ):
+                summary.aggregate = TextPick(last=summary.function == Function.LAST)
 
     def process(self, batch: Batch) -> tuple[()]:
         batch = batch if len(batch) else Batch.nulls(self.incoming)

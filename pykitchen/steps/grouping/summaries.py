@@ -65,13 +65,17 @@ class GroupSettings(Tags):
 class Summary:
     """One aggregate, bound to the incoming fields."""
 
-    def __init__(self, wanted: Wanted, fields: Fields, variables: Variables, sums_as_number: bool = False) -> None:
+    def __init__(
+        self, wanted: Wanted, fields: Fields, variables: Variables, sums_as_number: bool = False, as_read: bool = False
+    ) -> None:
+        """With `as_read`, a value that is picked from a lazy field stays lazy."""
         self.function, self.name = wanted.function, wanted.name
         self.position = None if self.function == F.COUNT_ROWS else fields.position(wanted.subject)
         found = fields.find(wanted.subject)
         self.subject = Field(wanted.name, Type.INTEGER) if found is None else fields[found]
         self.kind = self._kind(sums_as_number)
         self.nulls_are_zero = is_true(variables.get("KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO"))
+        self.lazy = as_read and self.subject.lazy and self.function in PICKS and not self.nulls_are_zero
         self.aggregate = self._aggregate(
             wanted.argument, is_true(variables.get("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED"))
         )
@@ -80,14 +84,15 @@ class Summary:
     def field_with_mask(self) -> Field:
         """The result with the subject's mask and nothing else of it."""
         size = (10, 0) if self.function in COUNTS else (-1, -1)
-        return Field(self.name, self.kind, *size, mask=self.subject.mask)
+        field = Field(self.name, self.kind, *size, mask=self.subject.mask)
+        return field.but(source=self.subject.source, lazy=True) if self.lazy else field
 
     @property
     def field_with_length(self) -> Field:
         """The result with the subject's length. One that is a value of the subject has all its metadata."""
         if self.function in PICKS:
-            return self.subject.but(name=self.name, lazy=False)
-        size = (10, 0) if self.function in COUNTS else (self.subject.length, self.subject.precision)
+            return self.subject.but(name=self.name, lazy=self.lazy)
+        size = (-1, 0) if self.function in COUNTS else (self.subject.length, self.subject.precision)
         return Field(self.name, self.kind, *size)
 
     def rows(self, batch: Batch) -> pl.DataFrame:
@@ -95,7 +100,8 @@ class Summary:
             return self.aggregate.rows(
                 Column(self.subject.but(lazy=False), pl.Series(dtype=self.kind.dtype).clear(len(batch)))
             )
-        return self.aggregate.rows(batch[self.position].settled())
+        column = batch[self.position]
+        return self.aggregate.rows(column if self.lazy else column.settled())
 
     def take(self, end: int) -> pl.Series:
         values = self.aggregate.take(end)

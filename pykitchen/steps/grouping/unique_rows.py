@@ -87,7 +87,7 @@ class UniqueRowsByHashSet(_Deduplicator[HashSetSettings]):
         self.index = KeyIndex()
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        exact = (column.but(ignore_case=False, collation=None) for column in self.key_columns(batch))
+        exact = map(_as_stored, self.key_columns(batch))
         keys = stored_keys_of if self.settings.stored else keys_of
         _, is_new = self.index.add(keys(exact, len(batch)))
         yield batch.filter(is_new)
@@ -96,3 +96,8 @@ class UniqueRowsByHashSet(_Deduplicator[HashSetSettings]):
     def finish(self) -> tuple[()]:
         self.counts.rejected += self.counts.read - self.index.count  # as in Kettle, redirected ones count twice
         return ()
+
+
+def _as_stored(column: Column) -> Column:
+    """Case always counts, and a lazy field is compared by its text."""
+    return Column(Field(column.field.name, Type.STRING if column.field.lazy else column.field.type), column.stored)

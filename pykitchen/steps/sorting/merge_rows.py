@@ -7,7 +7,7 @@ import polars as pl
 
 from pykitchen import system
 from pykitchen.api import Batch, Column, Field, Fields, Info, Step, Tags, tag
-from pykitchen.engine.layouts import require_alike
+from pykitchen.engine.layouts import as_field, require_alike
 from pykitchen.engine.matching import run_starts
 from pykitchen.engine.sorting import aligned, key_frame, sort_order
 from pykitchen.steps.sorting.inputs import in_order
@@ -28,24 +28,38 @@ class MergeRows(Step[Settings]):
         streams = [self.read(name) for name in sources]
         firsts = [next(stream) for stream in streams]
         fields = self._common_fields(*firsts)
-        self.keys = [fields.position(name) for name in self.settings.keys]
+        self.fields = fields
+        keys, values = (
+            [fields.position(name) for name in names] for names in (self.settings.keys, self.settings.values)
+        )
+        self.lazy = [position for position in dict.fromkeys(keys + values) if fields[position].lazy]
+        moved = {position: len(fields) + n for n, position in enumerate(self.lazy)}
+        self.keys, self.values = ([moved.get(each, each) for each in positions] for positions in (keys, values))
         inputs = []
         for name, first, stream in zip(sources, firsts, streams, strict=True):
             batches = chain([first if len(first) else Batch.nulls(fields)], stream)
-            inputs.append(in_order(self, name, (Batch(fields, each.settled().frame) for each in batches), self.keys))
+            inputs.append(in_order(self, name, map(self._prepared, batches), self.keys))
         for old, new in aligned([each.cursor for each in inputs]):
             yield self._diff(old, new)
 
     @staticmethod
     def _common_fields(old: Batch, new: Batch) -> Fields:
-        if len(old) and len(new):
-            require_alike(old.fields, new.fields)
-        return Fields(field.but(lazy=False) for field in (old if len(old) or not new.fields else new).fields)
+        """A field stays lazy if both sides have read it in the same way."""
+        if not (len(old) and len(new)):
+            return (old if len(old) or not new.fields else new).fields
+        require_alike(old.fields, new.fields)
+        pairs = zip(old.fields, new.fields, strict=True)
+        return Fields(a.but(lazy=a.lazy and b.lazy and a.source == b.source) for a, b in pairs)
+
+    def _prepared(self, batch: Batch) -> Batch:
+        """The rows under the common fields, followed by the values of the lazy fields that are compared."""
+        columns = list(map(as_field, batch.columns, self.fields))
+        return Batch.of([*columns, *(columns[position].settled() for position in self.lazy)], len(batch))
 
     def _diff(self, old: Batch, new: Batch) -> Batch:
         old_rows, new_rows = self._pairs(old, new)
         before, after = old.take(old_rows), new.take(new_rows)
-        unchanged = pl.all_horizontal(True, *(same(before[name], after[name]) for name in self.settings.values))
+        unchanged = pl.all_horizontal(True, *(same(before[each], after[each]) for each in self.values))
         flags = pl.select(
             pl.when(new_rows.is_null()).then(pl.lit("deleted"))
             .when(old_rows.is_null()).then(pl.lit("new"))
@@ -56,7 +70,7 @@ class MergeRows(Step[Settings]):
         if system.switch("KETTLE_COMPATIBILITY_MERGE_ROWS_USE_REFERENCE_STREAM_WHEN_IDENTICAL"):
             from_old |= flags == "identical"
         rows = Batch.concat([old, new]).take(old_rows.zip_with(from_old, new_rows + len(old)))
-        return rows.add(Column(Field(self.settings.flag), flags))
+        return rows.select(range(len(self.fields))).add(Column(Field(self.settings.flag), flags))
 
     def _pairs(self, old: Batch, new: Batch) -> tuple[pl.Series, pl.Series]:
         """The positions of matching rows in key order, with null for a missing one. Equal keys pair off in turn."""

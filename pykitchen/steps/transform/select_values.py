@@ -6,6 +6,8 @@ from pykitchen import system
 from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, tag
 
 UNCHANGED = -2
+_FIXED_PRECISIONS = {Type.INTEGER: 0, Type.BINARY: 0, Type.STRING: -1, Type.BOOLEAN: -1}
+"""What these types hand on to a new type, whatever precision they were given."""
 
 
 class Selected(Tags):
@@ -47,7 +49,7 @@ class Changed(Selected):
         always = {name: getattr(self, name) for name in ("lenient_date", "locale", "zone", "lenient_number")}
         column = column.but(name=self.rename or column.field.name, **always, **{k: v for k, v in given.items() if v})
         if self.type not in (Type.NONE, column.field.type):
-            precision = 0 if column.field.type in (Type.INTEGER, Type.BOOLEAN) else column.field.precision
+            precision = _FIXED_PRECISIONS.get(column.field.type, column.field.precision)
             field = column.field.but(type=self.type, precision=precision, lazy=False, descending=False)
             if system.switch("KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS"):
                 field = Field(field.name, self.type, **always, **given)
