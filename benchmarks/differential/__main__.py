@@ -4,8 +4,8 @@ python -m benchmarks.differential KETTLE_FOLDER [--first 0] [--count 200] [--kee
 """
 
 import argparse
+import functools
 import os
-import shutil
 import sys
 import tempfile
 from collections import defaultdict
@@ -23,13 +23,19 @@ JAVA_OPTIONS = (
 
 
 def compare(kettle, folder, seeds):
+    """The seeds of each verdict."""
     os.environ.update(PENTAHO_DI_JAVA_OPTIONS=JAVA_OPTIONS, KETTLE_HOME=str(folder))
-    shutil.rmtree(folder / "pykitchen", ignore_errors=True)
     flows = {seed: generate(seed, folder) for seed in seeds}
     with ThreadPoolExecutor() as pool:
         theirs = pool.submit(run_kettle, kettle, folder, seeds)
         ours = {seed: run_pykitchen(folder, seed) for seed in seeds}
-    return {seed: Case(flows[seed], theirs.result()[seed], ours[seed]) for seed in seeds}
+    found = defaultdict(list)
+    for seed in seeds:
+        case = Case(flows[seed], theirs.result()[seed], ours[seed], functools.partial(run_pykitchen, folder, seed))
+        found[name := verdict(case)].append(seed)
+        if name == UNEXPLAINED:
+            print(f"Seed {seed}: {case}")
+    return found
 
 
 def main():
@@ -42,15 +48,10 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).absolute()
         folder.mkdir(parents=True, exist_ok=True)
-        cases = compare(options.kettle.absolute(), folder, range(options.first, options.first + options.count))
-    found = defaultdict(list)
-    for seed, case in cases.items():
-        found[verdict(case)].append(seed)
-    for seed in found[UNEXPLAINED]:
-        print(f"Seed {seed}: {cases[seed]}")
+        found = compare(options.kettle.absolute(), folder, range(options.first, options.first + options.count))
     for name, seeds in sorted(found.items(), key=lambda item: -len(item[1])):
         print(f"{len(seeds):5}  {name}", *seeds[:5])
-    return bool(found[UNEXPLAINED])
+    return UNEXPLAINED in found
 
 
 if __name__ == "__main__":

@@ -3,11 +3,13 @@
 import contextlib
 import io
 import re
+import shutil
 import subprocess
 import time
 from typing import NamedTuple
 
 import pykitchen
+from benchmarks.differential.faults import as_encoded, committed
 from tests.support.kettle import entry, job
 
 SILENCE = 120
@@ -19,15 +21,22 @@ class Result(NamedTuple):
     log: str
     files: dict[str, bytes]
 
+    @property
+    def failed_steps(self):
+        return set(re.findall(r" - (\w+)\.0 - ERROR", self.log))
+
 
 def _files(folder):
     return {path.name: path.read_bytes() for path in sorted(folder.glob("*"))}
 
 
-def run_pykitchen(folder, seed):
-    with contextlib.redirect_stderr(io.StringIO()):
-        outcome = pykitchen.run(folder / f"{seed}.ktr", {"OUT": folder / "pykitchen"})
-    return Result(outcome.ok, "\n".join(outcome.errors), _files(folder / "pykitchen" / str(seed)))
+def run_pykitchen(folder, seed, faults=()):
+    output = folder / ("patched" if faults else "pykitchen")
+    shutil.rmtree(output / str(seed), ignore_errors=True)
+    with contextlib.redirect_stderr(io.StringIO()) as log, committed(faults):
+        outcome = pykitchen.run(folder / f"{seed}.ktr", {"OUT": output})
+    files = {name: as_encoded(content.decode()).encode() for name, content in _files(output / str(seed)).items()}
+    return Result(outcome.ok, log.getvalue(), files)
 
 
 def run_kettle(kettle, folder, seeds):

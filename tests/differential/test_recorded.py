@@ -36,6 +36,24 @@ def looked_up(preserve_memory):
     return step("StreamLookup", lookup=lookup, preserve_memory=preserve_memory, **{"from": "table"})
 
 
+def filtered(left, function, kind, text):
+    test = {"leftvalue": left, "function": function, "value": {"name": "constant", "type": kind, "text": text}}
+    return step("FilterRows", compare={"condition": test})
+
+
+def changed(name, kind, **settings):
+    return step("SelectValues", fields={"meta": {"name": name, "rename": name, "type": kind, **settings}})
+
+
+LAZY = read("lazy.csv", "k:String, n:Number:#.#, d:Date:yyyy-MM-dd")
+TRIMMED = step(
+    "CsvInput",
+    filename="flags.csv",
+    separator=",",
+    buffer_size=100,
+    fields={"field": [{"name": "s", "type": "String", "trim_type": "both"}, {"name": "i", "type": "String"}]},
+)
+
 CASES = [
     case(
         "negative zero sorts below zero",
@@ -188,11 +206,104 @@ CASES = [
         text=" 005.\n",
         fast_dump=False,
     ),
+    *(
+        case(
+            f"the first and last of texts with empty ones in {type}",
+            grid("k, n", [("a", None), ("a", " "), ("a", "x"), ("a", " "), ("b", " "), ("b", "y")]),
+            grouped(type, "FIRST", "LAST"),
+            text=text,
+        )
+        for type, text in (("GroupBy", "a;;\nb;;y\n"), ("MemoryGroupBy", "a;x;x\nb;;y\n"))
+    ),
+    case(
+        "a Boolean has two decimals when it becomes a Number",
+        *(grid("b:Boolean", ["Y"]), changed("b", "Number", length=3)),
+        text=" 001.00\n",
+        fast_dump=False,
+    ),
+    *(
+        case(
+            f"a count of {type} has no length",
+            *(grid("k, n", [("a", "x")]), grouped(type, "COUNT_ALL"), changed("COUNT_ALL", "String")),
+            text="a;1\n",
+            fast_dump=False,
+        )
+        for type in ("GroupBy", "MemoryGroupBy")
+    ),
+    case(
+        "a median between negative zeros is zero",
+        *(grid("k, n:Number:#.#", [("a", "-0.0"), ("a", "0"), ("a", "-0.0")]), grouped("GroupBy", "MEDIAN")),
+        text="a;0.0\n",
+    ),
+    case(
+        "one infinite value has no deviation",
+        grid("k, a:Number:#.#, b:Number:#.#", [("k", "1", "0")]),
+        step(
+            "Calculator", calculation=CALCULATION | {"calc_type": "DIVIDE", "field_name": "n", "value_type": "Number"}
+        ),
+        grouped("GroupBy", "STD_DEV"),
+        text="k;NaN\n",
+    ),
+    case(
+        "a Number past 64 bits keeps more than its shortest digits",
+        grid("n:Number:#", ["200000000000000000000000", "590295810358705651712", "100000000000000000000"] * 6),
+        text="1.9999999999999998E23\n5.9029581035870565E20\n1.0E20\n" * 6,
+    ),
+    case(
+        "a whole Number's tie goes up under an exponent",
+        grid("n:Number:#.#", ["-3125", "31250", "312.5"] * 6),
+        text="-3.13E3\n3.13E4\n3.12E2\n" * 6,
+        fast_dump=False,
+        fields=fields("n:Number:0.00E0"),
+    ),
+    case(
+        "a condition on an Integer cuts a BigNumber's fraction",
+        *(grid("i:Integer", [1, 2, 3]), filtered("i", ">=", "BigNumber", "2.5")),
+        text="2\n3\n",
+    ),
+    case(
+        "a condition on a lazy date drops what its mask lacks",
+        *(LAZY, filtered("d", "<", "Date", "2021/01/02 12:00:00.000")),
+        text="a;1.50;2021-01-01\n",
+    ),
+    case("a condition trims as its field does", TRIMMED, filtered("s", "=", "String", "yes "), text="yes;1\n"),
+    case(
+        "a join trims as its first input does",
+        *(TRIMMED, grid("t", ["yes  "])),
+        step("MergeJoin", join_type="INNER", step1="CsvInput", step2="grid", keys_1={"key": "s"}, keys_2={"key": "t"}),
+        hops=["CsvInput > MergeJoin > out", "grid > MergeJoin"],
+        text="yes;1;yes  \n",
+    ),
+    case(
+        "a hash set compares lazy fields by their text",
+        *(LAZY, step("UniqueRowsByHashSet", store_values=True, fields=fields("n"))),
+        text="a;1.50;2021-01-01\na;1.5;2021-01-02\na;2;2021-01-03\n",
+    ),
+    case("Group by picks lazy values as read", LAZY, grouped("GroupBy", "MIN", "MAX", "FIRST"), text="a;1.50;2;1.50\n"),
+    case(
+        "Merge rows leaves lazy fields as read",
+        *(LAZY, LAZY | {"name": "new"}),
+        step(
+            "MergeRows", reference="CsvInput", compare="new", flag_field="f", keys={"key": "d"}, values={"value": "n"}
+        ),
+        hops=["CsvInput > MergeRows > out", "new > MergeRows"],
+        text="a;1.50;2021-01-01;identical\na;1.5;2021-01-02;identical\na;2;2021-01-03;identical\n",
+    ),
+    case(
+        "the parts of a cut emoji join up again",
+        grid("s", ["😀b", "a😀"] * 9),
+        step(
+            "Formula",
+            formula={"field_name": "t", "formula_string": "UPPER(LEFT([s];1))&MID([s];2;9)", "value_type": "String"},
+        ),
+        text="😀b;😀b\na😀;A😀\n" * 9,
+    ),
 ]
 
 
 def written(steps, hops, fast_dump=True, **settings):
     Path("flags.csv").write_text("yes,1\nno,\n")
+    Path("lazy.csv").write_text("a,1.50,2021-01-01\na,1.5,2021-01-02\na,2,2021-01-03\n")
     Path("column.csv").write_bytes(b"a\r\n\r\nb\r\n")
     file = {"name": "out", "extention": "txt", "fast_dump": fast_dump}
     output = step("TextFileOutput", "out", separator=";", format="UNIX", encoding="UTF-8", file=file, **settings)
