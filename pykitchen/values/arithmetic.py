@@ -182,9 +182,8 @@ def _long_division(a: pl.Series, b: pl.Series) -> pl.Series:
     numbers = numbers.with_columns(digits=pl.when("negative").then(0 - size).otherwise(size))
     text = pl.lit(decimal_texts(numbers))
     width = text.str.find(".", literal=True) + 1 + usual_scale.clip(0)
-    return numbers.select(
-        pl.when(rest == 0).then(text.str.strip_chars_end("0").str.pad_end(width, "0")).otherwise(text)
-    ).to_series()
+    ended = text.str.strip_chars_end("0").str.pad_end(width, "0").str.strip_suffix(".")
+    return numbers.select(pl.when(rest == 0).then(ended).otherwise(text)).to_series()
 
 
 def _bare_if_whole(texts: pl.Series) -> pl.Series:

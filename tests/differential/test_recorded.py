@@ -145,6 +145,20 @@ CASES = [
         text="g;1.0\n",
     ),
     case(
+        "a whole denormalised average has no point",
+        grid("g, k, b:BigNumber:#.#", [(n, "k", "30") for n in range(20)]),
+        step(
+            "Denormaliser",
+            key_field="k",
+            group=fields("g"),
+            fields={
+                "field": {"field_name": "b", "key_value": "k", "target_name": "t", "target_type": "BigNumber"}
+                | {"target_aggregation_type": "AVERAGE"}
+            },
+        ),
+        text="".join(f"{n};30\n" for n in range(20)),
+    ),
+    case(
         "a lazy Boolean that is read with trimming is written anew",
         step(
             "CsvInput",

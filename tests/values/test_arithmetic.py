@@ -48,6 +48,8 @@ def test_vectorised_arithmetic_agrees_with_the_exact_one(kind, monkeypatch, data
         arithmetic.remainder,
     ):
         agree(monkeypatch, lambda operation=operation: operation(a, b, kind))
+    if kind == Type.BIGNUMBER:
+        agree(monkeypatch, lambda: arithmetic.quotients(a, b))
 
 
 @pytest.mark.parametrize("kind", VALUES)
