@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 import polars as pl
 
+from benchmarks.differential import serial_join
 from pykitchen.api import Batch, Column, Fields, Type
 from pykitchen.engine import java_hash
 from pykitchen.steps import condition
@@ -24,6 +25,7 @@ from pykitchen.steps.grouping.aggregates import Concatenation, Extreme, Pick
 from pykitchen.steps.grouping.group_by import GroupBy
 from pykitchen.steps.grouping.summaries import Function, Summary
 from pykitchen.steps.sorting import stream_lookup
+from pykitchen.steps.sorting.merge_join import MergeJoin
 from pykitchen.steps.transform import checksum
 from pykitchen.steps.transform.calculator import step, texts
 from pykitchen.steps.transform.calculator.function import typed
@@ -287,3 +289,8 @@ def _exponents():
     yield patch.dict(column._DIRECT, {(Type.NUMBER, Type.BIGNUMBER): converted})
     yield patch.dict(java_hash._EXACT, {Type.BIGNUMBER: hashed})
     yield _around(column, "big_number_texts", printed)
+
+
+@fault("Merge join: an input out of order, once it is trimmed")
+def _serial_join():
+    yield _around(MergeJoin, "run", serial_join.run)
