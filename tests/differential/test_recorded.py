@@ -230,6 +230,12 @@ CASES = [
         for type, text in (("GroupBy", "a;;\nb;;y\n"), ("MemoryGroupBy", "a;x;x\nb;;y\n"))
     ),
     case(
+        "normalised lazy numbers keep the digits that their mask lacks",
+        read("digits.csv", "a:Number:#.#, b:Number:0"),
+        step("Normaliser", typefield="t", fields={"field": [{"name": n, "value": n, "norm": "v"} for n in "ab"]}),
+        text="a;1.125\nb;2.375\n",
+    ),
+    case(
         "a Boolean has two decimals when it becomes a Number",
         *(grid("b:Boolean", ["Y"]), changed("b", "Number", length=3)),
         text=" 001.00\n",
@@ -318,6 +324,7 @@ CASES = [
 def written(steps, hops, fast_dump=True, **settings):
     Path("flags.csv").write_text("yes,1\nno,\n")
     Path("lazy.csv").write_text("a,1.50,2021-01-01\na,1.5,2021-01-02\na,2,2021-01-03\n")
+    Path("digits.csv").write_text("1.125,2.375\n")
     Path("column.csv").write_bytes(b"a\r\n\r\nb\r\n")
     file = {"name": "out", "extention": "txt", "fast_dump": fast_dump}
     output = step("TextFileOutput", "out", separator=";", format="UNIX", encoding="UTF-8", file=file, **settings)

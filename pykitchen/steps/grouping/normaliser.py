@@ -7,6 +7,7 @@ import polars as pl
 from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, Tags, tag
 from pykitchen.engine.layouts import as_field
 from pykitchen.values.exact import row_numbers
+from pykitchen.values.lazy import reads_text_of
 
 
 class Source(Tags):
@@ -31,6 +32,8 @@ class Normaliser(Operator[Settings]):
         for label, sources in self.by_label.items():
             if len(sources) > len(targets):
                 raise KettleError(f"The type [{label}] has {len(sources)} fields, but only {len(targets)} new fields")
+            for (name, target), source in zip(targets.items(), sources, strict=False):
+                targets[name] = target.but(lazy=reads_text_of(target, fields[source]))
         label_field = Field(s.label_field, length=max(map(len, self.by_label), default=0))
         self.label, *self.targets = Fields.of([*fields, label_field, *targets.values()])[len(fields) :]
         used = {position for sources in self.by_label.values() for position in sources}
@@ -49,5 +52,8 @@ class Normaliser(Operator[Settings]):
             yield kept.take(rows).add(Column(self.label, labels.gather(turns)), *own.columns)
 
     def _values(self, batch: Batch, sources: list[int]) -> Batch:
-        given = [as_field(batch[source], target) for source, target in zip(sources, self.targets, strict=False)]
+        given = [
+            Column(target, batch[source].stored) if target.lazy else as_field(batch[source], target)
+            for source, target in zip(sources, self.targets, strict=False)
+        ]
         return Batch.of([*given, *Batch.nulls(self.targets[len(given) :], len(batch)).columns])
