@@ -13,7 +13,7 @@ from unittest.mock import patch
 import polars as pl
 
 from benchmarks.differential import serial_join
-from pykitchen.api import Batch, Column, Fields, Type
+from pykitchen.api import Batch, Column, Fields, Routed, Type
 from pykitchen.engine import java_hash
 from pykitchen.steps import condition
 from pykitchen.steps.files.csv_input import CsvInput
@@ -175,7 +175,11 @@ def _descending():
                     extreme.results = pl.DataFrame.clear
 
     def filtered(usual, self, batch):
-        return usual(self, Batch(Fields(field.but(descending=False) for field in batch.fields), batch.frame))
+        """Filter rows forgets the order, but only for its own condition."""
+        for out in usual(self, Batch(Fields(field.but(descending=False) for field in batch.fields), batch.frame)):
+            routed = isinstance(out, Routed)
+            rows = Batch(batch.fields, (out[1] if routed else out).frame)
+            yield Routed(out[0], rows) if routed else rows
 
     def less(usual, left, right):
         if not left.field.descending or (left.field.type, right.field.type) == (Type.INTEGER, Type.NUMBER):

@@ -17,7 +17,7 @@ KETTLE_CRASHES = {
     "Calculator: a null in a date sum": r"ValueDataUtil\.add(Days|Hours|Minutes)|Unable to add months with a null",
     "Calculator: a lazy null": r"NullPointerException.*\s+(at java.*\s+)*(at \S+ValueDataUtil.*\s+)+at \S+Calculator\.",
     "Calculator: SQRT( A*A + B*B ) of Integers": r"/ by zero\s+at \S+combination2",
-    "Memory group by: standard deviation with nulls": r"getNumber\(Object\)\" is null\s+at \S+MemoryGroupBy\.addToAgg",
+    "Memory group by: standard deviation with nulls": r"MemoryGroupBy\d+\.0 - .*getNumber\(Object\)\" is null",
     "Add a checksum: a null": r"CheckSum\d+\.0 - ERROR.*Object\.toString\(\).*getNativeDataType",
     "An empty key in a step's table": r'"key" is null(.*\n){1,4}.*at \S+(Denormaliser\.processF|ValueMapper\.init)',
     "Row denormaliser: an endless average": r"Non-terminating decimal.*\s+(at java.*\s+)*at \S+Denormaliser",
