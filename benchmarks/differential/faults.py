@@ -97,12 +97,16 @@ def _overflow():
     def narrowed(usual, totals, kind):
         return each(totals, _wrapped, pl.Int64) if kind == Type.INTEGER else totals
 
+    def averages(usual, totals, counts, kind, *more):
+        return usual(narrowed(None, totals, kind).cast(totals.dtype), counts, kind, *more)
+
     yield patch.object(arithmetic, "long", _wrapped)
     yield patch.object(rounding, "long", _wrapped)
     yield patch.object(column, "long", lambda value: _stopped(value) if isinstance(value, float) else _wrapped(value))
     yield patch.object(number_columns, "long", _stopped)
     yield patch("pykitchen.scripting.formula.formula.long", _wrapped)
     yield _around(sums, "narrowed", narrowed)
+    yield _around(sums, "averages", averages)
     yield patch.object(condition, "_whole", lambda right: typed(Type.INTEGER, right.to(Type.INTEGER)))
 
 
@@ -256,11 +260,11 @@ def _row_ends():
         """A copy of the file, with each row ended where Kettle ends it."""
         s, copy = self.settings, Path(name).parent.with_suffix(".csv")
         inner, last = (f'((?>"(?:[^"]|"")*"|[^{s.separator}{ends}]*))' for ends in ("", r"\r\n"))
-        row = (inner + s.separator) * (len(s.fields) - 1) + last + rf"(?:[\r\n]{{1,2}}|{s.separator}.*[\r\n]*)"
+        row = rf"{inner}{s.separator}\r?" * (len(s.fields) - 1) + last + rf"(?:[\r\n]{{1,2}}|{s.separator}.*[\r\n]*)"
         rest, rows = Path(name).read_bytes().decode(), []
         while found := re.match(row, rest):
             rest, rows = rest[found.end() :], [*rows, found.groups()]
-        rows += [re.findall(f"{inner}{s.separator}", rest + s.separator)] * bool(rest)
+        rows += [re.findall(rf"{inner}{s.separator}\r?", rest + s.separator)] * bool(rest)
         copy.write_bytes("".join(s.separator.join(map(enclosed, cells)) + "\r\n" for cells in rows).encode())
         return usual(self, str(copy))
 
