@@ -295,6 +295,11 @@ CASES = [
         text="yes;1;yes  \n",
     ),
     case(
+        "a lazy field without nulls passes If field value is null as read",
+        *(LAZY, step("IfNull", selectFields=True, fields={"field": {"name": "n", "value": "0"}})),
+        text="a;1.50;2021-01-01\na;1.5;2021-01-02\na;2;2021-01-03\n",
+    ),
+    case(
         "a hash set compares lazy fields by their text",
         *(LAZY, step("UniqueRowsByHashSet", store_values=True, fields=fields("n"))),
         text="a;1.50;2021-01-01\na;1.5;2021-01-02\na;2;2021-01-03\n",
@@ -337,3 +342,11 @@ def test_writes_what_kettle_writes(steps, hops, output, text, batch_rows):
     outcome = run(written(steps, hops, **output), batch_rows)
     assert outcome.ok, outcome.errors
     assert Path("out.txt").read_text("utf-8") == text
+
+
+@pytest.mark.parametrize("value", ["0.5", "0.125"])
+def test_a_lazy_null_gets_its_value_whether_or_not_the_mask_can_write_it(value):
+    """Kettle crashes here."""
+    replaced = step("IfNull", selectFields=True, fields={"field": {"name": "n", "value": value}})
+    assert run(written([read("flags.csv", "s:String, n:Number:#.#"), replaced], None)).ok
+    assert Path("out.txt").read_text().splitlines()[1] == f"no;{value}"

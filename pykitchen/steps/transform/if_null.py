@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Fields, KettleError, Operator, Tags, tag
+from pykitchen.api import Batch, Column, Fields, KettleError, Operator, Tags, tag
 from pykitchen.steps.transform.replacement import Replacement
 
 _TYPE_KEYS = {
@@ -50,10 +50,15 @@ class IfNull(Operator[Settings]):
         if (s.by_field or s.by_type) and not (s.fields if s.by_field else s.types):
             raise KettleError(f"The list of {'fields' if s.by_field else 'types'} to replace null in is empty")
         self.replacements = [(position, each.expanded(expand)) for position, each in s.replacements(fields)]
+        self.lazy_texts = [each.as_lazy_text(fields[n]) if fields[n].lazy else None for n, each in self.replacements]
 
     def process(self, batch: Batch) -> Batch:
         columns = batch.columns
-        for position, replacement in self.replacements:
-            column = columns[position].settled()
-            columns[position] = replacement.put(column, column.nulled().is_null())
+        for (position, replacement), text in zip(self.replacements, self.lazy_texts, strict=True):
+            given, column = columns[position], columns[position].settled()
+            nulls = column.nulled().is_null()
+            if text is not None and given.field.lazy:
+                columns[position] = Column(given.field, text.zip_with(nulls, given.stored))
+            else:
+                columns[position] = replacement.put(column, nulls)
         return Batch.of(columns, len(batch))

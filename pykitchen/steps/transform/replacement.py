@@ -1,12 +1,13 @@
 """A constant that is put into an existing field."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
 import polars as pl
 
-from pykitchen.api import BadRows, Column, Type, tag
+from pykitchen.api import BadRows, Column, Field, Type, tag
 from pykitchen.steps.field_format import SharedTags
 from pykitchen.values.exact import fail_where
 
@@ -33,3 +34,12 @@ class Replacement(SharedTags):
         return Column(
             field, values.new_from_index(0, len(rows)) if rows.all() else values.zip_with(rows, column.values)
         )
+
+    def as_lazy_text(self, field: Field) -> pl.Series | None:
+        """The value as a text that the lazy field reads back unchanged, if there is one. Then the field stays lazy."""
+        with suppress(BadRows):
+            value = self.put(Column.of(field.but(lazy=False), [None]), pl.Series([True]))
+            text = value.texts()
+            if Column(field, text).values.equals(value.stored):
+                return text
+        return None
