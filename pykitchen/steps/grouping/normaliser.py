@@ -32,8 +32,8 @@ class Normaliser(Operator[Settings]):
         for label, sources in self.by_label.items():
             if len(sources) > len(targets):
                 raise KettleError(f"The type [{label}] has {len(sources)} fields, but only {len(targets)} new fields")
-            for (name, target), source in zip(targets.items(), sources, strict=False):
-                targets[name] = target.but(lazy=reads_text_of(target, fields[source]))
+            for (name, target), position in zip(targets.items(), sources, strict=False):
+                targets[name] = target.but(lazy=reads_text_of(target, fields[position]))
         label_field = Field(s.label_field, length=max(map(len, self.by_label), default=0))
         self.label, *self.targets = Fields.of([*fields, label_field, *targets.values()])[len(fields) :]
         used = {position for sources in self.by_label.values() for position in sources}
