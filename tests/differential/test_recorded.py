@@ -209,6 +209,18 @@ CASES = [
         text=";b;;\n",
     ),
     case(
+        "the characters of an empty text are null in hexadecimal, which NVL replaces",
+        grid("s, b", [(" ", "b")]),
+        step(
+            "Calculator",
+            calculation=[
+                {"calc_type": "CHAR_TO_HEX_ENCODE", "field_name": "a", "field_a": "s", "value_type": "String"},
+                CALCULATION | {"calc_type": "NVL", "field_name": "c", "value_type": "String"},
+            ],
+        ),
+        text=";b;;b\n",
+    ),
+    case(
         "the floor of negative zero",
         *(grid("a:Number:#.#, b", [("-0.0", "b")]), calculated("FLOOR")),
         text="-0.0;b;-0.0\n",

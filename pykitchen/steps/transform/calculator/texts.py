@@ -38,7 +38,11 @@ def _to_hex(width: int) -> Function:
         digits = without(texts, texts.str.len_bytes() != texts.str.len_chars()).str.encode("hex").str.to_uppercase()
         return digits if width == 1 else digits.str.replace_many({f"{n:02X}": f"{n:04X}" for n in range(128)})
 
-    return giving(Type.STRING, 1, lambda call: each(call.a.texts(), exact, pl.String, fast))
+    def compute(call: Call) -> pl.Series:
+        texts = call.a.texts() if width == 1 else without(call.a.texts(), call.a.nulled().is_null())
+        return each(texts, exact, pl.String, fast)
+
+    return giving(Type.STRING, 1, compute)
 
 
 def _from_hex(width: int) -> Function:
