@@ -1,9 +1,14 @@
 """Rows of several inputs that meet in one step."""
 
+from dataclasses import replace
+
 from pykitchen.errors import BadRows, KettleError
 from pykitchen.values.batch import Batch
-from pykitchen.values.column import Column
+from pykitchen.values.column import Column, number_format
+from pykitchen.values.exact import fail_where
 from pykitchen.values.fields import Field, Fields
+from pykitchen.values.lazy import reads_text_of
+from pykitchen.values.number_columns import format_numbers
 
 
 def require_alike(one: Fields, other: Fields) -> None:
@@ -45,10 +50,24 @@ class Layout:
 
 def as_field(column: Column, field: Field) -> Column:
     """The values under another field, converted if its type or its lazy form differs."""
-    if (column.field.type, column.field.lazy, column.field.source) == (field.type, field.lazy, field.source):
+    if reads_text_of(field, column.field):
         return Column(field, column.stored)
     values = Column(field.but(lazy=False), column.values if column.field.type == field.type else column.to(field.type))
-    return Column(field, values.texts()) if field.lazy else values
+    return _written(values, field) if field.lazy else values
+
+
+def _written(values: Column, lazy: Field) -> Column:
+    """The values as the text of a lazy field. None may change on the way."""
+    reading = (lazy.source or lazy).but(type=lazy.type)
+    if lazy.type.is_numeric:
+        texts = format_numbers(values.stored, lazy.type, replace(number_format(reading), max_fraction=340))
+    else:
+        texts = Column(reading, values.stored).texts()
+    written = Column(lazy, texts)
+    if lazy.type.is_temporal:
+        message = f"The value does not fit the mask [{reading.mask}] of the lazy field"
+        fail_where(written.values.ne_missing(values.stored), message, lazy.name)
+    return written
 
 
 def _described(fields: Fields) -> str:

@@ -1,11 +1,12 @@
 """Number masks on whole columns. What the vectorised forms cannot prove right is left to `NumberMask`."""
 
 import functools
+import re
 from decimal import Decimal
 
 import polars as pl
 
-from pykitchen.values.arithmetic import decimal_texts, divide, multiply, unscaled
+from pykitchen.values.arithmetic import decimal_texts, divide, multiply, quotients
 from pykitchen.values.exact import each, narrowed, over, without
 from pykitchen.values.fields import Type
 from pykitchen.values.number_mask import NumberMask
@@ -42,7 +43,12 @@ def format_numbers(values: pl.Series, kind: Type, mask: NumberMask) -> pl.Series
 
 def parse_numbers(texts: pl.Series, kind: Type, mask: NumberMask, lenient: bool) -> pl.Series:
     def exact(text: str) -> float | int | str:
-        number = mask.parse(text, lenient)
+        try:
+            number = mask.parse(text, lenient)
+        except ValueError:  # Kettle then tries Java's own spelling, but only for a BigNumber
+            if kind != Type.BIGNUMBER or not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,9})?", text):
+                raise
+            number = Decimal(text)
         if kind == Type.NUMBER:  # Java divides a percentage as a double
             return float(EXACT.multiply(number, mask.multiplier)) / mask.multiplier
         return long(number) if kind == Type.INTEGER else plain(number)
@@ -52,10 +58,8 @@ def parse_numbers(texts: pl.Series, kind: Type, mask: NumberMask, lenient: bool)
         if mask.multiplier == 1:
             return numbers
         divisor = pl.Series([mask.multiplier]).new_from_index(0, len(numbers))
-        if kind == Type.BIGNUMBER:
-            digits = unscaled(digits=without(numbers, numbers.str.len_bytes() > 30))
-            return decimal_texts(digits.with_columns(scale=pl.col("digits_scale") + len(str(mask.multiplier)) - 1))
-        return divide(numbers, divisor.cast(kind.dtype), kind)
+        divisor = divisor.cast(kind.dtype)
+        return quotients(numbers, divisor) if kind == Type.BIGNUMBER else divide(numbers, divisor, kind)
 
     def bare_integers(texts: pl.Series) -> pl.Series | None:
         if kind != Type.INTEGER or (mask.positive, mask.negative) != _USUAL_SIGNS:

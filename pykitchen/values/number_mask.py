@@ -63,7 +63,7 @@ class NumberMask:
                     return Decimal(sign + "Infinity")
                 whole = "".join(filter(str.isdecimal, found["whole"]))
                 number = Decimal(f"{sign}0{whole}.{found['fraction'] or ''}E{found['exponent'] or 0}")
-                return number if self.multiplier == 1 else number.scaleb(1 - len(str(self.multiplier)), EXACT)
+                return number if self.multiplier == 1 else EXACT.divide(number, self.multiplier)
         signs = f'"{self.decimal}" as the decimal sign' + (f' and "{self.grouping}" for groups' * bool(self.group_size))
         raise ValueError(f"[{text}] is not a number of the mask [{self.pattern}] with {signs}")
 

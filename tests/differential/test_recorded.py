@@ -242,10 +242,24 @@ CASES = [
         for type, text in (("GroupBy", "a;;\nb;;y\n"), ("MemoryGroupBy", "a;x;x\nb;;y\n"))
     ),
     case(
+        "a BigNumber that does not fit its mask is read in Java's spelling",
+        grid("b:BigNumber:0.0%", ["+1.5", "1.25e1", "-1.234E+2", "50.0%"] * 5),
+        text="1.5\n12.5\n-123.4\n0.5\n" * 5,
+    ),
+    case(
         "normalised lazy numbers keep the digits that their mask lacks",
         read("digits.csv", "a:Number:#.#, b:Number:0"),
         step("Normaliser", typefield="t", fields={"field": [{"name": n, "value": n, "norm": "v"} for n in "ab"]}),
         text="a;1.125\nb;2.375\n",
+    ),
+    case(
+        "lazy numbers of a second input keep the digits that their mask lacks",
+        *(
+            read("digits.csv", "a:Number:#.#, b:Number:#.#"),
+            read("digits.csv", "x:Number:#.#, y:Number:0") | {"name": "more"},
+        ),
+        hops=["CsvInput > out", "more > out"],
+        text="1.125;2.375\n" * 2,
     ),
     case(
         "a Boolean has two decimals when it becomes a Number",

@@ -69,7 +69,8 @@ def doubles(values: pl.Series, scale: int) -> pl.Series:
         error = size_high * unit_high - scaled + size_high * unit_low + size_low * unit_high + size_low * unit_low
         whole = scaled.floor()
         upward = (scaled - whole > 0.5) | ((scaled - whole == 0.5) & (error >= 0))
-        rounded = (whole + upward.cast(pl.Float64)) / unit * values.sign() + 0.0
+        rounded = (whole + upward.cast(pl.Float64)) / unit * values.sign()
+        rounded = rounded.set((rounded == 0).fill_null(False), 0.0)  # Polars skips a `+ 0.0`, and -0.0 would stay
         frame = pl.DataFrame({"rounded": rounded, "same": values, "scaled": scaled})
         small, too_coarse = pl.col("scaled") < 2.0**52, pl.col("scaled") > 2.0**54
         return frame.select(pl.when(small).then("rounded").when(too_coarse).then("same")).to_series()
