@@ -64,6 +64,7 @@ def measure(name, rows, runners, port, far_port):
         if restores := has_result(db):
             db("create table original as table result")
         for run in runners:
+            db("checkpoint")
             began = time.perf_counter()
             run(Path("main.ktr").absolute())
             seconds.append(time.perf_counter() - began)

@@ -6,7 +6,7 @@ import threading
 import time
 import timeit
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import polars as pl
@@ -39,7 +39,7 @@ _CASTS = {
 _BEGUN, _IDLE = psycopg2.extensions.STATUS_BEGIN, psycopg2.extensions.TRANSACTION_STATUS_IDLE
 _SECONDS_TO_ANSWER = 2
 _FEW_VALUES = 2000
-"""A commit group of up to so many may be quicker as an INSERT, since COPY takes four round trips."""
+"""A commit group of up to so many may be quicker as an INSERT, since COPY takes more round trips."""
 _DESCRIBE = """
 SELECT attrelid::regclass::text,
        (SELECT relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrowsecurity FROM pg_class WHERE oid = attrelid),
@@ -65,6 +65,8 @@ class PostgreSQL(LiteralSession):
     errors_end_transaction = True
     can_reset = True
     _held: list[str] | None = None
+    _held_copy: Callable[[], object] | None = None
+    """It comes before the statements that are held."""
 
     @classmethod
     def check(cls, connection: Connection) -> None:
@@ -101,25 +103,18 @@ class PostgreSQL(LiteralSession):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Statements are held back and sent as one query, which begins and commits by itself: one round trip."""
+        """Statements are held back and sent as one query, which begins and commits by itself. So does a lone COPY."""
         with super().transaction():
             held = self._held = list[str]()
             try:
                 yield
             finally:
-                self._held = None
-            if held and self.driver.status == psycopg2.extensions.STATUS_READY:
-                self._send_alone(";".join(held))
-            elif held:
-                self.execute_text(";".join(held))
-
-    def _send_alone(self, sql: str) -> None:
-        before, self.driver.autocommit = self.driver.autocommit, True
-        try:
-            self.execute_text(sql)
-        finally:
-            if not self.driver.closed:
-                self.driver.autocommit = before
+                copy, self._held, self._held_copy = self._held_copy, None, None
+            with nullcontext() if copy and held else self._without_begin():
+                if copy:
+                    copy()
+                if held:
+                    self.execute_text(";".join(held))
 
     def execute_text(self, sql: str) -> int:
         if self._held is None or sum(map(len, [sql, *self._held])) > self.statement_bytes:
@@ -130,6 +125,10 @@ class PostgreSQL(LiteralSession):
     @contextmanager
     def using(self) -> Iterator[None]:
         """What is held back goes first."""
+        if copy := self._held_copy:
+            held, self._held, self._held_copy = self._held, None, None
+            copy()
+            self._held = held
         with super().using():
             if self.driver.status == _BEGUN and self.driver.info.transaction_status == _IDLE:
                 self.driver.rollback()  # a script has ended the transaction, which the driver has not noticed
@@ -196,7 +195,7 @@ class PostgreSQL(LiteralSession):
 
     @contextmanager
     def _without_begin(self) -> Iterator[None]:
-        """Saves the two round trips of a transaction that would only look."""
+        """Saves the two round trips of a transaction that would hold only one request."""
         saves = not self.driver.autocommit and self.driver.status == psycopg2.extensions.STATUS_READY
         if saves:
             self.driver.autocommit = True
@@ -268,7 +267,12 @@ class PostgreSQL(LiteralSession):
             small = (
                 self._held is not None and len(rows) * len(columns) <= _FEW_VALUES and (len(rows) < 20 or self._is_far)
             )
-            (inserts() if small else copies)(rows)
+            if small:
+                inserts()(rows)
+            elif self._held == [] and not self._held_copy:
+                self._held_copy = functools.partial(copies, rows)
+            else:
+                copies(rows)
 
         return send
 
