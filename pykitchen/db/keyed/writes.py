@@ -20,6 +20,9 @@ FEW = 16
 WINDOW = 25_000
 """The most rows that are looked up and written together."""
 
+_Group = tuple[Sequence[int], Send | None]
+"""Places, and what sends them together if anything does. It must not refer to its plan: the cycle would hold rows."""
+
 
 def is_worth_sets(rows: int) -> bool:
     return rows > FEW and not system.switch("PYKITCHEN_ROW_BY_ROW")
@@ -119,11 +122,14 @@ class Plan:
             self._singly(places)
             return
         for members, send in self._groups:
-            if some := range(bisect_left(members, places.start), bisect_left(members, places.stop)):
+            some = range(bisect_left(members, places.start), bisect_left(members, places.stop))
+            if some and send:
                 send(some)
+            elif some:
+                self._singly(members[some.start : some.stop])
 
     @cached_property
-    def _groups(self) -> list[tuple[Sequence[int], Send]]:
+    def _groups(self) -> list[_Group]:
         """The places of the writes that go out together, in the order of sending."""
         waves = self._waves()
         return list(self._runs(range(len(self.rows))) if waves is None else self._regrouped(waves))
@@ -141,13 +147,13 @@ class Plan:
         late = (frame["kind"].is_in(inserts) & (frame["wave"] > 0)).any()
         return None if late and not self._any_insert_order else frame
 
-    def _regrouped(self, frame: pl.DataFrame) -> Iterator[tuple[Sequence[int], Send]]:
+    def _regrouped(self, frame: pl.DataFrame) -> Iterator[_Group]:
         thin = (pl.len().over("wave") <= 4 * FEW) & (pl.col("wave") > 0)
         for _, group in frame.filter(~thin).sort("wave", "kind", "place").group_by("wave", "kind", maintain_order=True):
             yield from self._set_based(group["place"].to_list())
         yield from self._runs(frame.filter(thin)["place"].to_list())
 
-    def _set_based(self, places: list[int]) -> Iterator[tuple[Sequence[int], Send]]:
+    def _set_based(self, places: list[int]) -> Iterator[_Group]:
         statement = self.statements[places[0]]
         if statement.verb == "INSERT":
             yield places, self._inserts(places)
@@ -160,20 +166,20 @@ class Plan:
             positions = [position for _, position in (*statement.sets, *where.operands)]
             batch = self.values.columns(positions, [self.rows[place] for place in members])
             send = self._dialect.set_based(replace(statement, where=where), batch) if members and positions else None
-            yield members, send or self._in_order(members)
+            yield members, send
 
-    def _runs(self, places: Sequence[int]) -> Iterator[tuple[Sequence[int], Send]]:
+    def _runs(self, places: Sequence[int]) -> Iterator[_Group]:
         """In stream order. Only inserts that follow each other share a statement."""
         singles: list[int] = []
         for statement, group in itertools.groupby(places, self.statements.__getitem__):
             run = list(group)
             if len(run) > 4 * FEW and statement.verb == "INSERT" and self._dialect.inserts_in_turn(statement.table):
-                yield singles, self._in_order(singles)
+                yield singles, None
                 yield run, self._inserts(run)
                 singles = []
             else:
                 singles += run
-        yield singles, self._in_order(singles)
+        yield singles, None
 
     def _inserts(self, places: list[int]) -> Send:
         statement, rows = self.statements[places[0]], [self.rows[place] for place in places]
@@ -183,9 +189,6 @@ class Plan:
         insert = self._dialect.session.inserts_with_keys(statement.table, statement.columns, batch)
         keys = self.values.numbers[statement.generates]
         return lambda some: keys.update(zip(rows[some.start : some.stop], insert(some), strict=True))
-
-    def _in_order(self, places: Sequence[int]) -> Send:
-        return lambda some: self._singly(places[some.start : some.stop])
 
     def _singly(self, places: Sequence[int]) -> None:
         calls: list[Call] = []
