@@ -48,8 +48,10 @@ class Ahead(Generic[T]):
 
     def __call__(self, batch: Batch) -> T:
         if self._begun and self._begun[0] is batch:
-            (_, future), self._begun = self._begun, None
-            result = future.result()
+            try:
+                result = self._begun[1].result()
+            finally:
+                self._begun = None
         else:
             result = self._work(batch)
         upcoming = self._copy.upcoming() if len(batch) >= WORTH_A_THREAD else None

@@ -105,6 +105,12 @@ class StepCopy:
         self.stop.set()
         self.run()
 
+    def release(self) -> None:
+        """Let go of the step and its rows. They stand in cycles, which Python collects only now and then."""
+        if step := vars(self).pop("step", None):
+            vars(step).clear()
+        del self.transformation
+
     def run(self) -> None:
         began = time.monotonic()
         try:

@@ -128,6 +128,9 @@ class TransformationRun(Execution[Transformation]):
                 copy.abandon()
             for task in self._tasks:
                 task.wait()
+        for copy in self.copies:
+            copy.release()
+        self.shared.clear()
         try:
             if "sessions" in vars(self):
                 self.sessions.end(commit=all(copy.finished for copy in self.copies), stop=self.call.stop)

@@ -81,7 +81,7 @@ class Formula:
                 kind, value = outcome(row)
                 by_type[kind][number] = value
             except (ValueError, ArithmeticError) as error:
-                reason = error if isinstance(error, ValueError) else "A number is out of range"
+                reason = str(error) if isinstance(error, ValueError) else "A number is out of range"
                 failures.append(Failure(number, f"{reason}, in the formula {self._text}", self._field.name))
         for kind, found in by_type.items():
             try:
