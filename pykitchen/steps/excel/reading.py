@@ -18,6 +18,8 @@ Row = Sequence[Any]
 SMALL_BYTES = 1 << 20
 """No sheet of such a file is worth reading in sections."""
 _CELLS_AT_ONCE = 200_000
+_FOR_CALAMINE_ONLY = (KettleError, ValueError, KeyError, SyntaxError)
+"""What our own reader makes of the further formats that Calamine takes."""
 
 
 class Sheet(NamedTuple):
@@ -39,12 +41,22 @@ class Sheet(NamedTuple):
 class Workbook:
     def __init__(self, file: File, password: str) -> None:
         self.file, self.content = file, readable(file, password)
+        self._is_large = self.content.startswith(ZIP_MARK) and len(self.content) > SMALL_BYTES
         with explaining(file):
-            self.names = [sheet.name for sheet in self._whole.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            self.names = [each.name for each in self._outline().sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
 
     @cached_property
     def _whole(self) -> CalamineWorkbook:
+        """It holds copies of the file."""
         return _opened(self.content)
+
+    def _outline(self) -> CalamineWorkbook:
+        if self._is_large:
+            from pykitchen.steps.excel import xlsx_sections
+
+            with suppress(*_FOR_CALAMINE_ONLY):
+                return _opened(xlsx_sections.outline(self.content))
+        return self._whole
 
     def sheet(self, name: str, to_the_end: bool) -> Sheet:
         """`to_the_end`: with the empty rows that the file holds below the last value."""
@@ -59,12 +71,11 @@ class Workbook:
                 yield book.get_sheet_by_name(name, load_merged_cells=False)
 
     def _books(self, name: str) -> Iterable[CalamineWorkbook]:
-        if self.content.startswith(ZIP_MARK) and len(self.content) > SMALL_BYTES:
+        if self._is_large:
             from pykitchen.steps.excel import xlsx_sections
 
-            with suppress(KettleError, ValueError, KeyError, SyntaxError):  # Calamine takes more formats than we do
+            with suppress(*_FOR_CALAMINE_ONLY):
                 if sections := xlsx_sections.sections(self.content, name):
-                    vars(self).pop("_whole", None)  # it holds a copy of the file
                     return map(_opened, sections)
         return [self._whole]
 
