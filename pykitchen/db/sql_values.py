@@ -169,7 +169,7 @@ def _moments(texts: pl.Series, kind: Type, zone: str) -> pl.Series | None:
     instants = to_instants(walls, zones.zone(zone)) if offsets is None else walls - offsets * 60_000
     if kind == Type.DATE:
         return instants
-    return over(instants * 1000 + micros % 1000, lambda value: value.cast(pl.Int128) * 1000)
+    return over(micros + (instants - walls) * 1000, lambda value: value.cast(pl.Int128) * 1000)
 
 
 def _moment(text: str, zone: str) -> int:

@@ -61,6 +61,8 @@ def first_alike(keys: list[pl.Series], height: int) -> pl.Series:
     if not keys:
         return pl.zeros(height, pl.UInt32, eager=True)
     frame = pl.DataFrame({str(n): key for n, key in enumerate(keys)})
+    if frame.n_unique() == height:
+        return pl.int_range(height, dtype=pl.UInt32, eager=True)
     return frame.with_row_index().select(pl.col("index").min().over(frame.columns)).to_series()
 
 

@@ -12,6 +12,7 @@ from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
 from pykitchen.db.keyed.statements import Statement
 from pykitchen.db.session import Row, filled, generated
+from pykitchen.db.sql_values import enclosed
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -133,10 +134,9 @@ class PostgreSQLDialect(JoiningDialect):
                 return None
             references.append(f"given_rows.c{n}" if cast else f"given_rows.c{n}::{fallback}")
             casts.append(cast or "::text")
-            texts = self.session.texts(column)
-            if not column.field.type.is_numeric:
-                texts = '"' + (texts if column.field.type.is_temporal else texts.str.replace_many(_IN_ARRAY)) + '"'
-            elements.append(texts.fill_null("NULL"))
+            kind = column.field.type
+            quote, escapes = '"' * (not kind.is_numeric), {} if kind.is_numeric or kind.is_temporal else _IN_ARRAY
+            elements.append(enclosed(self.session.texts(column), quote, quote, escapes))
 
         def sql(rows: range) -> list[str]:
             contents = (texts[rows.start : rows.stop].str.join(",").item() for texts in elements)

@@ -47,8 +47,9 @@ class Aggregate:
     def take(self, end: int) -> pl.Series:
         """The results of the groups before `end`, which get no more rows."""
         rows = self._parts[0] if self._held == self._folded and len(self._parts) == 1 else self._fold_all()
-        self._hold(rows.filter(end <= GROUP))
-        found = self.results(rows.filter(end > GROUP))
+        closed = rows["group"] < end
+        self._hold(rows.filter(~closed))
+        found = self.results(rows.filter(closed))
         first, self._taken = self._taken, end
         if len(found) == end - first and found["group"].is_sorted():
             return found["value"]
@@ -83,7 +84,7 @@ class CountDistinct(Aggregate):
         return order_key(column.but(ignore_case=False, collation=None)).to_frame("value")
 
     def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.drop_nulls().unique(maintain_order=True)
+        return _by_group(rows.drop_nulls(), VALUE.unique()).explode("value").select("value", "group")
 
     def results(self, folded: pl.DataFrame) -> pl.DataFrame:
         return _by_group(folded, value=pl.len().cast(pl.Int64))

@@ -1,5 +1,7 @@
 """Merge rows (diff): flags each row as identical, changed, new or deleted, in whatever order the inputs come."""
 
+import functools
+import operator
 from collections.abc import Iterator
 from itertools import chain
 
@@ -57,31 +59,33 @@ class MergeRows(Step[Settings]):
         return Batch.of([*columns, *(columns[position].settled() for position in self.lazy)], len(batch))
 
     def _diff(self, old: Batch, new: Batch) -> Batch:
-        old_rows, new_rows = self._pairs(old, new)
-        before, after = old.take(old_rows), new.take(new_rows)
-        unchanged = pl.all_horizontal(True, *(same(before[each], after[each]) for each in self.values))
+        rows = Batch(old.fields, pl.concat([old.frame, new.frame], rechunk=True))  # one chunk gathers far faster
+        firsts, lasts = self._pairs(old, new)
+        paired = firsts != lasts
+        before, after = (rows.select(self.values).take(side.filter(paired)) for side in (firsts, lasts))
+        unchanged = functools.reduce(operator.and_, map(same, before.columns, after.columns), paired.filter(paired))
+        identical = paired.clone().scatter(paired.arg_true(), unchanged)
         flags = pl.select(
-            pl.when(new_rows.is_null()).then(pl.lit("deleted"))
-            .when(old_rows.is_null()).then(pl.lit("new"))
-            .when(unchanged).then(pl.lit("identical"))
-            .otherwise(pl.lit("changed"))
+            pl.when(identical).then(pl.lit("identical"))
+            .when(paired).then(pl.lit("changed"))
+            .when(firsts < len(old)).then(pl.lit("deleted"))
+            .otherwise(pl.lit("new"))
         ).to_series()  # fmt: skip
-        from_old = new_rows.is_null()
         if system.switch("KETTLE_COMPATIBILITY_MERGE_ROWS_USE_REFERENCE_STREAM_WHEN_IDENTICAL"):
-            from_old |= flags == "identical"
-        rows = Batch.concat([old, new]).take(old_rows.zip_with(from_old, new_rows + len(old)))
-        return rows.select(range(len(self.fields))).add(Column(Field(self.settings.flag), flags))
+            lasts = firsts.zip_with(identical, lasts)
+        return rows.select(range(len(self.fields))).take(lasts).add(Column(Field(self.settings.flag), flags))
 
     def _pairs(self, old: Batch, new: Batch) -> tuple[pl.Series, pl.Series]:
-        """The positions of matching rows in key order, with null for a missing one. Equal keys pair off in turn."""
+        """The positions of matching rows, the new behind the old, in key order. Equal keys pair off in turn.
+
+        A row without a match is paired with itself.
+        """
         sides = [key_frame(batch, self.keys) for batch in (old, new)]
-        names = sides[0].columns
         row = pl.int_range(pl.len(), dtype=pl.UInt32)
-        left, right = (
-            side.with_columns(row.alias(name), turn=row - pl.when(run_starts(side)).then(row).forward_fill())
-            for side, name in zip(sides, "ab", strict=True)
+        keys = pl.concat(
+            side.with_columns(turn=row - pl.when(run_starts(side)).then(row).forward_fill()) for side in sides
         )
-        pairs = left.join(right, [*names, "turn"], "full", nulls_equal=True, coalesce=True)
         descending = [old.fields[key].descending for key in self.keys] or [False]
-        order = sort_order(pairs.select(*names, "turn"), [*descending, False])
-        return pairs["a"].gather(order), pairs["b"].gather(order)
+        order = sort_order(keys, [*descending, False])
+        starts = run_starts(keys[order])
+        return order.filter(starts), order.filter(starts.shift(-1, fill_value=True))
