@@ -15,7 +15,7 @@ from pykitchen.values.batch import NO_ROWS, Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields, Type
 
-PIECE_ROWS = 10_000
+PIECE_ROWS = 5_000
 """With more at once, their values outlive V8's young generation."""
 
 _READS_CELLS = re.compile(r"\b(?:row|createRowCopy|putRow|eval|LoadScriptFile)\b")

@@ -19,7 +19,7 @@ from pykitchen.stop import Stop
 MAX_HEAP = 1280 << 20
 """Somewhat past this, V8 would end the whole process."""
 
-_SMALL_HEAP = ("--max-semi-space-size=8", "--heap-growing-percent=30")
+_SMALL_HEAP = ("--max-semi-space-size=4", "--heap-growing-percent=30")
 """Nearly all that a script makes is garbage by its next row."""
 _MAILBOX_LETTERS = 1 << 17
 _RESULT, _CALL = 0, 1
