@@ -9,7 +9,7 @@ import polars as pl
 
 from pykitchen.api import Column, Field, Type
 from pykitchen.steps.grouping import sums
-from pykitchen.steps.grouping.sums import GROUP, VALUE
+from pykitchen.steps.grouping.sums import VALUE
 from pykitchen.values.exact import row_numbers, without
 from pykitchen.values.keys import NEGATIVE_ZERO, order_key
 
