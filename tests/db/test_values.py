@@ -52,6 +52,32 @@ def test_copy_stores_doubles_as_an_insert_does(postgresql, connect, target, time
     assert postgresql("select x::text from copied") == postgresql("select x::text from inserted")
 
 
+@pytest.mark.parametrize(
+    ("kind", "target", "values"),
+    [
+        (Type.STRING, "varchar(20)", ["it's", "a\\'); --", "\\N", "NULL", "two\nlines\t"]),
+        (Type.INTEGER, "text", [-(2**63), 0]),
+        (Type.NUMBER, "numeric", [0.1 + 0.2, -1e15]),
+        (Type.BIGNUMBER, "numeric(5, 1)", ["1.25", "-0.05"]),
+        (Type.BOOLEAN, "bool", [True, False]),
+        (Type.BINARY, "bytea", [b"\0'\\", b""]),
+        (Type.DATE, "timestamptz", [1_700_000_000_123]),
+        (Type.TIMESTAMP, "timestamp(3)", [1_700_000_000_123_456_789]),
+    ],
+)
+def test_a_small_commit_group_stores_what_typed_literals_do(postgresql, connect, kind, target, values):
+    postgresql(f"create table grouped (x {target})", "create table typed (like grouped)")
+    session, batch = connect(postgresql.connection()), Batch.of([Column.of(Field("x", kind), [*values, None])])
+    session.begin()
+    for name, inserts in (("grouped", type(session).inserts), ("typed", LiteralSession.inserts)):
+        table = session.table("", name)
+        with session.transaction():
+            inserts(session, table, table.columns, batch)(range(len(batch)))
+    stored = postgresql("select x::text from grouped")
+    assert len(stored) == len(batch)
+    assert stored == postgresql("select x::text from typed")
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_row_texts_are_cut_into_parts_within_the_limits(seed):
     dice = random.Random(seed)

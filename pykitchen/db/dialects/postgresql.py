@@ -18,6 +18,7 @@ from pykitchen.db.dialects import postgresql_copy, postgresql_login, postgresql_
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
+from pykitchen.db.row_texts import side_by_side
 from pykitchen.db.session import Argument, Cells, Row, Send, filled, generated, insert_into
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import enclosed, moment_texts
@@ -36,6 +37,7 @@ _CASTS = {
     Type.BINARY: "bytea",
     Type.INET: "inet",
 }
+_ESCAPES = {"\\": "\\\\", "'": "''", "\0": "\\000"}
 _BEGUN, _IDLE = psycopg2.extensions.STATUS_BEGIN, psycopg2.extensions.TRANSACTION_STATUS_IDLE
 _SECONDS_TO_ANSWER = 2
 _FEW_VALUES = 2000
@@ -254,14 +256,20 @@ class PostgreSQL(LiteralSession):
         cast = f"::{_CASTS[kind]}" if kind in _CASTS and not untyped else ""
         if kind.is_numeric or kind.is_temporal:
             return enclosed(texts, "'", f"'{cast}", null=f"NULL{cast}")
-        return enclosed(texts, "E'", f"'{cast}", {"\\": "\\\\", "'": "''", "\0": "\\000"}, f"NULL{cast}")
+        return enclosed(texts, "E'", f"'{cast}", _ESCAPES, f"NULL{cast}")
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         pairs = list(zip(map(self.storable, batch.columns), columns, strict=True))
-        inserts = functools.cache(functools.partial(super().inserts, table, columns, batch))
         if not table.plain or not all(postgresql_copy.acts_as_insert(self, *pair) for pair in pairs):
-            return inserts()
-        copies = postgresql_copy.copies(self, table, columns, [postgresql_copy.texts(self, *pair) for pair in pairs])
+            return super().inserts(table, columns, batch)
+        texts = [postgresql_copy.texts(self, *pair) for pair in pairs]
+        copies = postgresql_copy.copies(self, table, columns, texts)
+
+        @functools.cache
+        def inserts() -> Send:
+            """The server reads literals without a type as COPY reads its texts, and sooner than typed ones."""
+            literals = [enclosed(each.cast(pl.String), "E'", "'", _ESCAPES) for each in texts]
+            return self.writes(insert_into(table, columns), side_by_side(literals, ",", "(", ")"))
 
         def send(rows: range) -> None:
             small = (
