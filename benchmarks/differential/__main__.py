@@ -18,7 +18,8 @@ from benchmarks.differential.rules import UNEXPLAINED, Case, verdict
 from benchmarks.differential.sides import run_kettle, run_pykitchen
 
 JAVA_OPTIONS = (
-    f"-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone={ZONE} -Duser.language=en -Duser.country=US"
+    f"-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone={ZONE} -Duser.language=en -Duser.country=US "
+    "-Djava.locale.providers=COMPAT,SPI"
 )
 
 

@@ -21,6 +21,9 @@ KETTLE_CRASHES = {
     "Add a checksum: a null": r"CheckSum\d+\.0 - ERROR.*Object\.toString\(\).*getNativeDataType",
     "An empty key in a step's table": r'"key" is null(.*\n){1,4}.*at \S+(Denormaliser\.processF|ValueMapper\.init)',
     "Row denormaliser: an endless average": r"Non-terminating decimal.*\s+(at java.*\s+)*at \S+Denormaliser",
+    "Analytic query, if a later step changes the subject field": (
+        r"(?s)\A(?=.*AnalyticQuery)(?=.*SelectValues).*data type of java\S+ object [^\n]* value meta \[[^<\n]*\n"
+    ),
     "A lazy field's text taken for its value": (
         r"(NullIf|IfNull)\d+\.0 - .*<binary-string>|cast to class \[B|data type of \[B object"
         r"|data type of java\S+ object .* value meta \[.*<binary-string>|<binary-string> : Unable to compare"
