@@ -95,12 +95,12 @@ def test_a_deferred_constraint_keeps_the_earlier_commit_groups(postgresql):
     assert postgresql("select count(*) from t") == [(12,)]
 
 
-def test_the_postgresql_loader_is_all_or_nothing(postgresql):
+@pytest.mark.parametrize(("copies", "transactional"), [(1, False), (2, True)])
+def test_the_postgresql_loader_is_all_or_nothing(postgresql, copies, transactional):
     postgresql("create table t (id int primary key, s text)", "insert into t values (9, 'old')")
-    load = step("PGBulkLoader", connection="db", table="t", mapping=mapped("id", "s"))
-    assert "duplicate" in error(
-        grid("id:Integer, s", [(1, "a"), (2, "b"), (9, "c")]), load, connections=[postgresql.connection()]
-    )
+    load = step("PGBulkLoader", connection="db", table="t", mapping=mapped("id", "s"), copies=copies)
+    clashing = grid("id:Integer, s", [(1, "a"), (2, "b"), (9, "c")])
+    assert "duplicate" in error(clashing, load, connections=[postgresql.connection()], unique_connections=transactional)
     assert postgresql("select count(*) from t") == [(1,)]
     on(postgresql, grid("id, s", [("9", 'a"b\n'), ("2", None)]), load | {"load_action": "TRUNCATE", "copies": 2})
     assert postgresql("select * from t order by id") == [(2, None), (9, 'a"b\n')]
