@@ -50,7 +50,7 @@ class Ahead(Generic[T]):
         if self._begun and self._begun[0] is batch:
             try:
                 result = self._begun[1].result()
-            finally:
+            finally:  # a future that stayed in this frame would form a cycle with its error, and hold the rows
                 self._begun = None
         else:
             result = self._work(batch)

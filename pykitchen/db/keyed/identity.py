@@ -12,6 +12,7 @@ from pykitchen.db.keyed.statements import EQUAL, Statement, Term, Where
 from pykitchen.db.table import Table
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
+from pykitchen.values.exact import row_numbers
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.keys import equality_key
 
@@ -47,7 +48,7 @@ def families(dialect: Dialect, table: Table, where: Where, writes: Iterable[Stat
     family = spelling if all(a is b for a, b in zip(exact, loose, strict=True)) else first_alike(loose, len(batch))
     for term, key in zip(terms, exact, strict=True):
         if term.test == EQUAL and key.has_nulls():  # such a row matches nothing, and nothing matches it
-            family = family.zip_with(key.is_not_null(), pl.int_range(len(batch), dtype=pl.UInt32, eager=True))
+            family = family.zip_with(key.is_not_null(), row_numbers(len(batch)))
     return Families(family, spelling, terms)
 
 
@@ -62,7 +63,7 @@ def first_alike(keys: list[pl.Series], height: int) -> pl.Series:
         return pl.zeros(height, pl.UInt32, eager=True)
     frame = pl.DataFrame({str(n): key for n, key in enumerate(keys)})
     if frame.n_unique() == height:
-        return pl.int_range(height, dtype=pl.UInt32, eager=True)
+        return row_numbers(height)
     return frame.with_row_index().select(pl.col("index").min().over(frame.columns)).to_series()
 
 

@@ -135,7 +135,8 @@ class PostgreSQLDialect(JoiningDialect):
             references.append(f"given_rows.c{n}" if cast else f"given_rows.c{n}::{fallback}")
             casts.append(cast or "::text")
             kind = column.field.type
-            quote, escapes = '"' * (not kind.is_numeric), {} if kind.is_numeric or kind.is_temporal else _IN_ARRAY
+            quote = "" if kind.is_numeric else '"'
+            escapes = {} if kind.is_numeric or kind.is_temporal else _IN_ARRAY
             elements.append(enclosed(self.session.texts(column), quote, quote, escapes))
 
         def sql(rows: range) -> list[str]:

@@ -1,7 +1,5 @@
 """Merge rows (diff): flags each row as identical, changed, new or deleted, in whatever order the inputs come."""
 
-import functools
-import operator
 from collections.abc import Iterator
 from itertools import chain
 
@@ -61,10 +59,10 @@ class MergeRows(Step[Settings]):
     def _diff(self, old: Batch, new: Batch) -> Batch:
         rows = Batch(old.fields, pl.concat([old.frame, new.frame], rechunk=True))  # one chunk gathers far faster
         firsts, lasts = self._pairs(old, new)
-        paired = firsts != lasts
-        before, after = (rows.select(self.values).take(side.filter(paired)) for side in (firsts, lasts))
-        unchanged = functools.reduce(operator.and_, map(same, before.columns, after.columns), paired.filter(paired))
-        identical = paired.clone().scatter(paired.arg_true(), unchanged)
+        paired, compared = firsts != lasts, rows.select(self.values)
+        before, after = (compared.take(side.filter(paired)) for side in (firsts, lasts))
+        unchanged = pl.all_horizontal(pl.repeat(True, len(before)), *map(same, before.columns, after.columns))
+        identical = paired.clone().scatter(paired.arg_true(), pl.select(unchanged).to_series())
         flags = pl.select(
             pl.when(identical).then(pl.lit("identical"))
             .when(paired).then(pl.lit("changed"))
