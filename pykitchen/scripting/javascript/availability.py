@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from pykitchen.errors import NotInstalled, Unsupported
 from pykitchen.scripting.javascript.syntax import parse
 from pykitchen.scripting.trees import field, parts, text, walk
 
+_ADDRESS_SPACE = 2 << 40
+"""Under less, V8 takes the largest sandbox that fits, which may leave no room for its other reservations."""
 _ROOTS = ("java", "javax", "org", "com", "edu", "net")
 _GLOBALS = {
     "_step_": "pykitchen.Step",
@@ -40,11 +43,26 @@ _MAY_USE_JAVA = re.compile(rf"\b(?:(?:Packages|{'|'.join(_ROOTS)})\s*\.|{'|'.joi
 
 
 def check(*scripts: str) -> None:
-    """Raise `Unsupported` if the scripts use Java that is not available, or if there is no engine."""
+    """Raise `Unsupported` if the scripts use Java that is not available, or if the engine cannot run."""
     if names := dict.fromkeys(name for script in scripts for name in missing(script)):
         raise Unsupported(f"The script uses Java that is not available: {', '.join(names)}")
     if not _has_engine():
         raise NotInstalled("JavaScript needs the package mini-racer: run `pip install mini-racer`")
+    _require_address_space()
+
+
+def _require_address_space() -> None:
+    """V8 ends the process if it cannot reserve addresses. Only Linux limits them."""
+    if sys.platform == "linux":
+        import resource
+
+        limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+        if 0 <= limit < _ADDRESS_SPACE:
+            raise Unsupported(
+                f"JavaScript cannot run under this limit on virtual memory (`ulimit -v`, {limit >> 20} MB): its engine "
+                "reserves over a terabyte of addresses, though it uses little memory. Lift the limit, and bound "
+                "the real memory instead, as with `systemd-run -p MemoryMax=4G`."
+            )
 
 
 @functools.lru_cache(maxsize=4096)

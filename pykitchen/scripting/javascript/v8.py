@@ -25,6 +25,9 @@ _MAILBOX_LETTERS = 1 << 17
 _RESULT, _CALL = 0, 1
 _STRING, _FIRST_FAILURE, _OUT_OF_MEMORY = 5, 200, 202
 
+_making = threading.Lock()
+"""The first isolate sets up V8's pool for array buffers, with no lock. One that does so too ends the process."""
+
 
 @functools.cache
 def _library() -> Any:
@@ -48,7 +51,8 @@ class Isolate:
         self._task = 0
         self._request, self._reply = b"", memoryview(b"")
         self._callback = self._v8.mr_init_context.argtypes[0](self._called)
-        self._context = self._v8.mr_init_context(self._callback)
+        with _making:
+            self._context = self._v8.mr_init_context(self._callback)
         self._v8.mr_set_hard_memory_limit(self._context, MAX_HEAP)
 
         self._evaluate(f"var $v8 = {{ mailbox: new ArrayBuffer({8 + 2 * _MAILBOX_LETTERS}) }}; $v8")
