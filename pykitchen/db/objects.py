@@ -7,13 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen.db.sql_values import from_text, integer_field, timestamp_field
+from pykitchen.db.sql_values import date_field, from_text, integer_field, timestamp_field
 from pykitchen.model.connection import Connection
 from pykitchen.values.column import Column
-from pykitchen.values.fields import Field, Type
+from pykitchen.values.fields import Field, SqlType, Type
 
 _TYPES: dict[type, Type] = {bool: Type.BOOLEAN, float: Type.NUMBER, Decimal: Type.BIGNUMBER}
-_TYPES |= {date: Type.DATE, time: Type.DATE} | dict.fromkeys((bytes, bytearray, memoryview), Type.BINARY)
+_TYPES |= dict.fromkeys((bytes, bytearray, memoryview), Type.BINARY)
 
 
 def field_by_value(name: str, cells: Sequence[Any], connection: Connection, if_all_null: Type = Type.STRING) -> Field:
@@ -23,6 +23,8 @@ def field_by_value(name: str, cells: Sequence[Any], connection: Connection, if_a
         return integer_field(name, 8)
     if isinstance(first, datetime) or (first is None and if_all_null == Type.TIMESTAMP):
         return timestamp_field(name, 6, connection)
+    if isinstance(first, date | time):
+        return date_field(name, SqlType.DATE if isinstance(first, date) else SqlType.TIME)
     return Field(name, if_all_null if first is None else _TYPES.get(type(first), Type.STRING))
 
 

@@ -14,7 +14,7 @@ from pykitchen.values.column import Column
 from pykitchen.values.date_columns import format_dates, nanos_of_second
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.exact import each, over
-from pykitchen.values.fields import Field, Type
+from pykitchen.values.fields import Field, SqlType, Type
 from pykitchen.values.numbers import plain
 from pykitchen.values.text import holds_any
 
@@ -38,14 +38,20 @@ def decimal_field(name: str, digits: int | None, scale: int) -> Field:
     if digits is None:
         return Field(name, Type.BIGNUMBER)
     small, kind = (digits <= 18, Type.INTEGER) if scale == 0 else (max(digits, scale) <= 15, Type.NUMBER)
-    return Field(name, kind if small else Type.BIGNUMBER, digits if digits < 126 else -1, scale if scale < 126 else -1)
+    length = digits if digits < 126 else -1
+    precision = scale if scale < 126 else -1
+    return Field(name, kind if small else Type.BIGNUMBER, length, precision, sql_type=SqlType.DECIMAL)
+
+
+def date_field(name: str, sql_type: SqlType) -> Field:
+    return Field(name, Type.DATE, sql_type=sql_type)
 
 
 def timestamp_field(name: str, scale: int, connection: Connection) -> Field:
     return (
         Field(name, Type.TIMESTAMP, scale)
         if connection.flag("SUPPORTS_TIMESTAMP_DATA_TYPE")
-        else Field(name, Type.DATE)
+        else date_field(name, SqlType.TIMESTAMP)
     )
 
 

@@ -27,8 +27,8 @@ class Outputs:
 
     def to_all(self, batch: Batch) -> int:
         """Gives the number of rows that count as written."""
-        for queues in self._groups:
-            self._deal(batch, queues, None)
+        for number, queues in enumerate(self._groups):
+            self._deal(batch.cloned() if number else batch, queues, None)
         self._show(batch)
         return len(batch) * (len(self._groups) or 1)
 

@@ -80,6 +80,12 @@ class Batch:
         lazy = any(field.lazy for field in self.fields)
         return Batch.of(column.settled() for column in self.columns) if lazy else self
 
+    def cloned(self) -> "Batch":
+        """The rows as Kettle's copies of them are: a date from a database has become a plain one."""
+        if not any(field.sql_type for field in self.fields):
+            return self
+        return Batch(Fields(field.but(sql_type=None) for field in self.fields), self.frame)
+
     def filter(self, keep: pl.Series) -> "Batch":
         return Batch(self.fields, self.frame.filter(keep))
 

@@ -88,6 +88,8 @@ class Column:
                 return double_texts(values)
             case Type.BIGNUMBER:
                 return big_number_texts(values)
+            case Type.DATE if self.field.sql_type:
+                return Column(Field(self.field.name, Type.TIMESTAMP), to_nanos(values)).java_texts()
             case Type.DATE:
                 return format_dates(values, Type.DATE, date_mask("EEE MMM dd HH:mm:ss zzz yyyy", "en_US"))
             case Type.TIMESTAMP:

@@ -1,7 +1,8 @@
 """Kettle's types and field metadata, and the form that each type has as a Polars column."""
 
+import dataclasses
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
@@ -88,6 +89,15 @@ class Trim(Enum):
         return next((trim for code, trim in enumerate(cls) if str(value).lower() in (trim.value, str(code))), cls.NONE)
 
 
+class SqlType(Enum):
+    """The database types whose Java objects print in a way of their own."""
+
+    DATE = "Date"
+    TIME = "Time"
+    TIMESTAMP = "Timestamp"
+    DECIMAL = "Decimal"
+
+
 @dataclass(frozen=True, slots=True)
 class Field:
     """What travels beside a column and decides how its values print and compare. Empty text means the default."""
@@ -115,13 +125,19 @@ class Field:
     """The format of the text that CSV input read the value from."""
     lazy: bool = False
     """The column still holds that text."""
+    sql_type: SqlType | None = dataclasses.field(default=None, compare=False)
+    """Of the column that the values were read from. In Kettle such a date is a JDBC timestamp until it is copied."""
 
     def __post_init__(self) -> None:
         if self.mask is _OF_ITS_TYPE:
             object.__setattr__(self, "mask", default_mask(self.type) if self.type.is_numeric else "")
 
     def but(self, **changes: Any) -> "Field":
-        return replace(self, **changes)
+        kind = changes.get("type", self.type)
+        if kind != self.type:
+            stays_timestamp = (self.type, kind) == (Type.TIMESTAMP, Type.DATE)
+            changes.setdefault("sql_type", SqlType.TIMESTAMP if stays_timestamp else None)
+        return dataclasses.replace(self, **changes)
 
     @property
     def dtype(self) -> pl.DataType:

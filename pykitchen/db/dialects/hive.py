@@ -11,13 +11,13 @@ from pykitchen.db.dialects.hive_transport import HiveError, Route, request, tran
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import FETCH_ROWS, Row, Send, filled, insert_into
 from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import decimal_field, from_text, integer_field, moment_texts, timestamp_field
+from pykitchen.db.sql_values import date_field, decimal_field, from_text, integer_field, moment_texts, timestamp_field
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.model.connection import Connection
 from pykitchen.net import calls
 from pykitchen.values.batch import NO_ROWS, Batch
 from pykitchen.values.column import Column
-from pykitchen.values.fields import Field, Type
+from pykitchen.values.fields import Field, SqlType, Type
 
 _ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\\u0000", "${": "$\\{"}
 """Hive reads `''` as two literals in a row, and replaces `${name}` even inside one."""
@@ -255,7 +255,7 @@ class Hive(LiteralSession):
         if kind == "TIMESTAMP":
             return timestamp_field(name, 9, self.connection)
         kinds = {"FLOAT": Type.NUMBER, "DOUBLE": Type.NUMBER, "BOOLEAN": Type.BOOLEAN, "BINARY": Type.BINARY}
-        return Field(name, Type.DATE if kind == "DATE" else kinds.get(kind, Type.STRING))
+        return date_field(name, SqlType.DATE) if kind == "DATE" else Field(name, kinds.get(kind, Type.STRING))
 
 
 def _column(field: Field, sent: Any) -> Column:

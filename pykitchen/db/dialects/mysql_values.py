@@ -6,11 +6,11 @@ import polars as pl
 from pymysql.constants import FIELD_TYPE, FLAG
 
 from pykitchen.db import options
-from pykitchen.db.sql_values import decimal_field, from_text, integer_field, timestamp_field
+from pykitchen.db.sql_values import date_field, decimal_field, from_text, integer_field, timestamp_field
 from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
 from pykitchen.values.column import Column
-from pykitchen.values.fields import Field, Type
+from pykitchen.values.fields import Field, SqlType, Type
 
 _BINARY_CHARSET = 63
 _INTEGER_SIZES = {
@@ -39,7 +39,7 @@ def field(packet: Any, connection: Connection) -> Field:
     if code in (FIELD_TYPE.DATETIME, FIELD_TYPE.TIMESTAMP):
         return timestamp_field(name, packet.scale, connection)
     if code in (FIELD_TYPE.DATE, FIELD_TYPE.TIME):
-        return Field(name, Type.DATE)
+        return date_field(name, SqlType.DATE if code == FIELD_TYPE.DATE else SqlType.TIME)
     is_binary = packet.charsetnr == _BINARY_CHARSET and code not in (FIELD_TYPE.JSON, FIELD_TYPE.NULL)
     return Field(name, Type.BINARY, -1, 0) if is_binary else Field(name)
 

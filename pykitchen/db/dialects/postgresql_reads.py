@@ -14,12 +14,12 @@ import psycopg2.extensions
 
 from pykitchen import system
 from pykitchen.db.session import Cells, DatabaseError, Row, fetched, filled
-from pykitchen.db.sql_values import UNLIMITED, decimal_field, from_text, integer_field, timestamp_field
+from pykitchen.db.sql_values import UNLIMITED, date_field, decimal_field, from_text, integer_field, timestamp_field
 from pykitchen.model.connection import Connection
 from pykitchen.threads import Task
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
-from pykitchen.values.fields import Field, Type
+from pykitchen.values.fields import Field, SqlType, Type
 
 if TYPE_CHECKING:
     from pykitchen.db.dialects.postgresql import PostgreSQL
@@ -31,7 +31,7 @@ TURN_SECONDS = 0.04
 
 _INTEGER_SIZES = {21: 2, 23: 4, 20: 8, 26: 8}
 _SIMPLE_TYPES = {16: Type.BOOLEAN, 701: Type.NUMBER, 869: Type.INET}
-_SIMPLE_TYPES |= dict.fromkeys((1082, 1083, 1266), Type.DATE)
+_DATES = {1082: SqlType.DATE, 1083: SqlType.TIME, 1266: SqlType.TIME}
 _BYTES, _REAL, _BIT, _NUMERIC, _FIRST_USER_TYPE = 17, 700, 1560, 1700, 16384
 _TIMESTAMPS, _TEXTS = (1114, 1184), (19, 25, 1042, 1043)
 AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "text", lambda text, _: text)
@@ -46,6 +46,8 @@ def field(name: str, oid: int, modifier: int, connection: Connection) -> Field:
         return integer_field(name, _INTEGER_SIZES[oid])
     if oid == _NUMERIC:
         return decimal_field(name, *(divmod(modifier - 4, 1 << 16) if modifier > 0 else (None, 0)))
+    if oid in _DATES:
+        return date_field(name, _DATES[oid])
     if oid in _TIMESTAMPS:
         return timestamp_field(name, modifier if modifier >= 0 else 6, connection)
     if oid in _TEXTS or oid >= _FIRST_USER_TYPE:

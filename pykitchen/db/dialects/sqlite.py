@@ -16,13 +16,13 @@ from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.session import FETCH_ROWS, Cells, Row, Session, fetched
 from pykitchen.db.sql_text import Syntax, around_markers
-from pykitchen.db.sql_values import UNLIMITED, decimal_field, from_text, integer_field
+from pykitchen.db.sql_values import UNLIMITED, date_field, decimal_field, from_text, integer_field
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.errors import BadRows, KettleError
 from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
-from pykitchen.values.fields import Field, Type
+from pykitchen.values.fields import Field, SqlType, Type
 from pykitchen.values.text import bad_character_rule
 
 BUSY_SECONDS = 60
@@ -238,7 +238,7 @@ def _field(name: str, declared: str, cells: list[Any]) -> Field:
     if kind == "BOOLEAN":
         return Field(name, Type.BOOLEAN)
     if kind in ("DATE", "DATETIME", "TIMESTAMP"):
-        return Field(name, Type.DATE)
+        return date_field(name, SqlType.TIMESTAMP)
     if kind in ("BIGINT", "INT8", "UNSIGNED BIG INT"):
         return Field(name, Type.BIGNUMBER, 16, 0)
     if "INT" in kind:

@@ -18,6 +18,7 @@ _PLAIN = ("name", "length", "precision", "mask", "decimal", "grouping", "currenc
 def described(field: Field) -> dict[str, Any]:
     """`pattern` is the mask that really writes the field."""
     about = {name: getattr(field, name) for name in _PLAIN} | {"type": field.type.value, "trim": field.trim.value}
+    about["sqlType"] = field.sql_type.value if field.sql_type else None
     if field.type.is_numeric:
         return about | {"pattern": number_format(field).pattern}
     return about | {"pattern": date_format(field, field.type).pattern if field.type.is_temporal else ""}

@@ -61,7 +61,7 @@ class DynamicSqlRow(Operator[Settings]):
         yield Rejected(batch, failures)
 
     def _joined(self, batch: Batch, owners: list[int], rows: list[Sequence[Any]]) -> Batch:
-        return batch.take(owners).add(*self.session.batch(Cells(self.added, rows)).columns)
+        return batch.take(owners).add(*self.session.batch(Cells(self.added, rows)).columns).cloned()
 
     def _expanded(self, sql: str) -> str:
         return self.variables.expand(sql) if self.settings.expand else sql

@@ -86,7 +86,7 @@ class GroupBy(Operator[Settings]):
 
     def _summarised(self, keys: Batch) -> Batch:
         self.closed += len(keys)
-        return keys.add(*(Column(each.field_with_length, each.take(self.closed)) for each in self.summaries))
+        return keys.cloned().add(*(Column(each.field_with_length, each.take(self.closed)) for each in self.summaries))
 
     def _with_own_values(self, batch: Batch, groups: pl.Series, subjects: list[pl.Series]) -> Batch:
         """The rows, followed by their running values, their number in the group and the group's number."""

@@ -59,7 +59,7 @@ class UniqueRows(_Deduplicator[Settings]):
         self.fields = Fields(f.but(ignore_case=rules[n]) if n in rules else f for n, f in enumerate(fields))
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        rows = Batch(self.fields, batch.frame)
+        rows = Batch(self.fields, batch.frame).cloned()
         starts = self.runs.starts(keys_of(self.key_columns(rows), len(rows)))
         firsts = rows.filter(starts)
         if self.settings.counted:

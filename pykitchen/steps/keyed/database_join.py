@@ -40,7 +40,7 @@ class DatabaseJoin(Operator[Settings]):
         given = batch.select(parameter.field for parameter in self.settings.parameters).settled()
         if not len(batch) and self.query.only_reads:
             self.query.run(Batch.nulls(given.fields, 1), going_on=True)
-            yield batch.add(*Batch.nulls(self.query.fields or ()).columns)
+            yield batch.add(*Batch.nulls(self.query.fields or ()).columns).cloned()
         start = 0
         while start < len(batch):
             rows = batch.slice(start, self.stride)
@@ -50,7 +50,7 @@ class DatabaseJoin(Operator[Settings]):
             answered = answered.filter(~answered.is_in([failure.row for failure in failures]))
             self._count(answers, len(answered))
             if len(answered):
-                yield self._joined(rows, answered, answers)
+                yield self._joined(rows, answered, answers).cloned()
             if failures:
                 yield Rejected(batch, [failure._replace(row=start + failure.row) for failure in failures])
             start += len(rows)

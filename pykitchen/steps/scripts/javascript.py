@@ -125,4 +125,4 @@ class JavaScript(Operator[Settings]):
 def _retyped(field: Field, kind: Type) -> Field:
     """It keeps its mask, unless that is of a type that cannot be read by it."""
     keeps_mask = not ((field.type.is_numeric and kind.is_temporal) or (field.type.is_temporal and kind.is_numeric))
-    return field.but(type=kind, lazy=False, mask=field.mask if keeps_mask else Field("", kind).mask)
+    return field.but(type=kind, lazy=False, sql_type=None, mask=field.mask if keeps_mask else Field("", kind).mask)

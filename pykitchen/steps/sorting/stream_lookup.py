@@ -60,6 +60,8 @@ class StreamLookup(Operator[Settings]):
             defaults = list(map(_fitted, defaults, found[0].fields))
         self.table = Batch.concat([*found, Batch.of(defaults, 1)])
         self.table = Batch(self.table.fields, self.table.frame.rechunk())
+        if s.compact and not s.by_order:
+            self.table = self.table.cloned()
         del keys, found
         yield from super().run()
 

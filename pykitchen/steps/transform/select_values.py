@@ -84,7 +84,7 @@ class SelectValues(Operator[Settings]):
             if s.keep_others:
                 others = set(batch.fields.names) - {batch[each.name].field.name for each in s.selected}
                 columns += [batch[name] for name in sorted(others)]
-            batch = Batch.of(columns)
+            batch = Batch.of(columns).cloned()
         if s.removed:
             removed = {batch.fields.position(each.name) for each in s.removed}
             batch = batch.select(n for n in range(len(batch.fields)) if n not in removed)

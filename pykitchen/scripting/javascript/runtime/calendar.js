@@ -254,15 +254,10 @@ class Timestamp extends JDate {
 }
 define("java.sql.Timestamp", Timestamp);
 
-for (const [name, pattern] of [
-  ["java.sql.Date", "yyyy-MM-dd"],
-  ["java.sql.Time", "HH:mm:ss"],
-]) {
-  define(
-    name,
-    class extends JDate {
-      static valueOf(text) { return new this(dateMask(pattern).parse(textOf(text))); }
-      $text() { return dateMask(pattern).format(this.$millis); }
-    },
-  );
-}
+const writtenAs = (pattern) =>
+  class extends JDate {
+    static valueOf(text) { return new this(dateMask(pattern).parse(textOf(text))); }
+    $text() { return dateMask(pattern).format(this.$millis); }
+  };
+const SqlDate = define("java.sql.Date", writtenAs("yyyy-MM-dd"));
+const SqlTime = define("java.sql.Time", writtenAs("HH:mm:ss"));

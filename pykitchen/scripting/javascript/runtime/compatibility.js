@@ -8,7 +8,7 @@ class Value extends JavaObject {
     this.setValue(object);
   }
   static $of(field, sent) {
-    const value = new Value(field.name, asJava(field.type, sent === "" ? null : sent));
+    const value = new Value(field.name, cellOf(field, sent === "" ? null : sent));
     [value.$type, value.$length, value.$precision] = [field.type, field.length, field.precision];
     value.$original = value.$object;
     return value;

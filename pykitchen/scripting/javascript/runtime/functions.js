@@ -259,7 +259,7 @@ builtIns(
     getOutputRowMeta: () => step.outputMeta,
     createRowCopy: (size) => resized(step.currentCells(), Math.round(size)),
     putRow: (cells) => step.put(cells),
-    fireToDB: (connection, sql) => javaRows(variables.ask("query", `${connection}`, `${sql}`)),
+    fireToDB: (connection, sql) => javaRows(variables.ask("query", `${connection}`, `${sql}`), jdbcObject),
     sendMail: (server, from, to, subject, text) =>
       void host("send_mail", ...[server, from, to, subject, text].map(String)),
     resolveIP(name, kind) {

@@ -18,10 +18,25 @@ const AS_JAVA = {
   BigNumber: (sent) => new BigDecimal(sent),
   Boolean: (sent) => new JBoolean(sent),
   Date: (sent) => new JDate(+sent),
+  DatabaseDate: (sent) => new Timestamp(+sent),
   Timestamp: timestampOf,
   Binary: fromHex,
 };
 const asJava = (type, sent) => (sent === null ? null : (AS_JAVA[type] ?? jstring)(sent));
+
+/** The key of `AS_JAVA` for a field's values. Kettle reads every date of a database as a timestamp. */
+const formOf = (field) => (field.type === "Date" && field.sqlType ? "DatabaseDate" : field.type);
+const cellOf = (field, sent) => asJava(formOf(field), sent);
+
+/** A value as JDBC's `getObject` gives it. */
+function jdbcObject(field, sent) {
+  if (sent === null) return null;
+  if (field.sqlType === "Date") return new SqlDate(+sent);
+  if (field.sqlType === "Time") return new SqlTime(+sent);
+  if (field.sqlType === "Decimal" && field.type === "Number")
+    return new BigDecimal(doubleText(+sent)).setScale(field.precision, ROUNDING.HALF_EVEN);
+  return cellOf(field, sent);
+}
 
 /** The same as a field in a script, where Rhino makes objects of text, numbers and Booleans. */
 const wrappedNumber = (sent) => new Number(+sent);
@@ -108,7 +123,7 @@ class ValueMeta extends JavaObject {
   $convert(cell, type) {
     const field = this.$field,
       sent = sender(field.type)(cell);
-    if (sent === null || (type === field.type && field.trim === "none")) return asJava(type, sent);
+    if (sent === null || (type === field.type && field.trim === "none")) return cellOf(field, sent);
     if (type === "String" && field.type === "Date")
       return jstring(dateMask(field.pattern, field.locale, field.zone).format(sent));
     if (type === "String" && field.pattern && typeof sent === "number") {
@@ -191,6 +206,6 @@ defineStatic("org.pentaho.di.core.row.RowDataUtil", {
 });
 
 /** The rows of what Python sends as fields and columns, with Java objects for cells. */
-function javaRows({ fields, count, columns }) {
-  return Array.from({ length: count }, (_, row) => fields.map((field, at) => asJava(field.type, columns[at][row])));
+function javaRows({ fields, count, columns }, objectOf = cellOf) {
+  return Array.from({ length: count }, (_, row) => fields.map((field, at) => objectOf(field, columns[at][row])));
 }

@@ -57,7 +57,7 @@ class Step {
     this.clear();
 
     const wrap = (field) =>
-      plan.compatible ? (sent) => Value.$of(field, sent) : nullOr(AS_FIELD[field.type] ?? jstring);
+      plan.compatible ? (sent) => Value.$of(field, sent) : nullOr(AS_FIELD[formOf(field)] ?? jstring);
     const named = (name) => `global[${JSON.stringify(name)}]`;
     const sets = plan.used.map((at) => `${named(plan.input[at].name)} = wrap[${at}](columns[${at}][row]);`);
     this.setFields = compiled({ global, wrap: plan.input.map(wrap) }, `(columns, row) => { ${sets.join("\n")} }`);
@@ -97,7 +97,7 @@ class Step {
     this.setFields(columns, row);
     if (plan.compatible) this.values = plan.used.map((at) => [at, global[plan.input[at].name]]);
     if (!plan.wholeRows) return;
-    this.cells = plan.input.map((field, at) => asJava(field.type, columns[at][row]));
+    this.cells = plan.input.map((field, at) => cellOf(field, columns[at][row]));
     this.shown = plan.compatible
       ? new Row(plan.input.map((field, at) => Value.$of(field, columns[at][row])))
       : this.cells.slice();
