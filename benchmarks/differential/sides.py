@@ -30,11 +30,11 @@ def _files(folder):
     return {path.name: path.read_bytes() for path in sorted(folder.glob("*"))}
 
 
-def run_pykitchen(folder, seed, faults=()):
+def run_pykitchen(folder, seed, faults=(), level="Error"):
     output = folder / ("patched" if faults else "pykitchen")
     shutil.rmtree(output / str(seed), ignore_errors=True)
     with contextlib.redirect_stderr(io.StringIO()) as log, committed(faults):
-        outcome = pykitchen.run(folder / f"{seed}.ktr", {"OUT": output})
+        outcome = pykitchen.run(folder / f"{seed}.ktr", {"OUT": output}, level=level)
     files = {name: as_encoded(content.decode()).encode() for name, content in _files(output / str(seed)).items()}
     return Result(outcome.ok, log.getvalue(), files)
 
