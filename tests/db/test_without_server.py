@@ -190,7 +190,7 @@ def test_sqlserver_reports_a_broken_connection_at_a_begin_and_a_rollback(mssql):
 
 
 def test_sqlserver_tells_why_a_commit_failed(mssql):
-    cause = MSSQLDatabaseException((9002, b"The log is full"))
+    cause = MSSQLDatabaseException((9002, "The log is full"))
     failure = mssql.driver.commit.side_effect = pymssql.OperationalError(f"Cannot commit transaction: {cause.args[0]}")
     failure.__context__ = cause
     mssql.begin()

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 import pymssql
-from pymssql._mssql import MSSQLException
+from pymssql._mssql import MSSQLDriverException, MSSQLException
 
 from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
@@ -101,7 +101,8 @@ class SQLServer(LiteralSession):
         return " ".join(re.sub(r"DB-Lib error message \d+, severity \d+:|General SQL Server error.*", "", said).split())
 
     def _is_lost(self, error: Exception) -> bool:
-        return isinstance(error, pymssql.InterfaceError) or _number_and_text(error)[0] in _LOST
+        is_closed = isinstance(error, pymssql.InterfaceError) or isinstance(error.__context__, MSSQLDriverException)
+        return is_closed or _number_and_text(error)[0] in _LOST
 
     def string_literal(self, text: str) -> str:
         return str(self.literals(Column.of(Field("text"), [text])).item())
@@ -234,6 +235,6 @@ def _number_and_text(error: Exception) -> tuple[int, str]:
     said: Any = (error.__context__ if isinstance(error.__context__, MSSQLException) else error).args
     while isinstance(said, tuple) and said and isinstance(said[0], tuple):
         said = said[0]
-    if len(said) == 2 and isinstance(said[1], bytes):
-        return said[0], said[1].decode(errors="replace")
+    if len(said) == 2 and isinstance(said[0], int):
+        return said[0], said[1]
     return 0, str(error)
