@@ -1,7 +1,7 @@
+import functools
 import os
 import sqlite3
-import uuid
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import hypothesis
 import pytest
@@ -13,6 +13,12 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(hypothesis.HealthCheck)
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    for fixture, default in (("mysql", "mariadb"), ("postgresql", "postgresql")):
+        meaning = f"The server behind the fixture `{fixture}`."
+        parser.addoption(f"--{fixture}", default=default, choices=list(servers.BY_NAME), help=meaning)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -46,33 +52,33 @@ def java_options(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def postgresql_port():
-    with servers.postgresql() as port:
-        yield port
-
-
-@pytest.fixture(scope="session")
-def mysql_port():
-    with servers.mariadb() as port:
-        yield port
-
-
-def _new_database(type, client, port):
-    name = f"db_{uuid.uuid4().hex[:12]}"
-    with closing(client(port)) as admin:
-        admin.cursor().execute(f"create database {name}")
-    with closing(client(port, name)) as own:
-        yield servers.Database(type, name, own, port)
+def port_of():
+    """Gives the port of a server of `servers.BY_NAME`, which is started when it is first asked for."""
+    with ExitStack() as running:
+        yield functools.cache(lambda name: running.enter_context(servers.BY_NAME[name]()))
 
 
 @pytest.fixture
-def postgresql(postgresql_port):
-    yield from _new_database("POSTGRESQL", servers.postgresql_client, postgresql_port)
+def database_on(port_of):
+    """Gives an empty database on the named server."""
+    with ExitStack() as clients:
+        yield lambda name: clients.enter_context(servers.new_database(name, port_of(name)))
 
 
 @pytest.fixture
-def mysql(mysql_port):
-    yield from _new_database("MYSQL", servers.mysql_client, mysql_port)
+def postgresql(database_on, pytestconfig):
+    return database_on(pytestconfig.option.postgresql)
+
+
+@pytest.fixture
+def mysql(database_on, pytestconfig):
+    return database_on(pytestconfig.option.mysql)
+
+
+@pytest.fixture(params=["mysql-5.7", "mysql-8.4"])
+def mysql_itself(database_on, request):
+    """For what MariaDB cannot show. These servers may be emulated, so keep such tests few."""
+    return database_on(request.param)
 
 
 @pytest.fixture

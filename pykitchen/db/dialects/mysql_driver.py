@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import pymysql
-from pymysql.constants import COMMAND, CR
+from pymysql.constants import CLIENT, COMMAND, CR
 
 from pykitchen.db.session import FETCH_ROWS
 
@@ -22,6 +22,7 @@ def connect(arguments: dict[str, Any], insist_on_tls: bool) -> Any:
     """A connection whose values arrive as text or bytes."""
     driver: Any = pymysql.connect(**arguments, conv=_NO_DECODERS, defer_connect=True)
     driver._ssl_required = insist_on_tls
+    driver.client_flag &= ~CLIENT.SSL  # it is set again if the server offers TLS; otherwise MySQL refuses the login
     wait, driver._read_timeout = driver._read_timeout, driver.connect_timeout  # or a silent server is awaited for ever
     driver.connect()
     driver._read_timeout = wait
