@@ -131,7 +131,10 @@ def _token(token: Token, mask: DateMask) -> pl.Expr:
     if not token.is_number:
         return pl.lit(pl.Series(mask.names(token))).gather(_NAMES[letter]())
     number = _NUMBERS[letter]() % 100 if token == ("y", 2, "") else _NUMBERS[letter]()
-    return number.cast(pl.String).str.zfill(3 if letter == "S" and mask.true_fraction else width)
+    digits = number.cast(pl.String)
+    if letter == "S" and mask.true_fraction:
+        return pl.when(number == 0).then(digits.str.zfill(width)).otherwise(digits.str.zfill(3))
+    return digits.str.zfill(width)
 
 
 def _zone_texts(instants: pl.Series, walls: pl.Series, piece: DateMask) -> pl.Series:

@@ -52,7 +52,8 @@ class DateMask:
         for token in self.tokens:
             letter, width, text = token
             if letter == "S" and self.true_fraction:
-                text = f"{nanos % 10**9:09}"[: max(width, 3)].ljust(width, "0")
+                shown = max(width, 3) if numbers["S"] else width
+                text = f"{nanos % 10**9:09}"[:shown].ljust(width, "0")
             elif token.is_number:
                 number = numbers[letter] if letter in numbers else self._day_number(letter, days)
                 text = f"{number % 100 if letter in 'yY' and width == 2 else number:0{width}}"

@@ -5,7 +5,7 @@ import time
 
 import polars as pl
 
-from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, to_instants, to_wall
+from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, from_days, to_days, to_instants, to_wall
 from pykitchen.values.date_columns import to_millis, to_nanos
 from pykitchen.values.date_mask import STRICT_RANGES, DateMask, Token, date_mask
 from pykitchen.values.exact import each, narrowed, without
@@ -28,24 +28,40 @@ def parse_dates(texts: pl.Series, kind: Type, mask: DateMask, lenient: bool) -> 
     if kind == Type.DATE:
         return each(texts, lambda text: mask.parse(text, lenient) // NANOS_PER_MILLI, pl.Int64, millis)
 
+    order = "".join(token.letter for token in mask.tokens)
+    reads_sql = not order.startswith("ydM")
+
     def exact(text: str) -> int:
-        """SQL's own spelling is read whatever the mask."""
-        if found := _SQL_TIMESTAMP.fullmatch(text):
-            pattern = "yyyy-MM-dd HH:mm:ss.S" if found[1] else "yyyy-MM-dd HH:mm:ss"
-            sql_mask = date_mask(pattern, "", "", True)
-            if 1 <= int(text.split("-")[1]) <= 12 and 1 <= int(text.split("-")[2].split()[0]) <= 31:
-                return sql_mask.parse(text, lenient=True)
-        return mask.parse(text, lenient)
+        nanos = _sql_timestamp(text, lenient) if reads_sql else None
+        return mask.parse(text, lenient) if nanos is None else nanos
 
     def masked(texts: pl.Series) -> pl.Series | None:
         def plain(texts: pl.Series) -> pl.Series | None:
             instants = _read_plain(texts, mask)
             return None if instants is None else to_nanos(instants)
 
-        texts = without(texts, texts.str.contains(f"^{_SQL_TIMESTAMP.pattern}$"))
+        if reads_sql:
+            texts = without(texts, texts.str.contains(f"^{_SQL_TIMESTAMP.pattern}$"))
         return narrowed(texts, plain, lambda texts: _read_by_parts(texts, mask, lenient))
 
-    return each(texts, exact, pl.Int128, lambda texts: narrowed(texts, _read_sql_timestamps, masked))
+    forms = (_read_sql_timestamps, masked) if reads_sql else (masked,)
+    return each(texts, exact, pl.Int128, lambda texts: narrowed(texts, *forms))
+
+
+def _sql_timestamp(text: str, lenient: bool) -> int | None:
+    """SQL's own spelling is read whatever the mask. It may always have 24:00, a leap second or a skipped hour."""
+    found = _SQL_TIMESTAMP.fullmatch(text)
+    if not found:
+        return None
+    year, month, day, hour, minute, second = map(int, re.split(r"\D", text)[:6])
+    if not (1 <= month <= 12 and 1 <= day <= 31):
+        return None
+    day_exists = from_days(to_days(year, month, day))[1:] == (month, day)
+    time_exists = (hour < 24 and minute < 60 and second <= 60) or (hour, minute, second) == (24, 0, 0)
+    if not (lenient or (day_exists and time_exists)):
+        raise ValueError(f"[{text}] is not a date: the calendar has no such {'time' if day_exists else 'day'}")
+    pattern = "yyyy-MM-dd HH:mm:ss.S" if found[1] else "yyyy-MM-dd HH:mm:ss"
+    return date_mask(pattern, "", "", True).parse(text, lenient=True)
 
 
 def _read_sql_timestamps(texts: pl.Series) -> pl.Series:

@@ -9,7 +9,7 @@ import polars as pl
 from pykitchen.values.arithmetic import decimal_texts, divide, multiply, quotients
 from pykitchen.values.exact import each, narrowed, over, without
 from pykitchen.values.fields import Type
-from pykitchen.values.number_mask import NumberMask
+from pykitchen.values.number_mask import DECIMAL_SIGNS, MisplacedGrouping, NumberMask
 from pykitchen.values.numbers import EXACT, LONGS, as_decimals, long, plain, scale_of
 from pykitchen.values.scientific import scientific_texts
 from pykitchen.values.text import holds_any
@@ -45,6 +45,8 @@ def parse_numbers(texts: pl.Series, kind: Type, mask: NumberMask, lenient: bool)
     def exact(text: str) -> float | int | str:
         try:
             number = mask.parse(text, lenient)
+        except MisplacedGrouping:
+            raise
         except ValueError:  # Kettle then tries Java's own spelling, but only for a BigNumber
             if kind != Type.BIGNUMBER or not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,9})?", text):
                 raise
@@ -83,7 +85,7 @@ def parse_numbers(texts: pl.Series, kind: Type, mask: NumberMask, lenient: bool)
 def _plain_spelling(texts: pl.Series, mask: NumberMask, kind: Type) -> pl.Series:
     """The texts that are evidently numbers of this mask, spelled like `-1234.5`; null for the rest."""
     grouped = mask.group_size and mask.grouping != mask.decimal
-    whole = f"[0-9]+(?:{pl.escape_regex(mask.grouping)}[0-9]+)*" if grouped else "[0-9]+"
+    whole = _grouped_digits(mask) if grouped else "[0-9]+"
     number = f"{whole}(?:{pl.escape_regex(mask.decimal)}[0-9]+)?"
     if (
         kind == Type.NUMBER
@@ -105,6 +107,15 @@ def _plain_spelling(texts: pl.Series, mask: NumberMask, kind: Type) -> pl.Series
     if grouped and holds_any(texts, mask.grouping):
         texts = texts.str.replace_all(mask.grouping, "", literal=True)
     return texts if mask.decimal == "." else texts.str.replace(mask.decimal, ".", literal=True)
+
+
+def _grouped_digits(mask: NumberMask) -> str:
+    """A pattern for whole numbers in which no grouping sign can be meant as the decimal sign."""
+    sign = pl.escape_regex(mask.grouping)
+    if mask.grouping not in DECIMAL_SIGNS:
+        return f"[0-9]+(?:{sign}[0-9]+)*"
+    two_groups = (f"[1-9][0-9]{{0,{size - 1}}}{sign}[0-9]{{{size}}}" for size in {3, mask.group_size})
+    return f"(?:[0-9]+|{'|'.join(two_groups)}|[0-9]+(?:{sign}[0-9]+){{2,}})"
 
 
 def _read(texts: pl.Series, kind: Type) -> pl.Series:

@@ -12,9 +12,14 @@ from pykitchen.values.locales import locale
 from pykitchen.values.numbers import EXACT, java_digits
 
 NAN, INFINITY = "\ufffd", "∞"
+DECIMAL_SIGNS = (".", ",")
 
 _PART = re.compile(r"(?P<quoted>'(?:[^']|'')+'(?!')|'')|(?P<number>[#0,.]+(?:E0+)?)|(?P<other>¤¤|.)", re.DOTALL)
 _DIGITS = re.compile(r"(#*)(0*)(#*)")
+
+
+class MisplacedGrouping(ValueError):
+    """A text such as `1234,5`, which Java reads as 12345 where the comma groups digits."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +66,26 @@ class NumberMask:
             if lenient or end == len(text):
                 if found["infinite"]:
                     return Decimal(sign + "Infinity")
+                if found["fraction"] is None and self._is_decimal_sign_in(found["whole"]):
+                    raise MisplacedGrouping(
+                        f'[{text}] has "{self.grouping}" in the place of a decimal sign, but under the mask '
+                        f'[{self.pattern}] that groups digits. Set the decimal sign to "{self.grouping}" and the '
+                        f'grouping sign to "{self.decimal}".'
+                    )
                 whole = "".join(filter(str.isdecimal, found["whole"]))
                 number = Decimal(f"{sign}0{whole}.{found['fraction'] or ''}E{found['exponent'] or 0}")
                 return number if self.multiplier == 1 else EXACT.divide(number, self.multiplier)
         signs = f'"{self.decimal}" as the decimal sign' + (f' and "{self.grouping}" for groups' * bool(self.group_size))
         raise ValueError(f"[{text}] is not a number of the mask [{self.pattern}] with {signs}")
+
+    def _is_decimal_sign_in(self, whole: str) -> bool:
+        """Whether the digits have one grouping sign, where nobody would group them."""
+        if self.grouping not in DECIMAL_SIGNS or whole.count(self.grouping) != 1:
+            return False
+        before, after = whole.split(self.grouping)
+        is_padded = self.min_whole > len(after)
+        starts_well = 1 <= len(before) <= len(after) and (is_padded or int(before) > 0)
+        return not (starts_well and len(after) in (3, self.group_size))
 
     @functools.cached_property
     def _forms(self) -> list[tuple[str, re.Pattern[str]]]:

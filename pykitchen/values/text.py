@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterable
+from contextlib import suppress
 
 import polars as pl
 
@@ -15,19 +16,29 @@ BLANKS += "\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u200a\u2
 """What Kettle trims: Java's white space, which leaves out the no-break spaces."""
 ASTRAL = r"[\x{10000}-\x{10FFFF}]"
 
-_JAVA_CHARSETS = {"windows-31j": "cp932", "unicode": "utf-16", "macroman": "mac-roman", "windows-874": "cp874"}
+_AS_IN_JAVA = ("utf-", "ascii", "iso8859-", "cp125")
+"""Python's codecs of these names have Java's tables."""
 
 
 def charset(name: str = "") -> str:
     """Python's name for a Java charset; without one, for the default charset."""
     name = name.strip() or system.setting("file.encoding")
-    bare = name.lower().removeprefix("x-")
-    for candidate in (_JAVA_CHARSETS.get(bare, bare), bare.replace("windows-", "cp"), bare.replace("ibm", "cp")):
-        try:
-            return codecs.lookup(candidate).name
-        except LookupError:
-            continue
+    own = _python_codec(name)
+    if own and own.startswith(_AS_IN_JAVA):
+        return own
+    from pykitchen.values import java_charsets
+
+    if found := java_charsets.codec_name(name.lower()) or (own and java_charsets.built_on(own)):
+        return found
     raise KettleError(f"Unknown encoding [{name}]: use a name such as UTF-8, GBK or windows-1252")
+
+
+def _python_codec(name: str) -> str | None:
+    bare = name.lower().removeprefix("x-")
+    for candidate in (bare, bare.replace("windows-", "cp"), bare.replace("ibm", "cp")):
+        with suppress(LookupError):
+            return codecs.lookup(candidate).name
+    return None
 
 
 def bad_character_rule() -> str:
@@ -37,7 +48,7 @@ def bad_character_rule() -> str:
 
 def explain(error: UnicodeDecodeError | UnicodeEncodeError, encoding: str) -> str:
     return (
-        f"{error.object[error.start : error.end]!r} does not fit the encoding {encoding}. "
+        f"{error.object[error.start : error.end]!r} does not fit the encoding {encoding.removeprefix('java-')}. "
         "Set the right encoding, or PYKITCHEN_REPLACE_BAD_CHARACTERS=Y to replace such characters."
     )
 

@@ -15,6 +15,7 @@ _MARKS = {
     b"\x84\x31\x95\x33": "gb18030",
 }
 _BIG_ENDIAN = {"utf-16": "utf-16-be", "utf-32": "utf-32-be"}
+_LITTLE_ENDIAN_WITH_MARK = ("x-utf-16le-bom", "unicodelittle")
 
 
 def without_mark(head: bytes, encoding: str) -> tuple[bytes, str]:
@@ -40,11 +41,15 @@ def undecodable(error: UnicodeDecodeError, charset: str, origin: object, first_l
     return KettleError(f"{origin}, line {line}: {text.explain(error, charset)}")
 
 
+def writes_mark(encoding: str) -> bool:
+    return text.charset(encoding) == "utf-16" or encoding.lower() in _LITTLE_ENDIAN_WITH_MARK
+
+
 def encoder(encoding: str, origin: object, at_start: bool = True) -> Callable[[str], bytes]:
     """Encodes the pieces of one file. At its start, UTF-16 gets a mark."""
     charset = text.charset(encoding)
     encode = codecs.getincrementalencoder(_BIG_ENDIAN.get(charset, charset))(text.bad_character_rule()).encode
-    marks = ["\ufeff"] * (at_start and charset == "utf-16")
+    marks = ["\ufeff"] if at_start and writes_mark(encoding) else []
 
     def encoded(content: str) -> bytes:
         try:

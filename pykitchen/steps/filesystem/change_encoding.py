@@ -34,7 +34,7 @@ class ChangeFileEncoding(Transfer[Settings]):
         with target.replace() as written, source.read() as stream:
             head = stream.read(BLOCK_BYTES)
             block, charset = charsets.without_mark(head, s.source_encoding)
-            if head.startswith(codecs.BOM_UTF8) and text.charset(s.target_encoding).startswith(("utf-8", "utf-16-")):
+            if head.startswith(codecs.BOM_UTF8) and self._keeps_mark():
                 written.write(encode("\ufeff"))
             decoder = codecs.getincrementaldecoder(charset)(text.bad_character_rule())
             while block:
@@ -44,15 +44,9 @@ class ChangeFileEncoding(Transfer[Settings]):
                     content = decoder.decode(block, not following)
                 except UnicodeDecodeError as error:
                     raise charsets.undecodable(error, charset, source, line) from None
-                written.write(encode(content if source.url == target.url else self._fitting(content, target)))
+                written.write(encode(content))
                 block, line = following, line + content.count("\n")
 
-    def _fitting(self, content: str, target: File) -> str:
-        """As long as the source keeps them, characters that the target's charset lacks become `?`, as in Kettle."""
-        charset = text.charset(self.settings.target_encoding)
-        try:
-            content.encode(charset)
-        except UnicodeEncodeError as error:
-            self.log.minimal(f"{target}: {content[error.start]!r} and others that {charset} lacks are written as ?")
-            return content.encode(charset, "replace").decode(charset)
-        return content
+    def _keeps_mark(self) -> bool:
+        target = self.settings.target_encoding
+        return text.charset(target).startswith(("utf-8", "utf-16-")) and not charsets.writes_mark(target)

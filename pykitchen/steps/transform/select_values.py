@@ -4,6 +4,7 @@ from collections import Counter
 
 from pykitchen import system
 from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, tag
+from pykitchen.values.numbered_dates import dates_of
 
 UNCHANGED = -2
 _FIXED_PRECISIONS = {Type.INTEGER: 0, Type.BINARY: 0, Type.STRING: -1, Type.BOOLEAN: -1}
@@ -53,7 +54,8 @@ class Changed(Selected):
             field = column.field.but(type=self.type, precision=precision, lazy=False, descending=False)
             if system.switch("KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS"):
                 field = Field(field.name, self.type, **always, **given)
-            column = Column(field, column.to(self.type))
+            makes_dates = column.field.type.is_numeric and self.type.is_temporal
+            column = Column(field, dates_of(column, self.type) if makes_dates else column.to(self.type))
         elif self.storage == "normal":
             column = column.settled()
         return Column(self.applied(column.field), column.stored)
