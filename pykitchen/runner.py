@@ -79,7 +79,7 @@ def run(
     if unknown := given.keys() - {parameter.name for parameter in definition.parameters}:
         raise TypeError(f"{definition.file} declares no parameter {', '.join(sorted(unknown))}")
     log = Log("pykitchen", max(shown, Level.Error), (sink,))
-    execution = prepare(definition, Call(shared, log, stop, shared.variables, given, tuple(arguments)))
+    execution = prepare(definition, Call(shared, log, stop, given, tuple(arguments)))
     with ThreadPoolExecutor(1) as worker:
         try:
             result = worker.submit(execution.execute).result()

@@ -94,14 +94,15 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
 
         run = Run(library, safe_mode=line.flag("safemode"))
         if line.get("export"):
+            from pykitchen.engine.namespaces import at_top
             from pykitchen.migration.export import export
 
-            variables = definition.variables(run.variables, line.parameters)
+            variables = at_top(definition, run.variables, line.parameters).variables
             url = export(definition, variables, library, storage.locate(line.get("export")))
             log.plain(f"The job is exported. Run it with: kitchen.sh -file='{url}'")
             return NOTHING_RUN
         log = log.also_to(errors := Errors())
-        execution = prepare(definition, Call(run, log, stop, run.variables, line.parameters, tuple(line.arguments)))
+        execution = prepare(definition, Call(run, log, stop, line.parameters, tuple(line.arguments)))
         if "cluster" in line.values:
             from pykitchen.cluster import connect
 

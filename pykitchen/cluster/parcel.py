@@ -8,6 +8,7 @@ from weakref import WeakSet
 
 from pykitchen import system
 from pykitchen.engine.execution import Call, Execution, Increment, Run
+from pykitchen.engine.namespaces import Binding, Namespace
 from pykitchen.engine.result import Counts, Result
 from pykitchen.log import Level, Log, Sink
 from pykitchen.model.definitions import Definition
@@ -26,9 +27,24 @@ class Frame(NamedTuple):
 
     definition: Definition
     variables: Variables
+    parameters: Mapping[str, Binding]
+    linked: bool
     arguments: tuple[str | None, ...]
     started: int
     increment: Increment
+
+    @classmethod
+    def of(cls, execution: Execution[Any]) -> "Frame":
+        namespace = execution.namespace
+        return cls(
+            replace(execution.definition),
+            namespace.variables.copy(),
+            namespace.parameters,
+            namespace.linked,
+            execution.call.arguments,
+            execution.started,
+            execution.increment,
+        )
 
 
 class Effects(NamedTuple):
@@ -60,10 +76,7 @@ class Parcel:
     @classmethod
     def of(cls, execution: Execution[Any]) -> "Parcel":
         run, log = execution.run, execution.call.log
-        frames = [
-            Frame(replace(each.definition), each.variables.copy(), each.call.arguments, each.started, each.increment)
-            for each in execution.lineage()
-        ]
+        frames = [Frame.of(each) for each in execution.lineage()]
         library = Library(run.library.repository)
         bare = replace(run, library=library, variables=run.variables.copy(), counts={}, watchers=[], cluster=None)
         del bare.recursions  # weak references cannot travel
@@ -79,9 +92,9 @@ class Parcel:
         for frame in reversed(self.frames):
             if execution:
                 execution.recorder = None
-            call = Call(run, log, stop, frame.variables, frame.variables, frame.arguments, self.previous, execution)
+            namespace = Namespace(frame.definition, frame.variables.copy(), frame.parameters, frame.linked)
+            call = Call(run, log, stop, {}, frame.arguments, self.previous, execution, namespace)
             execution = (self.kind if frame is self.frames[0] else Execution)(frame.definition, call)
-            execution.variables = frame.variables.copy()
             execution.started, execution.increment = frame.started, frame.increment
         assert execution
         return execution

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, ClassVar
 
 from pykitchen.engine.component import Component, S
+from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.result import FileKind, Result, ResultFile
 from pykitchen.storage import File
 
@@ -24,12 +25,13 @@ class Entry(Component[S]):
     number = 0
     """How many hops lie between Start and this run of it."""
 
-    def __init__(self, settings: S, name: str, job: "JobRun", resources: ExitStack) -> None:
+    def __init__(self, settings: S, name: str, job: "JobRun", memory: Memory, resources: ExitStack) -> None:
         self.settings = settings
         self.name = name
         self.job = job
         self.log = job.log.about(name)
-        self.variables = job.variables
+        self.memory = memory
+        self.variables = memory.variables
         self.stop = job.stop
         self.resources = resources
 

@@ -4,7 +4,6 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from enum import Enum
 from functools import lru_cache
 from time import time_ns
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
@@ -12,6 +11,7 @@ from weakref import WeakSet
 
 import pykitchen
 from pykitchen import system
+from pykitchen.engine.namespaces import Namespace, Scope, at_top, within, within_reach_of_scripts
 from pykitchen.engine.result import Counts, Result
 from pykitchen.errors import KettleError, Stopped
 from pykitchen.log import Log
@@ -135,22 +135,13 @@ class Call:
     run: Run
     log: Log
     stop: Stop
-    variables: Variables
-    """Those that it inherits."""
     parameters: Mapping[str, str] = field(default_factory=dict)
+    """Those that the user gave, if nothing calls it."""
     arguments: tuple[str | None, ...] = ()
     previous: Result = field(default_factory=Result)
     parent: "Execution[Definition] | None" = None
-
-
-class Scope(Enum):
-    """How far up a variable is set."""
-
-    JVM = "JVM"
-    ROOT_JOB = "ROOT_JOB"
-    GRANDPARENT = "GP_JOB"
-    PARENT = "PARENT_JOB"
-    CURRENT = "CURRENT_JOB"
+    namespace: Namespace | None = None
+    """What its caller has prepared."""
 
 
 @dataclass
@@ -168,7 +159,8 @@ class Execution(Generic[D]):
         self.call = call
         self.run = call.run
         self.log = call.log.about(definition.name)
-        self.variables = definition.variables(call.variables, call.parameters)
+        self.namespace = call.namespace or at_top(definition, call.run.variables, call.parameters)
+        self.variables = self.namespace.variables
         self.stop = Stop()
         self.started = now()
         self.increment = Increment(-1 if definition.kind == "job" else 0, EARLIEST, self.started)
@@ -240,15 +232,15 @@ class Execution(Generic[D]):
         """Its own variables, those of each caller in turn, and the run's."""
         return [*(each.variables for each in self.lineage()), self.run.variables]
 
+    def script_spaces(self) -> list[Variables]:
+        """Its own variables and those of the callers that a script's `setVariable` can reach."""
+        return list(within_reach_of_scripts(each.namespace for each in self.lineage()))
+
     def set_variable(self, name: str, value: str | None, scope: Scope) -> bool:
         """Set or unset a variable here and in the callers up to `scope`. False if there are too few calling jobs."""
-        wanted = {Scope.CURRENT: 0, Scope.PARENT: 1, Scope.GRANDPARENT: 2}.get(scope)
-        spaces = [self.variables, *([self.run.variables] if scope == Scope.JVM else [])]
-        jobs = 0
-        for caller in list(self.lineage())[1:]:
-            if jobs != wanted:
-                spaces.append(caller.variables)
-                jobs += caller.definition.kind == "job"
+        spaces, has_enough_jobs = within(scope, (each.namespace for each in self.lineage()))
+        if scope == Scope.JVM:
+            spaces.append(self.run.variables)
         for space in spaces:
             space.apply({name: value})
-        return wanted in (None, jobs)
+        return has_enough_jobs

@@ -11,12 +11,13 @@ from pykitchen.engine import registry
 from pykitchen.engine.component import settings_class
 from pykitchen.engine.entry import Entry
 from pykitchen.engine.execution import Call, Execution
+from pykitchen.engine.joining import joined
+from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.result import Result
 from pykitchen.engine.trail import Trail
 from pykitchen.errors import KettleError, Stopped, describe
 from pykitchen.model.definitions import Job, Part
 from pykitchen.storage import working_for
-from pykitchen.values.batch import Batch
 
 MAX_OPEN_ENTRIES = 10_000
 """Kettle logs that an entry has finished once all behind it has. Past this depth of a loop, we log it at once."""
@@ -45,8 +46,6 @@ class JobRun(Execution[Job]):
     def __init__(self, definition: Job, call: Call) -> None:
         super().__init__(definition, call)
         self.trail = Trail(definition.name)
-        self.assigned: dict[str, dict[str, str]] = {}
-        """By Set variables entry: the values to put back before it runs again."""
         self._branches = threading.Semaphore(MAX_PARALLEL_BRANCHES)
 
     def _execute(self) -> Result:
@@ -54,8 +53,9 @@ class JobRun(Execution[Job]):
         if start is None:
             self.log.error(f"{self.definition.file} has no Start entry")
             return previous.failed()
-        if self.call.parent:
-            visit = Visit(start, previous, "Start of job entry", previous.entry_number + 1)
+        if parent := self.call.parent:
+            number = previous.entry_number + 1 if isinstance(parent, JobRun) else 0
+            visit = Visit(start, previous, "Start of job entry", number)
         else:
             visit = Visit(start, previous, "start", 0)
             self.trail.started("", "start")
@@ -80,7 +80,7 @@ class JobRun(Execution[Job]):
                 result = self._visit(work)
                 following = self._following(work, result)
                 if following and work.entry.node.flag("parallel"):
-                    result, following = self._walk_in_parallel(following, result), []
+                    result, following = self._walk_in_parallel(following), []
                 if result.errors and result.ok:
                     result = result.but(ok=False)
                 if work is not first and len(pending) < MAX_OPEN_ENTRIES:
@@ -97,28 +97,19 @@ class JobRun(Execution[Job]):
             if when is None or (evaluates and when == result.ok):
                 if result.errors and not _class_of(target).sees_errors:
                     result = result.but(errors=0)
+                if when is False and result.unanswered:
+                    result = result.but(unanswered=False)
                 found.append(Visit(target, result, _REASONS[when], visit.number + 1))
         return found
 
-    def _walk_in_parallel(self, visits: list[Visit], previous: Result) -> Result:
+    def _walk_in_parallel(self, visits: list[Visit]) -> Result:
         with ThreadPoolExecutor(len(visits)) as pool:
             branches = []
             for visit in visits:
                 self.log.basic(f"Starting entry [{visit.entry.name}]")
                 branches.append(pool.submit(self._walk_branch, visit))
                 self.log.basic(f"Launched job entry [{visit.entry.name}] in parallel.")
-        results = [branch.result() for branch in branches]
-        joined = previous.but(
-            errors=sum(result.errors for result in results),
-            counts=sum((r.counts for r in results if r.counts is not previous.counts), previous.counts),
-        )
-        rows = [result.rows for result in results if result.rows is not previous.rows and len(result.rows)]
-        if rows:
-            alike = [batch for batch in rows if batch.frame.schema == rows[0].frame.schema]
-            if len(alike) < len(rows):
-                self.log.minimal("Parallel branches ended with unlike result rows; only those like the first are kept")
-            joined = joined.but(rows=Batch.concat(alike))
-        return joined.with_files(*(file for result in results for file in result.files.values()))
+        return joined(visits[-1].previous, [branch.result() for branch in branches], self.log)
 
     def _walk_branch(self, visit: Visit) -> Result:
         if not self._branches.acquire(blocking=False):
@@ -135,20 +126,31 @@ class JobRun(Execution[Job]):
         self.trail.started(part.name, visit.reason)
         result = next(filter(None, (watcher.recalled(self, part, visit.previous) for watcher in watchers)), None)
         if result is None:
-            result = self._run_entry(visit)
+            result = self._run_with_memory(visit)
             for watcher in watchers:
                 watcher.entry_ended(self, part, result)
         self.trail.finished(part.name, result)
+        unanswered = bool(result.errors) and not result.ok
+        if unanswered != result.unanswered and _class_of(part).evaluates:
+            return result.but(unanswered=unanswered)
         return result
 
-    def _run_entry(self, visit: Visit) -> Result:
+    def _run_with_memory(self, visit: Visit) -> Result:
+        """The memory is taken out meanwhile, so a parallel branch that reaches the same entry gets a new one."""
+        memory = self.namespace.memories.pop(visit.entry.name, None) or Memory()
+        memory.variables.update(self.variables)
+        result = self._run_entry(visit, memory)
+        self.namespace.memories[visit.entry.name] = memory
+        return result
+
+    def _run_entry(self, visit: Visit, memory: Memory) -> Result:
         part, previous = visit.entry, visit.previous
         messages = deque[str](maxlen=MAX_KEPT_MESSAGES)
         log = self.log.about(part.name).also_to(lambda lines, _: messages.append(lines))
         try:
-            with working_for(self.stop, self.variables), ExitStack() as resources:
+            with working_for(self.stop, memory.variables), ExitStack() as resources:
                 cls = registry.find(registry.ENTRIES, part.type)
-                entry = cls(settings_class(cls).load(part.node, self.variables), part.name, self, resources)
+                entry = cls(settings_class(cls).load(part.node, memory.variables), part.name, self, memory, resources)
                 entry.log, entry.number = log, visit.number
                 if cls.numbers_result:
                     previous = previous.but(entry_number=visit.number)

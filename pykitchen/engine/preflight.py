@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pykitchen.engine import registry
 from pykitchen.engine.component import settings_class
 from pykitchen.engine.execution import may_have_log_tables
+from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.partitioning import Partitioning
 from pykitchen.errors import KettleError, Unsupported
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
@@ -54,7 +55,8 @@ def refusals(definition: Definition, variables: Variables, library: Library) -> 
             for reference in settings.find(SubFile):
                 with suppress(KettleError):
                     called = library.called(Job if isinstance(reference, SubJob) else Transformation, reference)
-                    pending.append((called, called.variables(variables, variables), after_failure or late))
+                    inherited = at_top(called, variables, variables).variables
+                    pending.append((called, inherited, after_failure or late))
                     found += [
                         Refusal(definition, part, each, after_failure or late) for each in settings.against(called)
                     ]

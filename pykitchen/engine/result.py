@@ -64,6 +64,8 @@ class Result:
     """How many hops behind Start the last job, transformation or shell ran."""
     log_text: str = ""
     """The last lines of the latest entry that logged any."""
+    unanswered: bool = False
+    """It is false through an error, and neither a failure hop nor another verdict has followed."""
 
     def but(self, **changes: Any) -> "Result":
         changed = object.__new__(Result)  # several times faster than `replace`, and loops do this for each entry

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import polars as pl
 
 from pykitchen import storage, system
+from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.result import Counts, FileKind, Result, ResultFile
 from pykitchen.history.passwords import Passwords, setting_for
 from pykitchen.model.passwords import decrypt
@@ -27,6 +28,8 @@ class Recollection(NamedTuple):
     lacking_variables: tuple[str, ...] = ()
     lacking_fields: tuple[str, ...] = ()
     """Of the result's rows, where they are null."""
+    memory: Memory | None = None
+    """What the entry keeps for its next run. Passwords in it are lost."""
 
     @property
     def is_whole(self) -> bool:
@@ -53,6 +56,8 @@ class Note:
         result, frame = finished.result, None
         state: dict[str, Any] = {"ok": result.ok, "errors": result.errors, "exit_status": result.exit_status}
         state |= {"entry": entry, "counts": dataclasses.asdict(result.counts), "variables": finished.changes}
+        if finished.memory:
+            state["memory"] = vars(finished.memory)
         if result.files is not previous.files:
             state["files"] = [[url, f.kind.value, f.parent, f.origin, f.comment] for url, f in result.files.items()]
         if result.rows is not previous.rows:
@@ -91,6 +96,11 @@ class Note:
                 {name: value for name, value in each.items() if name not in names}
                 for each, names in zip(changes, found, strict=True)
             ]
+        if "memory" in state:
+            state["memory"] = {
+                part: {name: value for name, value in each.items() if not passwords.in_variable(name, value)}
+                for part, each in state["memory"].items()
+            }
         if "files" in state:
             state["files"] = [[without_passwords(url), *rest] for url, *rest in state["files"]]
         if frame is not None:
@@ -123,7 +133,8 @@ class Note:
         changes = [each.copy() for each in state["variables"]]
         for each, names in zip(changes, state.get("withheld_variables", ()), strict=False):
             each |= {name: value for name in names if (value := system.setting(setting_for(name)))}
-        return Recollection(result, changes, self.lacking_variables(), tuple(state.get("withheld_fields", ())))
+        memory = Memory(**{part: Variables(each) for part, each in state.get("memory", {}).items()})
+        return Recollection(result, changes, self.lacking_variables(), tuple(state.get("withheld_fields", ())), memory)
 
 
 def _described(field: Field) -> dict[str, object]:

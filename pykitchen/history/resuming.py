@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pykitchen.engine.execution import Execution, Watcher, may_have_log_tables
+from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.preflight import reachable
 from pykitchen.engine.result import Result
 from pykitchen.errors import describe
@@ -105,6 +106,7 @@ class Resumer(Watcher):
             found = self._journal.recall(path, previous, job.variables) if self._resuming else None
             if found and found.is_whole:
                 _apply(found, job)
+                job.namespace.memories[entry.name] = found.memory or Memory()
                 job.log.basic(f"Entry [{entry.name}] finished in the run that is resumed")
                 return found.result
             if found:
@@ -129,7 +131,9 @@ class Resumer(Watcher):
                 raise OverflowError(f"it has run more than {MOST_NOTES} entries")
             changes = list(map(Variables.changes_since, job.variable_spaces(), visit.variables))
             redo = self._is_part_of_a_failure(self._journal, walk, job.definition, entry, visit, result)
-            note, here = Note.of(entry.name, visit.previous, Recollection(result, changes)), not job.run.cluster
+            memory = job.namespace.memories.get(entry.name, Memory()).beyond(job.variables)
+            note = Note.of(entry.name, visit.previous, Recollection(result, changes, memory=memory))
+            here = not job.run.cluster
             harmless = entry.type == "SET_VARIABLES" or (here and set(visit.harmless) == {True})
             self._journal.note(visit.path, note, redo, harmless, has_sub_jobs=here and bool(visit.sub_jobs))
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pykitchen import storage
 from pykitchen.engine import preflight
 from pykitchen.engine.execution import Run
+from pykitchen.engine.namespaces import at_top
 from pykitchen.errors import KettleError, NotInstalled, Unsupported, describe
 from pykitchen.inspection import hints
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
@@ -103,7 +104,7 @@ def blockers(reports: Iterable[FileReport]) -> list[tuple[str, int]]:
 def load(path: Path) -> tuple[Job | Transformation, Variables]:
     """A file, with the variables that it would start with if run by itself."""
     definition = Library().load(storage.LocalFile(path.absolute()))
-    return definition, definition.variables(Run().variables, {})
+    return definition, at_top(definition, Run().variables, {}).variables
 
 
 def examine(path: Path) -> FileReport:

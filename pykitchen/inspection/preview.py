@@ -40,7 +40,7 @@ def preview(definition: Transformation, name: str, rows: int, parameters: Mappin
     if writers := [part.name for part in needed if _may_write(part)]:
         raise KettleError(f"A preview would run what may write something: {', '.join(writers)}")
     run = Run(keeps_log_tables=False)
-    call = Call(run, Log("Preview", Level.Error, (_real_errors,)), Stop(), run.variables, parameters)
+    call = Call(run, Log("Preview", Level.Error, (_real_errors,)), Stop(), parameters)
     result = prepare(_cut_down(definition, needed, rows), call).execute()
     if not result.ok:
         raise KettleError("The preview failed")

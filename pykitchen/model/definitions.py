@@ -1,6 +1,5 @@
 """Jobs and transformations as their files define them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -50,16 +49,18 @@ class Definition:
                 return Connection.load(node, variables)
         raise KettleError(f"The connection [{name}] is defined neither in {self.file} nor in shared.xml")
 
-    def variables(self, inherited: Variables, given: Mapping[str, str]) -> Variables:
-        """The variables of a run. A blank given value means the default, and an undeclared one is dropped."""
-        folder, own = self.file.parent.url.removesuffix("/"), f"Internal.{self.kind.title()}"
-        variables = inherited.copy()
-        variables[f"{own}.Name"] = self.name
-        variables[f"{own}.Filename.Name"] = self.file.name
-        variables[f"{own}.Filename.Directory"] = self.repository_folder or folder
-        variables[f"{own}.Repository.Directory"] = self.repository_folder or self.header.get("directory") or "/"
-        variables["Internal.Entry.Current.Directory"] = self.repository_folder or folder
-        return Variables(variables | {name: given.get(name) or default for name, default, _ in self.parameters})
+    @cached_property
+    def internal_variables(self) -> dict[str, str]:
+        """Those that tell its name and place."""
+        folder = self.repository_folder or self.file.parent.url.removesuffix("/")
+        own = f"Internal.{self.kind.title()}"
+        return {
+            f"{own}.Name": self.name,
+            f"{own}.Filename.Name": self.file.name,
+            f"{own}.Filename.Directory": folder,
+            f"{own}.Repository.Directory": self.repository_folder or self.header.get("directory") or "/",
+            "Internal.Entry.Current.Directory": folder,
+        }
 
 
 @dataclass(frozen=True, eq=False)

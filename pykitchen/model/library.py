@@ -92,7 +92,8 @@ class Library:
     def find(self, reference: SubFile, suffix: str) -> tuple[File, str | None]:
         """The file that a reference means, and its folder in the repository if it is in one."""
         if reference.by_name and self.repository:
-            return self._in_repository(reference.folder, reference.name, suffix), normalized(reference.folder)
+            folder, name = posixpath.split(normalized(f"{reference.folder}/{reference.name}"))
+            return self._in_repository(folder, name, suffix), folder
         if reference.by_name:
             return _without_repository(reference, suffix), None
         if self.repository and reference.filename.startswith("/"):
@@ -141,7 +142,7 @@ def in_any_case(file: File) -> File:
 
 def _without_repository(reference: SubFile, suffix: str) -> File:
     """A plain folder stands in for the repository: the caller's folder, or the nearest above it that has the file."""
-    name = reference.name.removesuffix(suffix) + suffix
+    name = reference.name.replace("\\", "/").lstrip("/").removesuffix(suffix) + suffix
     if "://" in reference.folder:  # it is relative to ${Internal.Entry.Current.Directory}
         return in_any_case(storage.locate(f"{reference.folder}/{name}"))
     base = storage.locate(vars(reference)["caller_folder"])

@@ -34,7 +34,7 @@ def assign(name, value, scope="CURRENT_JOB", entry_name="Set"):
 
 def watched(path, watcher, stop=None):
     shared = Run(watchers=[watcher])
-    call = Call(shared, Log("test", Level.Nothing), stop or Stop(), shared.variables)
+    call = Call(shared, Log("test", Level.Nothing), stop or Stop())
     return prepare(shared.library.load(storage.locate(str(path))), call).execute()
 
 

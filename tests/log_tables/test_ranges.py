@@ -128,7 +128,7 @@ def test_a_resumed_job_keeps_the_end_of_its_range(sqlite, create):
     assert not run(path).ok
     again = Run(resumes=True)
     definition = again.library.load(storage.LocalFile(path))
-    prepare(definition, Call(again, Log("test", sinks=()), Stop(), again.variables)).execute()
+    prepare(definition, Call(again, Log("test", sinks=()), Stop())).execute()
     assert sqlite("select count(*), count(distinct enddate), count(distinct replaydate) from job_log") == [(2, 1, 2)]
 
 

@@ -1,10 +1,12 @@
 """What the Job and Transformation entries share: parameters, and how a round is called."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 from pykitchen.api import Batch, Result, Tags, tag
+from pykitchen.engine.callees import Callee, Caller, Listed
 from pykitchen.engine.execution import Call, Execution
 from pykitchen.entries.calls.rounds import Rounds, RoundSettings
 from pykitchen.values.batch import NO_ROWS
@@ -14,7 +16,13 @@ from pykitchen.variables import Variables
 class Passed(Tags):
     name: str = tag("name", "The parameter.")
     field: str = tag("stream_name", "The result field that gives its value.")
-    value: str = tag("value", "Its value otherwise.", variables=True)
+    value: str = tag("value", "Its value otherwise; it may hold variables.")
+
+    def listed(self, row: Batch | None) -> Listed:
+        if not self.field.strip():
+            return Listed(self.name, self.value)
+        text = row[self.field].texts().item() if row else None
+        return Listed(self.name, self.value, text or "")
 
 
 class CallSettings(RoundSettings):
@@ -26,11 +34,15 @@ class CallSettings(RoundSettings):
     no_effect: ClassVar[tuple[str, ...]] = ("follow_abort_remote",)
 
 
+Arguments = tuple[str | None, ...]
 C = TypeVar("C", bound=CallSettings)
-Round = Callable[[Result, Batch | None], Result]
+Round = Callable[[Callee, Result, Batch | None], Result]
 
 
-class Caller(Rounds[C]):
+class CallingEntry(Rounds[C]):
+    def callee(self, caller: Caller) -> Callee:
+        raise NotImplementedError
+
     def rounds(self, previous: Result) -> Iterator[Batch | None]:
         """The result row of each round, or None for the only one."""
         s = self.settings
@@ -44,13 +56,19 @@ class Caller(Rounds[C]):
 
     def each_round(self, rows: Iterable[Batch | None], first: Result, once: Round, keeps_files: bool = True) -> Result:
         """Run the rounds until one fails. Each is handed the result of the one before, unless they overlap."""
-        cluster, result = self.job.run.cluster, first
+        cluster = self.job.run.cluster
         if cluster and self.settings.each_row and (width := cluster.rounds_at_once(self.name)) > 1:
-            return _overlapped(rows, first, once, keeps_files, width)
+            rounds = (partial(once, self._callee_in(self.variables.copy()), first, row) for row in rows)
+            return _overlapped(rounds, first, keeps_files, width)
+        callee = self._callee_in(self.variables)
+        result = first
         for row in rows:
-            if not (result := once(result, row)).ok:
+            if not (result := once(callee, result, row)).ok:
                 break
         return result
+
+    def _callee_in(self, variables: Variables) -> Callee:
+        return self.callee(Caller(variables, self.job.namespace, self.job.run.variables, self.settings.pass_all))
 
     def execute(self, execution: Execution[Any]) -> Result:
         s, cluster = self.settings, self.job.run.cluster
@@ -66,32 +84,30 @@ class Caller(Rounds[C]):
             return result.passed()
         return result.failed(max(result.errors, 1))
 
-    def listed_values(self, row: Batch | None) -> dict[str, str]:
-        def value(passed: Passed) -> str:
-            if not passed.field.strip():
-                return passed.value
-            return (row[passed.field].texts().item() or "") if row else ""
+    def call(self, callee: Callee, previous: Result, row: Batch | None, arguments: Arguments) -> Call:
+        if row and self.settings.row_as_arguments:
+            arguments = row.text_rows()[0]
+            previous = previous.but(rows=NO_ROWS)
+        elif row:
+            previous = previous.but(rows=row)
+        namespace = callee.namespace([each.listed(row) for each in self.settings.parameters if each.name])
+        return Call(self.job.run, self.log, self.stop, {}, arguments, previous, self.job, namespace)
 
-        return {passed.name: value(passed) for passed in self.settings.parameters if passed.name}
-
-    def call(self, previous: Result, row: Batch | None, variables: Variables, parameters: Mapping[str, str]) -> Call:
-        arguments = self.listed_arguments() or self.job.call.arguments
-        if self.settings.row_as_arguments:
-            arguments = row.text_rows()[0] if row else ()
-        if row:
-            previous = previous.but(rows=NO_ROWS if self.settings.row_as_arguments else row)
-        return Call(self.job.run, self.log, self.stop, variables, parameters, arguments, previous, self.job)
+    def usual_arguments(self) -> Arguments:
+        """The listed ones, or else the job's."""
+        inherited = (each and self.variables.expand(each) for each in self.job.call.arguments)
+        return self.listed_arguments() or tuple(inherited)
 
 
-def _overlapped(rows: Iterable[Batch | None], first: Result, once: Round, keeps_files: bool, width: int) -> Result:
+def _overlapped(starts: Iterable[Callable[[], Result]], first: Result, keeps_files: bool, width: int) -> Result:
     """The result of the first round that failed, or else of the last. After a failure no further one begins."""
     rounds, running = list[Future[Result]](), set[Future[Result]]()
     with ThreadPoolExecutor(width) as pool:
-        for row in rows:
+        for start in starts:
             done, running = wait(running, None if len(running) == width else 0, FIRST_COMPLETED)
             if not all(each.result().ok for each in done):
                 break
-            rounds.append(pool.submit(once, first, row))
+            rounds.append(pool.submit(start))
             running.add(rounds[-1])
     results = [each.result() for each in rounds] or [first]
     result = next((each for each in results if not each.ok), results[-1])

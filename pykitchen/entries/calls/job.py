@@ -1,10 +1,11 @@
 """Job: runs one, once or for each result row."""
 
-from functools import partial
+from functools import cached_property, partial
 
 from pykitchen.api import Batch, KettleError, Result, tag
+from pykitchen.engine.callees import Callee, Caller, JobOfEntry
 from pykitchen.engine.job import JobRun
-from pykitchen.entries.calls.call import Caller, CallSettings
+from pykitchen.entries.calls.call import Arguments, CallingEntry, CallSettings
 from pykitchen.model.definitions import Job
 from pykitchen.model.library import SubJob
 from pykitchen.values.batch import NO_ROWS
@@ -16,28 +17,34 @@ class Settings(CallSettings):
     no_effect = (*CallSettings.no_effect, "expand_remote_job", "pass_export")
 
 
-class RunJob(Caller[Settings]):
+class RunJob(CallingEntry[Settings]):
+    @cached_property
+    def definition(self) -> Job:
+        return self.job.run.library.called(Job, self.settings.file)
+
+    def callee(self, caller: Caller) -> Callee:
+        return JobOfEntry(self.definition, caller, self.settings.copies_parameters)
+
     def run_rounds(self, previous: Result) -> Result:
-        s = self.settings
-        definition = self.job.run.library.called(Job, s.file)
-        if any(caller.definition.file.url == definition.file.url for caller in self.job.lineage()):
-            raise KettleError(f"{definition.file} calls itself. To repeat entries, draw a hop back to them.")
-        rows = self.rounds(previous) if len(previous.rows) or not s.each_row else [None]
-        result = self.each_round(rows, previous, partial(self._run_once, definition))
+        s, file = self.settings, self.definition.file
+        if any(caller.definition.file.url == file.url for caller in self.job.lineage()):
+            raise KettleError(f"{file} calls itself. To repeat entries, draw a hop back to them.")
+        once = partial(self._run_once, () if s.row_as_arguments else self.usual_arguments())
+        if s.each_row and not len(previous.rows):
+            return self.each_round([None], previous, once)
+        result = self.each_round(self.rounds(previous), previous, once)
         return result.but(rows=NO_ROWS) if s.each_row and result.ok else result
 
-    def _run_once(self, definition: Job, previous: Result, row: Batch | None) -> Result:
-        """A job can add result files and replace the rows, but cannot take either from its caller."""
-        s = self.settings
-        listed = {name: value for name, value in self.listed_values(row).items() if value or not s.pass_all}
-        if s.copies_parameters:
-            given = self.job.call.parameters
-            listed = {name: given[name] for name, _, _ in self.job.definition.parameters if given.get(name)} | listed
-        call = self.call(previous, row, self.variables, self.variables | listed if s.pass_all else listed)
-        job = JobRun(definition, call)
+    def _run_once(self, arguments: Arguments, callee: Callee, previous: Result, row: Batch | None) -> Result:
+        """A job can add result files and replace the rows, but cannot take either from its caller.
+
+        One that ends false adds an error to those inside it.
+        """
+        call = self.call(callee, previous, row, arguments)
+        job = JobRun(self.definition, call)
         result = self.execute(job)
         self.job.trail.include(job.trail)
-        return self.judged(result).but(
+        return self.judged(result if result.ok else result.failed(result.errors + 1)).but(
             rows=result.rows if len(result.rows) else call.previous.rows,
             files={**previous.files, **result.files},
             entry_number=previous.entry_number,

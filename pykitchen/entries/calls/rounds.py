@@ -57,8 +57,12 @@ class Rounds(Entry[R]):
             result = previous.failed()
         return result.with_files(self.result_file(file, FileKind.LOG))
 
-    def listed_arguments(self) -> tuple[str, ...]:
+    def written_arguments(self) -> tuple[str, ...]:
+        """The listed ones, with their variables."""
         arguments = list[str]()
         while text := self.settings.element.get(f"argument{len(arguments)}"):
-            arguments.append(self.variables.expand(text))
+            arguments.append(text)
         return tuple(arguments)
+
+    def listed_arguments(self) -> tuple[str, ...]:
+        return tuple(map(self.variables.expand, self.written_arguments()))

@@ -1,12 +1,14 @@
 """Transformation: runs one, once or for each result row."""
 
+from functools import cached_property
+
 from pykitchen.api import Batch, Result, tag
+from pykitchen.engine.callees import Callee, Caller, TransformationOfEntry
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.entries.calls.call import Caller, CallSettings
+from pykitchen.entries.calls.call import CallingEntry, CallSettings
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
 from pykitchen.values.batch import NO_ROWS
-from pykitchen.variables import Variables
 
 
 class Settings(CallSettings):
@@ -19,30 +21,26 @@ class Settings(CallSettings):
     )
 
 
-class RunTransformation(Caller[Settings]):
+class RunTransformation(CallingEntry[Settings]):
+    @cached_property
+    def definition(self) -> Transformation:
+        return self.job.run.library.called(Transformation, self.settings.file)
+
+    def callee(self, caller: Caller) -> Callee:
+        return TransformationOfEntry(self.definition, caller)
+
     def run_rounds(self, previous: Result) -> Result:
         s = self.settings
-        definition = self.job.run.library.called(Transformation, s.file)
+        arguments = self.written_arguments() if s.row_as_arguments else self.usual_arguments()
 
-        def once(result: Result, row: Batch | None) -> Result:
+        def once(callee: Callee, result: Result, row: Batch | None) -> Result:
             given = result.but(
                 ok=previous.ok,
                 rows=NO_ROWS if s.clear_rows else result.rows,
                 files={} if s.clear_files else result.files,
             )
             self.log.basic("Running transformation using the Kettle execution engine")
-            return self.judged(self.execute(TransformationRun(definition, self.call(given, row, *self._given(row)))))
+            call = self.call(callee, given, row, arguments)
+            return self.judged(self.execute(TransformationRun(self.definition, call)))
 
         return self.each_round(self.rounds(previous), previous.passed(), once, keeps_files=not s.clear_files)
-
-    def _given(self, row: Batch | None) -> tuple[Variables, dict[str, str]]:
-        """A name that is listed blank takes the job's value, even if nothing else is passed down."""
-        from_fields = {passed.name for passed in self.settings.parameters if passed.field.strip()}
-        listed = {
-            name: value if value.strip() or name in from_fields else self.variables.get(name, "")
-            for name, value in self.listed_values(row).items()
-        }
-        if self.settings.pass_all:
-            return Variables(self.variables | listed), self.variables | listed
-        internal = {name: value for name, value in self.variables.items() if name.startswith("Internal.")}
-        return Variables(self.job.run.variables | internal | listed), listed

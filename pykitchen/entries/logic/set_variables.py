@@ -2,7 +2,7 @@
 
 from pykitchen import system
 from pykitchen.api import Entry, KettleError, Result, Tags, locate, tag
-from pykitchen.engine.execution import Scope
+from pykitchen.engine.namespaces import Scope
 from pykitchen.redaction import shown_value
 from pykitchen.values.text import bad_character_rule, explain
 
@@ -24,7 +24,8 @@ class SetVariables(Entry[Settings]):
     def run(self, previous: Result) -> Result:
         s = self.settings
         stored = [Assignment(name=name, value=value, scope=s.file_scope) for name, value in self._stored().items()]
-        self.variables.update(self.job.assigned.setdefault(self.name, {}))  # so that X=${X}x does not grow in a loop
+        for space in (self.variables, self.job.variables):
+            space.update(self.memory.to_reset)  # so that X=${X}x does not grow in a loop
         for each in (*stored, *s.assignments):
             if each.name and s.expands:
                 self._set(
@@ -45,8 +46,9 @@ class SetVariables(Entry[Settings]):
 
     def _set(self, name: str, value: str | None, scope: Scope) -> None:
         if scope == Scope.CURRENT:
-            is_parameter = any(parameter.name == name for parameter in self.job.definition.parameters)
-            self.job.assigned[self.name].setdefault(name, self.variables.get(name, "") if is_parameter else "")
+            parameter = self.job.namespace.parameters.get(name)
+            self.memory.to_reset[name] = parameter.value if parameter else ""
+        self.variables.apply({name: value})
         if not self.job.set_variable(name, value, scope):
             raise KettleError(f"The variable [{name}] cannot be set in the parent job: there is none")
         self.log.detailed(f"Set variable {name} to value [{shown_value(name, value or '')}]")

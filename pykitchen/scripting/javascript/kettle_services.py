@@ -36,6 +36,8 @@ class KettleServices:
         """Each change holds from its first depth to its last or, without a last, in the whole run."""
         for first, last, name, value in changes:
             spaces = [part.variables for part in self._parts]
+            if first != last:
+                spaces = [spaces[0], *self._executions[0].script_spaces()]
             for space in [*spaces, self._properties] if last is None else spaces[first : last + 1]:
                 if value is None:
                     space.pop(name, None)

@@ -1,23 +1,27 @@
 """What the steps that call another file share: its variables, and running it as part of the caller's flow."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from pykitchen.api import Batch, KettleError, Result, Step, Tags, tag
+from pykitchen.engine.callees import Caller, for_file_names
 from pykitchen.engine.execution import Call
 from pykitchen.engine.hops import Queue
+from pykitchen.engine.namespaces import Namespace
 from pykitchen.engine.step_copy import StepCopy
 from pykitchen.engine.transformation import TransformationRun
 from pykitchen.errors import Stopped
-from pykitchen.model.definitions import Transformation
-from pykitchen.variables import Variables
+from pykitchen.model.definitions import Definition, Transformation
+from pykitchen.model.library import SubFile
+
+D = TypeVar("D", bound=Definition)
 
 
 class Passed(Tags):
     name: str = tag("variable", "The variable or parameter.")
     field: str = tag("field", "In an executor, the field that gives its value.")
-    value: str = tag("input", "Its value; if blank, the caller's.", variables=True)
+    value: str = tag("input", "Its value, which may hold variables; if blank, the caller's.")
 
 
 class Parameters(Tags):
@@ -25,21 +29,20 @@ class Parameters(Tags):
     inherit: bool = tag("inherit_all_vars", "Pass all the caller's variables down.")
 
 
-def call_from(step: Step[Any], listed: Mapping[str, str], inherit: bool, **particulars: Any) -> Call:
-    """How the step starts a file, with these values and, if it is to `inherit`, all its own variables."""
+def called_by(step: Step[Any], kind: type[D]) -> D:
+    """The file that the step names."""
+    reference = SubFile.load(step.copy.part.node, for_file_names(step.variables, step.transformation.namespace))
+    return step.transformation.run.library.called(kind, reference)
+
+
+def as_caller(step: Step[Any], passes_all: bool) -> Caller:
+    return Caller(step.variables, step.transformation.namespace, step.transformation.run.variables, passes_all)
+
+
+def call_from(step: Step[Any], namespace: Namespace, **particulars: Any) -> Call:
     caller = step.transformation
-    if inherit:
-        variables = parameters = Variables({**step.variables, **listed})
-    else:
-        internal = {name: value for name, value in step.variables.items() if name.startswith("Internal.")}
-        variables, parameters = Variables({**caller.run.variables, **internal, **listed}), Variables(listed)
-    call = Call(caller.run, step.log, step.stop, variables, parameters, caller.call.arguments, parent=caller)
+    call = Call(caller.run, step.log, step.stop, arguments=caller.call.arguments, parent=caller, namespace=namespace)
     return replace(call, **particulars) if particulars else call
-
-
-def or_own(step: Step[Any], name: str, value: str) -> str:
-    """A blank value stands for the caller's."""
-    return value if value.strip() else step.variables.get(name, "")
 
 
 class Embedded:

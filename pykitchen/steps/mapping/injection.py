@@ -102,10 +102,15 @@ class Template:
         self._emptied: set[tuple[Part, tuple[str, ...]]] = set()
 
     def write(self, step: Part, place: Place, texts: Sequence[str | None], constant: bool = False) -> None:
-        """A list takes a text for each entry, or a constant for all. Any other setting takes the first text."""
+        """A list takes a text for each entry, or a constant for all. Any other setting takes the first text.
+
+        With the newer way of injecting, a null leaves the template's own value.
+        """
         element = next(each for each in self.root.iterfind("step") if each.findtext("name") == step.name)
+        writes_nulls = step.type in _LISTS_REPLACED
         if not place.entries:
-            _set(element, place, texts[0])
+            if texts[0] or writes_nulls:
+                _set(element, place, texts[0])
             return
         parent, tag = _descend(element, place.entries[:-1]), place.entries[-1]
         if step.type in _LISTS_REPLACED and not constant and (step, place.entries) not in self._emptied:
@@ -114,7 +119,8 @@ class Template:
         entries = parent.findall(tag)
         entries += [etree.SubElement(parent, tag) for _ in range(len(texts) - len(entries))]
         for entry, text in zip(entries, [texts[0]] * len(entries) if constant else texts, strict=False):
-            _set(entry, place, text)
+            if text or writes_nulls:
+                _set(entry, place, text)
 
     def content(self, name: str | None = None) -> bytes:
         if name:

@@ -1,11 +1,12 @@
 """Job executor: runs a job for each group of rows."""
 
 from pykitchen.api import Batch, Column, Field, KettleError, Result, tag
+from pykitchen.engine.callees import JobOfExecutor, Listed
 from pykitchen.engine.job import JobRun
 from pykitchen.log import Log
 from pykitchen.model.definitions import Job
 from pykitchen.model.library import SubJob
-from pykitchen.steps.mapping.calling import Passed, call_from, or_own
+from pykitchen.steps.mapping.calling import Passed, as_caller, call_from, called_by
 from pykitchen.steps.mapping.executor import Executor, ExecutorSettings
 
 
@@ -15,7 +16,8 @@ class Settings(ExecutorSettings):
 
 class JobExecutor(Executor[Settings]):
     def start(self) -> None:
-        self.definition = self.transformation.run.library.called(Job, self.settings.file)
+        self.definition = called_by(self, Job)
+        self.callee = JobOfExecutor(self.definition, as_caller(self, self.settings.parameters.inherit))
 
     @property
     def file_field(self) -> Field:
@@ -23,15 +25,10 @@ class JobExecutor(Executor[Settings]):
 
     def execute(self, rows: Batch, log: Log) -> Result:
         s = self.settings
-        listed = {each.name: self._value(each, rows) for each in s.parameters.listed}
-        call = call_from(self, listed, s.parameters.inherit, log=log, previous=Result(rows=rows))
+        namespace = self.callee.namespace([_listed(each, rows) for each in s.parameters.listed if each.name])
+        call = call_from(self, namespace, log=log, previous=Result(rows=rows))
         result = JobRun(self.definition, call).execute()
         return result.but(rows=self._declared(result.rows)) if s.rows_target in self.copy.outputs else result
-
-    def _value(self, passed: Passed, rows: Batch) -> str:
-        if passed.field and not passed.value.strip():
-            return rows.slice(0, 1)[passed.field].texts().item() or ""
-        return or_own(self, passed.name, passed.value)
 
     def _declared(self, rows: Batch) -> Batch:
         """The result rows under the declared fields, which go by position."""
@@ -43,3 +40,10 @@ class JobExecutor(Executor[Settings]):
             Column(f.but(mask=Field("", f.type).mask), c.values) for f, c in zip(fields, rows.columns, strict=False)
         )
         return Batch.of(columns, len(rows))
+
+
+def _listed(passed: Passed, rows: Batch) -> Listed:
+    """A field's value comes from the group's first row."""
+    if not passed.field:
+        return Listed(passed.name, passed.value)
+    return Listed(passed.name, passed.value, rows.slice(0, 1)[passed.field].texts().item() or "")

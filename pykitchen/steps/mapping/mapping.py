@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from pykitchen.api import Batch, KettleError, Step, Tags, tag
+from pykitchen.engine.callees import Listed, Mapped
 from pykitchen.engine.hops import Queue
 from pykitchen.engine.step_copy import StepCopy
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
 from pykitchen.steps.mapping.boundaries import Rename
-from pykitchen.steps.mapping.calling import Embedded, Parameters, call_from, or_own
+from pykitchen.steps.mapping.calling import Embedded, Parameters, as_caller, call_from, called_by
 
 
 class Connector(Tags):
@@ -38,9 +39,10 @@ class Mapping(Step[Settings]):
 
     def start(self) -> None:
         s, passed = self.settings, self.settings.parameters
-        listed = {each.name: or_own(self, each.name, each.value) for each in passed.listed} if passed else {}
-        definition = self.transformation.run.library.called(Transformation, s.file)
-        self.inner = Embedded(self, definition, call_from(self, listed, not passed or passed.inherit))
+        listed = [Listed(each.name, each.value) for each in passed.listed if each.name] if passed else []
+        definition = called_by(self, Transformation)
+        callee = Mapped(definition, as_caller(self, not passed or passed.inherit))
+        self.inner = Embedded(self, definition, call_from(self, callee.namespace(listed)))
         self.entrances = [copy for copy in self.inner.run.copies if copy.part.type == "MappingInput"]
         self.exits = [copy for copy in self.inner.run.copies if copy.part.type == "MappingOutput"]
         unnamed = [Path(source="", target="", rename_back=False, connectors=())]

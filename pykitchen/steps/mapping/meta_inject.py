@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pykitchen.api import Batch, Field, KettleError, Step, Tags, Type, Unsupported, locate, tag
+from pykitchen.engine import callees
 from pykitchen.model import xml
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
-from pykitchen.steps.mapping.calling import Embedded, call_from
+from pykitchen.steps.mapping.calling import Embedded, as_caller, call_from, called_by
 from pykitchen.steps.mapping.injection import Template, place_of
 
 
@@ -53,7 +54,7 @@ class Settings(Tags):
 
 class MetaInject(Step[Settings]):
     def start(self) -> None:
-        self.definition = self.transformation.run.library.called(Transformation, self.settings.file)
+        self.definition = called_by(self, Transformation)
 
     def run(self) -> Iterator[Batch]:
         s = self.settings
@@ -67,7 +68,8 @@ class MetaInject(Step[Settings]):
                 content.write(template.content(file.name.removesuffix(".ktr")))
         yield Batch.nulls(Field(f.name, f.type, f.length, f.precision) for f in s.fields)
         if not s.only_save:
-            inner = Embedded(self, filled, call_from(self, {}, inherit=True))
+            namespace = callees.Injected(filled, as_caller(self, passes_all=True)).namespace([])
+            inner = Embedded(self, filled, call_from(self, namespace))
             for queue in [queue for queue in self.copy.port.inputs if queue.source == streamed]:
                 queue.lead_to(inner.only_copy(s.entrance).port)
             tap = inner.tap(s.exit) if s.exit else None

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from pykitchen.api import Batch, Failure, KettleError, Output, Rejected, Step, Tags, Unsupported, tag
+from pykitchen.engine.callees import Listed, Mapped
 from pykitchen.engine.hops import Port, Queue
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
-from pykitchen.steps.mapping.calling import Embedded, call_from, or_own
+from pykitchen.steps.mapping.calling import Embedded, as_caller, call_from, called_by
 from pykitchen.steps.mapping.groups import groups
 
 _ENDING_WITH_A_BATCH = {"SortRows", "GroupBy", "MemoryGroupBy", "Unique", "Denormaliser"}
@@ -20,7 +21,7 @@ _WITHOUT_MEMORY = {
 
 class Parameter(Tags):
     name: str = tag("name", "The parameter.")
-    value: str = tag("value", "Its value; if blank, the caller's.", variables=True)
+    value: str = tag("value", "Its value, which may hold variables; if blank, the caller's.")
 
 
 class Settings(Tags):
@@ -44,10 +45,9 @@ class SingleThreader(Step[Settings]):
 
     def start(self) -> None:
         s = self.settings
-        self.definition = self.transformation.run.library.called(Transformation, s.file)
-        self.call = call_from(
-            self, {each.name: or_own(self, each.name, each.value) for each in s.parameters}, s.inherit
-        )
+        self.definition = called_by(self, Transformation)
+        listed = [Listed(each.name, each.value) for each in s.parameters if each.name]
+        self.call = call_from(self, Mapped(self.definition, as_caller(self, s.inherit)).namespace(listed))
         self.in_batches = self.copy.has_error_hop or any(p.type in _ENDING_WITH_A_BATCH for p in self.definition.steps)
         if self.in_batches and (refusal := next(_unless_repeatable(self.definition), None)):
             raise refusal

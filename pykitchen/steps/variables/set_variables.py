@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pykitchen.api import Batch, KettleError, Step, Tags, tag
-from pykitchen.engine.execution import Scope
+from pykitchen.engine.namespaces import Scope
 from pykitchen.redaction import shown_value
 
 
@@ -37,6 +37,7 @@ class SetVariables(Step[Settings]):
     def _set(self, assignment: Assignment, value: str) -> None:
         if not assignment.name:
             raise KettleError(f"The field [{assignment.field}] has no variable name")
+        self.variables[assignment.name] = value
         if not self.transformation.set_variable(assignment.name, value, assignment.scope):
             job = "parent" if assignment.scope == Scope.PARENT else "grandparent"
             raise KettleError(f"The variable [{assignment.name}] cannot be set in the {job} job: there is none")
