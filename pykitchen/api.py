@@ -2,6 +2,7 @@
 
 from pykitchen.engine.component import NoSettings
 from pykitchen.engine.entry import Entry
+from pykitchen.engine.file_writer import FileWriter
 from pykitchen.engine.result import FileKind, Result
 from pykitchen.engine.step import Operator, Output, Rejected, Routed, Step
 from pykitchen.errors import BadRows, Failure, KettleError, MissingExtra, Unsupported
@@ -12,7 +13,7 @@ from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields, Trim, Type
 
 __all__ = [
-    "BadRows", "Batch", "Column", "ConnectionName", "Entry", "Failure", "Field", "Fields", "File", "FileKind", "Info",
-    "KettleError", "MissingExtra", "NoSettings", "Operator", "Output", "Password", "Rejected", "Result", "Routed",
-    "Step", "Tags", "Target", "Trim", "Type", "Unsupported", "locate", "tag",
+    "BadRows", "Batch", "Column", "ConnectionName", "Entry", "Failure", "Field", "Fields", "File", "FileKind",
+    "FileWriter", "Info", "KettleError", "MissingExtra", "NoSettings", "Operator", "Output", "Password", "Rejected",
+    "Result", "Routed", "Step", "Tags", "Target", "Trim", "Type", "Unsupported", "locate", "tag",
 ]  # fmt: skip

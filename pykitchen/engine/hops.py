@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 STALL_SECONDS = 5
 """A consumer that takes nothing for this long may be waiting for a database lock that a starved sibling holds."""
+ERROR_LANE = "\0error"
 
 
 class Traffic:
@@ -24,6 +25,8 @@ class Traffic:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.held_back: set[Port] = set()
+        self.aborts: list[Port] = []
+        """The Abort steps that have stopped the rows."""
         self.capacity = int(system.setting("PYKITCHEN_HOP_BYTES", str(4 << 20)))
 
 
@@ -168,6 +171,8 @@ class Queue:
         """Set if the rows are divided anew among the copies of the target."""
         self.is_tap = is_tap
         """It gets all that the producer writes, and does not count as a hop of it."""
+        self.lane = ""
+        """Hops of one lane share the same rows. A filter's targets and an error hop have lanes of their own."""
         self.spool = Spool(producer.traffic.capacity)
         self.layout: Batch | None = None
         self.announced = False

@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING, Any
 from pykitchen.engine import registry
 from pykitchen.engine.component import loaded
 from pykitchen.engine.error_hop import ErrorHandling
-from pykitchen.engine.hops import Port, Queue
+from pykitchen.engine.evidence import is_evidence
+from pykitchen.engine.hops import ERROR_LANE, Port, Queue
 from pykitchen.engine.layouts import Layout
 from pykitchen.engine.outputs import Outputs
 from pykitchen.engine.result import Counts
 from pykitchen.engine.step import Output, Rejected, Routed, Step
 from pykitchen.errors import BadRows, Failure, KettleError, Stopped, UnknownField, describe
 from pykitchen.model.definitions import Part
+from pykitchen.model.tags import Target
 from pykitchen.stop import Stop
 from pykitchen.storage import working_for
 from pykitchen.values.batch import NO_ROWS, Batch
@@ -52,6 +54,7 @@ class StepCopy:
         self.finished = False
         """Whether it ran to its end."""
         self.ends_early = False
+        self.writes_files = False
         self.distributes = part.distributes
         self._error_handling: ErrorHandling | None = None
         self._main_inputs: list[Queue] = []
@@ -67,6 +70,11 @@ class StepCopy:
     @property
     def has_error_hop(self) -> bool:
         return self._error_handling is not None
+
+    @property
+    def keeps_evidence(self) -> bool:
+        """Whether it writes a file that has to appear although the run fails. It then ends with its input."""
+        return self.writes_files and is_evidence(self.port)
 
     @property
     def input_steps(self) -> list[str]:
@@ -92,6 +100,7 @@ class StepCopy:
                 self._main_inputs = [queue for queue in self.port.inputs if queue.source not in info]
                 error_target = self._error_handling.target.lower() if self._error_handling else None
                 self.outputs = Outputs(self.port, self.distributes, error_target)
+                self._mark_lanes(error_target)
                 self.step.start()
         except Stopped:
             return False
@@ -156,6 +165,14 @@ class StepCopy:
             taken = self._take(self._main_inputs)
             self._upcoming = taken and (taken[0], list(_joined(taken[1])))
         return self._upcoming[1][0] if self._upcoming else None
+
+    def _mark_lanes(self, error_target: str | None) -> None:
+        targets = {name.lower() for name in self.step.settings.find(Target)} if len(self.port.outputs) > 1 else ()
+        for queue in self.port.outputs:
+            if queue.target == error_target:
+                queue.lane = ERROR_LANE
+            elif queue.target in targets:
+                queue.lane = queue.target
 
     def _take(self, queues: Sequence[Queue]) -> tuple[Queue, list[Batch]] | None:
         if self._upcoming and self._upcoming[0] in queues:

@@ -47,7 +47,7 @@ class TransformationRun(Execution[Transformation]):
         """Stop all that is not downstream of a failed copy. What is gets the rows before the failure, then stops."""
         downstream = failed.port.downstream()
         for copy in self.copies:
-            if copy is not failed and copy.port not in downstream:
+            if copy is not failed and copy.port not in downstream and not copy.keeps_evidence:
                 copy.stop.set()
 
     def copies_of(self, step: str) -> list[StepCopy]:
@@ -154,8 +154,10 @@ class TransformationRun(Execution[Transformation]):
         return copies
 
     def _stop_copies(self) -> None:
+        is_cancelled = list(self.lineage())[-1].call.stop.is_set
         for copy in self.copies:
-            copy.stop.set()
+            if is_cancelled or not copy.keeps_evidence:
+                copy.stop.set()
 
     def _result(self, errors: int) -> Result:
         for copy in self.copies:

@@ -9,10 +9,12 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from pykitchen import system
-from pykitchen.errors import KettleError
+from pykitchen.errors import KettleError, Stopped
 from pykitchen.stop import Stop
 
 T = TypeVar("T")
+
+_SECONDS_TO_TIDY = 10
 
 HOW_TO_TRUST = "To trust it, set PYKITCHEN_CA_FILE to a PEM file with the server's certificate or its issuer's."
 
@@ -54,6 +56,19 @@ def awaited(call: Callable[[], T], stop: Stop) -> T:
         ended.wait()
     stop.check()
     return outcome.result()
+
+
+@contextmanager
+def tidying() -> Iterator[Stop]:
+    """For removing what a failure has left. That is tried for a short while, even after a stop, and may fail."""
+    patience = Stop()
+    timer = threading.Timer(_SECONDS_TO_TIDY, patience.set)
+    timer.start()
+    try:
+        with suppress(KettleError, Stopped):
+            yield patience
+    finally:
+        timer.cancel()
 
 
 def hang_up(connection: socket.socket | None) -> None:

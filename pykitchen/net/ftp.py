@@ -16,6 +16,7 @@ from pykitchen.net.remote import RemoteFolder
 from pykitchen.stop import Stop
 
 _ERRORS = (ftplib.Error, ValueError)
+_ACCESS = re.compile(r"(?P<kind>[-l])(?P<mode>[-rwxsStT]{9})\S*\s+\d+\s+(?P<owner>\S+\s+\S+)\s+\d+\s")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,7 @@ class _SecureClient(ftplib.FTP_TLS):
 
 class FtpFolder(RemoteFolder):
     def __init__(self, client: ftplib.FTP, server: Server, stop: Stop) -> None:
+        super().__init__()
         self._client, self._server, self._stop = client, server, stop
 
     def names(self) -> list[str]:
@@ -95,6 +97,51 @@ class FtpFolder(RemoteFolder):
     def rename(self, name: str, path: str) -> None:
         with self._about(name):
             self._client.rename(name, path)
+
+    def may_rename(self, name: str) -> bool:
+        """Sends only the first of the two commands that rename."""
+        with self._about(name):
+            try:
+                self._client.sendcmd(f"RNFR {name}")
+            except (ftplib.error_perm, ftplib.error_temp):
+                return False
+            with suppress(ftplib.Error):  # any other command calls it off; some servers say so with an error
+                self._client.sendcmd("NOOP")
+        return True
+
+    def regular_file(self, name: str) -> str | None:
+        with self._about(name):
+            try:
+                self._client.voidcmd("TYPE I")
+                self._client.size(name)
+            except (ftplib.error_perm, ftplib.error_temp) as error:
+                is_unknown_command = str(error).startswith("50")
+                return name if is_unknown_command and self._listed(name) else None
+        return name
+
+    def copy_access(self, model: str, name: str) -> None:
+        """As far as the server lists them in the manner of `ls -l`."""
+        wanted = _ACCESS.match(self._listed(model))
+        found = _ACCESS.match(self._listed(name))
+        if not wanted or not found:
+            return
+        if (wanted["kind"], wanted["owner"].split()) != (found["kind"], found["owner"].split()):
+            raise KettleError(f"{self._server} cannot make a file like {model}")
+        if wanted["mode"] != found["mode"]:
+            mode = int("".join("0" if letter in "-ST" else "1" for letter in wanted["mode"]), 2)
+            with self._about(name):
+                self._client.voidcmd(f"SITE CHMOD {mode:03o} {name}")
+
+    def _listed(self, name: str) -> str:
+        with self._about(name):
+            try:
+                with self._transfer(f"LIST {name}", text=True) as data, data.makefile("rb") as lines:
+                    return lines.read().decode(self._server.encoding, "replace")
+            except (ftplib.error_perm, ftplib.error_temp):
+                return ""
+
+    def _connected_again(self, stop: Stop) -> AbstractContextManager["FtpFolder"]:
+        return connected(self._server, stop)
 
     def _enter(self, path: str) -> None:
         self._client.cwd(path)

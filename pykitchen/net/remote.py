@@ -7,10 +7,16 @@ from contextlib import AbstractContextManager
 from typing import IO
 
 from pykitchen.errors import KettleError
+from pykitchen.net import calls
+from pykitchen.stop import Stop
 
 
 class RemoteFolder(ABC):
     """Failures are `KettleError`s that name the server and the file."""
+
+    def __init__(self) -> None:
+        self._entered: list[str] = []
+        """The way from the login's folder to this one."""
 
     @abstractmethod
     def names(self) -> list[str]: ...
@@ -28,6 +34,25 @@ class RemoteFolder(ABC):
 
     @abstractmethod
     def delete(self, name: str) -> None: ...
+
+    @abstractmethod
+    def rename(self, name: str, path: str) -> None:
+        """Whether it replaces a file is up to the server."""
+
+    @abstractmethod
+    def may_rename(self, name: str) -> bool:
+        """False if the server forbids renaming here. Nothing is changed."""
+
+    @abstractmethod
+    def regular_file(self, name: str) -> str | None:
+        """The path of the file, behind any link. None if there is none, or if the server does not tell."""
+
+    @abstractmethod
+    def copy_access(self, model: str, name: str) -> None:
+        """Give a file the owner and the permissions of another, or fail."""
+
+    @abstractmethod
+    def _connected_again(self, stop: Stop) -> AbstractContextManager["RemoteFolder"]: ...
 
     @abstractmethod
     def _enter(self, path: str) -> None: ...
@@ -60,6 +85,14 @@ class RemoteFolder(ABC):
             self.require(path, create)
             with self._about(path):
                 self._enter(path)
+            self._entered.append(path)
+
+    def tidy(self, name: str) -> None:
+        """Try to delete a file whose upload broke off. It may have taken this connection with it."""
+        with calls.tidying() as patience, self._connected_again(patience) as folder:
+            for path in self._entered:
+                folder.enter(path)
+            folder.delete(name)
 
 
 def plain_name(name: str) -> str:

@@ -1,8 +1,10 @@
 """A folder on an SFTP server."""
 
+import posixpath
 import stat
+import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import IO
 
 import paramiko
@@ -16,7 +18,8 @@ _PACKET_BYTES = 32768
 
 
 class SftpFolder(RemoteFolder):
-    def __init__(self, client: paramiko.SFTPClient, server: str, stop: Stop) -> None:
+    def __init__(self, client: paramiko.SFTPClient, server: ssh.Login, stop: Stop) -> None:
+        super().__init__()
         self._client, self._server, self._stop = client, server, stop
 
     def names(self) -> list[str]:
@@ -49,8 +52,46 @@ class SftpFolder(RemoteFolder):
         with self._about(name):
             self._client.remove(name)
 
+    def rename(self, name: str, path: str) -> None:
+        with self._about(name):
+            with suppress(OSError):  # OpenSSH's extension, which can replace a file
+                return self._client.posix_rename(name, path)
+            return self._client.rename(name, path)
+
+    def may_rename(self, name: str) -> bool:
+        """Asks to rename what is not there. A server that would, says that it is missing."""
+        nothing = posixpath.join(posixpath.dirname(name), f".{uuid.uuid4().hex}")
+        with self._about(name):
+            try:
+                self._client.rename(nothing, f"{nothing}.part")
+            except OSError as error:
+                return not isinstance(error, PermissionError) and "support" not in str(error).lower()
+        return True
+
+    def regular_file(self, name: str) -> str | None:
+        with self._about(name), suppress(OSError):
+            mode = self._client.lstat(name).st_mode or stat.S_IFREG
+            if stat.S_ISLNK(mode):
+                name = self._client.normalize(name)
+                mode = self._client.lstat(name).st_mode or stat.S_IFREG
+            return name if stat.S_ISREG(mode) else None
+        return None
+
+    def copy_access(self, model: str, name: str) -> None:
+        with self._about(name):
+            wanted = self._client.stat(model)
+            found = self._client.stat(name)
+            if (found.st_uid, found.st_gid) != (wanted.st_uid, wanted.st_gid):
+                self._client.chown(name, wanted.st_uid or 0, wanted.st_gid or 0)
+            if found.st_mode != wanted.st_mode:
+                self._client.chmod(name, stat.S_IMODE(wanted.st_mode or 0))
+
     def go_home(self) -> None:
         self._client.chdir(None)
+        self._entered.clear()
+
+    def _connected_again(self, stop: Stop) -> AbstractContextManager["SftpFolder"]:
+        return connected(self._server, stop)
 
     def _enter(self, path: str) -> None:
         self._client.chdir(path)
@@ -65,4 +106,4 @@ class SftpFolder(RemoteFolder):
 @contextmanager
 def connected(login: ssh.Login, stop: Stop) -> Iterator[SftpFolder]:
     with ssh.session(login, stop) as client:
-        yield SftpFolder(ssh.open_sftp(client, login.timeout), str(login), stop)
+        yield SftpFolder(ssh.open_sftp(client, login.timeout), login, stop)

@@ -12,11 +12,12 @@ import time
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, Self
 
 from pykitchen.storage.address import escaped, normal
+from pykitchen.storage.drafts import Draft
 from pykitchen.storage.file import File, ReadOnlyFile, Status
 
 _COMPRESSED: dict[str, Any] = {"gz": gzip.open, "bz2": bz2.open}
@@ -145,15 +146,11 @@ class Compressed(_Inside):
         with self.archive.read() as stream, self._explained(), _COMPRESSED[self.scheme](stream) as content:
             yield content
 
-    @contextmanager
-    def write(self, append: bool = False) -> Iterator[BinaryIO]:
-        with (
-            self.archive.write(append=True) if append else self.archive.replace() as stream,
-            io.BufferedWriter(_COMPRESSED[self.scheme](stream, "wb", 6)) as content,
-        ):
-            yield content
+    def write(self, append: bool = False) -> AbstractContextManager[BinaryIO]:
+        return self.draft(append).whole(append)
 
-    replace = write
+    def draft(self, append: bool = False) -> Draft:
+        return _Compressing(self.archive.draft(append), self.scheme)
 
     def make_folder(self) -> None:
         self.archive.parent.make_folder()
@@ -163,6 +160,23 @@ class Compressed(_Inside):
 
     def rename(self, target: Self) -> None:
         self.archive.move_to(target.archive)
+
+
+class _Compressing(Draft):
+    def __init__(self, archive: Draft, scheme: str) -> None:
+        self._archive = archive
+        self._compressor = _COMPRESSED[scheme]
+
+    @contextmanager
+    def open(self, append: bool = False) -> Iterator[BinaryIO]:
+        with self._archive.open(append) as stream, io.BufferedWriter(self._compressor(stream, "wb", 6)) as content:
+            yield content
+
+    def publish(self) -> None:
+        self._archive.publish()
+
+    def discard(self) -> None:
+        self._archive.discard()
 
 
 def inside(scheme: str, archive: File, path: str) -> File:

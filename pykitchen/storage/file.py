@@ -3,18 +3,11 @@
 import errno
 import os
 import shutil
-import threading
-import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager
 from typing import BinaryIO, NamedTuple, Self
 
-from pykitchen.errors import KettleError, Stopped
-from pykitchen.stop import Stop
-from pykitchen.storage import context
-
-_SECONDS_TO_TIDY = 10
+from pykitchen.storage.drafts import Draft
 
 
 class Status(NamedTuple):
@@ -64,6 +57,10 @@ class File(ABC):
         """The parent folder must exist. A local file is written in place, a remote one when the block ends well."""
 
     @abstractmethod
+    def draft(self, append: bool = False) -> Draft:
+        """New content for the file, or with `append` for its end. The parent folder must exist."""
+
+    @abstractmethod
     def make_folder(self) -> None:
         """Create this folder and its parents, unless they exist."""
 
@@ -86,12 +83,9 @@ class File(ABC):
         with self.read() as stream:
             return stream.read()
 
-    @contextmanager
-    def replace(self) -> Iterator[BinaryIO]:
+    def replace(self) -> AbstractContextManager[BinaryIO]:
         """Write a file that appears under its name only when whole. After a failure an older one is as it was."""
-        self._check_writable()
-        with self._drafted() as draft, draft.write() as stream:
-            yield stream
+        return self.draft().whole()
 
     def copy_to(self, target: "File") -> None:
         with self.read() as source, target.replace() as copy:
@@ -130,34 +124,6 @@ class File(ABC):
         if self.is_folder():
             raise self.error(errno.EISDIR)
 
-    def _draft(self) -> Self:
-        """Hive and Spark pass over names that start with a dot."""
-        return self.parent.child(f".{uuid.uuid4().hex}.part")
-
-    @contextmanager
-    def _drafted(self) -> Iterator[Self]:
-        """A neighbour that takes this file's place when the block ends well, and is removed otherwise."""
-        draft = self._draft()
-        try:
-            yield draft
-            draft.rename(self)
-        except BaseException as error:
-            draft._discard()
-            if isinstance(error, OSError) and error.filename == str(draft):
-                error.filename = str(self)
-            raise
-
-    def _discard(self) -> None:
-        """Tried for a short while, even after a stop."""
-        patience = Stop()
-        timer = threading.Timer(_SECONDS_TO_TIDY, patience.set)
-        timer.start()
-        try:
-            with suppress(OSError, KettleError, Stopped), context.working_for(patience, context.variables()):
-                self.delete()
-        finally:
-            timer.cancel()
-
 
 class ReadOnlyFile(File):
     def write(self, append: bool = False) -> AbstractContextManager[BinaryIO]:
@@ -172,7 +138,7 @@ class ReadOnlyFile(File):
     def rename(self, target: Self) -> None:
         raise self._refusal()
 
-    def _check_writable(self) -> None:
+    def draft(self, append: bool = False) -> Draft:
         raise self._refusal()
 
     def _refusal(self) -> OSError:

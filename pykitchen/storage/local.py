@@ -4,16 +4,15 @@ import errno
 import os
 import shutil
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Self
 
+from pykitchen.storage import local_drafts
 from pykitchen.storage.address import escaped
+from pykitchen.storage.drafts import Draft
 from pykitchen.storage.file import File, Status
-
-_OPEN_FILES = Path("/proc/self/fd")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,21 @@ class LocalFile(File):
         return self.path.open("rb")
 
     def write(self, append: bool = False) -> BinaryIO:
-        return self.path.open("ab") if append else self.path.open("wb")
+        return local_drafts.opened(self.path, append)
+
+    def draft(self, append: bool = False) -> Draft:
+        """As with writing in place, a link is followed, a device stays one, and an older file's owner and mode hold."""
+        self._check_writable()
+        if append or local_drafts.is_stream(self.path):
+            return local_drafts.InPlace(self.path)
+        return local_drafts.Aside(self.path.resolve())
+
+    def shared_draft(self, owner: object, append: bool, in_sight: bool, leaves_part: bool) -> Draft:
+        """A draft that other steps can write too. `OutputFiles` explains the arguments."""
+        self._check_writable()
+        if local_drafts.is_stream(self.path):
+            return local_drafts.InPlace(self.path)
+        return local_drafts.Shared(self.path, owner, append, in_sight, leaves_part)
 
     def make_folder(self) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
@@ -73,40 +86,7 @@ class LocalFile(File):
             if self.path.is_symlink() or self.is_folder():
                 shutil.move(self.path, target.path)
             else:
-                with target._drafted() as draft:
-                    shutil.copy2(self.path, draft.path)
+                self.copy_to(target)
+                with suppress(PermissionError):
+                    shutil.copystat(self.path, target.path)
                 self.delete()
-
-    @contextmanager
-    def replace(self) -> Iterator[BinaryIO]:
-        """As with writing in place, a link is followed, a device stays one, and an older file's permissions hold."""
-        if self.path.exists() and not self.path.is_file():
-            with self.write() as stream:
-                yield stream
-            return
-        real = type(self)(self.path.resolve()) if self.path.is_symlink() else self
-        real._check_writable()
-        with real._drafted() as draft, _named_last(draft.path) as (place, stream):
-            with suppress(OSError):
-                shutil.copymode(real.path, place)
-            yield stream
-
-
-@contextmanager
-def _named_last(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
-    """A new file, and a path to it. Where the system allows, it has no name until whole, so a kill leaves nothing."""
-    nameless = None
-    if _OPEN_FILES.is_dir():
-        with suppress(AttributeError, OSError):
-            nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
-    if nameless is None:
-        with path.open("wb") as stream:
-            yield path, stream
-        return
-    try:
-        place = _OPEN_FILES / str(nameless)
-        with open(os.dup(nameless), "wb") as stream:
-            yield place, stream
-        os.link(place, path, src_dir_fd=nameless)  # with a descriptor, Python follows the link in /proc
-    finally:
-        os.close(nameless)

@@ -8,11 +8,10 @@ import io
 import os
 import posixpath
 import re
-import tempfile
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO, Self, TypeVar
 
@@ -20,6 +19,7 @@ from pykitchen import system
 from pykitchen.net import calls
 from pykitchen.storage import context
 from pykitchen.storage.address import Address, escaped, normal
+from pykitchen.storage.drafts import Draft, Scratch, draft_name
 from pykitchen.storage.file import File, Status
 
 T = TypeVar("T")
@@ -78,36 +78,56 @@ class RemoteFile(File):
         return io.BufferedReader(_Ranges(self, status), max(min(status.size, RANGE_BYTES), 1))
 
     def write(self, append: bool = False) -> AbstractContextManager[BinaryIO]:
-        return self._spooled(lambda spool: self._upload(spool, True) if append else self._publish(spool))
+        return self.draft(append).whole()
 
-    def replace(self) -> AbstractContextManager[BinaryIO]:  # type: ignore[override]
-        return self._spooled(self._publish)
+    def draft(self, append: bool = False) -> Draft:
+        return self._spool(lambda content: self._upload(content, True) if append else self._publish(content))
 
     def _shares_storage(self, other: Self) -> bool:
         return (self.address.authority, self.address.user) == (other.address.authority, other.address.user)
 
-    def _draft(self) -> Self:
-        _remove_dead_drafts(self.parent, time.time() // DRAFT_SECONDS)
-        return super()._draft()
+    def _spool(self, send: Callable[[BinaryIO], None]) -> Draft:
+        self._check_writable()
+        return _Spool(send)
 
     def _publish(self, content: BinaryIO) -> None:
-        with self._drafted() as draft:
+        """Through a hidden neighbour, which is removed if the upload breaks off."""
+        _remove_dead_drafts(self.parent, time.time() // DRAFT_SECONDS)
+        draft = self.parent.child(draft_name())
+        try:
             draft._upload(content, False)
-
-    @contextmanager
-    def _spooled(self, send: Callable[[BinaryIO], None]) -> Iterator[BinaryIO]:
-        self._check_writable()
-        with tempfile.TemporaryFile() as spool:
-            with open(spool.fileno(), "wb", closefd=False) as stream:  # its user may close it
-                yield stream
-            spool.seek(0)
-            send(spool)
+            draft.rename(self)
+        except BaseException as error:
+            with suppress(OSError), calls.tidying() as patience, context.working_for(patience, context.variables()):
+                draft.delete()
+            if isinstance(error, OSError) and error.filename == str(draft):
+                error.filename = str(self)
+            raise
 
     def _call(self, request: Callable[[Any], T]) -> T:
         """Make a request with the client. The wait for it ends on a stop."""
         client = self._client()
         with self._explained():
             return calls.awaited(lambda: request(client), context.stop())
+
+
+class _Spool(Draft):
+    def __init__(self, send: Callable[[BinaryIO], None]) -> None:
+        self._send = send
+        self._scratch = Scratch.temporary()
+
+    def open(self, append: bool = False) -> BinaryIO:
+        return self._scratch.open(append)
+
+    def publish(self) -> None:
+        try:
+            with self._scratch.path.open("rb") as content:
+                self._send(content)
+        finally:
+            self._scratch.remove()
+
+    def discard(self) -> None:
+        self._scratch.remove()
 
 
 @system.remembered

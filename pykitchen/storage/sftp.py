@@ -5,16 +5,17 @@ import shutil
 import stat
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 
 import paramiko
 
 from pykitchen import system
-from pykitchen.errors import Unsupported
+from pykitchen.errors import KettleError, Unsupported
 from pykitchen.net import ssh
-from pykitchen.storage import context
+from pykitchen.net.sftp import SftpFolder
+from pykitchen.storage import context, uploads
 from pykitchen.storage.file import Status
 from pykitchen.storage.remote import RemoteFile
 from pykitchen.variables import is_true
@@ -39,7 +40,7 @@ class _Connection:
                 self.sftp = ssh.open_sftp(self.client)
             try:
                 return request(self.sftp)
-            except (TimeoutError, EOFError, paramiko.SSHException):
+            except (TimeoutError, EOFError, paramiko.SSHException, KettleError):
                 self.close()
                 raise
 
@@ -116,43 +117,20 @@ class SftpFile(RemoteFile):
 
     def rename(self, target: Self) -> None:
         new = target._remote
-        with suppress(OSError):
-            return self._ask(lambda sftp, path: sftp.posix_rename(path, new))
-        # Without OpenSSH's extension, a rename cannot replace. The older file stays until the new one is in place.
-        older = target._draft() if self.exists() and target.exists() and not target.is_folder() else None
-        if older:
-            target._plain_rename(older)
+        self._ask_folder(lambda folder, path: uploads.rename_over(folder, path, new))
+
+    def replace(self) -> AbstractContextManager[BinaryIO]:
+        return self._spool(lambda content: self._publish(content, unseen=True)).whole()
+
+    def _publish(self, content: BinaryIO, unseen: bool = False) -> None:
+        self._ask_folder(lambda folder, path: uploads.deliver(folder, content, path, unseen))
+
+    def _ask_folder(self, request: Callable[[SftpFolder, str], None]) -> None:
+        connection, stop = self._client(), context.stop()
         try:
-            self._plain_rename(target)
-        except OSError:
-            if older:
-                older._plain_rename(target)
-            raise
-        if older:
-            older.delete()
-        return None
-
-    def _plain_rename(self, target: Self) -> None:
-        new = target._remote
-        self._ask(lambda sftp, path: sftp.rename(path, new))
-
-    def write(self, append: bool = False) -> AbstractContextManager[BinaryIO]:
-        """Straight to its name, since servers for deliveries often forbid renaming."""
-        return self._spooled(lambda spool: self._upload(spool, append))
-
-    def _publish(self, content: BinaryIO) -> None:
-        """An older file's permissions hold."""
-
-        def prepare(sftp: paramiko.SFTPClient, path: str) -> None:
-            mode = stat.S_IMODE(sftp.stat(path).st_mode or 0)
-            sftp.open(new, "wb").close()
-            sftp.chmod(new, mode)
-
-        with self._drafted() as draft:
-            new = draft._remote
-            with suppress(OSError):
-                self._ask(prepare)
-            draft._upload(content, False)
+            self._ask(lambda sftp, path: request(SftpFolder(sftp, connection.login, stop), path))
+        except KettleError as error:
+            raise self.error(errno.EIO, str(error)) from None
 
     def _range(self, start: int, length: int) -> bytes:
         def read(sftp: paramiko.SFTPClient, path: str) -> bytes:

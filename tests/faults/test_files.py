@@ -14,7 +14,7 @@ from tests.support.sync import launched, read_until
 
 ROWS = grid("k, v", [(f"key {n}", str(n**7)) for n in range(300)])
 FILE = {"name": "out/a", "extention": "x"}
-IN_PLACE = {
+TEXTS = {
     "text": step("TextFileOutput", file=FILE, separator=";"),
     "gzip": step("TextFileOutput", file=FILE, separator=";", compression="GZip"),
     "zip": step("TextFileOutput", file=FILE, separator=";", compression="Zip"),
@@ -29,7 +29,7 @@ WHOLE = {
     "xls": step("ExcelOutput", file=FILE),
     "xlsx": step("TypeExitExcelWriterStep", file={**FILE, "extention": "xlsx", "sheetname": "s"}),
 }
-WRITERS = IN_PLACE | WHOLE
+WRITERS = TEXTS | WHOLE
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full, or files without a name")
 
 
@@ -52,14 +52,14 @@ def test_a_disk_that_fills_up_fails_the_writer(kind, missing, full_at):
         outcome = run("main.ktr")
     assert not outcome.ok and "File too large" in outcome.errors[0]
     assert list(Path("out").iterdir()) == [file]
-    assert kind in IN_PLACE or file.read_bytes() == content
+    assert file.read_bytes() == content
 
 
-@pytest.mark.parametrize("kind", WHOLE)
+@pytest.mark.parametrize("kind", WRITERS)
 def test_a_source_that_breaks_off_leaves_the_older_file(kind):
-    file, content = written(WHOLE[kind])
+    file, content = written(WRITERS[kind])
     abort = step("Abort", row_threshold=200, abort_option="ABORT_WITH_ERROR")
-    assert not run(transformation(ROWS, abort, WHOLE[kind]), batch_rows=50).ok
+    assert not run(transformation(ROWS, abort, WRITERS[kind]), batch_rows=50).ok
     assert (list(Path("out").iterdir()), file.read_bytes()) == ([file], content)
 
 
@@ -68,7 +68,7 @@ def file_job(*between):
     Path("in.csv").write_text("".join(f"{n * 7919 % 5000},x\n" for n in range(5000)))
     reader = step("CsvInput", filename="in.csv", separator=",", header=False, fields=fields("k:Integer, v:String"))
     sort = step("SortRows", directory=Path("out").absolute(), fields={"field": {"name": "k", "ascending": True}})
-    inner = transformation(reader, sort, WHOLE["xml"], *between)
+    inner = transformation(reader, sort, *between, WHOLE["xml"])
     return job(entry("TRANS", filename=inner), entry("CREATE_FILE", filename="done"))
 
 

@@ -61,14 +61,14 @@ def answer(process):
 
 
 @contextmanager
-def ssh_server(port=0):
+def ssh_server(port=0, **options):
     """Serves the folder `remote` under a new host key, and yields the settings that reach it."""
     lay_out("remote/", "local/")
     loop, keys = asyncio.new_event_loop(), [asyncssh.generate_private_key("ssh-ed25519")]
     how = {"server_factory": Logins, "server_host_keys": keys, "sftp_factory": Files, "process_factory": answer}
 
     async def listen():
-        return await asyncssh.listen("127.0.0.1", port, reuse_address=True, **how)
+        return await asyncssh.listen("127.0.0.1", port, reuse_address=True, **(how | options))
 
     server = loop.run_until_complete(listen())
     thread = threading.Thread(target=loop.run_forever, daemon=True)

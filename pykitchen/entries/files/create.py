@@ -58,6 +58,6 @@ class WriteToFile(Entry[Writing]):
         except UnicodeEncodeError as error:
             raise KettleError(f"{file}: {explain(error, encoding)}") from None
         folder_at(file.parent, s.make_folder)
-        with file.write(s.append) as stream:
+        with file.write(append=True) if s.append else file.replace() as stream:
             stream.write(content)
         return previous.passed()

@@ -4,6 +4,7 @@ from pykitchen.api import Entry, Result, locate, tag
 from pykitchen.entries.files.finding import files_in
 from pykitchen.entries.network.ftp_settings import FtpServer
 from pykitchen.net import ftp
+from pykitchen.storage.uploads import deliver
 
 
 class Settings(FtpServer):
@@ -24,7 +25,7 @@ class FtpPut(Entry[Settings]):
             for file in files_in(source, s.wildcard):
                 if file.name not in present:
                     with file.read() as content:
-                        remote.upload(content, file.name)
+                        deliver(remote, content, file.name)
                     if s.remove:
                         file.delete()
         return previous.passed()

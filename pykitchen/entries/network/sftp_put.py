@@ -4,6 +4,7 @@ from pykitchen.api import File, KettleError, Result, locate, tag
 from pykitchen.entries.files.finding import files_in, folder_at, matches, move
 from pykitchen.entries.files.tally import Tallying, row_texts
 from pykitchen.steps.network.ssh_settings import After, Putting
+from pykitchen.storage.uploads import deliver
 
 
 class Settings(Putting):
@@ -29,7 +30,7 @@ class SftpPut(Tallying[Settings]):
             remote.enter(s.folder, s.make_remote_folder)
             for file in self.each(files):
                 with file.read() as content:
-                    remote.upload(content, file.name)
+                    deliver(remote, content, file.name)
                 if done_folder:
                     move(file, done_folder.child(file.name))
                 elif s.afterwards == After.DELETE:

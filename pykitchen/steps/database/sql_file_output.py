@@ -3,12 +3,11 @@
 import codecs
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack
 from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, KettleError, Operator, Tags, Type, locate, tag
+from pykitchen.api import Batch, Column, FileWriter, KettleError, Tags, Type, locate, tag
 from pykitchen.db import ddl, dialects
 from pykitchen.values import text
 from pykitchen.values.date_mask import format_instant
@@ -36,14 +35,14 @@ class Settings(Tags):
     no_effect = ("file/haspartno",)
 
 
-class SqlFileOutput(Operator[Settings]):
+class SqlFileOutput(FileWriter[Settings]):
     error_code = "SFO001"
+    leaves_part = True
 
     def start(self) -> None:
         s = self.settings
         self.names = dialects.names(self.transformation.definition.connection(s.connection, self.variables))
         self.table = self.names.readable(s.table, s.schema)
-        self.open_file = self.resources.enter_context(ExitStack())
         self.stream: BinaryIO | None = None if s.open_late else self._open(0)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
@@ -72,9 +71,9 @@ class SqlFileOutput(Operator[Settings]):
             file.parent.make_folder()
         if s.add_to_result:
             self.add_result_file(file)
-        self.open_file.close()
+        self.streams.close()
         self.encode = codecs.getincrementalencoder(text.charset(s.encoding))(text.bad_character_rule()).encode
-        return self.open_file.enter_context(file.write(s.append))
+        return self.streams.enter_context(self.output_files.open(file, s.append))
 
     def _opening(self, batch: Batch) -> str:
         creation = ddl.create_table(self.names, self.table, batch.fields) + os.linesep * 2

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Fields, File, KettleError, Operator, Password, Type, locate, tag
+from pykitchen.api import Batch, Column, Fields, File, FileWriter, KettleError, Password, Type, locate, tag
 from pykitchen.engine.spool import Spool
 from pykitchen.steps.excel.book import XLS, Book, Cells, Format, Kind, height_of
 from pykitchen.steps.excel.cells import loses_digits, width_of
@@ -55,7 +55,7 @@ class Placed(NamedTuple):
     style: int
 
 
-class BookOutput(Operator[S]):
+class BookOutput(FileWriter[S]):
     comment: ClassVar[str]
     """What the result says of the files."""
 

@@ -6,7 +6,7 @@ import javaproperties
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import BadRows, Batch, Failure, File, Operator, Tags, locate, tag
+from pykitchen.api import BadRows, Batch, Failure, File, FileWriter, Tags, locate, tag
 from pykitchen.steps.files.file_names import OutputName
 
 
@@ -22,7 +22,7 @@ class Settings(Tags):
     to_result: bool = tag("file/AddToResult", "Add it to the result files.")
 
 
-class PropertyOutput(Operator[Settings]):
+class PropertyOutput(FileWriter[Settings]):
     error_code = "PROPSOUTPUTO001"
 
     def start(self) -> None:

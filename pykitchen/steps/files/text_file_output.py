@@ -11,12 +11,13 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import BadRows, Batch, Failure, File, KettleError, Operator, Output, Tags, tag
+from pykitchen.api import BadRows, Batch, Failure, File, FileWriter, KettleError, Output, Tags, tag
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.compression import Compression, packed
 from pykitchen.steps.files.delimited import Delimited
 from pykitchen.steps.files.file_names import OutputName
 from pykitchen.steps.files.selection import Locating
+from pykitchen.storage.outputs import OutputFiles
 from pykitchen.values import text
 
 MOST_OPEN_FILES = 200
@@ -68,17 +69,18 @@ class Settings(Tags):
 class _Sink:
     """A file that is being written."""
 
-    def __init__(self, file: File, settings: Settings, append: bool) -> None:
+    def __init__(self, file: File, settings: Settings, append: bool, files: OutputFiles) -> None:
         self.file = file
         status = file.status() if append else None
-        if status and settings.packing == Compression.ZIP:
+        is_begun = append and file in files
+        self.existed = is_begun or status is not None
+        if self.existed and settings.packing == Compression.ZIP:
             raise KettleError(f"Text cannot be appended to the Zip archive {file}")
-        self.existed = status is not None
-        self.encode = charsets.encoder(settings.encoding, file, at_start=not (status and status.size))
+        self.encode = charsets.encoder(settings.encoding, file, at_start=not (is_begun or (status and status.size)))
         self.is_utf8 = text.charset(settings.encoding) == "utf-8"
         member = file.name.removesuffix(".zip") + settings.file.suffix
         with ExitStack() as opening:
-            stream = opening.enter_context(file.write(append and settings.packing != Compression.ZIP))
+            stream = opening.enter_context(files.open(file, append and settings.packing != Compression.ZIP))
             self.stream: BinaryIO = opening.enter_context(packed(stream, settings.packing, member))
             self.resources = opening.pop_all()
 
@@ -100,7 +102,9 @@ class _Sink:
         self.stream.write(buffer.getvalue() if self.is_utf8 else self.encode(buffer.getvalue().decode()))
 
 
-class TextFileOutput(Locating, Operator[Settings]):
+class TextFileOutput(Locating, FileWriter[Settings]):
+    leaves_part = True
+
     def start(self) -> None:
         s = self.settings
         text.charset(s.encoding)
@@ -111,7 +115,7 @@ class TextFileOutput(Locating, Operator[Settings]):
         """The header line, known from the first row on."""
         self.part = 0
         self.began = time.time_ns() // 1_000_000
-        self.resources.push(self._close_all)
+        self.streams.push(self._close_all)
         self.failure: Exception | None = None
         if not (s.open_late or s.name_in_field):
             try:
@@ -148,6 +152,9 @@ class TextFileOutput(Locating, Operator[Settings]):
         if s.last_line.strip() and (self.sinks or not s.name_in_field):
             self._write_line(self._current(), s.last_line)
         return ()
+
+    def wind_up(self) -> None:
+        """Without the footer and the last line, which say that a file is whole."""
 
     def _write_in_parts(self, cells: pl.DataFrame) -> None:
         """A part is full when the count of all lines, headers and footers too, is a multiple of the setting."""
@@ -198,7 +205,7 @@ class TextFileOutput(Locating, Operator[Settings]):
             self.sinks.pop(next(iter(self.sinks))).resources.close()
         if s.make_folder:
             file.parent.make_folder()
-        sink = self.sinks[file.url] = _Sink(file, s, s.append or again)
+        sink = self.sinks[file.url] = _Sink(file, s, s.append or again, self.output_files)
         self.begun.add(file.url)
         if s.to_result:
             self.add_result_file(file, comment="This file was created with a text file output step")

@@ -49,6 +49,7 @@ class Abort(Step[Settings]):
             row = batch.slice(len(allowed), 1).text_rows()[0]
             self.log.error(f'Row nr {passed + 1} causing abort "{_LABELS[mode]}": {_shown(row)}')
             message = s.message or f"Aborting after having seen {passed + 1} rows."
+            self.copy.port.traffic.aborts.append(self.copy.port)
             if mode == Mode.ERROR:
                 raise KettleError(message)
             self.log.error(message)

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from pykitchen import storage
-from pykitchen.api import Batch, Field, Fields, File, Operator, Tags, locate, tag
+from pykitchen.api import Batch, Field, Fields, File, FileWriter, Tags, locate, tag
 from pykitchen.errors import LoadError
 from pykitchen.steps.hadoop import avro_encoding
 from pykitchen.steps.hadoop.avro_encoding import Container, Slot, twos_complement
@@ -79,7 +79,7 @@ def check_names(names: list[str]) -> None:
             raise LoadError(f"The Avro field [{name}] is listed twice")
 
 
-class AvroOutput(Operator[Settings]):
+class AvroOutput(FileWriter[Settings]):
     container: Container | None = None
 
     def start(self) -> None:

@@ -8,7 +8,7 @@ from enum import Enum
 import polars as pl
 
 from pykitchen import storage
-from pykitchen.api import BadRows, Batch, Column, Failure, Field, File, KettleError, Operator, Tags, Type, locate, tag
+from pykitchen.api import BadRows, Batch, Column, Failure, Field, File, FileWriter, KettleError, Tags, Type, locate, tag
 from pykitchen.errors import LoadError
 from pykitchen.steps.files.file_names import OutputName
 from pykitchen.steps.hadoop import avro_encoding, avro_schema
@@ -163,7 +163,7 @@ def _places(schema: Schema, under: tuple[str, ...] = ()) -> Iterator[tuple[str, 
             yield from _places(member["type"], (*under, member["name"]))
 
 
-class AvroOutputPlugin(Operator[Settings]):
+class AvroOutputPlugin(FileWriter[Settings]):
     def start(self) -> None:
         from fastavro.schema import expand_schema
 

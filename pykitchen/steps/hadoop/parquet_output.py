@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from pykitchen import storage
-from pykitchen.api import Batch, Column, MissingExtra, Operator, Tags, Unsupported, locate, tag
+from pykitchen.api import Batch, Column, FileWriter, MissingExtra, Tags, Unsupported, locate, tag
 from pykitchen.errors import LoadError
 from pykitchen.steps.hadoop.stored import Kind, StoredField, stamp
 from pykitchen.steps.hadoop.whole_file import WholeFile, claim
@@ -109,7 +109,7 @@ class Settings(Tags):
         }
 
 
-class ParquetOutput(Operator[Settings]):
+class ParquetOutput(FileWriter[Settings]):
     def start(self) -> None:
         import pyarrow.parquet
 

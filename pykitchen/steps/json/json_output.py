@@ -1,13 +1,12 @@
 """JSON output: blocks of rows as documents, in a field or in files."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
 from enum import Enum
 from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, locate, tag
+from pykitchen.api import Batch, Column, Field, Fields, FileWriter, KettleError, Tags, Type, locate, tag
 from pykitchen.engine import java_hash
 from pykitchen.steps.field_format import SharedTags
 from pykitchen.steps.files import charsets
@@ -63,7 +62,7 @@ class Settings(Tags):
     encoding: str = tag("encoding", "The charset; blank for the default.", variables=True, inject="ENCODING")
 
 
-class JsonOutput(Operator[Settings]):
+class JsonOutput(FileWriter[Settings]):
     def start(self) -> None:
         s = self.settings
         self.to_field, self.to_file = s.destination != Destination.FILE, s.destination != Destination.FIELD
@@ -73,7 +72,6 @@ class JsonOutput(Operator[Settings]):
         self.held: list[pl.Series] = []
         """The objects of the block that the field has yet to get."""
         self.part = self.written = 0
-        self.open = self.resources.enter_context(ExitStack())
         self.is_open = False
         self.stream: BinaryIO | Response
         self.encode: Callable[[str], bytes]
@@ -142,14 +140,14 @@ class JsonOutput(Operator[Settings]):
         if s.make_folder:
             file.parent.make_folder()
         self.encode = charsets.encoder(s.encoding, file, at_start=not (s.append and file.exists()))
-        self.stream = self.open.enter_context(file.write(append=True) if s.append else file.replace())
+        self.stream = self.streams.enter_context(self.output_files.open(file, s.append))
         self.part, self.is_open = self.part + 1, True
         if s.to_result:
             self.add_result_file(file, comment="File was created by a JSON output step")
 
     def _close(self) -> None:
         self.stream.write(self.encode("]}"))
-        self.open.close()
+        self.streams.close()
         self.is_open, self.written = False, 0
 
 

@@ -8,6 +8,7 @@ from pykitchen.api import Batch, KettleError, Type, locate, tag
 from pykitchen.net.remote import plain_name
 from pykitchen.steps.network.row_by_row import RowByRow
 from pykitchen.steps.network.ssh_settings import After, Putting
+from pykitchen.storage.uploads import deliver
 from pykitchen.values.text import charset
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class SftpPut(RowByRow[Settings]):
         remote.go_home()
         remote.enter(texts[s.remote_folder_field], s.make_remote_folder)
         if s.is_content:
-            remote.upload(io.BytesIO(self._content(row)), plain_name(texts[s.name_field]))
+            deliver(remote, io.BytesIO(self._content(row)), plain_name(texts[s.name_field]))
             return row
         file = locate(texts[s.source_field])
         folder = locate(texts[s.folder_field]) if s.afterwards == After.MOVE else None
@@ -51,7 +52,7 @@ class SftpPut(RowByRow[Settings]):
         if folder and not folder.is_folder():
             raise KettleError(f"The folder {folder} does not exist")
         with file.read() as content:
-            remote.upload(content, file.name)
+            deliver(remote, content, file.name)
         if folder:
             file.move_to(folder.child(file.name))
         elif s.afterwards == After.DELETE:

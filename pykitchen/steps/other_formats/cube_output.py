@@ -1,9 +1,8 @@
 """Serialize to file: writes a cube file, which Kettle can read too."""
 
 import gzip
-from contextlib import ExitStack
 
-from pykitchen.api import Batch, Fields, Operator, Tags, locate, tag
+from pykitchen.api import Batch, Fields, FileWriter, Tags, locate, tag
 from pykitchen.steps.other_formats import cube_layout, cube_rows
 
 
@@ -13,9 +12,8 @@ class Settings(Tags):
     to_result: bool = tag("file/add_to_result_filenames", "Add it to the result.")
 
 
-class CubeOutput(Operator[Settings]):
+class CubeOutput(FileWriter[Settings]):
     def start(self) -> None:
-        self.open = self.resources.enter_context(ExitStack())
         self.fields = Fields()
         self.stream = None if self.settings.open_late else self._opened()
 
@@ -34,7 +32,7 @@ class CubeOutput(Operator[Settings]):
     def finish(self) -> tuple[()]:
         if self.stream and not self.counts.output:
             self.stream.write(cube_layout.header(self.fields))
-        self.open.close()
+        self.streams.close()
         return ()
 
     def _opened(self) -> gzip.GzipFile:
@@ -42,4 +40,5 @@ class CubeOutput(Operator[Settings]):
         file.parent.make_folder()
         if self.settings.to_result:
             self.add_result_file(file, comment="This file was created with a cube file output step")
-        return self.open.enter_context(gzip.GzipFile("", "wb", 1, self.open.enter_context(file.replace()), mtime=0))
+        stream = self.streams.enter_context(self.output_files.open(file))
+        return self.streams.enter_context(gzip.GzipFile("", "wb", 1, stream, mtime=0))

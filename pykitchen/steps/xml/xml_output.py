@@ -1,13 +1,12 @@
 """XML output: an element for each row, in files."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
 from enum import Enum
 from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import Batch, Operator, Tags, Type, locate, tag
+from pykitchen.api import Batch, FileWriter, Tags, Type, locate, tag
 from pykitchen.engine.step_copy import StepCopy
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.compression import Compression, packed
@@ -59,10 +58,9 @@ class Settings(Tags):
     parts: tuple[Part, ...] = tag("fields/field", "The fields to write; none for all.")
 
 
-class XmlOutput(Operator[Settings]):
+class XmlOutput(FileWriter[Settings]):
     def start(self) -> None:
         self.charset = text.charset(self.settings.encoding)
-        self.open = self.resources.enter_context(ExitStack())
         self.files = 0
         self.stream: BinaryIO | Response
         self.encode: Callable[[str], bytes]
@@ -85,7 +83,7 @@ class XmlOutput(Operator[Settings]):
     def finish(self) -> tuple[()]:
         if self.files:
             self._write(f"</{self.settings.root}>\n")
-            self.open.close()
+            self.streams.close()
         return ()
 
     def _markup(self, batch: Batch) -> Iterator[pl.Series | str]:
@@ -133,9 +131,11 @@ class XmlOutput(Operator[Settings]):
         stem = s.file.part(self.copy, self.files)
         file = locate(stem + (".zip" if s.zipped else s.file.suffix))
         file.parent.make_folder()
-        stream = self.open.enter_context(file.replace())
+        stream = self.streams.enter_context(self.output_files.open(file))
         member = file.name.removesuffix(".zip") + s.file.suffix
-        self.stream = self.open.enter_context(packed(stream, Compression.ZIP if s.zipped else Compression.NONE, member))
+        self.stream = self.streams.enter_context(
+            packed(stream, Compression.ZIP if s.zipped else Compression.NONE, member)
+        )
         self.encode = charsets.encoder(s.encoding, file)
         if s.to_result:
             self.add_result_file(file, comment="This file was created with a xml output step")
