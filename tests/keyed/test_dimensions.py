@@ -87,3 +87,11 @@ def test_copies_share_the_numbers_and_the_combinations(db):
 )
 def test_hashes_are_javas(kind, value, expected):
     assert row_hashes(Batch.of([Column.of(Field("a", kind), [value])])).to_list() == [expected]
+
+
+def test_the_unknown_row_on_mysql_has_the_key_that_look_ups_give_for_it(mysql):
+    mysql(ddl(mysql, TABLE.format(key="{serial}")) + " auto_increment = 50")
+    for _ in range(2):
+        assert keys(mysql, HISTORY[:2], dimension(["code"], {"city": "Insert"}, "autoinc")) == [50, 51]
+    assert mysql("select tk, code from t order by tk") == [(1, None), (50, "A"), (51, "B")]
+    assert keys(mysql, [("C", 2020, "", "")], dimension(["code"], {}, "autoinc", update=False)) == [1]

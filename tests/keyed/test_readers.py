@@ -1,10 +1,12 @@
 import random
+from unittest import mock
 
 import pytest
 
-from pykitchen.db.keyed import writes
-from tests.keyed.steps import join, keyed
-from tests.support.kettle import error, grid, rows, run, transformation
+from pykitchen.db.keyed import query, writes
+from pykitchen.db.keyed.repeatable import is_repeatable
+from tests.keyed.steps import dimension, join, keyed
+from tests.support.kettle import error, grid, rows, run, step, transformation
 
 NAME = [{"name": "name", "default": "none"}]
 
@@ -74,3 +76,55 @@ def test_a_join_diverts_only_the_rows_that_the_database_refuses(postgresql):
     steps = grid("n:Integer", [1, 2, 0, 3, 0, 6]), join("select 6 / ?", "n")
     errors = [{"source_step": "keyed", "target_step": "RowsToResult", "codes_valuename": "code"}]
     assert rows(*steps, errors=errors, connections=[postgresql.connection()]) == [(0, "DBJOIN001")] * 2
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        join('select name from "Outer" where id = ?', "id"),
+        keyed("DBLookup", ["id"], [{"name": "name"}], table="inner_view"),
+    ],
+)
+def test_a_view_that_draws_from_a_sequence_is_read_once_for_each_row(postgresql, chosen):
+    postgresql(
+        "create sequence numbers",
+        "create view inner_view as select 1 as id, nextval('numbers') as name",
+        'create view "Outer" as select * from inner_view',
+    )
+    found = rows(grid("id:Integer", [1] * 40), chosen, connections=[postgresql.connection()], batch_sizes=[100])
+    assert found == [(1, number) for number in range(1, 41)]
+
+
+def test_only_views_of_plain_queries_are_repeatable(db):
+    db(
+        "create table t (id int, name varchar(9))",
+        "create view plain as select a.id, upper(b.name) as name from t a join t b on a.id = b.id",
+        f"create view chance as select {'rand' if db.type == 'MYSQL' else 'random'}() as id",
+        "create view both_of_them as select name from plain, chance",
+    )
+    verdicts = {}
+
+    def note(dialect, sql):
+        verdicts[sql.split()[3]] = is_repeatable(dialect, sql)
+
+    with mock.patch.object(query, "is_repeatable", note):
+        for name in ("t", "plain", "chance", "both_of_them"):
+            rows(grid("n", "ab"), join(f"select * from {name}"), connections=[db.connection()], batch_sizes=[9])
+    assert verdicts == {"t": True, "plain": True, "chance": False, "both_of_them": False}
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        keyed("DBLookup", ["id"], [{"name": "name", "type": "None"}]),
+        dimension(["id"], {"name": "String"}, date="", update=False),
+    ],
+)
+def test_a_text_that_is_looked_up_in_mysql_keeps_its_length(mysql, chosen, tmp_path):
+    mysql(
+        "create table t (tk int, starts date, ends date, id int, name varchar(6))",
+        "insert into t values (1, '1900-01-01', '2199-01-01', 1, 'ab')",
+    )
+    output = step("TextFileOutput", file={"name": tmp_path / "out", "extention": "txt"}, separator=";", header=False)
+    assert run(transformation(grid("id:Integer", [1]), chosen, output, connections=[mysql.connection()])).ok
+    assert (tmp_path / "out.txt").read_text().splitlines()[0].endswith(";ab    ")

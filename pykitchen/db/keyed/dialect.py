@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import Any, ClassVar, NamedTuple
 
@@ -52,11 +52,15 @@ class Dialect:
     has_sequences: ClassVar[bool] = True
     has_auto_increment: ClassVar[bool] = True
     numbered_unknown_key: ClassVar[int] = 0
-    """The key of a dimension's unknown row, if the database numbers the rows."""
+    """The key that a dimension gives for an unknown value, if the database numbers the rows."""
+    numbered_unknown_row: ClassVar[int] = 0
+    """The key with which its unknown row is then inserted."""
     takes_zero_key: ClassVar[bool] = True
     """An INSERT may name a column that the database numbers."""
     side_effects: ClassVar[str] = ""
     """Counts the triggers and cascading keys of the table that each `?` names; more than 0 for a view."""
+    views_named: ClassVar[str] = ""
+    """Gives the query of each view whose name in lower case is among `{names}`."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -93,6 +97,13 @@ class Dialect:
     def _ask(self, sql: str, *texts: str) -> Sequence[Sequence[Any]]:
         given = Batch.of((Column.of(Field("text"), [text]) for text in texts), 1)
         return self._cells(sql, self.session.parameters(given)[0])
+
+    def view_definitions(self, names: Set[str]) -> list[str]:
+        """The queries of the views with these names, in any schema and case. One that cannot be read is blank."""
+        if not self.views_named:
+            return ["" for _, name in self.session.listing("views") if name.lower() in names]
+        listed = ", ".join(map(self.session.string_literal, sorted(names)))
+        return [query or "" for (query,) in self.session.fetch(self.views_named.format(names=listed)).text_rows()]
 
     def inserts_in_turn(self, table: Table) -> bool:
         """Whether an INSERT of many rows acts as one for each would."""
@@ -147,6 +158,12 @@ class Dialect:
     def described(self, sql: str, parameters: Row, fields: Sequence[Field]) -> Sequence[Field]:
         """The `fields` of a query, with what only a prepared statement tells Kettle."""
         return fields
+
+    def fields_of(self, table: Table, columns: Sequence[TableColumn]) -> Sequence[Field]:
+        """As Kettle describes the columns when a step adds them to its rows."""
+        names = ", ".join(f"{column.sql} AS c{n}" for n, column in enumerate(columns))
+        fields = [column.field for column in columns]
+        return self.described(f"SELECT {names} FROM {table.sql}", (), fields) if columns else fields
 
     # Many rows
 

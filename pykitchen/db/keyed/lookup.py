@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import exact_key, first_alike
+from pykitchen.db.keyed.repeatable import has_no_effect, is_repeatable
 from pykitchen.db.keyed.statements import Where
 from pykitchen.db.keyed.values import Values
 from pykitchen.db.keyed.writes import WINDOW, is_worth_sets
@@ -69,12 +71,13 @@ class Lookup:
 
     def many(self, batch: Batch) -> Matches | None:
         """None if the rows have to be looked up one by one, as when the database refuses one of them."""
+        if not self._is_repeatable:
+            return None
         session = self.dialect.session
         keys = Batch.of((session.storable(batch[position]) for _, position in self.where.operands), len(batch))
         first = first_alike(list(map(exact_key, keys.columns)), len(keys))
         is_first = first == pl.int_range(len(keys), dtype=pl.UInt32, eager=True)
         keys, parts = keys.filter(is_first), list[Answers]()
-        self.dialect.catalogue(self.table)  # now, since attempts cannot be nested
         with suppress(DatabaseError, BadRows), session.attempt():
             for where, rows in self.where.renumbered().without_null_safety(keys, session):
                 some = keys.take(rows).select(position for _, position in where.operands)
@@ -103,6 +106,12 @@ class Lookup:
         names = ", ".join(column.sql for column in columns)
         content = self.dialect.session.fetch(f"SELECT {names} FROM {self.table.sql}{' ORDER BY ' * bool(order)}{order}")
         return Batch.of(Column(c.field, read.values) for c, read in zip(columns, content.columns, strict=True))
+
+    @cached_property
+    def _is_repeatable(self) -> bool:
+        """Reads the catalogue, which has to be done first since attempts cannot be nested."""
+        is_table = self.dialect.catalogue(self.table).isolated
+        return has_no_effect(self.dialect, self._tail) and (is_table or is_repeatable(self.dialect, self.table.sql))
 
     def _each(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure]]:
         values, asked, found, failures = Values(self.dialect.session, batch), list[int](), list[Row](), []

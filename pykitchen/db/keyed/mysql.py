@@ -69,6 +69,8 @@ class MySQLDialect(JoiningDialect):
     errors_abort = False
     has_sequences = False
     numbered_unknown_key = 1
+    numbered_unknown_row = 1
+    views_named = "SELECT view_definition FROM information_schema.views WHERE lower(table_name) IN ({names})"
     # With the keys first, it locks only the rows that single statements would.
     update = "UPDATE {source} STRAIGHT_JOIN {table} t ON {on} SET {sets}"
     delete = "DELETE t FROM {source} STRAIGHT_JOIN {table} t ON {on}"

@@ -82,6 +82,9 @@ class PostgreSQLDialect(JoiningDialect):
     session: PostgreSQL
     update = "UPDATE {table} t SET {sets} FROM {source} WHERE {on}"
     delete = "DELETE FROM {table} t USING {source} WHERE {on}"
+    views_named = """
+        SELECT rtrim(pg_get_viewdef(oid), ';') FROM pg_class WHERE relkind = 'v' AND lower(relname) IN ({names})
+        AND relnamespace <> (SELECT oid FROM pg_namespace WHERE nspname = 'information_schema')"""
 
     def _read_catalogue(self, table: Table) -> Catalogue:
         """A trigger is taken to leave the table alone if its code names neither it nor anything that runs more code."""

@@ -1,30 +1,20 @@
 """A user's query, run once for each row."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import polars as pl
 
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import first_alike
 from pykitchen.db.keyed.joining import JoiningDialect
+from pykitchen.db.keyed.repeatable import is_repeatable
 from pykitchen.db.keyed.writes import is_worth_sets
 from pykitchen.db.session import Cells, DatabaseError, Row
 from pykitchen.errors import BadRows, Failure
 from pykitchen.values.batch import Batch
 from pykitchen.values.fields import Field
-
-_HARMLESS = frozenset(
-    """SELECT FROM WHERE AND OR NOT IN EXISTS ON JOIN USING AS BY OVER FILTER WHEN THEN ELSE CASE BETWEEN LIKE ANY ALL
-    UNION HAVING DISTINCT LATERAL GROUP TOP CAST CONVERT CHAR VARCHAR DECIMAL NUMERIC COUNT SUM MIN MAX AVG ROW_NUMBER
-    RANK DENSE_RANK STRING_AGG GROUP_CONCAT COALESCE NULLIF IFNULL ISNULL NVL IF DECODE GREATEST LEAST ABS ROUND TRUNC
-    FLOOR CEIL MOD LOWER UPPER TRIM LTRIM RTRIM LPAD RPAD LEFT RIGHT LENGTH SUBSTR SUBSTRING CONCAT CONCAT_WS REPLACE
-    SPLIT_PART DATE YEAR MONTH DAY EXTRACT DATE_PART DATE_TRUNC DATE_ADD DATE_SUB DATEADD DATEDIFF DATE_FORMAT
-    STR_TO_DATE STRFTIME TO_CHAR TO_DATE TO_NUMBER TO_TIMESTAMP NOW""".split()  # noqa: SIM905
-)
-"""Keywords and built-in functions that may stand before a parenthesis."""
-_EFFECTS = re.compile(r"\b(INTO|FOR|LOCK|NEXTVAL|INSERT|UPDATE|DELETE|MERGE)\b|[@;]|\.\s*\w+\s*\(")
 
 
 class Query:
@@ -32,13 +22,14 @@ class Query:
         self._dialect, self._session, self._limit = dialect, dialect.session, max(limit, 0)
         statements = self._session.syntax.statements(sql)
         self._sql = statements[0] if len(statements) == 1 else sql
-        code = dialect.code(self._sql)
-        calls = set(re.findall(r"(\w+)\s*\(", code))
-        is_query = self._session.syntax.first_word(sql) in ("SELECT", "WITH")
-        self.only_reads = is_query and calls <= _HARMLESS and not _EFFECTS.search(code)
-        """Then it does not matter how often it runs. Any other query runs exactly once for each row."""
         self.fields: Sequence[Field] | None = None
         """Those of the first result."""
+
+    @cached_property
+    def only_reads(self) -> bool:
+        """Then it does not matter how often it runs. Any other query runs exactly once for each row."""
+        is_query = self._session.syntax.first_word(self._sql) in ("SELECT", "WITH")
+        return is_query and is_repeatable(self._dialect, self._sql)
 
     @property
     def is_cut_by_server(self) -> bool:
@@ -67,7 +58,7 @@ class Query:
 
     def at_once(self, given: Batch) -> Answers | None:
         """The answers in the order of the rows, if the `fields` are known and the rows need not go one by one."""
-        if self.fields and self.only_reads and is_worth_sets(len(given)):
+        if self.fields and is_worth_sets(len(given)) and self.only_reads:
             with suppress(DatabaseError, BadRows), self._session.attempt():
                 return self._together(given, self.fields)
         return None

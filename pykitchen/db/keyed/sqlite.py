@@ -22,6 +22,7 @@ class SQLiteDialect(Dialect):
     has_limit = True
     has_sequences = False
     numbered_unknown_key = 1
+    views_named = "SELECT sql FROM sqlite_master WHERE type = 'view' AND lower(name) IN ({names})"
 
     def _read_catalogue(self, table: Table) -> Catalogue:
         name = self._names(table)[1] if "." not in self.code(table.sql) else ""

@@ -71,7 +71,7 @@ class DatabaseLookup(Operator[Settings]):
         self.table = self.dialect.table(s.schema, s.table)
         self.where = Where(key.term(self.session, self.table, fields) for key in s.keys)
         self.columns = self.session.columns(self.table, [value.column for value in s.values])
-        self.added = [self._field(value, column.field) for value, column in zip(s.values, self.columns, strict=True)]
+        self.added = list(map(self._field, s.values, self.dialect.fields_of(self.table, self.columns)))
         self.defaults = list(map(_default, s.values, self.added))
         self.lookup = Lookup(
             self.dialect,

@@ -41,6 +41,8 @@ class DimensionLookup(KeyedWriter[Settings]):
         else:
             returned = [self.column(attribute.column) for attribute in s.attributes]
             self.lookup = Lookup(dialect, self.table, [key, *returned], self.where)
+            pairs = zip(dialect.fields_of(self.table, returned), s.attributes, strict=True)
+            self.returned = [field.but(name=attribute.field or attribute.column) for field, attribute in pairs]
             self.cache = KeyCache[int](s.cache_size)
 
     def column(self, name: str) -> TableColumn:
@@ -88,7 +90,7 @@ class DimensionLookup(KeyedWriter[Settings]):
                 self._count(rows, matches)
         key, *values = matches.rows.columns
         numbers = key.to(Type.INTEGER).zip_with(matches.hits > 0, pl.Series([self.unknown]))
-        named = (value.but(name=a.field or a.column) for value, a in zip(values, self.settings.attributes, strict=True))
+        named = (Column(field, value.values) for field, value in zip(self.returned, values, strict=True))
         return Batch.of([Column(self.key_field, numbers), *named]), failures[0] if failures else None
 
     def _count(self, rows: Batch, matches: Matches) -> None:

@@ -101,11 +101,15 @@ class DimensionUpdate:
         return Window(self, rows).run()
 
     def _add_unknown_row(self) -> None:
-        step, self._has_unknown_row = self.step, True
-        key, number = step.column(step.settings.key_column).sql, step.column(step.settings.version_column).sql
-        names_key = step.keys.take or step.writer.dialect.takes_zero_key
-        if not step.session.count(f"SELECT 1 FROM {step.table.sql} WHERE {key} IN (0, {step.unknown})"):
-            values = f"({key}, {number}) VALUES (0, 1)" if names_key else f"({number}) VALUES (1)"
+        self._has_unknown_row = True
+        step = self.step
+        dialect = step.writer.dialect
+        key = step.column(step.settings.key_column).sql
+        number = step.column(step.settings.version_column).sql
+        stored = 0 if step.keys.take else dialect.numbered_unknown_row
+        names_key = step.keys.take or dialect.takes_zero_key
+        if not step.session.count(f"SELECT 1 FROM {step.table.sql} WHERE {key} IN ({stored}, {step.unknown})"):
+            values = f"({key}, {number}) VALUES ({stored}, 1)" if names_key else f"({number}) VALUES (1)"
             step.session.execute(f"INSERT INTO {step.table.sql} {values}")
 
 
