@@ -30,6 +30,7 @@ class _Transaction:
     """Those with work in it."""
     undone: set["Link"] = field(default_factory=set)
     """Those whose work another's failure has taken with it."""
+    joined: bool = False
 
 
 class Link(Names, ABC):
@@ -128,6 +129,11 @@ class Link(Names, ABC):
         """Whether a rollback could lose anything."""
         return bool(self._transaction.parties)
 
+    @property
+    def is_alone(self) -> bool:
+        """Whether no other step may work in the same transaction."""
+        return not self.shared and not self._transaction.joined
+
     def begin(self) -> None:
         """From now on, nothing stays without a `commit`."""
         if self.autocommit:
@@ -205,6 +211,7 @@ class Link(Names, ABC):
         other = copy.copy(self)
         other.connection = connection
         other._serve(stop)
+        self._transaction.joined = True
         return other
 
     def leave(self) -> None:

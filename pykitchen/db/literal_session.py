@@ -1,22 +1,35 @@
 """Sessions whose values travel inside the SQL text, as literals that Polars writes a column at a time."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from pykitchen.db.row_texts import RowTexts, side_by_side
-from pykitchen.db.session import Row, Send, Session, filled, insert_into
+from pykitchen.db.session import Call, Row, Send, Session, filled, insert_into
 from pykitchen.db.table import Table, TableColumn
+from pykitchen.db.writes import InTurn
+from pykitchen.errors import Failure
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
+
+STATEMENTS_A_TRIP = 500
+
+
+class Turn(NamedTuple):
+    """How far a round trip of statements got."""
+
+    done: int
+    refusal: str | None = None
+    """Why the next one was refused."""
 
 
 class LiteralSession(Session):
     statement_bytes = 1 << 20
     """Statements that carry many rows are cut at about this size."""
     statement_rows = 1 << 30
+    statement_a_row = False
 
     @abstractmethod
     def literals(self, column: Column) -> pl.Series:
@@ -37,15 +50,53 @@ class LiteralSession(Session):
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         return self.writes(insert_into(table, columns), self.tuples(batch))
 
-    def writes(self, head: str, tuples: pl.Series) -> Send:
+    def writes(self, head: str, tuples: pl.Series, separator: str = ",") -> Send:
         """Send each row's tuple behind `head`, many to a statement."""
-        texts = RowTexts(tuples, ",")
+        texts = RowTexts(tuples, separator)
 
         def send(rows: range) -> None:
             for values in texts.parts(rows, self.statement_bytes, self.statement_rows):
                 self._execute_encoded(head.encode() + values)
 
         return send
+
+    def in_turn(self, call: Callable[[int], Call]) -> InTurn:
+        """Where the dialect `pipelines`, many statements go in a round trip."""
+
+        def statement(row: int) -> str:
+            return filled(self.syntax, *call(row))
+
+        singly = self.one_by_one(lambda rows: self.execute_text(statement(rows.start)))
+
+        def in_turn(rows: range, going_on: bool) -> Failure | None:
+            while rows:
+                statements = self._fitting(map(statement, rows[:STATEMENTS_A_TRIP]))
+                some = rows[: len(statements)]
+                turn = self._pipelined(statements, going_on) if self.pipelines and len(some) > 1 else None
+                if turn is None:
+                    if failure := singly(some, going_on):
+                        return failure
+                elif turn.refusal is not None:
+                    return Failure(some[turn.done], turn.refusal)
+                rows = rows[len(some) :]
+            return None
+
+        return in_turn
+
+    def _fitting(self, statements: Iterator[str]) -> list[str]:
+        """The first, and those that fit in its round trip. A character may take four bytes."""
+        taken = [next(statements)]
+        room = self.statement_bytes // 4 - len(taken[0])
+        for statement in statements:
+            room -= len(statement)
+            if room < 0:
+                break
+            taken.append(statement)
+        return taken
+
+    def _pipelined(self, statements: Sequence[str], going_on: bool) -> Turn | None:
+        """Run them in order, up to the first that is refused. None if the server has run none and blames none."""
+        return None
 
     def _execute_encoded(self, sql: bytes) -> None:
         self.execute_text(sql.decode())

@@ -2,19 +2,22 @@
 
 import itertools
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
-from typing import Any, ClassVar, NamedTuple
+from contextlib import closing, nullcontext
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import polars as pl
 
 from pykitchen import system
 from pykitchen.db.catalog import Catalog
+from pykitchen.db.catalogue import INERT, Catalogue, Insertion
+from pykitchen.db.catalogue_reader import CatalogueReader
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import Link
 from pykitchen.db.sql_text import Syntax, around_markers
 from pykitchen.db.sql_values import to_its_precision
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.errors import KettleError
+from pykitchen.db.writes import InTurn, Send
+from pykitchen.errors import Failure, KettleError
 from pykitchen.stop import Stop
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -25,8 +28,9 @@ __all__ = ["FETCH_ROWS", "Argument", "Cells", "DatabaseError", "Row", "Send", "S
 
 Row = tuple[Any, ...]
 """The values for a statement's `?` markers, as `Session.parameters` makes them."""
-Send = Callable[[range], object]
-"""Writes some consecutive rows of a batch that has been made ready."""
+Call = tuple[str, Row]
+"""A statement and its values."""
+T = TypeVar("T")
 
 FETCH_ROWS = 10_000
 
@@ -48,15 +52,28 @@ class Argument(NamedTuple):
 
 class Session(Link):
     catalog: ClassVar[Catalog] = Catalog()
+    catalogue_reader: ClassVar[type[CatalogueReader]] = CatalogueReader
     reads_block_writers: ClassVar[bool] = False
     """An open read would hold up other sessions' commits, so it has to be drained at once."""
     has_transactions: ClassVar[bool] = True
     errors_end_transaction: ClassVar[bool] = False
     """Kettle then gives up batches for savepoints in a step with an error hop, which shows in its error codes."""
+    errors_abort: ClassVar[bool] = True
+    """A refused statement may spoil the transaction, so going on after one takes a savepoint."""
+    statement_a_row: ClassVar[bool] = True
+    """The server sees a statement for each row of `inserts`."""
+    pipelines: ClassVar[bool] = False
+    """`in_turn` sends many statements to a round trip."""
+    returns_many_keys: ClassVar[bool] = False
+    """`inserts_with_keys` puts many rows in a statement."""
+    numbers_nulls: ClassVar[bool] = False
+    """A column that the database numbers gets a key for a null or a zero too."""
 
     def _serve(self, stop: Stop) -> None:
         super()._serve(stop)
         self._tables: dict[tuple[str, str], Table] = {}
+        self._catalogues: dict[str, Catalogue] = {}
+        self._insertions: dict[str, Insertion] = {}
 
     # What a dialect defines: `_bindable`, and either `_cells` with `_column`, or `_read`
 
@@ -82,7 +99,9 @@ class Session(Link):
 
     def _describe(self, schema: str, name: str) -> Table:
         sql = self.qualified(schema, name)
-        return Table(sql, tuple(TableColumn(self.delimited(f.name), f, "") for f in self.fields_of(sql)))
+        with self.attempt():  # a step may get over a missing table
+            fields = self.fields_of(sql)
+        return Table(sql, tuple(TableColumn(self.delimited(f.name), f, "") for f in fields))
 
     def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
         """The next numbers of a sequence."""
@@ -101,12 +120,40 @@ class Session(Link):
         if not name:
             raise KettleError("No table is named")
         if (schema, name) not in self._tables:
-            with self.lock:
-                is_first = not self.has_work
-                self._tables[schema, name] = self._describe(schema, name)
-                if is_first:  # looking has taken a lock, which a TRUNCATE elsewhere would wait for
-                    self.leave()
+            self._tables[schema, name] = self._look(lambda: self._describe(schema, name))
         return self._tables[schema, name]
+
+    def catalogue(self, table: Table) -> Catalogue:
+        if table.sql not in self._catalogues:
+            self._catalogues[table.sql] = self._told(self.catalogue_reader(self).catalogue, table) or Catalogue()
+        return self._catalogues[table.sql]
+
+    def insertion(self, table: Table) -> Insertion:
+        if table.inert:
+            return INERT
+        if table.sql not in self._insertions:
+            self._insertions[table.sql] = self._told(self.catalogue_reader(self).insertion, table) or Insertion()
+        return self._insertions[table.sql]
+
+    def _told(self, ask: Callable[[Table], T], table: Table) -> T | None:
+        """None if the server will not tell, for its age or the user's privileges."""
+
+        def attempted() -> T:
+            with self.attempt():
+                return ask(table)
+
+        try:
+            return self._look(attempted)
+        except DatabaseError:
+            return None
+
+    def _look(self, look: Callable[[], T]) -> T:
+        with self.lock:
+            is_first = not self.has_work
+            seen = look()
+            if is_first:  # looking has taken a lock, which a TRUNCATE elsewhere would wait for
+                self.leave()
+            return seen
 
     def columns(self, table: Table, names: Sequence[str]) -> list[TableColumn]:
         return [table.column(*self.spellings(name)) for name in names]
@@ -135,16 +182,6 @@ class Session(Link):
 
     def default_schema(self) -> str:
         return next((row[0] for row in self.listing("default_schema")), "")
-
-    def can_undo(self, schema: str, name: str) -> bool:
-        """Whether a failed statement leaves nothing in the table. A missing one will fail the statement itself."""
-        try:
-            if (schema, name) not in self._tables:
-                with self.attempt():
-                    self.table(schema, name)
-        except DatabaseError:
-            return True
-        return self._tables[schema, name].transactional
 
     # Statements
 
@@ -218,6 +255,29 @@ class Session(Link):
                 rows += part.rows
             yield self.batch(Cells(fields, rows))
 
+    def in_turn(self, call: Callable[[int], Call]) -> InTurn:
+        """For the statement that `call` gives for each row."""
+        return self.one_by_one(lambda rows: self.execute(*call(rows.start)))
+
+    def one_by_one(self, send: Send) -> InTurn:
+        """A round trip for each row."""
+
+        def in_turn(rows: range, going_on: bool) -> Failure | None:
+            for row in rows:
+                needs_guard = self.errors_abort and not self.autocommit and (going_on or not self.is_alone)
+                try:
+                    with self.attempt() if needs_guard else nullcontext():
+                        send(range(row, row + 1))
+                except DatabaseError as error:
+                    return Failure(row, str(error))
+            return None
+
+        return in_turn
+
+    def rewritten_inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send | None:
+        """The statements of many rows that the JDBC driver makes of a batch, if with these options it does."""
+        return None
+
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         """Make a batch ready for inserting into these columns."""
         rows, sql = self.parameters(batch), insert_one(table, columns)
@@ -233,17 +293,17 @@ class Session(Link):
 
     def inserts_with_keys(
         self, table: Table, columns: Sequence[TableColumn], batch: Batch, key: TableColumn | None = None
-    ) -> Callable[[range], Sequence[int]]:
-        """Like `inserts`, but sending gives the key that the database made for each row.
+    ) -> Callable[[range], Sequence[int | None]]:
+        """Like `inserts`, but sending gives the key that the database made for each row, if it made one.
 
         Where the database has to be told its column, that is `key`, or else the table's first, as for JDBC.
         """
         rows, sql = self.parameters(batch), insert_one(table, columns)
 
-        def send(some: range) -> list[int]:
+        def send(some: range) -> list[int | None]:
             with self.using(), closing(self.driver.cursor()) as cursor:
                 keys = [self._insert_for_key(cursor, key or table.columns[0], sql, rows[n]) for n in some]
-            return generated(table, keys, len(some))
+            return [None if made is None else int(made) for made in keys]
 
         return send
 

@@ -70,6 +70,11 @@ class Syntax:
         parts = self.split(script, ";") if ";" in script else [script]
         return [statement.strip() for statement in parts if self.first_word(statement)]
 
+    def code(self, sql: str) -> str:
+        """The SQL in upper case, without its comments and with `Q` for all that is in quotes."""
+        spelled = {"comment": " ", "string": " Q ", "name": " Q "}
+        return "".join(spelled.get(kind, text) for kind, text in self.pieces(sql)).upper()
+
     def first_word(self, sql: str) -> str:
         """In upper case; empty if there are only comments. MySQL runs those that start with `/*!`."""
         if plain := _LEADING_WORD.match(sql):

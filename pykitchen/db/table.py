@@ -7,6 +7,10 @@ from pykitchen.errors import KettleError
 from pykitchen.values.fields import Field
 
 
+class NoSuchColumn(KettleError):
+    """The table lacks a column that a step names."""
+
+
 class TableColumn(NamedTuple):
     sql: str
     """The quoted name."""
@@ -23,6 +27,8 @@ class Table:
     columns: tuple[TableColumn, ...]
     plain: bool = False
     """A bulk load acts as INSERT would: it is no view, and has no rules or row security."""
+    inert: bool = False
+    """It plainly has nothing that acts on an INSERT, so the catalogue need not be asked."""
     transactional: bool = True
     """A failed statement leaves nothing behind."""
 
@@ -34,4 +40,4 @@ class Table:
                     if fold(column.field.name) == fold(spelling):
                         return column
         names = ", ".join(column.field.name for column in self.columns)
-        raise KettleError(f"The table {self.sql} has no column [{spellings[-1]}]; it has: {names}")
+        raise NoSuchColumn(f"The table {self.sql} has no column [{spellings[-1]}]; it has: {names}")

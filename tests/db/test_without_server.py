@@ -6,6 +6,7 @@ from decimal import Decimal
 from unittest import mock
 
 import oracledb
+import polars as pl
 import pymssql
 import pytest
 from pymssql._mssql import MSSQLDatabaseException, MSSQLDriverException
@@ -15,6 +16,7 @@ from pykitchen.db.session import Argument, DatabaseError, SessionLost
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.errors import KettleError
 from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.python import from_python, python_values
 from tests.support.servers import Database, free_port
@@ -199,12 +201,18 @@ def test_sqlserver_tells_why_a_commit_failed(mssql):
         mssql.commit()
 
 
-def test_sqlserver_gets_many_rows_a_statement(mssql):
+def test_sqlserver_gets_decimals_that_it_has_room_for(mssql):
+    given = ["1.50", "0." + "6" * 40, "-12." + "3" * 40, "9." + "9" * 40, "1" * 39, None]
+    literals = mssql.literals(Column(Field("n", Type.BIGNUMBER), pl.Series(given)))
+    assert literals.to_list() == ["1.50", "0." + "6" * 37 + "7", " -12." + "3" * 36, "10." + "0" * 36, "1" * 39, "NULL"]
+
+
+def test_sqlserver_gets_a_statement_a_row_in_one_batch(mssql):
     session, cursor = mssql, mssql.driver.cursor()
     session.inserts(TABLE, TABLE.columns, ROWS)(range(2))
     cursor.execute.assert_called_with(
-        "INSERT INTO T (n, s, at) VALUES( -1,N'it''s\\\\\n\n',CAST('2024-02-29T01:02:03.500000' AS datetime2)),"
-        "(NULL,NULL,CAST(NULL AS datetime2))"
+        "INSERT INTO T (n, s, at) VALUES( -1,N'it''s\\\\\n\n',CAST('2024-02-29T01:02:03.500000' AS datetime2));"
+        "INSERT INTO T (n, s, at) VALUES(NULL,NULL,CAST(NULL AS datetime2))"
     )
     arguments = [Argument(Type.NONE, True, False), Argument(Type.INTEGER, False, True)]
     assert (

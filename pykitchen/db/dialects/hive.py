@@ -157,7 +157,7 @@ class Hive(LiteralSession):
     def _describe(self, schema: str, name: str) -> Table:
         sql = self.qualified(schema, name)
         with self.using(), self._running(f"SELECT * FROM {sql} LIMIT 0") as operation:
-            return Table(sql, tuple(self._columns(operation)))
+            return Table(sql, tuple(self._columns(operation)), inert=True)
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         """Rows that a statement has stored are not sent again when a later statement of the same run fails."""

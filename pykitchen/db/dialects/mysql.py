@@ -14,9 +14,10 @@ from pymysql.constants import SERVER_STATUS
 
 from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
-from pykitchen.db.dialects import mysql_driver, mysql_login, mysql_values
+from pykitchen.db.dialects import mysql_driver, mysql_login, mysql_turns, mysql_values
+from pykitchen.db.dialects.mysql_catalogue import MySQLReader
 from pykitchen.db.link import hang_up
-from pykitchen.db.literal_session import LiteralSession
+from pykitchen.db.literal_session import LiteralSession, Turn
 from pykitchen.db.session import Argument, Cells, Row
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import (
@@ -25,7 +26,8 @@ from pykitchen.db.sql_values import (
     moment_texts,
     number_literals,
 )
-from pykitchen.db.table import Table
+from pykitchen.db.table import Table, TableColumn
+from pykitchen.db.writes import Send
 from pykitchen.model.connection import Connection
 from pykitchen.storage import locate
 from pykitchen.values.batch import Batch
@@ -47,6 +49,10 @@ class MySQL(LiteralSession):
     quotes = ("`", "`")
     driver_error = pymysql.Error
     can_reset = True
+    catalogue_reader = MySQLReader
+    errors_abort = False
+    pipelines = True
+    numbers_nulls = True
     statement_bytes = 1_000_000
     """With its head, a statement fits the 1 MiB to which old servers limit a packet."""
     catalog = Catalog(
@@ -128,6 +134,12 @@ class MySQL(LiteralSession):
     def _execute_encoded(self, sql: bytes) -> None:
         with self.using(), self.driver.cursor() as cursor:
             cursor.execute(sql)
+
+    def _pipelined(self, statements: Sequence[str], going_on: bool) -> Turn | None:
+        return mysql_turns.run(self, statements)
+
+    def rewritten_inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send | None:
+        return self.inserts(table, columns, batch) if self.connection.switch("rewriteBatchedStatements") else None
 
     def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
         """MariaDB has sequences; MySQL will refuse."""

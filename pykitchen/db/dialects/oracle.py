@@ -14,12 +14,15 @@ from pykitchen import system
 from pykitchen.db import options
 from pykitchen.db.bound_session import BoundSession
 from pykitchen.db.catalog import Catalog
+from pykitchen.db.dialects.oracle_catalogue import OracleReader
 from pykitchen.db.session import Argument, Cells, Row
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import UNLIMITED, decimal_field, timestamp_field
-from pykitchen.db.table import TableColumn
+from pykitchen.db.table import Table, TableColumn
+from pykitchen.db.writes import Send
 from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
+from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 from pykitchen.zones import offset_text, zone
@@ -49,6 +52,11 @@ class Oracle(BoundSession):
     syntax = Syntax(q_quotes=True)
     driver_error = oracledb.Error
     savepoints = ("SAVEPOINT pykitchen", "ROLLBACK TO SAVEPOINT pykitchen", "")
+    catalogue_reader = OracleReader
+    errors_abort = False
+    statement_a_row = False
+    """An array is one statement to a statement trigger."""
+    numbers_nulls = True
     catalog = Catalog(
         catalogs="",
         schemas="SELECT '', username FROM all_users",
@@ -114,6 +122,10 @@ class Oracle(BoundSession):
             cursor.execute(self._marked(sql, len(parameters)), parameters)
         else:
             cursor.execute(sql)
+
+    def rewritten_inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send | None:
+        """The JDBC driver sends a batch as an array too."""
+        return self.inserts(table, columns, batch)
 
     def _send_many(self, cursor: Any, sql: str, rows: Sequence[Row]) -> None:
         cursor.setinputsizes(*_sizes(rows))

@@ -14,15 +14,17 @@ import psycopg2
 import psycopg2.extensions
 
 from pykitchen.db import keywords, options
-from pykitchen.db.dialects import postgresql_copy, postgresql_login, postgresql_reads
+from pykitchen.db.dialects import postgresql_copy, postgresql_login, postgresql_reads, postgresql_turns
+from pykitchen.db.dialects.postgresql_catalogue import PostgreSQLReader, for_version
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import hang_up
-from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.row_texts import side_by_side
-from pykitchen.db.session import Argument, Cells, Row, Send, filled, generated, insert_into
+from pykitchen.db.literal_session import LiteralSession, Turn
+from pykitchen.db.row_texts import RowTexts, side_by_side
+from pykitchen.db.session import Argument, Cells, Row, Send, filled, insert_into
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import enclosed, moment_texts
 from pykitchen.db.table import Table, TableColumn
+from pykitchen.errors import BadRows, KettleError
 from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -42,9 +44,13 @@ _BEGUN, _IDLE = psycopg2.extensions.STATUS_BEGIN, psycopg2.extensions.TRANSACTIO
 _SECONDS_TO_ANSWER = 2
 _FEW_VALUES = 2000
 """A commit group of up to so many may be quicker as an INSERT, since COPY takes more round trips."""
+_REWRITTEN_ROWS = 128
+"""The JDBC driver rewrites a batch into statements of so many rows, and then of each smaller power of two."""
 _DESCRIBE = """
 SELECT attrelid::regclass::text,
-       (SELECT relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrowsecurity FROM pg_class WHERE oid = attrelid),
+       (SELECT relkind IN ('r', 'p') AND NOT relhasrules AND NOT {row_security} FROM pg_class WHERE oid = attrelid),
+       (SELECT NOT (relhastriggers OR relhassubclass OR relchecks > 0) FROM pg_class WHERE oid = attrelid)
+       AND NOT atthasdef AND {identity} = '' AND atttypid < 10000,
        attname, atttypid, atttypmod, (SELECT typname FROM pg_type WHERE oid = atttypid)
 FROM pg_attribute WHERE attrelid = (SELECT coalesce(to_regclass(%s), to_regclass(%s))::oid)
 AND attnum > 0 AND NOT attisdropped ORDER BY attnum
@@ -66,6 +72,9 @@ class PostgreSQL(LiteralSession):
     driver_error = psycopg2.Error
     errors_end_transaction = True
     can_reset = True
+    catalogue_reader = PostgreSQLReader
+    pipelines = True
+    returns_many_keys = True
     _held: list[str] | None = None
     _held_copy: Callable[[], object] | None = None
     """It comes before the statements that are held."""
@@ -183,17 +192,16 @@ class PostgreSQL(LiteralSession):
         likeliest = self.qualified(schema, name)
         names = [likeliest, likeliest.removesuffix(self.quote(name)) + self.delimited(self.spellings(name)[-1])]
         with self.using(), self._without_begin(), self.driver.cursor() as cursor:
-            has_row_security = self.driver.server_version >= 90500
-            cursor.execute(_DESCRIBE if has_row_security else _DESCRIBE.replace("relrowsecurity", "false"), names)
+            cursor.execute(for_version(_DESCRIBE, self.driver.server_version), names)
             rows = cursor.fetchall()
         if not rows:
-            with self.attempt():  # a step without rows gets over a missing table
-                return super()._describe(schema, name)
+            return super()._describe(schema, name)
         columns = [
             TableColumn(self.delimited(column), postgresql_reads.field(column, oid, modifier, self.connection), kind)
-            for _, _, column, oid, modifier, kind in rows
+            for *_, column, oid, modifier, kind in rows
         ]
-        return Table(rows[0][0], tuple(columns), plain=rows[0][1])
+        sql, plain, *_ = rows[0]
+        return Table(sql, tuple(columns), plain=plain, inert=plain and all(row[2] for row in rows))
 
     @contextmanager
     def _without_begin(self) -> Iterator[None]:
@@ -230,16 +238,44 @@ class PostgreSQL(LiteralSession):
 
     def inserts_with_keys(
         self, table: Table, columns: Sequence[TableColumn], batch: Batch, key: TableColumn | None = None
-    ) -> Callable[[range], Sequence[int]]:
+    ) -> Callable[[range], Sequence[int | None]]:
+        """Kettle converts whatever the column holds to an Integer."""
         tuples, head = self.tuples(batch), insert_into(table, columns)
         tail = f" RETURNING {(key or table.columns[0]).sql}"
 
-        def send(rows: range) -> list[int]:
-            parts = self.joined(tuples[rows.start : rows.stop])
-            keys = [row[0] for values in parts for row in self.cells(head + values + tail).rows]
-            return generated(table, keys, len(rows))
+        def send(rows: range) -> list[int | None]:
+            keys = []
+            for values in self.joined(tuples[rows.start : rows.stop]):
+                keys += self._keys(self.cells(head + values + tail))
+            return keys or [None] * len(rows)  # a trigger has taken the row
 
         return send
+
+    def _keys(self, returned: Cells) -> list[int | None]:
+        field = returned.fields[0]
+        if field.type == Type.INTEGER:
+            return [key and int(key) for (key,) in returned.rows]
+        try:
+            return self.batch(returned)[0].to(Type.INTEGER).to_list()
+        except BadRows as bad:
+            raise KettleError(f"The column [{field.name}] is returned as the generated key: {bad}") from None
+
+    def rewritten_inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send | None:
+        if not self.connection.switch("reWriteBatchedInserts"):
+            return None
+        head = insert_into(table, columns)
+        tuples = RowTexts(self.tuples(batch), ",")
+
+        def send(rows: range) -> None:
+            while rows:
+                count = min(_REWRITTEN_ROWS, 1 << (len(rows).bit_length() - 1))
+                self.execute_text(head + tuples[rows[:count]].decode())
+                rows = rows[count:]
+
+        return send
+
+    def _pipelined(self, statements: Sequence[str], going_on: bool) -> Turn | None:
+        return None if self.autocommit else postgresql_turns.run(self, statements, going_on)
 
     def texts(self, column: Column, zoned: bool = True) -> pl.Series:
         """The values of a `storable` column as PostgreSQL reads them from text."""

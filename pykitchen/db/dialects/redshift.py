@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Row, Session, filled
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import enclosed
+from pykitchen.db.table import Table
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Type
@@ -22,7 +24,11 @@ class Redshift(PostgreSQL):
     can_reset = False
     inserts = LiteralSession.inserts
     query_each = Session.query_each
-    _describe = Session._describe
+    pipelines = False
+
+    def _describe(self, schema: str, name: str) -> Table:
+        """There are no triggers, and generated keys have gaps anyway."""
+        return replace(Session._describe(self, schema, name), inert=True)
 
     def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
         """Through a cursor of the server's, which has to live in a transaction."""

@@ -14,6 +14,8 @@ import polars as pl
 from pykitchen import storage
 from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
+from pykitchen.db.catalogue import INERT, Insertion
+from pykitchen.db.dialects.sqlite_catalogue import SQLiteReader
 from pykitchen.db.session import FETCH_ROWS, Cells, Row, Session, fetched
 from pykitchen.db.sql_text import Syntax, around_markers
 from pykitchen.db.sql_values import UNLIMITED, date_field, decimal_field, from_text, integer_field
@@ -46,6 +48,7 @@ class SQLite(Session):
     driver_error = sqlite3.Error
     reads_block_writers = True
     single_writer = True
+    catalogue_reader = SQLiteReader
     catalog = Catalog(
         catalogs="",
         schemas="",
@@ -158,6 +161,10 @@ class SQLite(Session):
     def _message(self, error: Exception) -> str:
         text = super()._message(error)
         return f"{text}. {_NOT_UTF8}" if text.startswith("Could not decode") else text
+
+    def insertion(self, table: Table) -> Insertion:
+        """A rollback undoes everything, the keys that were given out too."""
+        return INERT
 
     def truncate(self, table: Table) -> None:
         self.execute(f"DELETE FROM {table.sql}")

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 import polars as pl
@@ -13,10 +14,11 @@ from pymssql._mssql import MSSQLDriverException, MSSQLException
 from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.dialects import sqlserver_login
+from pykitchen.db.dialects.sqlserver_catalogue import SQLServerReader
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.objects import field_by_value, from_objects
-from pykitchen.db.session import FETCH_ROWS, Argument, Cells, Row, fetched, filled
+from pykitchen.db.session import FETCH_ROWS, Argument, Cells, Row, Send, fetched, filled, insert_into
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import (
     UNLIMITED,
@@ -27,10 +29,12 @@ from pykitchen.db.sql_values import (
     number_literals,
     timestamp_field,
 )
-from pykitchen.db.table import TableColumn
+from pykitchen.db.table import Table, TableColumn
 from pykitchen.model.connection import Connection
 from pykitchen.stop import Stop
+from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
+from pykitchen.values.exact import each
 from pykitchen.values.fields import Field, Type
 
 _DESCRIBE = (
@@ -44,6 +48,7 @@ _DECLARED = {Type.INTEGER: "bigint", Type.NUMBER: "float", Type.BIGNUMBER: "deci
 _DECLARED |= {Type.DATE: "datetime2", Type.TIMESTAMP: "datetime2", Type.BINARY: "varbinary(max)"}
 _ESCAPES = {"'": "''", "\\\n": "\\\\\n\n", "\\\r\n": "\\\\\r\n\r\n", "\0": "'+NCHAR(0)+N'"}
 """In a literal, a backslash at the end of a line removes itself and the line break."""
+_MOST_DIGITS = 38
 _LOST = {596, 1105, 1205, 1222, 9002, 20003, 20004, 20006, 20017, 20047}
 
 _waiting = threading.local()
@@ -56,7 +61,9 @@ class SQLServer(LiteralSession):
     driver_error = pymssql.Error
     savepoints = ("SAVE TRANSACTION pykitchen", "ROLLBACK TRANSACTION pykitchen", "")
     statement_rows = 200
-    """The server takes 1000, but compiles long lists slowly."""
+    """The server compiles long batches slowly."""
+    statement_a_row = True
+    catalogue_reader = SQLServerReader
     catalog = Catalog(
         catalogs="SELECT '', name FROM sys.databases",
         schemas="SELECT '', name FROM sys.schemas",
@@ -118,10 +125,19 @@ class SQLServer(LiteralSession):
             return "CAST(" + texts.fill_null("NULL") + f" AS {'datetime' if jtds else 'datetime2'})"
         if kind == Type.BOOLEAN:
             return values.cast(pl.Int8).cast(pl.String).fill_null("NULL")
+        if kind == Type.BIGNUMBER and (values.str.len_bytes() > _MOST_DIGITS).any():
+            column = Column(column.field, each(values, _fitted, pl.String))
         if kind.is_numeric:  # `a-?` must not become a comment
             return number_literals(column).str.replace("^-", " -")
         prefix = "N" * self.connection.switch("sendStringParametersAsUnicode", True)
         return enclosed(values, f"{prefix}'", "'", _ESCAPES)
+
+    def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
+        """A statement for each row: triggers fire once a statement, and the rows of one list take a common type."""
+        return self.writes("", insert_into(table, columns) + self.tuples(batch), separator=";")
+
+    def execute_text(self, sql: str) -> int:
+        return self.execute(sql)
 
     def execute(self, sql: str, parameters: Row = ()) -> int:
         """A script's later statements only run, and fail, as their results are read."""
@@ -188,6 +204,16 @@ class SQLServer(LiteralSession):
                     break
         kinds = [kind for kind in (result, *(argument.type for argument in arguments if argument.returned)) if kind]
         return Cells([Field("value", kind) for kind in kinds], last)
+
+
+def _fitted(number: str) -> str:
+    """The JDBC drivers round off the decimals for which the server has no room."""
+    whole, _, decimals = number.partition(".")
+    room = _MOST_DIGITS - len(whole.lstrip("-0"))
+    if not 0 <= room < len(decimals):
+        return number
+    rounded = Decimal(number).quantize(Decimal(1).scaleb(-room), ROUND_HALF_UP, Context(_MOST_DIGITS + 1))
+    return _fitted(f"{rounded:f}")  # rounding up may have added a digit
 
 
 def call_script(procedure: str, arguments: Sequence[Argument], result: Type | None, given: Row) -> str:

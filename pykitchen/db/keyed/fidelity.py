@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, name_of
+from pykitchen.db.catalogue import Catalogue, Kind, Storage, name_of
 from pykitchen.db.session import Session
 from pykitchen.db.sql_values import from_text, moment_texts
 from pykitchen.db.table import TableColumn

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pykitchen.db.keyed.catalogue import Kind, name_of
+from pykitchen.db.catalogue import Kind, name_of
 from pykitchen.db.keyed.dialect import Dialect
 from pykitchen.db.keyed.fidelity import TEXTS, finds_itself
 from pykitchen.db.keyed.statements import EQUAL, Statement, Term, Where

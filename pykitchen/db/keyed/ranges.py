@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pykitchen.db.keyed.catalogue import Catalogue, name_of
+from pykitchen.db.catalogue import Catalogue, name_of
 from pykitchen.db.keyed.dialect import Dialect
 from pykitchen.db.keyed.fidelity import kept
 from pykitchen.db.keyed.identity import Families, first_alike

@@ -12,7 +12,7 @@ from pykitchen import system
 from pykitchen.db.keyed import dialect_of
 from pykitchen.db.keyed.statements import Call, Statement
 from pykitchen.db.keyed.values import Values
-from pykitchen.db.session import DatabaseError, Send, Session
+from pykitchen.db.session import DatabaseError, Send, Session, generated
 from pykitchen.errors import Failure
 
 FEW = 16
@@ -188,7 +188,12 @@ class Plan:
             return self._dialect.session.inserts(statement.table, statement.columns, batch)
         insert = self._dialect.session.inserts_with_keys(statement.table, statement.columns, batch)
         keys = self.values.numbers[statement.generates]
-        return lambda some: keys.update(zip(rows[some.start : some.stop], insert(some), strict=True))
+
+        def send(some: range) -> None:
+            made = generated(statement.table, insert(some), len(some))
+            keys.update(zip(rows[some.start : some.stop], made, strict=True))
+
+        return send
 
     def _singly(self, places: Sequence[int]) -> None:
         calls: list[Call] = []

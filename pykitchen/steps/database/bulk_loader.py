@@ -1,6 +1,6 @@
 """What the bulk loaders share: a list of columns, and a table that is first touched at the first row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from pykitchen.api import (
@@ -16,7 +16,8 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.commits import Commits
-from pykitchen.db.session import Send
+from pykitchen.db.inserts import Inserts
+from pykitchen.db.writes import Send, Traces, Writes
 from pykitchen.engine.ahead import Ahead
 from pykitchen.steps.field_format import SharedTags
 
@@ -45,7 +46,7 @@ class BulkLoader(Operator[S]):
         opened = sessions.open(self.settings.connection, self.variables, self.stop, database.strip(), together)
         self.session = self.resources.enter_context(opened)
         self.commits = Commits(self.session, commit_size)
-        self.prepared = Ahead(self.copy, lambda batch: self.prepare([batch[position] for position in self.positions]))
+        self.prepared = Ahead(self.copy, self._writes)
 
     def mappings(self, fields: Fields) -> tuple[Any, ...]:
         return self.settings.mappings
@@ -60,12 +61,13 @@ class BulkLoader(Operator[S]):
 
     def process(self, batch: Batch) -> Iterator[Output]:
         if len(batch):
-            send = self.prepared(batch)
+            writes = self.prepared(batch)
+            tolerates = self.tolerates if self.keeps_going else None
             with self.session.lock:
                 if self.copy.part not in self.transformation.shared:
                     self.transformation.shared[self.copy.part] = "begun"
                     self.before_first_row()
-                failures = self.commits.write(range(len(batch)), send, self.keeps_going, self.table.transactional)
+                failures = self.commits.write(range(len(batch)), writes, tolerates)
             yield from self.refused(batch, failures)
             self.counts.output += len(batch)
         yield batch
@@ -76,6 +78,19 @@ class BulkLoader(Operator[S]):
 
     def prepare(self, columns: list[Column]) -> Send:
         return self.session.inserts(self.table, self.columns, Batch.of(columns))
+
+    def traces(self, values: Batch) -> Traces:
+        return Inserts(self.session, self.table, self.columns).traces(values)
+
+    def tolerates(self, failures: Sequence[Failure]) -> bool:
+        """For a loader that `keeps_going`: whether it does so after these refusals in the present batch."""
+        return True
+
+    def _writes(self, batch: Batch) -> Writes:
+        """Kettle loads in bulk too, so only the search for a refused row could show."""
+        values = batch.select(self.positions)
+        send = self.prepare(list(values.columns))
+        return Writes(self.session.one_by_one(send), send, self.traces(values))
 
     def before_first_row(self) -> None:
         """Called in one copy of the step only."""

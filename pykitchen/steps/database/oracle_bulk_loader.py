@@ -1,6 +1,6 @@
 """Oracle bulk loader. The rows go by array binding, so SQL*Loader is not needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
@@ -51,6 +51,9 @@ class OracleBulkLoader(BulkLoader[Settings]):
 
     def prepare(self, columns: list[Column]) -> Send:
         return super().prepare(list(map(_cut_to_day, columns, self.mapped)))
+
+    def tolerates(self, failures: Sequence[Failure]) -> bool:
+        return self.refusals + len(failures) <= self.settings.most_errors
 
     def refused(self, batch: Batch, failures: list[Failure]) -> Iterator[Output]:
         s = self.settings

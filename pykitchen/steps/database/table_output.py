@@ -1,8 +1,7 @@
 """Table output: inserts rows, in bulk and in stream order."""
 
-import functools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -24,9 +23,12 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.commits import Commits
-from pykitchen.db.session import Send
+from pykitchen.db.inserts import Inserts
+from pykitchen.db.writes import Writes
 from pykitchen.engine.ahead import Ahead
 from pykitchen.engine.spool import Spool
+from pykitchen.steps.database.table_spread import Share, Spread
+from pykitchen.values.exact import row_numbers
 
 MOST_WARNINGS = 20
 SHORT_GROUP = 10_000
@@ -60,11 +62,9 @@ class Settings(Tags):
 
 
 class Prepared(NamedTuple):
-    send: Send
-    divisible: bool
-    """A refused statement leaves nothing in the tables."""
-    keys: list[int | None]
-    """Filled in as the rows are sent."""
+    writes: Writes
+    keys: Callable[[], list[int | None]]
+    """Those that the rows have been given."""
 
 
 class TableOutput(Operator[Settings]):
@@ -78,7 +78,10 @@ class TableOutput(Operator[Settings]):
         group = self.copy.part if self.together else None
         opened = self.transformation.sessions.open(s.connection, self.variables, self.stop, group=group)
         self.session = self.resources.enter_context(opened)
-        self.commits = Commits(self.session, s.commit)
+        takes_savepoints = self.copy.has_error_hop and self.session.errors_end_transaction
+        self.jdbc_batch = s.use_batch and not (s.return_keys or self.session.shared or takes_savepoints)
+        """Whether Kettle would hand each commit group to its driver as one batch."""
+        self.commits = Commits(self.session, s.commit, self.jdbc_batch and not self.session.errors_end_transaction)
         self.batched = s.use_batch and self.commits.size > 0 and not s.return_keys
         self.uncommitted = self.resources.enter_context(Spool())
         self.one_table = not (s.by_field or s.by_date)
@@ -96,15 +99,12 @@ class TableOutput(Operator[Settings]):
     def process(self, batch: Batch) -> Iterator[Output]:
         s = self.settings
         failures, keys = self._write(batch) if len(batch) else ([], [])
-        good = (
-            batch.add(Column.of(Field(s.key_field, Type.INTEGER, -1, 0), keys))
-            if s.return_keys and s.key_field
-            else batch
-        )
-        if failures and self.copy.has_error_hop:
-            good = good.filter(~pl.int_range(len(batch), eager=True).is_in([failure.row for failure in failures]))
-        elif failures and not self.keep_going:
-            good = good.slice(0, failures[0].row)
+        good = batch
+        if s.return_keys and s.key_field:
+            good = good.add(Column.of(Field(s.key_field, Type.INTEGER, -1, 0), keys))
+        if failures and (self.copy.has_error_hop or not s.ignore_errors):
+            good = good.slice(0, self.commits.reached)
+            good = good.filter(~row_numbers(len(good)).is_in([failure.row for failure in failures]))
         else:
             self._warn(failures)
             failures = []
@@ -123,52 +123,33 @@ class TableOutput(Operator[Settings]):
             yield batch
 
     def _prepare(self, batch: Batch) -> Prepared:
-        s, values = self.settings, (batch if self.stores_all else batch.select(self.fields)).settled()
-        keys = list[int | None]([None]) * (len(batch) * s.return_keys)
+        values = (batch if self.stores_all else batch.select(self.fields)).settled()
         if self.one_table:
-            send = self._inserts(s.table, values, keys, range(len(batch)))
-            return Prepared(send, self.session.table(s.schema, s.table).transactional, keys)
-        tables = self._table_names(batch)
-        send = self._spread(tables, values, keys)
-        return Prepared(send, all(self.session.can_undo(s.schema, name) for name in tables.unique()), keys)
+            share = self._share(self.settings.table, values)
+            return Prepared(share.writes, lambda: share.keys)
+        spread = Spread(self._table_names(batch), lambda name, rows: self._share(name, values.take(rows)))
+        return Prepared(spread.writes(), spread.keys)
+
+    def _share(self, name: str, values: Batch) -> Share:
+        table = self.session.table(self.settings.schema, name)
+        inserts = Inserts(self.session, table, self.session.columns(table, self.names))
+        counters = inserts.facts.numbered.values()
+        if not self.settings.return_keys:
+            return Share(inserts.writes(values, self.jdbc_batch), [], counters)
+        keys: list[int | None] = [None] * len(values)
+        return Share(inserts.writes_with_keys(values, keys), keys, counters)
 
     def _write(self, batch: Batch) -> tuple[list[Failure], list[int | None]]:
-        send, divisible, keys = self.prepared(batch)
+        writes, keys = self.prepared(batch)
         self._truncate_once()
         with self.session.lock:
-            failures = self.commits.write(range(len(batch)), send, self.keep_going, divisible)
+            failures = self.commits.write(range(len(batch)), writes, self._tolerates if self.keep_going else None)
             if self.together and self.commits.size and (self.keep_going or not failures):
                 self.commits.finish()
-        return failures, keys
+        return failures, keys() if self.settings.return_keys else []
 
-    def _inserts(self, name: str, values: Batch, keys: list[int | None], places: range | list[int]) -> Send:
-        """`places` says where in `keys` the key of each row belongs."""
-        table = self.session.table(self.settings.schema, name)
-        columns = self.session.columns(table, self.names)
-        if not self.settings.return_keys:
-            return self.session.inserts(table, columns, values)
-        insert = self.session.inserts_with_keys(table, columns, values)
-
-        def send(rows: range) -> None:
-            for row, key in zip(rows, insert(rows), strict=True):
-                keys[places[row]] = key
-
-        return send
-
-    def _spread(self, tables: pl.Series, values: Batch, keys: list[int | None]) -> Send:
-        """A run of rows goes table by table. If that order is refused, `Commits` falls back to shorter runs."""
-        groups = tables.to_frame("table").with_row_index().group_by("table", maintain_order=True).agg("index")
-        places = dict(zip(groups["table"], groups["index"], strict=True))
-
-        @functools.cache
-        def inserts(name: str) -> Send:
-            return self._inserts(name, values.take(places[name]), keys, places[name].to_list())
-
-        def send(rows: range) -> None:
-            for name in tables[rows.start : rows.stop].unique(maintain_order=True):
-                inserts(name)(range(places[name].search_sorted(rows.start), places[name].search_sorted(rows.stop)))
-
-        return send
+    def _tolerates(self, failures: Sequence[Failure]) -> bool:
+        return True
 
     def _table_names(self, batch: Batch) -> pl.Series:
         s = self.settings

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pykitchen.api import Batch, Failure, Fields, KettleError, Output, Rejected, Tags, locate, tag
+from pykitchen.db.writes import Traces
 from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings
 
 _KEYS = {"connection": "CONNECTIONNAME", "schema": "SCHEMANAME", "table": "TABLENAME"}
@@ -38,6 +39,10 @@ class VerticaBulkLoader(BulkLoader[Settings]):
         if len(fields) > len(columns):
             raise KettleError(f"The rows have {len(fields)} fields, but {self.table.sql} only {len(columns)} columns")
         return tuple(Mapping(column=c.sql, field=name) for c, name in zip(columns, fields.names, strict=False))
+
+    def traces(self, values: Batch) -> Traces:
+        """Vertica has no triggers, and its generated keys have gaps anyway."""
+        return Traces.NONE
 
     def refused(self, batch: Batch, failures: list[Failure]) -> Iterator[Output]:
         s, reasons = self.settings, [failure.message for failure in failures]
