@@ -47,8 +47,12 @@ def bad_character_rule() -> str:
 
 
 def explain(error: UnicodeDecodeError | UnicodeEncodeError, encoding: str) -> str:
+    return misfit(error.object[error.start : error.end], encoding)
+
+
+def misfit(content: bytes | str, encoding: str) -> str:
     return (
-        f"{error.object[error.start : error.end]!r} does not fit the encoding {encoding.removeprefix('java-')}. "
+        f"{content!r} does not fit the encoding {encoding.removeprefix('java-')}. "
         "Set the right encoding, or PYKITCHEN_REPLACE_BAD_CHARACTERS=Y to replace such characters."
     )
 

@@ -105,6 +105,26 @@ def test_zip_file():
     assert members("z.zip") == {"a.csv": "new", "b.csv": TREE["in/b.csv"]}
 
 
+@pytest.mark.parametrize("added", [["in/a.csv"], ["in/a.csv", "in/a.csv"]], ids=["appended", "written anew"])
+def test_zip_file_keeps_the_bytes_of_older_names(added):
+    with zipfile.ZipFile("z.zip", "w") as archive:
+        archive.writestr("NAME", "x")
+        archive.writestr("é", "y")
+    Path("z.zip").write_bytes(Path("z.zip").read_bytes().replace(b"NAME", "数据".encode("gbk")))
+    once(*transfer("ZipFile", [[name, "z.zip"] for name in added], overwritezipentry=True))
+    with zipfile.ZipFile("z.zip", metadata_encoding="gbk") as archive:
+        assert archive.namelist() == ["数据", "é", "a.csv"]
+        assert archive.read("数据") == b"x"
+
+
+def test_change_encoding_loses_no_character():
+    pair = [["in/sub/c.csv", "new.csv"]]
+    assert "'é' does not fit" in error(*transfer("ChangeFileEncoding", pair, targetencoding="US-ASCII"))
+    assert not Path("new.csv").exists()
+    once(*transfer("ChangeFileEncoding", pair, targetencoding="UnicodeLittle"))
+    assert Path("new.csv").read_bytes() == b"\xff\xfe\xe9\0"
+
+
 def test_change_encoding_in_place_loses_nothing():
     pair = [["in/sub/c.csv"] * 2]
     assert "does not fit" in error(*transfer("ChangeFileEncoding", pair, targetencoding="US-ASCII"))

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pykitchen.errors import KettleError
 from pykitchen.steps.files import lines
 from pykitchen.steps.files.signs import Signs
+from pykitchen.values.bad_bytes import BadBytes
 
 WIDTH = 3
 
@@ -18,7 +19,7 @@ WIDTH = 3
 def read(content, signs, block=1 << 16, encoding="UTF-8"):
     """Each line as its number and cells."""
     with mock.patch.object(lines, "BLOCK_BYTES", block):
-        blocks = list(lines.read_lines(io.BytesIO(content), "in.csv", encoding, signs))
+        blocks = list(lines.read_lines(io.BytesIO(content), "in.csv", encoding, signs, BadBytes(tolerant=False)))
     return [row for each in blocks for row in zip(each["number"], *lines.cells(each, signs, WIDTH), strict=True)]
 
 

@@ -77,6 +77,15 @@ def test_a_damaged_member_leaves_no_file():
     assert tree("out") == {}
 
 
+def test_an_append_keeps_names_of_an_unknown_charset():
+    lay_out("in/a")
+    source = Path(archive({"NAME": "x"}))
+    source.write_bytes(source.read_bytes().replace(b"NAME", "数据".encode("gbk")))
+    succeeds("ZIP_FILE", sourcedirectory="in", zipfilename=source, ifzipfileexists=1)
+    with zipfile.ZipFile(source, metadata_encoding="gbk") as file:
+        assert file.namelist() == ["数据", "a"]
+
+
 def test_names_from_chinese_windows(monkeypatch):
     source = Path(archive({"NAME": "x"}))
     source.write_bytes(source.read_bytes().replace(b"NAME", "数据".encode("gbk")))

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from pykitchen import system
 from pykitchen.api import File, KettleError, Tags, locate, tag
 from pykitchen.entries.files.finding import FileName, folder_at, move
 from pykitchen.stop import Stop
-from pykitchen.values.text import charset
+from pykitchen.storage import zips
 
 DELETE, MOVE = 1, 2
 
@@ -35,13 +34,13 @@ class Afterwards(Tags):
 
 @contextmanager
 def opened(file: File) -> Iterator[zipfile.ZipFile]:
-    encoding = charset(system.setting("PYKITCHEN_ZIP_ENCODING", "UTF-8"))
     try:
-        with file.read() as stream, zipfile.ZipFile(stream, metadata_encoding=encoding) as archive:
+        with file.read() as stream, zipfile.ZipFile(stream) as archive:
             if any(member.flag_bits & 1 for member in archive.infolist()):
                 raise KettleError(f"{file} has a password, which is not supported")
             yield archive
     except UnicodeDecodeError:
+        encoding = zips.names_charset()
         raise KettleError(f"The names in {file} are not {encoding}. Set PYKITCHEN_ZIP_ENCODING, say to GBK.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise KettleError(f"{file} cannot be read as a zip archive: {error}") from None

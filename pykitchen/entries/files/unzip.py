@@ -22,7 +22,7 @@ from pykitchen.entries.files.finding import (
     with_suffix,
 )
 from pykitchen.entries.files.tally import Success, Tallying, counted, row_texts
-from pykitchen.storage import LocalFile
+from pykitchen.storage import LocalFile, zips
 
 
 class IfExists(Enum):
@@ -120,7 +120,8 @@ class Unzip(Tallying[Settings]):
 
 
 def _safe_path(member: zipfile.ZipInfo, archive: File) -> str:
-    parts = [part for part in member.filename.replace("\\", "/").split("/") if part not in ("", ".")]
-    if ".." in parts or not (parts or member.is_dir()) or (os.name == "nt" and ":" in member.filename):
-        raise KettleError(f"{archive} is not unpacked: [{member.filename}] would land outside the target folder")
+    name = zips.name_of(member)
+    parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+    if ".." in parts or not (parts or member.is_dir()) or (os.name == "nt" and ":" in name):
+        raise KettleError(f"{archive} is not unpacked: [{name}] would land outside the target folder")
     return "/".join(parts)

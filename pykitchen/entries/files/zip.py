@@ -1,6 +1,5 @@
 """Zip file. The archive appears only when it is whole, and the sources are touched only after that."""
 
-import copy
 import time
 import zipfile
 from enum import Enum
@@ -23,6 +22,7 @@ from pykitchen.entries.files.finding import (
     with_suffix,
 )
 from pykitchen.entries.files.tally import Tallying, row_texts
+from pykitchen.storage import zips
 
 _LEVELS = {0: 0, 2: 9, 3: 1}
 _EARLIEST = (1980, 1, 1, 0, 0, 0)
@@ -108,9 +108,9 @@ class Zip(Tallying[Settings]):
     def _carry_over(self, archive: File, new: zipfile.ZipFile, coming: dict[str, File]) -> None:
         with archiving.opened(archive) as old:
             for member in old.infolist():
-                if member.filename in coming:
-                    raise KettleError(f"{archive} holds {member.filename} already, so nothing is added")
-                with old.open(member) as content, new.open(copy.copy(member), "w") as kept:
+                if (name := zips.listed_name(member)) in coming:
+                    raise KettleError(f"{archive} holds {name} already, so nothing is added")
+                with old.open(member) as content, new.open(zips.Kept(member), "w") as kept:
                     archiving.pour(content, kept, self.stop)
 
     def _header(self, name: str, file: File) -> zipfile.ZipInfo:

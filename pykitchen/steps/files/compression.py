@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import posixpath
+import re
 import time
 import zipfile
 import zlib
@@ -12,11 +14,13 @@ from typing import Any, BinaryIO, cast
 
 from pykitchen import system
 from pykitchen.api import File, KettleError
+from pykitchen.storage import zips
 
 FREE_BYTES = 256 << 20
 """What any archive may expand to."""
 MOST_EXPANSION = 500
 """Beyond that, the limit as a multiple of its size. Text shrinks to a tenth or so; a run of one byte to 1/1000."""
+_LONGEST_HEADER_BYTES = 1 << 16
 
 
 class BadArchive(KettleError):
@@ -29,8 +33,10 @@ class Compression(Enum):
     GZIP = "GZip"
 
 
-def contents(file: File, compression: Compression) -> Generator[tuple[str, BinaryIO], None, None]:
-    """The name and content of the file, or of each file in a Zip archive. Close the iterator after use."""
+def contents(
+    file: File, compression: Compression, has_header: bool = False
+) -> Generator[tuple[str, BinaryIO], None, None]:
+    """The name and content of the file, or of the data in a Zip archive. Close the iterator after use."""
     with file.read() as stream, ExitStack() as resources:
         if compression == Compression.NONE:
             yield str(file), stream
@@ -38,19 +44,40 @@ def contents(file: File, compression: Compression) -> Generator[tuple[str, Binar
         status = file.status()
         budget = _Budget(file, status.size if status else 0, compression)
         with budget.explaining():
-            for name, content in _members(file, stream, compression, resources):
+            for name, content in _members(file, stream, compression, has_header, resources):
                 with content:
                     yield name, cast(BinaryIO, _Limited(content, budget))
 
 
-def _members(file: File, stream: BinaryIO, compression: Compression, resources: ExitStack) -> Iterable[tuple[str, Any]]:
+def _members(
+    file: File, stream: BinaryIO, compression: Compression, has_header: bool, resources: ExitStack
+) -> Iterable[tuple[str, Any]]:
     if compression == Compression.GZIP:
         return [(str(file), gzip.GzipFile(fileobj=stream, mode="rb"))]
     archive = resources.enter_context(zipfile.ZipFile(stream))
     if any(member.flag_bits & 1 for member in archive.infolist()):
         raise BadArchive(f"{file} is protected by a password")
     members = [each for each in archive.infolist() if not each.is_dir() and not each.filename.startswith("__MACOSX/")]
-    return ((f"{file}!{member.filename}", archive.open(member)) for member in members)
+    return ((f"{file}!{zips.listed_name(each)}", archive.open(each)) for each in _data(archive, members, has_header))
+
+
+def _data(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], has_header: bool) -> Iterator[zipfile.ZipInfo]:
+    """The first file, which is all that Kettle reads, and those that plainly continue it.
+
+    These have its extension and its header or, without a header, a name that differs only in digits.
+    """
+
+    def kind(member: zipfile.ZipInfo) -> object:
+        if not has_header:
+            return re.sub(r"\d+", "0", member.filename)
+        with archive.open(member) as content:
+            first_line = content.read(_LONGEST_HEADER_BYTES).lstrip().splitlines()[:1]
+        return posixpath.splitext(member.filename)[1], first_line
+
+    yield from members[:1]
+    if len(members) > 1:
+        wanted = kind(members[0])
+        yield from (member for member in members[1:] if kind(member) == wanted)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from operator import attrgetter
 from typing import ClassVar, NamedTuple, TypeVar
 
 import polars as pl
@@ -23,7 +24,7 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.engine.ahead import read_ahead
-from pykitchen.steps.files import typed
+from pykitchen.steps.files import headers, typed
 from pykitchen.steps.files.compression import Compression, contents
 from pykitchen.steps.files.lines import (
     BLOCK_BYTES,
@@ -36,8 +37,9 @@ from pykitchen.steps.files.lines import (
 )
 from pykitchen.steps.files.pooling import Piece, Pool, pooled
 from pykitchen.steps.files.selection import Locating, names_in
-from pykitchen.steps.files.signs import Signs, cell_counts, split
+from pykitchen.steps.files.signs import Signs, cell_counts, rough_cells, split
 from pykitchen.values import text
+from pykitchen.values.bad_bytes import BadBytes
 
 
 class GzipSettings(Tags):
@@ -94,7 +96,9 @@ class CsvReading(Locating, Step[S]):
         if not s.name and not self.copy.has_input:
             raise KettleError("No file is named, and no hop brings file names")
         text.charset(s.encoding)
-        self.signs = Signs(s.separator, s.enclosure)
+        self.signs = Signs(s.separator, s.enclosure, any_separator=len(s.fields) > 1)
+        self.bad_bytes = BadBytes()
+        self.names = headers.FieldNames(each.name for each in s.fields)
         self.fields = [each.stored_field(s.encoding, s.lazy) for each in s.fields]
         self.offset = 0
         self.headers: dict[str, tuple[int, Sequence[int | None]]] = {}
@@ -119,12 +123,17 @@ class CsvReading(Locating, Step[S]):
             self.counts.input += s.header and not (s.parallel and self.copy.number)
             columns: Sequence[int | None] = range(len(self.fields))
             width, header_due, held, rows = len(columns), s.header, NO_LINES, 0
-            for lines in reading.enter_context(closing(read_ahead(read_lines(stream, file, s.encoding, self.signs)))):
+            titles, seen = "", 0
+            blocks = read_ahead(read_lines(stream, file, s.encoding, self.signs, self.bad_bytes))
+            for lines in reading.enter_context(closing(blocks)):
                 if header_due and len(header := without_empty(lines).head(1)):
                     titles = header["text"].item()
                     width, columns = self.headers[titles] = self.headers.get(titles) or self._columns(header, file)
                     self._share(header)
                     lines, header_due = lines.slice(lines["number"].search_sorted(header["number"][0]) + 1), False
+                if titles and seen < headers.FIRST_ROWS:
+                    self._check_header(titles, columns, lines, seen, file)
+                    seen += len(lines)
                 if self.breaks:
                     lines, held = _rejoined(pl.concat([held, lines]) if len(held) else lines, self.signs, width)
                     if len(held) and len(held["text"].item()) > LONGEST_LINE_BYTES:
@@ -140,7 +149,9 @@ class CsvReading(Locating, Step[S]):
     def _columns(self, header: Lines, file: File) -> tuple[int, Sequence[int | None]]:
         """How many columns the file has, and the one for each field: of its name, or else the first that is left."""
         width, wanted = cell_counts(header["text"], self.signs).item(), [field.name for field in self.fields]
-        titles = [(cell.item() or "").strip() for cell in split(header["text"], self.signs, width)]
+        titles = [
+            self.bad_bytes.as_in_java(cell.item() or "").strip() for cell in split(header["text"], self.signs, width)
+        ]
         if width == 1 and len(wanted) > 1 and titles[0] not in wanted:
             raise KettleError(
                 f"{file}, line {header['number'][0]}: the header [{titles[0][:200]}] lacks the separator "
@@ -156,6 +167,26 @@ class CsvReading(Locating, Step[S]):
                 found[field] = column
         left = (column for column in range(width) if column not in found.values())
         return width, [found[n] if n in found else next(left, None) for n in range(len(wanted))]
+
+    def _check_header(self, header: str, columns: Sequence[int | None], lines: Lines, before: int, file: File) -> None:
+        """Fail if the header and the first rows show that the file is not laid out as the step says."""
+        titles = rough_cells(header, self.signs)
+        if not self.by_name and (problem := self.names.moved(titles)):
+            raise KettleError(f"{file}: {problem}")
+        if self.names.stand_in(titles):
+            return
+        first = lines.head(headers.FIRST_ROWS)
+        rows = [rough_cells(line, self.signs) for line in first["text"]]
+        found = self.names.real_header(titles, rows, before)
+        is_rejected = self.copy.has_error_hop and any(f.type != Type.STRING and not f.lazy for f in self.fields)
+        if found is not None and (None in columns or not is_rejected):
+            problem = headers.title_above("Remove it, or use Text file input, which can skip several header lines.")
+            raise KettleError(f"{file}, line {first['number'][found]}: {problem}")
+        if None in columns and rows and not before and any(rows[0][len(titles) :]):
+            raise KettleError(
+                f"{file}, line {first['number'][0]}: the row has more columns than the header [{header[:200]}], "
+                f"so the field [{self.fields[columns.index(None)].name}] would stay empty. Is a title above the header?"
+            )
 
     def _share(self, lines: Lines) -> Lines:
         """The lines that start in this copy's part of the bytes. Of an archive, parts are dealt in turn."""
@@ -175,9 +206,10 @@ class CsvReading(Locating, Step[S]):
         texts = cells(lines, self.signs, max((n + 1 for n in columns if n is not None), default=0))
         nulls = pl.Series(dtype=pl.String).clear(count)
         texts = [nulls if n is None else texts[n] for n in columns]
-        if s.header:
-            pool.note_second_headers(texts, self.fields, self.log)
         values, failures = typed.parse(self.fields, texts)
+        if self.bad_bytes.met:
+            misfits = self.bad_bytes.failures(self.fields, texts)
+            failures = sorted(misfits + failures, key=attrgetter("row"))
         if s.add_name and s.name_field:
             values.append(
                 Column(Field(s.name_field), pl.Series([each.name for each in pool.sources]).gather(pool.source))

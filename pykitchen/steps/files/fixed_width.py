@@ -5,14 +5,15 @@ from collections.abc import Callable
 import polars as pl
 
 from pykitchen.values import text
+from pykitchen.values.bad_bytes import BadBytes
 from pykitchen.values.exact import each
 
 _ASCII = bytes(range(128))
 
 
-def as_bytes(lines: pl.Series, charset: str) -> pl.Series:
+def as_bytes(lines: pl.Series, charset: str, bad_bytes: BadBytes) -> pl.Series:
     """Each line with one character for each of its bytes, as ISO-8859-1 would show them."""
-    return each(lines, lambda line: line.encode(charset, "replace").decode("iso-8859-1"), pl.String, _ascii(charset))
+    return each(lines, lambda line: bad_bytes.encoded(line, charset).decode("iso-8859-1"), pl.String, _ascii(charset))
 
 
 def by_bytes(lines: pl.Series, start: int, length: int, charset: str) -> pl.Series:

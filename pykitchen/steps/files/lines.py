@@ -1,6 +1,5 @@
 """A stream of bytes as lines, a few megabytes at a time."""
 
-import codecs
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -10,6 +9,7 @@ from pykitchen.api import KettleError
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.signs import Grammar, Signs, split
 from pykitchen.values import text
+from pykitchen.values.bad_bytes import BadBytes
 
 BLOCK_BYTES = 3 << 20
 BLOCK_LINES = 25_000
@@ -22,22 +22,24 @@ Lines = pl.DataFrame
 NO_LINES = pl.DataFrame(schema={"text": pl.String, "end": pl.String, "number": pl.Int64, "plain": pl.Boolean})
 
 
-def read_lines(stream: BinaryIO, origin: object, encoding: str, signs: Signs, join: bool = True) -> Iterator[Lines]:
+def read_lines(
+    stream: BinaryIO, origin: object, encoding: str, signs: Signs, bad_bytes: BadBytes, join: bool = True
+) -> Iterator[Lines]:
     """The lines, empty ones too. LF, CRLF and CR end a line, but with `join` not inside an enclosure."""
     block, charset = charsets.without_mark(stream.read(max(BLOCK_BYTES, 4)), encoding)
     block = block or stream.read(BLOCK_BYTES)
     _refuse_wide_text(block, charset, origin)
-    decoder = codecs.getincrementaldecoder(charset)(text.bad_character_rule())
+    decode = bad_bytes.decoder(charset)
     held, number, wanted = b"", 1, BLOCK_BYTES
     while True:
         try:
-            data = held + (block if charset == "utf-8" else decoder.decode(block, not block).encode())
+            data = held + (block if charset == "utf-8" else decode(block, not block).encode())
         except UnicodeDecodeError as error:
             raise charsets.undecodable(error, charset, origin, number + held.count(b"\n")) from None
         cut = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1 if block else len(data)
         held = data[cut:]
         if cut:
-            lines, unclosed, number = _lines(data[:cut], origin, signs, join, number)
+            lines, unclosed, number = _lines(data[:cut], origin, signs, join, number, bad_bytes)
             held = unclosed.encode() + held
             if len(lines):
                 wanted = min(BLOCK_BYTES, cut * BLOCK_LINES // len(lines))
@@ -61,19 +63,21 @@ def without_empty(lines: Lines) -> Lines:
     return lines if filled.all() else lines.filter(filled)
 
 
-def _text(content: bytes, origin: object, number: int) -> pl.Series:
+def _text(content: bytes, origin: object, number: int, bad_bytes: BadBytes) -> pl.Series:
     try:
         return pl.Series([content], dtype=pl.Binary).cast(pl.String)
     except pl.exceptions.PolarsError:
         try:
-            return pl.Series([content.decode("utf-8", text.bad_character_rule())])
+            return pl.Series([bad_bytes.decoded(content, "UTF-8")])
         except UnicodeDecodeError as error:
             raise charsets.undecodable(error, "UTF-8", origin, number) from None
 
 
-def _lines(block: bytes, origin: object, signs: Signs, join: bool, first: int) -> tuple[Lines, str, int]:
+def _lines(
+    block: bytes, origin: object, signs: Signs, join: bool, first: int, bad_bytes: BadBytes
+) -> tuple[Lines, str, int]:
     """The whole lines of a block, the rest of it if an enclosure is still open, and the next line's number."""
-    grammar, end = Grammar(_text(block, origin, first), signs), "\r\n" if b"\r" in block else "\n"
+    grammar, end = Grammar(_text(block, origin, first, bad_bytes), signs), "\r\n" if b"\r" in block else "\n"
     texts = grammar.texts.str.split(end).explode().head(-1)
     encloses = bool(signs.enclosure) and signs.enclosure.encode() in block
     plain = texts.str.contains(grammar.plain_line) if encloses else _unbroken(texts, end)

@@ -7,8 +7,7 @@ from typing import Generic, TypeVar
 
 import polars as pl
 
-from pykitchen.api import Failure, Field, KettleError
-from pykitchen.log import Log
+from pykitchen.api import Failure, KettleError
 from pykitchen.steps.files import typed
 from pykitchen.steps.files.lines import Lines
 
@@ -42,13 +41,6 @@ class Pool(Generic[S]):
         ends, positions = lengths.cum_sum(), pl.int_range(len(lines), eager=True)
         source = ends.search_sorted(positions, "right")
         return cls(sources, lines, source, positions + (pl.Series(before) - ends + lengths + 1).gather(source))
-
-    def note_second_headers(self, texts: Sequence[pl.Series], fields: Sequence[Field], log: Log) -> None:
-        """If a title stands above a header, text fields take the header as a row without complaint."""
-        for line in ((self.row == 1) & (texts[0] == fields[0].name)).arg_true() if len(texts) > 1 else ():
-            if all(cells[line] == field.name for cells, field in zip(texts, fields, strict=True)):
-                place = f"{self.sources[self.source[line]]}, line {self.lines['number'][line]}"
-                log.minimal(f"{place} holds the fields' names but is read as data. Is there a title above the header?")
 
     def located(self, failure: Failure) -> str:
         return typed.located(failure, self.sources[self.source[failure.row]], self.lines["number"][failure.row])

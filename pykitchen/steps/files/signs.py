@@ -5,6 +5,7 @@ An escape sign acts on itself, on an enclosure inside one, and on a separator ou
 """
 
 import itertools
+import re
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
@@ -22,14 +23,16 @@ class Signs(NamedTuple):
     separator: str
     enclosure: str = ""
     escape: str = ""
+    any_separator: bool = False
+    """A line of enclosed cells may have any other sign between them, as in `"a","b"` under the separator `;`."""
 
 
 class Grammar:
     """Some texts, rewritten so that each sign is one character and nothing is escaped, and patterns for them."""
 
     def __init__(self, texts: pl.Series, signs: Signs) -> None:
-        separator, enclosure, escape = signs
-        free = _absent(texts, "".join(signs))
+        separator, enclosure, escape, any_separator = signs
+        free = _absent(texts, separator + enclosure + escape)
         escaped = [sign for sign in (escape, separator, enclosure) if sign] if escape not in ("", enclosure) else []
         borrowed = {escape + sign: next(free) for sign in escaped}
         borrowed |= {sign: next(free) for sign in (separator, enclosure) if len(sign.encode()) > 1}
@@ -48,8 +51,10 @@ class Grammar:
         """Pieces that no CSV reader understands."""
 
         s, e = (f"\\x{{{ord(sign):x}}}" for sign in (self.separator, self.enclosure))
-        opened = f"{e}(?:[^{e}]|{e}{e})*"
-        plain = rf"(?:{opened}{e}|[^{s}{e}\r\n]*)"
+        enclosed = f"{e}(?:[^{e}]|{e}{e})*{e}"
+        other = rf"[^\w{s}{e}\r\n]{{{max(len(separator), 1)}}}"
+        opened = f"{e}(?:[^{e}]|{e}{e}|{e}{other}{e})*" if any_separator else f"{e}(?:[^{e}]|{e}{e})*"
+        plain = rf"(?:{enclosed}|[^{s}{e}\r\n]*)"
         closed = f"(?:{opened}{e}(?:[^{s}{e}][^{s}]*)?|[^{s}{e}][^{s}]*|)"
         in_file = rf"(?:{opened}(?:{e}[^{s}\r\n]*|\z)|[^{s}\r\n]*)"
         self.plain_line = rf"\A{plain}(?:{s}{plain})*\z"
@@ -57,8 +62,19 @@ class Grammar:
         self.open_line = rf"\A(?:{closed}{s})*{opened}\z"
         """A line that ends inside an enclosure."""
         self.line = rf"{in_file}(?:{s}{in_file})*(?:\r\n?|\n|\z)"
-        self.cell = f"(?:{opened}{e}(?:[^{s}{e}][^{s}]*)?|[^{s}]*){s}"
+        self.cell = f"(?:{enclosed}(?:[^{s}{e}][^{s}]*)?|[^{s}]*){s}"
         self.enclosed_cell = rf"(?s)\A{e}(.*){e} *\z"
+        last = rf"(?:{other}{enclosed}|[[,;|\t]--{s}](?:[^\s{s}{e}][^{s}{e}]*)?)"
+        self._otherwise_separated = rf"\A{enclosed}(?:{other}{enclosed})*{last}\z"
+        self._cell_and_sign = rf"({enclosed})(?:{other}|\z)"
+
+    def rightly_separated(self) -> pl.Series:
+        """The texts, with the separator in those that have another sign between their enclosed cells."""
+        found = self.texts.str.contains(self._otherwise_separated)
+        if not found.any():
+            return self.texts
+        mended = self.texts.str.replace_all(self._cell_and_sign, "${1}" + self.separator.replace("$", "$$"))
+        return mended.str.strip_suffix(self.separator).zip_with(found, self.texts)
 
     def as_written(self, texts: pl.Series) -> pl.Series:
         return _replaced(texts, self._spellings)
@@ -72,6 +88,8 @@ def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = 
     grammar = Grammar(lines, signs)
     texts = grammar.texts
     plain = texts.str.contains(grammar.plain_line) if plain is None else plain
+    if signs.any_separator and not plain.all():
+        texts = grammar.rightly_separated()
     if grammar.escapes:
         plain &= ~texts.str.contains_any(grammar.escapes)
     if not len(texts) or not width or not (grammar.separator + grammar.enclosure).isascii() or not plain.any():
@@ -84,7 +102,17 @@ def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = 
 
 def cell_counts(lines: pl.Series, signs: Signs) -> pl.Series:
     grammar = Grammar(lines, signs)
-    return (grammar.texts + grammar.separator).str.count_matches(grammar.cell)
+    texts = grammar.rightly_separated() if signs.any_separator else grammar.texts
+    return (texts + grammar.separator).str.count_matches(grammar.cell)
+
+
+def rough_cells(line: str, signs: Signs) -> list[str]:
+    """Enough to recognise a header by, at a fraction of the cost of `split`. Escapes count for nothing."""
+    if not signs.separator:
+        return [line]
+    separator, enclosure = re.escape(signs.separator), re.escape(signs.enclosure)
+    cells = re.findall(f"(?s)((?:{enclosure}.*?{enclosure})*+.*?){separator}", line + signs.separator)
+    return [cell.strip(signs.enclosure) for cell in cells]
 
 
 def _by_reader(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:

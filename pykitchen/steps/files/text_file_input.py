@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from operator import attrgetter
 from typing import BinaryIO, NamedTuple
 
 import polars as pl
@@ -12,16 +13,17 @@ from pykitchen.api import BadRows, Batch, Column, Field, Fields, File, KettleErr
 from pykitchen.engine.ahead import read_ahead
 from pykitchen.errors import describe
 from pykitchen.steps.field_format import parsed
-from pykitchen.steps.files import charsets, fixed_width, typed
+from pykitchen.steps.files import charsets, fixed_width, headers, typed
 from pykitchen.steps.files.compression import BadArchive, contents
 from pykitchen.steps.files.lines import NO_LINES, Lines, cells, read_lines
 from pykitchen.steps.files.pooling import Piece, Pool, pooled
 from pykitchen.steps.files.selection import Locating, expanded, names_in
-from pykitchen.steps.files.signs import Signs
+from pykitchen.steps.files.signs import Signs, cell_counts, rough_cells
 from pykitchen.steps.files.text_errors import ErrorReport
 from pykitchen.steps.files.text_layout import DataLines
 from pykitchen.steps.files.text_settings import Settings, TextField
 from pykitchen.values import text
+from pykitchen.values.bad_bytes import BadBytes
 from pykitchen.values.batch import ONE_ROW
 
 
@@ -44,7 +46,10 @@ class TextFileInput(Locating, Step[Settings]):
     def start(self) -> None:
         s = self.settings
         _, self.charset = charsets.without_mark(b"", s.encoding)
-        self.signs = Signs("") if s.is_fixed else Signs(s.separator, s.enclosure, s.escape)
+        self.signs = Signs("") if s.is_fixed else Signs(s.separator, s.enclosure, s.escape, any_separator=True)
+        # Under the wrong charset, a filter with other letters would silently match nothing.
+        self.bad_bytes = BadBytes(tolerant=all(each.wanted(self.variables).isascii() for each in s.layout.filters))
+        self.names = headers.FieldNames(each.name for each in s.fields)
         self.fields = Fields.of(each.field.but(lenient_date=s.lenient, locale=s.locale) for each in s.fields)
         self.readers = [
             partial(parsed, field, null_if=each.null_if, if_null=each.if_null)
@@ -94,7 +99,7 @@ class TextFileInput(Locating, Step[Settings]):
         if s.to_result:
             self.add_result_file(file, comment="File was read by an Text File input step")
         try:
-            with closing(contents(file, s.packing)) as streams:
+            with closing(contents(file, s.packing, s.layout.header)) as streams:
                 for origin, stream in streams:
                     yield from self._read_stream(stream, Source(row, file, origin))
         except (OSError, BadArchive) as error:
@@ -106,11 +111,14 @@ class TextFileInput(Locating, Step[Settings]):
     def _read_stream(self, stream: BinaryIO, source: Source) -> Iterator[Piece[Source]]:
         s, data, rows = self.settings, DataLines(self.settings.layout, self.counts.input, self.variables), 0
         lenient = system.switch("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING")
-        blocks = read_lines(stream, source.origin, s.encoding, self.signs, self.joins_lines and not lenient)
+        blocks = read_lines(
+            stream, source.origin, s.encoding, self.signs, self.bad_bytes, self.joins_lines and not lenient
+        )
         with closing(read_ahead(blocks)) as blocks:
             for lines in data.of(self._checked(block, source) for block in blocks):
                 self.stop.check()
-                self._check_header(data.last_header, source)
+                if len(data.last_header) and len(lines) and rows < headers.FIRST_ROWS:
+                    self._check_header(data.last_header, lines, rows, source)
                 self.counts.input = data.counted
                 yield source, lines, rows
                 rows += len(lines)
@@ -124,28 +132,51 @@ class TextFileInput(Locating, Step[Settings]):
             )
         return lines
 
-    def _check_header(self, header: Lines, source: Source) -> None:
-        """A header with all the names but no separator shows that the file has another."""
-        s, line = self.settings, "".join(header["text"])
-        if len(s.fields) > 1 and self.signs.separator not in line and all(each.name in line for each in s.fields):
-            raise KettleError(
-                f"{source.origin}, line {header['number'][0]}: the header [{line[:200]}] lacks the separator "
-                f"[{s.separator}]. Set the file's separator."
-            )
+    def _check_header(self, header: Lines, lines: Lines, before: int, source: Source) -> None:
+        """Fail if the header and the first rows show that the file is not laid out as the step says."""
+        s = self.settings
+        line = header["text"].item()
+        if not before and not s.is_fixed:
+            problem = self._other_separator(line, lines) or self.names.moved(self._titles(line))
+            if problem:
+                raise KettleError(f"{source.origin}, line {header['number'][0]}: {problem}")
+        is_ignored = s.errors.ignored and any(field.type != Type.STRING for field in self.fields)
+        if is_ignored or s.layout.header_lines > 1:
+            return  # the step has been told what to make of a title
+        rows = map(self._titles, lines["text"].head(headers.FIRST_ROWS))
+        found = self.names.real_header(self._titles(line), rows, before)
+        if found is not None:
+            problem = headers.title_above("Raise the number of header lines.")
+            raise KettleError(f"{source.origin}, line {lines['number'][found]}: {problem}")
+
+    def _other_separator(self, header: str, lines: Lines) -> str | None:
+        s = self.settings
+        if len(s.fields) < 2 or s.separator in header:
+            return None
+        has_names = all(each.name in header for each in s.fields)
+        has_other = any(header.count(sign) == len(s.fields) - 1 for sign in ",;|\t")
+        if (has_names or has_other) and cell_counts(lines["text"].head(1), self.signs).item() == 1:
+            return f"the header [{header[:200]}] lacks the separator [{s.separator}]. Set the file's separator."
+        return None
+
+    def _titles(self, line: str) -> list[str]:
+        if self.settings.is_fixed:
+            return [line[each.position : each.position + each.length] for each in self.settings.fields]
+        return rough_cells(line, self.signs)
 
     def _rows(self, pool: Pool[Source]) -> Iterator[Batch]:
         s, lines, texts = self.settings, pool.lines, self._cells(pool)
-        if s.layout.header:
-            pool.note_second_headers(texts, self.fields, self.log)
         values, failures = typed.convert(self.readers, texts)
         positions = pl.int_range(len(lines), eager=True)
         skips = s.errors.ignored and s.errors.skip_lines
         kept = positions.filter(~positions.is_in([failure.row for failure in failures])) if skips else positions
+        misfits = self.bad_bytes.failures(self.fields, texts)
         if s.limit > 0 and len(last := kept.filter(lines["input"].gather(kept) >= s.limit)):
             kept, self.at_limit, self.counts.input = kept.filter(kept <= last[0]), True, lines["input"][last[0]]
             failures = [failure for failure in failures if failure.row <= last[0]]
-        fatal = failures[0] if failures and not s.errors.ignored else None
-        kept = kept.head(fatal.row) if fatal else kept
+            misfits = [failure for failure in misfits if failure.row <= last[0]]
+        fatal = min(misfits if s.errors.ignored else misfits + failures, key=attrgetter("row"), default=None)
+        kept = kept.filter(kept < fatal.row) if fatal else kept
 
         numbers = pool.row if s.number_by_file else positions + 1 + self.rows
         bad = typed.by_row(failures)
@@ -167,7 +198,7 @@ class TextFileInput(Locating, Step[Settings]):
                 lines = lines.with_columns(pl.col("text").str.replace_all("\r\n?", "\n"))
             return cells(lines, self.signs, len(s.fields))
         in_bytes = s.unit.lower() != "characters" and bool(s.encoding)
-        texts = fixed_width.as_bytes(lines["text"], self.charset) if in_bytes else lines["text"]
+        texts = fixed_width.as_bytes(lines["text"], self.charset, self.bad_bytes) if in_bytes else lines["text"]
 
         def cell(field: TextField) -> pl.Series:
             if not in_bytes:

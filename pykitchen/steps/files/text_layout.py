@@ -20,10 +20,13 @@ class Filter(Tags):
     is_last: bool = tag("filter_is_last_line", "Such a line ends the file.", inject="FILTER_LAST_LINE")
     is_positive: bool = tag("filter_is_positive", "Keep only such lines.", inject="FILTER_POSITIVE")
 
-    def matches(self, variables: Variables) -> pl.Expr:
+    def wanted(self, variables: Variables) -> str:
         encoded = self.saved.removeprefix("Base64: ")
-        wanted = self.saved if encoded == self.saved else base64.b64decode(encoded + "==").decode(errors="replace")
-        if not (wanted := variables.expand(wanted)):
+        text = self.saved if encoded == self.saved else base64.b64decode(encoded + "==").decode(errors="replace")
+        return variables.expand(text)
+
+    def matches(self, variables: Variables) -> pl.Expr:
+        if not (wanted := self.wanted(variables)):
             return pl.lit(False)
         if self.position < 0:
             return _TEXT.str.contains(wanted, literal=True)

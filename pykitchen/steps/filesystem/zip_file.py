@@ -9,7 +9,7 @@ from pykitchen.api import File, KettleError, locate, tag
 from pykitchen.steps.files.compression import new_member
 from pykitchen.steps.files.each_row import Row, filled
 from pykitchen.steps.filesystem.transfer import Transfer, TransferSettings
-from pykitchen.storage import LocalFile
+from pykitchen.storage import LocalFile, zips
 
 
 class Afterwards(Enum):
@@ -68,10 +68,12 @@ def _add(file: File, name: str, content: BinaryIO, keeps: bool) -> None:
     """A new member is appended to a local archive. Otherwise the archive is written anew."""
     if keeps:
         with file.read() as stream, zipfile.ZipFile(stream) as old:
-            appends = isinstance(file, LocalFile) and name not in old.namelist()
+            appends = isinstance(file, LocalFile) and name not in map(zips.listed_name, old.infolist())
         if appends and isinstance(file, LocalFile):
-            with zipfile.ZipFile(file.path, "a") as archive, new_member(archive, name) as member:
-                shutil.copyfileobj(content, member)
+            with zipfile.ZipFile(file.path, "a") as archive:
+                archive.filelist[:] = map(zips.Kept, archive.filelist)  # the list of names is written anew
+                with new_member(archive, name) as member:
+                    shutil.copyfileobj(content, member)
             return
     with file.replace() as draft, zipfile.ZipFile(draft, "w") as archive:
         if keeps:
@@ -82,7 +84,9 @@ def _add(file: File, name: str, content: BinaryIO, keeps: bool) -> None:
 
 def _copy_members(file: File, archive: zipfile.ZipFile, except_name: str) -> None:
     with file.read() as stream, zipfile.ZipFile(stream) as old:
+        if any(member.flag_bits & 1 for member in old.infolist()):
+            raise KettleError(f"{file} has a password, which is not supported")
         for member in old.infolist():
-            if member.filename != except_name:
-                with old.open(member) as content, archive.open(member, "w") as copy:
+            if zips.listed_name(member) != except_name:
+                with old.open(member) as content, archive.open(zips.Kept(member), "w") as copy:
                     shutil.copyfileobj(content, copy)
