@@ -1,0 +1,76 @@
+"""The settings under which Kettle crashes or does damage. Each stands for a row of docs/differences.md.
+
+Such a fault explains a difference only with the help of a *twin*: the same scenario without that setting. Kettle and
+pykitchen have to agree on the twin, and pykitchen has to give the twin's result with the setting too.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from benchmarks.differential.database.generator import generate
+
+ROWS = ("ok", "tables", "files")
+
+
+class Fault(NamedTuple):
+    name: str
+    shows: Callable[..., object]
+    """Given the scenario and Kettle's outcome."""
+    settings: dict
+    """Of the twin's step."""
+    unaffected: tuple[str, ...]
+    """The parts of an outcome that those settings rightly leave as they are."""
+
+
+def _spoilt_transaction(scenario, kettle):
+    is_keyed = scenario.step["type"] in ("InsertUpdate", "Update", "Delete", "CombinationLookup")
+    in_transaction = scenario.step.get("commit") or scenario.transactional
+    return is_keyed and in_transaction and scenario.table.is_postgresql and scenario.error_hop and _rejects(kettle)
+
+
+def _rejects(outcome):
+    return not outcome.counts.endswith("E=0")
+
+
+def _waiting_updates(scenario, kettle):
+    """A batch is only sent at its commit, so look-ups miss it, and its refusal is blamed on its last row."""
+    return scenario.step["type"] == "Update" and scenario.step["use_batch"] and scenario.step["commit"] > 1
+
+
+def _separate_batches(scenario, kettle):
+    return scenario.step["type"] == "SynchronizeAfterMerge" and scenario.step["use_batch"]
+
+
+def _extra_commits(scenario, kettle):
+    """They come after one more statement of a kind than the commit size, and only show after a failure."""
+    if scenario.step["type"] != "SynchronizeAfterMerge" or kettle.ok or scenario.transactional:
+        return False
+    written = sum(map(int, re.findall(r"[OU]=(\d+)", kettle.counts)))
+    return written > scenario.step["commit"] > 1
+
+
+def _cache_crash(scenario, kettle):
+    crash = r"Error serializing row to byte array|java\.util\.Date cannot be cast to class java\.sql\.Timestamp"
+    return scenario.step["type"] == "DimensionLookup" and re.search(crash, kettle.log)
+
+
+FAULTS = [
+    Fault("Keyed writers on PostgreSQL, a row for the error hop", _spoilt_transaction, {"commit": 0}, ROWS),
+    Fault("Update in batch mode", _waiting_updates, {"use_batch": False}, ROWS),
+    Fault("Synchronize after merge in batch mode", _separate_batches, {"use_batch": False}, ROWS),
+    Fault("Synchronize after merge, commits", _extra_commits, {"commit": 1}, ("ok",)),
+    Fault("Dimension lookup, a cached value of another type", _cache_crash, {"cache_size": -1}, ("ok",)),
+]
+
+
+def faults_in(scenario, kettle):
+    return [fault for fault in FAULTS if fault.shows(scenario, kettle)]
+
+
+def twin_of(scenario, faults):
+    twin = generate(scenario.seed)
+    for fault in faults:
+        twin.step.update(fault.settings)
+    commits_each = any("commit" in fault.settings for fault in faults)
+    return twin._replace(transactional=twin.transactional and not commits_each)

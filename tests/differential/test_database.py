@@ -1,0 +1,59 @@
+import itertools
+
+import pytest
+
+from benchmarks.differential.database import twins
+from benchmarks.differential.database.generator import generate
+from benchmarks.differential.database.rules import GAPS, Case, verdict, verdict_by_twin
+from benchmarks.differential.database.sides import Outcome, run_pykitchen
+from benchmarks.differential.rules import UNEXPLAINED
+
+
+def first(wanted):
+    return next(filter(wanted, map(generate, itertools.count())))
+
+
+def outcome(rows, next_keys=None):
+    return Outcome(True, "", "E=1", {}, rows, next_keys or {})
+
+
+def test_a_seed_gives_one_scenario_that_fills_its_table(postgresql, tmp_path):
+    scenario = first(lambda each: each.table.is_postgresql and each.step["type"] == "InsertUpdate")
+    assert generate(scenario.seed).flow.steps == scenario.flow.steps
+    result = run_pykitchen(tmp_path, scenario, postgresql)
+    assert f"R={len(scenario.rows)}," in result.counts
+    assert result.tables[scenario.table.name]
+
+
+@pytest.mark.parametrize(
+    ("rows", "next_key", "expected"),
+    [(["1|a", "3|b"], 4, GAPS), (["1|b", "3|a"], 4, UNEXPLAINED), (["1|a", "3|b"], 4000, UNEXPLAINED)],
+)
+def test_a_gap_in_keys_explains_nothing_else(rows, next_key, expected):
+    def has_misfit(scenario):
+        key = scenario.table.keys[0]
+        is_upsert = scenario.table.is_postgresql and scenario.step["type"] == "InsertUpdate"
+        return is_upsert and any(row[key.name] in key.kind.bad for row in scenario.rows)
+
+    scenario = first(has_misfit)
+    name = scenario.table.name
+    case = Case(scenario, outcome({name: rows}, {name: next_key}), outcome({name: ["1|a", "2|b"]}, {name: 3}))
+    assert verdict(case) == expected
+
+
+@pytest.mark.parametrize(
+    ("kettle_twin", "our_twin", "expected"),
+    [("right", "right", "Update in batch mode"), ("other", "right", UNEXPLAINED), ("other", "other", UNEXPLAINED)],
+)
+def test_a_twin_explains_only_the_result_that_kettle_gives_for_it(kettle_twin, our_twin, expected):
+    def is_batched(scenario):
+        step = scenario.step
+        return step["type"] == "Update" and step["use_batch"] and step["commit"] > 1 and not scenario.error_hop
+
+    scenario = first(is_batched)
+    case = Case(scenario, outcome({"t": ["damaged"]}), outcome({"t": ["right"]}))
+    faults = twins.faults_in(scenario, case.kettle)
+    twin = Case(twins.twin_of(scenario, faults), outcome({"t": [kettle_twin]}), outcome({"t": [our_twin]}))
+    assert scenario.step["use_batch"]
+    assert not twin.scenario.step["use_batch"]
+    assert verdict_by_twin(case, twin, faults) == expected
