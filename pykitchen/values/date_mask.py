@@ -39,6 +39,8 @@ class DateMask:
     zone: Zone
     true_fraction: bool
     """`S` is a fraction of a second, as for Timestamps, and not a count of milliseconds."""
+    lone_month: bool
+    """The month has the name that it has outside a date: under `L`, or as the mask's only part."""
 
     def format(self, nanos: int) -> str:
         instant = nanos // NANOS_PER_MILLI
@@ -66,6 +68,8 @@ class DateMask:
 
     def names(self, token: Token) -> tuple[str, ...]:
         names, long = self.locale, token.width > 3
+        if token.letter == "M" and self.lone_month:
+            return names.lone_months if long else names.short_lone_months
         if token.letter == "M":
             return names.months if long else names.short_months
         if token.letter == "E":
@@ -142,7 +146,9 @@ class DateMask:
 
     def _scan_name(self, letter: str, text: str, position: int) -> tuple[int, int] | None:
         for width in (4, 3):
-            names = enumerate(self.names(Token(letter, width)), start=letter == "M")
+            names = list(enumerate(self.names(Token(letter, width)), start=letter == "M"))
+            if letter == "M" and self.lone_month:
+                names += enumerate(self.locale.months if width > 3 else self.locale.short_months, start=1)
             fits = [
                 (len(name), n) for n, name in names if text[position : position + len(name)].lower() == name.lower()
             ]
@@ -214,13 +220,17 @@ class DateMask:
 def date_mask(pattern: str, language: str = "", zone_id: str = "", true_fraction: bool = False) -> DateMask:
     """Compile a mask, by default for the system's locale and zone."""
     tokens = []
+    letters = []
     for part in _TOKEN.finditer(pattern):
         letter = part["letter"]
         if part[0] == "'" or (letter and letter not in _LETTERS) or part[0].startswith("XXXX"):
             raise KettleError(f"The date mask [{pattern}] cannot hold {part[0]}: put literal text in single quotes")
+        if letter:
+            letters.append(letter)
         literal = (part["quoted"] or part[0]).replace("''", "'")
         tokens.append(Token(letter.replace("L", "M"), len(part[0])) if letter else Token("", text=literal))
-    return DateMask(pattern, tuple(tokens), locale(language), zone(zone_id), true_fraction)
+    lone_month = letters == ["M"] or "L" in letters
+    return DateMask(pattern, tuple(tokens), locale(language), zone(zone_id), true_fraction, lone_month)
 
 
 def format_instant(pattern: str, millis: int | None = None) -> str:

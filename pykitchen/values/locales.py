@@ -24,6 +24,9 @@ class Locale:
     first_weekday: int
     """0 is Sunday."""
     days_in_first_week: int
+    lone_months: tuple[str, ...]
+    """The names outside a date: `Январь` beside `5 января`."""
+    short_lone_months: tuple[str, ...]
 
 
 @functools.cache
@@ -37,8 +40,21 @@ def locale(name: str = "") -> Locale:
     name = name or f"{system.setting('user.language')}_{system.setting('user.country')}"
     table = _table()
     row = (table.get(name) or table.get(name.partition("_")[0]) or table["en"]).split(";")
-    months, short_months, days, short_days, halves, eras = (tuple(names.split("|")) for names in row[4:10])
-    decimal, grouping, currency, code = row[:4]
+    names = [tuple(part.split("|")) for part in row[4:10]]
+    lone_names = [tuple(part.split("|")) for part in row[12:]] or names
     return Locale(
-        decimal, grouping, currency, code, months, short_months, days, short_days, halves, eras, *map(int, row[10:])
+        decimal=row[0],
+        grouping=row[1],
+        currency=row[2],
+        currency_code=row[3],
+        months=names[0],
+        short_months=names[1],
+        days=names[2],
+        short_days=names[3],
+        halves=names[4],
+        eras=names[5],
+        first_weekday=int(row[10]),
+        days_in_first_week=int(row[11]),
+        lone_months=lone_names[0],
+        short_lone_months=lone_names[1],
     )
