@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
-from pykitchen.api import Batch, ConnectionName, Field, Info, KettleError, Step, Tags, tag
+from pykitchen.api import Batch, Column, ConnectionName, Field, Info, KettleError, Step, Tags, tag
 from pykitchen.engine.spool import Spool
 
 _FEW, _TOGETHER, _SHORT = 32, 1000, 50
@@ -17,7 +17,8 @@ class Settings(Tags):
     limit: int = tag("limit", "The most rows of each query; 0 for all.", variables=True, inject="LIMIT")
     source: Info = tag("lookup", "The step whose values fill the markers.")
     each_row: bool = tag("execute_each_row", "Query once for each of its rows.", inject="EXECUTE_FOR_EACH_ROW")
-    no_effect = ("lazy_conversion_active", "cached_row_meta_active", "row-meta")
+    lazy: bool = tag("lazy_conversion_active", "An empty string is read as null.")
+    no_effect = ("cached_row_meta_active", "row-meta")
 
 
 class TableInput(Step[Settings]):
@@ -34,7 +35,7 @@ class TableInput(Step[Settings]):
                 ):
                     self.counts.input += len(batch)
                     self.fields = batch.fields
-                    yield batch
+                    yield _without_empty_strings(batch) if self.settings.lazy else batch
 
     def _results(self) -> Iterator[Generator[Batch, None, None]]:
         s, session = self.settings, self.session
@@ -81,3 +82,8 @@ class TableInput(Step[Settings]):
             for batch in batches:
                 drained.append(batch)
             yield from drained.drain()
+
+
+def _without_empty_strings(batch: Batch) -> Batch:
+    """Kettle keeps lazy text as bytes, and takes no bytes for null unless it is told that the two differ."""
+    return Batch.of((Column(column.field, column.nulled()) for column in batch.columns), len(batch))
