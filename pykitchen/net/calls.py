@@ -6,10 +6,12 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TypeVar
 
 from pykitchen import system
 from pykitchen.errors import KettleError, Stopped
+from pykitchen.net import trust_store
 from pykitchen.stop import Stop
 
 T = TypeVar("T")
@@ -19,24 +21,51 @@ _SECONDS_TO_TIDY = 10
 HOW_TO_TRUST = "To trust it, set PYKITCHEN_CA_FILE to a PEM file with the server's certificate or its issuer's."
 
 
-def timeout() -> float:
+def timeout(usual: int = 120) -> float:
     """The seconds for which a server may stay silent."""
-    text = system.setting("PYKITCHEN_NETWORK_TIMEOUT", "120")
+    text = system.setting("PYKITCHEN_NETWORK_TIMEOUT", str(usual))
     if not text.isdecimal() or not int(text):
         raise KettleError(f"PYKITCHEN_NETWORK_TIMEOUT is [{text}]; it must be a number of seconds, 1 or more")
     return int(text)
 
 
-@system.remembered
-def tls_context() -> ssl.SSLContext:
-    """Verifies the name and the chain, against the system's authorities and those in `PYKITCHEN_CA_FILE`."""
-    context = ssl.create_default_context()
-    if file := system.setting("PYKITCHEN_CA_FILE"):
-        try:
-            context.load_verify_locations(file)
-        except OSError as error:
-            raise KettleError(f"PYKITCHEN_CA_FILE is [{file}], which is not a readable PEM file: {error}") from None
+def trusting(certificates: str | None) -> ssl.SSLContext:
+    """Verifies the name and the chain, against these PEM certificates or else the system's.
+
+    As for Java, a trusted certificate need not be a root, nor have the extensions that Python 3.13 asks for.
+    """
+    context = ssl.create_default_context(cadata=certificates)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     return context
+
+
+def java_trust() -> str | None:
+    """The certificates of Java's trust store option. Java passes over a store that is not there."""
+    store = system.install_folder() / system.setting("javax.net.ssl.trustStore")
+    if not store.is_file():
+        return None
+    return trust_store.certificates(store.read_bytes(), system.setting("javax.net.ssl.trustStorePassword"), store)
+
+
+def own_trust() -> str:
+    """The certificates in `PYKITCHEN_CA_FILE`."""
+    file = system.setting("PYKITCHEN_CA_FILE")
+    try:
+        return file and trust_store.certificates(Path(file).read_bytes(), "", file)
+    except (OSError, KettleError) as error:
+        raise KettleError(f"PYKITCHEN_CA_FILE is [{file}], which is not a readable PEM file: {error}") from None
+
+
+def new_tls_context() -> ssl.SSLContext:
+    """For a library that changes the one it is given."""
+    context = trusting(java_trust())
+    if own := own_trust():
+        context.load_verify_locations(cadata=own)
+    return context
+
+
+tls_context = system.remembered(new_tls_context)
 
 
 def awaited(call: Callable[[], T], stop: Stop) -> T:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from pykitchen.errors import KettleError
-from pykitchen.net import calls
+from pykitchen.net import calls, ftps
 from pykitchen.net.line_ends import with_line_ends
 from pykitchen.net.remote import RemoteFolder
 from pykitchen.stop import Stop
@@ -37,21 +37,6 @@ class Server:
 
     def __str__(self) -> str:
         return f"The FTP server {self.host}:{self.port}"
-
-
-class _SecureClient(ftplib.FTP_TLS):
-    def connect_at_once(self, host: str, port: int) -> None:
-        plain = socket.create_connection((host, port), self.timeout)
-        self.host, self.af = host, plain.family
-        self.sock = self.context.wrap_socket(plain, server_hostname=host)
-        self.file = self.sock.makefile("r", encoding=self.encoding)
-        self.getresp()
-
-    def ntransfercmd(self, cmd: str, rest: int | str | None = None) -> tuple[socket.socket, int | None]:
-        """Most servers want the data connection to resume the TLS session of the commands."""
-        data, size = ftplib.FTP.ntransfercmd(self, cmd, rest)
-        assert isinstance(self.sock, ssl.SSLSocket)
-        return self.context.wrap_socket(data, server_hostname=self.host, session=self.sock.session), size
 
 
 class FtpFolder(RemoteFolder):
@@ -180,19 +165,19 @@ def connected(server: Server, stop: Stop) -> Iterator[FtpFolder]:
 
 def _connect(server: Server) -> ftplib.FTP:
     seconds = server.timeout or calls.timeout()
-    client = _SecureClient(context=calls.tls_context(), timeout=seconds) if server.tls else ftplib.FTP(timeout=seconds)
-    client.encoding = server.encoding
+    if server.tls:
+        client: ftplib.FTP = ftps.connect(server.host, server.port, server.tls_at_once, seconds, server.encoding)
+    else:
+        client = ftplib.FTP(timeout=seconds, encoding=server.encoding)
     try:
-        if isinstance(client, _SecureClient) and server.tls_at_once:
-            client.connect_at_once(server.host, server.port)
-        else:
+        if not server.tls:
             client.connect(server.host, server.port)
         try:
             client.login(server.user, server.password)
         except (ftplib.error_perm, UnicodeError) as error:
             reason = error if isinstance(error, ftplib.Error) else f"it cannot be written in {server.encoding}"
             raise KettleError(f"{server} refused the login of [{server.user}]: {reason}") from None
-        if isinstance(client, _SecureClient):
+        if isinstance(client, ftps.SecureClient):
             client.prot_p()
     except BaseException:
         client.close()

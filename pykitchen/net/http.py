@@ -2,12 +2,13 @@
 
 import base64
 import fnmatch
+import socket
 import ssl
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from email.message import Message
-from typing import BinaryIO, NamedTuple, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 from urllib.parse import unquote, urljoin
 
 import urllib3
@@ -23,8 +24,15 @@ from pykitchen.stop import Stop
 MOST_REDIRECTS = 50
 LARGEST_REPLY_BYTES = 512 << 20
 """For a reply that is held in memory. A download has no limit."""
+SLOWEST_REPLY_SECONDS = 6 * 3600
+"""A server may work for long before it answers. The system's probes notice sooner if it is gone."""
 FRESH_SECONDS = 1
 """A request that is not safe to repeat takes no connection that was idle for longer: the server may be closing it."""
+_PROBING = [
+    (socket.IPPROTO_TCP, socket.TCP_NODELAY, 1),
+    (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
+    (socket.IPPROTO_TCP, getattr(socket, "TCP_KEEPIDLE", None) or vars(socket)["TCP_KEEPALIVE"], 60),  # macOS's name
+]
 
 
 class Login(NamedTuple):
@@ -99,7 +107,8 @@ class Client:
         tls: ssl.SSLContext | None = None,
     ) -> None:
         self._stop, self._login, self._proxy, self._tls = stop, login, proxy, tls
-        connect, read = (seconds if seconds > 0 else calls.timeout() for seconds in (connect_seconds, read_seconds))
+        connect = connect_seconds if connect_seconds > 0 else calls.timeout()
+        read = read_seconds if read_seconds > 0 else calls.timeout(SLOWEST_REPLY_SECONDS)
         self._timeout = urllib3.Timeout(connect=connect, read=read)
         self._pools: dict[tuple[bool, bool], urllib3.PoolManager] = {}
         self._last_used = 0.0
@@ -166,14 +175,13 @@ class Client:
         secure = address.scheme == "https"
         if (key := (proxy is not None, secure)) not in self._pools:
             tls = (self._tls or calls.tls_context()) if secure else None
+            options: dict[str, Any] = {"timeout": self._timeout, "ssl_context": tls, "socket_options": _PROBING}
             if proxy:
                 login = {"Proxy-Authorization": proxy.login.header} if proxy.login else {}
                 url = _parsed(f"http://{proxy.host.removeprefix('http://')}:{proxy.port}").url
-                self._pools[key] = urllib3.ProxyManager(
-                    url, proxy_headers=login, timeout=self._timeout, ssl_context=tls
-                )
+                self._pools[key] = urllib3.ProxyManager(url, proxy_headers=login, **options)
             else:
-                self._pools[key] = urllib3.PoolManager(timeout=self._timeout, ssl_context=tls)
+                self._pools[key] = urllib3.PoolManager(**options)
         return self._pools[key]
 
 

@@ -18,8 +18,10 @@ from enum import Enum
 from typing import NamedTuple
 
 from pykitchen.errors import KettleError
-from pykitchen.net import calls
+from pykitchen.net import calls, mail_logins
 from pykitchen.stop import Stop
+
+_GO_ON = 334
 
 _MAILBOX = r"[!#-'*+\-./-9=?A-Z^-~]+(?:@[^\s<>()@,;:\\\"]+)?"
 _ADDRESS = re.compile(rf"({_MAILBOX})|([^<>,;]*)<({_MAILBOX})>")
@@ -165,17 +167,28 @@ def _connect(server: Server) -> smtplib.SMTP:
 
 def _log_in(client: smtplib.SMTP, server: Server, user: str) -> None:
     """Try one method only: some servers hang up after a refusal, and that would hide its reason."""
-    methods = client.esmtp_features["auth"].upper().split()
-    if "LOGIN" in methods:
-        reply, answers = client.docmd("AUTH", "LOGIN"), [user, server.password]
-    elif "PLAIN" in methods:
-        reply, answers = client.docmd("AUTH", "PLAIN"), [f"\0{user}\0{server.password}"]
-    else:
-        raise KettleError(f"{server} offers no login by LOGIN or PLAIN, only by {', '.join(methods)}")
-    for answer in answers:
-        if reply[0] == 334:
-            reply = client.docmd(base64.b64encode(answer.encode()).decode())
+    offered = client.esmtp_features["auth"].upper().split()
+    method = next((name for name in mail_logins.METHODS if name in offered), None)
+    if method is None:
+        raise KettleError(f"{server} offers no login by {', '.join(mail_logins.METHODS)}, only by {', '.join(offered)}")
+    reply = client.docmd("AUTH", method)
+    challenge = _challenge(reply) if method == "DIGEST-MD5" else b""
+    dialogue = mail_logins.METHODS[method](server.host.strip(), user, server.password, challenge)
+    answer = next(dialogue)
+    with suppress(StopIteration):
+        while reply[0] == _GO_ON:
+            reply = client.docmd(base64.b64encode(answer).decode())
+            if reply[0] == _GO_ON:
+                answer = dialogue.send(_challenge(reply))
     _expect(reply, server, f"the login of [{user}]")
+
+
+def _challenge(reply: tuple[int, bytes]) -> bytes:
+    """Some servers prompt in plain words."""
+    try:
+        return base64.b64decode(reply[1])
+    except ValueError:
+        return reply[1]
 
 
 def _expect(reply: tuple[int, bytes], server: Server, what: str) -> None:

@@ -1,24 +1,24 @@
 """SSH and SFTP connections. A new host's key is remembered, and a changed one is refused."""
 
 import importlib.util
-import io
 import socket
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pykitchen import system
 from pykitchen.errors import KettleError, MissingExtra
-from pykitchen.net import calls
+from pykitchen.net import calls, known_hosts
 from pykitchen.stop import Stop
 
 if TYPE_CHECKING:
     import paramiko
 
-_remembering = threading.Lock()
+_NEEDS = "needs="
+_USUAL_KEYS = ("id_rsa", "id_ecdsa", "id_ed25519", "id_dsa")
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,6 @@ def require(feature: str) -> None:
         raise MissingExtra(feature, "ssh")
 
 
-def known_hosts() -> Path:
-    return Path(system.setting("PYKITCHEN_KNOWN_HOSTS") or system.kettle_folder() / "known_hosts")
-
-
 def connect(login: Login) -> "paramiko.SSHClient":
     """A client that is logged in. The caller closes it."""
     require("SSH")
@@ -76,35 +72,30 @@ def connect(login: Login) -> "paramiko.SSHClient":
 
     logging.getLogger("paramiko").handlers = [logging.NullHandler()]  # or it prints tracebacks of its own
     seconds, client = login.timeout or calls.timeout(), paramiko.SSHClient()
-    key = _private_key(login) if login.key else None
+    proof = _Proof(login)
     with ExitStack() as on_failure, calls.explained(str(login), Stop(), paramiko.SSHException):
         on_failure.callback(client.close)
-        if known_hosts().exists():
-            client.load_system_host_keys(str(known_hosts()))
-        client.set_missing_host_key_policy(_Remember())  # type: ignore[arg-type]
+        host = _Host(login)
+        client.set_missing_host_key_policy(host)  # type: ignore[arg-type]
         try:
             client.connect(
                 login.host,
                 login.port,
-                login.user or None,
-                login.password or None,
-                key,
                 sock=login.proxy.connect(login.host, login.port, seconds) if login.proxy else None,
                 compress=login.compress,
-                allow_agent=False,
-                look_for_keys=not (login.password or key),
                 timeout=seconds,
                 banner_timeout=seconds,
                 auth_timeout=seconds,
                 channel_timeout=seconds,
+                transport_factory=host.transport,  # type: ignore[arg-type]
+                auth_strategy=proof,  # type: ignore[arg-type]
             )
-        except paramiko.BadHostKeyException as error:
+        except paramiko.ssh_exception.IncompatiblePeer as error:
+            if not host.known:
+                raise
             raise KettleError(
-                f"{login} shows the key {error.key.fingerprint}, but earlier showed {error.expected_key.fingerprint}. "
-                f"If it was really changed, delete the server's line from {known_hosts()}."
+                f"{login} offers only older algorithms than it did before: {error}. {known_hosts.how_to_forget()}"
             ) from None
-        except paramiko.AuthenticationException:
-            raise KettleError(f"{login} refused the login of [{login.user}]. Check the password or key.") from None
         on_failure.pop_all()
     return client
 
@@ -134,23 +125,63 @@ def session(login: Login, stop: Stop) -> Iterator["paramiko.SSHClient"]:
         yield client
 
 
-class _Remember:
-    def missing_host_key(self, client: "paramiko.SSHClient", hostname: str, key: "paramiko.PKey") -> None:
-        try:
-            known_hosts().parent.mkdir(parents=True, exist_ok=True)
-            with _remembering, known_hosts().open("a") as file:
-                file.write(f"\n{hostname} {key.get_name()} {key.get_base64()}\n")
-        except OSError as error:
+class _Host:
+    """A server may use the old algorithms that it needed at first contact, until it shows that it has better ones."""
+
+    def __init__(self, login: Login) -> None:
+        self._login = login
+        self._name = login.host if login.port == 22 else f"[{login.host}]:{login.port}"
+        self.known = known_hosts.of(self._name)
+
+    def transport(self, sock: socket.socket, **options: Any) -> Any:
+        from pykitchen.net import ssh_algorithms
+
+        allowed = self._allowed() if self.known else ssh_algorithms.OLD
+        return ssh_algorithms.Transport(sock, allowed, {line.kind for line in self.known}, **options)
+
+    def missing_host_key(self, client: Any, hostname: str, key: "paramiko.PKey") -> None:
+        """paramiko is told of no key, so it asks about each."""
+        needed = client.get_transport().old_in_use
+        shown = known_hosts.Known(key.get_name(), key.get_base64(), _NEEDS + ",".join(needed) if needed else "")
+        if not self.known:
+            known_hosts.add(self._name, shown)
+        elif all(line.key != shown.key for line in self.known):
             raise KettleError(
-                f"The key of {hostname} cannot be remembered in {known_hosts()}: {error.strerror}. "
-                "Set PYKITCHEN_KNOWN_HOSTS to a file that can be written."
-            ) from None
+                f"{self._login} shows the key {key.fingerprint}, which is not the one that it showed earlier. "
+                + known_hosts.how_to_forget()
+            )
+        elif set(needed) < self._allowed():
+            with suppress(KettleError):  # the file may be read-only on purpose
+                known_hosts.add(self._name, shown)
+
+    def _allowed(self) -> set[str]:
+        comment = self.known[-1].comment.strip()
+        return set(comment.removeprefix(_NEEDS).split(",")) if comment.startswith(_NEEDS) else set()
 
 
-def _private_key(login: Login) -> "paramiko.PKey":
-    import paramiko
+class _Proof:
+    """Logs in with the key, then with the password. A server may ask for both."""
 
-    for kind in (paramiko.Ed25519Key, paramiko.ECDSAKey, paramiko.RSAKey):
-        with suppress(paramiko.SSHException, ValueError):
-            return kind.from_private_key(io.StringIO(login.key.decode()), login.passphrase or None)
-    raise KettleError("The private key cannot be read. Check its passphrase; it must be RSA, ECDSA or Ed25519.")
+    def __init__(self, login: Login) -> None:
+        from pykitchen.net.ssh_algorithms import private_key
+
+        self._login = login
+        self._keys = [private_key(login.key, login.passphrase)] if login.key else []
+        for name in () if login.key or login.password else _USUAL_KEYS:
+            with suppress(OSError, KettleError):
+                self._keys.append(private_key((Path.home() / ".ssh" / name).read_bytes(), login.passphrase))
+
+    def authenticate(self, transport: Any) -> None:
+        import paramiko
+
+        login = self._login
+        user = login.user or system.setting("user.name")
+        attempts = [partial(transport.log_in_with, user, key) for key in self._keys]
+        if login.password:
+            attempts.append(partial(transport.auth_password, user, login.password))
+        for attempt in attempts:
+            with suppress(paramiko.AuthenticationException):
+                attempt()
+            if transport.is_authenticated():
+                return
+        raise KettleError(f"{login} refused the login of [{login.user}]. Check the password or key.")

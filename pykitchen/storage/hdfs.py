@@ -4,7 +4,6 @@ import errno
 import logging
 import os
 import re
-import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO, Self
@@ -60,10 +59,7 @@ class _Client(hdfs.InsecureClient):  # type: ignore[misc]
 
 class _Trusting(requests.adapters.HTTPAdapter):
     def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
-        trust = ssl.create_default_context()  # urllib3 changes the one it is given, so it gets its own
-        if file := system.setting("PYKITCHEN_CA_FILE"):
-            trust.load_verify_locations(file)
-        super().init_poolmanager(*arguments, **options, ssl_context=trust)
+        super().init_poolmanager(*arguments, **options, ssl_context=calls.new_tls_context())
 
 
 @system.remembered

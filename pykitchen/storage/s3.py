@@ -1,22 +1,26 @@
 """Amazon S3 and its likes. The host is the bucket, and a folder is what keys start with."""
 
+import atexit
 import errno
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from botocore.httpsession import get_cert_path
 
 from pykitchen import system
 from pykitchen.errors import KettleError
 from pykitchen.net import calls
 from pykitchen.storage import context
 from pykitchen.storage.address import Address
+from pykitchen.storage.drafts import Scratch
 from pykitchen.storage.file import Status
 from pykitchen.storage.remote import RemoteFile
 
@@ -27,9 +31,24 @@ _ERROR_CODES = {403: errno.EACCES, 404: errno.ENOENT}
 def _client(endpoint: str, key: str, secret: str, timeout: float) -> Any:
     """Without a key, boto3 looks where AWS's own tools do."""
     config = Config(connect_timeout=min(timeout, 10), read_timeout=timeout, retries={"total_max_attempts": 3})
+    if endpoint:  # the stores of other makers refuse the checksums that follow an upload
+        when = "when_required"
+        config = config.merge(Config(request_checksum_calculation=when, response_checksum_validation=when))
     session = boto3.Session(key or None, secret or None)
-    trusted = system.setting("PYKITCHEN_CA_FILE") or None
-    return session.client("s3", endpoint_url=endpoint or None, config=config, verify=trusted)
+    return session.client("s3", endpoint_url=endpoint or None, config=config, verify=_trusted())
+
+
+@system.remembered
+def _trusted() -> str | None:
+    """boto3 takes certificates only as one file, which replaces its own."""
+    java, own = calls.java_trust(), calls.own_trust()
+    if not java and not own:
+        return None
+    bundle = Scratch.temporary()
+    atexit.register(bundle.remove)
+    usual = java or Path(get_cert_path(True)).read_text("utf-8")
+    bundle.path.write_text(f"{usual}\n{own}", "utf-8")
+    return str(bundle.path)
 
 
 class S3File(RemoteFile):

@@ -266,8 +266,14 @@ def test_a_file_of_kettle_with_a_default_of_the_wrong_type_is_read():
     assert rows(avro_input({"a": "Integer"})) == [(5,)]
 
 
+@pytest.mark.parametrize("codec", ["zstandard", "xz", "bzip2"])
+def test_codecs_that_only_others_write(codec):
+    write(record(a="long"), [{"a": n} for n in range(500)], codec=codec)
+    assert rows(avro_input({"a": "Integer"}, sourceFormat=0)) == [(n,) for n in range(500)]
+
+
 @pytest.mark.parametrize("damage", [lambda whole: whole[:-20], lambda whole: whole[:30], lambda whole: b"a,b\n"])
-@pytest.mark.parametrize("codec", ["null", "deflate", "snappy"])
+@pytest.mark.parametrize("codec", ["null", "deflate", "snappy", "zstandard"])
 def test_a_damaged_file_is_named(damage, codec):
     write(record(a="long"), [{"a": n} for n in range(500)], codec=codec)
     Path("in.avro").write_bytes(damage(Path("in.avro").read_bytes()))

@@ -9,7 +9,7 @@ import asyncssh
 import pytest
 
 from pykitchen.errors import KettleError, Stopped
-from pykitchen.net import ssh
+from pykitchen.net import known_hosts, ssh
 from pykitchen.stop import Stop
 from tests.support.entries import fails, giving_rows, lay_out, succeeds, tree
 from tests.support.kettle import error, grid, rows, step
@@ -110,9 +110,9 @@ def test_a_changed_host_key_is_refused():
     with ssh_server() as server:
         for _ in range(2):
             succeeds("SFTP", **server, targetdirectory="local")
-    assert ssh.known_hosts().read_text().count("127.0.0.1") == 1
+    assert known_hosts.path().read_text().count("127.0.0.1") == 1
     with ssh_server(server["port"]):
-        assert f"delete the server's line from {ssh.known_hosts()}" in fails("SFTP", **server, targetdirectory="local")
+        assert f"delete the server's line from {known_hosts.path()}" in fails("SFTP", **server, targetdirectory="local")
 
 
 def test_logins(server):

@@ -66,3 +66,11 @@ def test_the_s3_steps_use_their_own_keys(bucket):
         separator=";", header=True, fields=fields("id:Integer, name:String"),
     )  # fmt: skip
     assert rows(reader) == [(1, "张三")]
+
+
+def test_another_makers_store_is_sent_no_trailing_checksum(bucket):
+    file = locate(f"s3://{KEY}:{SECRET}@{bucket}/f")
+    sent = []
+    file._client().meta.events.register("before-send.s3.PutObject", lambda request, **_: sent.extend(request.headers))
+    assert put(file, b"1").read_bytes() == b"1"
+    assert sent and not [name for name in sent if "checksum" in name.lower() or "trailer" in name.lower()]

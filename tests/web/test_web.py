@@ -154,4 +154,4 @@ def test_trust_stores(secure):
     for name in ("cert.pem", "store.jks"):
         assert once(VALUE, call("Rest", secure.url, trustStoreFile=name, trustStorePassword="changeit"))[0][2] == 200
     assert "is wrong" in error(VALUE, call("Rest", secure.url, trustStoreFile="store.jks", trustStorePassword="other"))
-    assert "neither a JKS nor a PEM" in error(VALUE, call("Rest", secure.url, trustStoreFile="key.pem"))
+    assert "no JKS, PKCS12 or PEM" in error(VALUE, call("Rest", secure.url, trustStoreFile="key.pem"))

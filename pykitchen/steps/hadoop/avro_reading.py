@@ -2,9 +2,11 @@
 
 import io
 import json
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any, BinaryIO
 
 import fastavro
@@ -29,13 +31,14 @@ LOGICAL_READERS["float-narrow"] = lambda value, *_: Float32(value)
 def explained(origin: object) -> Iterator[None]:
     import cramjam
 
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
     try:
         yield
     except SchemaResolutionError as error:
         raise KettleError(f"{origin} does not fit the given schema: {error}") from None
     except (
         *(ValueError, EOFError, LookupError, TypeError, StopIteration, OverflowError, MemoryError, zlib.error),
-        *(cramjam.DecompressionError, pl.exceptions.PolarsError, pl.exceptions.PanicException),
+        *(cramjam.DecompressionError, zstd.ZstdError, pl.exceptions.PolarsError, pl.exceptions.PanicException),
     ) as error:
         raise KettleError(f"{origin} is damaged, cut short or not Avro of this kind: {error}") from None
 

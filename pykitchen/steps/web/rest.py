@@ -6,10 +6,9 @@ from typing import Any
 from urllib.parse import quote
 
 from pykitchen.api import KettleError, Password, locate, tag
-from pykitchen.net import http
+from pykitchen.net import calls, http, trust_store
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.each_row import Row, filled
-from pykitchen.steps.web import trust_store
 from pykitchen.steps.web.calling import Argument, Call, Calling, Pairs, pairs, with_default, with_query
 
 _WITH_BODY = ("POST", "PUT", "PATCH")
@@ -43,7 +42,7 @@ class Settings(Call):
     headers: tuple[Value, ...] = tag("headers/header", "The request's headers.")
     parameters: tuple[Value, ...] = tag("parameters/parameter", "Added to the query, but not for a GET.")
     matrix: tuple[Value, ...] = tag("matrixParameters/matrixParameter", "Added to the path, but not for a GET.")
-    trust_store: str = tag("trustStoreFile", "A JKS or PEM file with the certificates to trust.", variables=True)
+    trust_store: str = tag("trustStoreFile", "A JKS, PKCS12 or PEM file of the certificates to trust.", variables=True)
     trust_store_password: Password = tag("trustStorePassword", "Its password.")
     connect_millis: int = tag("connectionTimeout", "How long connecting may take.", variables=True)
     read_millis: int = tag("readTimeout", "How long the server may stay silent.", variables=True)
@@ -81,7 +80,10 @@ class Rest(Calling[Settings]):
 
     def _trust(self) -> ssl.SSLContext | None:
         s = self.settings
-        return trust_store.context(locate(s.trust_store), s.trust_store_password) if s.trust_store else None
+        if not s.trust_store:
+            return None
+        file = locate(s.trust_store)
+        return calls.trusting(trust_store.certificates(file.read_bytes(), s.trust_store_password, file))
 
 
 def _escaped(values: Pairs) -> list[str]:
