@@ -1,6 +1,7 @@
 """Rows that a step rejects."""
 
-from pykitchen.engine.result import Counts
+import math
+
 from pykitchen.engine.step import Rejected
 from pykitchen.errors import KettleError
 from pykitchen.model.tags import Tags, tag
@@ -19,6 +20,9 @@ class ErrorHandling(Tags):
     max_percent: int = tag("max_pct_errors", "The run fails past this share of rejected rows.", variables=True)
     min_rows: int = tag("min_pct_rows", "Rows to read before the share counts.", variables=True)
 
+    def limits(self) -> "ErrorLimits":
+        return ErrorLimits(self.max_errors, self.max_percent, self.min_rows)
+
     def rows(self, rejected: Rejected, code: str | None) -> Batch:
         """The rows as they came in, with the named error fields."""
         failures = rejected.failures
@@ -31,14 +35,37 @@ class ErrorHandling(Tags):
         rows = rejected.batch.take([failure.row for failure in failures])
         return rows.add(*(Column.of(field, values) for field, values in added if field.name))  # type: ignore[arg-type]
 
-    def excess(self, rejected: Rejected, counts: Counts, rows_before: int) -> tuple[int, KettleError] | None:
-        """If these rejections pass a limit: how many it takes, and the error. Judged row by row, as in Kettle."""
-        if self.max_errors <= 0 and self.max_percent <= 0:
-            return None
-        for taken, failure in enumerate(rejected.failures, start=1):
-            total, read = counts.rejected + taken, rows_before + failure.row + 1
-            if 0 < self.max_errors < total:
-                return taken, KettleError(f"{total} rows were rejected, more than the maximum of {self.max_errors}")
-            if counts.read and read >= self.min_rows and 0 < self.max_percent < 100 * total / read:
-                return taken, KettleError(f"{total} of {read} rows were rejected, more than {self.max_percent}%")
+
+class TooManyRejected(KettleError):
+    """A limit of the error hop is passed."""
+
+
+class ErrorLimits:
+    """Judged as in Kettle: at each rejected row, and when the share first counts."""
+
+    def __init__(self, max_errors: int = 0, max_percent: int = 0, min_rows: int = 0) -> None:
+        self._max_errors = max_errors
+        self._max_percent = max_percent
+        self._min_rows = max(min_rows, 1)
+        self.group = 1
+        """A step that hands its rows over in groups of this size learns of rejections only at the end of each."""
+
+    @property
+    def share_counts_from(self) -> int:
+        """The row at which earlier rejections are judged, or 0."""
+        return self._group_end(self._min_rows) if self._max_percent > 0 else 0
+
+    def passed(self, rejected: int, read: int) -> TooManyRejected | None:
+        """The error, if so many rejections among so many rows are too many."""
+        if 0 < self._max_errors < rejected:
+            return TooManyRejected(f"{rejected} rows were rejected, more than the maximum of {self._max_errors}")
+        if read >= self._min_rows and 0 < self._max_percent < 100 * rejected / read:
+            return TooManyRejected(f"{rejected} of {read} rows were rejected, more than {self._max_percent}%")
         return None
+
+    def passed_at(self, rejected: int, row: int) -> TooManyRejected | None:
+        """For the rejection of this row, counted from 1."""
+        return self.passed(rejected, self._group_end(row))
+
+    def _group_end(self, row: int) -> int:
+        return math.ceil(row / self.group) * self.group

@@ -29,6 +29,10 @@ class Traffic:
         """The Abort steps that have stopped the rows."""
         self.capacity = int(system.setting("PYKITCHEN_HOP_BYTES", str(4 << 20)))
 
+    def hold_one_batch(self) -> None:
+        """In each hop that is made from now on."""
+        self.capacity = 1
+
 
 class Port:
     """One step copy's end of its hops."""

@@ -36,6 +36,20 @@ class Rejected(NamedTuple):
 Output = Batch | Routed | Rejected
 
 
+class KeepsWrites:
+    """For a step with an open transaction, which Kettle commits when an Abort step without an error ends the run.
+
+    Such a step is not interrupted then. It takes the rows that it has been handed, and ends with its input.
+    """
+
+    keeps_past_error_limit: ClassVar[bool] = False
+    """Kettle also commits it when the step fails for a limit of its error hop."""
+
+    def keep_written(self) -> None:
+        """Commit. Called in place of `finish`."""
+        raise NotImplementedError
+
+
 class Step(Component[S]):
     """A step that drives itself: a source, or one that reads its inputs in an order of its own.
 
@@ -57,7 +71,7 @@ class Step(Component[S]):
         self.resources = copy.resources
         self.counts = copy.counts
         self.transformation = copy.transformation
-        self.batch_rows = copy.transformation.run.batch_rows
+        self.batch_rows = copy.transformation.batch_rows
 
     def start(self) -> None:
         """Connect and open, before any row moves. A failure here is pan's exit 3."""
@@ -140,8 +154,11 @@ class Operator(Step[S]):
                 positions = [failure.row for failure in bad.failures]
                 failures += [f._replace(row=row) for f, row in zip(bad.failures, kept.gather(positions), strict=True)]
                 kept = kept.filter(~kept.is_in([failure.row for failure in failures]))
+                failures.sort(key=lambda failure: failure.row)
                 if not self.copy.has_error_hop:
-                    kept = kept.filter(kept < min(failure.row for failure in failures))
+                    kept = kept.filter(kept < failures[0].row)
+                elif excess := self.copy.first_excess(failures):
+                    kept = kept.filter(kept < failures[excess[0] - 1].row)
                 rows = batch.take(kept)
         if failures:
-            yield Rejected(batch, sorted(failures, key=lambda failure: failure.row))
+            yield Rejected(batch, failures)

@@ -5,18 +5,18 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from pykitchen.engine import registry
 from pykitchen.engine.component import loaded
-from pykitchen.engine.error_hop import ErrorHandling
+from pykitchen.engine.error_hop import ErrorHandling, ErrorLimits, TooManyRejected
 from pykitchen.engine.evidence import is_evidence
 from pykitchen.engine.hops import ERROR_LANE, Port, Queue
 from pykitchen.engine.layouts import Layout
 from pykitchen.engine.outputs import Outputs
 from pykitchen.engine.result import Counts
-from pykitchen.engine.step import Output, Rejected, Routed, Step
+from pykitchen.engine.step import KeepsWrites, Output, Rejected, Routed, Step
 from pykitchen.errors import BadRows, Failure, KettleError, Stopped, UnknownField, describe
 from pykitchen.model.definitions import Part
 from pykitchen.model.tags import Target
@@ -54,9 +54,11 @@ class StepCopy:
         self.finished = False
         """Whether it ran to its end."""
         self.ends_early = False
+        self.stops_at_next_output = False
         self.writes_files = False
         self.distributes = part.distributes
         self._error_handling: ErrorHandling | None = None
+        self.error_limits = ErrorLimits()
         self._main_inputs: list[Queue] = []
         self._upcoming: tuple[Queue, list[Batch]] | None = None
         self.layout = NO_ROWS
@@ -81,6 +83,21 @@ class StepCopy:
         """The steps that hops come from, in lower case and in the order of the hops."""
         return list(dict.fromkeys(queue.source for queue in self.port.inputs))
 
+    @property
+    def keeps_writes(self) -> bool:
+        return isinstance(vars(self).get("step"), KeepsWrites)
+
+    def tolerates(self, failures: Sequence[Failure]) -> bool:
+        """Whether the step goes on after these failures in the present batch. Ask after each: it judges the last."""
+        return self.has_error_hop and not self._limit_passed(len(failures), failures[-1])
+
+    def first_excess(self, failures: Sequence[Failure]) -> tuple[int, TooManyRejected] | None:
+        """If these failures in the present batch pass a limit of the error hop: how many it takes, and the error."""
+        for taken, failure in enumerate(failures, start=1):
+            if error := self._limit_passed(taken, failure):
+                return taken, error
+        return None
+
     def wait_for(self, others: Sequence["StepCopy"]) -> None:
         """Wait until these have finished. Raises `Stopped` if one fails."""
         self.port.wait_for([other.port for other in others])
@@ -97,6 +114,7 @@ class StepCopy:
                 handling = self.transformation.definition.error_handling(self.part)
                 if handling and self.step.can_reject():
                     self._error_handling = ErrorHandling.load(handling, self.variables)
+                    self.error_limits = self._error_handling.limits()
                 self._main_inputs = [queue for queue in self.port.inputs if queue.source not in info]
                 error_target = self._error_handling.target.lower() if self._error_handling else None
                 self.outputs = Outputs(self.port, self.distributes, error_target)
@@ -125,7 +143,8 @@ class StepCopy:
         try:
             with working_for(self.stop, self.variables), self.resources:
                 self.stop.check()
-                self._flow()
+                with self._keeping_writes():
+                    self._flow()
             self.finished = True
         except Stopped:
             pass
@@ -149,15 +168,19 @@ class StepCopy:
         run = self.transformation.run
         layout, empty, rows = Layout(run.safe_mode, self.step.any_layout), NO_ROWS, 0
         while taken := self._take(queues):
-            for batch in _joined(taken[1]):
+            for batch in _cut_at(self.error_limits.share_counts_from - rows, _joined(taken[1])):
                 if size := len(batch):
                     self._rows_before, rows = rows, rows + size
                     self.counts.read += size if counted else 0
                     yield layout.fit(batch, taken[0].source)
+                    if rows == self.error_limits.share_counts_from:
+                        self._check_share(rows)
                 elif batch.fields:
                     empty = batch
         if not rows:
             yield empty
+        elif self.error_limits.group > 1:
+            self._check_share(rows)
 
     def upcoming(self) -> Batch | None:
         """The batch that `read` will take next, if it has arrived."""
@@ -165,6 +188,28 @@ class StepCopy:
             taken = self._take(self._main_inputs)
             self._upcoming = taken and (taken[0], list(_joined(taken[1])))
         return self._upcoming[1][0] if self._upcoming else None
+
+    def _limit_passed(self, count: int, last: Failure) -> TooManyRejected | None:
+        row = self._rows_before + last.row + 1 if self.counts.read else 0
+        return self.error_limits.passed_at(self.counts.rejected + count, row)
+
+    def _check_share(self, read: int) -> None:
+        if error := self.error_limits.passed(self.counts.rejected, read):
+            raise error
+
+    @contextmanager
+    def _keeping_writes(self) -> Iterator[None]:
+        try:
+            yield
+        except Stopped:
+            if isinstance(self.step, KeepsWrites) and self.transformation.is_aborted_quietly:
+                self.stop.check()
+                self.step.keep_written()
+            raise
+        except TooManyRejected:
+            if isinstance(self.step, KeepsWrites) and self.step.keeps_past_error_limit:
+                self.step.keep_written()
+            raise
 
     def _mark_lanes(self, error_target: str | None) -> None:
         targets = {name.lower() for name in self.step.settings.find(Target)} if len(self.port.outputs) > 1 else ()
@@ -179,7 +224,7 @@ class StepCopy:
             self.stop.check()
             taken, self._upcoming = self._upcoming, None
             return taken
-        return self.port.take(queues, self.transformation.run.batch_rows)
+        return self.port.take(queues, self.transformation.batch_rows)
 
     def _flow(self) -> None:
         outputs = self.step.run()
@@ -187,6 +232,8 @@ class StepCopy:
         try:
             for output in outputs:
                 self._send(output)
+                if self.stops_at_next_output:
+                    raise Stopped
                 if self.ends_early:
                     break
         except UnknownField:
@@ -201,7 +248,7 @@ class StepCopy:
         if isinstance(output, Rejected):
             self._reject(output)
             return
-        batch, most = output.batch if isinstance(output, Routed) else output, self.transformation.run.batch_rows
+        batch, most = output.batch if isinstance(output, Routed) else output, self.transformation.batch_rows
         if batch is output and not self.layout.fields:
             self.layout = batch.slice(0, 0)
         for piece in batch.pieces(most) if len(batch) > most else (batch,):
@@ -217,7 +264,7 @@ class StepCopy:
             if rejected.failures:
                 raise BadRows(rejected.failures)
             return
-        excess = handling.excess(rejected, self.counts, self._rows_before)
+        excess = self.first_excess(rejected.failures)
         if excess:
             rejected = Rejected(rejected.batch, rejected.failures[: excess[0]])
         self.outputs.to_step(handling.target, handling.rows(rejected, self.step.error_code), rejected=True)
@@ -236,6 +283,17 @@ class StepCopy:
         row = [f"row {self._rows_before + failure.row + 1}"] if self.counts.read else []
         place = ", ".join([*row, *([f"field [{failure.field}]"] if failure.field else [])])
         return f"{place[:1].upper()}{place[1:]}: {failure.message}" if place else failure.message
+
+
+def _cut_at(row: int, batches: Iterator[Batch]) -> Iterator[Batch]:
+    """The same rows, with a batch that ends after so many."""
+    for batch in batches:
+        if 0 < row < len(batch):
+            yield batch.slice(0, row)
+            yield batch.slice(row)
+        else:
+            yield batch
+        row -= len(batch)
 
 
 def _joined(batches: list[Batch]) -> Iterator[Batch]:

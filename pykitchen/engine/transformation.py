@@ -1,6 +1,7 @@
 """Runs a transformation: a thread for each step copy, and a queue for each hop between two."""
 
 import itertools
+import math
 from contextlib import ExitStack
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -21,12 +22,20 @@ if TYPE_CHECKING:
 
 MAX_COPIES = 1000
 """Of one step."""
+SMALL_ROWSET = 100
+"""Up to this size it is set so that no step gets far ahead, such as a look-up of the insert behind it."""
 
 
 class TransformationRun(Execution[Transformation]):
     def __init__(self, definition: Transformation, call: Call) -> None:
         super().__init__(definition, call)
         self.traffic = Traffic()
+        self.batch_rows = self.run.batch_rows
+        rowset = definition.header.get("size_rowset").strip()
+        if rowset.isdecimal() and 0 < int(rowset) <= SMALL_ROWSET:
+            self.traffic.hold_one_batch()
+            self.batch_rows = min(self.batch_rows, math.ceil(int(rowset) / 2))  # a hop holds one, and its reader one
+        self._aborted_quietly = False
         self.copies: list[StepCopy] = []
         self.could_start = self.stopped_safely = False
         self.result_rows: list[Batch] | None = None
@@ -49,6 +58,18 @@ class TransformationRun(Execution[Transformation]):
         for copy in self.copies:
             if copy is not failed and copy.port not in downstream and not copy.keeps_evidence:
                 copy.stop.set()
+
+    def abort_quietly(self) -> None:
+        """Stop without an error. What has been written to databases stays."""
+        self._aborted_quietly = True
+        self.stop.set()
+
+    @property
+    def is_aborted_quietly(self) -> bool:
+        """Itself or a transformation that it runs in, and nothing has failed."""
+        runs = [run for run in self.lineage() if isinstance(run, TransformationRun)]
+        has_failed = any(copy.counts.errors for run in runs for copy in run.copies)
+        return any(run._aborted_quietly for run in runs) and not has_failed
 
     def copies_of(self, step: str) -> list[StepCopy]:
         return [copy for copy in self.copies if copy.port.name == step.lower()]
@@ -108,6 +129,7 @@ class TransformationRun(Execution[Transformation]):
     def start(self) -> bool:
         """Start the copies in turn, until one cannot. From here on, `finish` must be called."""
         self._until_finished.enter_context(self.stop.calling(self._stop_copies))
+        self._until_finished.enter_context(list(self.lineage())[-1].call.stop.calling(self._stop_copies))
         self.could_start = all(copy.start() for copy in self.copies)
         return self.could_start
 
@@ -133,7 +155,8 @@ class TransformationRun(Execution[Transformation]):
         self.shared.clear()
         try:
             if "sessions" in vars(self):
-                self.sessions.end(commit=all(copy.finished for copy in self.copies), stop=self.call.stop)
+                keeps = all(copy.finished for copy in self.copies) or self.is_aborted_quietly
+                self.sessions.end(commit=keeps, stop=self.call.stop)
         except Stopped:
             return self._result(1)
         except KettleError as error:
@@ -155,8 +178,14 @@ class TransformationRun(Execution[Transformation]):
 
     def _stop_copies(self) -> None:
         is_cancelled = list(self.lineage())[-1].call.stop.is_set
+        keeps_writes = self.is_aborted_quietly and not is_cancelled
+        shares_sessions = self.definition.header.flag("unique_connections")
         for copy in self.copies:
-            if is_cancelled or not copy.keeps_evidence:
+            if keeps_writes and copy.keeps_writes:
+                continue
+            if keeps_writes and shares_sessions and copy.part.node.get("connection"):
+                copy.stops_at_next_output = True  # to interrupt it would end the writers' transaction
+            elif is_cancelled or not copy.keeps_evidence:
                 copy.stop.set()
 
     def _result(self, errors: int) -> Result:

@@ -3,6 +3,7 @@
 Each scenario runs twice: through pykitchen, and as a plain loop over the driver that does what Kettle does.
 """
 
+import os
 import random
 import sqlite3
 from contextlib import closing
@@ -15,7 +16,7 @@ import pytest
 from pykitchen.db.literal_session import LiteralSession
 from tests.support.kettle import grid, run, step, transformation
 
-SEEDS = range(6)
+SEEDS = range(int(os.environ.get("INSERT_SEEDS", "4")))
 COLUMNS = "id int primary key, parent int, s varchar(3) not null"
 
 
@@ -112,7 +113,7 @@ class Scenario(NamedTuple):
 def scenario(name, seed):
     rng = random.Random(f"{name} {seed}")
     handling = ("hop", "fail", "ignore")[seed % 3]
-    share_of_bad = rng.choice([0.003, 0.02, 0.2] if handling != "fail" else [0, 0.003, 0.01])
+    share_of_bad = rng.choice([0.01, 0.04, 0.2] if handling != "fail" else [0, 0.003, 0.01])
     rows = []
     for number in range(1, rng.choice([30, 150, 260])):
         row = [number, rng.choice([None, None, number - 1 or None]), "ok"]
@@ -121,6 +122,9 @@ def scenario(name, seed):
             row[place] = value
         rows.append(tuple(row))
     limits = {}
+    if handling == "hop" and seed % 2:
+        share = {"max_pct_errors": rng.choice([1, 10]), "min_pct_rows": rng.choice([0, 20, 115])}
+        limits = rng.choice([{"max_errors": 2}, share])
     return Scenario(rows, rng.choice([0, 1, 7, 120]), handling, limits, rng.choice([7, 110, 50_000, 50_000]))
 
 

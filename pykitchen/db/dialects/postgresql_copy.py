@@ -1,8 +1,7 @@
 """Writes to PostgreSQL by COPY, in its text format."""
 
-import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -19,6 +18,7 @@ from pykitchen.values.fields import Type
 if TYPE_CHECKING:
     from pykitchen.db.dialects.postgresql import PostgreSQL
 
+_PIECE = 1 << 18
 _LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
 _ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _ACTS_AS_INSERT = {
@@ -33,22 +33,39 @@ _ACTS_AS_INSERT = {
 }
 
 
+class _Stream:
+    """What the driver reads a COPY's content from. It takes parts of any size."""
+
+    def __init__(self, parts: Iterable[bytes]) -> None:
+        self._parts = iter(parts)
+
+    def read(self, _size: int) -> bytes:
+        return next(self._parts, b"")
+
+
+def lines(values: Sequence[pl.Series]) -> RowTexts:
+    """For columns of text or Integers."""
+    return RowTexts(side_by_side(list(map(_cells, values)), "\t"), "\n")
+
+
+def copy(session: "PostgreSQL", table: Table, columns: Sequence[TableColumn], parts: Iterable[bytes]) -> None:
+    """One COPY statement, for any number of runs of `lines`."""
+    sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN"
+    content = (part + b"\n" for part in parts)
+    pieces = (whole[start : start + _PIECE] for whole in content for start in range(0, len(whole), _PIECE))
+    try:
+        with session.using(), session.driver.cursor() as cursor:
+            cursor.copy_expert(sql, _Stream(pieces))
+    except DatabaseError as error:
+        line = _LINE.search(str(error.__context__))
+        error.suspect = int(line[1]) - 1 if line else None
+        raise
+
+
 def copies(session: "PostgreSQL", table: Table, columns: Sequence[TableColumn], values: Sequence[pl.Series]) -> Send:
     """Make columns of text or Integers ready for COPY."""
-    lines = RowTexts(side_by_side(list(map(_cells, values)), "\t"), "\n")
-    sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN"
-
-    def send(rows: range) -> None:
-        content = io.BytesIO(lines[rows] + b"\n")
-        try:
-            with session.using(), session.driver.cursor() as cursor:
-                cursor.copy_expert(sql, content, 1 << 18)
-        except DatabaseError as error:
-            line = _LINE.search(str(error.__context__))
-            error.suspect = int(line[1]) - 1 if line else None
-            raise
-
-    return send
+    ready = lines(values)
+    return lambda rows: copy(session, table, columns, [ready[rows]])
 
 
 def acts_as_insert(session: "PostgreSQL", column: Column, target: TableColumn) -> bool:

@@ -19,6 +19,7 @@ from pykitchen.db.commits import Commits
 from pykitchen.db.inserts import Inserts
 from pykitchen.db.writes import Send, Traces, Writes
 from pykitchen.engine.ahead import Ahead
+from pykitchen.engine.step import KeepsWrites
 from pykitchen.steps.field_format import SharedTags
 
 
@@ -37,7 +38,7 @@ class LoaderSettings(SharedTags):
 S = TypeVar("S", bound=LoaderSettings)
 
 
-class BulkLoader(Operator[S]):
+class BulkLoader(Operator[S], KeepsWrites):
     keeps_going = False
     """Whether `refused` is given all the refused rows of a batch, or loading ends at the first."""
 
@@ -61,20 +62,28 @@ class BulkLoader(Operator[S]):
 
     def process(self, batch: Batch) -> Iterator[Output]:
         if len(batch):
-            writes = self.prepared(batch)
-            tolerates = self.tolerates if self.keeps_going else None
-            with self.session.lock:
-                if self.copy.part not in self.transformation.shared:
-                    self.transformation.shared[self.copy.part] = "begun"
-                    self.before_first_row()
-                failures = self.commits.write(range(len(batch)), writes, tolerates)
-            yield from self.refused(batch, failures)
+            yield from self.refused(batch, self.load(batch))
             self.counts.output += len(batch)
         yield batch
+
+    def load(self, batch: Batch) -> list[Failure]:
+        writes = self.prepared(batch)
+        with self.session.lock:
+            self.begin_once()
+            return self.commits.write(range(len(batch)), writes, self.tolerates if self.keeps_going else None)
+
+    def begin_once(self) -> None:
+        with self.session.lock:
+            if self.copy.part not in self.transformation.shared:
+                self.transformation.shared[self.copy.part] = "begun"
+                self.before_first_row()
 
     def finish(self) -> tuple[()]:
         self.commits.finish()
         return ()
+
+    def keep_written(self) -> None:
+        self.finish()
 
     def prepare(self, columns: list[Column]) -> Send:
         return self.session.inserts(self.table, self.columns, Batch.of(columns))

@@ -20,6 +20,7 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.session import Argument, Cells, Row
+from pykitchen.engine.step import KeepsWrites
 from pykitchen.steps.database.row_by_row import for_each
 
 _FOR_NULL = {Type.INTEGER: 0, Type.NUMBER: 0.0, Type.BOOLEAN: False}
@@ -47,7 +48,7 @@ class Settings(Tags):
     autocommit: bool = tag("auto_commit", "Commit each call, instead of all at the end.", default=True)
 
 
-class CallProcedure(Operator[Settings]):
+class CallProcedure(Operator[Settings], KeepsWrites):
     error_code = "DBP001"
     starts_alone = True
 
@@ -72,6 +73,9 @@ class CallProcedure(Operator[Settings]):
             raise KettleError(f"{self.settings.procedure} returned a value of another type: {bad}") from None
         yield called
         yield Rejected(batch, failures)
+
+    def keep_written(self) -> None:
+        self.session.commit()
 
     def _with_returned(self, called: Batch, results: list[Batch]) -> Batch:
         for number, parameter in enumerate(self.returned):

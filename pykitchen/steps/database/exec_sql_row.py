@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pykitchen.api import Batch, ConnectionName, Operator, Output, Rejected, Tags, tag
 from pykitchen.db.scripts import run_script, script_in
 from pykitchen.db.session import DatabaseError
+from pykitchen.engine.step import KeepsWrites
 from pykitchen.errors import describe
 from pykitchen.steps.database.exec_sql import Statistics
 from pykitchen.steps.database.row_by_row import for_each
@@ -20,7 +21,7 @@ class Settings(Tags):
     statistics: Statistics = tag(".", "Fields for what it did.")
 
 
-class ExecuteRowSql(Operator[Settings]):
+class ExecuteRowSql(Operator[Settings], KeepsWrites):
     error_code = "ExecSQLRow001"
 
     def start(self) -> None:
@@ -37,6 +38,9 @@ class ExecuteRowSql(Operator[Settings]):
     def finish(self) -> tuple[()]:
         self.session.commit()
         return ()
+
+    def keep_written(self) -> None:
+        self.session.commit()
 
     def _run(self, text: str | None) -> Counter[str]:
         if not text:

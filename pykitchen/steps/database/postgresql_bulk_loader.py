@@ -1,13 +1,12 @@
 """PostgreSQL bulk loader: one COPY transaction, in which the server reads each value from its text."""
 
-from functools import partial
-
 import polars as pl
 
-from pykitchen.api import Column, Field, KettleError, Type, tag
+from pykitchen.api import Batch, Column, Failure, Field, KettleError, Type, tag
 from pykitchen.db.dialects import postgresql_copy
 from pykitchen.db.dialects.postgresql import PostgreSQL
-from pykitchen.db.session import Send
+from pykitchen.db.session import DatabaseError, Send
+from pykitchen.engine.spool import Spool
 from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 
 _MASKS = {"DATE": "yyyy-MM-dd", "DATETIME": "yyyy-MM-dd HH:mm:ss.SSS"}
@@ -27,11 +26,33 @@ class Settings(LoaderSettings, inject={"schema": "SCHEMA", "table": "TABLE"}):
 
 
 class PostgreSQLBulkLoader(BulkLoader[Settings]):
+    session: PostgreSQL
+
     def start(self) -> None:
         self.open(database=self.settings.database)
         if not isinstance(self.session, PostgreSQL):
             raise KettleError(f"The connection [{self.settings.connection}] does not lead to PostgreSQL")
-        self.copies = partial(postgresql_copy.copies, self.session)
+        self.held = self.resources.enter_context(Spool())
+
+    def load(self, batch: Batch) -> list[Failure]:
+        """Kettle's load is one statement. Where a trigger or a key to the table itself would tell, so is ours."""
+        facts = self.session.insertion(self.table)
+        if facts.merges and not facts.unwritten:
+            return super().load(batch)
+        self.begin_once()
+        texts = map(_texts, batch.select(self.positions).columns, self.mapped)
+        self.held.append(Batch.of(Column(Field(f"c{n}"), each.cast(pl.String)) for n, each in enumerate(texts)))
+        return []
+
+    def finish(self) -> tuple[()]:
+        if len(self.held):
+            try:
+                postgresql_copy.copy(self.session, self.table, self.columns, map(_lines, self.held.drain()))
+            except DatabaseError as error:
+                if error.suspect is None:
+                    raise
+                raise KettleError(f"Row {error.suspect + 1}: {error}") from None
+        return super().finish()
 
     def before_first_row(self) -> None:
         if self.settings.action.lower() == "truncate":
@@ -39,7 +60,11 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
             self.session.commit()  # as in Kettle; other steps that read the table would wait for its lock
 
     def prepare(self, columns: list[Column]) -> Send:
-        return self.copies(self.table, self.columns, list(map(_texts, columns, self.mapped)))
+        return postgresql_copy.copies(self.session, self.table, self.columns, list(map(_texts, columns, self.mapped)))
+
+
+def _lines(texts: Batch) -> bytes:
+    return postgresql_copy.lines(texts.frame.get_columns())[range(len(texts))]
 
 
 def _texts(column: Column, mapping: DateMapping) -> pl.Series:

@@ -14,7 +14,7 @@ R = TypeVar("R")
 def for_each(
     step: Step[Any], session: Session, items: Iterable[T], ask: Callable[[T], R], then: Callable[[], object] = tuple
 ) -> tuple[dict[int, R], list[Failure]]:
-    """The answers by row, and the refusals. Without an error hop, nothing is asked after the first refusal.
+    """The answers by row, and the refusals. Nothing is asked after a refusal that fails the step.
 
     `then` follows each answer, outside the savepoint that lets the step go on after a refusal.
     """
@@ -27,7 +27,7 @@ def for_each(
                 answer = ask(item)
         except DatabaseError as error:
             failures.append(Failure(row, str(error)))
-            if not goes_on:
+            if not step.copy.tolerates(failures):
                 break
         else:
             then()

@@ -1,5 +1,6 @@
 """Table output: inserts rows, in bulk and in stream order."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -27,6 +28,7 @@ from pykitchen.db.inserts import Inserts
 from pykitchen.db.writes import Writes
 from pykitchen.engine.ahead import Ahead
 from pykitchen.engine.spool import Spool
+from pykitchen.engine.step import KeepsWrites
 from pykitchen.steps.database.table_spread import Share, Spread
 from pykitchen.values.exact import row_numbers
 
@@ -67,8 +69,9 @@ class Prepared(NamedTuple):
     """Those that the rows have been given."""
 
 
-class TableOutput(Operator[Settings]):
+class TableOutput(Operator[Settings], KeepsWrites):
     error_code = "TOP001"
+    keeps_past_error_limit = True
 
     def start(self) -> None:
         s = self.settings
@@ -82,6 +85,8 @@ class TableOutput(Operator[Settings]):
         self.jdbc_batch = s.use_batch and not (s.return_keys or self.session.shared or takes_savepoints)
         """Whether Kettle would hand each commit group to its driver as one batch."""
         self.commits = Commits(self.session, s.commit, self.jdbc_batch and not self.session.errors_end_transaction)
+        if self.jdbc_batch:
+            self.copy.error_limits.group = self.commits.size or sys.maxsize
         self.batched = s.use_batch and self.commits.size > 0 and not s.return_keys
         self.uncommitted = self.resources.enter_context(Spool())
         self.one_table = not (s.by_field or s.by_date)
@@ -122,6 +127,9 @@ class TableOutput(Operator[Settings]):
             self.counts.output += len(batch)
             yield batch
 
+    def keep_written(self) -> None:
+        self.commits.finish()
+
     def _prepare(self, batch: Batch) -> Prepared:
         values = (batch if self.stores_all else batch.select(self.fields)).settled()
         if self.one_table:
@@ -149,7 +157,7 @@ class TableOutput(Operator[Settings]):
         return failures, keys() if self.settings.return_keys else []
 
     def _tolerates(self, failures: Sequence[Failure]) -> bool:
-        return True
+        return not self.copy.has_error_hop or self.copy.tolerates(failures)
 
     def _table_names(self, batch: Batch) -> pl.Series:
         s = self.settings

@@ -54,7 +54,7 @@ class Abort(Step[Settings]):
                 raise KettleError(message)
             self.log.error(message)
             if mode == Mode.QUIET:
-                self.transformation.stop.set()
+                self.transformation.abort_quietly()
                 return
             self.transformation.end_sources()
             yield batch.slice(len(allowed) + 1)
