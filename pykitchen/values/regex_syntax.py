@@ -151,6 +151,9 @@ class _Translator:
                 name, self.position = name + digit[1], self.position + 1
             self.emit(f"(?{'i' * ('i' in self.flags)}:\\g<{name}>)", None)
             return True
+        if self.take(r"(?=\{[0-9]+(?:,[0-9]*)?\})"):  # as in `.*{10}`: Java repeats the empty text
+            self.emit("(?:)")
+            return True
         if stray := self.take(r"[?*+{]"):
             self.fail(f"{stray[0]} has nothing to repeat; write \\{stray[0]} for the character itself")
         if self.take(r"\."):

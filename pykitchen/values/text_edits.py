@@ -19,7 +19,12 @@ def capitalised(texts: pl.Series) -> pl.Series:
     """A word is a run of letters, digits and underscores."""
 
     def exact(text: str) -> str:
-        return re.sub(r"\w+", lambda word: word[0][0].upper()[0] + "".join(c.lower()[0] for c in word[0][1:]), text)
+        letters = []
+        starts_word = True
+        for letter in text:
+            letters.append(letter.upper()[0] if starts_word else letter.lower()[0])
+            starts_word = not (letter.isalpha() or letter.isdecimal() or letter == "_")
+        return "".join(letters)
 
     return each(texts, exact, pl.String, lambda t: without(t, t.str.contains(_HARD_TO_CAPITALISE)).str.to_titlecase())
 

@@ -103,3 +103,7 @@ def test_sounds_are_coded_alike(monkeypatch, code, texts):
     agree(
         monkeypatch, lambda: exact.each(pl.Series(texts, dtype=pl.String), code, pl.String, likeness.COLUMN_FORMS[code])
     )
+
+
+def test_a_superscript_or_fraction_ends_a_word():
+    assert text_edits.capitalised(pl.Series(["m²net ½x a1b_c"])).to_list() == ["M²Net ½X A1b_c"]

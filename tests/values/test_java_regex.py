@@ -89,3 +89,8 @@ def test_endless_backtracking_is_stopped(monkeypatch):
     monkeypatch.setattr(java_regex, "PATIENCE", 0.05)
     with pytest.raises(KettleError, match="nested repeats"):
         java_regex.match_text("a" * 60 + "!", r"(a|aa)+\1")
+
+
+@pytest.mark.parametrize("pattern", ["--*{10}", "{2}-+", "-+{1,}{3}"])
+def test_a_count_with_nothing_to_repeat_changes_nothing(pattern):
+    assert java_regex.split_text("a--b", pattern, 0)[-1] == "b"
