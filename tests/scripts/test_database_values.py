@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.kettle import rows, step
-from tests.support.scripts import javascript
+from tests.support.scripts import calculation, javascript
 
 JDBC = "2021-03-05 00:00:00.0"
 PLAIN = "Fri Mar 05 00:00:00 UTC 2021"
@@ -54,3 +54,10 @@ def test_fire_to_db_gives_the_objects_of_jdbc(last):
     sql = "select cast('2020-06-30' as date), cast('02:03:04' as time), cast(12.5 as decimal(6, 2))"
     script = javascript(f"""var shown = fireToDB("db", "{sql}")[0].join("|")""", "shown")
     assert last(script) == "2020-06-30|02:03:04|12.50"
+
+
+@pytest.mark.parametrize(
+    ("kind", "source"), [("Formula", '[day]&""'), ("Janino", '"" + day'), ("Janino", "day.toString()")]
+)
+def test_formulas_and_java_expressions_see_the_timestamp(last, kind, source):
+    assert last(calculation(kind, source)) == JDBC

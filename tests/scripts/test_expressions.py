@@ -169,3 +169,22 @@ def test_java_filter():
     route = step("JavaFilter", condition="n != null", send_true_to="yes", send_false_to="no")
     steps = given, route, step("Dummy", "yes"), step("Dummy", "no")
     assert rows(*steps, hops=["grid > JavaFilter > yes", "JavaFilter > no"]) == [(None,)]
+
+
+@pytest.mark.parametrize(
+    ("first", "expected"), [("a", ["a", "0", "a"]), (None, ["0.0", "0.0", "a"])], ids=["text", "number"]
+)
+def test_the_first_result_decides_how_numbers_become_text(first, expected):
+    found = rows(grid("s", [first, None, "a"]), calculation("Formula", "IF(ISBLANK([s]);0;[s])"))
+    assert [row[-1] for row in found] == expected
+
+
+@pytest.mark.parametrize(("source", "expected"), [("[t]", "05.03.2021"), ("LEFT([t];5)&YEAR([t])", "05.032021")])
+def test_a_timestamp_in_a_formula_is_its_masked_text(source, expected):
+    given = grid("t:Timestamp:dd.MM.yyyy", ["05.03.2021"] * 20)
+    assert {row[-1] for row in rows(given, calculation("Formula", source))} == {expected}
+
+
+def test_a_name_that_is_read_after_an_assignment_is_refused():
+    with pytest.raises(Unsupported, match="the use of s after an assignment"):
+        syntax.check('(s = "a") + s')

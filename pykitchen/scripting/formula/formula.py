@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -21,11 +21,7 @@ from pykitchen.values.fields import Field, Type
 from pykitchen.values.numbers import long, plain
 
 _LACKING = re.compile(r"\{|ARRAY|CSV|HASCHANGED|ERROR\b|INDEX|ISREF|LOOKUP|MESSAGE|SEQUENCEQUOTER")
-_READERS: dict[Type, Callable[[Any], values.Value]] = {
-    Type.BIGNUMBER: Decimal,
-    Type.BOOLEAN: values.FieldFlag,
-    Type.DATE: values.Moment,
-}
+_READERS: dict[Type, Callable[[Any], values.Value]] = {Type.BIGNUMBER: Decimal, Type.BOOLEAN: values.FieldFlag}
 
 
 @functools.lru_cache(maxsize=4096)
@@ -46,22 +42,35 @@ class Formula:
         self._term = parse(text)
         self._names = list(dict.fromkeys(term.field for term in terms(self._term) if isinstance(term, Reference)))
         self._exact = exact.compiled(self._term, {name: at for at, name in enumerate(self._names)})
+        self._writes_plainly: bool | None = None
+        """In a String field whose first result is text or null, Kettle writes later ones without a mask."""
 
     def column(self, batch: Batch) -> Column:
         used = {name: batch[name].settled() for name in self._names}
+        if self._writes_plainly is None and len(batch):
+            self._writes_plainly = self._field.type == Type.STRING and self._starts_with_text(used.values())
         result, rest = pl.Series(dtype=self._field.dtype).clear(len(batch)), pl.int_range(len(batch), eager=True)
         if len(batch) > FEW:
             with suppress(NoColumnForm, BadRows):
                 vector = columns.evaluate(self._term, used, len(batch))
                 result, rest = self._converted(vector), vector.unsure.arg_true()
         if len(rest):
-            lists = [_values(Column(column.field, column.stored.gather(rest))) for column in used.values()]
-            rows = list(zip(*lists, strict=True)) if lists else [()] * len(rest)
-            result = self._exactly(rows, rest.to_list(), result.clone())
+            result = self._exactly(_rows(used.values(), rest), rest.to_list(), result.clone())
         return Column(self._field, result)
+
+    def _starts_with_text(self, used: Iterable[Column]) -> bool:
+        try:
+            first = self._exact(_rows(used, pl.Series([0]))[0])
+        except (ValueError, ArithmeticError):  # it is reported with the batch's other failures
+            return False
+        return isinstance(first, str | values.FieldTimestamp | None)
 
     def _converted(self, vector: Vector) -> pl.Series:
         kind = self._field.type
+        if self._writes_plainly:
+            if vector.type == Type.BOOLEAN:
+                raise NoColumnForm
+            return vector.texts()
         if vector.type.is_numeric and kind in (Type.NUMBER, Type.INTEGER):
             return vector.doubles.cast(kind.dtype, strict=False)
         if vector.type == Type.INTEGER:
@@ -101,6 +110,8 @@ class Formula:
             return Type.STRING, value
         if isinstance(value, bytes):
             return Type.BINARY, value
+        if self._writes_plainly:
+            return Type.STRING, values.text(values.FieldFlag(value) if isinstance(value, bool) else value)
         if values.is_flag(value):
             if wanted != Type.BOOLEAN:
                 raise ValueError(f"The result is a Boolean, but the field's type is {wanted.value}")
@@ -113,7 +124,21 @@ class Formula:
         return (wanted, long(number)) if wanted == Type.INTEGER else (Type.BIGNUMBER, plain(number))
 
 
+def _rows(used: Iterable[Column], numbers: pl.Series) -> list[tuple[Any, ...]]:
+    lists = [_values(Column(column.field, column.stored.gather(numbers))) for column in used]
+    return list(zip(*lists, strict=True)) if lists else [()] * len(numbers)
+
+
+def _moments(column: Column) -> list[values.Moment | None]:
+    is_date = column.field.type == Type.DATE
+    make = values.Moment if is_date else values.FieldTimestamp
+    pairs = zip(column.to(Type.DATE), column.java_texts() if is_date else column.texts(), strict=True)
+    return [None if instant is None else make(instant, written=written) for instant, written in pairs]
+
+
 def _values(column: Column) -> list[Any]:
-    kind = Type.DATE if column.field.type.is_temporal else column.field.type
+    kind = column.field.type
+    if kind.is_temporal:
+        return _moments(column)
     read, stored = _READERS.get(kind), column.to(kind).to_list()
     return [None if value is None else read(value) for value in stored] if read else stored

@@ -162,7 +162,7 @@ def _weekday(date: Moment, numbering: int = 1) -> int:
 
 
 def _now() -> Moment:
-    return Moment(time.time_ns() // NANOS_PER_MILLI)
+    return Moment(time.time_ns() // 10**9 * 1000, f"{values.DAY_MASK} h:mm:ss a z")
 
 
 def _previous_weekday(*_: int) -> Moment:
@@ -274,7 +274,8 @@ FUNCTIONS: dict[str, Function] = {
     # Dates
     "DATE": Function(lambda year, month, day: Moment.on(to_days(year, month, day)), (whole,)),
     "TIME": Function(lambda hours, minutes, seconds: _clock(((hours * 60 + minutes) * 60 + seconds) * 1000), (whole,)),
-    **dict.fromkeys(("DATEVALUE", "DATETIMEVALUE"), Function(_as_is, (moment,))),
+    "DATEVALUE": Function(lambda date: Moment(date.instant, values.DAY_MASK), (moment,)),
+    "DATETIMEVALUE": Function(lambda date: Moment(date.instant), (moment,)),
     "TIMEVALUE": Function(lambda date: _clock(date.wall), (moment,)),
     "PARSEDATE": _texts(
         lambda written, mask, *where: Moment(date_mask(mask, *where).parse(written, True) // NANOS_PER_MILLI)

@@ -14,6 +14,7 @@ from pykitchen.zones import DAY, zone
 
 DAY_ZERO = to_days(1900, 1, 1)
 """As a number, a date counts the days since then."""
+DAY_MASK = "EEEE, MMMM d, yyyy"
 SETTLED_PLACES = 34
 _QUOTIENT_PLACES = 40
 _ROOMY = decimal.Context(prec=400, rounding=decimal.ROUND_DOWN)
@@ -33,6 +34,8 @@ class Moment(NamedTuple):
     instant: int
     mask: str = "EEE MMM dd HH:mm:ss zzz yyyy"
     """How `&` writes it."""
+    written: str | None = None
+    """The text of a field's date. It takes the place of the mask, and is what a text is compared with."""
 
     @classmethod
     def at(cls, wall: int) -> "Moment":
@@ -40,7 +43,7 @@ class Moment(NamedTuple):
 
     @classmethod
     def on(cls, days: int) -> "Moment":
-        return cls(zone().instant(days * DAY), "EEEE, MMMM d, yyyy")
+        return cls(zone().instant(days * DAY), DAY_MASK)
 
     @property
     def wall(self) -> int:
@@ -53,6 +56,12 @@ class Moment(NamedTuple):
     @property
     def civil(self) -> tuple[int, int, int]:
         return from_days(self.days)
+
+
+class FieldTimestamp(Moment):
+    """To Kettle's formulas a Timestamp field is its text."""
+
+    __slots__ = ()
 
 
 class Days(Decimal):
@@ -84,6 +93,8 @@ def text(value: Value) -> str:
             return "true" if value else "false"
         case float():
             return double_text(value)
+        case Moment(written=str(written)):
+            return written
         case Moment(instant, mask):
             return date_mask(mask, "en").format(instant * NANOS_PER_MILLI)
     return str(value)
@@ -145,12 +156,16 @@ def settled(value: Decimal) -> Decimal:
     return _rounded(value, SETTLED_PLACES) if int(value.as_tuple().exponent) < -SETTLED_PLACES else value
 
 
+def _is_text_beside(value: Value, other: Value) -> bool:
+    return isinstance(value, str) and (isinstance(other, str) or (isinstance(other, Moment) and bool(other.written)))
+
+
 def compare(a: Value, b: Value) -> int:
-    """As numbers, unless both are text or one is text that is no number."""
+    """As numbers, unless one is a text and the other a text or a date field, or one is a text that is no number."""
     left: Any
     right: Any
     try:
-        if isinstance(a, str) and isinstance(b, str):
+        if _is_text_beside(a, b) or _is_text_beside(b, a):
             raise ValueError
         left, right = (
             (a[0], b[0]) if isinstance(a, Moment) and isinstance(b, Moment) else map(settled, map(number, (a, b)))

@@ -18,7 +18,7 @@ from pykitchen.scripting.trees import field, parts, text
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.exact import each_row, fail_where
-from pykitchen.values.fields import Field, Fields
+from pykitchen.values.fields import Field, Fields, Type
 
 _ESCAPE = re.compile(r"\\(?:u+([0-9a-fA-F]{4})|([0-3]?[0-7]{1,2})|(.))", re.DOTALL)
 _ESCAPED = dict(zip("btnfr\"'\\", "\b\t\n\f\r\"'\\", strict=True))
@@ -102,7 +102,19 @@ class Expression:
         if text(node) not in self._fields:
             raise KettleError(f"There is no field [{text(node)}] (case matters here)")
         at, found = self._fields[text(node)]
-        return self._used.setdefault(at, Typed(OF_FIELDS.get(found.type, "String"), lambda frame: frame[str(at)]))
+        actual = "Timestamp" if found.type == Type.DATE and found.sql_type else None
+        typed = Typed(OF_FIELDS.get(found.type, "String"), lambda frame: frame[str(at)], actual=actual)
+        return self._used.setdefault(at, typed)
+
+    def _assignment_expression(self, node: Node) -> Typed:
+        """Only its value counts: the row keeps its own, and `syntax.check` refuses a later use of the name."""
+        target = self._part(node, "left")
+        value = self._part(node, "right")
+        if sign := text(field(node, "operator")).removesuffix("="):
+            value = operators.binary(sign, target, value)
+        if _distance(value.type, target.type) is None:
+            raise KettleError(f"A {value.type} cannot be assigned to a {target.type}")
+        return converted(value, target.type)
 
     def _unary_expression(self, node: Node) -> Typed:
         return operators.unary(text(field(node, "operator")), self._part(node, "operand"))
@@ -124,7 +136,7 @@ class Expression:
 
     def _instanceof_expression(self, node: Node) -> Typed:
         value, name = self._part(node, "left"), class_named(text(field(node, "right")))
-        fits = name == "Object" or _distance(value.type, name or "") is not None
+        fits = name == "Object" or _distance(value.actual or value.type, name or "") is not None
         return applied("boolean", lambda values: values.is_not_null() & fits, value)
 
     def _array_access(self, node: Node) -> Typed:
@@ -191,7 +203,7 @@ def _unescaped(literal: str) -> str:
 
 
 def _required(operand: Typed, what: str) -> Typed:
-    return applied(operand.type, functools.partial(present, what=what), operand)
+    return applied(operand.type, functools.partial(present, what=what), operand)._replace(actual=operand.actual)
 
 
 def _distance(given: str, parameter: str) -> int | None:

@@ -39,6 +39,7 @@ def converted(operand: Typed, name: str) -> Typed:
 
 
 def written(operand: Typed) -> Typed:
+    operand = converted(operand, operand.actual or operand.type)
     if as_text(pl.Series(dtype=dtype_of(operand.type)), operand.type) is None:
         raise KettleError(f"A {operand.type} cannot be used as text")
     return applied("String", lambda values: as_text(values, operand.type), operand)  # type: ignore[arg-type,return-value]

@@ -25,7 +25,6 @@ _LACKING = {
     "array_creation_expression": "new arrays",
     "class_body": "anonymous classes",
     "class_literal": ".class",
-    "assignment_expression": "assignments",
     "update_expression": "++ and --",
 }
 
@@ -79,4 +78,19 @@ def _lacking(node: Node) -> str | None:
             return None if f"{known}.{text(field(node, 'field'))}" in CONSTANTS else text(node)
         case "array_creation_expression" if node.parent and node.parent.type == "argument_list":
             return None if text(parts(node.parent.parent or node)[1]) in ("format",) else "new arrays"
+        case "assignment_expression" if _is_read_later(node):
+            return f"the use of {text(field(node, 'left'))} after an assignment to it"
     return _LACKING.get(node.type)
+
+
+def _is_read_later(assignment: Node) -> bool:
+    """The other branch of a conditional does not come later."""
+    name = text(field(assignment, "left"))
+    node = assignment
+    while parent := node.parent:
+        is_branch = parent.type == "ternary_expression" and node != field(parent, "condition")
+        later = [] if is_branch else [each for each in parent.children if each.start_byte >= node.end_byte]
+        if any(each.type == "identifier" and text(each) == name for sibling in later for each in walk(sibling)):
+            return True
+        node = parent
+    return False

@@ -52,6 +52,8 @@ class Typed(NamedTuple):
     values: Callable[[pl.DataFrame], pl.Series]
     """Its value for each row of a batch's frame. Rows that would throw raise `BadRows`."""
     is_constant: bool = False
+    actual: str | None = None
+    """The class of the objects, if it is a subclass with a text of its own."""
 
 
 def unboxed(name: str) -> str:
@@ -78,6 +80,8 @@ def cast(values: pl.Series, source: str, target: str) -> pl.Series:
     dtype = dtype_of(target)
     if (source, target) == ("Timestamp", "Date"):
         return Column(Field("", Type.TIMESTAMP), values).to(Type.DATE)
+    if (source, target) == ("Date", "Timestamp"):
+        return Column(Field("", Type.DATE), values).to(Type.TIMESTAMP)
     if values.dtype.is_float() and dtype.is_integer():
         limit = 2 ** (63 if dtype == pl.Int64 else 31)
         values = (

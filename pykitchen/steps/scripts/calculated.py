@@ -45,5 +45,5 @@ class Calculating(Operator[S]):
     def process(self, batch: Batch) -> Batch:
         batch = batch.add(*Batch.nulls(self.output[len(batch.fields) :], len(batch)).columns)
         for at, formula in self.formulas:
-            batch = batch.replace(at, formula(batch))
+            batch = batch.replace(at, formula(batch).but(sql_type=None))
         return batch
