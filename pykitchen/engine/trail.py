@@ -1,10 +1,10 @@
-"""The path that a job has taken, as a mail reports it."""
+"""The path that a job has taken, as mails and scripts see it."""
 
 from collections import deque
 from time import time_ns
 from typing import NamedTuple
 
-from pykitchen.engine.result import Result
+from pykitchen.engine.result import Counts, Result
 
 MAX_MARKS = 5000
 
@@ -19,12 +19,28 @@ class Mark(NamedTuple):
     depth: int = 0
 
 
+class EntryEnd(NamedTuple):
+    """An entry's result without its rows and files, for scripts."""
+
+    name: str
+    ok: bool
+    errors: int
+    exit_status: int
+    entry_number: int
+    counts: Counts
+    log_text: str
+    """Kept only for an entry that failed."""
+
+
 class Trail:
     """Only the latest marks are kept."""
 
     def __init__(self, job: str) -> None:
         self._job = job
         self._marks = deque[Mark](maxlen=MAX_MARKS)
+        self.ends = deque[EntryEnd](maxlen=MAX_MARKS)
+        self.errors = 0
+        """Of all entries so far."""
 
     def started(self, entry: str, reason: str) -> None:
         self._marks.append(Mark(self._job, entry, reason, "Start of job execution", time_ns() // 1_000_000))
@@ -33,6 +49,11 @@ class Trail:
         counts = f"nr={result.entry_number}, errors={result.errors}, exit_status={result.exit_status}"
         detail = f"[{counts}, result={str(result.ok).lower()}]"
         self._marks.append(Mark(self._job, entry, detail, "Job execution finished", time_ns() // 1_000_000))
+        log_text = "" if result.ok else result.log_text
+        self.ends.append(
+            EntryEnd(entry, result.ok, result.errors, result.exit_status, result.entry_number, result.counts, log_text)
+        )
+        self.errors += result.errors
 
     def include(self, called: "Trail") -> None:
         self._marks.extend([Mark(called._job), *(Mark(*mark[:-1], mark.depth + 1) for mark in called.copy())])

@@ -234,3 +234,16 @@ def test_an_endless_script_stops_on_sigterm(loop):
             pan.kill()
     assert pan.returncode > 0
     assert b"Finished processing" in output, "the step was left running"
+
+
+def test_a_number_in_a_text_cell_is_a_java_double():
+    script = "var r = createRowCopy(2); r[0] = 1; r[1] = 2.5; putRow(r); var k = 3"
+    assert rows(grid("s", "a"), javascript(script, "k")) == [("1.0", "2.5"), ("a", "3")]
+
+
+def test_an_entry_sees_the_history_of_its_job():
+    script = """var ends = parent_job.getJobEntryResults(), last = ends.get(1);
+        var seen = [parent_job.getErrors(), ends.size(), last.getJobEntryName(), last.getResult().getResult()];
+        seen == '1,2,bad,false'"""
+    entries = entry("EVAL", "bad", script="throw 'no'"), entry("EVAL", "ask", script=script)
+    assert run(job(*entries, hops=["Start > bad *> ask"])).ok

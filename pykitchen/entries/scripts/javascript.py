@@ -4,7 +4,9 @@ import dataclasses
 import json
 
 from pykitchen.api import Entry, KettleError, Result, Tags, tag
+from pykitchen.engine.job import JobRun
 from pykitchen.engine.result import Counts
+from pykitchen.engine.trail import Trail
 from pykitchen.scripting.javascript import availability, columns
 from pykitchen.scripting.javascript.rewrite import Use, rewritten
 from pykitchen.scripting.javascript.scope import open_scope
@@ -21,7 +23,13 @@ class JavaScript(Entry[Settings]):
     sees_errors = True
 
     def run(self, previous: Result) -> Result:
-        scope = open_scope(self, self.job, result_rows=lambda: columns.table(previous.rows))
+        scope = open_scope(
+            self,
+            self.job,
+            result_rows=lambda: columns.table(previous.rows),
+            job_errors=lambda depth: self._trail(depth).errors,
+            entry_ends=self._entry_ends,
+        )
         script = rewritten(self.name, self.settings.script, Use.FOR_ITS_VALUE)
         after = json.loads(scope.value(f"$k.evaluate({json.dumps(script)}, {json.dumps(_described(previous))})"))
         if "error" in after:
@@ -34,6 +42,14 @@ class JavaScript(Entry[Settings]):
             rows=previous.rows.take(after["rows"]) if "rows" in after else previous.rows,
             files={url: previous.files[url] for url in after["files"]},
         )
+
+    def _trail(self, depth: int) -> Trail:
+        job = list(self.job.lineage())[depth - 1]
+        assert isinstance(job, JobRun)
+        return job.trail
+
+    def _entry_ends(self, depth: int) -> list[dict[str, object]]:
+        return [end._asdict() | {"counts": dataclasses.asdict(end.counts)} for end in self._trail(depth).ends.copy()]
 
 
 def _described(result: Result) -> dict[str, object]:

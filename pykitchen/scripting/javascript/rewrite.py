@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from enum import Enum, auto
 from typing import Any
 
@@ -12,6 +13,7 @@ from pykitchen.scripting.trees import Edits, field, first_fault, parts, text, wa
 
 _FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 _PRIMITIVES = ("string", "number", "null", "true", "false", "unary_expression", "binary_expression")
+_LISTS_KEYS = re.compile(r"\bfor\b[^;{]*\bin\b|\b(?:stringify|keys|eval|LoadScriptFile)\b")
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 
 
@@ -23,13 +25,21 @@ class Use(Enum):
     """The code leaves the value of its last expression statement in `$k.last`."""
 
 
+def may_list_keys(scripts: str) -> bool:
+    return bool(_LISTS_KEYS.search(scripts))
+
+
 @functools.lru_cache(maxsize=256)
-def rewritten(name: str, script: str, use: Use) -> dict[str, Any]:
-    """What `runScript` takes. A script with a syntax error is passed on, for V8 to refuse."""
+def rewritten(name: str, script: str, use: Use, notes_keys: bool = True) -> dict[str, Any]:
+    """What `runScript` takes. A script with a syntax error is passed on, for V8 to refuse.
+
+    With `notes_keys`, the code tells `runtime/keys.js` of the keys that it adds to objects.
+    """
     source, root = parse(script)
     fault = first_fault(root)
     calls_eval = any(node.type == "identifier" and text(node) == "eval" for node in walk(root))
-    rewriter = _Rewriter(name, source, use, in_function=use == Use.FOR_EACH_ROW and not calls_eval and not fault)
+    in_function = use == Use.FOR_EACH_ROW and not calls_eval and not fault
+    rewriter = _Rewriter(name, source, use, in_function, notes_keys)
     code = rewriter.code(root)
     if rewriter.in_function:
         code = f"(function () {{ {''.join(f'{each} = {each}$;' for each in rewriter.functions)} {code}\n}})"
@@ -39,11 +49,12 @@ def rewritten(name: str, script: str, use: Use) -> dict[str, Any]:
 
 
 class _Rewriter:
-    def __init__(self, name: str, source: bytes, use: Use, in_function: bool) -> None:
+    def __init__(self, name: str, source: bytes, use: Use, in_function: bool, notes_keys: bool) -> None:
         self.name = name
         self.source = source
         self.use = use
         self.in_function = in_function
+        self.notes_keys = notes_keys
         self.edits = Edits(source)
         self.variables: list[str] = []
         self.functions: list[str] = []
@@ -95,6 +106,24 @@ class _Rewriter:
             self.edits.replace(node.children[1], "")
             self.edits.replace(field(node, "operator"), "of")
             self.edits.wrap(field(node, "right"), " $k.values(", ")")
+        elif field(node, "operator").type == "in":
+            self.edits.wrap(field(node, "right"), " $k.inOrder((", "))")
+
+    def on_assignment_expression(self, node: Node) -> None:
+        target = field(node, "left")
+        if not self.notes_keys:
+            return
+        if target.type == "member_expression":
+            self.edits.wrap(field(target, "object"), " $k.adding(", f', "{text(field(target, "property"))}")')
+        elif target.type == "subscript_expression":
+            self.edits.wrap(target, " $k.adding(", "")
+            self.edits.span(field(target, "object").end_byte, field(target, "index").start_byte, ", (")
+            self.edits.replace(target.children[-1], "))[$k.added]")
+
+    def on_object(self, node: Node) -> None:
+        keys = [text(pair.child_by_field_name("key")).strip("'\"") for pair in parts(node)]
+        if self.notes_keys and any(key.isdecimal() for key in keys):
+            self.edits.wrap(node, " $k.literal(", f", {json.dumps(keys)})")
 
     def on_expression_statement(self, node: Node) -> None:
         expression = parts(node)[0]
@@ -119,6 +148,8 @@ class _Rewriter:
         name = function.child_by_field_name("property")
         if name and text(name) == "replace" and len(parts(field(node, "arguments"))) == 3:
             self.edits.replace(name, "$replace")
+        elif text(function) == "eval" and (arguments := parts(field(node, "arguments"))):
+            self.edits.wrap(arguments[0], " $k.evaluated(", ")")
 
     def on_jsx_element(self, node: Node) -> None:
         """An XML literal becomes a sum of its text and the expressions in it."""

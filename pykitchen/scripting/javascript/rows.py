@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pykitchen.errors import Failure
 from pykitchen.scripting.javascript import columns
-from pykitchen.scripting.javascript.rewrite import Use, rewritten
+from pykitchen.scripting.javascript.rewrite import Use, may_list_keys, rewritten
 from pykitchen.scripting.javascript.v8 import Isolate
 from pykitchen.values.batch import NO_ROWS, Batch
 from pykitchen.values.column import Column
@@ -70,10 +70,11 @@ class RowScripts:
         whole_rows = bool(_READS_CELLS.search(texts))
         self._sent = every if whole_rows else used
         self._changeable = self._sent if plan.compatible or _WRITES_CELLS.search(texts) else ()
+        notes_keys = may_list_keys(texts)
         about |= {
-            "main": rewritten(*plan.main, Use.FOR_EACH_ROW),
-            "start": plan.start and rewritten(*plan.start, Use.ONCE),
-            "end": plan.end and rewritten(*plan.end, Use.ONCE),
+            "main": rewritten(*plan.main, Use.FOR_EACH_ROW, notes_keys),
+            "start": plan.start and rewritten(*plan.start, Use.ONCE, notes_keys),
+            "end": plan.end and rewritten(*plan.end, Use.ONCE, notes_keys),
             "tabs": dict(plan.tabs),
             "compatible": plan.compatible,
             "input": [columns.described(field) for field in plan.input],

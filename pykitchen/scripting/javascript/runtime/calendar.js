@@ -233,6 +233,12 @@ class JDate extends JavaObject {
 }
 define("java.util.Date", JDate);
 
+/** A date from one of Kettle's functions. Rhino does not wrap it, so `<` and `>` take it for NaN, not for text. */
+class BareDate extends JDate {
+  clone() { return new JDate(this.$millis); }
+  [Symbol.toPrimitive](hint) { return hint === "number" ? NaN : this.$text(); }
+}
+
 class Timestamp extends JDate {
   /** The nanoseconds past `$millis`. */
   $rest = 0;
@@ -242,6 +248,7 @@ class Timestamp extends JDate {
     timestamp.setNanos(+fraction.padEnd(9, "0"));
     return timestamp;
   }
+  equals(other) { return other instanceof Timestamp && super.equals(other) && this.$rest === other.$rest; }
   getNanos() { return modulo(this.$millis, 1000) * 1e6 + this.$rest; }
   setNanos(nanos) {
     this.$millis += Math.floor(nanos / 1e6) - modulo(this.$millis, 1000);

@@ -27,8 +27,9 @@ define("pykitchen.ResultFile", ResultFile);
 
 /** Its rows are fetched when first used. A script can remove and reorder rows and files. */
 class Result extends JavaObject {
-  constructor(sent) {
+  constructor(sent, rows) {
     super();
+    this.$rows = rows;
     [this.$sent, this.$files] = [sent, new LinkedHashMap()];
     for (const file of sent.files) this.$files.put(file.url, new ResultFile(file));
   }
@@ -45,6 +46,7 @@ class Result extends JavaObject {
   getNrFilesRetrieved() { return this.$sent.files_retrieved; }
   getNrLinesDeleted() { return this.$sent.deleted; }
   getLogText() { return jstring(this.$sent.log_text); }
+  getLogChannelId() { return null; }
   getResultFiles() { return this.$files; }
   getResultFilesList() { return this.$files.values(); }
   getRows() { return (this.$rows ??= new ArrayList(resultRows(0))); }
@@ -62,6 +64,16 @@ for (const name of COUNTERS) {
   });
 }
 define("pykitchen.Result", Result);
+
+class JobEntryResult extends JavaObject {
+  constructor(end) {
+    super();
+    this.$end = end;
+  }
+  getJobEntryName() { return jstring(this.$end.name); }
+  getResult() { return new Result({ files: [], files_retrieved: 0, deleted: 0, ...this.$end }, new ArrayList()); }
+}
+define("pykitchen.JobEntryResult", JobEntryResult);
 
 const resultRows = cachedInRun(() => {
   const table = host("result_rows"),

@@ -23,6 +23,8 @@ const initCap = (text) =>
   text.replace(/([\p{L}\p{Nd}_])([\p{L}\p{Nd}_]*)/gu, (_, first, rest) => first.toUpperCase()[0] + rest.toLowerCase());
 const filling = (text, filler, size) =>
   text.length < size ? `${filler}`.repeat(Math.ceil((Math.trunc(size) - text.length) / `${filler}`.length)) : "";
+const isDate = (value) => value instanceof JDate || value instanceof NativeDate;
+const holdsDate = (value) => isDate(value) || value instanceof Value;
 const wholly = (pattern, text) => regex(`${pattern}`).whole(`${text}`);
 
 // Text
@@ -40,7 +42,7 @@ builtIns(
     fillString: (letter, count) =>
       `${letter}`.length === 1 ? `${letter}`.repeat(count) : fail("fillString takes a single character"),
     isNum: (value) => !Number.isNaN(+value),
-    isDate: (value) => true, // as in Kettle
+    isDate,
     isCodepage: (text, name) => host("fits_charset", `${text}`, name),
     str2RegExp(text, pattern) {
       const match = wholly(pattern, text);
@@ -133,7 +135,7 @@ const maskOf = (mask, locale, zoneId = "") =>
 function addWorkingDays(instant, count) {
   let days = 0;
   for (const start = localDay(instant); count >= 1;) count -= isWeekday(start + ++days);
-  return new JDate(addToInstant(instant, FIELD.DATE, days));
+  return new BareDate(addToInstant(instant, FIELD.DATE, days));
 }
 
 function workingDaysBetween(from, to) {
@@ -149,7 +151,7 @@ builtIn("date2str", { least: 1, most: 4 }, (date, mask, locale, zoneId) =>
 builtIn(
   "str2date",
   { least: 1, most: 4 },
-  (text, mask, locale, zoneId) => new JDate(maskOf(mask, locale, zoneId).parse(`${text}`)),
+  (text, mask, locale, zoneId) => new BareDate(maskOf(mask, locale, zoneId).parse(`${text}`)),
 );
 builtIns(
   { ifNull: NaN },
@@ -159,6 +161,7 @@ builtIns(
     quarter: (date) => Math.floor(civil(date)[1] / 3) + 1,
     week: (date) => calendarAt(date).get(FIELD.WEEK_OF_YEAR),
     getDayNumber(date, unit) {
+      if (!holdsDate(date)) return null;
       const fields = { m: FIELD.DATE, w: FIELD.DAY_OF_WEEK, wm: FIELD.DAY_OF_WEEK_IN_MONTH };
       return calendarAt(date).get(fields[`${unit}`.toLowerCase()] ?? FIELD.DAY_OF_YEAR);
     },
@@ -178,12 +181,12 @@ builtIns(
 builtIns(
   {},
   {
-    isWorkingDay: (date) => isWeekday(localDay(millisOf(date))),
+    isWorkingDay: (date) => (holdsDate(date) ? isWeekday(localDay(millisOf(date))) : null),
     getNextWorkingDay: (date) => addWorkingDays(millisOf(date), 1),
     dateAdd(date, name, amount) {
       const unit = `${name}`.toLowerCase();
       if (unit === "wd") return addWorkingDays(millisOf(date), amount | 0);
-      return new JDate(
+      return new BareDate(
         unit in DATE_UNITS ? addToInstant(millisOf(date), DATE_UNITS[unit], amount | 0) : millisOf(date),
       );
     },
@@ -192,13 +195,13 @@ builtIns(
       if (!((+level) in fields)) fail("The level of truncDate must be from 0 to 5");
       const calendar = calendarAt(date);
       for (const field of fields.slice(0, +level + 1)) calendar.clear(field);
-      return calendar.getTime();
+      return new BareDate(calendar.getTimeInMillis());
     },
     getFiscalDate(date, start) {
       const [year] = civil(date),
         mask = dateMask("dd.MM.yyyy");
       const days = Math.trunc((millisOf(date) - mask.parse(`${start}${year}`)) / DAY);
-      return new JDate(addToInstant(mask.parse(`01.01.${year + 1}`), FIELD.DATE, days));
+      return new BareDate(addToInstant(mask.parse(`01.01.${year + 1}`), FIELD.DATE, days));
     },
   },
 );

@@ -85,6 +85,9 @@ for (const level of LEVELS.slice(1)) {
 class Job extends Part {
   getJobname() { return this.getName(); }
   getJobMeta() { return this; }
+  getErrors() { return this.$history("job_errors"); }
+  getJobEntryResults() { return new ArrayList(this.$history("entry_ends").map((end) => new JobEntryResult(end))); }
+  $history(service) { return step ? fail("Only a job entry can ask for a job's history") : host(service, this.$depth); }
 }
 class Trans extends Part {
   getTransMeta() { return this; }

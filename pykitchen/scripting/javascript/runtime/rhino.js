@@ -36,7 +36,7 @@ $k.values = (object) => {
   if (object?.[NODES]) return object[NODES].map((node) => xmlList([node]));
   if (object instanceof Collection) return object.toArray();
   const values = [];
-  for (const key in object) values.push(object[key]);
+  for (const key in $k.inOrder(object)) values.push(object[key]);
   return values;
 };
 

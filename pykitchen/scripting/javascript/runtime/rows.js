@@ -97,6 +97,12 @@ function sender(type) {
   };
 }
 
+/** As `sender`, for a cell of a row. There a script's number has become a Java double. */
+function cellSender(type) {
+  const send = sender(type);
+  return type === "String" ? (cell) => send(typeof cell === "number" ? doubleText(cell) : cell) : send;
+}
+
 class ValueMeta extends JavaObject {
   constructor(field) {
     super();

@@ -53,6 +53,7 @@ class Step {
     this.inputMeta = new RowMeta(plan.input);
     this.outputMeta = new RowMeta(plan.output);
     this.senders = plan.output.map((field) => sender(field.type));
+    this.cellSenders = plan.output.map((field) => cellSender(field.type));
     this.passed = plan.input.map((_, at) => at).filter((at) => !plan.results.some((result) => result.at === at));
     this.clear();
 
@@ -129,7 +130,8 @@ class Step {
 
   /** The cells that differ from the incoming row's, ready to be sent. */
   changed(cells) {
-    return this.passed.filter((at) => cells[at] !== this.cells?.[at]).map((at) => [at, this.senders[at](cells[at])]);
+    const changed = this.passed.filter((at) => cells[at] !== this.cells?.[at]);
+    return changed.map((at) => [at, this.cellSenders[at](cells[at])]);
   }
 
   changedValues(results) {
@@ -148,7 +150,7 @@ class Step {
   put(cells) {
     if (!Array.isArray(cells)) fail("putRow needs a row, such as one from createRowCopy");
     this.emit(
-      this.plan.results.map(({ at }) => this.senders[at](cells[at])),
+      this.plan.results.map(({ at }) => this.cellSenders[at](cells[at])),
       this.changed(cells),
     );
     if (this.sources.length >= this.plan.batchRows) host("hand_over", this.gathered());
