@@ -128,3 +128,16 @@ def test_a_text_that_is_looked_up_in_mysql_keeps_its_length(mysql, chosen, tmp_p
     output = step("TextFileOutput", file={"name": tmp_path / "out", "extention": "txt"}, separator=";", header=False)
     assert run(transformation(grid("id:Integer", [1]), chosen, output, connections=[mysql.connection()])).ok
     assert (tmp_path / "out.txt").read_text().splitlines()[0].endswith(";ab    ")
+
+
+@pytest.mark.parametrize(
+    ("kind", "length"),
+    [("varchar(6)", 6), ("tinytext character set utf8mb4", 63), ("tinytext character set latin1", 255)],
+)
+def test_a_text_that_is_joined_in_mysql_keeps_its_length(mysql, kind, length, tmp_path):
+    mysql(f"create table t (id int, name {kind})", "insert into t values (1, 'ab')")
+    sql = "select a.id, b.id, b.name from t a join t b on b.id = a.id where a.id = ?"
+    join = step("DBJoin", connection="db", sql=sql, parameter={"field": [{"name": "id", "type": "Integer"}]})
+    output = step("TextFileOutput", file={"name": tmp_path / "out", "extention": "txt"}, separator=";", header=False)
+    assert run(transformation(grid("id:Integer", [1]), join, output, connections=[mysql.connection()])).ok
+    assert (tmp_path / "out.txt").read_text().splitlines()[0].endswith(";" + "ab".ljust(length))

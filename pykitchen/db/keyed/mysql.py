@@ -3,11 +3,10 @@
 import functools
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 import polars as pl
-from pymysql.constants import COMMAND
+from pymysql.constants import COMMAND, FIELD_TYPE
 
 from pykitchen.db.dialects import mysql_login
 from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, named_in
@@ -25,7 +24,9 @@ UNITED_ROWS = 500
 """MySQL parses a long UNION slowly, and old versions run out of stack."""
 TWINS_BYTES = 3 << 20
 """Below the smallest default of max_allowed_packet."""
+UTF8MB4_BYTES = 4
 
+_LONG_TEXTS = (FIELD_TYPE.TINY_BLOB, FIELD_TYPE.BLOB, FIELD_TYPE.MEDIUM_BLOB, FIELD_TYPE.LONG_BLOB)
 _KINDS = {
     **dict.fromkeys(("char", "varchar", "tinytext", "text", "mediumtext", "longtext"), Kind.TEXT),
     **dict.fromkeys(("tinyint", "smallint", "mediumint", "int", "bigint", "decimal"), Kind.DECIMAL),
@@ -58,6 +59,10 @@ WHERE event_object_schema = coalesce(nullif(?, ''), database()) AND event_object
 """
 _SELF_REFERENCES = f"""
 SELECT 1 FROM information_schema.key_column_usage WHERE {_THE_TABLE} AND referenced_table_name = table_name
+"""
+_CHARACTER_BYTES = f"""
+SELECT maxlen FROM information_schema.columns JOIN information_schema.character_sets USING (character_set_name)
+WHERE {_THE_TABLE} AND column_name = ?
 """
 _UNIQUE = f"""
 SELECT index_name, CASE WHEN sub_part IS NULL THEN lower(column_name) END FROM information_schema.statistics
@@ -198,13 +203,26 @@ class MySQLDialect(JoiningDialect):
         ]
 
     def described(self, sql: str, parameters: Row, fields: Sequence[Field]) -> Sequence[Field]:
-        """Texts keep their lengths."""
-        empty = filled(self.session.syntax, f"SELECT * FROM (\n{sql}\n) q LIMIT 0", parameters)
-        with suppress(DatabaseError), self.session.using(), self.session.driver.cursor() as cursor:
-            cursor.execute(empty)
-            pairs = zip(fields, cursor.description, strict=True)
-            return [f.but(length=column[3] // 4) if f.type == Type.STRING else f for f, column in pairs]
-        return fields
+        """Texts keep their lengths, which the server has told with the result that was read last."""
+        result = self.session.driver._result
+        if result.field_count != len(fields) or not fields:  # a procedure ends with a status
+            return fields
+        pairs = zip(fields, result.fields, strict=True)
+        return [f.but(length=self._characters(packet)) if f.type == Type.STRING else f for f, packet in pairs]
+
+    def _characters(self, packet: Any) -> int:
+        """A TEXT column's size is in bytes, which Connector/J divides by those of its widest character."""
+        length = int(packet.length) // UTF8MB4_BYTES
+        if packet.type_code not in _LONG_TEXTS:
+            return length
+        widths = self._ask(_CHARACTER_BYTES, packet.db.decode(), packet.org_table, packet.org_name)
+        return length // (int(widths[0][0]) if widths else UTF8MB4_BYTES)
+
+    def fields_of(self, table: Table, columns: Sequence[TableColumn]) -> Sequence[Field]:
+        with self.session.lock:
+            if columns:
+                self._ask(f"SELECT {', '.join(column.sql for column in columns)} FROM {table.sql} LIMIT 0")
+            return super().fields_of(table, columns)
 
     def answers(
         self, sql: str, given: Batch, fields: Sequence[Field], limit: int, columns: Sequence[TableColumn] = ()

@@ -64,9 +64,10 @@ class Query:
         return None
 
     def _one(self, parameters: Row) -> Sequence[Sequence[object]]:
-        result = self._session.cells(self._sql, parameters, self._limit)
-        if self.fields is None:
-            self.fields = self._dialect.described(self._sql, parameters, result.fields)
+        with self._session.lock:
+            result = self._session.cells(self._sql, parameters, self._limit)
+            if self.fields is None:
+                self.fields = self._dialect.described(self._sql, parameters, result.fields)
         return result.rows
 
     def _together(self, given: Batch, fields: Sequence[Field]) -> Answers | None:
