@@ -48,7 +48,7 @@ def prepare(definition: Job | Transformation, call: Call) -> JobRun | Transforma
 def close_idle() -> None:
     """Log out of the databases whose logins were kept for reuse."""
     if pool := sys.modules.get("pykitchen.db.pool"):
-        pool.close_idle()
+        pool.close_idle(pooled_too=True)
 
 
 def run(

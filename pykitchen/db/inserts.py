@@ -27,6 +27,7 @@ class Inserts:
 
     def writes(self, batch: Batch, batched: bool = False) -> Writes:
         """If `batched`, Kettle would hand the rows to its driver as a JDBC batch."""
+        batch = self._taken(batch)
         traces = self.traces(batch)
         if self.merge(batch) and not (traces and self._session.pipelines and len(batch) <= FEW_ROWS):
             together: Send | None = self._session.inserts(self._table, self._columns, batch)
@@ -38,6 +39,7 @@ class Inserts:
 
     def writes_with_keys(self, batch: Batch, keys: list[int | None]) -> Writes:
         """Sending fills in `keys`, which has a place for each row."""
+        batch = self._taken(batch)
         insert = self._session.inserts_with_keys(self._table, self._columns, batch)
 
         def send(rows: range) -> None:
@@ -61,6 +63,11 @@ class Inserts:
         if set(self.facts.numbered) - set(self._names) or any(map(_left_to_number, self._numbered(batch))):
             return Traces.KEYS
         return Traces.NONE
+
+    def _taken(self, batch: Batch) -> Batch:
+        if not any(column.field.zone for column in self._columns):
+            return batch
+        return Batch.of(map(TableColumn.takes, self._columns, batch.columns))
 
     @property
     def _has_telling_default(self) -> bool:

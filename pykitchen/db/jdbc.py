@@ -29,6 +29,10 @@ _TYPES = {
     "spark": "SPARKSIMBA",
     "sqlserver": "MSSQLNATIVE",
 }
+_MYSQLS = ("MYSQL", "MARIADB", "INFOBRIGHT", "INFINIDB")
+_HAVE_QUERIES = (*_MYSQLS, "POSTGRESQL", "GREENPLUM", "KINGBASEES", "REDSHIFT", "FIREBIRD")
+_HAVE_CATALOGS = (*_MYSQLS, "MSSQL", "MSSQLNATIVE")
+"""The other drivers pass over a pool's wish for another catalog."""
 _EMBEDDED = re.compile(r"\s*jdbc:(h2|hsqldb|derby):", re.IGNORECASE)
 """Java's own databases, which no value of a variable would bring within reach."""
 _PROPERTY = re.compile(r"([^=;]+)=(?:\{((?:[^}]|\}\})*)\}(?=;|$)|([^;]*))")
@@ -38,16 +42,34 @@ def resolved(connection: Connection) -> Connection:
     """The connection with its type, address and options spelled out."""
     if connection.access.upper() == "JNDI":
         return _from_jndi(connection)
-    if connection.type == "GENERIC" and connection.access == "Native":
+    connection = _spelled_out(connection)
+    if connection.type in _HAVE_CATALOGS and (catalog := connection.pool_option("defaultCatalog")):
+        return connection.but(database=catalog)
+    return connection
+
+
+def _spelled_out(connection: Connection) -> Connection:
+    if connection.type == "GENERIC" and connection.access.upper() != "ODBC":
         return _from_url(connection, connection.attribute("CUSTOM_URL"))
     # Kettle pastes the database's name into a URL, so users put options behind it.
-    if connection.type in ("MYSQL", "MARIADB", "POSTGRESQL", "FIREBIRD") and "?" in connection.database:
+    if connection.type in _HAVE_QUERIES:
         database, _, query = connection.database.partition("?")
-        return connection.but(database=database).with_options(_query(query))
-    if connection.type in ("MSSQL", "MSSQLNATIVE") and ";" in connection.database:
+        return _with_login(connection.but(database=database).with_options(_query(query)) if query else connection)
+    if connection.type in ("MSSQL", "MSSQLNATIVE"):
         database, _, properties = connection.database.partition(";")
-        return connection.but(database=database).with_options(_properties(properties))
+        if properties:
+            connection = connection.but(database=database).with_options(_properties(properties))
+        return _with_login(connection)
     return connection
+
+
+def _with_login(connection: Connection) -> Connection:
+    """Options go into the URL, where they win over the connection's own settings."""
+    parts = {"user": connection.option("user"), "password": Password(connection.option("password"))}
+    if connection.type in ("MSSQL", "MSSQLNATIVE"):
+        parts["database"] = connection.option("databaseName")
+    given = {part: value for part, value in parts.items() if value}
+    return connection.but(**given) if given else connection
 
 
 def _from_jndi(connection: Connection) -> Connection:
@@ -56,7 +78,10 @@ def _from_jndi(connection: Connection) -> Connection:
     url, user, password = (entries.get(f"{connection.database}/{key}", "") for key in ("url", "user", "password"))
     if not url:
         raise KettleError(f"The connection [{connection.name}] needs {connection.database}/url in {path}")
-    return _from_url(connection.but(user=user, password=Password(passwords.decrypt(password))), url)
+    unpooled = tuple(each for each in connection.attributes if each.code != "USE_POOLING")
+    return _from_url(
+        connection.but(user=user, password=Password(passwords.decrypt(password)), attributes=unpooled), url
+    )
 
 
 def _from_url(connection: Connection, url: str) -> Connection:

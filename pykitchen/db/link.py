@@ -44,6 +44,8 @@ class Link(Names, ABC):
         "RELEASE SAVEPOINT pykitchen",
     )
     can_reset: ClassVar[bool] = False
+    probe: ClassVar[str] = "SELECT 1"
+    """Shows whether a pool's session is still alive."""
     single_writer: ClassVar[bool] = False
     """One open transaction keeps all others out, so the steps of a transformation have to join the same one."""
 
@@ -79,6 +81,10 @@ class Link(Names, ABC):
 
     def _reset(self) -> bool:
         """Bring the server's side back to what it is after a login. False if that cannot be done this time."""
+        return False
+
+    def _keep(self) -> bool:
+        """Return to autocommit mode, and leave the rest for a pool's next user. False if that cannot be done."""
         return False
 
     @abstractmethod
@@ -224,17 +230,23 @@ class Link(Names, ABC):
                     self.reusable = False
 
     def recycle(self) -> bool:
-        """Forget all that has been done in the session. If that fails, it can only be closed."""
+        """Forget all that has been done in the session, unless it is a pool's. If that fails, it can only be closed."""
         self.leave()
+        if not self.reusable or self.stop.is_set:
+            return False
         with suppress(self.driver_error, OSError):
-            return self.can_reset and self.reusable and not self.stop.is_set and self._reset()
+            return self._keep() if self.connection.is_pooled else self.can_reset and self._reset()
         return False
 
     def resumed(self, connection: Connection, stop: Stop) -> Self:
         """A new session on this recycled one's login."""
         other = self.sibling(connection, stop)
         other._transaction = _Transaction()
-        other._set_up()
+        if connection.is_pooled:
+            other.execute(self.probe)
+            other._run_connect_sql()
+        else:
+            other._set_up()
         return other
 
     def close(self) -> None:
@@ -252,5 +264,8 @@ class Link(Names, ABC):
     def _set_up(self) -> None:
         with self.using():
             self._configure()
+        self._run_connect_sql()
+
+    def _run_connect_sql(self) -> None:
         for statement in self.syntax.statements(self.connection.attribute("SQL_CONNECT")):
             self.execute(statement)

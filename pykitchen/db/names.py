@@ -14,6 +14,8 @@ class Names:
     syntax: Syntax = Syntax()
     quotes: tuple[str, str] = ('"', '"')
     reserved: frozenset[str] = RESERVED
+    reserved_case = staticmethod(str.upper)
+    """What Kettle makes of a reserved word, unless the connection preserves its case."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -42,6 +44,8 @@ class Names:
             name = name.upper()
         if name.startswith(self.quotes[0]) and name.endswith(self.quotes[1]) and len(name) > 2:
             return [name[1:-1]]
+        if self.is_reserved(name) and not self.connection.flag("PRESERVE_RESERVED_WORD_CASE", True):
+            return [self.reserved_case(name)]
         return [name] if self._is_exact(name) else list(dict.fromkeys([self._folded(name), name]))
 
     def _folded(self, name: str) -> str:

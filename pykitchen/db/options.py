@@ -10,14 +10,14 @@ from pykitchen.model.connection import Connection
 T = TypeVar("T")
 
 LOGIN_SECONDS = 30
-TUNING = frozenset(
-    """
-    autocommit autoreconnect autoreconnectforpools characterencoding charactersetresults charset defaultfetchsize
-    defaultrowfetchsize failoverreadonly initialtimeout maxreconnects rewritebatchedstatements tcpkeepalive tcpnodelay
-    usecompression usecursorfetch useserverprepstmts useunicode
-    """.split()  # noqa: SIM905
-)
-"""They steer a JDBC driver's buffers, retries and wire encoding. Users carry them from one database to another."""
+URL_OPTIONS = "PYKITCHEN_URL_OPTIONS"
+"""The attribute that lists the options which come from a URL of ours, and not from the file."""
+LINK_SECURITY = "ssl|tls|encrypt|trust|cert|integrity|checksum"
+SECURITY = f"{LINK_SECURITY}|kerberos|auth|secur"
+"""In the names of options that secure a link or a login."""
+_LEVELS = {"1": "READ UNCOMMITTED", "2": "READ COMMITTED", "4": "REPEATABLE READ", "8": "SERIALIZABLE"}
+"""By JDBC's numbers."""
+_OFF = ("false", "no", "0", "-1", "none", "null")
 BATCH_ID_SEQUENCE = "SEQUENCE_FOR_BATCH_ID"
 """An option that log tables read, not drivers."""
 
@@ -35,10 +35,35 @@ def unsupported(connection: Connection, what: str) -> Unsupported:
     )
 
 
-def refuse_others(connection: Connection, known: Collection[str]) -> None:
-    for option in connection.options:
-        if option.lower() not in TUNING and option.lower() not in map(str.lower, (*known, BATCH_ID_SEQUENCE)):
-            raise unsupported(connection, f"The option [{option}]")
+def refuse(connection: Connection, names: Collection[str]) -> None:
+    """For the driver's options that would change results or security, unless they are turned off.
+
+    Whatever else a dialect does not read only tunes its driver, or is unknown to it, and is passed over.
+    """
+    for name in names:
+        if is_on(connection.option(name)):
+            raise unsupported(connection, f"The option [{name}]")
+
+
+def refuse_like(connection: Connection, pattern: str, harmless: Collection[str]) -> None:
+    """For a driver whose options cannot be listed: refuses all whose names match, but for the `harmless` ones."""
+    spared = set(map(connection.spelling, harmless))
+    for name, value in connection.options.items():
+        declines_security = re.search(SECURITY, name, re.IGNORECASE) and not is_on(value)
+        if re.search(pattern, name, re.IGNORECASE) and name not in spared and not declines_security:
+            raise unsupported(connection, f"The option [{name}]")
+
+
+def is_on(value: str) -> bool:
+    return bool(value) and value.strip().lower() not in _OFF
+
+
+def refuse_unread(connection: Connection, read: Collection[str]) -> None:
+    """A URL that points a connection elsewhere is written for us, so none of its options may be passed over."""
+    known = set(map(connection.spelling, read))
+    for name in connection.attribute(URL_OPTIONS).split():
+        if name not in known:
+            raise Unsupported(f"The option [{name}] in {override_setting(connection)} is not supported")
 
 
 def port(connection: Connection, usual: int) -> int:
@@ -67,3 +92,18 @@ def choice(connection: Connection, name: str, meanings: Mapping[str, T], default
         problem = KettleError if "${" in given else Unsupported
         raise problem(f"The option {name}={given} of the connection [{connection.name}] is not supported")
     return meanings[key]
+
+
+def isolation(connection: Connection, name: str = "") -> str:
+    """The level that the connection's pool asks for, or else the named option; blank for the server's own."""
+    number = connection.pool_option("defaultTransactionIsolation")
+    if number in _LEVELS:
+        return _LEVELS[number]
+    if number not in ("", "-1", "0"):
+        raise Unsupported(f"The isolation level {number} of the connection [{connection.name}] is not supported")
+    by_name = {level.replace(" ", "").lower(): level for level in _LEVELS.values()}
+    return choice(connection, name, by_name, "")
+
+
+def has_read_only_pool(connection: Connection) -> bool:
+    return connection.pool_option("defaultReadOnly").lower() == "true"

@@ -15,7 +15,6 @@ _NATIVE = {
     **dict.fromkeys(("mariadb", "mariadb+pymysql"), "MARIADB"),
     "sqlite": "SQLITE",
 }
-_SECURITY = re.compile("ssl|tls|encrypt|trust|cert|integrity|checksum", re.IGNORECASE)
 
 
 def overridden(connection: Connection) -> Connection | None:
@@ -34,7 +33,11 @@ def overridden(connection: Connection) -> Connection | None:
     kind = _NATIVE.get(url.drivername, "SQLALCHEMY")
     if kind != connection.type and not url.query and url.get_backend_name() != "sqlite":
         for name, value in connection.options.items():
-            if _SECURITY.search(name) and value.lower() not in ("false", "disable", "disabled"):
+            if re.search(options.LINK_SECURITY, name, re.IGNORECASE) and value.lower() not in (
+                "false",
+                "disable",
+                "disabled",
+            ):
                 raise Unsupported(
                     f"The connection [{connection.name}] has the option {name}, but the URL in {setting} has no "
                     "options. Say in the URL how the link is to be secured."
@@ -50,4 +53,5 @@ def overridden(connection: Connection) -> Connection | None:
         database=url.database or "",
         user=url.username or "",
         password=Password(url.password or ""),
+        attributes=(Attribute(code=options.URL_OPTIONS, value=" ".join(url.query)), *connection.attributes),
     ).with_options({name: values[-1] for name, values in url.normalized_query.items()})

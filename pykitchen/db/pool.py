@@ -1,4 +1,8 @@
-"""Keeps logins between the steps and entries of a run. A session comes back reset, as if it were new."""
+"""Keeps logins between the steps and entries of a run.
+
+A session comes back reset, as if it were new, unless its connection asks for a pool: then it keeps its settings and
+temporary tables until the run ends, as in Kettle.
+"""
 
 import threading
 import time
@@ -68,17 +72,19 @@ def give_back(session: Session) -> None:
         return
     with _lock:
         _idle.append(_Idle(session.connection.identity, session, time.monotonic()))
-        excess = [_idle.pop(0)] if len(_idle) > MOST_IDLE else []
+        excess = [min(_idle, key=lambda each: each.session.connection.is_pooled)] if len(_idle) > MOST_IDLE else []
+        _idle[:] = [each for each in _idle if each not in excess]
         _plan_sweep()
     for each in excess:
         each.session.close()
 
 
-def close_idle(older_than: float = 0) -> None:
+def close_idle(older_than: float = 0, pooled_too: bool = False) -> None:
     """Log out of the sessions that nothing uses."""
     with _lock:
-        old = [each for each in _idle if time.monotonic() - each.since >= older_than]
-        del _idle[: len(old)]
+        unpooled = [each for each in _idle if pooled_too or not each.session.connection.is_pooled]
+        old = [each for each in unpooled if time.monotonic() - each.since >= older_than]
+        _idle[:] = [each for each in _idle if each not in old]
     for each in old:
         each.session.close()
 

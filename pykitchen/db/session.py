@@ -211,6 +211,9 @@ class Session(Link):
             self._send(cursor, sql, parameters)
             return max(int(cursor.rowcount), 0)
 
+    def expect(self, sql: str, with_parameters: bool) -> None:
+        """The calling step will run this query. A JDBC driver may give a prepared statement's values otherwise."""
+
     def query(self, sql: str, parameters: Row = (), limit: int = 0) -> Generator[Batch, None, None]:
         """The result, in at least one batch. The session is busy until the iterator is exhausted or closed."""
         with self.using():

@@ -76,7 +76,8 @@ class Sessions:
         if name in self._seen or not isinstance(self._definition, Transformation):
             return
         self._seen.add(name)
-        if first.can_reset and not first.connection.attribute("SQL_CONNECT"):  # or that would run once too often
+        has_state = first.connection.is_pooled or first.connection.attribute("SQL_CONNECT")
+        if first.can_reset and not has_state:  # which a spare login would lack, or make once too often
             steps = [step for step in self._definition.steps if step.type not in _SELDOM_CONNECT]
             copies = [step.node.get("copies") for step in steps if step.node.get("connection") == name]
             pool.prepare(first.connection, sum(int(n) if n.isdecimal() else 1 for n in copies) - 1, first.stop)

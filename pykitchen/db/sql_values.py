@@ -1,7 +1,7 @@
 """Kettle's fields for SQL's column types, and values in the text forms that servers send and take."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -23,6 +23,9 @@ UNLIMITED = 2_147_483_647
 
 SMALL = 150
 """Each call of Polars costs as much as Python needs for this many simple values."""
+
+INFINITIES = {"infinity": 9_223_372_036_825_200_000, "-infinity": -9_223_372_036_832_400_000}
+"""The milliseconds that PostgreSQL's JDBC driver gives for them, and takes for them."""
 
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 _USUAL_MOMENT = re.compile(r"(?:1[6-9]|[2-9]\d)\d\d-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d{1,6})?)?")
@@ -56,8 +59,9 @@ def timestamp_field(name: str, scale: int, connection: Connection) -> Field:
 
 
 def from_text(field: Field, texts: pl.Series, zone: str = "") -> Column:
-    """Numbers, dates and text, as SQL spells them. Times without an offset are those of `zone`, by default ours."""
+    """Numbers, dates and text, as SQL spells them. Times without an offset are those of the field's zone or `zone`."""
     if field.type.is_temporal:
+        zone = field.zone or zone
         unit = 1 if field.type == Type.TIMESTAMP else NANOS_PER_MILLI
         exact, fast = lambda text: _moment(text, zone) // unit, lambda texts: _moments(texts, field.type, zone)
         return Column(field, each(texts, exact, field.dtype, fast if len(texts) > SMALL else None))
@@ -124,6 +128,19 @@ def moment_texts(column: Column, digits: int = 6, offset: bool = False, zone: st
     return format_dates(values, kind, date_mask(f"yyyy-MM-dd HH:mm:ss{fraction}{'XXX' * offset}", "en", zone, True))
 
 
+def with_infinities(column: Column, finite_texts: Callable[[Column], pl.Series]) -> pl.Series:
+    """PostgreSQL's texts for Dates or Timestamps."""
+    unit = NANOS_PER_MILLI if column.field.type == Type.TIMESTAMP else 1
+    least, most = INFINITIES["-infinity"] * unit, INFINITIES["infinity"] * unit
+    values = column.values
+    if values.min() != least and values.max() != most:
+        return finite_texts(column)
+    below = (values == pl.Series([least], dtype=values.dtype)).fill_null(False)
+    above = (values == pl.Series([most], dtype=values.dtype)).fill_null(False)
+    finite = values.zip_with(~(below | above), values.clear(1))
+    return finite_texts(Column(column.field, finite)).set(below, "-infinity").set(above, "infinity")
+
+
 def _few_texts(values: pl.Series, kind: Type, zone: zones.Zone, with_offset: bool) -> pl.Series | None:
     """The usual case, which Python writes as SQL does: whole microseconds, in years where its calendar is Java's."""
     texts: list[str | None] = []
@@ -185,6 +202,8 @@ def _moment(text: str, zone: str) -> int:
             return zones.zone(zone).instant(wall) * NANOS_PER_MILLI + micros * 1000
         except ValueError:  # such as 30 February, which Java rolls over
             pass
+    if text in INFINITIES:
+        return INFINITIES[text] * NANOS_PER_MILLI
     found = _MOMENT.fullmatch(text)
     if not found or not text:
         raise ValueError(f"[{text}] is not a date that Kettle can hold")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pykitchen.errors import KettleError
+from pykitchen.values.column import Column
 from pykitchen.values.fields import Field
 
 
@@ -18,6 +19,10 @@ class TableColumn(NamedTuple):
     """What reading it gives."""
     type: str
     """The database's name for its type, where the dialect needs that."""
+
+    def takes(self, values: Column) -> Column:
+        """The values as they are meant for this column: days stay days where the server's times have another zone."""
+        return values.but(zone=self.field.zone) if self.field.zone and not values.field.zone else values
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,26 @@ from pykitchen.model.tags import Password, Tags, tag
 from pykitchen.model.xml import Node
 from pykitchen.variables import Variables
 
+_PARENTS = {
+    **dict.fromkeys(("MARIADB", "INFOBRIGHT", "INFINIDB"), "MYSQL"),
+    **dict.fromkeys(("GREENPLUM", "REDSHIFT"), "POSTGRESQL"),
+}
+"""Kettle also gives these types the options that were entered for the type that they derive from."""
+_HEED_CASE = ("MYSQL", "INFOBRIGHT", "INFINIDB", "POSTGRESQL", "GREENPLUM")
+"""Their drivers pass over an option whose name is in another case."""
+
 _loaded: dict[object, "Connection"] = {}
 
 
 class Attribute(Tags):
-    code: str = tag("code", "The option's name.")
+    code: str = tag("code", "The option's name.", variables=True)
     value: str = tag("attribute", "Its value.", variables=True)
 
 
 class Connection(Tags):
     name: str = tag("name", "How steps and entries refer to it.")
     type: str = tag("type", "The kind of database.")
-    access: str = tag("access", "`Native` or `JNDI`.", default="Native")
+    access: str = tag("access", "`JNDI`; anything else but `ODBC` means `Native`.", default="Native")
     host: str = tag("server", "Host name.", variables=True)
     port: str = tag("port", "Port; blank or -1 for the database's usual one.", variables=True)
     database: str = tag("database", "Database name, SQLite file or JNDI name.", variables=True)
@@ -51,21 +59,42 @@ class Connection(Tags):
     @cached_property
     def options(self) -> dict[str, str]:
         """The JDBC options that apply to this type of database."""
-        prefix = f"EXTRA_OPTION_{self.type}."
-        given = {code.removeprefix(prefix): value for code, value in self._by_code.items() if code.startswith(prefix)}
-        return {name.strip(): value for name, value in given.items() if value != "><EMPTY><"}
+        given = {}
+        for kind in (_PARENTS.get(self.type, self.type), self.type):
+            prefix = f"EXTRA_OPTION_{kind}."
+            for code, value in self._by_code.items():
+                if code.startswith(prefix) and value != "><EMPTY><":
+                    given[code.removeprefix(prefix).strip()] = value
+        return given
+
+    def spelling(self, name: str) -> str | None:
+        """The name under which an option is given. A wish for TLS counts in any case."""
+        if name in self.options:
+            return name
+        if self.type in _HEED_CASE and "ssl" not in name.lower():
+            return None
+        return next((given for given in self.options if given.lower() == name.lower()), None)
 
     def option(self, name: str, default: str = "") -> str:
-        """A JDBC option, in whatever case it is spelled."""
-        return next((value for key, value in self.options.items() if key.lower() == name.lower()), default)
+        """A JDBC option."""
+        spelling = self.spelling(name)
+        return self.options[spelling] if spelling else default
 
     def switch(self, name: str, default: bool = False) -> bool:
         return self.option(name, str(default)).strip().lower() in ("true", "yes", "1")
 
     @property
+    def is_pooled(self) -> bool:
+        return self.flag("USE_POOLING")
+
+    def pool_option(self, name: str) -> str:
+        return self.attribute(f"POOLING_{name}").strip() if self.is_pooled else ""
+
+    @property
     def identity(self) -> tuple[object, ...]:
         """Equal for connections whose sessions are alike."""
-        return self.type, self.host, self.port, self.database, self.user, self.password, *self._by_code.items()
+        pool = self.name if self.is_pooled else ""
+        return pool, self.type, self.host, self.port, self.database, self.user, self.password, *self._by_code.items()
 
     def with_options(self, options: dict[str, str]) -> Self:
         added = (Attribute(code=f"EXTRA_OPTION_{self.type}.{name}", value=value) for name, value in options.items())

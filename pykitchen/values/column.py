@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from pykitchen import system
-from pykitchen.errors import BadRows
+from pykitchen.errors import BadRows, KettleError
 from pykitchen.values import text
 from pykitchen.values.date_columns import format_dates, to_millis, to_nanos
 from pykitchen.values.date_mask import DateMask, date_mask
@@ -57,6 +57,8 @@ class Column:
         """The values. Those of a lazy field are converted here."""
         if not (self.field.lazy and self.field.source):
             return self.stored
+        if self.field.is_unchecked:
+            _check_flags(self.stored, self.field.name)
         return Column(self.field.source.but(name=self.field.name), self.stored).to(self.field.type)
 
     def settled(self) -> "Column":
@@ -104,6 +106,16 @@ class Column:
         if self.field.type == Type.DATE:
             return format_dates(self.values, Type.DATE, date_mask(KETTLE_MASKS[Type.DATE]))
         return self.java_texts() if self.field.type in (Type.NUMBER, Type.INTEGER) else self.texts()
+
+
+def _check_flags(texts: pl.Series, name: str) -> None:
+    numbers = texts.cast(pl.Int16, strict=False)
+    odd = (numbers != 0) & (numbers != 1)
+    if odd.any():
+        raise KettleError(
+            f"The tinyint(1) column [{name}] holds {numbers.filter(odd)[0]}, which is no Boolean. "
+            "To read it as a number, give the connection the option tinyInt1isBit=false."
+        )
 
 
 def number_format(field: Field) -> NumberMask:

@@ -90,12 +90,15 @@ class Trim(Enum):
 
 
 class SqlType(Enum):
-    """The database types whose Java objects print in a way of their own."""
+    """The database types that are read, or whose Java objects print, in a way of their own."""
 
     DATE = "Date"
     TIME = "Time"
     TIMESTAMP = "Timestamp"
     DECIMAL = "Decimal"
+    MONEY = "Money"
+    TINYINT = "Tinyint"
+    """MySQL's `tinyint(1)`: a Boolean that may hold other numbers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +145,11 @@ class Field:
     @property
     def dtype(self) -> pl.DataType:
         return _TEXT if self.lazy else self.type.dtype
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Lazy here, though not in Kettle: a `tinyint(1)` that is no Boolean is an error only once it is used."""
+        return self.lazy and self.source is not None and self.source.sql_type == SqlType.TINYINT
 
 
 class Fields(tuple[Field, ...]):

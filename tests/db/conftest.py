@@ -20,7 +20,7 @@ def defined():
 def connect(defined):
     with ExitStack() as sessions:
         yield lambda tags: sessions.enter_context(closing(dialects.connect(defined(tags), Stop())))
-    pool.close_idle()
+    pool.close_idle(pooled_too=True)
 
 
 @pytest.fixture(params=["postgresql", "mysql"])

@@ -13,11 +13,6 @@ from tests.support.kettle import grid, rows, run, step, transformation, tuples
 from tests.support.servers import PASSWORD, USER, Database
 
 
-def with_options(db, type=None, **options):
-    type = type or db.type
-    return db.connection(attributes={f"EXTRA_OPTION_{type}.{k}": v for k, v in options.items()}, type=type)
-
-
 @pytest.mark.parametrize(
     ("url", "expected"),
     [
@@ -94,7 +89,7 @@ def test_a_connection_can_be_pointed_at_any_url(request, monkeypatch, scheme):
 )
 def test_a_bad_override_is_refused(monkeypatch, url, message):
     monkeypatch.setenv("PYKITCHEN_DB_URL_DB", url)
-    connection = with_options(Database("POSTGRESQL", "d", None), ssl="true")
+    connection = Database("POSTGRESQL", "d", None).with_options(ssl="true")
     with pytest.raises(LoadError, match=message):
         run(transformation(step("TableInput", connection="db", sql="select 1"), connections=[connection]))
 
@@ -115,7 +110,7 @@ def test_relatives_of_postgresql(postgresql, type):
 def test_mysql_times_are_those_of_the_server_time_zone(mysql):
     mysql("create table s (at datetime)", "create table t like s", "insert into s values ('2024-01-01 08:00')")
     steps = step("TableInput", connection="db", sql="select * from s"), step("TableOutput", connection="db", table="t")
-    connection = with_options(mysql, serverTimezone="GMT%2B8")
+    connection = mysql.with_options(serverTimezone="GMT%2B8")
     assert tuples(run(transformation(*steps, step("RowsToResult"), connections=[connection]))) == [
         (datetime(2024, 1, 1),)
     ]
@@ -125,7 +120,7 @@ def test_mysql_times_are_those_of_the_server_time_zone(mysql):
 def test_a_demand_for_tls_fails_on_a_server_without_it(server, connect):
     with pytest.raises(KettleError, match="SSL"):
         connect(
-            with_options(server, **{"sslmode": "require"} if server.type == "POSTGRESQL" else {"requireSSL": "true"})
+            server.with_options(**{"sslmode": "require"} if server.type == "POSTGRESQL" else {"requireSSL": "true"})
         )
 
 
@@ -178,7 +173,7 @@ def test_tls(secured, connect, type, options, encrypted):
     postgresql, mysql, certificate = secured
     given = dict(pair.split("=") for pair in options.replace("=CA", f"={certificate}").split())
     host = given.pop("server", "127.0.0.1")
-    tags = with_options(postgresql if type == "POSTGRESQL" else mysql, type, **given) | {"server": host}
+    tags = (postgresql if type == "POSTGRESQL" else mysql).with_options(type, **given) | {"server": host}
     if encrypted is None:
         with pytest.raises(KettleError, match="certificate"):
             connect(tags)

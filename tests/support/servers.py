@@ -125,7 +125,8 @@ def pgbouncer(server_port, *settings):
 
 
 def _mysql_data(folder):
-    return [f"--datadir={folder}/data", *(["--user=root"] if os.geteuid() == 0 else [])]
+    """A server that starts removes the temporary tables that it finds, so none may share that folder."""
+    return [f"--datadir={folder}/data", f"--tmpdir={folder}", *(["--user=root"] if os.geteuid() == 0 else [])]
 
 
 @contextmanager
@@ -196,6 +197,11 @@ class Database:
             "attributes": {"attribute": [{"code": code, "attribute": value} for code, value in flags.items()]},
             **changes,
         }
+
+    def with_options(self, type=None, **options):
+        """The connection, with these JDBC options."""
+        type = type or self.type
+        return self.connection(attributes={f"EXTRA_OPTION_{type}.{k}": v for k, v in options.items()}, type=type)
 
     def login_with(self, privileges):
         """A new user, who has only these on the tables that exist. Gives the changes for `connection`."""

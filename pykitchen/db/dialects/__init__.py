@@ -43,7 +43,7 @@ def dialect(connection: Connection) -> type[Session]:
     """For a `resolved` connection."""
     if connection.type not in TYPES:
         raise options.unsupported(connection, f"The type {connection.type}")
-    if connection.access.upper() not in ("NATIVE", "OCI"):
+    if connection.access.upper() == "ODBC":
         raise options.unsupported(connection, f"The access by {connection.access}")
     module, _, name = TYPES[connection.type].partition(".")
     try:

@@ -19,11 +19,9 @@ from pykitchen.net import calls
 
 logging.getLogger("thrift").addHandler(logging.NullHandler())  # or it prints its errors itself
 
-_KNOWN = {
-    *("auth", "principal", "ssl", "transportmode", "httppath", "user", "password"),
-    *("authmech", "krbservicename", "krbhostfqdn", "uid", "pwd"),
-    *("krbrealm", "fetchsize", "pentaho_hive_major_version", "pentahonamedcluster", "usenativequery"),  # no effect
-}
+_HONOURED = ("auth", "authmech", "ssl")
+_REFUSED = re.compile(rf"{options.SECURITY}|sasl|discovery|zookeeper|zk|initfile|delegation|proxy|token|jwt")
+"""The other options are honoured, only tune the drivers, or are unknown to them."""
 
 
 class HiveError(Exception):
@@ -67,8 +65,9 @@ class Route:
         name = f"The connection [{self.connection.name}]"
         if not all(map(importlib.util.find_spec, ("pyhive", "thrift_sasl", "puresasl"))):
             raise MissingExtra(name, "hadoop")
-        for option in sorted(self.options.keys() - _KNOWN - options.TUNING):
-            raise Unsupported(f"{name} has the option [{option}], which is not supported")
+        for option, value in self.options.items():
+            if option not in _HONOURED and _REFUSED.search(option) and options.is_on(value):
+                raise Unsupported(f"{name} has the option [{option}], which is not supported")
         if self.mechanism == "GSSAPI" and self._over_http:
             raise Unsupported(f"{name} uses Kerberos over HTTP, which is not supported")
         if self.mechanism == "GSSAPI" and not any(map(importlib.util.find_spec, ("kerberos", "winkerberos"))):

@@ -14,11 +14,13 @@ from pykitchen.model.connection import Connection
 class KnownUrl(Generic):
     scheme: ClassVar[str]
     usual_port: ClassVar[int]
-    honoured: ClassVar[tuple[str, ...]] = ()
+    honoured: ClassVar[tuple[str, ...]]
+    refused: ClassVar[str]
+    """A pattern for the names of the options that change results or security."""
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(connection, cls.honoured)
+        options.refuse_like(connection, cls.refused, cls.honoured)
         super().check(connection)
 
     @classmethod
@@ -43,6 +45,7 @@ class DB2(KnownUrl):
     scheme = "db2+ibm_db"
     usual_port = 50000
     honoured = ("currentSchema",)
+    refused = f"{options.SECURITY}|^current|specialRegisters|readOnly|isolation|decimal|(date|time|timestamp)Format"
 
     @classmethod
     def _query(cls, connection: Connection) -> dict[str, str]:
@@ -59,6 +62,7 @@ class Firebird(KnownUrl):
     scheme = "firebird+firebird"
     usual_port = 3050
     honoured = ("encoding", "lc_ctype", "roleName")
+    refused = f"{options.SECURITY}|crypt|charSet|dialect|role|isolation|transaction|timeZone|bind"
 
     @classmethod
     def _query(cls, connection: Connection) -> dict[str, str]:

@@ -12,13 +12,13 @@ import polars as pl
 import pymysql
 from pymysql.constants import SERVER_STATUS
 
-from pykitchen.db import options
+from pykitchen.db import keywords
 from pykitchen.db.catalog import Catalog
-from pykitchen.db.dialects import mysql_driver, mysql_login, mysql_turns, mysql_values
+from pykitchen.db.dialects import mysql_binary, mysql_driver, mysql_login, mysql_settings, mysql_turns, mysql_values
 from pykitchen.db.dialects.mysql_catalogue import MySQLReader
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession, Turn
-from pykitchen.db.session import Argument, Cells, Row
+from pykitchen.db.session import FETCH_ROWS, Argument, Cells, DatabaseError, Row, filled
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import (
     SMALL,
@@ -29,6 +29,7 @@ from pykitchen.db.sql_values import (
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send
 from pykitchen.model.connection import Connection
+from pykitchen.stop import Stop
 from pykitchen.storage import locate
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -47,6 +48,7 @@ _ESCAPING = Syntax(backslash_escapes=True, hash_comments=True)
 class MySQL(LiteralSession):
     syntax = _ESCAPING
     quotes = ("`", "`")
+    reserved = keywords.MYSQL
     driver_error = pymysql.Error
     can_reset = True
     catalogue_reader = MySQLReader
@@ -67,22 +69,34 @@ class MySQL(LiteralSession):
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(connection, mysql_login.HONOURED + mysql_login.TUNING)
+        mysql_login.check(connection)
         mysql_values.for_zero_dates(connection)
-        mysql_login.tls_mode(connection)
-        mysql_login.wall_clock_zone(connection)
 
     def _connect(self) -> Any:
         self._zone = mysql_login.wall_clock_zone(self.connection)
+        self._day_zone = mysql_values.day_zone(self.connection)
         insists = mysql_login.tls_mode(self.connection) != mysql_login.Tls.IF_OFFERED
         return mysql_driver.connect(mysql_login.arguments(self.connection), insists)
 
     def _configure(self) -> None:
         self._row_limit = 0
-        self.driver.query(mysql_login.settings(self.connection))
+        for statement in mysql_settings.statements(self.connection, self.syntax):
+            self.driver.query(statement)
         if self.connection.database:  # a reset does not undo USE
-            self.driver.select_db(self.connection.database)
+            mysql_settings.use_database(self.driver, self.connection, self.delimited(self.connection.database))
         self._note_mode()
+        for statement in self.syntax.statements(self.connection.option("initSql")):
+            self.execute(statement)
+
+    def _serve(self, stop: Stop) -> None:
+        super()._serve(stop)
+        self._binary_readers: set[int] = set()
+        """The threads of the steps that need the binary protocol."""
+
+    def _keep(self) -> bool:
+        self.driver.query("ROLLBACK")
+        self.driver.autocommit(True)
+        return True
 
     def _reset(self) -> bool:
         mysql_driver.reset(self.driver)
@@ -129,6 +143,9 @@ class MySQL(LiteralSession):
         with self.lock:
             touched = super().execute(sql, parameters)
             self._note_mode()
+            if mysql_settings.sets_charset(sql):
+                with self.using():
+                    mysql_settings.restore_charset(self.driver, self.connection)
             return touched
 
     def _execute_encoded(self, sql: bytes) -> None:
@@ -160,9 +177,17 @@ class MySQL(LiteralSession):
         return self.cells("SELECT " + ", ".join(returned.values())) if returned else Cells((), [()])
 
     def _tells_zone(self, field: Field) -> bool:
-        """Connector/J 5 does so only for a date without a time. A connection that names a zone is meant for 8."""
-        is_newer = self.connection.type == "MARIADB" or bool(self._zone)
-        return super()._tells_zone(field) and (is_newer or field.precision == 1)
+        """Connector/J 5 does so only for a date without a time. With 8's way, look-ups would miss their days."""
+        is_told = self.connection.type == "MARIADB" or field.precision == 1
+        return field.zone == self._day_zone or (super()._tells_zone(field) and is_told)
+
+    def storable(self, column: Column) -> Column:
+        column = super().storable(column)
+        if not column.field.type.is_temporal:
+            return column
+        if self._day_zone and not column.field.zone and mysql_values.is_day(column.field):
+            column = column.but(zone=self._day_zone)
+        return column if mysql_values.sends_fractions(self.connection) else mysql_values.in_whole_seconds(column)
 
     def literals(self, column: Column) -> pl.Series:
         kind = column.field.type
@@ -176,13 +201,40 @@ class MySQL(LiteralSession):
         return enclosed(column.values, "'", "'", escapes)
 
     def _send(self, cursor: Any, sql: str, parameters: Row, limit: int = 0) -> None:
+        self._limit_rows(limit)
+        super()._send(cursor, sql, parameters)
+
+    def _limit_rows(self, limit: int) -> None:
         """The server has to know a limit, since a result that it has begun can only be read to its end."""
         if limit != self._row_limit:
             self.driver.query(f"SET sql_select_limit = {limit or 'DEFAULT'}")
             self._row_limit = limit
-        super()._send(cursor, sql, parameters)
+
+    def expect(self, sql: str, with_parameters: bool) -> None:
+        if mysql_binary.is_used(self.connection, with_parameters):
+            with suppress(DatabaseError), self.using():  # running it will tell what is wrong
+                if mysql_binary.gives_floats(self.driver, sql):
+                    self._binary_readers.add(threading.get_ident())
+
+    @property
+    def reads_binary(self) -> bool:
+        return threading.get_ident() in self._binary_readers
+
+    def _binary_cells(self, sql: str, limit: int) -> Iterator[Cells]:
+        self._limit_rows(limit)
+        with mysql_binary.result(self.driver, sql) as (columns, rows):
+            fields = [mysql_values.field(packet, self.connection) for packet in columns]
+            wanted = itertools.islice(rows, limit or None)
+            yield Cells(fields, list(itertools.islice(wanted, FETCH_ROWS)))
+            while more := list(itertools.islice(wanted, FETCH_ROWS)):
+                yield Cells(fields, more)
 
     def _cells(self, sql: str, parameters: Row, limit: int, decode: bool = True) -> Iterator[Cells]:
+        if self.reads_binary:
+            return self._binary_cells(filled(self.syntax, sql, parameters) if parameters else sql, max(limit, 0))
+        return self._text_cells(sql, parameters, limit, decode)
+
+    def _text_cells(self, sql: str, parameters: Row, limit: int, decode: bool) -> Iterator[Cells]:
         cursor = self.driver.cursor(pymysql.cursors.SSCursor)
         self._send(cursor, sql, parameters, max(limit, 0))
         try:
@@ -201,15 +253,21 @@ class MySQL(LiteralSession):
             else:
                 mysql_driver.abandon(self.driver, cursor)
 
+    def fetch(self, sql: str, parameters: Row = (), limit: int = 0) -> Batch:
+        return super().fetch(sql, parameters, limit).settled()
+
     def _column(self, field: Field, cells: Sequence[Any]) -> Column:
+        return self._unchecked(field, cells).settled()
+
+    def _unchecked(self, field: Field, cells: Sequence[Any]) -> Column:
         dtype = pl.String if any(isinstance(cell, str) for cell in cells) else pl.Binary
         return mysql_values.column(field, pl.Series(cells, dtype=dtype), self.connection, self._zone)
 
     def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
         """All the cells as one column of bytes, dealt out afterwards, take half the time of a column at a time."""
         for fields, rows in self._cells(sql, parameters, limit, decode=False):
-            if len(rows) <= SMALL:
-                yield self.batch(Cells(fields, rows))
+            if len(rows) <= SMALL or self.reads_binary:
+                yield Batch.of(self._unchecked(field, [row[n] for row in rows]) for n, field in enumerate(fields))
                 continue
             cells = pl.Series(list(itertools.chain.from_iterable(rows)), dtype=pl.Binary)
             yield Batch.of(

@@ -2,6 +2,7 @@
 
 import ssl
 from enum import Enum, auto
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,20 +12,25 @@ from pykitchen.db import options
 from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
 
-HONOURED = """
-    allowLoadLocalInfile allowLocalInfile allowMultiQueries connectTimeout connectionCollation connectionTimeZone
-    disableSslHostnameVerification enabledTLSProtocols jdbcCompliantTruncation requireSSL serverSslCert serverTimezone
-    sessionVariables socketTimeout sslMode ssl_ca ssl_cert ssl_key tinyInt1isBit tlsVersions trustServerCertificate
-    useAffectedRows useLegacyDatetimeCode useSSL useTimezone verifyServerCertificate zeroDateTimeBehavior
+_HONOURED = """
+    allowLoadLocalInfile allowLocalInfile allowMultiQueries blobsAreStrings connectTimeout connectionCollation
+    connectionTimeZone createDatabaseIfNotExist disableSslHostnameVerification enabledSslProtocolSuites
+    enabledTLSProtocols forceConnectionTimeZoneToSession functionsNeverReturnBlobs initSql jdbcCompliantTruncation
+    localSocket localSocketAddress preserveInstants requireSSL rewriteBatchedStatements sendFractionalSeconds
+    serverRSAPublicKeyFile serverSslCert serverTimezone sessionVariables socketTimeout sslMode ssl_ca ssl_cert ssl_key
+    tinyInt1isBit tlsVersions transactionIsolation trustServerCertificate useAffectedRows useConfigs useCursorFetch
+    useFractionalSeconds useLegacyDatetimeCode useSSL useServerPrepStmts useTimezone verifyServerCertificate
+    yearIsDateType zeroDateTimeBehavior
+    characterEncoding charset
     """.split()  # noqa: SIM905
-TUNING = """
-    allowPublicKeyRetrieval cachePrepStmts cacheResultSetMetadata cacheServerConfiguration collation_connection
-    dontTrackOpenResources elideSetAutoCommits interactiveClient maintainTimeStats maxAllowedPacket
-    netTimeoutForStreamingResults net_write_timeout nullCatalogMeansCurrent nullNamePatternMatchesAll
-    prepStmtCacheSize prepStmtCacheSqlLimit transformedBitIsBoolean useBulkStmts useInformationSchema
-    useJDBCCompliantTimezoneShift useLocalSessionState useLocalTransactionState useOldAliasMetadataBehavior
-    net-read-timeout net-write-timeout net_read_timeout yearIsDateType
+"""The last two name the wire's character set. Ours is utf8mb4, which carries the text of all."""
+_REFUSED = """
+    authenticationPlugins connectionLifecycleInterceptors credentialType disabledAuthenticationPlugins dnsSrv maxRows
+    padCharsWithSpace password2 pipe propertiesTransform queryInterceptors restrictedAuth sharedMemory socketFactory
+    socksProxyHost statementInterceptors tlsSocketType useBlobToStoreUTF8OutsideBMP useGmtMillisForDatetimes
+    useOldUTF8Behavior
     """.split()  # noqa: SIM905
+_KEY_STORES = ("clientCertificateKeyStoreUrl", "keyStore", "trustCertificateKeyStoreUrl", "trustStore")
 
 
 class Tls(Enum):
@@ -44,6 +50,17 @@ _MODES = {
 }
 
 
+def check(connection: Connection) -> None:
+    options.refuse(connection, _REFUSED)
+    options.refuse_unread(connection, _HONOURED)
+    if tls_mode(connection) != Tls.OFF:
+        options.refuse(connection, _KEY_STORES)
+    if connection.type == "MARIADB" and connection.option("timezone").lower() != "disable":
+        options.refuse(connection, ["timezone"])
+    options.isolation(connection, "transactionIsolation")
+    wall_clock_zone(connection)
+
+
 def arguments(connection: Connection) -> dict[str, Any]:
     flags = CLIENT.FOUND_ROWS * (not connection.switch("useAffectedRows"))
     flags |= CLIENT.MULTI_STATEMENTS * connection.switch("allowMultiQueries")
@@ -52,7 +69,10 @@ def arguments(connection: Connection) -> dict[str, Any]:
     return {
         "host": connection.host or "localhost",
         "port": options.port(connection, 3306),
-        "database": connection.database or None,
+        "unix_socket": connection.option("localSocket") if connection.type == "MARIADB" else None,
+        "bind_address": connection.option("localSocketAddress") or None,
+        "database": None if connection.switch("createDatabaseIfNotExist") else connection.database or None,
+        "server_public_key": _server_key(connection),
         "user": connection.user,
         "password": connection.password.encode(),
         "charset": "utf8mb4",
@@ -69,32 +89,40 @@ def sends_files(connection: Connection) -> bool:
     return connection.switch("allowLoadLocalInfile", True) and connection.switch("allowLocalInfile", True)
 
 
-def settings(connection: Connection) -> str:
-    """The statement that sets a session up as the JDBC drivers do. They too turn cut values into errors."""
-    collation = connection.option("connectionCollation")
-    wanted = ["NAMES utf8mb4" + (f" COLLATE {collation}" if collation.startswith("utf8mb4_") else ""), "autocommit = 1"]
-    wanted.append("net_write_timeout = 86400")  # a slow step may keep a read waiting
-    if connection.switch("jdbcCompliantTruncation", True):
-        wanted.append("sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_TRANS_TABLES')")
-    if variables := unquote(connection.option("sessionVariables")):
-        wanted.append(variables)
-    return "SET " + ", ".join(wanted)
+def _server_key(connection: Connection) -> bytes | None:
+    """The key under which the password is sent, where the server may not be asked for it."""
+    name = connection.option("serverRSAPublicKeyFile")
+    return Path(name).read_bytes() if name else None
+
+
+def is_like_3_0(connection: Connection) -> bool:
+    """Of Connector/J's bundles of options, only this one changes results."""
+    return "3-0-Compat" in connection.option("useConfigs")
+
+
+def named_zone(connection: Connection) -> str:
+    name = unquote(connection.option("connectionTimeZone") or connection.option("serverTimezone")).strip()
+    return "" if name.upper() == "LOCAL" else name
 
 
 def wall_clock_zone(connection: Connection) -> str:
-    """The zone in which the server's times are meant; blank for ours."""
-    name = unquote(connection.option("connectionTimeZone") or connection.option("serverTimezone")).strip()
-    if name.upper() == "SERVER":
-        raise options.unsupported(connection, "The time zone SERVER")
+    """The zone in which the server's dates with a time are meant; blank for ours."""
     legacy = connection.switch("useLegacyDatetimeCode") and not connection.switch("useTimezone")
-    return "" if legacy or connection.type == "MARIADB" or name.upper() == "LOCAL" else name
+    if legacy or not connection.switch("preserveInstants", connection.type != "MARIADB"):
+        return ""
+    if named_zone(connection).upper() == "SERVER":
+        raise options.unsupported(connection, "The time zone SERVER")
+    return named_zone(connection)
 
 
 def tls_mode(connection: Connection) -> Tls:
-    implied = Tls.OFF if connection.option("useSSL") else Tls.IF_OFFERED
-    if connection.switch("useSSL") or connection.switch("requireSSL"):
-        checks = connection.type == "MARIADB" and not connection.switch("trustServerCertificate")
-        implied = Tls.TRUSTED_NAME if checks else Tls.REQUIRED
+    implied = Tls.IF_OFFERED
+    if connection.option("useSSL") and not connection.switch("useSSL"):
+        implied = Tls.OFF
+    elif connection.type == "MARIADB" and connection.switch("useSSL"):
+        implied = Tls.REQUIRED if connection.switch("trustServerCertificate") else Tls.TRUSTED_NAME
+    elif connection.switch("requireSSL"):
+        implied = Tls.REQUIRED
     if implied in (Tls.IF_OFFERED, Tls.REQUIRED) and connection.switch("verifyServerCertificate"):
         implied = Tls.TRUSTED_CERTIFICATE
     if connection.option("ssl_ca") or (connection.option("serverSslCert") and implied != Tls.OFF):
@@ -120,6 +148,7 @@ def _context(connection: Connection, mode: Tls) -> ssl.SSLContext:
     except OSError as error:
         files = ", ".join(filter(None, (authority, own)))
         raise KettleError(f"The certificates of [{connection.name}] cannot be read from {files}: {error}") from None
-    if (connection.option("tlsVersions") or connection.option("enabledTLSProtocols")).strip() == "TLSv1.3":
+    versions = map(connection.option, ("tlsVersions", "enabledTLSProtocols", "enabledSslProtocolSuites"))
+    if "TLSv1.3" in map(str.strip, versions):
         context.minimum_version = ssl.TLSVersion.TLSv1_3
     return context

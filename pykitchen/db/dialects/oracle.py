@@ -27,9 +27,15 @@ from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 from pykitchen.zones import offset_text, zone
 
-_HONOURED = ("oracle.net.CONNECT_TIMEOUT", "loginTimeout", "oracle.jdbc.ReadTimeout", "oracle.net.tns_admin")
-_TUNING = ("defaultRowPrefetch", "defaultBatchValue", "FILTER_SCHEMA_LIST", "NLS_TERRITORY", "remarksReporting")
-_TUNING_TOO = ("includeSynonyms", "oracle.jdbc.timezoneAsRegion", "SetBigStringTryClob", "oracle.net.keepAlive")
+_REFUSED = rf"{options.SECURITY}|^oracle\.(net|jdbc)\.|^javax\.|internal_logon|fixedString|defaultNChar"
+_HARMLESS = """
+    oracle.net.CONNECT_TIMEOUT oracle.jdbc.ReadTimeout oracle.net.tns_admin
+    oracle.jdbc.defaultLobPrefetchSize oracle.jdbc.fanEnabled oracle.jdbc.FreeMemoryOnEnterImplicitCache
+    oracle.jdbc.implicitStatementCacheSize oracle.jdbc.maxCachedBufferSize oracle.jdbc.TcpNoDelay
+    oracle.jdbc.timezoneAsRegion oracle.jdbc.useFetchSizeWithLongColumn oracle.net.disableOob oracle.net.keepAlive
+    oracle.net.READ_TIMEOUT
+    """.split()  # noqa: SIM905
+"""The first three are honoured, and the others only tune the JDBC driver."""
 _LOST = re.compile(r"ORA-(00028|00060|01013|01089|01653|02091|03113|03114|03135|04031|30036)|DPY-(1001|4011|4024)")
 _FETCHED_AS = {
     oracledb.DB_TYPE_CLOB: oracledb.DB_TYPE_LONG,
@@ -51,6 +57,7 @@ _RETURNED_AS |= {Type.DATE: datetime, Type.TIMESTAMP: datetime, Type.BINARY: byt
 class Oracle(BoundSession):
     syntax = Syntax(q_quotes=True)
     driver_error = oracledb.Error
+    probe = "SELECT 1 FROM dual"
     savepoints = ("SAVEPOINT pykitchen", "ROLLBACK TO SAVEPOINT pykitchen", "")
     catalogue_reader = OracleReader
     errors_abort = False
@@ -74,7 +81,7 @@ class Oracle(BoundSession):
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(connection, _HONOURED + _TUNING + _TUNING_TOO)
+        options.refuse_like(connection, _REFUSED, _HARMLESS)
 
     def _connect(self) -> Any:
         driver = oracledb.connect(**arguments(self.connection))
@@ -87,6 +94,12 @@ class Oracle(BoundSession):
         """The driver cannot fetch a time whose zone has a name, even UTC, so an offset is given where it is exact."""
         offset = zone().fixed_offset
         self.execute(f"ALTER SESSION SET TIME_ZONE = '{zone().rules if offset is None else offset_text(offset, ':')}'")
+        if level := options.isolation(self.connection):
+            self.execute(f"ALTER SESSION SET ISOLATION_LEVEL = {level}")
+
+    def _keep(self) -> bool:
+        self.driver.autocommit = True
+        return True
 
     def _begin(self) -> None:
         self.driver.autocommit = False

@@ -13,7 +13,7 @@ import polars as pl
 import psycopg2
 import psycopg2.extensions
 
-from pykitchen.db import keywords, options
+from pykitchen.db import keywords
 from pykitchen.db.dialects import postgresql_copy, postgresql_login, postgresql_reads, postgresql_turns
 from pykitchen.db.dialects.postgresql_catalogue import PostgreSQLReader, for_version
 from pykitchen.db.errors import DatabaseError, SessionLost
@@ -22,7 +22,7 @@ from pykitchen.db.literal_session import LiteralSession, Turn
 from pykitchen.db.row_texts import RowTexts, side_by_side
 from pykitchen.db.session import Argument, Cells, Row, Send, filled, insert_into
 from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import enclosed, moment_texts
+from pykitchen.db.sql_values import enclosed, moment_texts, with_infinities
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.errors import BadRows, KettleError
 from pykitchen.model.connection import Connection
@@ -69,6 +69,7 @@ class PostgreSQL(LiteralSession):
 
     syntax = Syntax(dollar_quotes=True)
     reserved = keywords.STANDARD
+    reserved_case = staticmethod(str.lower)
     driver_error = psycopg2.Error
     errors_end_transaction = True
     can_reset = True
@@ -81,8 +82,7 @@ class PostgreSQL(LiteralSession):
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(connection, postgresql_login.KNOWN)
-        postgresql_login.ssl_mode(connection)
+        postgresql_login.check(connection)
 
     def _connect(self) -> Any:
         driver = psycopg2.connect(**postgresql_login.arguments(self.connection), cursor_factory=_Cursor)
@@ -90,14 +90,18 @@ class PostgreSQL(LiteralSession):
         return driver
 
     def _configure(self) -> None:
-        settings = postgresql_login.settings(self.connection, self.driver.server_version)
         with self.driver.cursor() as cursor:
-            cursor.execute("; ".join(f"SET {name} = {value}" for name, value in settings.items()))
+            postgresql_login.configure(cursor, self.connection)
 
-    def _reset(self) -> bool:
-        if self.driver.info.transaction_status != psycopg2.extensions.TRANSACTION_STATUS_IDLE:
+    def _keep(self) -> bool:
+        if self.driver.info.transaction_status != _IDLE:
             return False
         self.driver.autocommit = True
+        return True
+
+    def _reset(self) -> bool:
+        if not self._keep():
+            return False
         with self.driver.cursor() as cursor:
             cursor.execute("DISCARD ALL")
         return True
@@ -280,7 +284,7 @@ class PostgreSQL(LiteralSession):
     def texts(self, column: Column, zoned: bool = True) -> pl.Series:
         """The values of a `storable` column as PostgreSQL reads them from text."""
         if column.field.type.is_temporal:
-            return moment_texts(column, digits=9, offset=zoned)
+            return with_infinities(column, lambda finite: moment_texts(finite, digits=9, offset=zoned))
         if column.field.type == Type.BINARY:
             return "\\x" + column.values.bin.encode("hex")
         return column.values.cast(pl.String)

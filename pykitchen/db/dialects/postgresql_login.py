@@ -2,10 +2,12 @@
 
 import math
 import os
+import re
 from typing import Any
 from urllib.parse import unquote
 
 from pykitchen.db import options
+from pykitchen.db.errors import CannotConnect
 from pykitchen.model.connection import Connection
 from pykitchen.zones import zone
 
@@ -16,30 +18,46 @@ _PASSED_ON = {
     "ApplicationName": "application_name",
     "channelBinding": "channel_binding",
     "gssEncMode": "gssencmode",
+    "kerberosServerName": "krbsrvname",
+    "requireAuth": "require_auth",
+    "service": "service",
 }
 _SSL_MODES = {
     mode.replace("-", ""): mode for mode in ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
 }
-_TRUSTS_ANY = {
-    f"{package}.ssl.nonvalidatingfactory": "require" for package in ("org.postgresql", "com.amazon.redshift")
+_SSL_FACTORIES = {
+    "org.postgresql.ssl.nonvalidatingfactory": "require",
+    "com.amazon.redshift.ssl.nonvalidatingfactory": "require",
+    "org.postgresql.ssl.libpqfactory": "verify-full",
+    "org.postgresql.ssl.defaultjavasslfactory": "verify-full",
 }
-KNOWN = [
-    *_PASSED_ON,
-    *"connectTimeout currentSchema loginTimeout readOnly socketTimeout ssl sslfactory sslmode stringtype".split(),  # noqa: SIM905
-    *"""
-    allowEncodingChanges assumeMinServerVersion binaryTransfer logLevel loggerLevel preferQueryMode prepareThreshold
-    preparedStatementCacheQueries reWriteBatchedInserts receiveBufferSize sendBufferSize serverTimezone useSSL
-    zeroDateTimeBehavior
-    """.split(),  # noqa: SIM905
-]
-"""The last ones are tuning, or MySQL's, which the JDBC driver passes over."""
+_SERVER_TYPES = {
+    **dict.fromkeys(("any", "preferprimary", "preferslave", "prefersecondary"), "any"),
+    **dict.fromkeys(("primary", "master"), "read-write"),
+    **dict.fromkeys(("secondary", "slave"), "read-only"),
+}
+_HONOURED = """
+    connectTimeout currentSchema loginTimeout queryTimeout readOnly readOnlyMode reWriteBatchedInserts socketTimeout ssl
+    sslfactory sslmode stringtype targetServerType unknownLength
+    """.split()  # noqa: SIM905
+_REFUSED = """
+    authenticationPluginClassName convertBooleanToNumeric replication socketFactory sslhostnameverifier
+    sslpasswordcallback
+    """.split()  # noqa: SIM905
+
+
+def check(connection: Connection) -> None:
+    options.refuse(connection, _REFUSED)
+    options.refuse_unread(connection, [*_PASSED_ON, *_HONOURED])
+    options.choice(connection, "targetServerType", _SERVER_TYPES, "")
+    options.isolation(connection)
+    ssl_mode(connection)
 
 
 def ssl_mode(connection: Connection) -> str:
     """`ssl` alone asks the JDBC driver to check the certificate and the host's name."""
-    checked = options.choice(connection, "sslfactory", _TRUSTS_ANY, "verify-full")
-    implied = checked if connection.switch("ssl") else "require" if connection.switch("useSSL") else ""
-    return options.choice(connection, "sslmode", _SSL_MODES, implied)
+    checked = options.choice(connection, "sslfactory", _SSL_FACTORIES, "verify-full")
+    return options.choice(connection, "sslmode", _SSL_MODES, checked if connection.switch("ssl") else "")
 
 
 def arguments(connection: Connection) -> dict[str, Any]:
@@ -61,7 +79,26 @@ def arguments(connection: Connection) -> dict[str, Any]:
         found["sslmode"] = mode
     if mode.startswith("verify") and (authorities := _system_authorities()):
         found["sslrootcert"] = authorities
-    return found | {name: unquote(value) for option, name in _PASSED_ON.items() if (value := connection.option(option))}
+    if wanted := options.choice(connection, "targetServerType", _SERVER_TYPES, ""):
+        found["target_session_attrs"] = wanted
+    found |= {name: unquote(value) for option, name in _PASSED_ON.items() if (value := connection.option(option))}
+    for name, value in login_settings(connection).items():
+        escaped = re.sub(r"[\s\\]", r"\\\g<0>", value)
+        found["options"] = f"{found.get('options', '')} -c {name}={escaped}".lstrip()
+    return found
+
+
+def login_settings(connection: Connection) -> dict[str, str]:
+    """They go with the login, since a pooler would leave a SET on only one of its own connections."""
+    found = {}
+    if schemas := unquote(connection.option("currentSchema")):
+        found["search_path"] = schemas
+    read_only = connection.switch("readOnly") or options.has_read_only_pool(connection)
+    if read_only and connection.option("readOnlyMode") != "ignore":
+        found["default_transaction_read_only"] = "on"
+    if level := options.isolation(connection):
+        found["default_transaction_isolation"] = level.lower()
+    return found
 
 
 def _system_authorities() -> str | None:
@@ -81,8 +118,23 @@ def settings(connection: Connection, server_version: int) -> dict[str, str]:
         found["standard_conforming_strings"] = "on"
     if server_version >= 90000:
         found |= {"extra_float_digits": "3", "bytea_output": "hex"}
-    if schemas := unquote(connection.option("currentSchema")):
-        found["search_path"] = schemas
-    if connection.switch("readOnly"):
-        found["default_transaction_read_only"] = "on"
+    if seconds := options.seconds(connection, "queryTimeout"):
+        found["statement_timeout"] = f"'{seconds}s'"
     return found
+
+
+def configure(cursor: Any, connection: Connection) -> None:
+    """Make the settings, and see that those of the login have arrived: a pooler may drop them without a word."""
+    statements = [
+        f"SET {name} = {value}" for name, value in settings(connection, cursor.connection.server_version).items()
+    ]
+    sent = login_settings(connection)
+    if sent:
+        statements.append("SELECT " + ", ".join(f"current_setting('{name}')" for name in sent))
+    cursor.execute("; ".join(statements))
+    for (name, wanted), found in zip(sent.items(), cursor.fetchone() if sent else (), strict=True):
+        if found != wanted:
+            raise CannotConnect(
+                f"The connection [{connection.name}] asks for {name}={wanted}, but the server has {found}. If a pooler "
+                "such as PgBouncer drops the setting, make it with ALTER ROLE, or connect to the server itself."
+            )

@@ -15,6 +15,7 @@ import psycopg2.extensions
 from pykitchen import system
 from pykitchen.db.session import Cells, DatabaseError, Row, fetched, filled
 from pykitchen.db.sql_values import UNLIMITED, date_field, decimal_field, from_text, integer_field, timestamp_field
+from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
 from pykitchen.threads import Task
 from pykitchen.values.batch import Batch
@@ -34,6 +35,8 @@ _SIMPLE_TYPES = {16: Type.BOOLEAN, 701: Type.NUMBER, 869: Type.INET}
 _DATES = {1082: SqlType.DATE, 1083: SqlType.TIME, 1266: SqlType.TIME}
 _BYTES, _REAL, _BIT, _NUMERIC, _FIRST_USER_TYPE = 17, 700, 1560, 1700, 16384
 _TIMESTAMPS, _TEXTS = (1114, 1184), (19, 25, 1042, 1043)
+_MONEY = 790
+_ONE_CHARACTER = 18
 AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "text", lambda text, _: text)
 _COPY = "COPY (\n{}\n) TO STDOUT"
 _ESCAPES = {r"\\": "\\", r"\b": "\b", r"\f": "\f", r"\n": "\n", r"\r": "\r", r"\t": "\t", r"\v": "\v"}
@@ -51,12 +54,21 @@ def field(name: str, oid: int, modifier: int, connection: Connection) -> Field:
     if oid in _TIMESTAMPS:
         return timestamp_field(name, modifier if modifier >= 0 else 6, connection)
     if oid in _TEXTS or oid >= _FIRST_USER_TYPE:
-        return Field(name, Type.STRING, modifier - 4 if modifier > 4 else UNLIMITED)
+        return Field(name, Type.STRING, modifier - 4 if modifier > 4 else _unknown_length(connection))
+    if oid == _ONE_CHARACTER:
+        return Field(name, Type.STRING, 1)
+    if oid == _MONEY:
+        return Field(name, Type.NUMBER, sql_type=SqlType.MONEY)
     if oid == _BYTES:
         return Field(name, Type.BINARY, -1, 0)
     if oid == _REAL:
         return Field(name, Type.NUMBER, 8, 8)
     return Field(name, Type.BOOLEAN if (oid, modifier) == (_BIT, 1) else _SIMPLE_TYPES.get(oid, Type.STRING))
+
+
+def _unknown_length(connection: Connection) -> int:
+    given = connection.option("unknownLength").strip()
+    return int(given) if given.isdecimal() else UNLIMITED
 
 
 def read(session: "PostgreSQL", sql: str, limit: int) -> Iterator[Batch]:
@@ -154,7 +166,17 @@ def column(field: Field, texts: pl.Series) -> Column:
         if not texts.str.starts_with("\\x").all():
             raise DatabaseError(f"The column [{field.name}] can only be read while bytea_output is hex")
         return Column(field, texts.str.slice(2).str.decode("hex"))
+    if field.sql_type == SqlType.MONEY:
+        return from_text(field, _amounts(field, texts))
     return from_text(field, texts)
+
+
+def _amounts(field: Field, texts: pl.Series) -> pl.Series:
+    """Like the JDBC driver, it knows only dollars, which are what the C locale writes."""
+    foreign = texts.filter(~texts.str.contains(r"^-?\$[0-9,]+\.[0-9]{2}$"))
+    if len(foreign):
+        raise KettleError(f"The money column [{field.name}] holds {foreign[0]}. Select it as {field.name}::numeric.")
+    return texts.str.replace_all("[$,]", "")
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

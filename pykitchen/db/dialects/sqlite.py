@@ -25,7 +25,7 @@ from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, SqlType, Type
-from pykitchen.values.text import bad_character_rule
+from pykitchen.values.text import bad_character_rule, empty_as_null
 
 BUSY_SECONDS = 60
 
@@ -37,7 +37,12 @@ _NOT_UTF8 = "SQLite's text has to be UTF-8. Set PYKITCHEN_REPLACE_BAD_CHARACTERS
 _LOST = {
     getattr(sqlite3, f"SQLITE_{n}") for n in ("BUSY", "FULL", "IOERR", "CORRUPT", "NOTADB", "READONLY", "CANTOPEN")
 }
-_PRAGMAS = ("journal_mode", "synchronous", "foreign_keys", "cache_size", "temp_store")
+_PRAGMAS = """
+    application_id cache_size case_sensitive_like foreign_keys journal_mode journal_size_limit legacy_alter_table
+    max_page_count page_size recursive_triggers reverse_unordered_selects secure_delete synchronous temp_store
+    user_version
+    """.split()  # noqa: SIM905
+_REFUSED = ("count_changes", "date_string_format", "full_column_names", "key", "open_mode", "password")
 _OBJECTS = "SELECT '', name FROM sqlite_master WHERE substr(name, 1, 7) <> 'sqlite_' AND type ="
 _DECLARED = re.compile(r"\s*([^(]*?)\s*(?:\(\s*(\d+)\s*(?:,\s*(\d+))?.*)?")
 _STORAGE_CLASSES = {int: "INTEGER", float: "REAL", bytes: "BLOB", str: "TEXT"}
@@ -63,7 +68,12 @@ class SQLite(Session):
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(_with_own_options(connection), ("busy_timeout", *_PRAGMAS))
+        connection = _with_own_options(connection)
+        options.refuse(connection, _REFUSED)
+        options.refuse_unread(connection, ["busy_timeout", *_PRAGMAS])
+        options.choice(connection, "date_class", {"integer": ""}, "")
+        options.choice(connection, "date_precision", {"milliseconds": ""}, "")
+        options.choice(connection, "mode", {"rw": "", "rwc": ""}, "")
 
     def _connect(self) -> Any:
         name = self.connection.database.partition("?")[0]
@@ -80,6 +90,9 @@ class SQLite(Session):
         for name in _PRAGMAS:
             if value := connection.option(name):
                 self.execute(f"PRAGMA {name} = {self.string_literal(value)}")
+
+    def _keep(self) -> bool:
+        return not self.driver.in_transaction
 
     def _begin(self) -> None:
         """`using` opens each transaction."""
@@ -277,6 +290,8 @@ def _column(field: Field, cells: Sequence[Any]) -> Column:
         return Column(field, texts.cast(pl.Binary))
     if field.type == Type.BOOLEAN:
         return Column(field, ~texts.str.contains("^(?i:0|0.0|n|f|false|)$"))
+    if field.type != Type.STRING:  # sqlite3's .import leaves an empty text for a missing value
+        texts = empty_as_null(texts)
     if field.type == Type.DATE:
         millis = texts.cast(pl.Int64, strict=False)
         spelled = texts.set(millis.is_not_null(), None).str.replace("T", " ", literal=True)

@@ -11,7 +11,6 @@ import polars as pl
 import pymssql
 from pymssql._mssql import MSSQLDriverException, MSSQLException
 
-from pykitchen.db import options
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.dialects import sqlserver_login
 from pykitchen.db.dialects.sqlserver_catalogue import SQLServerReader
@@ -22,6 +21,7 @@ from pykitchen.db.session import FETCH_ROWS, Argument, Cells, Row, Send, fetched
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import (
     UNLIMITED,
+    date_field,
     decimal_field,
     enclosed,
     integer_field,
@@ -35,14 +35,14 @@ from pykitchen.stop import Stop
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.exact import each
-from pykitchen.values.fields import Field, Type
+from pykitchen.values.fields import Field, SqlType, Type
 
 _DESCRIBE = (
     "SELECT system_type_name, precision, scale FROM sys.dm_exec_describe_first_result_set({}, NULL, 0)"
     " WHERE is_hidden = 0 ORDER BY column_ordinal"
 )
 _INTEGER_SIZES = {"tinyint": 1, "smallint": 2, "int": 4, "bigint": 8}
-_TYPES = {"bit": Type.BOOLEAN, "float": Type.NUMBER, "real": Type.NUMBER, "date": Type.DATE, "time": Type.DATE}
+_TYPES = {"bit": Type.BOOLEAN, "float": Type.NUMBER, "real": Type.NUMBER}
 _TYPES |= dict.fromkeys(("binary", "varbinary", "image", "timestamp", "geography", "geometry"), Type.BINARY)
 _DECLARED = {Type.INTEGER: "bigint", Type.NUMBER: "float", Type.BIGNUMBER: "decimal(38, 10)", Type.BOOLEAN: "bit"}
 _DECLARED |= {Type.DATE: "datetime2", Type.TIMESTAMP: "datetime2", Type.BINARY: "varbinary(max)"}
@@ -76,20 +76,24 @@ class SQLServer(LiteralSession):
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_others(connection, sqlserver_login.KNOWN)
-        sqlserver_login.encryption(connection)
+        sqlserver_login.check(connection)
 
     def _connect(self) -> Any:
         return pymssql.connect(**sqlserver_login.arguments(self.connection))
 
     def _configure(self) -> None:
-        """JDBC leaves this off. Running it also tells which socket is ours."""
-        self.execute("SET CURSOR_CLOSE_ON_COMMIT OFF")
+        """That also tells which socket is ours."""
+        self.execute(sqlserver_login.settings(self.connection))
         self._descriptor = _waiting.descriptor
 
     def _serve(self, stop: Stop) -> None:
         super()._serve(stop)
         self._described: tuple[str, Sequence[Row]] = ("", ())
+
+    def _keep(self) -> bool:
+        with _translated():
+            self.driver.autocommit(True)
+        return True
 
     def _begin(self) -> None:
         with _translated():
@@ -242,6 +246,8 @@ def field(name: str, described: Row, connection: Connection) -> Field:
         return decimal_field(name, digits, scale)
     if "datetime" in kind:
         return timestamp_field(name, scale, connection)
+    if kind in ("date", "time"):
+        return date_field(name, SqlType.DATE if kind == "date" else SqlType.TIME)
     if kind in _TYPES:
         return Field(name, _TYPES[kind])
     return Field(name, Type.STRING, int(length) if length.isdecimal() else 36 if "unique" in kind else UNLIMITED)

@@ -6,12 +6,33 @@ from typing import Any
 from pykitchen.db import options
 from pykitchen.model.connection import Connection
 
-KNOWN = """
-    applicationIntent applicationName appName domain encrypt instance instanceName integratedSecurity loginTimeout
-    queryTimeout socketTimeout ssl trustServerCertificate
-    hostNameInCertificate packetSize prepareSQL responseBuffering selectMethod sendStringParametersAsUnicode
-    useBulkCopyForBatchInsert useCursors useLOBs useNTLMv2
+_REFUSED = """
+    accessToken accessTokenCallbackClass clientCertificate columnEncryptionSetting fips namedPipe serverCertificate
+    socketFactoryClass trustManagerClass useKerberos
     """.split()  # noqa: SIM905
+_LOGINS = {"notspecified": "", "sqlpassword": ""}
+
+
+def check(connection: Connection) -> None:
+    options.refuse(connection, _REFUSED)
+    options.choice(connection, "authentication", _LOGINS, "")
+    encryption(connection)
+
+
+def settings(connection: Connection) -> str:
+    """The statements that set a session up as the JDBC drivers do."""
+    wanted = ["CURSOR_CLOSE_ON_COMMIT OFF"]
+    if (wait := connection.option("lockTimeout").strip()).isdecimal():
+        wanted.append(f"LOCK_TIMEOUT {wait}")
+    for option, name in (
+        ("quotedIdentifier", "QUOTED_IDENTIFIER"),
+        ("concatNullYieldsNull", "CONCAT_NULL_YIELDS_NULL"),
+    ):
+        if connection.option(option).lower() == "off":
+            wanted.append(f"{name} OFF")
+    if level := options.isolation(connection, "defaultTransactionIsolation"):
+        wanted.append(f"TRANSACTION ISOLATION LEVEL {level}")
+    return "; ".join(f"SET {each}" for each in wanted)
 
 
 def encryption(connection: Connection) -> str:

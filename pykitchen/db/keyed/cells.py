@@ -18,7 +18,7 @@ _ZERO_DATE = re.compile(r"0000|\d{4}-(00|\d\d-00)")
 def read(fields: Sequence[Field], rows: Sequence[Sequence[Any]], zone: str = "") -> list[Row] | None:
     """The rows with their values in column form. None if a value is so unusual that the session has to read it."""
     try:
-        readers = [_readers(zone)[field.type] for field in fields] if rows else []
+        readers = [_readers(field.zone or zone)[field.type] for field in fields] if rows else []
         return [tuple([c if c is None else reader(c) for reader, c in zip(readers, row, strict=True)]) for row in rows]
     except (ValueError, TypeError, LookupError, ArithmeticError):
         return None

@@ -18,6 +18,7 @@ from pykitchen.db.table import Table, TableColumn
 from pykitchen.errors import BadRows, Failure
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
+from pykitchen.values.fields import Type
 
 
 class Matches(NamedTuple):
@@ -64,6 +65,8 @@ class Lookup:
         self._read = [column.field for column in self._columns]
         self._single, self._positions = dialect.limited(self._sql(where), self._limit), where.marked()[1]
         self._joins = any(term.is_equality for term in where)
+        if any(field.type == Type.NUMBER for field in self.fields):
+            dialect.session.expect(self._single, with_parameters=True)
 
     def one(self, values: Values, row: int) -> list[Row]:
         """The first match of one row, and the second if `counting`."""

@@ -88,6 +88,9 @@ class Pass:
 
     def __init__(self, merge: Merge, batch: Batch, rules: pl.Series, tolerated: float) -> None:
         """It goes on after `tolerated` failures, and no further."""
+        for column, position in (*merge.inserted, *merge.updated, *merge.where.operands):
+            if column.field.zone:
+                batch = batch.replace(position, column.takes(batch[position]))
         self.merge, self.batch, self.writer = merge, batch, merge.writer
         self.values = Values(merge.writer.session, batch)
         self.failures: list[Failure] = []

@@ -84,6 +84,7 @@ class Delimited(Tags):
         return texts if self.never_enclose else self._enclosed_around(texts, signs)
 
     def _texts(self, column: Column, padded: bool) -> pl.Series:
+        column = column.settled() if column.field.is_unchecked else column
         field = column.field
         if field.lazy and (self.fast_dump or _written_as_read(field)):
             return column.stored

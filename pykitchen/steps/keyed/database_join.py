@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, ConnectionName, Operator, Output, Rejected, Tags, tag
+from pykitchen.api import Batch, ConnectionName, Fields, Operator, Output, Rejected, Tags, tag
 from pykitchen.db.keyed import dialect_of
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.query import Query
@@ -32,9 +32,13 @@ class DatabaseJoin(Operator[Settings]):
 
     def start(self) -> None:
         s = self.settings
-        sql = self.variables.expand(s.sql) if s.expand else s.sql
-        self.query = Query(dialect_of(self.connect(s.connection)), sql, s.limit)
+        self.sql = self.variables.expand(s.sql) if s.expand else s.sql
+        self.session = self.connect(s.connection)
+        self.query = Query(dialect_of(self.session), self.sql, s.limit)
         self.stride = 1
+
+    def bind(self, fields: Fields) -> None:
+        self.session.expect(self.sql, with_parameters=True)
 
     def process(self, batch: Batch) -> Iterator[Output]:
         given = batch.select(parameter.field for parameter in self.settings.parameters).settled()

@@ -86,7 +86,9 @@ class DatabaseLookup(Operator[Settings]):
         self.cache = LookupCache(self.lookup, s.cache_size) if cached else None
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        keys = Batch.of((_key(batch[n], column.field.type) for column, n in self.where.operands), len(batch))
+        keys = Batch.of(
+            (column.takes(_key(batch[n], column.field.type)) for column, n in self.where.operands), len(batch)
+        )
         matches, failures = self._match(keys)
         found = matches.hits > 0
         added = []

@@ -18,14 +18,15 @@ class CubeOutput(FileWriter[Settings]):
         self.stream = None if self.settings.open_late else self._opened()
 
     def bind(self, fields: Fields) -> None:
-        self.fields = fields
+        self.fields = Fields(field.but(lazy=False) if field.is_unchecked else field for field in fields)
 
     def process(self, batch: Batch) -> Batch:
         if len(batch):
             self.stream = self.stream or self._opened()
             if not self.counts.output:
                 self.stream.write(cube_layout.header(self.fields))
-            self.stream.write(cube_rows.encoded(batch))
+            checked = Batch.of(each.settled() if each.field.is_unchecked else each for each in batch.columns)
+            self.stream.write(cube_rows.encoded(checked))
             self.counts.output += len(batch)
         return batch
 
