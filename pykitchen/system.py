@@ -28,6 +28,8 @@ _VISIBLE_ENVIRONMENT = (
 )
 _OS_NAMES = {"linux": "Linux", "darwin": "Mac OS X", "win32": "Windows 10"}
 _MARKS = {b"\xef\xbb\xbf": "utf-8-sig", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
+"""As `surrogateescape` reads it. In a comment it does no harm."""
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
 
 T = TypeVar("T")
@@ -73,12 +75,18 @@ def read_properties(content: bytes | str, origin: object) -> dict[str, str]:
     try:
         if isinstance(content, bytes):
             marked = (charset for mark, charset in _MARKS.items() if content[: len(mark)] == mark)
-            content = content.decode(next(marked, "iso-8859-1"))
-        return dict(javaproperties.loads(content))
+            content = content.decode(next(marked, "iso-8859-1"), "surrogateescape")
+        entries = dict(javaproperties.loads(content))
     except UnicodeDecodeError as error:
         raise LoadError(f"{origin} starts with the mark of {error.encoding}, but is in another encoding") from None
     except ValueError as error:
         raise LoadError(f"{origin}: {error}. Write each backslash of a Windows path twice.") from None
+    for key, value in entries.items():
+        if _BAD_BYTE.search(key + value):
+            raise LoadError(
+                f"{origin} is read as UTF-8, but its entry {key!a} is in another encoding. Save it as UTF-8."
+            )
+    return entries
 
 
 @remembered

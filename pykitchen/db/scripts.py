@@ -4,9 +4,12 @@ import re
 from collections import Counter
 
 from pykitchen.db import pool
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.session import Row, Session
+from pykitchen.db.sql_text import Syntax
 from pykitchen.storage import locate
 from pykitchen.values import text
+from pykitchen.values.bad_bytes import BadBytes
 
 _CHANGES_LOGINS = re.compile(
     r"\b(?:(?:CREATE|ALTER|DROP|RENAME)\s+(?:DATABASE|USER|ROLE|SYSTEM)|SET\s+(?:GLOBAL|PERSIST|ROLE|PASSWORD)"
@@ -40,6 +43,12 @@ def _routine_word(session: Session, script: str) -> str:
     return word if word in _ROUTINE and ";" not in script.rstrip("; \t\r\n") else ""
 
 
-def script_in(file: str) -> str:
-    """The text of a script file, which is in the default charset."""
-    return locate(file).read_bytes().decode(text.charset(), text.bad_character_rule()).removeprefix("\ufeff")
+def script_in(file: str, syntax: Syntax) -> str:
+    """The text of a script file, which is in the default charset, except perhaps for its comments."""
+    bad_bytes = BadBytes()
+    script = bad_bytes.decoded(locate(file).read_bytes(), text.charset()).removeprefix("\ufeff")
+    if bad_bytes.met:
+        used = "".join(piece.text for piece in syntax.pieces(script) if piece.kind != "comment")
+        if problem := bad_bytes.problem(used):
+            raise DatabaseError(f"{file}: {problem}")
+    return bad_bytes.as_in_java(script)

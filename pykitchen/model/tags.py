@@ -147,7 +147,8 @@ def _value(setting: Declared, node: Node, variables: Variables, provisional: boo
         text = expand(node.text or declaration.default or "")
         return kind(passwords.decrypt(text) if kind is Password else text)
     text = expand(node.text).strip()
-    if text and not (provisional and declaration.variables and unresolved(text)):
+    is_set = text and not (kind is int and text == "null")  # as Spoon saves some numbers that were never entered
+    if is_set and not (provisional and declaration.variables and unresolved(text)):
         return _parse(text, kind, declaration)
     if declaration.default is not None or setting.optional:
         return declaration.default

@@ -16,6 +16,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, Self
 
+from pykitchen.storage import zips
 from pykitchen.storage.address import escaped, normal
 from pykitchen.storage.drafts import Draft
 from pykitchen.storage.file import File, ReadOnlyFile, Status
@@ -51,7 +52,7 @@ def _index(scheme: str, archive: File, status: Status) -> _Index:
             index.zip = zipfile.ZipFile(stream)
             for entry in index.zip.infolist():
                 modified = int(time.mktime((*entry.date_time, 0, 0, -1))) * 1000
-                index.add(entry.filename, Status(entry.is_dir(), entry.file_size, modified), entry)
+                index.add(zips.listed_name(entry), Status(entry.is_dir(), entry.file_size, modified), entry)
         else:
             with tarfile.open(fileobj=stream) as tar:
                 for member in (member for member in tar if member.isfile() or member.isdir()):

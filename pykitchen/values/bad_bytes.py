@@ -47,13 +47,17 @@ class BadBytes:
 
         return decode
 
+    def problem(self, value: str) -> str | None:
+        """What to say of a text that holds a bad byte."""
+        marks = re.search(_MARKS, value) if self.met else None
+        return text.misfit(_unmarked(marks[0]), self._charset) if marks else None
+
     def failures(self, fields: Iterable[Field], columns: Iterable[pl.Series]) -> list[Failure]:
         """One for each text that holds a bad byte."""
         failures = []
         for field, texts in zip(fields, columns, strict=True) if self.met else ():
-            found = texts.str.extract(_MARKS, 0)
-            for row, marks in zip(found.is_not_null().arg_true(), found.drop_nulls(), strict=True):
-                failures.append(Failure(row, text.misfit(_unmarked(marks), self._charset), field.name))
+            for row in texts.str.contains(_MARKS).arg_true():
+                failures.append(Failure(row, self.problem(texts[row]) or "", field.name))
         return failures
 
     def encoded(self, line: str, charset: str) -> bytes:

@@ -87,7 +87,7 @@ class _DoubleByte:
             self._handlers[errors] = name
         return self._handlers[errors]
 
-    def _look_up(self, errors: str, error: UnicodeError) -> tuple[str | bytes, int]:
+    def _look_up(self, errors: str, error: Any) -> tuple[str | bytes, int]:
         if isinstance(error, UnicodeEncodeError) and error.object[error.start] in self._written:
             return self._written[error.object[error.start]], error.start + 1
         if isinstance(error, UnicodeDecodeError):

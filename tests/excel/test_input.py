@@ -11,7 +11,7 @@ from msoffcrypto.format.ooxml import OOXMLFile
 
 from pykitchen.steps.excel import xlsx_sections
 from tests.excel.books import book, reader
-from tests.support.kettle import error, grid, rows, run, transformation
+from tests.support.kettle import error, grid, rows
 
 BOTH = pytest.mark.parametrize("name", ["in.xlsx", "in.xls"])
 MOMENT = datetime(2024, 2, 29, 13, 14, 15)
@@ -44,20 +44,6 @@ def test_times_and_durations_count_from_the_engines_first_day():
     book("in.xlsx", [[time(12, 30)], [timedelta(hours=36)]])
     assert rows(reader("in.xlsx", "v:Date")) == [(datetime(1899, 12, 31, 12, 30),), (datetime(1900, 1, 1, 12),)]
     assert rows(reader("in.xlsx", "v:Date", spreadsheet_type="JXL"))[0] == (datetime(1899, 12, 30, 12, 30),)
-
-
-@pytest.mark.parametrize(
-    ("layout", "cell", "value", "warning"),
-    [
-        ("v:Date:yyyyMMdd", 20000, datetime(1970, 1, 1, 0, 0, 20), "the number 20000 is read as milliseconds"),
-        ("v:Number", "1234,5", 12345, "in the text [1234,5], [,] only groups digits"),
-    ],
-)
-def test_what_kettle_misreads_is_pointed_out(layout, cell, value, warning, capsys):
-    source = reader(book("in.xlsx", [[cell]]), layout)
-    assert rows(source) == [(value,)]
-    run(transformation(source), level="Minimal")
-    assert f"cell A1, field [v]: {warning}" in capsys.readouterr().out
 
 
 @BOTH

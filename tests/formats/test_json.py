@@ -73,13 +73,18 @@ def test_many_documents_at_once_match_as_each_alone(roots, text, null_leaves):
 @given(st.lists(VALUES, max_size=2), st.lists(st.sampled_from(["a", "b", "a.b", "*", "*.a", "a.*"])), st.booleans())
 def test_a_shape_matches_as_its_paths_do(roots, texts, null_leaves):
     paths = [path_syntax.parse(text, null_leaves) for text in texts]
-    found = shape.Shape(paths).matches([json.dumps(root) for root in roots])
-    assert found is None or found == [path.Documents(roots).matches(each) for each in paths]
+    plain = shape.Shape(paths)
+    found = plain.documents([json.dumps(root) for root in roots])
+    assert found is None or list(map(found.matches, plain.paths)) == [
+        path.Documents(roots).matches(each) for each in paths
+    ]
 
 
 def test_plain_paths_have_a_shape():
     paths = [path_syntax.parse(text, True) for text in ("$.books[*].t", "$['open hours'].mon")]
-    assert [each.values for each in shape.Shape(paths).matches([json.dumps(SHOP)])] == [["A", "B", None], [9]]
+    plain = shape.Shape(paths)
+    documents = plain.documents([json.dumps(SHOP)])
+    assert [documents.matches(each).values for each in plain.paths] == [["A", "B", None], [9]]
 
 
 @given(VALUES)
@@ -137,7 +142,7 @@ def test_a_file_as_windows_saves_it(encoding):
     [
         (b'{"a":1}\n{"a":2}', "line 2, column 1 has"),
         (b'{"a":\n[1,2', "line 2, column 5 ends"),
-        (b'{"a":"Zo\xeb"}', "does not fit the encoding"),
+        (b'{"b":["Zo\xeb"]}', "does not fit the encoding"),
         (b"<html>", "is not JSON"),
         (b"", "is empty"),
         (b"[" * 100_000, "nested too deeply"),

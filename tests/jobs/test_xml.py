@@ -45,5 +45,5 @@ def test_xslt_with_a_parameter_and_a_property():
 
 
 def test_newer_xslt_is_refused():
-    files = saved(xmlfilename="<n/>", xslfilename=SHEET.replace("1.0", "2.0"))
+    files = saved(xmlfilename="<n/>", xslfilename=SHEET.replace("1.0", "2.0").replace("value-of", "sequence"))
     assert "only 1.0" in fails("XSLT", outputfilename="out", **files)

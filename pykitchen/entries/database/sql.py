@@ -16,6 +16,7 @@ class Settings(Tags):
 class Sql(Entry[Settings]):
     def run(self, previous: Result) -> Result:
         s = self.settings
-        script = script_in(s.file) if s.from_file else s.sql
-        run_script(self.connect(s.connection), self.variables.expand(script) if s.expand else script, s.single)
+        session = self.connect(s.connection)
+        script = script_in(s.file, session.syntax) if s.from_file else s.sql
+        run_script(session, self.variables.expand(script) if s.expand else script, s.single)
         return previous.passed()

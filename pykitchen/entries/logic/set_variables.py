@@ -4,7 +4,7 @@ from pykitchen import system
 from pykitchen.api import Entry, KettleError, Result, Tags, locate, tag
 from pykitchen.engine.namespaces import Scope
 from pykitchen.redaction import shown_value
-from pykitchen.values.text import bad_character_rule, explain
+from pykitchen.values.text import bad_character_rule
 
 
 class Assignment(Tags):
@@ -39,10 +39,8 @@ class SetVariables(Entry[Settings]):
         if not self.settings.file:
             return {}
         file = locate(self.settings.file)
-        try:
-            return system.read_properties(file.read_bytes().decode("utf-8-sig", bad_character_rule()), file)
-        except UnicodeDecodeError as error:
-            raise KettleError(f"{file}: {explain(error, 'UTF-8')}") from None
+        rule = "surrogateescape" if bad_character_rule() == "strict" else "replace"
+        return system.read_properties(file.read_bytes().decode("utf-8-sig", rule), file)
 
     def _set(self, name: str, value: str | None, scope: Scope) -> None:
         if scope == Scope.CURRENT:

@@ -46,8 +46,8 @@ class ExecuteRowSql(Operator[Settings], KeepsWrites):
         if not text:
             raise DatabaseError(f"The field [{self.settings.field}] is empty")
         try:
-            script = script_in(text) if self.settings.from_file else text
-        except (OSError, UnicodeError) as error:
+            script = script_in(text, self.session.syntax) if self.settings.from_file else text
+        except OSError as error:
             raise DatabaseError(describe(error)) from None
         return run_script(self.session, script, self.settings.single)
 

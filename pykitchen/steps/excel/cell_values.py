@@ -1,8 +1,9 @@
 """Turns a column of cells, each with a type of its own, into the values of one field."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import partial
+from itertools import zip_longest
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -12,7 +13,8 @@ from pykitchen.api import Column, Failure, Field, Trim, Type
 from pykitchen.steps.files.typed import convert
 from pykitchen.values import text
 from pykitchen.values.calendar import to_instants
-from pykitchen.values.number_mask import number_mask
+from pykitchen.values.exact import fail_where
+from pykitchen.values.numbered_dates import dates_of
 from pykitchen.zones import DAY, zone
 
 DAY_ZERO = -25_569 * DAY
@@ -20,8 +22,12 @@ DAY_ZERO = -25_569 * DAY
 FIRST_TRUE_DAY = 61
 """Before it, serial numbers are off by one: Excel has a 29 February 1900."""
 
-_LEAST_MILLIS = 1e11
-"""From here on (March 1973) a number makes sense as milliseconds."""
+_LEAST_MILLIS = 1e10
+"""Below this (April 1970), a number that is no whole second is a serial number, a day or a count of seconds."""
+_LEAST_TIME_MILLIS = 100_000
+"""Serial numbers stay below this."""
+_EXACT_WHOLES = 2.0**53
+_LONGEST_KEY = 1e20
 _KINDS: dict[type, tuple[Type, pl.DataType]] = {
     str: (Type.STRING, pl.String()),
     float: (Type.NUMBER, pl.Float64()),
@@ -39,6 +45,9 @@ _STRICTLY_FITS = {
     Type.DATE: {Type.STRING, Type.DATE},
 }
 
+EarlyDates = Callable[[], Sequence[datetime | None]]
+"""Gives, for cells that look like a time of day, the days before 1900 that they are. That takes a second reading."""
+
 
 class CellReader(NamedTuple):
     field: Field
@@ -46,11 +55,11 @@ class CellReader(NamedTuple):
     as_jxl: bool
     """That engine rounds to seconds, and puts a time without a date one day earlier than the others."""
 
-    def read(self, cells: Sequence[Any]) -> tuple[Column, list[Failure]]:
+    def read(self, cells: Sequence[Any], early_dates: EarlyDates = list) -> tuple[Column, list[Failure]]:
         """The values, with null for those that cannot be converted, and why."""
         field = self.field.but(trim=Trim.NONE)
         values, failures = None, list[Failure]()
-        for part in self._by_type(cells):
+        for part in self._by_type(cells, early_dates):
             source = part.field.type
             if self.strict and field.type not in _STRICTLY_FITS[source]:
                 found = zip(part.stored.is_not_null().arg_true(), part.java_texts().drop_nulls(), strict=True)
@@ -61,26 +70,13 @@ class CellReader(NamedTuple):
             values = column.stored if values is None else values.zip_with(values.is_not_null(), column.stored)
         return Column(field, pl.Series(dtype=field.dtype).clear(len(cells)) if values is None else values), failures
 
-    def doubt(self, cells: Sequence[Any]) -> Failure | None:
-        """The first cell that is read as Kettle reads it, but hardly as it is meant."""
-        field = self.field
-        if field.type.is_temporal and {int, float} & set(map(type, cells)):
-            for row, cell in enumerate(cells):
-                if type(cell) in (int, float) and cell < _LEAST_MILLIS:
-                    remedy = "Format the cell as a date, or read it as a String with the mask # and convert that."
-                    return Failure(row, f"the number {cell:.15g} is read as milliseconds since 1970. {remedy}")
-        if field.type.is_numeric and str in set(map(type, cells)):
-            mask = number_mask(field.mask or "#,##0.###", field.decimal, field.grouping, field.currency)
-            texts = pl.Series([cell if type(cell) is str else None for cell in cells], dtype=pl.String)
-            odd = texts.str.contains(rf"\d{pl.escape_regex(mask.grouping)}(\d\d?|\d{{4,}})\s*$").arg_true()
-            if len(odd) and mask.grouping != mask.decimal:
-                remedy = "If it is the decimal sign, set that in the field."
-                return Failure(odd[0], f"in the text [{texts[odd[0]]}], [{mask.grouping}] only groups digits. {remedy}")
-        return None
-
-    def _by_type(self, cells: Sequence[Any]) -> Iterator[Column]:
+    def _by_type(self, cells: Sequence[Any], early_dates: EarlyDates) -> Iterator[Column]:
         """For each type of cell, a column in which the other cells are null."""
         present = set(map(type, cells)) - {NoneType}
+        if time in present and (present & {date, datetime} or time() in cells):
+            pairs = zip_longest(cells, early_dates())
+            cells = [early if early and type(cell) is time else cell for cell, early in pairs]
+            present = set(map(type, cells)) - {NoneType}
         for kind in sorted(present, key=list(_KINDS).index):
             source, dtype = _KINDS[kind]
             own = cells if len(present) == 1 else [cell if type(cell) is kind else None for cell in cells]
@@ -105,4 +101,31 @@ class CellReader(NamedTuple):
 
 
 def _converted(source: Field, target: Field, values: pl.Series) -> Column:
-    return Column(target, Column(source, values).to(target.type))
+    column = Column(source, values)
+    if source.type == Type.NUMBER and target.type.is_temporal:
+        return Column(target, _dates(column, target.type))
+    if source.type == Type.NUMBER and target.type in (Type.INTEGER, Type.BIGNUMBER, Type.STRING):
+        _refuse_cut_keys(values)
+    return Column(target, column.to(target.type))
+
+
+def _dates(numbers: Column, kind: Type) -> pl.Series:
+    dates = dates_of(numbers, kind)
+    values = numbers.stored
+    are_millis = dates == numbers.to(kind)
+    is_time = (values >= _LEAST_TIME_MILLIS) & (values % 1000 == 0)
+    fail_where(
+        are_millis & values.is_between(0, _LEAST_MILLIS, "none") & ~is_time,
+        "The cell is a plain number, which would be read as milliseconds since 1970. "
+        "Format it as a date, or set a mask that its digits fill, such as yyyyMMdd.",
+    )
+    return dates
+
+
+def _refuse_cut_keys(values: pl.Series) -> None:
+    """A long whole number that uses nearly all 15 digits of its cell has most likely had more."""
+    is_long = values.abs().is_between(_EXACT_WHOLES, _LONGEST_KEY, "none")
+    if is_long.any():
+        digits = values.cast(pl.String).str.replace_all(r"e.*|\D", "").str.strip_chars("0")
+        message = "The number has lost its last digits, since a number cell keeps only 15. Save the column as text."
+        fail_where(is_long & (digits.str.len_bytes() >= 14), message)

@@ -14,6 +14,7 @@ from pykitchen.zones import DAY, zone
 
 _WIDE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3000-\u303f\uff01-\uff60]"
 _WIDEST = 250
+_MOST_DIGITS = 15
 
 
 def cells_of(column: Column) -> Cells:
@@ -26,6 +27,8 @@ def cells_of(column: Column) -> Cells:
     if not kind.is_numeric:
         return texts_of(column)
     numbers = column.to(Type.NUMBER)
+    if (texts := _too_long(column, numbers)) is not None:
+        return {Kind.NUMBER: without(numbers, texts.is_not_null()), Kind.TEXT: texts}
     odd = ~numbers.is_finite()
     return {Kind.NUMBER: without(numbers, odd), Kind.ERROR: without(odd, ~odd)} if odd.any() else {Kind.NUMBER: numbers}
 
@@ -49,11 +52,13 @@ def _dates(column: Column) -> Cells:
     return {Kind.NUMBER: without(serials, odd), Kind.TEXT: without(column.texts(), ~odd)}
 
 
-def loses_digits(column: Column) -> bool:
-    """Whether a value has more digits than a number cell keeps."""
-    if column.field.type not in (Type.INTEGER, Type.BIGNUMBER):
-        return False
-    return bool((column.to(Type.NUMBER).abs() > 2.0**53).any())
+def _too_long(column: Column, numbers: pl.Series) -> pl.Series | None:
+    """The digits of the values whose whole part has more than a number cell keeps; null for the others."""
+    if column.field.type == Type.NUMBER or not (numbers.abs() >= 10.0**_MOST_DIGITS).any():
+        return None
+    texts = column.values.cast(pl.String)
+    digits = texts.str.replace(r"\..*", "").str.strip_chars("-0")
+    return without(texts, digits.str.len_bytes() <= _MOST_DIGITS)
 
 
 def width_of(cells: Cells, number_format: str) -> int:

@@ -2,14 +2,18 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import partial
 
 import polars as pl
 
 from pykitchen.api import Batch, Column, Failure, Field, File, KettleError, Password, Step, Tags, Type, locate, tag
 from pykitchen.steps.excel.addresses import Address
 from pykitchen.steps.excel.cell_values import CellReader
+from pykitchen.steps.excel.opening import readable
 from pykitchen.steps.excel.reading import Row, Sheet, Workbook, is_empty
 from pykitchen.steps.field_format import FieldFormat
+from pykitchen.steps.files import headers
 from pykitchen.steps.files.selection import FileFields, FileList, names_in
 from pykitchen.steps.files.text_errors import ErrorReport
 from pykitchen.steps.files.text_settings import Errors
@@ -61,7 +65,10 @@ class ExcelInput(Step[Settings]):
         if not s.fields:
             raise KettleError("No fields are defined. List one for each column that is to be read.")
         self.readers = [CellReader(each.field, s.strict, s.as_jxl) for each in s.fields]
-        self.doubted: set[int] = set()
+        self.names = headers.FieldNames(each.name for each in s.fields)
+        self.missing_sheet = ""
+        """What is said of the last sheet that was not found."""
+        self.sheets_read = 0
         self.report = ErrorReport(s.errors, self)
         self.listed = None if s.names_from_step else s.files.select()
         if self.listed and not self.listed.files:
@@ -72,13 +79,16 @@ class ExcelInput(Step[Settings]):
         for file in self._files():
             if s.to_result:
                 self.add_result_file(file, comment="File was read by an Excel input step")
-            book = Workbook(file, s.password)
+            book = Workbook(file, readable(file, s.password))
             for name, area in self._areas(book):
-                for batch in self._read(file, book.sheet(name, to_the_end=s.skip_empty is False), area):
+                self.sheets_read += 1
+                for batch in self._read(book, book.sheet(name, to_the_end=s.skip_empty is False), area):
                     self.counts.input += len(batch)
                     yield batch
                     if 0 < s.limit <= self.counts.input:
                         return
+        if self.missing_sheet and not self.sheets_read and not s.errors.ignored:
+            raise KettleError(f'{self.missing_sheet}. To go on without any of the listed sheets, set "Ignore errors".')
         if not self.counts.input:
             yield self._described([reader.read([])[0] for reader in self.readers], None, "", pl.Series(dtype=pl.Int64))
 
@@ -104,14 +114,19 @@ class ExcelInput(Step[Settings]):
             if name := next((name for name in book.names if folded(name) == folded(area.name)), None):
                 yield name, area
             else:
-                self.log.basic(f"{book.file} has no sheet [{area.name}], only: {', '.join(book.names)}")
+                self.missing_sheet = f"{book.file} has no sheet [{area.name}], only: {', '.join(book.names)}"
+                self.log.basic(self.missing_sheet)
 
-    def _read(self, file: File, sheet: Sheet, area: Area) -> Iterator[Batch]:
-        s, above = self.settings, dict[int, Column]()
+    def _read(self, book: Workbook, sheet: Sheet, area: Area) -> Iterator[Batch]:
+        s, file = self.settings, book.file
+        above: dict[int, Column] = {}
+
+        def early_dates(position: int, numbers: Sequence[int]) -> list[datetime | None]:
+            return list(map(book.early_dates(sheet.name, area.column + position).get, numbers))
+
         for numbers, rows in self._data_rows(file, sheet, area):
             cells = sheet.columns(rows, area.column, len(s.fields))
-            read = [reader.read(column) for reader, column in zip(self.readers, cells, strict=True)]
-            self._doubt(file, sheet, area, numbers, cells)
+            read = [reader.read(cells[n], partial(early_dates, n, numbers)) for n, reader in enumerate(self.readers)]
             failures = sorted((f.row, position, f) for position, (_, bad) in enumerate(read) for f in bad)
             kept = self._kept(len(rows), [row for row, _, _ in failures])
             values = Batch.of(column for column, _ in read)
@@ -128,7 +143,10 @@ class ExcelInput(Step[Settings]):
         s, start = self.settings, max(area.row, 0)
         next(itertools.islice(sheet.rows, start, start), None)
         if s.header:
-            self._compare(file, sheet, area, list(itertools.islice(sheet.rows, 1)))
+            header = next(sheet.rows, ())
+            first = list(itertools.islice(sheet.rows, headers.FIRST_ROWS))
+            self._check_header(file, sheet, area, header, first)
+            sheet = sheet._replace(rows=itertools.chain(first, sheet.rows))
             start += 1
         for rows in sheet.chunks(self.batch_rows):
             self.stop.check()
@@ -144,22 +162,21 @@ class ExcelInput(Step[Settings]):
             if ends:
                 return
 
-    def _compare(self, file: File, sheet: Sheet, area: Area, header: list[Row]) -> None:
-        """Names do not count, but a field's name over another field's column is worth a line in the log."""
-        names = [field.name for field in self.settings.fields]
-        titles = [cells[0] for cells in sheet.columns(header, area.column, len(names)) if cells]
-        if moved := [title for title, name in zip(titles, names, strict=False) if title != name and title in names]:
-            self.log.minimal(
-                f"Warning: {file}, sheet [{sheet.name}]: the column [{moved[0]}] is read into the field "
-                f"[{names[titles.index(moved[0])]}], since fields take columns by position"
-            )
-
-    def _doubt(self, file: File, sheet: Sheet, area: Area, numbers: Sequence[int], cells: list[Row]) -> None:
-        for position, reader in enumerate(self.readers):
-            if position not in self.doubted and (doubt := reader.doubt(cells[position])):
-                self.doubted.add(position)
-                cell = Address(numbers[doubt.row], area.column + position)
-                self.log.minimal(f"Warning: {_place(file, sheet.name, cell, reader.field.name)}: {doubt.message}")
+    def _check_header(self, file: File, sheet: Sheet, area: Area, header: Row, first: list[Row]) -> None:
+        """Fail if the header and the first rows show that the sheet is not laid out as the step says."""
+        s, left = self.settings, max(area.column, 0)
+        problem = self.names.moved(header[left:])
+        if problem:
+            raise KettleError(f"{file}, sheet [{sheet.name}]: {problem}")
+        if s.errors.ignored and any(reader.field.type != Type.STRING for reader in self.readers):
+            return  # a header among the rows is one of the errors that are ignored
+        if len(s.fields) == 1 and not area.name:
+            return  # the first column of every sheet, whatever their layouts
+        found = self.names.real_header(header[left:], (row[left:] for row in first), 0)
+        if found is not None:
+            row = max(area.row, 0) + 1 + found
+            problem = headers.title_above(f"Set the sheet's start row to {row}.")
+            raise KettleError(f"{file}, sheet [{sheet.name}], row {row + 1}: {problem}")
 
     def _kept(self, count: int, bad_rows: list[int]) -> pl.Series:
         s = self.settings

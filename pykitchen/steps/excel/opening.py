@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from pykitchen.api import File, KettleError
 from pykitchen.errors import Stopped
-from pykitchen.steps.excel import biff
+from pykitchen.steps.excel import biff, xlsx_mending
 from pykitchen.steps.excel.book import XLS, Book, Format
 from pykitchen.steps.files.compression import Compression, _Budget
 
@@ -45,35 +45,59 @@ def book_class(kind: Format) -> type[Book]:
 
 
 def content_of(file: File) -> bytes:
-    content = file.read_bytes()
-    if not content.startswith((ZIP_MARK, COMPOUND_MARK)):
-        found = f"starts with [{content[:40].decode('ascii', 'replace').strip()}]" if content else "is empty"
-        raise KettleError(f"{file} is not a workbook: it {found}. Save it as xlsx, xls or ods.")
-    return checked(content, file)
-
-
-def checked(content: bytes, file: File) -> bytes:
-    """The content, unless it is an archive that is damaged or expands past the limit."""
+    """Of a workbook that is to be changed."""
+    content = _untested(file)
     if content.startswith(ZIP_MARK):
         with explaining(file), zipfile.ZipFile(io.BytesIO(content)) as archive:
-            _Budget(file, len(content), Compression.ZIP).spend(sum(member.file_size for member in archive.infolist()))
             if damaged := archive.testzip():  # also finds a part that is larger than it claims
                 raise ValueError(f"its part {damaged} is damaged")
     return content
 
 
+def _untested(file: File) -> bytes:
+    content = file.read_bytes()
+    if not content.startswith((ZIP_MARK, COMPOUND_MARK)):
+        found = f"starts with [{content[:40].decode('ascii', 'replace').strip()}]" if content else "is empty"
+        raise KettleError(f"{file} is not a workbook: it {found}. Save it as xlsx, xls or ods.")
+    return _limited(content, file)
+
+
+def _limited(content: bytes, file: File) -> bytes:
+    """The content, unless it is an archive that claims to expand past the limit."""
+    if content.startswith(ZIP_MARK):
+        with explaining(file), zipfile.ZipFile(io.BytesIO(content)) as archive:
+            _Budget(file, len(content), Compression.ZIP).spend(sum(member.file_size for member in archive.infolist()))
+    return content
+
+
 def readable(file: File, password: str) -> bytes:
     """The content, decrypted. An xls file gets a new container: Calamine refuses those that Kettle writes."""
-    content = content_of(file)
+    content = _untested(file)
     with explaining(file):
         if content.startswith(COMPOUND_MARK) and _is_encrypted(content):
             content = _decrypted(content, file, password)
         if content.startswith(ZIP_MARK):
             return content
-        from xlwt.CompoundDoc import XlsDoc
+        return _contained(_stream(content, "Workbook") or _stream(content, "Book"))
 
-        XlsDoc().save(repacked := io.BytesIO(), _stream(content, "Workbook") or _stream(content, "Book"))
-        return repacked.getvalue()
+
+def without_date_formats(content: bytes) -> bytes:
+    """Of a workbook that is `readable`: one in which each date is its serial number."""
+    if content.startswith(ZIP_MARK):
+        return xlsx_mending.without_styles(content)
+    stream = _stream(content, "Workbook")
+    head = b"".join(
+        biff.patched(each, 6, 0) if biff.word(each) == biff.Id.STYLE else each for each in biff.split(stream)
+    )
+    return _contained(head + stream[len(head) :])
+
+
+def _contained(stream: bytes) -> bytes:
+    from xlwt.CompoundDoc import XlsDoc
+
+    content = io.BytesIO()
+    XlsDoc().save(content, stream)
+    return content.getvalue()
 
 
 def _stream(content: bytes, name: str) -> bytes:
@@ -99,4 +123,4 @@ def _decrypted(content: bytes, file: File, password: str) -> bytes:
     except msoffcrypto.exceptions.DecryptionError:
         problem = "the step's password does not open it" if password else "the step has none"
         raise KettleError(f"{file} is protected by a password, and {problem}") from None
-    return checked(plain.getvalue(), file)
+    return _limited(plain.getvalue(), file)

@@ -4,20 +4,25 @@ import io
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from pykitchen.api import File, KettleError
-from pykitchen.steps.excel.book import XLS, XLSX
-from pykitchen.steps.excel.opening import ZIP_MARK, book_class, explaining, readable
+from pykitchen.steps.excel.book import XLS, XLSX, Book
+from pykitchen.steps.excel.opening import ZIP_MARK, book_class, explaining, without_date_formats
+from pykitchen.steps.excel.xlsx_mending import mended
+from pykitchen.zones import DAY
 
 Row = Sequence[Any]
 
 SMALL_BYTES = 1 << 20
 """No sheet of such a file is worth reading in sections."""
 _CELLS_AT_ONCE = 200_000
+_LEAST_SERIAL = -693_593
+"""The first day of the year 1."""
 _FOR_CALAMINE_ONLY = (KettleError, ValueError, KeyError, SyntaxError)
 """What our own reader makes of the further formats that Calamine takes."""
 
@@ -39,8 +44,11 @@ class Sheet(NamedTuple):
 
 
 class Workbook:
-    def __init__(self, file: File, password: str) -> None:
-        self.file, self.content = file, readable(file, password)
+    def __init__(self, file: File, content: bytes) -> None:
+        """content: as `opening.readable` gives it."""
+        self.file = file
+        self.content = content
+        self._early_dates: dict[tuple[str, int], dict[int, datetime]] = {}
         self._is_large = self.content.startswith(ZIP_MARK) and len(self.content) > SMALL_BYTES
         with explaining(file):
             self.names = [each.name for each in self._outline().sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -48,7 +56,7 @@ class Workbook:
     @cached_property
     def _whole(self) -> CalamineWorkbook:
         """It holds copies of the file."""
-        return _opened(self.content)
+        return _opened(mended(self.content) if self.content.startswith(ZIP_MARK) else self.content)
 
     def _outline(self) -> CalamineWorkbook:
         if self._is_large:
@@ -64,6 +72,21 @@ class Workbook:
         first = next(parts)
         rows = self._rows(name, itertools.chain([first], parts), to_the_end)
         return Sheet(name, itertools.chain.from_iterable(rows), first.end[1] + 1 if first.end else 0)
+
+    def early_dates(self, name: str, column: int) -> dict[int, datetime]:
+        """By row, the days that a column's negative numbers stand for. Of such dates Calamine gives only the time."""
+        if (name, column) not in self._early_dates:
+            with explaining(self.file):
+                rows = Workbook(self.file, without_date_formats(self.content)).sheet(name, to_the_end=False).rows
+                cells = ((number, row[column]) for number, row in enumerate(rows) if len(row) > column)
+                serials = {n: cell for n, cell in cells if type(cell) in (int, float) and _LEAST_SERIAL < cell < 0}
+                zero = datetime(1904, 1, 1) if serials and self._book().from_1904 else datetime(1899, 12, 30)
+            dates = {row: zero + timedelta(milliseconds=round(serial * DAY)) for row, serial in serials.items()}
+            self._early_dates[name, column] = dates
+        return self._early_dates[name, column]
+
+    def _book(self) -> Book:
+        return book_class(XLSX if self.content.startswith(ZIP_MARK) else XLS)(self.content)
 
     def _parts(self, name: str) -> Iterator[CalamineSheet]:
         with explaining(self.file):
@@ -97,7 +120,7 @@ class Workbook:
     def _height(self, name: str) -> int:
         """0 for the formats that we do not write; in ods files, Kettle leaves those rows out too."""
         with suppress(KettleError, ValueError, KeyError):
-            book = book_class(XLSX if self.content.startswith(ZIP_MARK) else XLS)(self.content)
+            book = self._book()
             return book.height_at(book.names.index(name))
         return 0
 

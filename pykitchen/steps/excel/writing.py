@@ -13,7 +13,7 @@ import polars as pl
 from pykitchen.api import Batch, Column, Fields, File, FileWriter, KettleError, Password, Type, locate, tag
 from pykitchen.engine.spool import Spool
 from pykitchen.steps.excel.book import XLS, Book, Cells, Format, Kind, height_of
-from pykitchen.steps.excel.cells import loses_digits, width_of
+from pykitchen.steps.excel.cells import width_of
 from pykitchen.steps.excel.opening import ZIP_MARK, book_class, content_of, explaining
 from pykitchen.steps.field_format import SharedTags
 from pykitchen.steps.files.file_names import OutputName
@@ -89,7 +89,7 @@ class BookOutput(FileWriter[S]):
     def start(self) -> None:
         self.held = self.resources.enter_context(Spool())
         self.layout, self.count, self.began = Fields(), 0, time.time_ns() // 1_000_000
-        self.rest, self.rounded = NO_ROWS, set[str]()
+        self.rest = NO_ROWS
 
     def prepare(self) -> None:
         """Fail before rows are read for what would fail after."""
@@ -108,12 +108,6 @@ class BookOutput(FileWriter[S]):
                 self.prepare()
             for position, column in enumerate(self.written(batch)):
                 self.cells(position, column)  # so that a bad value fails with its row
-                if column.field.name not in self.rounded and loses_digits(column):
-                    self.rounded.add(column.field.name)
-                    self.log.minimal(
-                        f"Warning: [{column.field.name}] has more digits than the 15 that a number cell keeps. "
-                        "Make it a String to keep them all."
-                    )
             self.layout, self.count = batch.fields, self.count + len(batch)
             self.counts.output += len(batch)
             self.require_room(min(self.part_size or self.count, self.count), 0)

@@ -1,6 +1,5 @@
 """Calamine reads a sheet whole. So a long one is handed to it as several workbooks, each with some of its rows."""
 
-import io
 import posixpath
 import re
 import zipfile
@@ -8,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from pykitchen.steps.excel.xlsx import XlsxBook
+from pykitchen.steps.excel.xlsx_mending import with_blanks_marked, zipped
 
 SECTION_BYTES = 2 << 20
 """Of XML. A section is also at least as long as the shared texts, since those are read again for each."""
@@ -21,7 +21,7 @@ _TO_LAST_ROW = re.compile(rb"(?s).*(?=%s)" % _NUMBERED_ROW)
 def outline(content: bytes) -> bytes:
     """A workbook that lists the same sheets, and lacks their cells."""
     book = XlsxBook(content)
-    return _zipped({member.filename: book.package.archive.read(member) for member in _members(book, _OUTLINE)})
+    return zipped((member.filename, book.package.archive.read(member)) for member in _members(book, _OUTLINE))
 
 
 def sections(content: bytes, sheet: str) -> Iterator[bytes] | None:
@@ -33,8 +33,8 @@ def sections(content: bytes, sheet: str) -> Iterator[bytes] | None:
     head = archive.getinfo(part).file_size > 3 * size and _HEAD.match(archive.open(part).read(1 << 20))
     if not head:
         return None
-    shared = {member.filename: archive.read(member) for member in needed}
-    return (_zipped(shared | {part: rows}) for rows in _cut(archive.open(part), head, size))
+    shared = [(member.filename, with_blanks_marked(archive.read(member))) for member in needed]
+    return (zipped([*shared, (part, with_blanks_marked(rows))]) for rows in _cut(archive.open(part), head, size))
 
 
 def _members(book: XlsxBook, names: Sequence[str]) -> list[zipfile.ZipInfo]:
@@ -53,11 +53,3 @@ def _cut(xml: IO[bytes], head: re.Match[bytes], size: int) -> Iterator[bytes]:
         held = held[len(rows) :] + block
         yield b"%s%s</%ssheetData></%sworksheet>" % (head[0], rows, head[1], head[1])
     yield head[0] + held
-
-
-def _zipped(parts: dict[str, bytes]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, part in parts.items():
-            archive.writestr(name, part)
-    return content.getvalue()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from pykitchen.api import KettleError
 from pykitchen.values import text
+from pykitchen.values.bad_bytes import BadBytes
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -27,11 +28,11 @@ def without_mark(head: bytes, encoding: str) -> tuple[bytes, str]:
     return head, _BIG_ENDIAN.get(charset, charset)
 
 
-def decoded(content: bytes, encoding: str, origin: object) -> str:
-    """A whole file as text."""
+def decoded(content: bytes, encoding: str, origin: object, bad_bytes: BadBytes | None = None) -> str:
+    """A whole file as text. With `bad_bytes`, the caller refuses those that it uses."""
     content, charset = without_mark(content, encoding)
     try:
-        return content.decode(charset, text.bad_character_rule())
+        return (bad_bytes or BadBytes(tolerant=False)).decoded(content, charset)
     except UnicodeDecodeError as error:
         raise undecodable(error, charset, origin) from None
 

@@ -12,6 +12,7 @@ from pykitchen.steps.field_format import FieldFormat
 from pykitchen.steps.files import charsets, typed
 from pykitchen.steps.files.selection import FileFields, FileList, beside
 from pykitchen.steps.files.whole_files import WholeFiles, numbered
+from pykitchen.values.bad_bytes import BadBytes
 
 _NO_SECTION = "?"
 
@@ -59,11 +60,18 @@ class PropertyInput(WholeFiles[Settings]):
 
     def rows_of(self, file: File | None, row: Batch) -> Batch:
         s = self.settings
+        bad_bytes = BadBytes(tolerant=s.section.isascii())
         entries = pl.DataFrame(
-            self._entries(file) if file else [], dict.fromkeys(("section", "key", "value"), pl.String), orient="row"
+            self._entries(file, bad_bytes) if file else [],
+            dict.fromkeys(("section", "key", "value"), pl.String),
+            orient="row",
         )
-        texts = (entries["value" if each.column.lower() == "value" else "key"] for each in s.fields)
-        parsed, failures = typed.parse((each.field for each in s.fields), texts)
+        texts = [entries["value" if each.column.lower() == "value" else "key"] for each in s.fields]
+        fields = [each.field for each in s.fields]
+        parsed, failures = typed.parse(fields, texts)
+        failures += bad_bytes.failures(fields, texts)
+        if s.add_section:
+            failures += bad_bytes.failures([Field(s.added_section)], [entries["section"]])
         if failures:
             row_number, message, field, *_ = failures[0]
             raise KettleError(f"{file}, key [{entries['key'][row_number]}], field [{field}]: {message}")
@@ -81,13 +89,13 @@ class PropertyInput(WholeFiles[Settings]):
         columns += [column for wanted, column in added if wanted and column.field.name]
         return beside(row, [*columns, *s.file_fields.columns(file, count)], count)
 
-    def _entries(self, file: File) -> list[tuple[str | None, str, str | None]]:
+    def _entries(self, file: File, bad_bytes: BadBytes) -> list[tuple[str | None, str, str | None]]:
         s, content = self.settings, file.read_bytes()
         if s.to_result:
             self.add_result_file(file, comment="File was read by a Property Input step")
         sections: Mapping[str, Mapping[str, str | None]]
         if "ini" in s.kind.lower():
-            sections = _ini(charsets.decoded(content, s.encoding, file), file)
+            sections = _ini(charsets.decoded(content, s.encoding, file, bad_bytes), file)
             if s.section and s.section not in sections:
                 raise KettleError(f"{file} has no section [{s.section}]")
             sections = {s.section: sections[s.section]} if s.section else sections

@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress, pairwise
 from typing import Any
 
-from pykitchen.api import Batch, Column, Failure, File, KettleError, tag
+from pykitchen.api import BadRows, Batch, Column, Failure, File, KettleError, tag
 from pykitchen.errors import describe
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.documents import Cells, DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
-from pykitchen.steps.json import columns, path_syntax, reading
+from pykitchen.steps.json import columns, pairing, path_syntax, reading
 from pykitchen.steps.json.path import Documents, Matches
 from pykitchen.steps.json.shape import Shape
+from pykitchen.values.bad_bytes import BadBytes
 
 GROUP_CHARACTERS = 200_000
 """Documents are searched in groups of about this size, which stay in the processor's cache."""
+_IN_TWO_STEPS = "Read the parent objects in one step, and their members in the next"
 
 
 class PathField(RepeatableField):
@@ -34,13 +36,18 @@ class JsonInput(DocumentInput[Settings]):
     def start(self) -> None:
         self.paths = [path_syntax.parse(field.path, self.settings.null_leaves) for field in self.settings.fields]
         self.shape = Shape(self.paths)
+        # Under the wrong charset, a path with other letters would silently match nothing.
+        self.bad_bytes = BadBytes(tolerant=all(field.path.isascii() for field in self.settings.fields))
 
     def passed_on(self, rows: Batch) -> Batch:
         source = rows.fields.find(self.settings.source) if self.settings.drop_source else None
         return rows.select(position for position in range(len(rows.fields)) if position != source)
 
     def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
-        return columns.column(field.field, cells)
+        column = columns.column(field.field, cells)
+        if self.bad_bytes.met and (failures := self.bad_bytes.failures([column.field], [column.texts()])):
+            raise BadRows(failures)
+        return column
 
     def extract(self, sources: Iterable[Source]) -> Iterator[Cells | Failure]:
         first, texts, size = 0, list[str](), 0
@@ -61,23 +68,30 @@ class JsonInput(DocumentInput[Settings]):
     def _content(self, file: File) -> str:
         if not self.opened(file):
             return "{}"
-        if text := charsets.decoded(file.read_bytes(), "UTF-8", file):
-            return text
+        if text := charsets.decoded(file.read_bytes(), "UTF-8", file, self.bad_bytes):
+            return text.rstrip(reading.PADDING) or text
         raise KettleError(f'{file} is empty. To allow that, set "Ignore empty file"')
 
     def _searched(self, texts: list[str], first: int, file: File | None) -> Iterator[Cells | Failure]:
         if not texts:
             return
-        found, failures = self.shape.matches(texts), dict[int, str]()
-        if found is None:
+        documents, paths = self.shape.documents(texts), self.shape.paths
+        failures: dict[int, str] = {}
+        if documents is None:
             roots: list[Any] = [None] * len(texts)
             for n, text in enumerate(texts):
                 try:
                     roots[n] = self._parsed(text, file)
                 except KettleError as error:
                     failures[n] = str(error)
-            documents = Documents(roots)
-            found = [documents.matches(path) for path in self.paths]
+            documents, paths = Documents(roots), self.paths
+        found = [documents.matches(path) for path in paths]
+        for n, mismatch in pairing.mismatches(documents, paths).items():
+            one, other = (self.settings.fields[position].path for position in mismatch)
+            failures[n] = (
+                f"{file or 'The document'} has parents with unequally many matches for [{one}] and [{other}], "
+                f"so that these would stand beside another parent's. {_IN_TWO_STEPS}"
+            )
         if found and not failures and self._is_even(found) and not self._may_drop_rows(found):
             spans = enumerate(pairwise(found[0].bounds), first)
             owners = list(chain.from_iterable([n] * (end - start) for n, (start, end) in spans))
@@ -122,8 +136,7 @@ class JsonInput(DocumentInput[Settings]):
         for field, values in zip(self.settings.fields, cells, strict=True):
             if count and values and len(values) != count:
                 return (
-                    f"{origin} has {count} matches for [{before}] but {len(values)} for [{field.path}]. "
-                    "Read the parent objects in one step, and their members in the next"
+                    f"{origin} has {count} matches for [{before}] but {len(values)} for [{field.path}]. {_IN_TWO_STEPS}"
                 )
             if not self.settings.allow_missing and values.count(None) == len(values):
                 return f'{origin} has nothing at [{field.path}]. To allow that, set "Ignore missing path"'

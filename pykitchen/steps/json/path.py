@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate, chain, compress
+from itertools import accumulate, chain, compress, pairwise
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
@@ -119,14 +119,32 @@ class Documents:
     def __init__(self, roots: list[Any]) -> None:
         self._roots = roots
         self._known: dict[Path, Matches] = {(): Matches(roots, list(range(len(roots) + 1)))}
+        self._ends: dict[Path, list[int]] = {}
+        """Where the matches start and end that each value gave to a path's last move, unless each gave one."""
 
     def matches(self, path: Path) -> Matches:
         if path not in self._known:
-            self._known[path] = self._moved(self.matches(path[:-1]), path[-1])
+            self._known[path] = self._moved(path)
         return self._known[path]
 
-    def _moved(self, before: Matches, move: Move) -> Matches:
-        values, bounds = before
+    def last_branching(self, path: Path) -> Path:
+        """The path without its last moves that have found one match for each value."""
+        self.matches(path)
+        while path and path not in self._ends:
+            path = path[:-1]
+        return path
+
+    def counts(self, start: Path, path: Path) -> list[int]:
+        """How many matches a path has in each match of its start."""
+        bounds: Iterable[int] = range(len(self.matches(start).values) + 1)
+        for length in range(len(start), len(self.last_branching(path))):
+            if ends := self._ends.get(path[: length + 1]):
+                bounds = map(ends.__getitem__, bounds)
+        return [end - begin for begin, end in pairwise(bounds)]
+
+    def _moved(self, path: Path) -> Matches:
+        values, bounds = self.matches(path[:-1])
+        move = path[-1]
         if isinstance(move, Member):
             return Matches(list(map(attrgetter(move.attribute), values)), bounds)
         if isinstance(move, Indexes) and len(move.numbers) == 1 and set(map(type, values)) == {list}:
@@ -144,7 +162,7 @@ class Documents:
         else:
             groups = list(map(move.find, values, self._root_of_each(bounds)))
             found, sizes = list(chain.from_iterable(groups)), map(len, groups)
-        ends = list(accumulate(sizes, initial=0))
+        ends = self._ends[path] = list(accumulate(sizes, initial=0))
         return Matches(found, [ends[bound] for bound in bounds])
 
     def _root_of_each(self, bounds: list[int]) -> Iterator[Any]:

@@ -13,9 +13,12 @@ from pykitchen.api import KettleError
 MOST_DEPTH = 200
 """Documents that are nested this deep are always read."""
 TOO_DEEP = f"is nested too deeply: the limit is {MOST_DEPTH} levels"
+PADDING = "\0\x1a"
+"""What fixed buffers and DOS leave behind a document."""
 
 _SPACE = re.compile(r"\s*")
 _GAP = re.compile(r"[\s,]*")
+_TAIL = re.compile(rf"[\s,;{PADDING}]*")
 _QUOTED = re.compile(r""""((?:[^"\\]++|\\.)*+)"|'((?:[^'\\]++|\\.)*+)'""", re.DOTALL)
 _BARE_KEY = re.compile(r"""[^:,{}\[\]"'/]+""")
 _BARE_VALUE = re.compile(r"""[^,{}\[\]"'][^,{}\[\]"]*""")
@@ -48,7 +51,7 @@ def parse(text: str, origin: object, finish: Callable[[dict[str, Any]], Any] | N
             pass
     reader = _Forgiving(text, origin, finish)
     value = reader.value(0)
-    if reader.skip(_GAP):
+    if reader.skip(_TAIL):
         raise reader.error("the end of the document (read a file of several documents line by line)")
     return value
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from pykitchen.steps.json import reading
-from pykitchen.steps.json.path import All, Documents, Keys, Matches, Member, Path
+from pykitchen.steps.json.path import All, Documents, Keys, Member, Path
 
 
 class _NotPlain(Exception):
@@ -19,22 +19,21 @@ class Shape:
         try:
             self._decode = reading.decoder(self._type(paths))
         except (_NotPlain, ValueError):
-            self._paths: list[Path] = []
+            self.paths: list[Path] = []
         else:
-            self._paths = [
+            self.paths = [
                 tuple(Member(self._attributes[move.names[0]]) if isinstance(move, Keys) else move for move in path)
                 for path in paths
             ]
 
-    def matches(self, texts: Sequence[str]) -> list[Matches] | None:
-        """Those of each path, or None unless the paths are plain and every text is strict JSON of their shape."""
-        if not self._paths:
+    def documents(self, texts: Sequence[str]) -> Documents | None:
+        """For `self.paths` to search. None unless the paths are plain and every text is strict JSON of their shape."""
+        if not self.paths:
             return None
         try:
-            documents = Documents(list(map(self._decode, texts)))
+            return Documents(list(map(self._decode, texts)))
         except reading.NOT_STRICT:
             return None
-        return [documents.matches(path) for path in self._paths]
 
     def _type(self, paths: Sequence[Path]) -> Any:
         if not any(paths):

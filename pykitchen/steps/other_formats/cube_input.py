@@ -12,7 +12,7 @@ _CHUNK = 2 << 20
 
 class Settings(Tags):
     file: str = tag("file/name", "The file.", variables=True)
-    limit: int = tag("limit", "Stop after this many rows.", variables=True)
+    limit: str = tag("limit", "Stop after this many rows, if it is a number.", variables=True)
     to_result: bool = tag("addfilenameresult", "Add it to the result.")
 
 
@@ -29,7 +29,8 @@ class CubeInput(Step[Settings]):
 
     def run(self) -> Iterator[Batch]:
         yield Batch.nulls(self.fields)
-        limit, rest = self.settings.limit, b""
+        limit = int(self.settings.limit) if self.settings.limit.strip().isdecimal() else 0
+        rest = b""
         try:
             while more := self.stream.read(max(_CHUNK, len(rest))):
                 batch, rest = cube_rows.decoded(self.fields, rest + more)

@@ -1,7 +1,9 @@
 """Reads XML. Nothing is fetched from the network, and no file is read for an entity unless that is allowed."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from html import escape
 from typing import Any
 
 from lxml import etree
@@ -16,6 +18,7 @@ MOST_DEPTH = 2048
 """That of libxml2, which also limits how far entities may expand."""
 TOO_DEEP = f"is nested too deeply: the limit is {MOST_DEPTH} levels"
 
+_DECLARATION = re.compile(r"\A\ufeff?<\?xml\s.*?\?>", re.DOTALL)
 _SAFELY: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "huge_tree": True}
 
 
@@ -28,6 +31,19 @@ def parse(source: Source, external_entities: bool = False, comments: bool = True
         with source.read() as stream:
             base = source.path.as_uri() if isinstance(source, LocalFile) else ""
             return etree.parse(stream, etree.XMLParser(**options), base_url=base)
+
+
+def piece(text: str, parent: etree._Element) -> etree._Element:
+    """An element for this parent, whose prefixes it may use without declaring them."""
+    prefixes = " ".join(f'xmlns:{prefix}="{escape(uri)}"' for prefix, uri in parent.nsmap.items() if prefix)
+    if not prefixes or "<!DOCTYPE" in text:
+        return parse(text).getroot()
+    around = parse(f"<piece {prefixes}>{_DECLARATION.sub('', text)}</piece>").getroot()
+    elements = around.findall("*")
+    if len(elements) != 1 or around.xpath("text()[normalize-space()]"):
+        raise KettleError("The XML is not well-formed: it must be one element")
+    elements[0].tail = None
+    return elements[0]
 
 
 def streamed(file: File, name: str | None = None, comments: bool = True) -> Iterator[etree._Element]:

@@ -6,10 +6,11 @@ from typing import Any
 from lxml import etree
 
 from pykitchen.api import KettleError
+from pykitchen.steps.xml import xslt2
 from pykitchen.steps.xml.documents import Source, named, parse
+from pykitchen.steps.xml.xslt2 import XSL
 from pykitchen.values.text import charset
 
-_XSL = "{http://www.w3.org/1999/XSL/Transform}"
 _FORBIDDEN = ("write_file", "create_dir", "read_network", "write_network")
 
 
@@ -17,18 +18,18 @@ class Stylesheet:
     def __init__(self, source: Source, output: Mapping[str, str] | None = None) -> None:
         """output: attributes of `xsl:output`, which replace the stylesheet's own."""
         self._name, root = named(source), parse(source).getroot()
-        version = root.get(f"{_XSL}version") or root.get("version") or "1.0"
+        version = root.get(f"{XSL}version") or root.get("version") or "1.0"
         if not version.startswith("1"):
-            raise KettleError(f"{self._name} is XSLT {version}; only 1.0 is supported")
+            xslt2.lower(root, self._name)
         access = etree.XSLTAccessControl(**dict.fromkeys(_FORBIDDEN, False))
         self._output = {"encoding": "UTF-8"}
-        for declared in root.iterfind(f"{_XSL}output"):
+        for declared in root.iterfind(f"{XSL}output"):
             self._output |= {str(name): str(value) for name, value in declared.items()}
         self._output |= output or {}
         try:
-            if root.tag.startswith(_XSL):
-                etree.SubElement(root, f"{_XSL}output", self._output)
-            self._transform = etree.XSLT(root, access_control=access)
+            if root.tag.startswith(XSL):
+                etree.SubElement(root, f"{XSL}output", self._output)
+            self._transform = etree.XSLT(root, extensions=xslt2.FUNCTIONS, access_control=access)
         except (etree.XSLTParseError, ValueError) as error:
             raise KettleError(f"{self._name} is not a valid stylesheet: {error}") from None
 

@@ -45,7 +45,8 @@ class XmlJoin(Step[Settings]):
             keys = batch[s.key].java_texts().fill_null("") if s.by_key else [""] * len(batch)
             for piece, key in zip(batch[s.source].texts(), keys, strict=True):
                 self.stop.check()
-                parent_of(key).append(documents.parse(piece or "").getroot())
+                parent = parent_of(key)
+                parent.append(documents.piece(piece or "", parent))
         yield target.add(Column.of(Field(s.result), [self._written(tree)]))
 
     def _finder(self) -> Callable[[str], etree._Element]:
