@@ -119,7 +119,8 @@ class Mapped(Callee):
     def __init__(self, definition: Definition, caller: Caller) -> None:
         super().__init__(definition, caller)
         inherited = caller.variables if caller.passes_all else _internal(caller.variables)
-        self._loaded = caller.properties | inherited | _job_file_as(caller.file) | definition.internal_variables
+        internal = _job_file_as(caller.file) | definition.internal_variables
+        self._loaded = Variables(caller.properties | inherited | internal)
 
     def namespace(self, listed: Sequence[Listed]) -> Namespace:
         parameters = self._parameters((line.name, line.text) for line in listed)
@@ -136,7 +137,8 @@ class TransformationOfExecutor(Mapped):
             variables = self._loaded | caller.properties | caller.file.variables
         else:
             variables = caller.properties | self._loaded
-        return Namespace(self.definition, Variables(variables), parameters, caller.passes_all).activated()
+        namespace = Namespace(self.definition, Variables(variables), parameters, caller.passes_all, origin=self._loaded)
+        return namespace.activated()
 
     def _text(self, line: Listed) -> str:
         own = self.caller.variables

@@ -34,6 +34,8 @@ class Entry(Component[S]):
         self.variables = memory.variables
         self.stop = job.stop
         self.resources = resources
+        self.so_far: Result | None = None
+        """What it hands on in place of the previous result, should it fail from here on."""
 
     def run(self, previous: Result) -> Result:
         raise NotImplementedError

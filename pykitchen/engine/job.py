@@ -147,6 +147,7 @@ class JobRun(Execution[Job]):
         part, previous = visit.entry, visit.previous
         messages = deque[str](maxlen=MAX_KEPT_MESSAGES)
         log = self.log.about(part.name).also_to(lambda lines, _: messages.append(lines))
+        entry = None
         try:
             with working_for(self.stop, memory.variables), ExitStack() as resources:
                 cls = registry.find(registry.ENTRIES, part.type)
@@ -160,7 +161,7 @@ class JobRun(Execution[Job]):
         except Exception as error:
             log.error(f"{describe(error)}\nIn the entry [{part.name}] of {self.definition.file}")
             log.debug(traceback.format_exc())
-            result = previous.failed()
+            result = (previous if entry is None else entry.so_far or previous).failed()
         return result.but(log_text="".join(messages)) if messages else result
 
     def _log_finished(self, name: str, result: Result) -> None:

@@ -57,6 +57,8 @@ class Namespace:
     """Whether a script's `setVariable` gets through to the caller."""
     memories: dict[str, Memory] = field(default_factory=dict)
     """By entry. The runs for each row of one call share them."""
+    origin: Variables | None = None
+    """What an executor makes each run's variables from. If it is not `linked`, `setVariable` ends there."""
 
     def activated(self) -> "Namespace":
         """A parameter beats an inherited variable, even with an empty default."""
@@ -97,6 +99,8 @@ def within_reach_of_scripts(lineage: Iterable[Namespace]) -> Iterator[Variables]
     for namespace in lineage:
         yield namespace.variables
         if not namespace.linked:
+            if namespace.origin is not None:
+                yield namespace.origin
             return
 
 

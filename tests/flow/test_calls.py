@@ -122,3 +122,11 @@ def test_result_files_pass_from_one_transformation_to_the_next():
     get = transformation(step("FilesFromResult"), step("RowsToResult"), path="get.ktr")
     [row] = run(job(*(step("TRANS", file.stem, filename=str(file)) for file in (put, get)))).rows
     assert (row["type"], row["filename"], row["parentorigin"]) == ("Log", "a b.txt", "put")
+
+
+@pytest.mark.parametrize("kind", ["Mapping", "SimpleMapping"])
+@pytest.mark.parametrize(("back", "row"), [(False, {"b": "x", "a": "y"}), (True, {"a": "x", "b": "y"})])
+def test_a_mapping_swaps_two_names(kind, back, row):
+    swap = [{"parent": "a", "child": "b"}, {"parent": "b", "child": "a"}]
+    called = mapping(kind=kind, input={"mapping": {"rename_on_output": back, "connector": swap}})
+    assert run(transformation(grid("a, b", [("x", "y")]), called, step("RowsToResult"))).rows == [row]

@@ -87,3 +87,9 @@ def test_s3_csv_input():
     rows(*injection(step("S3CSVINPUT"), values, no_execution=True, target_file="filled.ktr"))
     filled = xml.parse(Path("filled.ktr").read_bytes(), "").first("step")
     assert (filled.get("fields/field/name"), filled.get("separator")) == ("v", "|")
+
+
+def test_a_null_leaves_the_template_s_own_value():
+    template = step("SelectValues", fields={"field": [{"name": "a", "rename": "one"}, {"name": "b", "rename": "two"}]})
+    steps = injection(template, {"FIELD_RENAME": ["new", None]}, [grid("a, b", ["xy"])], source_step="SelectValues")
+    assert list(run(transformation(*steps, step("RowsToResult"))).rows[0]) == ["new", "two"]

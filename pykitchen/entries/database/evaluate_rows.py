@@ -10,7 +10,9 @@ from pykitchen.variables import is_true
 class EvaluateRows(Entry[RowCount]):
     def run(self, previous: Result) -> Result:
         s = self.settings
-        count, holds, rows = s.counted(self.connect(s.connection), self.variables)
+        session = self.connect(s.connection)
+        self.so_far = s.with_rows(previous)
+        count, holds, rows = s.counted(session, self.variables)
         self.log.detailed(f"{count} row(s) were counted")
         result = s.with_rows(previous, rows).but(counts=replace(previous.counts, read=count))
         as_error = is_true(self.variables.get("KETTLE_COMPATIBILITY_SET_ERROR_ON_SPECIFIC_JOB_ENTRIES"))

@@ -20,6 +20,7 @@ class WaitForSql(Entry[Settings]):
         s = self.settings
         deadline = time.monotonic() + (s.timeout if s.timeout > 0 else math.inf)
         self.has_connected = False
+        self.so_far = s.with_rows(previous)
         while not ((found := self._ask()) and found.holds):
             if (left := deadline - time.monotonic()) <= 0:
                 self.log.basic(f"The rows did not come within {s.timeout} second(s)")

@@ -14,9 +14,12 @@ class Rename(NamedTuple):
 
 
 def renamed(batch: Batch, renames: Iterable[Rename]) -> Batch:
+    """A rename prefers a field that still has its own name, so two fields can swap theirs."""
     fields = batch.fields
     for old, new, required in renames:
-        position = fields.position(old) if required and len(batch) else fields.find(old)
+        position = batch.fields.find(old)
+        if position is None or fields[position] is not batch.fields[position]:
+            position = fields.position(old) if required and len(batch) else fields.find(old)
         fields = Fields(field.but(name=new) if n == position else field for n, field in enumerate(fields))
     return batch if fields is batch.fields else Batch(Fields.of(fields), batch.frame)
 

@@ -69,7 +69,7 @@ class MetaInject(Step[Settings]):
         yield Batch.nulls(Field(f.name, f.type, f.length, f.precision) for f in s.fields)
         if not s.only_save:
             namespace = callees.Injected(filled, as_caller(self, passes_all=True)).namespace([])
-            inner = Embedded(self, filled, call_from(self, namespace))
+            inner = Embedded(self, filled, call_from(self, namespace, arguments=()))
             for queue in [queue for queue in self.copy.port.inputs if queue.source == streamed]:
                 queue.lead_to(inner.only_copy(s.entrance).port)
             tap = inner.tap(s.exit) if s.exit else None

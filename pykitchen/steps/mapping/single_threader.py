@@ -47,7 +47,8 @@ class SingleThreader(Step[Settings]):
         s = self.settings
         self.definition = called_by(self, Transformation)
         listed = [Listed(each.name, each.value) for each in s.parameters if each.name]
-        self.call = call_from(self, Mapped(self.definition, as_caller(self, s.inherit)).namespace(listed))
+        namespace = Mapped(self.definition, as_caller(self, s.inherit)).namespace(listed)
+        self.call = call_from(self, namespace, arguments=())
         self.in_batches = self.copy.has_error_hop or any(p.type in _ENDING_WITH_A_BATCH for p in self.definition.steps)
         if self.in_batches and (refusal := next(_unless_repeatable(self.definition), None)):
             raise refusal

@@ -157,6 +157,6 @@ class GetSystemInfo(Operator[Settings]):
             return Column.of(Field(wanted.name, Type.DATE), [period_edge(period, self.transformation.started)])
         kind, fact = _FACTS.get(wanted.fact.lower(), (Type.STRING, lambda _: None))
         value = fact(self)
-        return Column.of(
-            Field(wanted.name, kind, *((10, 0) if kind == Type.INTEGER else ())), [None if value == "" else value]
-        )
+        if value == "" and "argument" not in wanted.fact.lower():
+            value = None
+        return Column.of(Field(wanted.name, kind, *((10, 0) if kind == Type.INTEGER else ())), [value])

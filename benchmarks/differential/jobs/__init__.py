@@ -1,0 +1,1 @@
+"""Random nests of jobs and transformations: their variables, parameters and results."""
