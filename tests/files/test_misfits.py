@@ -41,6 +41,8 @@ def test_a_short_title_does_not_empty_a_column():
 
 def test_moved_columns_are_an_error_where_fields_go_by_position():
     assert "the column [name] would be read into the field [id]" in error(headed("name,id\na,1\n"))
+    assert "the column [c] would be read into the field [b]" in error(headed("a,c\n1,2\n", "a, b, c"))
+    assert rows(headed(",b,c\n1,2,3\n", "a, b, c, d")) == [("1", "2", "3", None)]
     assert rows(headed("name,full name\na,b\n", "short, name")) == [("a", "b")]
 
 
@@ -54,6 +56,8 @@ def test_enclosed_cells_may_have_another_separator(reader, header):
 
 def test_another_separator_without_enclosures_is_an_error():
     assert "lacks the separator [;]" in error(headed("Nr,Wer\n1,a\n", separator=";"))
+    assert "lacks the separator [,]" in error(headed("id;name\n1,5;a\n"))
+    assert rows(headed('id;name\n"1";"a"\n')) == [("1", "a")]
 
 
 @BOTH

@@ -49,6 +49,26 @@ def test_dbase():
     assert "ends after 1 of 2 records" in error(dbase([full], count=2))
 
 
+@pytest.mark.parametrize(
+    ("name", "pointer", "content"),
+    [
+        ("in.dbt", b"         1", bytes(512) + b"long\r\nt\xe9xt\x1a\x1a"),
+        ("in.DBT", b"         1", (bytes(20) + b"\0\4").ljust(1024) + b"\xff\xff\x08\0\x12\0\0\0long\r\nt\xe9xt.."),
+        ("in.fpt", b"\x08\0\0\0", (bytes(7) + b"\x40").ljust(512) + b"\0\0\0\1\0\0\0\x0along\r\nt\xe9xt.."),
+    ],
+    ids=["dBase III", "dBase IV", "Visual FoxPro"],
+)
+def test_dbase_memos(name, pointer, content):
+    header = struct.pack("<B3xIHH20x11sc4xB15x", 0x83, 2, 65, 1 + len(pointer), b"NOTE", b"M", len(pointer))
+    Path("in.dbf").write_bytes(header + b"\r " + pointer + b" " * (1 + len(pointer)))
+    reading = step("XBaseInput", file_dbf="in.dbf")
+    assert rows(reading) == [(None,), (None,)]
+    Path(name).write_bytes(content)
+    assert rows(reading) == [("long\r\ntéxt",), (None,)]
+    Path(name).write_bytes(content[:-5])
+    assert "record 1, field [NOTE]" in error(reading)
+
+
 def yaml_input(content, **types):
     Path("in.yaml").write_text(content)
     fields = [{"name": key, "path": key, "type": kind} for key, kind in types.items()]

@@ -32,15 +32,19 @@ class FieldNames:
         return next((position for position, cells in first if self.stand_in(cells)), None)
 
     def moved(self, header: Titles) -> str | None:
-        """What is wrong, if each field has a column of its name, but not at its own position."""
+        """What is wrong, if the fields are named after the columns, but a column is not at its field's position.
+
+        They are named so if each field has a column of its name, or each of several columns has a field.
+        """
         titles = [_bare(title) for title in header]
-        if not all(name and name in titles for name in self._bare):
+        present, wanted = set(titles) - {""}, set(self._bare)
+        if not (wanted <= present or (len(present) > 1 and present <= wanted)):
             return None
         for title, bare_title, name, bare_name in zip(header, titles, self._names, self._bare, strict=False):
-            if bare_title != bare_name:
+            if bare_title != bare_name and (bare_title or bare_name in present):
                 return (
-                    f"the column [{title or ''}] would be read into the field [{name}], which has a column of its own, "
-                    "since fields take columns by position. List a field for each column, in the file's order."
+                    f"the column [{title or ''}] would be read into the field [{name}], since fields take columns "
+                    "by position. List a field for each column, in the file's order."
                 )
         return None
 

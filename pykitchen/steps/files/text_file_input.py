@@ -153,9 +153,14 @@ class TextFileInput(Locating, Step[Settings]):
         s = self.settings
         if len(s.fields) < 2 or s.separator in header:
             return None
+        first = lines["text"][0]
         has_names = all(each.name in header for each in s.fields)
-        has_other = any(header.count(sign) == len(s.fields) - 1 for sign in ",;|\t")
-        if (has_names or has_other) and cell_counts(lines["text"].head(1), self.signs).item() == 1:
+        other = next((sign for sign in ",;|\t" if header.count(sign) == len(s.fields) - 1), "")
+        if not (has_names or other):
+            return None
+        is_enclosed = bool(s.enclosure) and first.startswith(s.enclosure)
+        is_like_header = has_names and other and not is_enclosed and first.count(other) >= header.count(other)
+        if is_like_header or cell_counts(pl.Series([first]), self.signs).item() < len(s.fields):
             return f"the header [{header[:200]}] lacks the separator [{s.separator}]. Set the file's separator."
         return None
 

@@ -7,6 +7,7 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from pykitchen.api import BadRows, Batch, Column, Field, File, KettleError, Type
+from pykitchen.steps.other_formats import memos
 from pykitchen.values import text
 from pykitchen.values.exact import each, without
 
@@ -26,7 +27,8 @@ class Table:
         self.file, self.stream, self.charset = file, stream, charset
         self.slots: list[Slot] = []
         self.unread: list[str] = []
-        """Columns whose content is not read: memos, and types that dBase lacks."""
+        """Columns whose content is not read: those of types that dBase lacks, and memos without their file."""
+        self.memos: memos.Memos | None = None
         self.count, size, self.width = struct.unpack("<4xIHH20x", stream.read(32).ljust(32, b"\0"))
         header, start = stream.read(max(size - 32, 0)), 1
         for at in range(0, len(header) - 31, 32):
@@ -37,8 +39,11 @@ class Table:
             width += 256 * decimals * (letter == "C")
             if kind := _TYPES.get(letter):
                 sizes = {Type.STRING: (width, -1), Type.NUMBER: (width, decimals)}.get(kind, (-1, -1))
+                if letter == "M":
+                    self.memos = self.memos or memos.beside(file)
+                    sizes = (-1, -1) if self.memos else sizes
                 self.slots.append(Slot(Field(name, kind, *sizes), letter, start, width))
-            self.unread += [name] * (letter == "M" or not kind)
+            self.unread += [name] * (not kind or (letter == "M" and not self.memos))
             start += width
         if not self.slots or start > self.width:
             raise KettleError(f"{file} is not a dBase file")
@@ -72,7 +77,7 @@ class Table:
 
     def _values(self, slot: Slot, cells: pl.Series) -> pl.Series:
         if slot.letter == "M":
-            return pl.Series(dtype=pl.String).clear(len(cells))
+            return each(cells, self._memo, pl.String)
         if slot.letter == "I":
             return cells.bin.reinterpret(dtype=pl.Int32, endianness="little").cast(pl.Float64)
         texts = each(cells, self._decoded, pl.String, _ascii).str.strip_chars_end(text.BLANKS + "\0")
@@ -84,6 +89,10 @@ class Table:
         if slot.letter == "D":
             return Column.parsed(slot.field.but(mask="yyyyMMdd", lenient_date=True), _unless(texts, "^0*$")).stored
         return each(_unless(texts, r"^(\.?|[?*].*)$"), _number, pl.Float64, lambda t: t.cast(pl.Float64, strict=False))
+
+    def _memo(self, pointer: bytes) -> str | None:
+        content = self.memos.at(pointer) if self.memos else None
+        return self._decoded(content) if content else None
 
     def _decoded(self, content: bytes) -> str:
         try:
