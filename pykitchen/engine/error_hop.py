@@ -51,6 +51,10 @@ class ErrorLimits:
         """A step that hands its rows over in groups of this size learns of rejections only at the end of each."""
 
     @property
+    def are_none(self) -> bool:
+        return self._max_errors <= 0 and self._max_percent <= 0
+
+    @property
     def share_counts_from(self) -> int:
         """The row at which earlier rejections are judged, or 0."""
         return self._group_end(self._min_rows) if self._max_percent > 0 else 0

@@ -5,7 +5,6 @@ that row is looked up again when its turn comes. Row-by-row execution is the cas
 """
 
 import heapq
-import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,6 +20,7 @@ from pykitchen.db.keyed.fidelity import stored_as_given
 from pykitchen.db.keyed.identity import Families, exact_key, families
 from pykitchen.db.keyed.lookup import Lookup
 from pykitchen.db.keyed.ranges import range_families
+from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.db.keyed.statements import Statement, Where
 from pykitchen.db.keyed.values import Values
 from pykitchen.db.keyed.writes import Plan, Writer, is_worth_sets
@@ -86,8 +86,7 @@ class Merge:
 class Pass:
     """Takes some rows through a merge. `rules` holds the number of each row's rule."""
 
-    def __init__(self, merge: Merge, batch: Batch, rules: pl.Series, tolerated: float) -> None:
-        """It goes on after `tolerated` failures, and no further."""
+    def __init__(self, merge: Merge, batch: Batch, rules: pl.Series, refusals: Refusals) -> None:
         for column, position in (*merge.inserted, *merge.updated, *merge.where.operands):
             if column.field.zone:
                 batch = batch.replace(position, column.takes(batch[position]))
@@ -97,7 +96,8 @@ class Pass:
         self.findings: list[int] = [Finding.NOT_LOOKED] * len(batch)
         self.actions: list[int] = [Action.NOTHING] * len(batch)
         """What has been done with each row, once the pass is over."""
-        self._rules, self._tolerated = rules, tolerated
+        self._rules = rules
+        self._refusals = refusals
         self._keys_are_valid = False
 
     def run(self) -> int:
@@ -106,11 +106,11 @@ class Pass:
         if stale is None or plan is None:
             return next((row + 1 for row in range(len(self.batch)) if not self.one(row)), len(self.batch))
         position = 0
-        while position < len(self.batch) and len(self.failures) <= self._tolerated:
+        while position < len(self.batch) and not self._refusals.too_many:
             while stale and stale[0] < position:
                 heapq.heappop(stale)
             stop = stale[0] if stale else len(self.batch)
-            failure = self.writer.write(plan, position, stop, self._tolerated > 0)
+            failure = self.writer.write(plan, position, stop, self._refusals.goes_on)
             self._note_waiting(position, failure.row if failure else stop)
             if failure:
                 self._fail(failure)
@@ -120,7 +120,7 @@ class Pass:
                 self.one(stop)
             position = min((failure.row if failure else stop) + 1, len(self.batch))
         failed = {failure.row for failure in self.failures}
-        if self._tolerated == math.inf and Action.REJECT in self.actions:
+        if self._refusals.unlimited and Action.REJECT in self.actions:
             rejected = [row for row, action in enumerate(self.actions) if action == Action.REJECT and row not in failed]
             self.failures = sorted(self.failures + list(map(self._not_found, rejected)), key=lambda each: each.row)
         return position
@@ -135,16 +135,16 @@ class Pass:
         if not failure and action == Action.REJECT:
             failure = self._not_found(row)
         elif not failure and action != Action.NOTHING:
-            failure = self.writer.one(merge.statements[action], self.values, row, self._tolerated > 0)
+            failure = self.writer.one(merge.statements[action], self.values, row, self._refusals.goes_on)
         if failure:
             self._fail(failure)
         self._note_waiting(row, row + 1)
-        return len(self.failures) <= self._tolerated
+        return not self._refusals.too_many
 
     def _look(self, row: int) -> Failure | None:
         merge, comparison = self.merge, self._comparison
         try:
-            with self.writer.dialect.guarded(self._tolerated > 0 and not self._keys_are_valid):
+            with self.writer.dialect.guarded(self._refusals.goes_on and not self._keys_are_valid):
                 found = merge.lookup.one(self.values, row)
         except DatabaseError as error:
             return Failure(row, str(error))
@@ -162,6 +162,7 @@ class Pass:
 
     def _fail(self, failure: Failure) -> None:
         self.failures.append(failure)
+        self._refusals.note(failure)
         self.actions[failure.row] = Action.REJECT
 
     def _not_found(self, row: int) -> Failure:
@@ -172,9 +173,9 @@ class Pass:
     def _note_waiting(self, start: int, stop: int) -> None:
         if self.merge.batched:
             keys = [self._keys[row] for row in range(start, stop) if self.actions[row] == Action.UPDATE]
-            if self.writer.open <= len(keys):
+            if self.writer.commits.open <= len(keys):
                 self.merge.waiting.clear()
-            self.merge.waiting.update(keys[max(len(keys) - self.writer.open, 0) :])
+            self.merge.waiting.update(keys[max(len(keys) - self.writer.commits.open, 0) :])
 
     def _later_relatives(self, row: int) -> list[int]:
         """The rows whose decisions rest on this one's write, unless an earlier failure has named them."""
@@ -226,7 +227,7 @@ class Pass:
             if not self._keys_are_valid:
                 return None, None
         frame = frame.with_columns(action=self._action)
-        if self._tolerated < math.inf:  # each failure has to be met in its turn
+        if not self._refusals.unlimited:  # each failure has to be met in its turn
             frame = frame.with_columns(stale=pl.col("stale") | (pl.col("action") == Action.REJECT))
         self.findings, self.actions = frame["finding"].to_list(), frame["action"].to_list()
         writes = frame.filter(~pl.col("stale") & (pl.col("action") > Action.REJECT))

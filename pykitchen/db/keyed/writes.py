@@ -9,10 +9,13 @@ from functools import cached_property
 import polars as pl
 
 from pykitchen import system
+from pykitchen.db.commits import Commits
+from pykitchen.db.inserts import Inserts
 from pykitchen.db.keyed import dialect_of
 from pykitchen.db.keyed.statements import Call, Statement
 from pykitchen.db.keyed.values import Values
-from pykitchen.db.session import DatabaseError, Send, Session, generated
+from pykitchen.db.session import DatabaseError, Row, Session, generated
+from pykitchen.db.writes import InTurn, Send, Traces, Writes
 from pykitchen.errors import Failure
 
 FEW = 16
@@ -34,20 +37,24 @@ class Writer:
     def __init__(self, session: Session, size: int) -> None:
         self.session = session
         self.dialect = dialect_of(session)
-        self.size = 0 if session.shared or not session.has_transactions else max(size, 1)
-        self.open = 0
-        """Writes since the last commit."""
-        self._most = WINDOW
-        session.begin()
+        self.commits = Commits(session, max(size, 1))
+        self._stride = WINDOW
+        """How many writes are likely to go by without a refusal."""
 
     def one(self, statement: Statement, values: Values, row: int, going_on: bool) -> Failure | None:
         """Write one row. The failure, if it is refused."""
-        try:
-            with self.dialect.guarded(going_on):
-                self.execute(statement, values, row)
-        except DatabaseError as error:
-            return Failure(row, str(error))
-        self._count(1)
+        in_turn = self.one_by_one(lambda _: self.execute(statement, values, row))
+        return self._up_to_refusal(range(row, row + 1), Writes(in_turn), going_on)
+
+    def write(self, plan: "Plan", start: int, stop: int, going_on: bool) -> Failure | None:
+        """Make the planned writes of the rows from `start` to `stop`, up to the first that is refused."""
+        places = range(bisect_left(plan.rows, start), bisect_left(plan.rows, stop))
+        while run := places[: self._stride]:
+            if failure := self._up_to_refusal(run, plan.writes(), going_on):
+                self._stride = failure.row + 1 - run.start
+                return failure._replace(row=plan.rows[failure.row])
+            self._stride = min(self._stride + len(run), WINDOW)
+            places = places[len(run) :]
         return None
 
     def execute(self, statement: Statement, values: Values, row: int) -> None:
@@ -57,46 +64,28 @@ class Writer:
         else:
             self.dialect.execute(statement.sql, parameters)
 
-    def write(self, plan: "Plan", start: int, stop: int, going_on: bool) -> Failure | None:
-        """Make the planned writes of the rows from `start` to `stop`, up to the first that is refused.
+    def one_by_one(self, send: Send) -> InTurn:
+        """Where each write has its own commit, a commit that is refused is the fault of that row too."""
+        session = self.session
+        if self.commits.size != 1:
+            return session.one_by_one(send)
 
-        A run ends at the next commit point or before it. One that is refused is undone and sent again in halves.
-        """
-        place, end = bisect_left(plan.rows, start), bisect_left(plan.rows, stop)
-        while place < end:
-            count = self._run_length(plan, end - place)
-            whole = count == self.size and not self.session.has_work
-            if count == 1 and not whole:
-                if failure := self.one(plan.statements[place], plan.values, plan.rows[place], going_on):
-                    return failure
-            else:
+        def in_turn(rows: range, going_on: bool) -> Failure | None:
+            for row in rows:
                 try:
-                    with self.session.transaction() if whole else self.session.attempt():
-                        plan.send(range(place, place + count))
+                    with self.dialect.guarded(going_on) if session.has_work else session.transaction():
+                        send(range(row, row + 1))
+                    session.commit()
                 except DatabaseError as error:
-                    if count == 1:
-                        return Failure(plan.rows[place], str(error))
-                    self._most = count // 2
-                    continue
-                self._count(count)
-            place += count
-            self._most = min(self._most + count, WINDOW)
-        return None
+                    return Failure(row, str(error))
+            return None
 
-    def commit(self) -> None:
-        self.session.commit()
-        self.open = 0
+        return in_turn
 
-    def _run_length(self, plan: "Plan", left: int) -> int:
-        count, table = min(left, self._most), plan.statements[0].table
-        if not plan.together or not table.transactional or not self.session.has_transactions:
-            return 1
-        return min(count, self.size - self.open) if self.size else count
-
-    def _count(self, writes: int) -> None:
-        self.open += writes
-        if self.size and self.open % self.size == 0:
-            self.commit()
+    def _up_to_refusal(self, places: range, writes: Writes, going_on: bool) -> Failure | None:
+        """A refusal ends the call even if the step goes on: it may overturn what was decided about later rows."""
+        failures = self.commits.write(places, writes, (lambda _: False) if going_on else None)
+        return failures[0] if failures else None
 
 
 class Plan:
@@ -113,11 +102,50 @@ class Plan:
     ) -> None:
         """With `families`, one for each row of `values`, only the order within a family has to be kept."""
         self.values, self.rows, self.statements = values, rows, statements
-        self.together = is_worth_sets(len(rows))
         self._writer, self._dialect = writer, writer.dialect
         self._families, self._any_insert_order = families, any_insert_order
 
-    def send(self, places: range) -> None:
+    def writes(self) -> Writes:
+        """By their places in the plan."""
+        if not is_worth_sets(len(self.rows)) or self._writer.commits.size == 1:
+            return Writes(self._writer.one_by_one(self._execute))
+        return Writes(self._in_turn, None if self._traces == Traces.ANY else self._together, self._traces)
+
+    @cached_property
+    def _traces(self) -> Traces:
+        """What would remain of these writes if they were undone."""
+        session = self._dialect.session
+        table = self.statements[0].table
+        catalogue = self._dialect.catalogue(table)
+        runs_code = catalogue.triggers if session.pipelines else not catalogue.isolated
+        if runs_code or not table.transactional or not session.has_transactions:
+            return Traces.ANY
+        for statement in set(self.statements):
+            if statement.verb == "INSERT":
+                rows = [row for row, other in zip(self.rows, self.statements, strict=True) if other is statement]
+                return Inserts(session, table, statement.columns).traces(self.values.columns(statement.positions, rows))
+        return Traces.NONE
+
+    def _in_turn(self, places: range, going_on: bool) -> Failure | None:
+        session = self._dialect.session
+        if self._needs_round_trips:
+            return session.one_by_one(self._execute)(places, going_on)
+        return session.in_turn(self._call)(places, going_on)
+
+    @cached_property
+    def _needs_round_trips(self) -> bool:
+        """For the key that the database gives a row, or for a time of its own."""
+        gets_keys = any(statement.generates is not None for statement in set(self.statements))
+        return gets_keys or self._dialect.session.insertion(self.statements[0].table).reads_clock
+
+    def _execute(self, one: range) -> None:
+        self._writer.execute(self.statements[one.start], self.values, self.rows[one.start])
+
+    def _call(self, place: int) -> tuple[str, Row]:
+        statement = self.statements[place]
+        return statement.sql, self.values.parameters(statement.positions, self.rows[place])
+
+    def _together(self, places: range) -> None:
         if len(places) <= FEW:
             self._singly(places)
             return
@@ -145,7 +173,7 @@ class Plan:
         frame = frame.with_columns(wave=wave)
         inserts = [n for statement, n in numbers.items() if statement.verb == "INSERT"]
         late = (frame["kind"].is_in(inserts) & (frame["wave"] > 0)).any()
-        return None if late and not self._any_insert_order else frame
+        return None if late and (self._traces or not self._any_insert_order) else frame
 
     def _regrouped(self, frame: pl.DataFrame) -> Iterator[_Group]:
         thin = (pl.len().over("wave") <= 4 * FEW) & (pl.col("wave") > 0)
@@ -173,7 +201,7 @@ class Plan:
         singles: list[int] = []
         for statement, group in itertools.groupby(places, self.statements.__getitem__):
             run = list(group)
-            if len(run) > 4 * FEW and statement.verb == "INSERT" and self._dialect.inserts_in_turn(statement.table):
+            if len(run) > 4 * FEW and statement.verb == "INSERT":
                 yield singles, None
                 yield run, self._inserts(run)
                 singles = []
@@ -181,9 +209,11 @@ class Plan:
                 singles += run
         yield singles, None
 
-    def _inserts(self, places: list[int]) -> Send:
+    def _inserts(self, places: list[int]) -> Send | None:
         statement, rows = self.statements[places[0]], [self.rows[place] for place in places]
         batch = self.values.columns(statement.positions, rows)
+        if not Inserts(self._dialect.session, statement.table, statement.columns).merge(batch):
+            return None
         if statement.generates is None:
             return self._dialect.session.inserts(statement.table, statement.columns, batch)
         insert = self._dialect.session.inserts_with_keys(statement.table, statement.columns, batch)

@@ -21,6 +21,7 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.keyed.lookup import Lookup
+from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.db.keyed.serial import Refused, Serial
 from pykitchen.db.keyed.statements import EQUAL, NULL_SAFE, Term, Where
 from pykitchen.db.keyed.writes import WINDOW
@@ -88,14 +89,15 @@ class CombinationLookup(KeyedWriter[Settings]):
 
     def process(self, batch: Batch) -> Iterator[Output]:
         parts, keys, failures = batch.select(self.positions).settled(), list[int | None](), list[Failure]()
+        refusals = self.refusals()
         for start in range(0, len(batch), WINDOW):
-            with self.turn():
+            with self.turn(refusals, start):
                 if self.preloads:
                     self._preload(parts.fields)
-                window = Window(self, self._extended(parts.slice(start, WINDOW)))
-                keys += window.keys(self.tolerated - len(failures))
+                window = Window(self, self._extended(parts.slice(start, WINDOW)), refusals)
+                keys += window.keys()
             failures += [failure._replace(row=start + failure.row) for failure in window.failures]
-            if len(failures) > self.tolerated:
+            if refusals.too_many:
                 break
         added = Column.of(Field(self.settings.key, Type.INTEGER, 10, 0), keys)
         yield without(batch.slice(0, len(keys)).select(self.kept).add(added), failures)
@@ -122,15 +124,18 @@ class CombinationLookup(KeyedWriter[Settings]):
 class Window:
     """Some rows on their way through the step."""
 
-    def __init__(self, step: CombinationLookup, rows: Batch) -> None:
-        self.step, self.rows, self.failures = step, rows, list[Failure]()
+    def __init__(self, step: CombinationLookup, rows: Batch, refusals: Refusals) -> None:
+        self.step = step
+        self.rows = rows
+        self.failures: list[Failure] = []
+        self._refusals = refusals
         self.serial = Serial(
-            step.writer, step.lookup, rows, [step.insert], step.keys.take, len(step.positions), (), step.tolerated > 0
+            step.writer, step.lookup, rows, [step.insert], step.keys.take, len(step.positions), (), refusals.goes_on
         )
         self.inserted: dict[int, Combination] = {}
         self.looked: list[int] = []
 
-    def keys(self, tolerated: float) -> list[int | None]:
+    def keys(self) -> list[int | None]:
         """For the rows that are reached."""
         cache, found = self.step.cache, list[Combination]()
         for row, values in enumerate(cache_keys(self.rows, range(len(self.step.positions)))):
@@ -140,16 +145,16 @@ class Window:
                     combination = self._find_or_add(row)
                     cache.put(values, combination)
                 except Refused as refused:
-                    self.failures.append(refused.failure)
+                    self._fail(refused.failure)
                     combination = Combination()
             found.append(combination)
-            if len(self.failures) > tolerated:
+            if self._refusals.too_many:
                 break
         try:
             self.serial.flush()
         except Refused as refused:
-            self.failures.append(refused.failure)
-        reached = self.failures[-1].row + 1 if len(self.failures) > tolerated else len(found)
+            self._fail(refused.failure)
+        reached = self.failures[-1].row + 1 if self._refusals.too_many else len(found)
         failed = {failure.row for failure in self.failures}
         written = [row for row in self.inserted if row < reached and row not in failed]
         for row in written:
@@ -157,6 +162,10 @@ class Window:
         self.step.counts.input += sum(row < reached for row in self.looked)
         self.step.counts.output += len(written)
         return [combination.key for combination in found[:reached]]
+
+    def _fail(self, failure: Failure) -> None:
+        self.failures.append(failure)
+        self._refusals.note(failure)
 
     def _find_or_add(self, row: int) -> Combination:
         serial, ahead = self.serial, self._ahead

@@ -70,9 +70,12 @@ class DimensionLookup(KeyedWriter[Settings]):
 
     def _update(self, rows: Batch) -> tuple[Batch, Failure | None]:
         rows, keys, failure = self.updating.extended(rows), list[int | None](), None
+        refusals = self.refusals()
         for window in rows.pieces(WINDOW):
-            with self.turn():
+            with self.turn(refusals, len(keys)):
                 found, failure = self.updating.apply(window)
+                if failure:
+                    refusals.note(failure)
             failure = failure and failure._replace(row=len(keys) + failure.row)
             keys += found
             if failure:
@@ -81,13 +84,16 @@ class DimensionLookup(KeyedWriter[Settings]):
 
     def _look_up(self, rows: Batch) -> tuple[Batch, Failure | None]:
         failures: list[Failure] = []
-        with self.turn():
+        refusals = self.refusals()
+        with self.turn(refusals, 0):
             if self.settings.preload and len(rows):
                 keys = (Column(c.field, rows[n].to(c.field.type)) for c, n in self.where.operands)
                 matches = self._loaded.match(Batch.of(keys))
             else:
                 matches, failures = self.lookup.all(rows, going_on=False)
                 self._count(rows, matches)
+            if failures:
+                refusals.note(failures[0])
         key, *values = matches.rows.columns
         numbers = key.to(Type.INTEGER).zip_with(matches.hits > 0, pl.Series([self.unknown]))
         named = (Column(field, value.values) for field, value in zip(self.returned, values, strict=True))

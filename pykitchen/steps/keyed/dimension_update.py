@@ -111,6 +111,8 @@ class DimensionUpdate:
         if not step.session.count(f"SELECT 1 FROM {step.table.sql} WHERE {key} IN ({stored}, {step.unknown})"):
             values = f"({key}, {number}) VALUES ({stored}, 1)" if names_key else f"({number}) VALUES (1)"
             step.session.execute(f"INSERT INTO {step.table.sql} {values}")
+            if not step.settings.commit:
+                step.writer.commits.finish()
 
 
 class Window:

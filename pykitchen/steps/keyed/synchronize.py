@@ -6,6 +6,7 @@ import polars as pl
 
 from pykitchen.api import Batch, ConnectionName, Fields, KettleError, Tags, tag
 from pykitchen.db.keyed.merge import Action, Merge, Pass, Rule
+from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.steps.keyed.settings import Key, Value, sets_of, where_of
 from pykitchen.steps.keyed.writing import MergingStep, Outcome, outcome_of
 
@@ -77,7 +78,7 @@ class Synchronize(MergingStep[Settings]):
     def positions(self) -> Collection[int]:
         return self.used
 
-    def apply(self, rows: Batch, tolerated: float) -> Outcome:
+    def apply(self, rows: Batch, refusals: Refusals) -> Outcome:
         s = self.settings
         orders = rows[s.operation].texts()
         tables = rows[s.table_field].texts() if s.table_in_field else pl.repeat(s.table, len(rows), eager=True)
@@ -86,10 +87,10 @@ class Synchronize(MergingStep[Settings]):
         rules = orders.replace_strict(numbers, default=3, return_dtype=pl.Int32)
         runs = tables[:usable].rle().struct.unnest()
         if len(runs) > 1 + usable // LONG_RUN:
-            outcome = self._interleaved(rows, rules, tables[:usable], tolerated)
+            outcome = self._interleaved(rows, rules, tables[:usable], refusals)
         else:
-            outcome = self._in_runs(rows, rules, runs, tolerated)
-        if usable < len(rows) and len(outcome.failures) <= tolerated:
+            outcome = self._in_runs(rows, rules, runs, refusals)
+        if usable < len(rows) and not refusals.too_many:
             empty = s.operation if orders[usable] is None else s.table_field
             raise KettleError(f"Row {self.seen + usable + 1}: the field [{empty}] is empty")
         self.seen += len(rows)
@@ -101,29 +102,32 @@ class Synchronize(MergingStep[Settings]):
             outcome.failures[:] = [failure._replace(code="SUYNC002") for failure in outcome.failures]
         return rows if self.copy.has_error_hop and not self.batched else super().passed(rows, outcome)
 
-    def _in_runs(self, rows: Batch, rules: pl.Series, runs: pl.DataFrame, tolerated: float) -> Outcome:
+    def _in_runs(self, rows: Batch, rules: pl.Series, runs: pl.DataFrame, refusals: Refusals) -> Outcome:
         outcome = Outcome([], [], [])
+        first = refusals.offset
         for length, table in runs.iter_rows():
-            start, left = len(outcome.actions), tolerated - len(outcome.failures)
-            if left >= 0:
-                outcome.extend(
-                    outcome_of(Pass(self._merge(table), rows.slice(start, length), rules.slice(start, length), left))
-                )
+            start = len(outcome.actions)
+            refusals.offset = first + start
+            run = Pass(self._merge(table), rows.slice(start, length), rules.slice(start, length), refusals)
+            outcome.extend(outcome_of(run))
+            if refusals.too_many:
+                break
         return outcome
 
-    def _interleaved(self, rows: Batch, rules: pl.Series, tables: pl.Series, tolerated: float) -> Outcome:
+    def _interleaved(self, rows: Batch, rules: pl.Series, tables: pl.Series, refusals: Refusals) -> Outcome:
         """One by one, since the order between tables can matter."""
         outcome, passes, taken = Outcome([], [], []), dict[str, Pass](), dict[str, int]()
-        for table in tables:
+        for place, table in enumerate(tables, start=refusals.offset):
             if table not in passes:
                 own = (tables == table).arg_true()
-                passes[table] = Pass(self._merge(table), rows.take(own), rules.gather(own), tolerated)
+                passes[table] = Pass(self._merge(table), rows.take(own), rules.gather(own), refusals)
             each, row = passes[table], taken.get(table, 0)
+            refusals.offset = place - row
             each.one(row)
             taken[table] = row + 1
             failures = [each.failures.pop()._replace(row=0)] if each.failures else []
             outcome.extend(Outcome([each.findings[row]], [each.actions[row]], failures))
-            if len(outcome.failures) > tolerated:
+            if refusals.too_many:
                 break
         return outcome
 

@@ -38,7 +38,7 @@ class Update(MergingStep[Settings]):
             inserted=(),
             updated=sets_of(list({v.column.lower(): v for v in s.values}.values()), self.session, table, fields),
             rules=[Rule(without_looking=Action.UPDATE) if s.skip_lookup else looking],
-            batched=s.use_batch and not s.skip_lookup and self.writer.size > 1,
+            batched=s.use_batch and not s.skip_lookup and self.writer.commits.size > 1,
         )
 
     def looked(self, outcome: Outcome) -> int:

@@ -1,6 +1,5 @@
 """What the steps that write by key have in common."""
 
-import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -9,12 +8,13 @@ import polars as pl
 
 from pykitchen.api import Batch, Failure, Operator, Output, Rejected
 from pykitchen.db.keyed.merge import Action, Finding, Merge, Pass
+from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.db.keyed.writes import WINDOW, Writer
 from pykitchen.engine.component import S
-from pykitchen.engine.error_hop import ErrorHandling
+from pykitchen.engine.step import KeepsWrites
 
 
-class KeyedWriter(Operator[S]):
+class KeyedWriter(Operator[S], KeepsWrites):
     def open(self, connection: str, commit: int) -> None:
         """The copies of a step join one transaction and take turns, so none waits for a lock of another."""
         group = self.copy.part if self.copy.count > 1 else None
@@ -22,26 +22,26 @@ class KeyedWriter(Operator[S]):
         self.session = self.resources.enter_context(opened)
         self.writer = Writer(self.session, commit)
         self.writer.dialect.crowded |= group is not None
-        handling = self.transformation.definition.error_handling(self.copy.part)
-        most = ErrorHandling.load(handling, self.variables).max_errors if handling and self.copy.has_error_hop else None
-        self._most_failures = 0 if most is None else most if most > 0 else math.inf
 
-    @property
-    def tolerated(self) -> float:
-        """How many more rows may be rejected before the step fails."""
-        return self._most_failures - self.counts.rejected
+    def refusals(self) -> Refusals:
+        """For the present batch."""
+        return Refusals(self.copy.tolerates if self.copy.has_error_hop else None, self.copy.error_limits.are_none)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
-        """Around look-ups and the writes that rest on them. Nothing may be yielded inside."""
+    def turn(self, refusals: Refusals, start: int) -> Iterator[None]:
+        """Around the look-ups and writes of the batch's rows from `start` on. Nothing may be yielded inside."""
+        refusals.offset = start
         with self.session.lock:
             yield
-            if not self.writer.open:
-                self.writer.commit()
+            if not self.writer.commits.open and not refusals.too_many:
+                self.writer.commits.finish()
 
     def finish(self) -> Iterable[Output]:
-        self.writer.commit()
+        self.keep_written()
         return ()
+
+    def keep_written(self) -> None:
+        self.writer.commits.finish()
 
 
 class Outcome(NamedTuple):
@@ -63,10 +63,11 @@ class MergingStep(KeyedWriter[S]):
     def process(self, batch: Batch) -> Iterator[Output]:
         settled = settle(batch, self.positions()) if len(batch) else batch
         outcome = Outcome([], [], [])
+        refusals = self.refusals()
         for start in range(0, len(batch), WINDOW):
-            with self.turn():
-                outcome.extend(self.apply(settled.slice(start, WINDOW), self.tolerated - len(outcome.failures)))
-            if len(outcome.failures) > self.tolerated:
+            with self.turn(refusals, start):
+                outcome.extend(self.apply(settled.slice(start, WINDOW), refusals))
+            if refusals.too_many:
                 break
         self.counts.input += self.looked(outcome)
         self.counts.output += outcome.actions.count(Action.INSERT)
@@ -79,8 +80,8 @@ class MergingStep(KeyedWriter[S]):
         """Of the fields that are used."""
         return {position for _, position in (*self.merge.inserted, *self.merge.updated, *self.merge.where.operands)}
 
-    def apply(self, rows: Batch, tolerated: float) -> Outcome:
-        return outcome_of(Pass(self.merge, rows, pl.zeros(len(rows), pl.Int32, eager=True), tolerated))
+    def apply(self, rows: Batch, refusals: Refusals) -> Outcome:
+        return outcome_of(Pass(self.merge, rows, pl.zeros(len(rows), pl.Int32, eager=True), refusals))
 
     def looked(self, outcome: Outcome) -> int:
         return len(outcome.findings) - outcome.findings.count(Finding.NOT_LOOKED)
