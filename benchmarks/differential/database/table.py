@@ -3,6 +3,9 @@
 from benchmarks.differential.database import columns
 from benchmarks.differential.database.columns import Column
 
+MOST_KEYS = 10_000
+"""So many fit every kind of column."""
+
 
 class Table:
     """Its name ends in the seed, so that the tables of all seeds can wait in one database for one run of Kettle."""
@@ -14,7 +17,8 @@ class Table:
         self.name = f"t{flow.seed_number}"
         self.target = self.name
         """What the step names: the table, or a view of it."""
-        self.keys = [self._column("k1", columns.KEYS, max(int(rows * flow.one(0.1, 0.5, 2, 20)), 3))]
+        spread = max(int(rows * flow.one(0.1, 0.5, 2, 20)), 3)
+        self.keys = [self._column("k1", columns.KEYS, min(spread, MOST_KEYS))]
         if flow.maybe(0.3):
             self.keys.append(self._column("k2", columns.KEYS, 2))
         self.values = [self._column(f"v{n + 1}", columns.VALUES, flow.one(2, 3, 50)) for n in flow.times(4)]
