@@ -113,6 +113,11 @@ def test_a_name_that_xml_lacks_is_refused():
     assert "[a b] cannot be the name" in error(grid("a b", ["1"]), add)
 
 
+def test_a_name_that_the_encoding_lacks_is_refused():
+    output = step("XMLOutput", xml_main_element="r", xml_repeat_element="o", encoding="US-ASCII", file={"name": "out"})
+    assert "The encoding lacks 'é', which is part of a name" in error(grid("né", ["1"]), output)
+
+
 @pytest.mark.parametrize("path", ["//o[@id='?']", "//o[@id='?' and true()]"])
 def test_join_by_key(path):
     target = grid("xml", ['<r><o id="1"/><o id="o\'k"/></r>'], "target")

@@ -1,5 +1,6 @@
 """Columns of text as XML."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 import polars as pl
@@ -10,6 +11,7 @@ from pykitchen.steps.field_format import FieldFormat
 from pykitchen.values.exact import fail_where
 
 _FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{FFFE}\x{FFFF}]"
+_REFERENCE_IN_NAME = re.compile(r'<(?![!?])(?:[^<>"&]++|"[^"<]*+")*+&#(\d+)')
 
 
 class Written(FieldFormat):
@@ -45,5 +47,10 @@ def declaration(encoding: str) -> str:
 
 
 def within(content: str, charset: str) -> str:
-    """With references for the characters that a charset lacks."""
-    return content if charset.startswith("utf") else content.encode(charset, "xmlcharrefreplace").decode(charset)
+    """With references for the characters that a charset lacks. A name cannot have any."""
+    if charset.startswith("utf"):
+        return content
+    spelled = content.encode(charset, "xmlcharrefreplace").decode(charset)
+    if len(spelled) > len(content) and (found := _REFERENCE_IN_NAME.search(spelled)):
+        raise KettleError(f"The encoding lacks {chr(int(found[1]))!r}, which is part of a name in the XML. Use UTF-8")
+    return spelled
