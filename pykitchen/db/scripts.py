@@ -28,7 +28,7 @@ def run_script(session: Session, script: str, single: bool = False, parameters: 
     for statement in [script] if single else session.syntax.statements(script):
         word = session.syntax.first_word(statement)
         if (single or word not in _ROUTINE) and _CHANGES_LOGINS.search(statement):
-            session.reusable = False
+            session.reusable &= session.connection.is_pooled
             pool.close_idle()
         if word == "SELECT" and not single:
             touched[word] += session.count(statement, parameters)

@@ -8,11 +8,15 @@ from pykitchen.db import pool
 from pykitchen.db.session import DatabaseError, SessionLost
 from pykitchen.errors import Stopped
 from pykitchen.stop import Stop
+from tests.support import servers
 from tests.support.kettle import entry, grid, job, run, step, transformation
 
 OWN_ID = {"POSTGRESQL": "select pg_backend_pid()", "MYSQL": "select connection_id()"}
-END = {"POSTGRESQL": "select pg_terminate_backend({}, 60000)", "MYSQL": "kill {}"}
-MANY = {"POSTGRESQL": "generate_series(1, {}) seq", "MYSQL": "seq_1_to_{}"}
+END = {"POSTGRESQL": "select pg_terminate_backend({}), pg_sleep(0.3)", "MYSQL": "kill {}"}
+
+
+def many(server, count):
+    return f"generate_series(1, {count}) seq" if server.type == "POSTGRESQL" else servers.numbers(1, count)
 
 
 def value(session, sql):
@@ -79,7 +83,7 @@ def test_an_idle_login_does_not_keep_its_database_from_being_dropped(postgresql)
 def test_a_read_that_breaks_is_not_taken_for_its_end(server, connect):
     session = connect(server.connection())
     number = value(session, OWN_ID[server.type])
-    batches = session.query(f"select seq, repeat('x', 200) from {MANY[server.type].format(10**6)}")
+    batches = session.query(f"select seq, repeat('x', 200) from {many(server, 300_000)}")
     next(batches)
     killer = threading.Thread(target=server, args=[END[server.type].format(number)])
     killer.start()
@@ -93,12 +97,12 @@ def test_an_error_late_in_a_read_is_reported(server, connect):
     if server.type == "MYSQL":
         failing = "exp(if(seq = 30000, 9999, 1))"
     with pytest.raises(DatabaseError):
-        connect(server.connection()).fetch(f"select seq, {failing} from {MANY[server.type].format(40000)}")
+        connect(server.connection()).fetch(f"select seq, {failing} from {many(server, 40000)}")
 
 
 def test_long_results_arrive_whole(server, connect):
-    text = "case when seq % 7 > 0 then repeat('é', cast(seq % 400 as integer)) end"
-    found = connect(server.connection()).fetch(f"select seq, {text} from {MANY[server.type].format(25000)}")
+    text = "case when seq % 7 > 0 then repeat('é', seq % 400) end"
+    found = connect(server.connection()).fetch(f"select seq, {text} from {many(server, 25000)}")
     assert found[1].values.to_list() == ["é" * (n % 400) if n % 7 else None for n in range(1, 25001)]
 
 
@@ -146,11 +150,14 @@ def test_copies_with_sessions_of_their_own_truncate_once(server):
 
 
 def test_long_results_keep_bytes_and_flags(mysql, connect):
-    mysql("create table t (a bit(1), b boolean, c blob)", "insert into t select 1, seq % 2, x'ff00' from seq_1_to_900")
+    mysql(
+        "create table t (a bit(1), b boolean, c blob)",
+        f"insert into t select 1, seq % 2, x'ff00' from {many(mysql, 900)}",
+    )
     found = connect(mysql.connection()).fetch("select * from t")
     assert found.frame.rows() == [(True, bool(n % 2), b"\xff\0") for n in range(1, 901)]
 
 
 def test_a_limit_holds_for_its_query_only(server, connect):
-    session, sql = connect(server.connection()), f"select seq from {MANY[server.type].format(9)}"
+    session, sql = connect(server.connection()), f"select seq from {many(server, 9)}"
     assert (len(session.fetch(sql, limit=2)), session.execute(sql), len(session.fetch(sql))) == (2, 9, 9)

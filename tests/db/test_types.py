@@ -83,7 +83,7 @@ def test_a_tinyint_is_written_as_a_boolean(flags):
 
 
 @pytest.mark.parametrize(("options", "expected"), [({}, 1234570.0), ({"useCursorFetch": "true"}, as_float(1234567.9))])
-@pytest.mark.parametrize("count", [80])
+@pytest.mark.parametrize("count", [1, 80])
 def test_a_prepared_query_gives_all_digits_of_a_float(mysql, options, expected, count):
     mysql(
         "create table t (id int, f float)", "insert into t values " + ",".join(f"({n}, 1234567.9)" for n in range(80))
@@ -135,6 +135,15 @@ def test_the_binary_protocol_gives_what_the_text_protocol_does(mysql, connect, s
     as_binary = session.fetch(sql)
     assert as_binary.fields == as_text.fields
     assert list(map(python_values, as_binary.columns)) == list(map(python_values, as_text.columns))
+
+
+def test_a_name_has_no_length_to_which_a_file_would_pad_it(postgresql):
+    assert run(transformation(query("select 'a'::name"), text_output(), connections=[postgresql.connection()])).ok
+    assert Path("rows.txt").read_text() == "a\n"
+
+
+def test_a_bit_is_a_boolean(postgresql):
+    assert rows(query("select B'1'::bit(1), B'101'::bit(3)"), connections=[postgresql.connection()]) == [(True, "101")]
 
 
 def test_money_is_a_number(postgresql):

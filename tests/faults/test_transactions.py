@@ -13,11 +13,12 @@ from pykitchen.stop import Stop
 from pykitchen.storage import locate
 from pykitchen.variables import Variables
 from tests.support.kettle import grid, run, step, transformation
+from tests.support.servers import numbers
 
 ROWS, BAD = 30_000, 29_000
 NUMBERS = {
     "POSTGRESQL": f"generate_series(1, {ROWS}) seq",
-    "MYSQL": f"seq_1_to_{ROWS}",
+    "MYSQL": numbers(1, ROWS),
     "SQLITE": f"(with recursive s(seq) as (select 1 union all select seq + 1 from s limit {ROWS}) select * from s)",
 }
 

@@ -66,7 +66,7 @@ def mysql_client(port, database=None):
     )
 
 
-def _installed(name, folder):
+def installed(name, folder):
     """Copies the server's initialised data into the folder, and gives its program."""
     if not (INSTALLED / name / "template").is_dir():
         pytest.skip(f"{name} is missing: .ci/install-databases {name}")
@@ -90,7 +90,7 @@ def postgresql(*settings, version=None):
     """Debian's, unless a version is given. Yields the port."""
     with _unprivileged() as (folder, how):
         if version:
-            postgres = _installed(f"postgresql-{version}", folder)
+            postgres = installed(f"postgresql-{version}", folder)
             Path(folder, "data").chmod(0o700)
         else:
             initdb, postgres = (program(name, "apt-get install postgresql") for name in ("initdb", "postgres"))
@@ -161,7 +161,7 @@ def mysql(*settings, version):
     usual = ["--innodb-flush-log-at-trx-commit=0", "--sync-binlog=0", "--log-bin-trust-function-creators"]
     usual += ["--local-infile=1", "--secure-file-priv="]
     with tempfile.TemporaryDirectory() as folder:
-        server = _installed(f"mysql-{version}", folder)
+        server = installed(f"mysql-{version}", folder)
         with _serving_mysql([server], folder, [*gtid, *usual, *settings]) as port:
             yield port
 
@@ -175,6 +175,15 @@ BY_NAME = {
     "postgresql-9.5": partial(postgresql, version="9.5"),
     "postgresql-18": partial(postgresql, version="18"),
 }
+
+
+def numbers(first, last):
+    """A table whose column `seq` counts from `first` to `last`, for MySQL, which has nothing that generates rows."""
+    digit = " union all ".join(f"select {n} as d" for n in range(10))
+    places = range(len(str(last - first)))
+    value = " + ".join([str(first), *(f"{10**n} * d{n}.d" for n in places)])
+    digits = " cross join ".join(f"({digit}) d{n}" for n in places)
+    return f"(select {value} as seq from {digits} order by 1 limit {last - first + 1}) numbers"
 
 
 class Database:

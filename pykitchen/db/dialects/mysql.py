@@ -92,6 +92,7 @@ class MySQL(LiteralSession):
         super()._serve(stop)
         self._binary_readers: set[int] = set()
         """The threads of the steps that need the binary protocol."""
+        self._binary_columns: Sequence[Any] = ()
 
     def _keep(self) -> bool:
         self.driver.query("ROLLBACK")
@@ -220,9 +221,18 @@ class MySQL(LiteralSession):
     def reads_binary(self) -> bool:
         return threading.get_ident() in self._binary_readers
 
+    @property
+    def last_columns(self) -> Sequence[Any]:
+        """The server's description of the result that was read last. A procedure ends with a status, which has none."""
+        if self.reads_binary:
+            return self._binary_columns
+        result = self.driver._result
+        return result.fields if result.field_count else ()
+
     def _binary_cells(self, sql: str, limit: int) -> Iterator[Cells]:
         self._limit_rows(limit)
         with mysql_binary.result(self.driver, sql) as (columns, rows):
+            self._binary_columns = columns
             fields = [mysql_values.field(packet, self.connection) for packet in columns]
             wanted = itertools.islice(rows, limit or None)
             yield Cells(fields, list(itertools.islice(wanted, FETCH_ROWS)))

@@ -44,7 +44,7 @@ def field(packet: Any, connection: Connection) -> Field:
     if code in (FIELD_TYPE.FLOAT, FIELD_TYPE.DOUBLE):
         return _floating_field(name, packet.length, packet.scale)
     if code in (FIELD_TYPE.DATETIME, FIELD_TYPE.TIMESTAMP):
-        return timestamp_field(name, packet.scale, connection)
+        return timestamp_field(name, 0, connection)
     if code in _LOCAL_DATES:
         return date_field(name, _LOCAL_DATES[code]).but(zone=day_zone(connection))
     return Field(name, Type.BINARY, -1, 0) if is_binary(packet) and not _is_text(packet, connection) else Field(name)

@@ -30,12 +30,15 @@ SMALL_BYTES = 1 << 15
 """Python splits this much sooner than Polars has started."""
 TURN_SECONDS = 0.04
 
-_INTEGER_SIZES = {21: 2, 23: 4, 20: 8, 26: 8}
+_INTEGER_SIZES = {21: 2, 23: 4, 20: 8}
 _SIMPLE_TYPES = {16: Type.BOOLEAN, 701: Type.NUMBER, 869: Type.INET}
 _DATES = {1082: SqlType.DATE, 1083: SqlType.TIME, 1266: SqlType.TIME}
 _BYTES, _REAL, _BIT, _NUMERIC, _FIRST_USER_TYPE = 17, 700, 1560, 1700, 16384
-_TIMESTAMPS, _TEXTS = (1114, 1184), (19, 25, 1042, 1043)
+_TIMESTAMPS = (1114, 1184)
+_SIZED_TEXTS = (1042, 1043)
+_TEXTS = (19, 25, *_SIZED_TEXTS)
 _MONEY = 790
+_OID = 26
 _ONE_CHARACTER = 18
 AS_TEXT = psycopg2.extensions.new_type(tuple(psycopg2.extensions.string_types), "text", lambda text, _: text)
 _COPY = "COPY (\n{}\n) TO STDOUT"
@@ -57,6 +60,8 @@ def field(name: str, oid: int, modifier: int, connection: Connection) -> Field:
         return Field(name, Type.STRING, modifier - 4 if modifier > 4 else _unknown_length(connection))
     if oid == _ONE_CHARACTER:
         return Field(name, Type.STRING, 1)
+    if oid == _OID:
+        return Field(name, Type.BIGNUMBER, 16, 0)
     if oid == _MONEY:
         return Field(name, Type.NUMBER, sql_type=SqlType.MONEY)
     if oid == _BYTES:
@@ -123,9 +128,8 @@ def _fields(cursor: Any, connection: Connection) -> list[Field]:
         """psycopg2 gives the modifier only in parts."""
         if column.type_code == _NUMERIC:
             return -1 if column.precision in (None, 65535) else int((column.precision << 16) + column.scale + 4)
-        if column.type_code == _BIT:
-            return int(column.internal_size + 4)
-        return int(column.internal_size + 4) if column.type_code in _TEXTS and column.internal_size > 0 else -1
+        has_length = column.type_code == _BIT or (column.type_code in _SIZED_TEXTS and column.internal_size > 0)
+        return int(column.internal_size + 4) if has_length else -1
 
     return [field(column.name, column.type_code, modifier(column), connection) for column in cursor.description]
 

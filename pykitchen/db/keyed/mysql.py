@@ -9,6 +9,7 @@ import polars as pl
 from pymysql.constants import COMMAND, FIELD_TYPE
 
 from pykitchen.db.dialects import mysql_login
+from pykitchen.db.dialects.mysql import MySQL
 from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, named_in
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.fidelity import TEXTS
@@ -71,6 +72,7 @@ WHERE {_THE_TABLE} AND non_unique = 0
 
 
 class MySQLDialect(JoiningDialect):
+    session: MySQL
     errors_abort = False
     has_sequences = False
     numbered_unknown_key = 1
@@ -189,6 +191,8 @@ class MySQLDialect(JoiningDialect):
 
     def _known_cells(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int) -> Sequence[Sequence[Any]]:
         """PyMySQL would spend longer on the columns' descriptions than the server does on the query."""
+        if self.session.reads_binary:
+            return super()._known_cells(sql, parameters, fields, limit)
         driver, rows = self.session.driver, []
         with self.session.using():
             driver._execute_command(COMMAND.COM_QUERY, filled(self.session.syntax, sql, parameters))
@@ -204,10 +208,10 @@ class MySQLDialect(JoiningDialect):
 
     def described(self, sql: str, parameters: Row, fields: Sequence[Field]) -> Sequence[Field]:
         """Texts keep their lengths, which the server has told with the result that was read last."""
-        result = self.session.driver._result
-        if result.field_count != len(fields) or not fields:  # a procedure ends with a status
+        packets = self.session.last_columns
+        if len(packets) != len(fields):
             return fields
-        pairs = zip(fields, result.fields, strict=True)
+        pairs = zip(fields, packets, strict=True)
         return [f.but(length=self._characters(packet)) if f.type == Type.STRING else f for f, packet in pairs]
 
     def _characters(self, packet: Any) -> int:
