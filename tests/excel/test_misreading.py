@@ -29,6 +29,7 @@ def rewritten(path, old, new):
 def test_blanks_stay_without_a_mark(in_sections, monkeypatch):
     texts = ["  42", "bolt  ", "\ta\n", " a b "] * 300
     rewritten(book("in.xlsx", [[text] for text in texts]), b' xml:space="preserve"', b"")
+    monkeypatch.setattr("pykitchen.steps.excel.xlsx_mending._BLOCK_BYTES", 1001)
     if in_sections:
         monkeypatch.setattr("pykitchen.steps.excel.reading.SMALL_BYTES", 0)
         monkeypatch.setattr(xlsx_sections, "SECTION_BYTES", 1)

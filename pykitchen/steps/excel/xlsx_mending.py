@@ -4,23 +4,25 @@ import io
 import re
 import struct
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 _BLANKS_AS_ONE = bytes.maketrans(b"\t\r\n", b"   ")
 _UNMARKED_TEXT = re.compile(rb"<((?:\w+:)?t)>(?=\s|[^<]*\s<)")
 _FASTEST = 1
+_BLOCK_BYTES = 1 << 20
+_LARGEST_PLAIN_PART = 1 << 30
 
 
 def mended(content: bytes) -> bytes:
     """The archive itself, if it can stay. Reading each part also proves that it is whole and as large as it claims."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
-        parts = map(archive.read, members)
-        unmarked = [len(with_blanks_marked(part)) > len(part) for part in parts]
-        if not any(unmarked) and all(_has_one_time(content, member) for member in members):
+        unmarked = sum(
+            len(with_blanks_marked(block)) > len(block) for each in members for block in _blocks(archive, each)
+        )
+        if not unmarked and all(_has_one_time(content, member) for member in members):
             return content
-        marked = ((member.filename, with_blanks_marked(archive.read(member))) for member in members)
-        return zipped(marked, zipfile.ZIP_DEFLATED)
+        return _copy(archive, members)
 
 
 def with_blanks_marked(xml: bytes) -> bytes:
@@ -34,16 +36,30 @@ def with_blanks_marked(xml: bytes) -> bytes:
 def without_styles(content: bytes) -> bytes:
     """Without its styles, a workbook has plain numbers for dates."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        names = [name for name in archive.namelist() if not name.lower().endswith("/styles.xml")]
-        return zipped(((name, archive.read(name)) for name in names), zipfile.ZIP_DEFLATED)
+        return _copy(
+            archive, [each for each in archive.infolist() if not each.filename.lower().endswith("/styles.xml")]
+        )
 
 
-def zipped(parts: Iterable[tuple[str, bytes]], compression: int = zipfile.ZIP_STORED) -> bytes:
+def _copy(archive: zipfile.ZipFile, members: Iterable[zipfile.ZipInfo]) -> bytes:
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", compression, compresslevel=_FASTEST) as archive:
-        for name, part in parts:
-            archive.writestr(name, part)
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=_FASTEST) as copy:
+        for member in members:
+            with copy.open(member.filename, "w", force_zip64=member.file_size > _LARGEST_PLAIN_PART) as part:
+                part.writelines(map(with_blanks_marked, _blocks(archive, member)))
     return content.getvalue()
+
+
+def _blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
+    """Cut inside end tags, so that no text is parted."""
+    held = b""
+    with archive.open(member) as part:
+        while block := part.read(_BLOCK_BYTES):
+            held += block
+            end = held.rfind(b"</") + 2 if b"</" in held else len(held)
+            yield held[:end]
+            held = held[end:]
+    yield held
 
 
 def _has_one_time(content: bytes, member: zipfile.ZipInfo) -> bool:

@@ -1,13 +1,14 @@
 """Calamine reads a sheet whole. So a long one is handed to it as several workbooks, each with some of its rows."""
 
+import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 from pykitchen.steps.excel.xlsx import XlsxBook
-from pykitchen.steps.excel.xlsx_mending import with_blanks_marked, zipped
+from pykitchen.steps.excel.xlsx_mending import with_blanks_marked
 
 SECTION_BYTES = 2 << 20
 """Of XML. A section is also at least as long as the shared texts, since those are read again for each."""
@@ -21,7 +22,7 @@ _TO_LAST_ROW = re.compile(rb"(?s).*(?=%s)" % _NUMBERED_ROW)
 def outline(content: bytes) -> bytes:
     """A workbook that lists the same sheets, and lacks their cells."""
     book = XlsxBook(content)
-    return zipped((member.filename, book.package.archive.read(member)) for member in _members(book, _OUTLINE))
+    return _zipped((member.filename, book.package.archive.read(member)) for member in _members(book, _OUTLINE))
 
 
 def sections(content: bytes, sheet: str) -> Iterator[bytes] | None:
@@ -34,7 +35,7 @@ def sections(content: bytes, sheet: str) -> Iterator[bytes] | None:
     if not head:
         return None
     shared = [(member.filename, with_blanks_marked(archive.read(member))) for member in needed]
-    return (zipped([*shared, (part, with_blanks_marked(rows))]) for rows in _cut(archive.open(part), head, size))
+    return (_zipped([*shared, (part, with_blanks_marked(rows))]) for rows in _cut(archive.open(part), head, size))
 
 
 def _members(book: XlsxBook, names: Sequence[str]) -> list[zipfile.ZipInfo]:
@@ -53,3 +54,11 @@ def _cut(xml: IO[bytes], head: re.Match[bytes], size: int) -> Iterator[bytes]:
         held = held[len(rows) :] + block
         yield b"%s%s</%ssheetData></%sworksheet>" % (head[0], rows, head[1], head[1])
     yield head[0] + held
+
+
+def _zipped(parts: Iterable[tuple[str, bytes]]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, part in parts:
+            archive.writestr(name, part)
+    return content.getvalue()
