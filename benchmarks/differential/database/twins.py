@@ -18,7 +18,7 @@ class Fault(NamedTuple):
     shows: Callable[..., object]
     """Given the scenario and Kettle's outcome."""
     settings: dict
-    """Of the twin's step."""
+    """Of the twin's step, by the paths of their tags."""
     unaffected: tuple[str, ...]
     """The parts of an outcome that those settings rightly leave as they are."""
 
@@ -55,7 +55,21 @@ def _cache_crash(scenario, kettle):
     return scenario.step["type"] == "DimensionLookup" and re.search(crash, kettle.log)
 
 
+def _shifted_values(scenario, kettle):
+    """The preloaded rows hold the natural key where the step expects one column, the version."""
+    step = scenario.step
+    return step["type"] == "DimensionLookup" and step["preload_cache"] and len(step["fields"]["key"]) > 1
+
+
+def _error_not_ignored(scenario, kettle):
+    step = scenario.step
+    is_batched = step["type"] == "TableOutput" and step["use_batch"]
+    return is_batched and step["ignore_errors"] and "KettleDatabaseBatchException" in kettle.log
+
+
 FAULTS = [
+    Fault("Table output, ignoring errors in batch mode", _error_not_ignored, {"use_batch": False}, ROWS),
+    Fault("Dimension lookup, preloading with several keys", _shifted_values, {"fields/field": []}, ("ok", "counts")),
     Fault("Keyed writers on PostgreSQL, a row for the error hop", _spoilt_transaction, {"commit": 0}, ROWS),
     Fault("Update in batch mode", _waiting_updates, {"use_batch": False}, ROWS),
     Fault("Synchronize after merge in batch mode", _separate_batches, {"use_batch": False}, ROWS),
@@ -71,6 +85,8 @@ def faults_in(scenario, kettle):
 def twin_of(scenario, faults):
     twin = generate(scenario.seed)
     for fault in faults:
-        twin.step.update(fault.settings)
+        for path, value in fault.settings.items():
+            parent, _, tag = path.rpartition("/")
+            (twin.step[parent] if parent else twin.step)[tag] = value
     commits_each = any("commit" in fault.settings for fault in faults)
     return twin._replace(transactional=twin.transactional and not commits_each)
