@@ -7,6 +7,8 @@ from unittest import mock
 import pytest
 
 from pykitchen.db import keyed as dialects
+from pykitchen.db.catalogue_reader import CatalogueReader
+from pykitchen.db.dialects.postgresql_catalogue import PostgreSQLReader
 from pykitchen.db.keyed import dialect, mysql, writes
 from tests.keyed.steps import combination, ddl, dimension, join, keyed, synchronize
 from tests.support.kettle import grid, run, step, transformation
@@ -195,7 +197,8 @@ def test_sets_equal_rows(db, scenario):
 def test_the_portable_form(postgresql, scenario, monkeypatch):
     monkeypatch.setitem(dialects._DIALECTS, "PostgreSQL", "dialect.Dialect")
     triggers = "select count(*) from pg_trigger where tgrelid = cast(? as text)::regclass"
-    monkeypatch.setattr(dialect.Dialect, "side_effects", triggers)
+    monkeypatch.setattr(CatalogueReader, "side_effects", triggers)
+    monkeypatch.setattr(PostgreSQLReader, "catalogue", CatalogueReader.catalogue)
     monkeypatch.setattr(dialect.Dialect, "has_auto_increment", False)
     for seed in SEEDS:
         compare(postgresql, scenario, seed)

@@ -32,6 +32,10 @@ WHERE event_object_schema = coalesce(nullif(?, ''), database()) AND event_object
 _SELF_REFERENCES = f"""
 SELECT 1 FROM information_schema.key_column_usage WHERE {_THE_TABLE} AND referenced_table_name = table_name
 """
+_CHARACTER_BYTES = f"""
+SELECT maxlen FROM information_schema.columns JOIN information_schema.character_sets USING (character_set_name)
+WHERE {_THE_TABLE} AND column_name = ?
+"""
 _UNIQUE = f"""
 SELECT index_name, CASE WHEN sub_part IS NULL THEN lower(column_name) END FROM information_schema.statistics
 WHERE {_THE_TABLE} AND non_unique = 0
@@ -90,6 +94,11 @@ class MySQLReader(CatalogueReader):
             numbered={name: counter or table.sql for name, counter, _ in columns if counter is not None},
             unwritten={name for name, _, is_clock in columns if int(is_clock)},
         )
+
+    def character_bytes(self, schema: str, table: str, column: str) -> int | None:
+        """Those of the widest character that the column can hold."""
+        widths = self._ask(_CHARACTER_BYTES, schema, table, column)
+        return int(widths[0][0]) if widths else None
 
     def _sees_triggers(self, schema: str, name: str) -> bool:
         """The catalogue hides them from a user without the TRIGGER privilege."""

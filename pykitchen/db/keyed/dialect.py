@@ -3,16 +3,16 @@
 import itertools
 import re
 from collections.abc import Sequence, Set
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
 
+from pykitchen.db.catalogue import Catalogue
 from pykitchen.db.keyed import cells
-from pykitchen.db.keyed.catalogue import Catalogue
 from pykitchen.db.keyed.statements import Call, Statement, Where
 from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.session import DatabaseError, Row, Send, Session, generated
+from pykitchen.db.session import Row, Send, Session, generated
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -45,8 +45,6 @@ class Answers(NamedTuple):
 
 
 class Dialect:
-    errors_abort: ClassVar[bool] = True
-    """A refused statement may spoil the transaction, so going on after one takes a savepoint."""
     has_limit: ClassVar[bool] = False
     """A query can end in `LIMIT n`."""
     has_sequences: ClassVar[bool] = True
@@ -57,8 +55,6 @@ class Dialect:
     """The key with which its unknown row is then inserted."""
     takes_zero_key: ClassVar[bool] = True
     """An INSERT may name a column that the database numbers."""
-    side_effects: ClassVar[str] = ""
-    """Counts the triggers and cascading keys of the table that each `?` names; more than 0 for a view."""
     views_named: ClassVar[str] = ""
     """Gives the query of each view whose name in lower case is among `{names}`."""
 
@@ -67,7 +63,6 @@ class Dialect:
         self.zone = ""
         self.crowded = session.shared
         """Other steps or copies work in the same transaction."""
-        self._catalogues: dict[str, Catalogue] = {}
 
     # The table
 
@@ -77,26 +72,7 @@ class Dialect:
             return self.session.table(schema, name)
 
     def catalogue(self, table: Table) -> Catalogue:
-        if table.sql not in self._catalogues:
-            self._catalogues[table.sql] = Catalogue()
-            with suppress(DatabaseError), self.session.attempt():
-                self._catalogues[table.sql] = self._read_catalogue(table)
-        return self._catalogues[table.sql]
-
-    def _read_catalogue(self, table: Table) -> Catalogue:
-        names = [self._names(table)[1]] * self.side_effects.count("?")
-        return Catalogue(isolated=bool(names) and not int(self._ask(self.side_effects, *names)[0][0]))
-
-    def _names(self, table: Table) -> tuple[str, str]:
-        """Its schema, or nothing, and its name."""
-        parts = [piece.text for piece in self.session.syntax.pieces(table.sql) if piece.text.strip(".")]
-        quote = self.session.quotes[1]
-        *_, schema, name = "", *(part[1:-1].replace(quote * 2, quote) if part[-1] == quote else part for part in parts)
-        return schema.strip("."), name.strip(".")
-
-    def _ask(self, sql: str, *texts: str) -> Sequence[Sequence[Any]]:
-        given = Batch.of((Column.of(Field("text"), [text]) for text in texts), 1)
-        return self._cells(sql, self.session.parameters(given)[0])
+        return self.session.catalogue(table)
 
     def view_definitions(self, names: Set[str]) -> list[str]:
         """The queries of the views with these names, in any schema and case. One that cannot be read is blank."""
@@ -118,7 +94,7 @@ class Dialect:
 
     def guarded(self, going_on: bool) -> AbstractContextManager[None]:
         """Around one statement, if the transaction is `going_on` after a refusal."""
-        needed = self.errors_abort and not self.session.autocommit and (going_on or self.crowded)
+        needed = self.session.errors_abort and not self.session.autocommit and (going_on or self.crowded)
         return self.session.attempt() if needed else nullcontext()
 
     def rows(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int = 0) -> list[Row]:
@@ -151,9 +127,7 @@ class Dialect:
         return f"{sql}\nLIMIT {limit}" if limit and takes_it else sql
 
     def code(self, sql: str) -> str:
-        """The SQL in upper case, without its comments and with `Q` for all that is in quotes."""
-        spelled = {"comment": " ", "string": " Q ", "name": " Q "}
-        return "".join(spelled.get(kind, text) for kind, text in self.session.syntax.pieces(sql)).upper()
+        return self.session.syntax.code(sql)
 
     def described(self, sql: str, parameters: Row, fields: Sequence[Field]) -> Sequence[Field]:
         """The `fields` of a query, with what only a prepared statement tells Kettle."""

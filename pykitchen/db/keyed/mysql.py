@@ -8,9 +8,10 @@ from typing import Any
 import polars as pl
 from pymysql.constants import COMMAND, FIELD_TYPE
 
+from pykitchen.db.catalogue import Kind, Storage
 from pykitchen.db.dialects import mysql_login
 from pykitchen.db.dialects.mysql import MySQL
-from pykitchen.db.keyed.catalogue import Catalogue, Kind, Storage, named_in
+from pykitchen.db.dialects.mysql_catalogue import MySQLReader
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.fidelity import TEXTS
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
@@ -28,15 +29,6 @@ TWINS_BYTES = 3 << 20
 UTF8MB4_BYTES = 4
 
 _LONG_TEXTS = (FIELD_TYPE.TINY_BLOB, FIELD_TYPE.BLOB, FIELD_TYPE.MEDIUM_BLOB, FIELD_TYPE.LONG_BLOB)
-_KINDS = {
-    **dict.fromkeys(("char", "varchar", "tinytext", "text", "mediumtext", "longtext"), Kind.TEXT),
-    **dict.fromkeys(("tinyint", "smallint", "mediumint", "int", "bigint", "decimal"), Kind.DECIMAL),
-    **dict.fromkeys(("varbinary", "tinyblob", "blob", "mediumblob", "longblob"), Kind.BINARY),
-    "datetime": Kind.MOMENT,
-    "timestamp": Kind.MOMENT,
-    "date": Kind.DAY,
-    "double": Kind.DOUBLE,
-}
 _COMPARES_ALIKE = {
     **dict.fromkeys((Type.INTEGER, Type.NUMBER, Type.BIGNUMBER, Type.BOOLEAN), (Kind.DECIMAL, Kind.DOUBLE)),
     **dict.fromkeys((Type.DATE, Type.TIMESTAMP), (Kind.DAY, Kind.MOMENT)),
@@ -45,35 +37,9 @@ _COMPARES_ALIKE = {
 }
 _WHOLE_NUMBER = r"^(0|-?[1-9][0-9]{0,14})$"
 
-_THE_TABLE = "table_schema = coalesce(nullif(?, ''), database()) AND table_name = ?"
-_COLUMNS = f"""
-SELECT lower(column_name), data_type, coalesce(character_maximum_length, numeric_scale, datetime_precision),
-       extra LIKE '%auto_increment%' OR data_type = 'timestamp' AND is_nullable = 'NO', extra LIKE '%L GENERATED%'
-       OR extra LIKE '%D GENERATED%' OR extra LIKE '%on update%',
-       CASE WHEN character_set_name <> 'utf8mb4' THEN collation_name ELSE '' END
-FROM information_schema.columns WHERE {_THE_TABLE}
-"""
-_TABLE = f"SELECT table_type <> 'VIEW' FROM information_schema.tables WHERE {_THE_TABLE}"
-_TRIGGERS = """
-SELECT action_timing, action_statement FROM information_schema.triggers
-WHERE event_object_schema = coalesce(nullif(?, ''), database()) AND event_object_table = ?
-"""
-_SELF_REFERENCES = f"""
-SELECT 1 FROM information_schema.key_column_usage WHERE {_THE_TABLE} AND referenced_table_name = table_name
-"""
-_CHARACTER_BYTES = f"""
-SELECT maxlen FROM information_schema.columns JOIN information_schema.character_sets USING (character_set_name)
-WHERE {_THE_TABLE} AND column_name = ?
-"""
-_UNIQUE = f"""
-SELECT index_name, CASE WHEN sub_part IS NULL THEN lower(column_name) END FROM information_schema.statistics
-WHERE {_THE_TABLE} AND non_unique = 0
-"""
-
 
 class MySQLDialect(JoiningDialect):
     session: MySQL
-    errors_abort = False
     has_sequences = False
     numbered_unknown_key = 1
     numbered_unknown_row = 1
@@ -94,37 +60,8 @@ class MySQLDialect(JoiningDialect):
     @functools.cached_property
     def _mariadb(self) -> tuple[int, ...]:
         """Its version; empty for MySQL."""
-        found = re.match(r"(\d+)\.(\d+).*MariaDB", self._ask("SELECT version()")[0][0])
+        found = re.match(r"(\d+)\.(\d+).*MariaDB", self._cells("SELECT version()", ())[0][0])
         return tuple(map(int, found.groups())) if found else ()
-
-    def _read_catalogue(self, table: Table) -> Catalogue:
-        """A trigger cannot write to its own table, only to the row at hand."""
-        names = self._names(table)
-        columns = self._ask(_COLUMNS, *names)
-        if not columns or not any(int(is_table) for (is_table,) in self._ask(_TABLE, *names)):
-            return Catalogue()
-        storage = {name: _storage(self.zone, *rest) for name, *rest in columns}
-        computed = {name for name, *_, is_computed, _ in columns if int(is_computed)}
-        unique: dict[str, set[str]] = {}
-        for index, column in self._ask(_UNIQUE, *names):
-            unique.setdefault(index, set()).add(column if column and column not in computed else "*")
-        triggers, self_reference = self._ask(_TRIGGERS, *names), bool(self._ask(_SELF_REFERENCES, *names))
-        before = [code for timing, code in triggers if timing == "BEFORE"]
-        return Catalogue(
-            storage,
-            isolated=not self_reference,
-            triggers=bool(triggers) or not self._sees_triggers(*names),
-            rewritten=computed | (named_in(" ".join(before), storage) if all(before) else set(storage)),
-            self_reference=self_reference,
-            unique=list(unique.values()),
-        )
-
-    def _sees_triggers(self, schema: str, name: str) -> bool:
-        """The catalogue hides them from a user without the TRIGGER privilege."""
-        schema = schema or self._ask("SELECT database()")[0][0]
-        scopes = "|".join(map(re.escape, ("*.*", f"`{schema}`.*", f"`{schema}`.`{name}`")))
-        granted = re.compile(rf"GRANT [A-Z_, ]*\b(ALL PRIVILEGES|TRIGGER)\b[A-Z_, ]* ON ({scopes}) TO")
-        return any(granted.match(grant.replace("\\_", "_")) for (grant,) in self._ask("SHOW GRANTS"))
 
     def source(
         self, table: Table, batch: Batch, columns: Sequence[TableColumn | None], assigned: int = 0
@@ -219,13 +156,13 @@ class MySQLDialect(JoiningDialect):
         length = int(packet.length) // UTF8MB4_BYTES
         if packet.type_code not in _LONG_TEXTS:
             return length
-        widths = self._ask(_CHARACTER_BYTES, packet.db.decode(), packet.org_table, packet.org_name)
-        return length // (int(widths[0][0]) if widths else UTF8MB4_BYTES)
+        width = MySQLReader(self.session).character_bytes(packet.db.decode(), packet.org_table, packet.org_name)
+        return length // (width or UTF8MB4_BYTES)
 
     def fields_of(self, table: Table, columns: Sequence[TableColumn]) -> Sequence[Field]:
         with self.session.lock:
             if columns:
-                self._ask(f"SELECT {', '.join(column.sql for column in columns)} FROM {table.sql} LIMIT 0")
+                self._cells(f"SELECT {', '.join(column.sql for column in columns)} FROM {table.sql} LIMIT 0", ())
             return super().fields_of(table, columns)
 
     def answers(
@@ -252,11 +189,6 @@ def _fits(texts: pl.Series, charset: str) -> bool:
     except UnicodeEncodeError:
         return False
     return True
-
-
-def _storage(zone: str, name: str, size: str | None, generated: str, _: str, collation: str) -> Storage:
-    kind = Kind.OTHER if name == "double" and size else _KINDS.get(name, Kind.OTHER)
-    return Storage(kind, None if size is None else int(size), collation, bool(int(generated)), zone)
 
 
 def _text(cell: Any) -> str:
