@@ -6,7 +6,7 @@ from pykitchen.engine.file_writer import FileWriter
 from pykitchen.engine.result import FileKind, Result
 from pykitchen.engine.step import Operator, Output, Rejected, Routed, Step
 from pykitchen.errors import BadRows, Failure, KettleError, MissingExtra, Unsupported
-from pykitchen.model.tags import ConnectionName, Info, Password, Tags, Target, tag
+from pykitchen.model.tags import ConnectionName, Info, Password, SecretField, Tags, Target, tag
 from pykitchen.storage import File, locate
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -15,5 +15,5 @@ from pykitchen.values.fields import Field, Fields, Trim, Type
 __all__ = [
     "BadRows", "Batch", "Column", "ConnectionName", "Entry", "Failure", "Field", "Fields", "File", "FileKind",
     "FileWriter", "Info", "KettleError", "MissingExtra", "NoSettings", "Operator", "Output", "Password", "Rejected",
-    "Result", "Routed", "Step", "Tags", "Target", "Trim", "Type", "Unsupported", "locate", "tag",
+    "Result", "Routed", "SecretField", "Step", "Tags", "Target", "Trim", "Type", "Unsupported", "locate", "tag",
 ]  # fmt: skip

@@ -8,6 +8,12 @@ SHORTEST = 6
 MOST_KNOWN = 1000
 
 _NAME = re.compile(r"passw|passphrase|pwd|(?:^|[_.]|db)pass$|secret|senha|密码", re.IGNORECASE)
+_OTHER_NAME = re.compile(
+    r"token|bearer|credential|cookie|authoriz|(?:^|[_.])(?:pw|auth|jwt)$"
+    r"|(?:api|access|private|auth|app|account|client|license|signing|encryption|subscription)[_.-]?key",
+    re.IGNORECASE,
+)
+_ABOUT_ONE = re.compile(r"(?:url|uri|file|path|dir|count|type|name|date|time)$", re.IGNORECASE)
 _IN_URL = re.compile(
     r"(://[^/\s:@]*:|jdbc:oracle:\w+:[^/\s:@]+/)[^/\s]*(?=@)|([?;&](?:password|pwd)=)[^;&\s]*", re.IGNORECASE
 )
@@ -16,6 +22,8 @@ _IN_COMMAND = re.compile(
     re.IGNORECASE,
 )
 _known: dict[str, None] = {}
+_headers: dict[str, None] = {}
+_handed: set[str] = set()
 
 
 @lru_cache(4096)
@@ -23,11 +31,39 @@ def names_a_password(variable: str) -> bool:
     return bool(_NAME.search(variable))
 
 
+@lru_cache(4096)
+def names_a_secret(variable: str) -> bool:
+    """A password, a token or a key."""
+    return names_a_password(variable) or bool(_OTHER_NAME.search(variable) and not _ABOUT_ONE.search(variable))
+
+
 def remember(password: str) -> None:
-    if len(password) >= SHORTEST and password not in _known:
-        _known[password] = None
-        for old in list(_known)[:-MOST_KNOWN]:
-            _known.pop(old, None)
+    _add(_known, password)
+
+
+def remember_header(value: str) -> None:
+    """It may be a secret, but is too often none to be hidden in messages."""
+    _add(_headers, value)
+
+
+def known_headers() -> list[str]:
+    return list(_headers)
+
+
+def note_handed(*names: str) -> None:
+    """Variables or fields that a file hands to a setting for a password, a key or a header."""
+    _handed.update(name.lower() for name in names if name)
+
+
+def handed() -> set[str]:
+    return _handed.copy()
+
+
+def _add(latest: dict[str, None], value: str) -> None:
+    if len(value) >= SHORTEST and value not in latest:
+        latest[value] = None
+        for old in list(latest)[:-MOST_KNOWN]:
+            latest.pop(old, None)
 
 
 def known() -> list[str]:
@@ -50,5 +86,5 @@ def redacted(message: str) -> str:
 
 def shown_value(variable: str, value: str) -> str:
     """A variable's value for the log, unless it looks like a secret."""
-    secret = names_a_password(variable) or re.search("pass|token|key", variable, re.IGNORECASE)
+    secret = names_a_secret(variable) or re.search("pass|token|key", variable, re.IGNORECASE)
     return "***" if secret or value.startswith("Encrypted ") else redacted(value)

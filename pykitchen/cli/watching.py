@@ -62,11 +62,12 @@ class Watching:
     def _open_journal(self, execution: Execution[Any], resume: bool) -> Resumer | None:
         job, call = execution.definition, execution.call
         try:
+            store.expire_states()
             if not isinstance(job, Job) or not job.start or job.start.node.flag("repeat"):
                 raise KettleError("Only a job that does not repeat can be resumed")
             if not store.enabled():
                 raise KettleError("Nothing can be resumed while PYKITCHEN_HISTORY is off")
-            return Resumer(Journal(job.file, call.parameters, call.arguments, resume), resume, self._log)
+            return Resumer(Journal(job.file, call, resume), resume, self._log)
         except (KettleError, OSError, sqlite3.Error) as error:
             if resume:
                 raise KettleError(describe(error)) from None

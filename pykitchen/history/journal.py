@@ -4,20 +4,23 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
+import polars as pl
+
 from pykitchen import storage, system
+from pykitchen.engine.execution import Call
 from pykitchen.engine.result import Result
 from pykitchen.errors import KettleError
 from pykitchen.history import store
 from pykitchen.history.note import Note, Recollection
 from pykitchen.history.passwords import Passwords, is_named_or_encrypted, setting_for
-from pykitchen.redaction import without_passwords
+from pykitchen.redaction import names_a_password, names_a_secret, without_passwords
 from pykitchen.storage import File
 from pykitchen.variables import Variables
 
-KEPT_DAYS = 14
 VERSION = 2
 """Version 1 has the same tables, but passwords in them."""
 
@@ -30,34 +33,66 @@ _HELD_ALONE = (
     " BEGIN EXCLUSIVE; END"
 )
 _BELOW = "path > ?1 || '/' AND path < ?1 || '0'"
+_DAMAGE = ("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR")
+
+
+class _Damaged(Exception):
+    pass
 
 
 class Journal:
     """One job with one set of parameters has one journal, which a run holds locked."""
 
-    def __init__(self, job: File, parameters: Mapping[str, str], arguments: Iterable[str | None], resume: bool) -> None:
-        _expire()
-        self._path = _path(job, parameters, list(arguments), resume)
+    def __init__(self, job: File, call: Call, resume: bool) -> None:
+        self._path = _path(job, call.parameters, list(call.arguments), resume)
         if resume and not self._path.exists():
-            raise KettleError(
-                f"{job} has no failed run with these parameters and arguments in the last {KEPT_DAYS} days"
-            )
-        try:
-            self._database = store.connect(self._path, _SCHEMA, VERSION, _HELD_ALONE, timeout=0)
-        except sqlite3.OperationalError as error:
-            raise KettleError(
-                f"{job} is running with these parameters, or {self._path} cannot be used: {error}"
-            ) from None
-        self._passwords, self._resuming = Passwords(), resume
+            days = store.days_to_resume()
+            raise KettleError(f"{job} has no failed run with these parameters and arguments in the last {days:g} days")
+        self._passwords = Passwords(call.run.library)
+        self._resuming = resume
         self._passwords.learn(job.url)
-        self._knowledge, self._next_sweep = self._passwords.knowledge(), 0.0
+        self._knowledge = self._passwords.knowledge()
+        self._next_sweep = 0.0
         self._swept: dict[str, Note] = {}
         """Notes of the failed run as they were before this one took passwords out of them."""
+        variables = Variables(system.properties() | dict(call.parameters))
         try:
-            self._prepare(Variables(system.properties() | dict(parameters)))
+            self._database = self._opened(job)
+        except _Damaged as damage:
+            aside = self._set_aside()
+            if resume:
+                raise KettleError(
+                    f"The state of the failed run is damaged ({damage}), and was set aside as {aside}. "
+                    "Run the job without -resume."
+                ) from None
+            self._database = self._opened(job)
+        try:
+            self._prepare(variables)
         except BaseException:
             self._database.close()
             raise
+
+    def _opened(self, job: File) -> sqlite3.Connection:
+        if self._resuming and not self._path.stat().st_size:
+            raise _Damaged("it is empty")
+        try:
+            with ExitStack() as on_failure:
+                database = store.connect(self._path, _SCHEMA, VERSION, _HELD_ALONE, timeout=0)
+                on_failure.callback(database.close)
+                _check_whole(database, self._resuming)
+                on_failure.pop_all()
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(_DAMAGE):
+                raise _Damaged(error) from None
+            raise KettleError(
+                f"{job} is running with these parameters, or {self._path} cannot be used: {error}"
+            ) from None
+        return database
+
+    def _set_aside(self) -> Path:
+        aside = self._path.replace(self._path.with_name(self._path.name.replace("resume-", "damaged-")))
+        store.remove(self._path)
+        return aside
 
     def _prepare(self, variables: Variables) -> None:
         if self._resuming:
@@ -65,7 +100,8 @@ class Journal:
         self._database.executescript(
             "DELETE FROM entries WHERE redo" if self._resuming else "DELETE FROM entries; DELETE FROM files"
         )
-        if (version := store.version_of(self._database)) < VERSION:
+        version = store.version_of(self._database)
+        if self._resuming or version < VERSION:  # an earlier release knew fewer secrets
             self._sweep(version)
         if self._resuming:
             self._check_passwords()
@@ -108,7 +144,7 @@ class Journal:
         finally:
             self._database.close()
         if not keep:
-            _remove(self._path)
+            store.remove(self._path)
 
     def _stored(self, path: str, version: int = VERSION) -> Note | None:
         row = self._database.execute("SELECT state, rows FROM entries WHERE path = ?", (path,)).fetchone()
@@ -169,6 +205,20 @@ class Journal:
                 raise KettleError(refusal(note.state.get("entry", path), trouble, variables, fields))
 
 
+def _check_whole(database: sqlite3.Connection, with_notes: bool) -> None:
+    [verdict] = database.execute("PRAGMA quick_check(1)").fetchone()
+    if verdict != "ok":
+        raise _Damaged(" ".join(verdict.split()))
+    database.execute("SELECT url, sha256 FROM files").close()
+    notes = database.execute("SELECT state, rows FROM entries")
+    for state, rows in notes if with_notes else ():
+        try:
+            Note.stored(json.loads(state), rows, store.version_of(database))
+        except (ValueError, LookupError, OSError, pl.exceptions.PolarsError):
+            raise _Damaged("an entry's result cannot be read") from None
+    notes.close()
+
+
 def refusal(entry: str, trouble: str, variables: Iterable[str], fields: Iterable[str]) -> str:
     """Says what to do about passwords that a finished entry cannot give again."""
     if fields := ", ".join(fields):
@@ -181,29 +231,22 @@ def refusal(entry: str, trouble: str, variables: Iterable[str], fields: Iterable
 
 
 def _path(job: File, parameters: Mapping[str, str], arguments: list[str | None], resume: bool) -> Path:
-    """Guesses at a password could be checked against a digest of it. Version 1 took no care of that."""
+    """Guesses at a secret could be checked against a digest of it. Earlier releases left out fewer, or none."""
+    given = sorted(parameters.items())
 
     def named(*identity: object) -> Path:
         return store.folder() / f"resume-{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]}.sqlite"
 
-    def public(value: str | None, name: str = "") -> str | None:
-        return value and ("***" if is_named_or_encrypted(name, value) else without_passwords(value))
+    def without(is_secret: Callable[[str], bool]) -> Path:
+        def public(value: str | None, name: str = "") -> str | None:
+            return value and ("***" if is_named_or_encrypted(name, value, is_secret) else without_passwords(value))
 
-    given = sorted(parameters.items())
-    path = named(public(job.url), [(name, public(value, name)) for name, value in given], list(map(public, arguments)))
-    older = named(job.url, given, arguments)
-    if older != path and not resume:
-        _remove(older)
-    return older if older.exists() and not path.exists() else path
+        shown = [(name, public(value, name)) for name, value in given]
+        return named(public(job.url), shown, list(map(public, arguments)))
 
-
-def _expire() -> None:
-    for path in store.folder().glob("resume-*.sqlite"):
-        times = [each.stat().st_mtime for each in (path, Path(f"{path}-wal")) if each.exists()]
-        if times and max(times) < time.time() - KEPT_DAYS * 86_400:
-            _remove(path)
-
-
-def _remove(path: Path) -> None:
-    Path(f"{path}-wal").unlink(missing_ok=True)
-    path.unlink(missing_ok=True)
+    path = without(names_a_secret)
+    older = [each for each in (without(names_a_password), named(job.url, given, arguments)) if each != path]
+    if not resume:
+        for each in older:
+            store.remove(each)
+    return next(filter(Path.exists, [path, *older]), path)

@@ -1,5 +1,6 @@
 """Resumes a failed job by walking it again, with noted results standing in for the entries that had finished."""
 
+import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ _HARMLESS_STEPS = frozenset(
     """.split()  # noqa: SIM905
 )
 """Those that settings are read with. They change nothing outside the run, so they may run a second time."""
+_WRITING_SQL = re.compile(r"\b(insert|update|delete|merge|into|call|exec|execute|nextval|setval|next value)\b", re.I)
 
 
 class _Visit(NamedTuple):
@@ -183,7 +185,11 @@ def _apply(found: Recollection, job: Execution[Any]) -> None:
         space.apply(changes)
 
 
+def _writes(step: Part) -> bool:
+    return step.type == "TableInput" and bool(_WRITING_SQL.search(step.node.get("sql")))
+
+
 def _is_harmless(execution: Execution[Transformation]) -> bool:
     """A log table's range of dates moves with each run."""
-    only_reads = all(step.type in _HARMLESS_STEPS for step in execution.definition.steps)
+    only_reads = all(step.type in _HARMLESS_STEPS and not _writes(step) for step in execution.definition.steps)
     return only_reads and not may_have_log_tables(execution.definition, execution.variables)

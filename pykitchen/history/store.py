@@ -2,10 +2,39 @@
 
 import os
 import sqlite3
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from pykitchen import system
 from pykitchen.errors import KettleError
+
+
+def days_to_resume() -> float:
+    text = system.setting("PYKITCHEN_STATE_DAYS", "14")
+    try:
+        return float(text)
+    except ValueError:
+        raise KettleError(f"PYKITCHEN_STATE_DAYS is [{text}]; it must be a number of days") from None
+
+
+def expire_states() -> None:
+    """Remove the states for `-resume` that are too old, and the damaged ones that were set aside."""
+    oldest = time.time() - days_to_resume() * 86_400
+    for path in (*folder().glob("resume-*.sqlite"), *folder().glob("damaged-*.sqlite")):
+        with suppress(FileNotFoundError):  # another run may be quicker
+            if all(each.stat().st_mtime < oldest for each in (path, *filter(Path.exists, [log_of(path)]))):
+                remove(path)
+
+
+def log_of(path: Path) -> Path:
+    """Where SQLite keeps the latest changes."""
+    return Path(f"{path}-wal")
+
+
+def remove(path: Path) -> None:
+    log_of(path).unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
 
 
 def enabled() -> bool:

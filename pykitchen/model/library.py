@@ -65,6 +65,10 @@ class Library:
         self._parsed: dict[str, tuple[Status | None, xml.Node]] = {}
         self._loaded: dict[tuple[str, str | None], Definition] = {}
 
+    @property
+    def loaded(self) -> list[Definition]:
+        return list(self._loaded.values())
+
     def load(self, file: File, repository_folder: str | None = None) -> Job | Transformation:
         root, key = self._parse(file), (file.url, repository_folder)
         definition = self._loaded.get(key)

@@ -39,6 +39,13 @@ class Password(str):
         return "'***'"
 
 
+class SecretField(str):
+    """The name of a field that may hold a secret, such as a header's value."""
+
+    def __init__(self, name: str = "") -> None:
+        redaction.note_handed(name)
+
+
 class Tag(NamedTuple):
     path: str
     doc: str
@@ -46,10 +53,18 @@ class Tag(NamedTuple):
     variables: bool
     required: bool
     inject: str
+    secret: bool
 
 
 def tag(
-    path: str, doc: str, *, default: Any = None, variables: bool = False, required: bool = False, inject: str = ""
+    path: str,
+    doc: str,
+    *,
+    default: Any = None,
+    variables: bool = False,
+    required: bool = False,
+    inject: str = "",
+    secret: bool = False,
 ) -> Any:
     """Declare a setting.
 
@@ -58,8 +73,9 @@ def tag(
     default: for a missing or empty tag; otherwise "", 0, False, None, () or an enum's first member.
     variables: whether Kettle replaces variables in it.
     inject: its key for metadata injection; `A|B` if it has several.
+    secret: the variables in it may hold a token or a key. Those in a `Password` always may.
     """
-    return dataclasses.field(metadata={"tag": Tag(path, doc, default, variables, required, inject)})
+    return dataclasses.field(metadata={"tag": Tag(path, doc, default, variables, required, inject, secret)})
 
 
 class Declared(NamedTuple):
@@ -142,6 +158,8 @@ def _value(setting: Declared, node: Node, variables: Variables, provisional: boo
         return kind.load(node, variables, provisional)
     if declaration.required and not node.text:
         raise LoadError(f"<{declaration.path}> is empty. It must say: {declaration.doc}")
+    if declaration.secret or kind is Password:
+        redaction.note_handed(*unresolved(node.text))
     expand = variables.expand if declaration.variables or kind is Password else str
     if issubclass(kind, str) and not issubclass(kind, Enum):
         text = expand(node.text or declaration.default or "")

@@ -1,6 +1,7 @@
 """The state for `-resume` holds no password, and a resumed job gets them back or says what to do."""
 
 import io
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -9,6 +10,7 @@ import polars as pl
 import pytest
 
 from pykitchen.history.passwords import Passwords
+from pykitchen.model.library import Library
 from pykitchen.model.passwords import encrypt
 from pykitchen.variables import Variables
 from tests.support.cli import pykitchen
@@ -69,6 +71,9 @@ def seen():
     ("name", "value"),
     [
         ("DB_PASSWORD", SECRET),
+        ("API_TOKEN", SECRET),
+        ("FTP_PW", SECRET),
+        ("H", f"Bearer {SECRET}"),
         ("TARGET", f"sftp://etl:{SECRET}@host/in"),
         ("LOGIN", encrypt(SECRET)),
         ("LOGIN", "scott/${DB_PWD}@orcl"),
@@ -140,7 +145,86 @@ def test_the_address_of_a_result_file_is_stored_without_its_password():
 
 
 def test_an_address_gets_its_password_back_from_a_file_or_a_variable():
-    passwords, variables = Passwords(), Variables(P="one", URL="sftp://etl:two@b:22/in")
+    passwords, variables = Passwords(Library()), Variables(P="one", URL="sftp://etl:two@b:22/in")
     passwords.learn("<name>sftp://etl:${P}@a/out</name>")
     restored = [passwords.restored(f"sftp://etl:***@{host}/f", variables) for host in ("a", "b:22", "c")]
     assert restored == ["sftp://etl:one@a/f", "sftp://etl:two@b:22/f", "sftp://etl@c/f"]
+
+
+def rest_call():
+    """The variable T reaches a header under other names."""
+    get = step("GetVariable", fields={"field": {"name": "given", "variable": "key ${P}", "type": "String"}})
+    rename = step("SelectValues", fields={"field": {"name": "given", "rename": "h"}})
+    call = step("Rest", url="http://127.0.0.1:1/", method="GET", headers={"header": {"field": "h", "name": "X-Id"}})
+    path = transformation(get, rename, call, parameters={"P": ""})
+    return entry("TRANS", "call", filename=path, parameters={"parameter": {"name": "P", "value": "${T}"}})
+
+
+def http_call():
+    header = {"header_name": "X-Id", "header_value": "${T}"}
+    return entry("HTTP", "call", url="http://127.0.0.1:1/", targetfilename="reply", headers={"header": header})
+
+
+@pytest.mark.parametrize("call", [rest_call, http_call])
+def test_what_an_entry_that_is_yet_to_run_sends_as_a_header_is_left_out(call):
+    entries = assigning(T=SECRET, DAY="monday"), gate("${T} ${DAY}"), entry("FILE_EXISTS", filename="never"), call()
+    path = job(*entries)
+    assert kitchen(path).returncode == 1
+    assert b"monday" in b"".join(file.read_bytes() for file in STATE.iterdir())
+    resumed(path)
+    assert seen() == [f"{SECRET} monday"]
+
+
+def test_keys_of_tables_are_no_secrets():
+    passwords = Passwords(Library())
+    assert not any(passwords.in_variable(name, "C20240229") for name in ("CUSTOMER_KEY", "AUTHOR", "KEY", "TOKEN_URL"))
+    assert passwords.in_variable("STRIPE_KEY", "sk_test_made_up_0123")
+
+
+def overwritten(state):
+    state.write_bytes(b"y\n" * 1500)
+
+
+def cut_short(state):
+    os.truncate(state, 5000)
+
+
+def emptied(state):
+    os.truncate(state, 0)
+
+
+def garbled(state):
+    with closing(sqlite3.connect(state)) as database, database:
+        database.execute("UPDATE entries SET state = '{'")
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"), [(overwritten, []), (cut_short, []), (emptied, ["-resume"]), (garbled, ["-resume"])]
+)
+def test_a_damaged_state_is_set_aside(damage, words):
+    path = job(shell("load", "echo load >> seen"), gate("done"))
+    assert kitchen(path).returncode == 1
+    damage(next(STATE.glob("resume-*.sqlite")))
+    if words:
+        refused = kitchen(path, *words)
+        assert refused.returncode == 7 and "is damaged" in refused.stdout
+    assert (kitchen(path).returncode, resumed(path).returncode) == (1, 0)
+    assert (seen(), len(list(STATE.glob("damaged-*")))) == (["load", "load", "done"], 1)
+
+
+def test_any_run_removes_the_states_that_have_expired(monkeypatch):
+    assert kitchen(job(gate(""))).returncode == 1
+    [state] = STATE.glob("resume-*")
+    os.utime(state, (0, state.stat().st_mtime - 2 * 86_400))
+    other = transformation(grid("a", [1]), step("Dummy"))
+    assert kitchen(other).returncode == 0 and state.exists()
+    monkeypatch.setenv("PYKITCHEN_STATE_DAYS", "1")
+    assert kitchen(other).returncode == 0 and not state.exists()
+
+
+def test_a_query_that_writes_is_not_run_again_for_its_password(sqlite):
+    sqlite("create table tokens (p text)")
+    issue = step("TableInput", connection="db", sql="insert into tokens values ('a' || 'bcdefg') returning p")
+    inner = transformation(issue, setting(API_TOKEN="p"), connections=[sqlite.connection()])
+    path = job(entry("TRANS", filename=inner), gate("${API_TOKEN}"))
+    assert (kitchen(path).returncode, resumed(path).returncode) == (1, 7)

@@ -88,3 +88,18 @@ def test_resume_state_2(monkeypatch):
 def test_a_later_format_is_left_alone():
     store("history.sqlite", "PRAGMA user_version = 999")
     assert "a later release" in pykitchen("history").stderr
+
+
+def test_resume_state_2_gives_its_tokens_and_then_holds_them_no_more():
+    path = job(
+        entry("ABORT"),
+        entry("SHELL", insertScript=True, script="echo ${API_TOKEN} > seen; false"),
+        hops=["Start > ABORT *> SHELL"],
+        parameters={"FTP_PW": "", "PWD": ""},
+    )
+    identity = json.dumps([path.as_uri(), [["FTP_PW", "a"], ["PWD", "***"]], []])
+    with_token = RESUME_2.replace('"V": "kept"', '"API_TOKEN": "tok-made-up"').replace('["W"]', "[]")
+    store(f"resume-{hashlib.sha256(identity.encode()).hexdigest()[:32]}.sqlite", with_token)
+    assert pykitchen(f"-file={path}", "-resume", "-param:FTP_PW=a", "-param:PWD=b").returncode == 1
+    (state,) = Path("home/.kettle/pykitchen").glob("resume-*")
+    assert Path("seen").read_text() == "tok-made-up\n" and b"tok-made-up" not in state.read_bytes()

@@ -14,7 +14,7 @@ from pykitchen.values.date_mask import format_instant
 
 class Header(Tags):
     name: str = tag("header_name", "The header.", variables=True)
-    value: str = tag("header_value", "Its value.", variables=True)
+    value: str = tag("header_value", "Its value.", variables=True, secret=True)
 
 
 class Settings(Tags):

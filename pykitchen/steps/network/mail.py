@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from pykitchen import redaction
 from pykitchen.api import Batch, Fields, KettleError, Password, Tags, Type, locate, tag
 from pykitchen.model.passwords import decrypt
 from pykitchen.net import mail
@@ -43,6 +44,10 @@ class Settings(mailing.MailSettings):
     zip_name_field: str = tag("dynamicZipFilename", "That field.")
     zip_from: int = tag("zip_limit_size", "Zip only files that come to more bytes than this.", variables=True)
     no_effect = (*mailing.MailSettings.no_effect, "include_files")
+
+    def validate(self) -> None:
+        super().validate()
+        redaction.note_handed(self.password_field)
 
 
 class Mail(RowByRow[Settings]):

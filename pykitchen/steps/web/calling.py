@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO, ClassVar, TypeVar
 from urllib.parse import quote_plus
 
-from pykitchen.api import Field, KettleError, Password, Tags, Type, tag
+from pykitchen import redaction
+from pykitchen.api import Field, KettleError, Password, SecretField, Tags, Type, tag
 from pykitchen.net import http
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.each_row import EachRow, Row, filled
@@ -48,6 +49,10 @@ class Argument(Tags):
     name: str = tag("parameter", "The name that it is sent under.", variables=True)
 
 
+class Header(Argument):
+    field: SecretField = tag("name", "The field with the value.")
+
+
 C = TypeVar("C", bound=Call)
 T = TypeVar("T", bound=TimedCall)
 
@@ -71,6 +76,8 @@ class Calling(EachRow[C]):
 
     def call(self, method: str, url: str, headers: Pairs, body: bytes | BinaryIO | None = None) -> Sequence[Any]:
         s, began = self.settings, time.monotonic()
+        for _, value in headers:
+            redaction.remember_header(value or "")
         with self.client.open(method, url, [(name, value or "") for name, value in headers], body) as reply:
             millis = round((time.monotonic() - began) * 1000)
             if reply.status == 401 and self.fails_unauthorized:

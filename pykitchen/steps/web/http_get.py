@@ -5,12 +5,12 @@ from typing import Any
 
 from pykitchen.api import tag
 from pykitchen.steps.files.each_row import Row
-from pykitchen.steps.web.calling import Argument, TimedCall, TimedCalling, form, pairs, with_query
+from pykitchen.steps.web.calling import Argument, Header, TimedCall, TimedCalling, form, pairs, with_query
 
 
 class Settings(TimedCall):
     parameters: tuple[Argument, ...] = tag("lookup/arg", "Added to the address's query.")
-    headers: tuple[Argument, ...] = tag("lookup/header", "The request's headers.")
+    headers: tuple[Header, ...] = tag("lookup/header", "The request's headers.")
 
 
 class HttpGet(TimedCalling[Settings]):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from pykitchen import redaction
 from pykitchen.api import locate, tag
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.each_row import Row, filled
@@ -11,6 +12,10 @@ from pykitchen.steps.web.calling import Argument, TimedCall, TimedCalling, form,
 
 class BodyArgument(Argument):
     is_header: bool = tag("header", "Send it as a header instead.")
+
+    def validate(self) -> None:
+        if self.is_header:
+            redaction.note_handed(self.field)
 
 
 class Settings(TimedCall):

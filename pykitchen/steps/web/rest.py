@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from pykitchen.api import KettleError, Password, locate, tag
+from pykitchen.api import KettleError, Password, SecretField, locate, tag
 from pykitchen.net import calls, http, trust_store
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.each_row import Row, filled
@@ -30,6 +30,10 @@ class Value(Argument):
     name: str = tag("name", "The name that it is sent under.", variables=True)
 
 
+class Header(Value):
+    field: SecretField = tag("field", "The field with the value.", variables=True)
+
+
 class Settings(Call):
     refused = {"ignoreSsl": "Trusting every certificate, rather than those in PYKITCHEN_CA_FILE,"}
     no_effect = ("preemptive",)
@@ -39,7 +43,7 @@ class Settings(Call):
     method_field: str = tag("methodFieldName", "The field that holds it.", variables=True)
     content_field: str = tag("bodyField", "The field with the body.", variables=True)
     content_type: str = tag("applicationType", "The body's type, unless a header gives it.")
-    headers: tuple[Value, ...] = tag("headers/header", "The request's headers.")
+    headers: tuple[Header, ...] = tag("headers/header", "The request's headers.")
     parameters: tuple[Value, ...] = tag("parameters/parameter", "Added to the query, but not for a GET.")
     matrix: tuple[Value, ...] = tag("matrixParameters/matrixParameter", "Added to the path, but not for a GET.")
     trust_store: str = tag("trustStoreFile", "A JKS, PKCS12 or PEM file of the certificates to trust.", variables=True)
