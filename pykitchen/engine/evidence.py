@@ -6,7 +6,12 @@ from pykitchen.engine.hops import ERROR_LANE, Port, Queue
 
 
 def is_evidence(port: Port) -> bool:
-    """Whether its rows are rejected ones, or those that have led to an Abort."""
+    """Whether its rows are rejected ones, or those that have led to an Abort.
+
+    After an Abort without an error all files are kept: an older one would pass for the result of a good run.
+    """
+    if port.traffic.aborted_quietly:
+        return True
     with port.traffic.lock:
         return _gets_rejects(port) or any(_is_before(port, abort) for abort in port.traffic.aborts)
 

@@ -27,6 +27,7 @@ class Traffic:
         self.held_back: set[Port] = set()
         self.aborts: list[Port] = []
         """The Abort steps that have stopped the rows."""
+        self.aborted_quietly = False
         self.capacity = int(system.setting("PYKITCHEN_HOP_BYTES", str(4 << 20)))
 
     def hold_one_batch(self) -> None:

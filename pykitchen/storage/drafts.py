@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 _OPEN_FILES = Path("/proc/self/fd")
+_HAS_OPEN_FILES = _OPEN_FILES.is_dir()
 _MOST_DESCRIPTORS = 400
 """A step may write more files than a process can hold open."""
 
@@ -79,7 +80,7 @@ def draft_name() -> str:
 
 
 def _nameless(folder: Path, mode: int) -> int | None:
-    if not _OPEN_FILES.is_dir():
+    if not _HAS_OPEN_FILES:
         return None
     try:
         descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)

@@ -13,7 +13,7 @@ from pykitchen.storage.drafts import Draft, Scratch, draft_name
 
 def is_stream(path: Path) -> bool:
     """A pipe or a device, or what stands for an open file, as `/dev/stdout` does."""
-    return bool(re.match("/dev/(std|fd/)|/proc/", str(path))) or (path.exists() and not path.is_file())
+    return bool(re.match("/dev/(std|fd/)|/proc/", str(path))) or (not path.is_file() and path.exists())
 
 
 class LocalDraft(Draft):

@@ -78,6 +78,11 @@ def test_a_file_written_before_an_abort_appears(kind, mode):
     assert file.read_bytes() not in (before, b"")
 
 
+def test_a_run_that_an_abort_ends_without_an_error_writes_its_files():
+    assert run(transformation(GOOD, step("Abort", row_threshold=1, abort_option="ABORT"), text())).ok
+    assert FILE.read_text() == "a;1\nb;2\n"
+
+
 def test_rejects_appear_and_the_good_rows_do_not():
     Path("out/rejects.x").write_text("older")
     wait = step("Delay", timeout=300, scaletime="milliseconds")

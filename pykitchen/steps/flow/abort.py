@@ -54,6 +54,7 @@ class Abort(Step[Settings]):
                 raise KettleError(message)
             self.log.error(message)
             if mode == Mode.QUIET:
+                self.copy.port.traffic.aborted_quietly = True
                 self.transformation.abort_quietly()
                 return
             self.transformation.end_sources()
