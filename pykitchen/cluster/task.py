@@ -45,6 +45,7 @@ class Task:
             "claim": lambda *_: (Parcel.of(self._execution), work),
             "called": lambda kind, reference: replace(self._execution.run.library.called(kind, reference)),
             "nearest": _nearest,
+            "lacking": _lacking,
             "tick": tuple,
         }
         try:
@@ -113,6 +114,16 @@ def _answer(service: Callable[..., object], arguments: list[Any]) -> object:
         return stopped
     except (KettleError, OSError) as error:
         return (LoadError if isinstance(error, LoadError) else KettleError)(describe(error))
+
+
+def _lacking(paths: list[Path]) -> list[Path]:
+    """A network file system may take a moment to show a new file. Listing the folder refreshes it."""
+    for pause in (0, 1, 4):
+        time.sleep(pause)
+        paths = [path for path in paths if not os.path.exists(path) and path not in path.parent.glob("*")]
+        if not paths:
+            break
+    return paths
 
 
 def _nearest(path: Path) -> Path | None:

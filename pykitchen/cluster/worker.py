@@ -18,12 +18,14 @@ from pykitchen.model.library import D, Library, SubFile
 from pykitchen.runner import close_idle
 from pykitchen.stop import Stop
 from pykitchen.storage import LocalFile, context
+from pykitchen.storage.file import Status
 
 TICK_SECONDS = 0.25
 """How often a task hands in its log, and so learns whether it is to stop."""
 MOST_MESSAGES = 2000
 """Of the log, held between two ticks."""
 TASK = "Internal.Cluster.Task"
+_SHARE = "Data files must be on storage that the client and all workers have under the same name."
 
 _tasks: dict[str, "Task"] = {}
 """Those that are running in this process. All have the same system properties."""
@@ -48,6 +50,8 @@ class Task:
         self._messages: list[tuple[str, Level]] = []
         self._asking = threading.Lock()
         self._abandoned = False
+        self._located: dict[LocalFile, Status | None] = {}
+        """The local files that it has named, as they were at first."""
 
     def perform(self) -> None:
         parcel, work = self.ask("claim", self._worker.address, self._inbox.name, pykitchen.__version__)
@@ -55,6 +59,7 @@ class Task:
         with self._ticking(), self._settings_of(parcel):
             execution = parcel.unpack(_ClientLibrary(self, parcel), self._log, self._stop)
             outcome = work(execution, self.ask)
+            self._require_written_shared()
         if self._abandoned:
             raise Stopped
         self._outbox.send(self._messages, "end", outcome, parcel.effects(execution))
@@ -75,13 +80,19 @@ class Task:
 
     def require_shared(self, file: LocalFile) -> None:
         """Otherwise a folder that only the client has would pass for an empty one, or be made anew."""
+        if file not in self._located:
+            self._located[file] = _status(file)
         if not os.path.exists(file.path):
             seen = self.ask("nearest", file.path)
             if seen and not os.path.exists(seen):
-                raise KettleError(
-                    f"The worker {self._worker.address} cannot see {seen}. "
-                    "Data files must be on storage that the client and all workers have under the same name."
-                )
+                raise KettleError(f"The worker {self._worker.address} cannot see {seen}. {_SHARE}")
+
+    def _require_written_shared(self) -> None:
+        """A folder that each machine has for itself, such as /tmp, shows only in what the client then lacks."""
+        written = [file.path for file, before in self._located.items() if _status(file) not in (None, before)]
+        for path in self.ask("lacking", written) if written else ():
+            if path.is_file():
+                raise KettleError(f"{path} was written on the worker {self._worker.address} alone. {_SHARE}")
 
     def _exchange(self, *message: object) -> tuple[Any, ...] | None:
         with suppress(OSError):
@@ -161,6 +172,12 @@ def _adopt(properties: dict[str, str]) -> None:
     own.clear()
     own.update(properties | kept)
     storage.checks[:] = [_require_shared]
+
+
+def _status(file: LocalFile) -> Status | None:
+    with suppress(OSError):
+        return file.status()
+    return None
 
 
 def _require_shared(file: LocalFile) -> None:

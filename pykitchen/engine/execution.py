@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from time import time_ns
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
 from weakref import WeakSet
 
 import pykitchen
@@ -151,6 +151,12 @@ class Increment:
     batch_id: int
     start: int | None
     end: int
+    is_used: bool = False
+    """A step has asked for the range, so the next run depends on this one's record."""
+
+    def edge(self, name: Literal["start", "end"]) -> int | None:
+        self.is_used = True
+        return self.start if name == "start" else self.end
 
 
 class Execution(Generic[D]):

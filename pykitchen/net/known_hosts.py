@@ -23,9 +23,10 @@ def path() -> Path:
     return Path(system.setting("PYKITCHEN_KNOWN_HOSTS") or system.kettle_folder() / "known_hosts")
 
 
-def of(host: str) -> list[Known]:
+def of(host: str, file: Path | None = None) -> list[Known]:
     """The host's lines, the latest last."""
-    text = path().read_text(errors="replace") if path().exists() else ""
+    file = file or path()
+    text = file.read_text(errors="replace") if file.exists() else ""
     lines = [line.split(maxsplit=3) for line in text.splitlines() if not line.startswith("#")]
     return [Known(*words[1:]) for words in lines if len(words) > 2 and _names(words[0], host)]
 

@@ -53,6 +53,8 @@ class Login:
     proxy: Proxy | None = None
     timeout: float = 0
     """0 means the usual one."""
+    strict: bool = False
+    """A host has to be known beforehand, here or to OpenSSH."""
 
     def __str__(self) -> str:
         return f"The SSH server {self.host}:{self.port}"
@@ -132,6 +134,13 @@ class _Host:
         self._login = login
         self._name = login.host if login.port == 22 else f"[{login.host}]:{login.port}"
         self.known = known_hosts.of(self._name)
+        if login.strict and not self.known:
+            self.known = known_hosts.of(self._name, Path.home() / ".ssh" / "known_hosts")
+            if not self.known:
+                raise KettleError(
+                    f"{login} is not known, and StrictHostKeyChecking is on. "
+                    f"Add its key to {known_hosts.path()}, as with ssh-keyscan."
+                )
 
     def transport(self, sock: socket.socket, **options: Any) -> Any:
         from pykitchen.net import ssh_algorithms

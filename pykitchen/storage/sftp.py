@@ -72,7 +72,8 @@ class SftpFile(RemoteFile):
         address, identity = self.address, self._option("identity")
         key, passphrase = Path(identity).read_bytes() if identity else b"", self._option("authKeyPassphrase")
         host, port = address.host.strip("[]"), address.port or 22
-        return _connection(ssh.Login(host, port, address.user, address.password, key, passphrase))
+        strict = self._option("StrictHostKeyChecking").lower() in ("yes", "ask")
+        return _connection(ssh.Login(host, port, address.user, address.password, key, passphrase, strict=strict))
 
     def _ask(self, request: Callable[[paramiko.SFTPClient, str], T]) -> T:
         path = self._remote

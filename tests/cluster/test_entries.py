@@ -76,6 +76,15 @@ def test_definitions_travel_but_data_files_do_not(cluster):
     assert not outcome.ok and "cannot see /proc/self/cwd/in." in outcome.errors[0]
 
 
+@pytest.mark.skipif(not os.path.exists("/proc/self/cwd"), reason="needs a path that differs between processes")
+def test_a_file_that_only_the_worker_can_see_is_an_error(cluster):
+    shared = job(entry("WRITE_TO_FILE", filename=Path("shared").absolute(), content="1"), path="sub.kjb")
+    assert run(job(remote(shared)), cluster=cluster).ok
+    private = job(entry("WRITE_TO_FILE", filename="/proc/self/cwd/private", content="1"), path="sub.kjb")
+    outcome = run(job(remote(private)), cluster=cluster)
+    assert not outcome.ok and "private was written on the worker" in outcome.errors[0]
+
+
 @pytest.mark.parametrize("kind", ["transformation", "job"])
 def test_rounds_that_are_named_overlap(cluster, postgresql, kind):
     """Each round waits until it sees the other's row."""

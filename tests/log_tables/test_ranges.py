@@ -139,3 +139,11 @@ def test_a_dimension_version_can_start_where_the_range_does(postgresql, create):
     versions = dimension(["code"], {}, date="", use_start_date_alternative=True, start_date_alternative="trans_start")
     assert run(transformation(grid("code", ["A"]), versions, connections=[postgresql.connection()], log=LOG)).ok
     assert postgresql("select starts from t where code = 'A'") == [(datetime(2019, 3, 1),)]
+
+
+@pytest.mark.parametrize(("fact", "ok"), [("batch id", True), ("start date range", False)])
+def test_a_range_that_was_loaded_and_cannot_be_recorded_fails_the_run(sqlite, create, fact, ok):
+    create(sqlite, "trans")
+    sqlite("create trigger refuses before update on trans_log begin select raise(abort, 'no room'); end")
+    outcome = run(transformation(*info(fact), connections=[sqlite.connection()], log=LOG))
+    assert (outcome.ok, "load this range of dates again" in outcome.errors[0]) == (ok, not ok)

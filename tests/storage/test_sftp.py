@@ -41,3 +41,13 @@ def test_replacing_keeps_permissions(url):
     Path("remote/folder/f").touch(0o600)
     put(locate("new"), b"1").copy_to(locate(f"{url}/f"))
     assert (Path("remote/folder/f").read_bytes(), Path("remote/folder/f").stat().st_mode & 0o777) == (b"1", 0o600)
+
+
+def test_strict_checking_trusts_no_first_contact(url, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    strict = Variables({"vfs.sftp.StrictHostKeyChecking": "yes"})
+    with working_for(Stop(), strict), pytest.raises(KettleError, match="is not known"):
+        locate(url).exists()
+    assert locate(url).exists()
+    with working_for(Stop(), strict):
+        assert locate(url).exists()

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from pykitchen.db.dialects import hive_avro
 from pykitchen.db.dialects.hive_transport import HiveError, Route, request, translated
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import FETCH_ROWS, Row, Send, filled, insert_into
@@ -136,6 +137,7 @@ class Hive(LiteralSession):
 
     def execute_text(self, sql: str) -> int:
         """The protocol does not tell how many rows were touched."""
+        hive_avro.check(sql, lambda table: self.fetch(f"DESCRIBE FORMATTED {table}").text_rows())
         with self.using(), self._running(sql):
             return 0
 

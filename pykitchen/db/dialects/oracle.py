@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import oracledb
@@ -15,6 +16,7 @@ from pykitchen.db import options
 from pykitchen.db.bound_session import BoundSession
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.dialects.oracle_catalogue import OracleReader
+from pykitchen.db.dialects.oracle_zones import InUtc
 from pykitchen.db.session import Argument, Cells, Row
 from pykitchen.db.sql_text import Syntax
 from pykitchen.db.sql_values import UNLIMITED, decimal_field, timestamp_field
@@ -36,6 +38,7 @@ _HARMLESS = """
     oracle.net.READ_TIMEOUT
     """.split()  # noqa: SIM905
 """The first three are honoured, and the others only tune the JDBC driver."""
+_MOST_DESCRIBED = 256
 _LOST = re.compile(r"ORA-(00028|00060|01013|01089|01653|02091|03113|03114|03135|04031|30036)|DPY-(1001|4011|4024)")
 _FETCHED_AS = {
     oracledb.DB_TYPE_CLOB: oracledb.DB_TYPE_LONG,
@@ -128,6 +131,34 @@ class Oracle(BoundSession):
         cursor = self.driver.cursor()
         cursor.arraysize = 1000
         return cursor
+
+    def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
+        in_utc = self._in_utc(sql, len(parameters))
+        if in_utc is None:
+            yield from super()._cells(sql, parameters, limit)
+            return
+        for cells in super()._cells(in_utc.sql, parameters, limit):
+            yield Cells(cells.fields, list(map(in_utc.instants, cells.rows)))
+
+    def _in_utc(self, sql: str, markers: int) -> InUtc | None:
+        """Only a query is described first: Oracle runs DDL when it parses it."""
+        if sql not in self._described and self.syntax.first_word(sql) in ("SELECT", "WITH"):
+            if len(self._described) >= _MOST_DESCRIBED:
+                self._described.clear()
+            with closing(self.driver.cursor()) as cursor:
+                cursor.parse(self._marked(sql, markers) if markers else sql)
+                in_utc = InUtc.of(sql, cursor.description or ())
+                if in_utc:
+                    try:
+                        cursor.parse(self._marked(in_utc.sql, markers) if markers else in_utc.sql)
+                    except oracledb.DatabaseError as error:
+                        raise KettleError(f"{in_utc.remedy} {self._message(error)}") from None
+            self._described[sql] = in_utc
+        return self._described.get(sql)
+
+    @cached_property
+    def _described(self) -> dict[str, InUtc | None]:
+        return {}
 
     def _send(self, cursor: Any, sql: str, parameters: Row) -> None:
         if parameters:

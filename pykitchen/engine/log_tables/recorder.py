@@ -154,8 +154,9 @@ class Recorder(Watcher):
                 store.insert([self._record(store.table, "start", self._progress())])
 
     def _update(self, table: LogTable, status: str, counters: Record, stop: Stop | None = None) -> None:
+        ends_range = status == "end" and self.execution.increment.is_used
         with self._store(table, stop) as store:
-            with store.writing():
+            with store.writing("The next run would load this range of dates again." if ends_range else ""):
                 record = self._record(table, status, counters)
                 if key := _key(table):
                     store.update(record, key)

@@ -67,8 +67,8 @@ class Store:
         return self.session.table(self.table.schema, self.table.name).sql
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """One transaction. As in Kettle, its failure is only logged, unless a setting asks for more."""
+    def writing(self, harm: str = "") -> Iterator[None]:
+        """One transaction. As in Kettle, its failure is only logged, unless it does `harm` or a setting says so."""
         try:
             self.session.begin()
             yield
@@ -76,8 +76,8 @@ class Store:
         except KettleError as error:
             self.session.leave()
             message = f"Unable to write log record to log table [{self.table.name}]: {error}"
-            if is_true(system.setting("KETTLE_FAIL_ON_LOGGING_ERROR")):
-                raise KettleError(message) from None
+            if is_true(system.setting("KETTLE_FAIL_ON_LOGGING_ERROR", "Y" if harm else "N")):
+                raise KettleError(f"{message}. {harm}" if harm else message) from None
             self._log.error(message)
 
     def next_id(self, field: str) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from typing import Any
 
 from pykitchen import storage
@@ -79,6 +80,15 @@ def check_names(names: list[str]) -> None:
             raise LoadError(f"The Avro field [{name}] is listed twice")
 
 
+def tell_hive(file: File, names: list[str]) -> None:
+    """So that it can refuse to load the file into columns of another case."""
+    capitalised = [name for name in names if name != name.lower()]
+    if capitalised or "pykitchen.db.dialects.hive_avro" in sys.modules:  # it may know an older file of this name
+        from pykitchen.db.dialects import hive_avro
+
+        hive_avro.note_written(file, capitalised)
+
+
 class AvroOutput(FileWriter[Settings]):
     container: Container | None = None
 
@@ -100,6 +110,7 @@ class AvroOutput(FileWriter[Settings]):
         self._container().flush()
         for file in reversed(self.files):
             file.publish()
+        tell_hive(self.files[0].file, [field.path for field in self.settings.fields])
         return ()
 
     def _container(self) -> Container:

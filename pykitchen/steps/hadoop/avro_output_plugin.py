@@ -13,7 +13,7 @@ from pykitchen.errors import LoadError
 from pykitchen.steps.files.file_names import OutputName
 from pykitchen.steps.hadoop import avro_encoding, avro_schema
 from pykitchen.steps.hadoop.avro_encoding import Container, Slot
-from pykitchen.steps.hadoop.avro_output import check_names
+from pykitchen.steps.hadoop.avro_output import check_names, tell_hive
 from pykitchen.steps.hadoop.avro_schema import Schema, branches, kind
 from pykitchen.steps.hadoop.stored import Kind, physical, refuse_nulls
 from pykitchen.steps.hadoop.whole_file import WholeFile, claim
@@ -199,6 +199,8 @@ class AvroOutputPlugin(FileWriter[Settings]):
             self.container.flush()
         for file in self.files:
             file.publish()
+        if to_file:
+            tell_hive(self.files[-1].file, [path[0] for path in _places(self.schema)])
         if to_file and self.settings.to_result:
             self.add_result_file(self.files[-1].file)
         return ()

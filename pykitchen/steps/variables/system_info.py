@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import islice, takewhile
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pykitchen
 from pykitchen import system
@@ -60,12 +60,12 @@ def _modified(step: "GetSystemInfo") -> int | None:
     return date_mask("yyyy/MM/dd HH:mm:ss.SSS").parse(text) // 1_000_000 if text else None
 
 
-def _job_range(edge: str) -> Fact:
+def _job_range(edge: Literal["start", "end"]) -> Fact:
     """That of the outermost job. As in Kettle, it does not reach past an executor or a mapping."""
 
     def read(step: "GetSystemInfo") -> Any:
         jobs = list(takewhile(lambda run: run.definition.kind == "job", islice(step.transformation.lineage(), 1, None)))
-        return getattr(jobs[-1].increment, edge) if jobs else None
+        return jobs[-1].increment.edge(edge) if jobs else None
 
     return Type.DATE, read
 
@@ -85,8 +85,8 @@ def _job_batch_id(step: "GetSystemInfo") -> int:
 _FACTS: dict[str, Fact] = {
     "system date (variable)": (Type.DATE, lambda _: time.time_ns() // 1_000_000),
     "system date (fixed)": (Type.DATE, lambda step: step.transformation.started),
-    "start date range": (Type.DATE, lambda step: step.transformation.increment.start),
-    "end date range": (Type.DATE, lambda step: step.transformation.increment.end),
+    "start date range": (Type.DATE, lambda step: step.transformation.increment.edge("start")),
+    "end date range": (Type.DATE, lambda step: step.transformation.increment.edge("end")),
     "job start date range": _job_range("start"),
     "job end date range": _job_range("end"),
     "batch id": (Type.INTEGER, lambda step: step.transformation.increment.batch_id),
