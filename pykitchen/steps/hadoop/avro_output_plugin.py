@@ -200,7 +200,7 @@ class AvroOutputPlugin(FileWriter[Settings]):
         for file in self.files:
             file.publish()
         if to_file:
-            tell_hive(self.files[-1].file, [path[0] for path in _places(self.schema)])
+            tell_hive(self.files[-1].file, [path[0] for path in _places(self.schema) if len(path) == 1])
         if to_file and self.settings.to_result:
             self.add_result_file(self.files[-1].file)
         return ()
