@@ -3,6 +3,7 @@
 import zipfile
 
 from pykitchen.engine import preflight
+from pykitchen.engine.namespaces import at_top
 from pykitchen.model import xml
 from pykitchen.model.definitions import Definition, Job, Transformation
 from pykitchen.model.library import Library, SubFile, SubJob
@@ -24,7 +25,7 @@ def export(job: Definition, variables: Variables, library: Library, archive: Fil
                     if called not in names:
                         taken = called.file.name.lower() in map(str.lower, names.values())
                         names[called] = f"{len(names)}_" * taken + called.file.name
-                        pending.append((called, called.variables(variables, variables)))
+                        pending.append((called, at_top(called, variables, variables).variables))
                     pointed[id(part.node)] = _pointed_at(part.node, names[called])
             root = _with(definition.root, pointed)
             root = root._replace(children=(*definition.shared_connections, *root.children))
