@@ -188,3 +188,28 @@ def test_a_timestamp_in_a_formula_is_its_masked_text(source, expected):
 def test_a_name_that_is_read_after_an_assignment_is_refused():
     with pytest.raises(Unsupported, match="the use of s after an assignment"):
         syntax.check('(s = "a") + s')
+
+
+@pytest.mark.parametrize(
+    "source", ["new String(b, 0, 2)", "s.regionMatches(0)", "s.length(1)", "import java.time.Year; Year.toString(s)"]
+)
+def test_a_method_that_is_lacking_for_these_arguments_is_refused_before_the_run(source):
+    with pytest.raises(Unsupported, match="not available"):
+        syntax.check(source)
+
+
+def test_only_a_first_result_that_is_a_boolean_needs_a_boolean_field():
+    formula = calculation("Formula", "IF([n]=1;5;TRUE())")
+    assert [row[-1] for row in rows(grid("n:Integer", [1, 2]), formula)] == ["5.0", "Y"]
+    assert "is a Boolean" in error(grid("n:Integer", [2, 1]), formula)
+
+
+def test_a_malformed_pattern_from_a_field_rejects_only_its_row():
+    steps = (
+        grid("p", ["a", "{", "b"]),
+        calculation("Janino", '"ab".replaceAll(p, "-")'),
+        step("Dummy", "bad"),
+        step("Dummy"),
+    )
+    errors = [{"source_step": "Janino", "target_step": "bad"}]
+    assert rows(*steps, hops=["grid > Janino > Dummy", "Janino > bad"], errors=errors) == [("a", "-b"), ("b", "a-")]

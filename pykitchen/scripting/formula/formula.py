@@ -42,13 +42,16 @@ class Formula:
         self._term = parse(text)
         self._names = list(dict.fromkeys(term.field for term in terms(self._term) if isinstance(term, Reference)))
         self._exact = exact.compiled(self._term, {name: at for at, name in enumerate(self._names)})
-        self._writes_plainly: bool | None = None
+        self._has_begun = False
+        self._writes_plainly = False
         """In a String field whose first result is text or null, Kettle writes later ones without a mask."""
+        self._refuses_flags = False
+        """Kettle checks only the first result for being a Boolean in a field of another type."""
 
     def column(self, batch: Batch) -> Column:
         used = {name: batch[name].settled() for name in self._names}
-        if self._writes_plainly is None and len(batch):
-            self._writes_plainly = self._field.type == Type.STRING and self._starts_with_text(used.values())
+        if len(batch) and not self._has_begun:
+            self._begin(used.values())
         result, rest = pl.Series(dtype=self._field.dtype).clear(len(batch)), pl.int_range(len(batch), eager=True)
         if len(batch) > FEW:
             with suppress(NoColumnForm, BadRows):
@@ -58,12 +61,13 @@ class Formula:
             result = self._exactly(_rows(used.values(), rest), rest.to_list(), result.clone())
         return Column(self._field, result)
 
-    def _starts_with_text(self, used: Iterable[Column]) -> bool:
-        try:
+    def _begin(self, used: Iterable[Column]) -> None:
+        self._has_begun = True
+        kind = self._field.type
+        with suppress(ValueError, ArithmeticError):  # it is reported with the batch's other failures
             first = self._exact(_rows(used, pl.Series([0]))[0])
-        except (ValueError, ArithmeticError):  # it is reported with the batch's other failures
-            return False
-        return isinstance(first, str | values.FieldTimestamp | None)
+            self._writes_plainly = kind == Type.STRING and isinstance(first, str | values.FieldTimestamp | None)
+            self._refuses_flags = kind != Type.BOOLEAN and first is not None and values.is_flag(first)
 
     def _converted(self, vector: Vector) -> pl.Series:
         kind = self._field.type
@@ -73,6 +77,8 @@ class Formula:
             return vector.texts()
         if vector.type.is_numeric and kind in (Type.NUMBER, Type.INTEGER):
             return vector.doubles.cast(kind.dtype, strict=False)
+        if (vector.type, kind) == (Type.DATE, Type.STRING):  # it may be a Timestamp, which has its own text
+            raise NoColumnForm
         if vector.type == Type.INTEGER:
             return Column(Field("", Type.BIGNUMBER), vector.values.cast(pl.Int64, strict=False).cast(pl.String)).to(
                 kind
@@ -110,10 +116,10 @@ class Formula:
             return Type.STRING, value
         if isinstance(value, bytes):
             return Type.BINARY, value
-        if self._writes_plainly:
+        if self._writes_plainly or (wanted == Type.STRING and isinstance(value, values.FieldTimestamp)):
             return Type.STRING, values.text(values.FieldFlag(value) if isinstance(value, bool) else value)
         if values.is_flag(value):
-            if wanted != Type.BOOLEAN:
+            if self._refuses_flags:
                 raise ValueError(f"The result is a Boolean, but the field's type is {wanted.value}")
             return Type.BOOLEAN, bool(value)
         if isinstance(value, values.Moment) or (isinstance(value, values.Days) and wanted.is_temporal):

@@ -1,6 +1,7 @@
 """Date and SimpleDateFormat, for expressions."""
 
 import operator
+import re
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -30,8 +31,11 @@ def _cyclic(unit: int, count: int, start: int = 0) -> Callable[[pl.Series], pl.S
 
 
 def _iso_instant(written: str) -> int:
+    """A year alone, or with its month, stands for its first day."""
+    written = written.strip()
+    whole = (written + "-01-01")[:10] if re.fullmatch(r"\d{4}(-\d\d)?", written) else written
     try:
-        return from_datetime(datetime.fromisoformat(written.strip())) // NANOS_PER_MILLI
+        return from_datetime(datetime.fromisoformat(whole)) // NANOS_PER_MILLI
     except ValueError:
         raise ValueError(f"[{written}] is not a date of XML Schema") from None
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from pykitchen.errors import BadRows
+from pykitchen.errors import BadRows, Failure, KettleError
 from pykitchen.scripting.java.types import dtype_of
 from pykitchen.values.exact import each_row
 
@@ -60,16 +60,24 @@ def only_value(values: pl.Series) -> Any:
 def by_setting(body: Callable[..., pl.Series]) -> Body:
     """For a function of a column and of single values, such as a mask, that may yet differ from row to row."""
 
+    def alike(values: pl.Series, *settings: Any) -> pl.Series:
+        try:
+            return body(values, *settings)
+        except BadRows:
+            raise
+        except KettleError as error:  # a malformed mask or pattern, which Java throws for these rows only
+            raise BadRows([Failure(row, str(error)) for row in range(len(values))]) from None
+
     def grouped(values: pl.Series, *settings: pl.Series) -> pl.Series:
         firsts = [only_value(setting) for setting in settings]
         if None not in firsts:
-            return body(values, *firsts)
+            return alike(values, *firsts)
         frame = pl.DataFrame({f"s{n}": setting for n, setting in enumerate(settings)})
         groups = frame.with_row_index().group_by(frame.columns).agg("index")
         parts = []
         for *key, numbers in groups.rows():
             with numbered(rows := pl.Series(numbers)):
-                parts.append(body(values.gather(rows), *key))
+                parts.append(alike(values.gather(rows), *key))
         return pl.concat(parts).gather(groups["index"].explode().arg_sort())
 
     return grouped

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser
@@ -20,7 +21,6 @@ _OUR_PACKAGES = re.compile(
     r"(?!java\.sql\.(?!Timestamp))(?:java|javax\.xml\.bind|org\.apache\.commons\.lang3?|org\.pentaho\.di\.core)\."
 )
 _CLASSES = {*METHODS, *(name.partition(".")[0] for name in CONSTANTS), "Object"}
-_METHOD_NAMES = {*OF_EVERY_OBJECT, *(name for methods in METHODS.values() for name in methods)}
 _LACKING = {
     "array_creation_expression": "new arrays",
     "class_body": "anonymous classes",
@@ -58,7 +58,10 @@ def _missing(expression: str) -> tuple[str, ...]:
         root = parse(expression)
     except KettleError:  # Kettle finds it when the first row arrives
         return ()
-    return tuple(dict.fromkeys(filter(None, map(_lacking, walk(root)))))
+    imported = re.findall(r"import\s+([\w.]+\.([A-Z]\w*))\s*;", expression)
+    used = {text(node) for node in walk(root) if node.type == "identifier"}
+    classes = [path for path, name in imported if name in used and not class_named(path)]
+    return tuple(dict.fromkeys([*classes, *filter(None, map(_lacking, walk(root)))]))
 
 
 def _lacking(node: Node) -> str | None:
@@ -68,12 +71,14 @@ def _lacking(node: Node) -> str | None:
     match node.type:
         case "object_creation_expression":
             path = text(field(node, "type"))
-            return None if "new" in METHODS.get(class_named(path) or "", ()) else f"new {path}"
+            return None if _is_offered(node, "new", [class_named(path) or ""]) else f"new {path}"
         case "method_invocation":
             name = text(field(node, "name"))
-            if is_class or name not in _METHOD_NAMES:
-                is_there = name in METHODS.get(known or "", ()) or (known, name) == ("String", "format")
-                return None if is_there else f"{owner}.{name}()" if is_class or known else f"{name}()"
+            is_general = name in OF_EVERY_OBJECT and not is_class and len(parts(field(node, "arguments"))) <= 1
+            if is_general or (known, name) == ("String", "format"):
+                return None
+            if not _is_offered(node, name, [known or ""] if is_class else METHODS):
+                return f"{owner}.{name}()" if is_class or known else f"{name}()"
         case "field_access" if is_class or known:
             return None if f"{known}.{text(field(node, 'field'))}" in CONSTANTS else text(node)
         case "array_creation_expression" if node.parent and node.parent.type == "argument_list":
@@ -81,6 +86,12 @@ def _lacking(node: Node) -> str | None:
         case "assignment_expression" if _is_read_later(node):
             return f"the use of {text(field(node, 'left'))} after an assignment to it"
     return _LACKING.get(node.type)
+
+
+def _is_offered(call: Node, name: str, classes: Iterable[str]) -> bool:
+    """Whether one of the classes has the method, for that many arguments."""
+    count = len(parts(field(call, "arguments")))
+    return any(len(method.parameters) == count for each in classes for method in METHODS.get(each, {}).get(name, ()))
 
 
 def _is_read_later(assignment: Node) -> bool:
