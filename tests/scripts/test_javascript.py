@@ -247,3 +247,22 @@ def test_an_entry_sees_the_history_of_its_job():
         seen == '1,2,bad,false'"""
     entries = entry("EVAL", "bad", script="throw 'no'"), entry("EVAL", "ask", script=script)
     assert run(job(*entries, hops=["Start > bad *> ask"])).ok
+
+
+@pytest.mark.parametrize(
+    ("script", "named"),
+    [("o.toSource()", "toSource"), ("Array.slice(a, 1)", "Array.slice"), ("[x for each (x in a)]", "comprehensions")],
+)
+def test_extensions_of_rhino_are_refused_by_name(script, named):
+    with pytest.raises(Unsupported, match=named):
+        availability.check(script)
+
+
+def test_an_extension_that_is_tested_for_defined_or_only_mentioned_runs():
+    script = "function uneval(a) { return a } var r = uneval(s.toSource ? s.toSource() : 'Iterator(') // isXMLName(a)"
+    assert rows(grid("s", "a"), javascript(script, "r")) == [("a", "Iterator(")]
+
+
+def test_the_bytes_of_a_compatibility_value_are_latin_1_where_that_loses_nothing():
+    script = javascript("var size = s.getBytes().length", "size:Integer", compatible=True)
+    assert rows(grid("s", ["é", "中"]), script) == [("é", 1), ("中", 3)]

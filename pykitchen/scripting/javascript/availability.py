@@ -39,6 +39,11 @@ _RESULTS = {
 }
 """The classes of what some methods return. Those in `_MAKERS` return an object of their own class."""
 _MAKERS = re.compile(r"get\w*Instance|compile")
+_EXTENSION_NAMES = (
+    r"\b(?:toSource|uneval|Iterator|JavaAdapter|isXMLName|(?:Array|String) ?\. ?"
+    r"(?:slice|join|concat|indexOf|forEach|map|filter|push|substring|split|replace|to\w+Case))"
+)
+_EXTENSION = re.compile(rf"{_EXTENSION_NAMES}\s*\(|\[[^][;{{}}]+\bfor\b")
 _MAY_USE_JAVA = re.compile(rf"\b(?:(?:Packages|{'|'.join(_ROOTS)})\s*\.|{'|'.join(_GLOBALS)}|get\w+RowMeta)")
 
 
@@ -46,6 +51,8 @@ def check(*scripts: str) -> None:
     """Raise `Unsupported` if the scripts use Java that is not available, or if the engine cannot run."""
     if names := dict.fromkeys(name for script in scripts for name in missing(script)):
         raise Unsupported(f"The script uses Java that is not available: {', '.join(names)}")
+    if names := dict.fromkeys(name for script in scripts for name in _rhino_extensions(script)):
+        raise Unsupported(f"The script uses extensions of Rhino that are not available: {', '.join(names)}")
     if not _has_engine():
         raise NotInstalled("JavaScript needs the package mini-racer: run `pip install mini-racer`")
     _require_address_space()
@@ -68,6 +75,21 @@ def _require_address_space() -> None:
 @functools.lru_cache(maxsize=4096)
 def missing(script: str) -> tuple[str, ...]:
     return tuple(_Checker(script).missing) if _MAY_USE_JAVA.search(script) else ()
+
+
+@functools.lru_cache(maxsize=4096)
+def _rhino_extensions(script: str) -> tuple[str, ...]:
+    """A name that the script does more with than call it may be its own, or be tested for."""
+    if not _EXTENSION.search(script):
+        return ()
+    root = parse(script)[1]
+    words = [text(node) for node in walk(root) if not node.children and node.type not in ("comment", "string_fragment")]
+    code = " ".join(words)
+    found = Counter(call[1] for call in re.finditer(rf"(?<!function )({_EXTENSION_NAMES}) \(", code))
+    names = [name.replace(" ", "") for name, count in found.items() if len(re.findall(rf"\b{name}\b", code)) == count]
+    if root.has_error and re.search(r"\[ [^][;{}]+ for (?:each |await )?\(", code):
+        names.append("array comprehensions")
+    return tuple(names)
 
 
 @functools.cache

@@ -14,6 +14,7 @@ from pykitchen.scripting.trees import Edits, field, first_fault, parts, text, wa
 _FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 _PRIMITIVES = ("string", "number", "null", "true", "false", "unary_expression", "binary_expression")
 _LISTS_KEYS = re.compile(r"\bfor\b[^;{]*\bin\b|\b(?:stringify|keys|eval|LoadScriptFile)\b")
+_OF_WORDS = re.compile(r"\\[wWbB]")
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 
 
@@ -148,8 +149,16 @@ class _Rewriter:
         name = function.child_by_field_name("property")
         if name and text(name) == "replace" and len(parts(field(node, "arguments"))) == 3:
             self.edits.replace(name, "$replace")
+        elif name and text(name) in ("match", "search") and not text(field(node, "arguments")).startswith("(/"):
+            self.edits.replace(name, f"${text(name)}")
         elif text(function) == "eval" and (arguments := parts(field(node, "arguments"))):
             self.edits.wrap(arguments[0], " $k.evaluated(", ")")
+
+    def on_regex(self, node: Node) -> None:
+        pattern = text(field(node, "pattern"))
+        if _OF_WORDS.search(pattern):
+            flags = text(node.child_by_field_name("flags"))
+            self.edits.replace(node, f' $k.regex({json.dumps(pattern)}, "{flags}")')
 
     def on_jsx_element(self, node: Node) -> None:
         """An XML literal becomes a sum of its text and the expressions in it."""

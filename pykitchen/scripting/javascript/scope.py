@@ -32,7 +32,7 @@ _taking = threading.Lock()
 
 _TOPICS = (
     "host java regex strings numbers time masks formats calendar collections streams files codecs web system xml rhino "
-    "keys rows compatibility kettle entry functions step reset"
+    "words keys rows compatibility kettle entry functions step reset"
 )
 _EXCEPTIONS = {
     FileNotFoundError: "FileNotFoundException",

@@ -15,6 +15,10 @@ _MAY_NEED_RESPELLING = re.compile(rf"@|\b(?:{'|'.join(_RESERVED)})\b")
 _NAME = re.compile(r"[^\W\d][\w$]*|\$[\w$]*")
 _UNSEEN = re.compile("|".join("\xad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u2060\ufeff").encode())
 """Characters that come with text pasted from web pages. Rhino skips them."""
+_XML_LITERAL = re.compile(rb"(?:[=(,]|\breturn)\s*<([\w:.-]+)[\s>].*?</\1\s*>", re.DOTALL)
+_XML_PART = re.compile(
+    rb"(?P<comment><!--.*?-->)|<!\[CDATA\[(?P<data>.+?)\]\]>|<[^<>]*>|\{[^{}]*\}|(?P<sign>>)", re.DOTALL
+)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -28,6 +32,9 @@ def parse(script: str) -> tuple[bytes, Node]:
             edits.span(*span, "")
         source = edits.applied()
         root = Parser(_LANGUAGE).parse(source).root_node
+    if root.has_error and _XML_LITERAL.search(source):
+        source = _with_plain_xml(source, root)
+        root = Parser(_LANGUAGE).parse(source).root_node
     if root.has_error or _MAY_NEED_RESPELLING.search(script):
         source = _Respelling(source, root).result()
         root = Parser(_LANGUAGE).parse(source).root_node
@@ -37,6 +44,20 @@ def parse(script: str) -> tuple[bytes, Node]:
 def _is_quoted(root: Node, start: int, end: int) -> bool:
     node = root.descendant_for_byte_range(start, end)
     return node is not None and node.type in ("string_fragment", "regex_pattern")
+
+
+def _with_plain_xml(source: bytes, root: Node) -> bytes:
+    """The grammar knows XML literals without comments, CDATA sections and a bare `>`."""
+    edits = Edits(source)
+    for literal in _XML_LITERAL.finditer(source):
+        if _is_quoted(root, literal.start(), literal.start() + 1):
+            continue
+        for part in _XML_PART.finditer(source, *literal.span()):
+            if part["comment"]:
+                edits.span(*part.span(), "")
+            elif (content := part["data"] or part["sign"]) is not None:
+                edits.span(*part.span(), re.sub(r"[<>&{}\n]", lambda sign: f"&#{ord(sign[0])};", content.decode()))
+    return edits.applied()
 
 
 def _tokens(root: Node) -> Iterator[Node]:

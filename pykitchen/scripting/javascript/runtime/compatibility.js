@@ -71,7 +71,12 @@ class Value extends JavaObject {
       : new BigDecimal(String(this.isString() || this.isNumeric() ? this.$object : this.getNumber()));
   }
   getBoolean() { return this.isString() ? isTrue(this.$object) : !this.isDate() && this.getNumber() !== 0; }
-  getBytes() { return this.isNull() || this.isBinary() ? this.$object : this.getString().getBytes(); }
+  /** Kettle takes each character's low byte, which is right only for Latin-1. */
+  getBytes() {
+    if (this.isNull() || this.isBinary()) return this.$object;
+    const text = this.getString();
+    return /[^\0-\xff]/.test(text) ? text.getBytes() : text.getBytes("ISO-8859-1");
+  }
   getDate() {
     if (this.isNull() || this.$object instanceof JDate) return this.$object;
     return this.isString()

@@ -11,6 +11,7 @@ const {
   String,
   Symbol,
   Uint8Array,
+  Uint16Array,
   eval: evaluate,
   isFinite,
   parseInt: nativeParseInt,
