@@ -99,15 +99,21 @@ class Commits:
                 if tolerates is None or not tolerates(failures):
                     if self._batched and (going_on or (writes.traces == Traces.ANY and together is None)):
                         failures += self._rest_of_batch(rows.stop, writes)
+                    if going_on:
+                        self._commit_if_full()
                     break
-            if self.size and self.open + self._refused >= self.size:
-                self.finish()  # if that is refused, as for a deferred constraint, it is no row's fault
+            self._commit_if_full()
         return failures
 
     def finish(self) -> None:
         self.session.commit()
         self.open = 0
         self._refused = 0
+
+    def _commit_if_full(self) -> None:
+        """A commit that is refused, as for a deferred constraint, is no row's fault."""
+        if self.size and self.open + self._refused >= self.size:
+            self.finish()
 
     def _within_group(self, rows: range) -> range:
         return rows[: self.size - self.open - self._refused] if self.size else rows

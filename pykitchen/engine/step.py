@@ -42,7 +42,7 @@ class KeepsWrites:
     Such a step is not interrupted then. It takes the rows that it has been handed, and ends with its input.
     """
 
-    keeps_past_error_limit: ClassVar[bool] = False
+    keeps_past_error_limit = False
     """Kettle also commits it when the step fails for a limit of its error hop."""
 
     def keep_written(self) -> None:

@@ -86,11 +86,11 @@ def test_earlier_rejections_are_judged_when_the_share_begins_to_count(db, size):
     assert db("select count(*) from t") == [(8,)]
 
 
-@pytest.mark.parametrize(("count", "succeeds"), [(40, True), (5, False)])
-def test_a_jdbc_batch_is_judged_at_its_end(mysql, count, succeeds):
+@pytest.mark.parametrize(("count", "succeeds", "kept"), [(40, True, 39), (5, False, 0)])
+def test_a_jdbc_batch_is_judged_at_its_end(mysql, count, succeeds, kept):
     mysql("create table t (id int primary key)")
     outcome = limited(mysql, [1, *range(1, count)], WRITERS["Table output"] | ONLY_ID, max_pct_errors=10)
-    assert (outcome.ok, mysql("select count(*) from t")) == (succeeds, [(count - 1,)])
+    assert (outcome.ok, mysql("select count(*) from t")) == (succeeds, [(kept,)])
 
 
 def test_the_jdbc_batch_that_passes_the_limit_is_written_whole(mysql):

@@ -71,7 +71,6 @@ class Prepared(NamedTuple):
 
 class TableOutput(Operator[Settings], KeepsWrites):
     error_code = "TOP001"
-    keeps_past_error_limit = True
 
     def start(self) -> None:
         s = self.settings
@@ -85,6 +84,7 @@ class TableOutput(Operator[Settings], KeepsWrites):
         self.jdbc_batch = s.use_batch and not (s.return_keys or self.session.shared or takes_savepoints)
         """Whether Kettle would hand each commit group to its driver as one batch."""
         self.commits = Commits(self.session, s.commit, self.jdbc_batch and not self.session.errors_end_transaction)
+        self.keeps_past_error_limit = not self.jdbc_batch
         if self.jdbc_batch:
             self.copy.error_limits.group = self.commits.size or sys.maxsize
         self.batched = s.use_batch and self.commits.size > 0 and not s.return_keys
