@@ -29,7 +29,9 @@ class Case(NamedTuple):
 
 def unequal_parts(kettle, ours):
     """After a failure only the tables count: how far the other steps have got is a race."""
-    parts = ("ok", "tables", "files", "counts", "next_keys") if kettle.ok and ours.ok else ("ok", "tables")
+    parts = ["ok", "table", "audit"]
+    if kettle.ok and ours.ok:
+        parts += ["files", "counts", "next_keys"]
     return [part for part in parts if getattr(kettle, part) != getattr(ours, part)]
 
 
@@ -47,7 +49,7 @@ def verdict_by_twin(case, twin, faults):
         return UNEXPLAINED
     affected = set(unequal_parts(twin.ours, case.ours))
     if not case.ours.ok and not twin.ours.ok and "commit" in faults[0].settings:
-        affected.discard("tables")
+        affected -= {"table", "audit"}  # more is committed before the failure
     if any(all(part in fault.unaffected for fault in faults) for part in affected):
         return UNEXPLAINED
     return faults[0].name

@@ -23,6 +23,16 @@ class Outcome(NamedTuple):
     next_keys: dict[str, int]
     """By table, the key that the database would generate next."""
 
+    @property
+    def table(self):
+        """The one that the step names."""
+        return next(iter(self.tables.values()))
+
+    @property
+    def audit(self):
+        """What triggers and rules have written."""
+        return [row for rows in list(self.tables.values())[1:] for row in rows]
+
 
 @contextmanager
 def databases(mysql):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from benchmarks.differential.database.generator import generate
 
-ROWS = ("ok", "tables", "files")
+ROWS = ("ok", "table", "audit", "files")
 
 
 class Fault(NamedTuple):
@@ -71,7 +71,7 @@ FAULTS = [
     Fault("Table output, ignoring errors in batch mode", _error_not_ignored, {"use_batch": False}, ROWS),
     Fault("Dimension lookup, preloading with several keys", _shifted_values, {"fields/field": []}, ("ok", "counts")),
     Fault("Keyed writers on PostgreSQL, a row for the error hop", _spoilt_transaction, {"commit": 0}, ROWS),
-    Fault("Update in batch mode", _waiting_updates, {"use_batch": False}, ROWS),
+    Fault("Update in batch mode", _waiting_updates, {"use_batch": False}, ("ok", "table", "files")),
     Fault("Synchronize after merge in batch mode", _separate_batches, {"use_batch": False}, ROWS),
     Fault("Synchronize after merge, commits", _extra_commits, {"commit": 1}, ("ok",)),
     Fault("Dimension lookup, a cached value of another type", _cache_crash, {"cache_size": -1}, ("ok",)),
