@@ -5,7 +5,7 @@ import pyarrow.parquet
 import pytest
 
 from tests.hadoop.samples import EVERY_TYPE, parquet_input, parquet_output, sample, stored
-from tests.support.kettle import error, grid, rows
+from tests.support.kettle import error, grid, rows, step
 
 EVERY_FIELD = {name: kettle for name, (kettle, *_) in EVERY_TYPE.items()}
 
@@ -33,6 +33,23 @@ def test_int96_and_decimals_in_integers():
     assert [column.physical_type for column in pyarrow.parquet.ParquetFile("out.parquet").schema] == ["INT96", "INT32"]
     expected = [(row[-1], number) for row, number in zip(passed, ["1.5", "-0.3", "0.0", "9.0"], strict=True)]
     assert rows(parquet_input({"seen": "Timestamp", "n": "String"}, "out.parquet")) == expected
+
+
+@pytest.mark.parametrize("store_schema", [True, False])
+def test_int96_keeps_its_nanoseconds_and_its_late_years(store_schema):
+    nanos = pyarrow.array([1_000_000_123, None, -1], pyarrow.timestamp("ns"))
+    late = pyarrow.array([253_402_214_400_000_001, None, 0], pyarrow.timestamp("us"))
+    table = pyarrow.table({"a": nanos, "b": late})
+    pyarrow.parquet.write_table(table, "out.parquet", use_deprecated_int96_timestamps=True, store_schema=store_schema)
+    texts = [{"name": name, "type": "String", "conversion_mask": "yyyy-MM-dd HH:mm:ss.SSSSSSSSS"} for name in "ab"]
+    read = parquet_input({"a": "Timestamp", "b": "Timestamp"}, "out.parquet")
+    for field, name in zip(read["fields"]["field"], "ab", strict=True):
+        field["name"] = name
+    assert rows(read, step("SelectValues", fields={"meta": texts})) == [
+        ("1970-01-01 00:00:01.000000123", "9999-12-31 00:00:00.000001000"),
+        (None, None),
+        ("1969-12-31 23:59:59.999999999", "1970-01-01 00:00:00.000000000"),
+    ]
 
 
 def test_a_failed_run_leaves_the_older_file(tmp_path):

@@ -1,13 +1,14 @@
 """Parquet input: files, or folders of them as Hive and Spark write them."""
 
 import errno
+import itertools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 import polars as pl
 
 from pykitchen import storage
-from pykitchen.api import Batch, File, KettleError, Step, Tags, locate, tag
+from pykitchen.api import Batch, Column, File, KettleError, Step, Tags, Type, locate, tag
 from pykitchen.errors import LoadError
 from pykitchen.steps.hadoop.loaded import LoadedField
 from pykitchen.steps.hadoop.parquet_output import require
@@ -45,6 +46,18 @@ class ParquetInput(Step[Settings]):
                 yield from self._batches(file)
         yield Batch.nulls(field.field for field in self.settings.fields)
 
+    def _in_nanoseconds(self, stream: BinaryIO, parquet: Any) -> Iterator[dict[str, Any]]:
+        """The Int96 columns of each batch once more: microseconds lack digits, and nanoseconds overflow after 2262."""
+        import pyarrow.parquet
+
+        timestamps = {field.path for field in self.settings.fields if field.type == Type.TIMESTAMP}
+        paths = [each.path for each in parquet.schema if each.physical_type == "INT96" and each.path in timestamps]
+        if not paths:
+            return itertools.repeat({})
+        again = pyarrow.parquet.ParquetFile(stream, coerce_int96_timestamp_unit="ns", pre_buffer=False)
+        batches = again.iter_batches(self.batch_rows, columns=paths, use_threads=False)
+        return ({path: rows[path] for path in paths} for rows in batches)
+
     def _batches(self, file: File) -> Iterator[Batch]:
         import pyarrow.parquet
 
@@ -56,13 +69,24 @@ class ParquetInput(Step[Settings]):
                 for path in (field.path for field in fields if field.path not in present):
                     raise KettleError(f"{file} has no column [{path}]; it has: {', '.join(present)}")
                 wanted = list({field.path for field in fields})
+                exact = self._in_nanoseconds(stream, parquet)
                 for rows in parquet.iter_batches(self.batch_rows, columns=wanted, use_threads=False):
                     self.counts.input += len(rows)
-                    yield Batch.of(field.column(_series(rows[field.path]), file) for field in fields)
+                    nanos = next(exact)
+                    yield Batch.of(_column(field, rows[field.path], nanos, file) for field in fields)
             except (pyarrow.ArrowException, OSError) as error:
                 if isinstance(error, OSError) and error.filename:
                     raise
                 raise KettleError(f"{file} is damaged or not a Parquet file: {error}") from None
+
+
+def _column(field: LoadedField, array: Any, nanos: dict[str, Any], file: File) -> Column:
+    values = _series(array)
+    column = field.column(values, file)
+    if field.type != Type.TIMESTAMP or field.path not in nanos:
+        return column
+    rest = pl.Series(nanos[field.path]).to_physical() - values.to_physical() * 1000  # both overflow alike
+    return Column(column.field, column.values + rest.cast(pl.Int128))
 
 
 def _series(array: Any) -> pl.Series:

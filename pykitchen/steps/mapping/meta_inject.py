@@ -64,7 +64,7 @@ class MetaInject(Step[Settings]):
         filled = replace(self.definition, root=xml.parse(template.content(), self.definition.file))
         if s.saved_as:
             file = locate(s.saved_as)
-            with file.write() as content:
+            with file.replace() as content:
                 content.write(template.content(file.name.removesuffix(".ktr")))
         yield Batch.nulls(Field(f.name, f.type, f.length, f.precision) for f in s.fields)
         if not s.only_save:
