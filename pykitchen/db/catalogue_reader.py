@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pykitchen.db.catalogue import Catalogue, Insertion
+from pykitchen.db.sql_text import filled
 from pykitchen.db.table import Table
-from pykitchen.values.batch import Batch
-from pykitchen.values.column import Column
-from pykitchen.values.fields import Field
 
 if TYPE_CHECKING:
     from pykitchen.db.session import Session
@@ -44,5 +42,5 @@ class CatalogueReader:
         return schema.strip("."), name.strip(".")
 
     def _ask(self, sql: str, *texts: str) -> Sequence[Sequence[Any]]:
-        given = Batch.of((Column.of(Field("text"), [text]) for text in texts), 1)
-        return self.session.cells(sql, self.session.parameters(given)[0]).rows
+        literals = tuple(map(self.session.string_literal, texts))
+        return self.session.cells(filled(self.session.syntax, sql, literals)).rows

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import polars as pl
@@ -13,7 +13,7 @@ from pykitchen.db.catalogue import INERT, Catalogue, Insertion
 from pykitchen.db.catalogue_reader import CatalogueReader
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import Link
-from pykitchen.db.sql_text import Syntax, around_markers
+from pykitchen.db.sql_text import filled
 from pykitchen.db.sql_values import to_its_precision
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import InTurn, Send
@@ -99,7 +99,7 @@ class Session(Link):
 
     def _describe(self, schema: str, name: str) -> Table:
         sql = self.qualified(schema, name)
-        with self.attempt():  # a step may get over a missing table
+        with self._harmlessly():  # a step may get over a missing table
             fields = self.fields_of(sql)
         return Table(sql, tuple(TableColumn(self.delimited(f.name), f, "") for f in fields))
 
@@ -139,13 +139,17 @@ class Session(Link):
         """None if the server will not tell, for its age or the user's privileges."""
 
         def attempted() -> T:
-            with self.attempt():
+            with self._harmlessly():
                 return ask(table)
 
         try:
             return self._look(attempted)
         except DatabaseError:
             return None
+
+    def _harmlessly(self) -> AbstractContextManager[None]:
+        """Around a query whose failure must leave the transaction as it is."""
+        return self.attempt() if self.errors_abort else nullcontext()
 
     def _look(self, look: Callable[[], T]) -> T:
         with self.lock:
@@ -347,11 +351,3 @@ def insert_into(table: Table, columns: Sequence[TableColumn]) -> str:
 
 def insert_one(table: Table, columns: Sequence[TableColumn]) -> str:
     return f"{insert_into(table, columns)} ({', '.join('?' * len(columns))})"
-
-
-def filled(syntax: Syntax, sql: str, literals: Row) -> str:
-    """The statement with a literal for each `?`."""
-    first, *rest = around_markers(syntax, sql) if "?" in sql else [sql]
-    if len(rest) != len(literals):
-        raise DatabaseError(f"The SQL has {len(rest)} ? marker(s), but {len(literals)} value(s) are given for them")
-    return first + "".join([literal + text for literal, text in zip(literals, rest, strict=True)])

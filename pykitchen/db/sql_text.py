@@ -2,9 +2,11 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from pykitchen.db.errors import DatabaseError
 
 Kind = Literal["code", "string", "name", "comment"]
 
@@ -89,3 +91,11 @@ class Syntax:
 def around_markers(syntax: Syntax, sql: str) -> list[str]:
     """The text between the `?` markers."""
     return syntax.split(sql, "?")
+
+
+def filled(syntax: Syntax, sql: str, literals: Sequence[str]) -> str:
+    """The statement with a literal for each `?`."""
+    first, *rest = around_markers(syntax, sql) if "?" in sql else [sql]
+    if len(rest) != len(literals):
+        raise DatabaseError(f"The SQL has {len(rest)} ? marker(s), but {len(literals)} value(s) are given for them")
+    return first + "".join([literal + text for literal, text in zip(literals, rest, strict=True)])

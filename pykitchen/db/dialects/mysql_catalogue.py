@@ -42,11 +42,7 @@ WHERE {_THE_TABLE} AND non_unique = 0
 """
 
 _INSERTION = f"""
-SELECT @@sql_mode, (SELECT count(*) FROM ({_TRIGGERS} AND event_manipulation = 'INSERT') fired)
-FROM information_schema.tables WHERE {_THE_TABLE} AND table_type <> 'VIEW'
-"""
-_INSERTED_COLUMNS = f"""
-SELECT lower(column_name),
+SELECT database(), @@sql_mode, ({_TABLE}), EXISTS ({_TRIGGERS} AND event_manipulation = 'INSERT'), lower(column_name),
        CASE WHEN extra LIKE '%auto_increment%' THEN '' WHEN column_default LIKE '%nextval(%' THEN column_default END,
        coalesce(lower(column_default) REGEXP '(current_timestamp|now|curtime)[(][1-6]', 0)
 FROM information_schema.columns WHERE {_THE_TABLE}
@@ -82,17 +78,17 @@ class MySQLReader(CatalogueReader):
 
         Triggers fire row by row within a statement too, so one that is hidden only forbids sending a row again.
         """
-        names = self._names(table)
-        columns = self._ask(_INSERTED_COLUMNS, *names)
-        facts = self._ask(_INSERTION, *names, *names)
-        if not facts or not table.transactional:
+        schema, name = self._names(table)
+        columns = self._ask(_INSERTION, *[schema, name] * 3)
+        if not columns or not table.transactional:
             return Insertion()
-        mode, triggers = facts[0]
+        database, mode, is_table, has_triggers, *_ = columns[0]
+        runs_code = not int(is_table) or bool(int(has_triggers))
         return Insertion(
-            merges="STRICT_" in mode and not int(triggers),
-            runs_code=bool(int(triggers)) or not self._sees_triggers(*names),
-            numbered={name: counter or table.sql for name, counter, _ in columns if counter is not None},
-            unwritten={name for name, _, is_clock in columns if int(is_clock)},
+            merges="STRICT_" in mode and not runs_code,
+            runs_code=runs_code or not self._sees_triggers(schema or database, name),
+            numbered={column: counter or table.sql for *_, column, counter, _ in columns if counter is not None},
+            unwritten={column for *_, column, _, is_clock in columns if int(is_clock)},
         )
 
     def character_bytes(self, schema: str, table: str, column: str) -> int | None:
