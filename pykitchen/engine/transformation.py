@@ -192,6 +192,8 @@ class TransformationRun(Execution[Transformation]):
         for copy in self.copies:
             self.run.count((self.definition.name, copy.part.name), copy.counts)
         errors += sum(copy.counts.errors for copy in self.copies) or self.call.stop.is_set
+        if errors and not self.could_start:
+            return self.call.previous.failed(errors)
         counts = self.counted()
         result = self.call.previous.but(ok=not errors, errors=errors, counts=counts, files_retrieved=0, deleted=0)
         if self.result_rows is not None:

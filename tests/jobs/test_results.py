@@ -56,6 +56,12 @@ def test_a_query_that_fails_has_cleared_the_rows(sqlite):
     assert (outcome.ok, outcome.rows) == (False, [])
 
 
+def test_a_transformation_that_cannot_start_leaves_the_rows():
+    path = transformation(grid("k", "z"), step("RowsToResult"), step("Mapping", filename="absent.ktr"))
+    outcome = run(job(giving_rows(), entry("TRANS", filename=path)))
+    assert (outcome.ok, outcome.rows) == (False, [{"k": "a"}, {"k": "b"}])
+
+
 def first_argument():
     wanted = step("SystemInfo", fields={"field": {"name": "a", "type": "command line argument 1"}})
     return transformation(wanted, step("RowsToResult"), path="inner.ktr")

@@ -33,7 +33,8 @@ class TransExecutor(Executor[Settings]):
         result = inner.execute()
         if inner.stopped_safely:
             self.transformation.end_sources()
-        return result.but(ok=inner.could_start, rows=result.rows if inner.result_rows else NO_ROWS)
+        gave_rows = inner.could_start and inner.result_rows
+        return result.but(ok=inner.could_start, rows=result.rows if gave_rows else NO_ROWS)
 
     def _listed(self, passed: Passed, rows: Batch) -> Listed:
         """A field's value comes from the last row. As in Kettle, its mask only applies in a group of the full size."""
