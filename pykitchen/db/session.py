@@ -266,14 +266,18 @@ class Session(Link):
         """For the statement that `call` gives for each row."""
         return self.one_by_one(lambda rows: self.execute(*call(rows.start)))
 
+    def guarded(self, going_on: bool) -> AbstractContextManager[None]:
+        """Around one statement, if this step is `going_on` after a refusal or another shares the transaction."""
+        matters = not self.autocommit and (going_on or not self.is_alone)
+        return self._harmlessly() if matters else nullcontext()
+
     def one_by_one(self, send: Send) -> InTurn:
         """A round trip for each row."""
 
         def in_turn(rows: range, going_on: bool) -> Failure | None:
             for row in rows:
-                needs_guard = self.errors_abort and not self.autocommit and (going_on or not self.is_alone)
                 try:
-                    with self.attempt() if needs_guard else nullcontext():
+                    with self.guarded(going_on):
                         send(range(row, row + 1))
                 except DatabaseError as error:
                     return Failure(row, str(error))

@@ -5,6 +5,7 @@ import re
 from pykitchen.db.catalogue import Catalogue, Insertion, Kind, Storage, named_in
 from pykitchen.db.catalogue_reader import CatalogueReader
 from pykitchen.db.dialects import mysql_login
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.table import Table
 
 _KINDS = {
@@ -101,7 +102,11 @@ class MySQLReader(CatalogueReader):
         schema = schema or self._ask("SELECT database()")[0][0]
         scopes = "|".join(map(re.escape, ("*.*", f"`{schema}`.*", f"`{schema}`.`{name}`")))
         granted = re.compile(rf"GRANT [A-Z_, ]*\b(ALL PRIVILEGES|TRIGGER)\b[A-Z_, ]* ON ({scopes}) TO")
-        return any(granted.match(grant.replace("\\_", "_")) for (grant,) in self._ask("SHOW GRANTS"))
+        try:
+            grants = self._ask("SHOW GRANTS")
+        except DatabaseError:  # as on a server without grant tables
+            return False
+        return any(granted.match(grant.replace("\\_", "_")) for (grant,) in grants)
 
 
 def _storage(zone: str, name: str, size: str | None, generated: str, _: str, collation: str) -> Storage:

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Sequence, Set
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import closing
 from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
@@ -12,7 +12,7 @@ from pykitchen.db.catalogue import Catalogue
 from pykitchen.db.keyed import cells
 from pykitchen.db.keyed.statements import Call, Statement, Where
 from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.session import Row, Send, Session, generated
+from pykitchen.db.session import DatabaseError, Row, Send, Session, generated
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -61,14 +61,12 @@ class Dialect:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.zone = ""
-        self.crowded = session.shared
-        """Other steps or copies work in the same transaction."""
 
     # The table
 
     def table(self, schema: str, name: str) -> Table:
         """A missing one does not spoil the transaction: it only matters once a row arrives."""
-        with self.guarded(going_on=False):
+        with self.session.guarded(going_on=False):
             return self.session.table(schema, name)
 
     def catalogue(self, table: Table) -> Catalogue:
@@ -81,21 +79,12 @@ class Dialect:
         listed = ", ".join(map(self.session.string_literal, sorted(names)))
         return [query or "" for (query,) in self.session.fetch(self.views_named.format(names=listed)).text_rows()]
 
-    def inserts_in_turn(self, table: Table) -> bool:
-        """Whether an INSERT of many rows acts as one for each would."""
-        return self.catalogue(table).isolated
-
     def twins(self, table: Table, column: TableColumn, texts: pl.Series) -> pl.Series | None:
         """Values that are equal at least where the column takes the texts as equal; None if that is unknown."""
         letters = texts.str.normalize("NFKD").str.to_lowercase().str.replace_many({"ß": "ss", "æ": "ae", "œ": "oe"})
         return letters.str.replace_all(r"[^!-~\p{Han}]", "")
 
     # One row
-
-    def guarded(self, going_on: bool) -> AbstractContextManager[None]:
-        """Around one statement, if the transaction is `going_on` after a refusal."""
-        needed = self.session.errors_abort and not self.session.autocommit and (going_on or self.crowded)
-        return self.session.attempt() if needed else nullcontext()
 
     def rows(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int = 0) -> list[Row]:
         """A query's rows, with their values in column form."""
@@ -176,6 +165,11 @@ class Dialect:
 
     def in_order(self, calls: Sequence[Call]) -> None:
         """Bound values go as arrays, one for each run of the same statement."""
+        if self.session.pipelines and not self.session.errors_abort:  # else it would nest a savepoint in the caller's
+            in_turn = self.session.in_turn(lambda place: (calls[place].statement.sql, calls[place].parameters))
+            if failure := in_turn(range(len(calls)), False):
+                raise DatabaseError(failure.message)
+            return
         with self.session.using(), closing(self.session.driver.cursor()) as cursor:
             for statement, run in itertools.groupby(calls, lambda call: call.statement):
                 if isinstance(self.session, LiteralSession):

@@ -120,7 +120,7 @@ class Lookup:
         values, asked, found, failures = Values(self.dialect.session, batch), list[int](), list[Row](), []
         for row in range(len(batch)):
             try:
-                with self.dialect.guarded(going_on):
+                with self.dialect.session.guarded(going_on):
                     rows = self.one(values, row)
             except DatabaseError as error:
                 failures.append(Failure(row, str(error)))

@@ -144,7 +144,7 @@ class Pass:
     def _look(self, row: int) -> Failure | None:
         merge, comparison = self.merge, self._comparison
         try:
-            with self.writer.dialect.guarded(self._refusals.goes_on and not self._keys_are_valid):
+            with self.writer.session.guarded(self._refusals.goes_on and not self._keys_are_valid):
                 found = merge.lookup.one(self.values, row)
         except DatabaseError as error:
             return Failure(row, str(error))

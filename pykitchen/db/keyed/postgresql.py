@@ -33,10 +33,6 @@ class PostgreSQLDialect(JoiningDialect):
         SELECT rtrim(pg_get_viewdef(oid), ';') FROM pg_class WHERE relkind = 'v' AND lower(relname) IN ({names})
         AND relnamespace <> (SELECT oid FROM pg_namespace WHERE nspname = 'information_schema')"""
 
-    def inserts_in_turn(self, table: Table) -> bool:
-        """Triggers and foreign keys wait for the end of the statement."""
-        return self.catalogue(table).hides_order((), ())
-
     def _known_cells(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int) -> Sequence[Sequence[Any]]:
         with self.session.using(), self.session.driver.cursor() as cursor:
             psycopg2.extensions.register_type(postgresql_reads.AS_TEXT, cursor)

@@ -43,7 +43,7 @@ class Query:
         asked, found, failures = list[int](), list[Sequence[object]](), []
         for row, parameters in enumerate(self._session.parameters(given)):
             try:
-                with self._dialect.guarded(going_on):
+                with self._session.guarded(going_on):
                     rows = self._one(parameters)
             except DatabaseError as error:
                 failures.append(Failure(row, str(error)))

@@ -73,7 +73,7 @@ class Serial:
         if self._unflushed and self._family[row] in self._unflushed:
             self.flush()
         try:
-            with self._writer.dialect.guarded(self._going_on or bool(self._rows)):
+            with self._writer.session.guarded(self._going_on or bool(self._rows)):
                 found = self._lookup.one(self.values, row)
         except DatabaseError as error:
             self.flush()

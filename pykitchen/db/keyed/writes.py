@@ -73,7 +73,7 @@ class Writer:
         def in_turn(rows: range, going_on: bool) -> Failure | None:
             for row in rows:
                 try:
-                    with self.dialect.guarded(going_on) if session.has_work else session.transaction():
+                    with session.guarded(going_on) if session.has_work else session.transaction():
                         send(range(row, row + 1))
                     session.commit()
                 except DatabaseError as error:

@@ -21,7 +21,6 @@ class KeyedWriter(Operator[S], KeepsWrites):
         opened = self.transformation.sessions.open(connection, self.variables, self.stop, group=group)
         self.session = self.resources.enter_context(opened)
         self.writer = Writer(self.session, commit)
-        self.writer.dialect.crowded |= group is not None
 
     def refusals(self) -> Refusals:
         """For the present batch."""
