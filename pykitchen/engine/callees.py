@@ -169,7 +169,8 @@ def _inherited(caller: Caller) -> dict[str, str]:
     if caller.passes_all:
         return caller.properties | caller.variables
     own = caller.variables
-    return {name: own.get(name, value) for name, value in caller.properties.items()} | _internal(own)
+    properties = caller.properties.copy()  # a parallel branch may add one meanwhile
+    return {name: own.get(name, value) for name, value in properties.items()} | _internal(own)
 
 
 def _internal(variables: Mapping[str, str]) -> dict[str, str]:

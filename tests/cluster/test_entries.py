@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.cluster.files import WHERE, call, load, query, remote, tasks, variable
+from tests.jobs.test_engine import assign, note, notes
+from tests.jobs.test_variables import again
 from tests.support.cli import pykitchen
 from tests.support.kettle import entry, grid, job, run, step, transformation, tuples
 
@@ -105,3 +107,12 @@ def test_no_round_begins_after_a_failure(cluster):
     part = transformation(step("RowsFromResult"), step("Abort"))
     outcome = run(job(call(rows), call(part, "each", exec_per_row=True)), cluster=cluster)
     assert not outcome.ok and outcome.counts["main", "Abort"].errors <= 2
+
+
+def test_a_sub_job_on_a_worker_passes_its_parameter_on_and_finds_its_variables_again(cluster):
+    see = note("see", "[${P}-${A}]") | {"filename": Path("notes").absolute()}
+    inner = job(see, parameters={"P": "default"}, path="inner.kjb")
+    middle = job(entry("JOB", filename=inner), assign("A", "kept"), parameters={"P": ""}, path="middle.kjb")
+    hops = ["Start > far > Again > far"]
+    run(job(remote(middle, name="far"), again(), hops=hops, parameters={"P": "given"}), cluster=cluster)
+    assert notes() == ["[given-${A}]", "[given-kept]"]
