@@ -150,3 +150,14 @@ def test_the_postgresql_loader_is_one_statement(postgresql):
     source = grid("id:Integer, parent:Integer", [(n, 19 if n else None) for n in range(20)])
     assert run(transformation(source, loader, connections=[postgresql.connection()]), 7).ok
     assert postgresql("select count(*), count(parent) from t") == [(20, 19)]
+
+
+@pytest.mark.parametrize("ignore", [False, True])
+def test_the_mysql_loader_cuts_a_value_only_if_told_to_ignore(mysql, ignore):
+    mysql("create table t (id int primary key, s varchar(3))")
+    mappings = [{"stream_name": "id"}, {"stream_name": "s"}]
+    loader = step("MySQLBulkLoader", connection="db", table="t", mapping=mappings, local=True, ignore=ignore)
+    source = grid("id:Integer, s", [*[(1, "a")] * 100, (2, "too long")])
+    outcome = run(transformation(source, loader, connections=[mysql.connection()]))
+    assert mysql("select * from t order by 1") == ([(1, "a"), (2, "too")] if ignore else [])
+    assert outcome.ok if ignore else outcome.errors[0].startswith("Row 101: Data truncated for column 's'")

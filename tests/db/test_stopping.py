@@ -93,6 +93,12 @@ def test_a_jdbc_batch_is_judged_at_its_end(mysql, count, succeeds, kept):
     assert (outcome.ok, mysql("select count(*) from t")) == (succeeds, [(kept,)])
 
 
+def test_a_commit_size_of_0_is_no_jdbc_batch(mysql):
+    mysql("create table t (id int primary key)")
+    assert not limited(mysql, [1, 1, 1, 2], WRITERS["Table output"] | ONLY_ID | {"commit": 0}, max_errors=1).ok
+    assert mysql("select id from t") == [(1,)]
+
+
 def test_the_jdbc_batch_that_passes_the_limit_is_written_whole(mysql):
     mysql("create table t (id int primary key)")
     writer = WRITERS["Table output"] | ONLY_ID | {"commit": 6}

@@ -1,11 +1,21 @@
 """MySQL bulk loader. The rows go as many-row statements, which need neither a named pipe nor `local_infile`."""
 
+import polars as pl
+
 from pykitchen.api import Column, Field, KettleError, Type, tag
 from pykitchen.db.dialects.mysql import MySQL
-from pykitchen.db.session import Send, insert_into
+from pykitchen.db.row_texts import RowTexts
+from pykitchen.db.session import DatabaseError, Send, insert_into
 from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 
 _MASKS = {"DATE": "yyyy-MM-dd", "TIMESTAMP": "yyyy-MM-dd HH:mm:ss"}
+_DAMAGE = {
+    *(1264, 1265, 1292, 1366, 1406),  # a value is out of range, cut or unreadable
+    *(1452, 1526, 3819, 4025),  # a row is dropped for a foreign key, a partition or a check
+}
+_MOST_WARNINGS = 65_535
+_CHECKED_ROWS = 5000
+"""To a statement, so that the list of its warnings has room for several about each row."""
 
 
 class FormatMapping(Mapping):
@@ -16,7 +26,7 @@ class Settings(LoaderSettings):
     mappings: tuple[FormatMapping, ...] = tag("mapping", "The columns to load.")
     replace: bool = tag("replace", "A row replaces one with the same key.", inject="USE_REPLACE_CLAUSE")
     ignore: bool = tag("ignore", "Pass over rows whose key exists.", inject="USE_IGNORE_CLAUSE")
-    local: bool = tag("local", "As for LOAD DATA LOCAL, that is implied.", inject="LOCAL_FILE")
+    local: bool = tag("local", "The same, but a value that does not fit is an error.", inject="LOCAL_FILE")
     commit: int = tag("bulk_size", "Rows to a commit; blank for all.", variables=True, inject="BULK_SIZE")
     no_effect = ("fifo_file_name", "encoding", "enclosure", "delimiter", "escape_char")
 
@@ -31,7 +41,10 @@ class MySQLBulkLoader(BulkLoader[Settings]):
             raise KettleError(f"The connection [{s.connection}] does not lead to MySQL")
         verb = "REPLACE" if s.replace else "INSERT IGNORE" if s.ignore or s.local else "INSERT"
         head = verb + insert_into(self.table, self.columns).removeprefix("INSERT")
-        return session.writes(head, session.tuples_of(list(map(self._value, columns, self.mapped))))
+        tuples = session.tuples_of(list(map(self._value, columns, self.mapped)))
+        if s.local and not (s.ignore or s.replace):
+            return _without_damage(session, head, tuples)
+        return session.writes(head, tuples)
 
     def _value(self, column: Column, mapping: FormatMapping) -> Column:
         """Unlike Table output, it keeps an empty string apart from null."""
@@ -41,3 +54,20 @@ class MySQLBulkLoader(BulkLoader[Settings]):
         elif kind != Type.STRING:
             return self.session.storable(column)
         return Column(Field(column.field.name), column.texts())
+
+
+def _without_damage(session: MySQL, head: str, tuples: pl.Series) -> Send:
+    """LOCAL implies IGNORE, under which the server also cuts, clamps or drops what does not fit, with a warning."""
+    texts = RowTexts(tuples, ",")
+
+    def send(rows: range) -> None:
+        session.execute_text(f"SET max_error_count = {_MOST_WARNINGS}")
+        for values in texts.parts(rows, session.statement_bytes, _CHECKED_ROWS):
+            session.execute_text(head + values.decode())
+            with session.using():
+                warnings = session.driver.show_warnings()
+            for level, code, message in warnings:
+                if level != "Note" and int(code) in _DAMAGE:
+                    raise DatabaseError(f"{message}. To load what fits all the same, turn on the step's IGNORE clause")
+
+    return send

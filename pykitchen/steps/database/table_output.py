@@ -1,6 +1,5 @@
 """Table output: inserts rows, in bulk and in stream order."""
 
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -81,12 +80,14 @@ class TableOutput(Operator[Settings], KeepsWrites):
         opened = self.transformation.sessions.open(s.connection, self.variables, self.stop, group=group)
         self.session = self.resources.enter_context(opened)
         takes_savepoints = self.copy.has_error_hop and self.session.errors_end_transaction
-        self.jdbc_batch = s.use_batch and not (s.return_keys or self.session.shared or takes_savepoints)
+        self.jdbc_batch = (
+            s.use_batch and s.commit > 0 and not (s.return_keys or self.session.shared or takes_savepoints)
+        )
         """Whether Kettle would hand each commit group to its driver as one batch."""
         self.commits = Commits(self.session, s.commit, self.jdbc_batch and not self.session.errors_end_transaction)
         self.keeps_past_error_limit = not self.jdbc_batch
         if self.jdbc_batch:
-            self.copy.error_limits.group = self.commits.size or sys.maxsize
+            self.copy.error_limits.group = s.commit
         self.batched = s.use_batch and self.commits.size > 0 and not s.return_keys
         self.uncommitted = self.resources.enter_context(Spool())
         self.one_table = not (s.by_field or s.by_date)
