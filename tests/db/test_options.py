@@ -96,6 +96,8 @@ def test_a_login_in_the_options_wins(server):
     [
         ({"useSSL": "true"}, "select 1", 1),
         ({"connectionCollation": "utf8_bin"}, "select 'a' = 'A' or '😀' = '😁'", 0),
+        ({"connectionCollation": "utf8"}, "select 'a' = 'A'", 1),
+        ({"sessionVariables": "collation_connection=utf8_bin"}, "select concat('a' = 'A', '😀')", "0😀"),
         ({"connectionCollation": "gbk_chinese_ci"}, "select 'a' = 'A'", 1),
         (
             {"sessionVariables": "@a=1;@b='x;y',sql_mode=''"},

@@ -171,3 +171,29 @@ def test_an_empty_text_in_a_number_or_date_is_null(sqlite):
         "insert into t values (5, 1.5, 0, ''), ('', '', '', 'a')",
     )
     assert rows(query("select * from t"), connections=[sqlite.connection()])[1] == (None, None, None, "a")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        step("SelectValues", fields={"meta": {"name": "flag", "type": "Integer"}}),
+        step("SelectValues", fields={"meta": {"name": "flag", "type": "String", "length": 5}}),
+        step("SelectValues", fields={"field": {"name": "flag", "rename": "on", "length": 5}}),
+        step("SortRows", fields={"field": [{"name": "flag", "ascending": False}, {"name": "id"}]}),
+        step("IfNull", selectFields=True, fields={"field": {"name": "flag", "value": "Y"}}),
+        step("NullIf", fields={"field": {"name": "flag", "value": "N"}}),
+        step("UniqueRowsByHashSet", fields={"field": {"name": "flag"}}),
+        step("GroupBy", fields={"field": {"aggregate": "most", "subject": "flag", "type": "MAX"}}),
+        step("ScriptValueMod", jsScripts={"jsScript": {"jsScript_type": 0, "jsScript_script": "var on = '' + flag"}}, fields=fields("on:String")),
+    ],
+    ids=lambda use: use["type"],
+)
+def test_steps_cannot_tell_a_tinyint_from_a_bit(mysql, use):
+    written = []
+    for kind in ("tinyint(1)", "bit(1)"):
+        mysql("drop table if exists t", f"create table t (id int, flag {kind})")
+        mysql("insert into t values (1, 1), (2, 0), (3, null), (4, 1)")
+        outcome = run(transformation(query("select * from t"), use, text_output(), connections=[mysql.connection()]))
+        assert outcome.ok, outcome.errors
+        written.append(Path("rows.txt").read_text())
+    assert written[0] == written[1] != ""

@@ -80,8 +80,7 @@ class MySQL(LiteralSession):
 
     def _configure(self) -> None:
         self._row_limit = 0
-        for statement in mysql_settings.statements(self.connection, self.syntax):
-            self.driver.query(statement)
+        mysql_settings.configure(self.driver, self.connection, self.syntax)
         if self.connection.database:  # a reset does not undo USE
             mysql_settings.use_database(self.driver, self.connection, self.delimited(self.connection.database))
         self._note_mode()

@@ -14,26 +14,33 @@ from pykitchen.model.connection import Connection
 from pykitchen.zones import offset_text, zone
 
 _SETS_CHARSET = re.compile(
-    r"\bSET\s+(?:NAMES|CHAR(?:ACTER)?\s*SET)\s+['`\"]?\w|\b(?:character_set_(?:client|connection|results))\s*:?=",
+    r"""\bSET\s+(NAMES|CHAR(ACTER)?\s*SET)\s+['`"]?\w"""
+    r"|\b(character_set_(client|connection|results)|collation_connection)\s*:?=",
     re.IGNORECASE,
 )
 _LONGEST_SET = 2000
 _STRICT = "sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_TRANS_TABLES')"
 
 
-def statements(connection: Connection, syntax: Syntax) -> list[str]:
+def configure(driver: Any, connection: Connection, syntax: Syntax) -> None:
+    for statement in _statements(connection, syntax):
+        driver.query(statement)
+    if sets_charset(connection.option("sessionVariables")):
+        restore_charset(driver, connection)
+
+
+def _statements(connection: Connection, syntax: Syntax) -> list[str]:
     """The drivers turn cut values into errors last, whatever `sessionVariables` has made of the mode."""
     names = "NAMES utf8mb4"
-    if re.fullmatch(r"\w+", collation := connection.option("connectionCollation")):
+    if re.fullmatch(r"\w+_\w+|binary", collation := connection.option("connectionCollation")):
         names += f" COLLATE {_in_utf8mb4(collation)}"
-    wanted = [names, "autocommit = 1", "net_write_timeout = 86400"]  # a slow step may keep a read waiting
+    first = [names, "autocommit = 1", "net_write_timeout = 86400"]  # a slow step may keep a read waiting
     if connection.switch("forceConnectionTimeZoneToSession"):
-        wanted += _session_zone(connection)
+        first += _session_zone(connection)
+    groups = [first, *([each] for each in syntax.statements(unquote(connection.option("sessionVariables"))))]
     if connection.switch("jdbcCompliantTruncation", not mysql_login.is_like_3_0(connection)):
-        wanted.append(_STRICT)
-    found = [f"SET {each}" for each in syntax.statements(unquote(connection.option("sessionVariables")))]
-    own = re.findall(r"\b(time_zone|net_write_timeout)\s*=", " ".join(found).lower())
-    found.append("SET " + ", ".join(each for each in wanted if each.partition(" ")[0] not in own))
+        groups = [*groups, [_STRICT]] if len(groups) > 1 else [[*first, _STRICT]]
+    found = ["SET " + ", ".join(group) for group in groups]
     if level := options.isolation(connection, "transactionIsolation"):
         found.append(f"SET SESSION TRANSACTION ISOLATION LEVEL {level}")
     if options.has_read_only_pool(connection):
