@@ -75,6 +75,12 @@ def mysql(database_on, pytestconfig):
     return database_on(pytestconfig.option.mysql)
 
 
+@pytest.fixture
+def mariadb(database_on):
+    """For what MySQL lacks or, in GTID mode, forbids."""
+    return database_on("mariadb")
+
+
 @pytest.fixture(params=["mysql-5.7", "mysql-8.4"])
 def mysql_itself(database_on, request):
     """For what MariaDB cannot show. These servers may be emulated, so keep such tests few."""

@@ -41,8 +41,9 @@ def test_a_counter_needs_no_connection_though_one_is_saved():
     assert rows(grid("s", "a"), count, connections=[{"name": "db", "type": "DB2"}]) == [("a", 1)]
 
 
-def test_a_database_sequence_gives_no_more_numbers_than_rows(server):
-    db = server
+@pytest.mark.parametrize("server", ["postgresql", "mariadb"])
+def test_a_database_sequence_gives_no_more_numbers_than_rows(request, server):
+    db = request.getfixturevalue(server)
     db("create sequence up")
     count = step("Sequence", valuename="n", use_database=True, connection="db", seqname="up")
     assert [row[1] for row in on(db, grid("s", "abcdefghi"), count) + on(db, grid("s", "z"), count)] == [*range(1, 11)]

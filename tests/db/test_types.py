@@ -184,7 +184,11 @@ def test_an_empty_text_in_a_number_or_date_is_null(sqlite):
         step("NullIf", fields={"field": {"name": "flag", "value": "N"}}),
         step("UniqueRowsByHashSet", fields={"field": {"name": "flag"}}),
         step("GroupBy", fields={"field": {"aggregate": "most", "subject": "flag", "type": "MAX"}}),
-        step("ScriptValueMod", jsScripts={"jsScript": {"jsScript_type": 0, "jsScript_script": "var on = '' + flag"}}, fields=fields("on:String")),
+        step(
+            "ScriptValueMod",
+            jsScripts={"jsScript": {"jsScript_type": 0, "jsScript_script": "var on = '' + flag"}},
+            fields=fields("on:String"),
+        ),
     ],
     ids=lambda use: use["type"],
 )

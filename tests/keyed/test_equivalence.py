@@ -72,7 +72,7 @@ def audit_trigger(db, event):
     if db.type != "POSTGRESQL":
         return [f"{head} begin {body} end"]
     function = f"function on_{event}() returns trigger language plpgsql as $$ begin {body} return null; end $$"
-    return [f"create or replace {function}", f"{head} execute function on_{event}()"]
+    return [f"create or replace {function}", f"{head} execute procedure on_{event}()"]
 
 
 def writer(db, rng):

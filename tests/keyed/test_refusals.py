@@ -35,15 +35,15 @@ def test_a_refused_row_uses_up_one_key(postgresql):
     assert postgresql("select count(*), min(tk - id), max(tk - id) from t") == [(198, 1, 1)]
 
 
-def test_a_trigger_fires_once_for_each_row(mysql):
-    mysql(
+def test_a_trigger_fires_once_for_each_row(mariadb):
+    mariadb(
         "create table t (id int, qty int)",
         "create table audit (id int) engine = MyISAM",
         "create trigger noted before insert on t for each row begin insert into audit values (new.id);"
         " if new.qty < 0 then signal sqlstate '45000'; end if; end",
     )
-    assert [row["id"] for row in diverting(mysql, stream(50, 150), UPSERT).rows] == [50, 150]
-    assert mysql("select count(*), count(distinct id) from audit") == [(200, 200)]
+    assert [row["id"] for row in diverting(mariadb, stream(50, 150), UPSERT).rows] == [50, 150]
+    assert mariadb("select count(*), count(distinct id) from audit") == [(200, 200)]
 
 
 def test_lax_mode_still_refuses_a_null(mysql):
@@ -63,6 +63,7 @@ def test_lax_mode_still_refuses_a_null(mysql):
 )
 @pytest.mark.parametrize("chosen", [UPSERT | {"commit": 1}, combination(["id", "qty"], commit=1)])
 def test_nothing_is_written_past_an_error_limit(db, chosen, limits, stored):
+    db.skip_without_checks()
     db("create table t (tk int, id int, qty int check (qty > 0))")
     assert not diverting(db, stream(8, 9, 10), chosen, **limits).ok
     assert db("select count(*) from t") == [(stored,)]
@@ -81,6 +82,7 @@ def test_with_a_commit_for_each_row_a_deferred_constraint_refuses_the_row(postgr
 
 @pytest.mark.parametrize(("commit", "left"), [(0, [(0,)]), (1, []), (100, [])])
 def test_the_unknown_row_outlasts_a_failure_only_without_a_commit_size(db, commit, left):
+    db.skip_without_checks()
     db(ddl(db, "create table t (tk int, version int, starts {moment}, ends {moment}, id int, qty int check (qty > 0))"))
     error(stream(0), dimension(["id"], {"qty": "Insert"}, date="", commit=commit), connections=[db.connection()])
     assert db("select tk from t") == left

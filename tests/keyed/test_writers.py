@@ -39,6 +39,7 @@ def test_the_collation_decides_which_keys_are_one(mysql):
 
 @pytest.mark.parametrize("size", BATCH_SIZES)
 def test_a_failure_keeps_the_full_groups_of_writes(db, size):
+    db.skip_without_checks()
     db("create table t (id int, qty int check (qty > 0))", "insert into t values (0, 1), (1, 1)")
     data = [(n, -1 if n == 13 else 1) for n in range(20)]
     upsert = keyed("InsertUpdate", ["id"], ["id", "qty"], commit=4)
@@ -67,7 +68,7 @@ def test_a_trigger_that_changes_keys_or_other_rows_is_seen(postgresql, timing, b
         "create table t (id int, qty int)",
         *["insert into t values (2, 6)"] * (timing == "after"),
         f"create function f() returns trigger language plpgsql as $$ begin {body} end $$",
-        f"create trigger f {timing} insert on t for each row execute function f()",
+        f"create trigger f {timing} insert on t for each row execute procedure f()",
     )
     counts(postgresql, grid(PAIRS, [(1, 5), (2, 6), (3, 7)]), keyed("InsertUpdate", ["id"], ["!id", "qty"]))
     assert postgresql("select * from t order by id") == expected

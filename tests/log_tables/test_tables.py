@@ -45,6 +45,7 @@ def test_an_aborted_run_is_no_good_run(sqlite, create, option, errors):
 
 def test_the_log_outlives_a_rollback(db, create):
     create(db, "trans")
+    db.skip_without_checks()
     db("create table t (id int check (id < 3))")
     output = step("TableOutput", connection="db", table="t")
     assert not run(logged(db, table("trans"), ROWS, output, unique_connections=True)).ok

@@ -212,6 +212,10 @@ class Database:
         type = type or self.type
         return self.connection(attributes={f"EXTRA_OPTION_{type}.{k}": v for k, v in options.items()}, type=type)
 
+    def skip_without_checks(self):
+        if self.type == "MYSQL" and self.client.get_server_info().startswith("5.7"):
+            pytest.skip("MySQL 5.7 passes over CHECK constraints")
+
     def login_with(self, privileges):
         """A new user, who has only these on the tables that exist. Gives the changes for `connection`."""
         user = f"clerk_{uuid.uuid4().hex[:8]}"
