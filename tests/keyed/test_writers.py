@@ -176,3 +176,14 @@ def test_every_writer_needs_only_four_privileges(request, server):
         (3, 100),
         (5, 100),
     ]
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_mysql_takes_a_number_as_the_decimal_that_java_writes(mysql, count):
+    mysql("create table t (id int, whole int, written varchar(9))")
+    layout = "id:Integer, whole:Number:0.0, written:Number:0.0"
+    for half, whole in (("2.5", "2.0"), ("4.5", "4.0")):
+        source = grid(layout, [*((n, half, whole) for n in range(count)), (count, "20000000.0", "0.25")])
+        chosen = keyed("InsertUpdate", ["id"], ["!id", "whole", "written"], commit=100)
+        assert run(transformation(source, chosen, connections=[mysql.connection()])).ok
+        assert mysql("select whole, written from t where id = 0") == [(int(half[0]) + 1, whole)]

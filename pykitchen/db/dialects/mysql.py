@@ -37,9 +37,10 @@ from pykitchen.values.fields import Field, Type
 
 _LOST = {
     *(3, 1021, 1026, 1030, 1037, 1041, 1114, 1180, 1197, 1206),  # the server is out of room or memory
-    *(1047, 1053, 1290, 1792, 1836),  # it is not ready, shuts down or is read-only
+    *(1047, 1053, 1792, 1836),  # it is not ready, shuts down or is read-only
     *(1205, 1213, 1317, 1927, 1969, 3024, 4031),  # a time limit, another transaction or an operator
 }
+_PREVENTED_BY_OPTION = 1290
 _LOCAL_FILE = re.compile(r"""\bLOCAL\s+INFILE\s*(['"])((?:(?!\1)[^\\]|\1\1|\\.)*)\1""", re.IGNORECASE)
 _PLAIN = Syntax(hash_comments=True)
 _ESCAPING = Syntax(backslash_escapes=True, hash_comments=True)
@@ -123,7 +124,8 @@ class MySQL(LiteralSession):
         return str(error.args[-1] if error.args else error) or "The connection is closed"
 
     def _is_lost(self, error: Exception) -> bool:
-        return not self.driver.open or error.args[0] in _LOST
+        is_read_only = error.args[:1] == (_PREVENTED_BY_OPTION,) and "read-only" in self._message(error)
+        return not self.driver.open or is_read_only or error.args[0] in _LOST
 
     def _describe(self, schema: str, name: str) -> Table:
         sql = (
@@ -195,6 +197,8 @@ class MySQL(LiteralSession):
             return enclosed(column.values.bin.encode("hex"), "x'", "'")
         if kind.is_temporal:
             return enclosed(moment_texts(column, zone=self._zone), "'", "'")
+        if kind == Type.NUMBER:
+            return mysql_values.double_literals(column)
         if kind.is_numeric or kind == Type.BOOLEAN:
             return number_literals(column)
         escapes = {"\\": "\\\\", "'": "''"} if self.syntax.backslash_escapes else {"'": "''"}

@@ -9,7 +9,14 @@ from pymysql.constants import FIELD_TYPE, FLAG
 from pykitchen import zones
 from pykitchen.db import options
 from pykitchen.db.dialects import mysql_login
-from pykitchen.db.sql_values import date_field, decimal_field, from_text, integer_field, timestamp_field
+from pykitchen.db.sql_values import (
+    date_field,
+    decimal_field,
+    from_text,
+    integer_field,
+    number_literals,
+    timestamp_field,
+)
 from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
 from pykitchen.values.column import Column
@@ -127,3 +134,12 @@ def _dates(field: Field, texts: pl.Series, connection: Connection) -> pl.Series:
             "give the connection the option zeroDateTimeBehavior=convertToNull."
         )
     return texts.set(zero.fill_null(False), instead)
+
+
+def double_literals(numbers: Column) -> pl.Series:
+    """Connector/J sends Java's text. Where that has no exponent it is a decimal, so 2.5 rounds to 3 and not to 2."""
+    size = numbers.values.abs()
+    is_plain = (size.is_between(1e-3, 1e7, closed="left") | (size == 0)).fill_null(False)
+    if is_plain.all():
+        return numbers.values.cast(pl.String)
+    return numbers.values.cast(pl.String).zip_with(is_plain, number_literals(numbers))

@@ -71,8 +71,8 @@ class MySQLDialect(JoiningDialect):
             is_key = column and n >= assigned
             if column and is_key:
                 texts = self._keys(values, catalogue.storage_of(column)) if catalogue.storage else None
-            elif column and values.field.type == Type.BIGNUMBER and not column.field.type.is_numeric:
-                texts = None  # a UNION gives all decimals one scale, which would show in text
+            elif column and not _survives_union(values, column):
+                texts = None
             else:
                 texts = self.session.literals(values)
             if texts is None:
@@ -173,6 +173,15 @@ class MySQLDialect(JoiningDialect):
         if "ORDER" in self.code(sql) and not re.search(r"\bLIMIT\s[^()]*$", self.code(sql)):
             return None
         return self._united(sql, given, fields)
+
+
+def _survives_union(values: Column, target: TableColumn) -> bool:
+    """A UNION gives all decimals one scale, which shows in text, or makes them doubles, whose halves round to even."""
+    if values.field.type not in (Type.NUMBER, Type.BIGNUMBER):
+        return True
+    if values.field.type == Type.NUMBER and target.field.type in (Type.INTEGER, Type.BOOLEAN):
+        return not (values.values.abs() % 1 == 0.5).any()
+    return target.field.type.is_numeric
 
 
 def _as_integers(texts: Column) -> Column:
