@@ -57,7 +57,8 @@ def test_fire_to_db_gives_the_objects_of_jdbc(last):
 
 
 @pytest.mark.parametrize(
-    ("kind", "source"), [("Formula", '[day]&""'), ("Janino", '"" + day'), ("Janino", "day.toString()")]
+    ("kind", "source"),
+    [("Formula", '[day]&""'), ("Janino", '"" + day'), ("Janino", "(day == null ? null : day).toString()")],
 )
 def test_formulas_and_java_expressions_see_the_timestamp(last, kind, source):
     assert last(calculation(kind, source)) == JDBC

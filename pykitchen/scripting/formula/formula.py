@@ -56,7 +56,7 @@ class Formula:
         if len(batch) > FEW:
             with suppress(NoColumnForm, BadRows):
                 vector = columns.evaluate(self._term, used, len(batch))
-                result, rest = self._converted(vector), vector.unsure.arg_true()
+                result, rest = self._converted(vector, used.values()), vector.unsure.arg_true()
         if len(rest):
             result = self._exactly(_rows(used.values(), rest), rest.to_list(), result.clone())
         return Column(self._field, result)
@@ -69,7 +69,7 @@ class Formula:
             self._writes_plainly = kind == Type.STRING and isinstance(first, str | values.FieldTimestamp | None)
             self._refuses_flags = kind != Type.BOOLEAN and first is not None and values.is_flag(first)
 
-    def _converted(self, vector: Vector) -> pl.Series:
+    def _converted(self, vector: Vector, used: Iterable[Column]) -> pl.Series:
         kind = self._field.type
         if self._writes_plainly:
             if vector.type == Type.BOOLEAN:
@@ -77,7 +77,7 @@ class Formula:
             return vector.texts()
         if vector.type.is_numeric and kind in (Type.NUMBER, Type.INTEGER):
             return vector.doubles.cast(kind.dtype, strict=False)
-        if (vector.type, kind) == (Type.DATE, Type.STRING):  # it may be a Timestamp, which has its own text
+        if (vector.type, kind) == (Type.DATE, Type.STRING) and any(each.field.type == Type.TIMESTAMP for each in used):
             raise NoColumnForm
         if vector.type == Type.INTEGER:
             return Column(Field("", Type.BIGNUMBER), vector.values.cast(pl.Int64, strict=False).cast(pl.String)).to(

@@ -65,7 +65,8 @@ def choice(test: Typed, a: Typed, b: Typed) -> Typed:
         ranks = truth.cum_sum().zip_with(truth, (~truth).cum_sum() + len(sides[0]))
         return pl.concat(found).gather(ranks - 1)
 
-    return Typed(name, values)
+    classes = {branch.actual for branch in (a, b) if branch.type != "null"}
+    return Typed(name, values, actual=classes.pop() if len(classes) == 1 else None)
 
 
 def unary(sign: str, operand: Typed) -> Typed:

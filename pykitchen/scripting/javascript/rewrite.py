@@ -154,6 +154,10 @@ class _Rewriter:
         elif text(function) == "eval" and (arguments := parts(field(node, "arguments"))):
             self.edits.wrap(arguments[0], " $k.evaluated(", ")")
 
+    def on_identifier(self, node: Node) -> None:
+        if text(node) == "RegExp" and node.parent and node.parent.type in ("new_expression", "call_expression"):
+            self.edits.replace(node, "$k.regex")
+
     def on_regex(self, node: Node) -> None:
         pattern = text(field(node, "pattern"))
         if _OF_WORDS.search(pattern):

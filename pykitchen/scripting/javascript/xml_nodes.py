@@ -27,10 +27,9 @@ def _children(parent: Any, declared: dict[str | None, str], trims: bool) -> list
     nodes = text_node(parent.text)
     for element in parent:
         known = element.nsmap
-        attributes = [_named(name, _prefix(name, known)) | {"text": value} for name, value in element.items()]
         node = _named(element.tag, element.prefix) | {
             "declared": {prefix or "": uri for prefix, uri in known.items() if declared.get(prefix, "") != uri},
-            "attributes": sorted(attributes, key=_qualified),  # as Java's DOM keeps them
+            "attributes": [_named(name, _prefix(name, known)) | {"text": value} for name, value in element.items()],
             "children": _children(element, known, trims),
         }
         nodes += [node, *text_node(element.tail)]
@@ -40,10 +39,6 @@ def _children(parent: Any, declared: dict[str | None, str], trims: bool) -> list
 def _named(name: str, prefix: str | None) -> dict[str, Any]:
     uri, _, local = name.rpartition("}")
     return {"uri": uri[1:], "name": local, "prefix": prefix}
-
-
-def _qualified(node: dict[str, Any]) -> str:
-    return ":".join(filter(None, (node["prefix"], node["name"])))
 
 
 def _prefix(name: str, known: dict[str | None, str]) -> str | None:

@@ -45,7 +45,7 @@ class Result extends JavaObject {
   getEntryNr() { return this.$sent.entry_number; }
   getNrFilesRetrieved() { return this.$sent.files_retrieved; }
   getNrLinesDeleted() { return this.$sent.deleted; }
-  getLogText() { return jstring(this.$sent.log_text); }
+  getLogText() { return jstring(this.$sent.log_text || null); }
   getLogChannelId() { return null; }
   getResultFiles() { return this.$files; }
   getResultFilesList() { return this.$files.values(); }

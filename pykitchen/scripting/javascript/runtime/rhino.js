@@ -52,11 +52,19 @@ const scratch = new NativeDate(0);
 const { setTime } = NativeDate.prototype;
 const nativeParse = NativeDate.parse;
 
+/** The year comes first or third. A month, day or hour that is too large rolls over. */
+function rolledOver(first, second, third, ...clock) {
+  const [year, month, day] = first >= 70 ? [first, second, third] : [third, first, second];
+  return NativeDate.UTC(year, month - 1, day, ...clock);
+}
+
 /** Rhino reads English dates, dates with slashes, and of ISO 8601 only the full form in UTC. */
 function parseDateText(text) {
   if (/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/.test(text)) return nativeParse(text);
   if (!/\d\/\d+\/\d|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d/i.test(text)) return NaN;
-  text = text.replace(/^(\s*\d\d?\/\d\d?\/)(\d\d)\b/, "$119$2");
+  text = text.replace(/^(\s*[0-6]?\d\/\d\d?\/)(\d\d)\b/, "$119$2");
+  const plain = /^\s*(\d+)\/(\d+)\/(\d+)(?:\s+(\d+):(\d+)(?::(\d+))?)?\s*$/.exec(text);
+  if (plain) return localInstant(rolledOver(...plain.slice(1).map((part) => +(part ?? 0))));
   if (/\b(GMT|UTC?|[ECMP][SD]T)\b|:\d\d\s*[+-]\d/i.test(text)) return nativeParse(text);
   return localInstant(nativeParse(text + " GMT"));
 }

@@ -16,17 +16,15 @@ const withWideWords = cached((source) => {
   const alone = { "\\w": word, "\\W": `[^${wordClass(true)}]`, "\\b": boundary, "\\B": `(?!${boundary})` };
   const member = (part) => (/^\\w$/i.test(part) ? wordClass(part === "\\w") : part);
   const bracket = (whole) => whole.replace(/\\./gs, member);
-  return source.replace(/\[(?:\\.|[^\]\\])*\]|\\./gs, (part) => (part[0] === "[" ? bracket(part) : (alone[part] ?? part)));
+  const widened = (part) => (part[0] === "[" ? bracket(part) : (alone[part] ?? part));
+  return source.replace(/\[(?:\\.|[^\]\\])*\]|\\./gs, widened);
 });
 
-$k.regex = (pattern, flags) => {
+/** It takes the place of `RegExp`, with or without `new`, and of a literal that speaks of words. */
+$k.regex = function (pattern, flags) {
   const isText = pattern !== undefined && !(pattern instanceof RegExp);
   return new RegExp(isText ? withWideWords(`${pattern}`) : pattern, flags);
 };
-
-hide(global, {
-  RegExp: new Proxy(RegExp, { construct: (_, given) => $k.regex(...given), apply: (_, __, given) => $k.regex(...given) }),
-});
 
 for (const name of ["match", "search"]) {
   hide(Object.prototype, {

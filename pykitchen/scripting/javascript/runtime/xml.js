@@ -15,7 +15,9 @@ const escapeContent = (text) => text.replace(/[&<>]/g, (letter) => escapeMarkup(
 const escapeAttribute = (text) =>
   text.replace(/["&<]/g, (letter) => escapeMarkup(letter, "xml")).replace(/\n/g, "&#xA;");
 
+/** Java's DOM keeps attributes in the order of their names. */
 function adopt(parent) {
+  parent.attributes?.sort((a, b) => order(qualified(a), qualified(b)));
   for (const child of [...(parent.children ?? []), ...(parent.attributes ?? [])]) adopt(child).parent = parent;
   return parent;
 }
@@ -75,11 +77,31 @@ function assign(parent, key, value) {
   others.forEach(detach);
   const node = first ?? (attribute ? { name, uri } : { name, uri, declared: {}, attributes: [], children: [] });
   if (!first) parent[attribute ? "attributes" : "children"].push(node);
-  if (attribute) node.text = String(value);
-  else if (value?.[NODES]?.some(isElement))
+  node.parent = parent;
+  fill(node, value);
+}
+
+/** Elements take the node's place, and anything else becomes its content. */
+function fill(node, value) {
+  const { parent } = node;
+  if (!isElement(node)) node.text = String(value);
+  else if (parent && value?.[NODES]?.some(isElement))
     parent.children.splice(parent.children.indexOf(node), 1, ...nodesFrom(value));
   else node.children = nodesFrom(value);
-  adopt(parent);
+  adopt(parent ?? node);
+}
+
+/** `list[at] = value`. Past the end it adds an element of the list's name. */
+function assignItem(nodes, at, value, owner, name) {
+  if (at >= nodes.length) {
+    if (owner?.length !== 1) fail(`Cannot add the item [${at}] to this list of XML nodes`);
+    const added = { name, uri: parseStep(name).uri, declared: {}, attributes: [], children: [] };
+    const { children } = owner[0];
+    children.splice(nodes.length ? children.indexOf(nodes.at(-1)) + 1 : children.length, 0, added);
+    adopt(owner[0]);
+    at = nodes.push(added) - 1;
+  }
+  fill(nodes[at], value);
 }
 
 const XML_METHODS = {
@@ -136,10 +158,13 @@ function xmlList(nodes, owner = null, ownKey = "") {
         : xmlText(owner)[ownKey](...given);
     },
     set(_, key, value) {
+      if (isIndex(key)) {
+        assignItem(nodes, +key, value, owner, ownKey);
+        return true;
+      }
       if (!nodes.length && owner?.length === 1)
         (assign(owner[0], ownKey, xmlList([])), nodes.push(...select(owner, ownKey)));
-      if (nodes.length !== 1 || /^\d/.test(key))
-        fail(`Cannot assign to [${key}] of a list of ${nodes.length} XML nodes`);
+      if (nodes.length !== 1) fail(`Cannot assign to [${key}] of a list of ${nodes.length} XML nodes`);
       assign(nodes[0], key, value);
       return true;
     },
