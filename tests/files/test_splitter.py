@@ -2,6 +2,7 @@
 
 import csv
 import io
+import random
 from unittest import mock
 
 import pytest
@@ -101,6 +102,20 @@ def test_escapes(line, cells):
 def test_errors_name_the_line(content, encoding, message):
     with pytest.raises(KettleError, match=message):
         read(content, Signs(",", '"'), 8, encoding)
+
+
+@pytest.mark.parametrize(
+    ("written", "quoting"),
+    [(";", csv.QUOTE_MINIMAL), (";", csv.QUOTE_ALL), (",", csv.QUOTE_ALL), ("\t", csv.QUOTE_ALL)],
+)
+def test_any_separator_between_enclosed_cells_gives_the_rows_that_were_written(written, quoting):
+    chance = random.Random(1)
+    table = [["".join(chance.choices('a ,;"\n', k=chance.randint(1, 5))) for _ in range(3)] for _ in range(2000)]
+    content = io.StringIO()
+    csv.writer(content, delimiter=written, quoting=quoting, lineterminator="\n").writerows(table)
+    signs = Signs(";", '"', any_separator=True)
+    blocks = lines.read_lines(io.BytesIO(content.getvalue().encode()), "in.csv", "UTF-8", signs, BadBytes())
+    assert [list(row) for block in blocks for row in zip(*lines.cells(block, signs, 3), strict=True)] == table
 
 
 def test_an_endless_line_is_refused(monkeypatch):

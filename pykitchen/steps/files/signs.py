@@ -52,7 +52,7 @@ class Grammar:
 
         s, e = (f"\\x{{{ord(sign):x}}}" for sign in (self.separator, self.enclosure))
         enclosed = f"{e}(?:[^{e}]|{e}{e})*{e}"
-        other = rf"[^\w{s}{e}\r\n]{{{max(len(separator), 1)}}}"
+        other = rf"[[[:punct:] \t]--[{s}{e}]]{{{max(len(separator), 1)}}}"
         opened = f"{e}(?:[^{e}]|{e}{e}|{e}{other}{e})*" if any_separator else f"{e}(?:[^{e}]|{e}{e})*"
         plain = rf"(?:{enclosed}|[^{s}{e}\r\n]*)"
         closed = f"(?:{opened}{e}(?:[^{s}{e}][^{s}]*)?|[^{s}{e}][^{s}]*|)"
