@@ -26,6 +26,10 @@ class Scenario(NamedTuple):
     def seed(self):
         return self.flow.seed_number
 
+    def with_error_hop(self):
+        source = self.step["name"]
+        return self._replace(error_hop={"source_step": source, "target_step": _write(self.flow, source, "rejected")})
+
     def save(self, folder, database):
         """Its files go below the folder in the parameter OUT."""
         transformation(

@@ -21,6 +21,7 @@ class Fault(NamedTuple):
     """Of the twin's step, by the paths of their tags."""
     unaffected: tuple[str, ...]
     """The parts of an outcome that those settings rightly leave as they are."""
+    needs_error_hop: bool = False
 
 
 def _spoilt_transaction(scenario, kettle):
@@ -62,12 +63,24 @@ def _shifted_values(scenario, kettle):
 
 
 def _error_not_ignored(scenario, kettle):
-    step = scenario.step
-    is_batched = step["type"] == "TableOutput" and step["use_batch"]
-    return is_batched and step["ignore_errors"] and "KettleDatabaseBatchException" in kettle.log
+    is_ignoring = scenario.step.get("ignore_errors") and not scenario.table.is_postgresql
+    return is_ignoring and "KettleDatabaseBatchException" in kettle.log
+
+
+def _spoilt_by_ignoring(scenario, kettle):
+    """Table output only sets savepoints if it has an error hop."""
+    is_ignoring = scenario.step.get("ignore_errors") and scenario.table.is_postgresql and not scenario.error_hop
+    return is_ignoring and re.search("Couldn't insert row into table|KettleDatabaseBatchException", kettle.log)
 
 
 FAULTS = [
+    Fault(
+        "Table output, ignoring errors on PostgreSQL",
+        _spoilt_by_ignoring,
+        {},
+        ("ok", "table", "audit"),
+        needs_error_hop=True,
+    ),
     Fault("Table output, ignoring errors in batch mode", _error_not_ignored, {"use_batch": False}, ROWS),
     Fault("Dimension lookup, preloading with several keys", _shifted_values, {"fields/field": []}, ("ok", "counts")),
     Fault("Keyed writers on PostgreSQL, a row for the error hop", _spoilt_transaction, {"commit": 0}, ROWS),
@@ -88,5 +101,7 @@ def twin_of(scenario, faults):
         for path, value in fault.settings.items():
             parent, _, tag = path.rpartition("/")
             (twin.step[parent] if parent else twin.step)[tag] = value
+    if any(fault.needs_error_hop for fault in faults):
+        twin = twin.with_error_hop()
     commits_each = any("commit" in fault.settings for fault in faults)
     return twin._replace(transactional=twin.transactional and not commits_each)
