@@ -121,3 +121,15 @@ def test_every_function_takes_no_rows_and_only_nulls(kind, count):
     found = rows(grid(f"a:{kind}", [None] * count), step("Calculator", calculation=lines), batch_sizes=[100])
     assert len(found) == count
     assert {value for row in found for value in row} <= {None, 0, "N"}
+
+
+def test_a_result_that_is_not_yet_calculated_is_null():
+    lines = [
+        {"field_name": "own", "calc_type": "COPY_FIELD", "field_a": "own", "value_type": "Number"},
+        {"field_name": "early", "calc_type": "NVL", "field_a": "LATE", "field_b": "n", "value_type": "Integer"},
+        {"field_name": "late", "calc_type": "CONSTANT", "field_a": "9", "value_type": "Integer"},
+    ]
+    assert rows(grid("n:Integer", [1, 2]), step("Calculator", calculation=lines)) == [(1, None, 1, 9), (2, None, 2, 9)]
+    assert "[late] is not in the incoming rows" in error(
+        grid("n:Integer", [1]), step("Calculator", calculation=lines[1] | {"field_a": "late"})
+    )

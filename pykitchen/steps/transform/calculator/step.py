@@ -78,9 +78,16 @@ class Calculator(Operator[Settings]):
             )
         if field.type == Type.NONE:
             raise KettleError(f"The calculation of [{field.name}] needs a value type")
-        operands = [(known[name.lower()] if name.lower() in known else batch[name]).settled() for name in names if name]
+        operands = [self._operand(name, known, batch).settled() for name in names if name]
         call = Call(operands, field.type, self.variables, self.settings.files_must_exist)
         return _converted(function.compute(call), field)
+
+    def _operand(self, name: str, known: dict[str, Column], batch: Batch) -> Column:
+        """The result of this calculation or of a later one is still null."""
+        if name.lower() in known:
+            return known[name.lower()]
+        coming = [field for _, field in self.calculations if field.name.lower() == name.lower()]
+        return Batch.nulls(coming, len(batch))[0] if coming else batch[name]
 
 
 def _converted(result: Column, field: Field) -> Column:
