@@ -269,3 +269,9 @@ def test_a_file_that_cannot_be_loaded_takes_the_error_hop():
     steps = grid("f", [saved("x"), "absent"]), load, step("Dummy", "bad")
     handling = {"source_step": "load", "target_step": "bad"}
     assert rows(*steps, hops=["grid > load > bad"], errors=[handling]) == [("absent",)]
+
+
+@pytest.mark.parametrize("read", [csv, text])
+def test_an_enclosure_that_is_the_separator_only_separates(read):
+    source = read("a;b;c\n1;;3\n;5;6\n", "a, b, c", separator=";", enclosure=";", header=True, nr_headerlines=1)
+    assert rows(source) == [("1", None, "3"), (None, "5", "6")]

@@ -96,7 +96,7 @@ class CsvReading(Locating, Step[S]):
         if not s.name and not self.copy.has_input:
             raise KettleError("No file is named, and no hop brings file names")
         text.charset(s.encoding)
-        self.signs = Signs(s.separator, s.enclosure, any_separator=len(s.fields) > 1)
+        self.signs = Signs(s.separator, s.enclosure, any_separator=len(s.fields) > 1).distinct()
         self.bad_bytes = BadBytes()
         self.names = headers.FieldNames(each.name for each in s.fields)
         self.fields = [each.stored_field(s.encoding, s.lazy) for each in s.fields]

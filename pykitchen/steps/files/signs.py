@@ -26,6 +26,10 @@ class Signs(NamedTuple):
     any_separator: bool = False
     """A line of enclosed cells may have any other sign between them, as in `"a","b"` under the separator `;`."""
 
+    def distinct(self) -> "Signs":
+        """Without an enclosure that is also the separator: where it stands, it separates."""
+        return self._replace(enclosure="") if self.enclosure == self.separator else self
+
 
 class Grammar:
     """Some texts, rewritten so that each sign is one character and nothing is escaped, and patterns for them."""

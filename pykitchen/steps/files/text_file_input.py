@@ -46,7 +46,8 @@ class TextFileInput(Locating, Step[Settings]):
     def start(self) -> None:
         s = self.settings
         _, self.charset = charsets.without_mark(b"", s.encoding)
-        self.signs = Signs("") if s.is_fixed else Signs(s.separator, s.enclosure, s.escape, any_separator=True)
+        delimiting = Signs(s.separator, s.enclosure, s.escape, any_separator=True).distinct()
+        self.signs = Signs("") if s.is_fixed else delimiting
         # Under the wrong charset, a filter with other letters would silently match nothing.
         self.bad_bytes = BadBytes(tolerant=all(each.wanted(self.variables).isascii() for each in s.layout.filters))
         self.names = headers.FieldNames(each.name for each in s.fields)
@@ -158,7 +159,7 @@ class TextFileInput(Locating, Step[Settings]):
         other = next((sign for sign in ",;|\t" if header.count(sign) == len(s.fields) - 1), "")
         if not (has_names or other):
             return None
-        is_enclosed = bool(s.enclosure) and first.startswith(s.enclosure)
+        is_enclosed = bool(self.signs.enclosure) and first.startswith(self.signs.enclosure)
         is_like_header = has_names and other and not is_enclosed and first.count(other) >= header.count(other)
         if is_like_header or cell_counts(pl.Series([first]), self.signs).item() < len(s.fields):
             return f"the header [{header[:200]}] lacks the separator [{s.separator}]. Set the file's separator."
