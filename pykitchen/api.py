@@ -1,5 +1,6 @@
 """The names that steps and job entries are written with. See docs/writing-a-step.md."""
 
+from pykitchen import threads
 from pykitchen.engine.component import NoSettings
 from pykitchen.engine.entry import Entry
 from pykitchen.engine.file_writer import FileWriter
@@ -16,4 +17,5 @@ __all__ = [
     "BadRows", "Batch", "Column", "ConnectionName", "Entry", "Failure", "Field", "Fields", "File", "FileKind",
     "FileWriter", "Info", "KettleError", "MissingExtra", "NoSettings", "Operator", "Output", "Password", "Rejected",
     "Result", "Routed", "SecretField", "Step", "Tags", "Target", "Trim", "Type", "Unsupported", "locate", "tag",
+    "threads",
 ]  # fmt: skip

@@ -76,7 +76,7 @@ def file_sink(opened: AbstractContextManager[BinaryIO]) -> Iterator[Sink]:
 
 def local_time(seconds: float) -> str:
     if not system.properties().get("user.timezone"):
-        return time.strftime("%Y/%m/%d %H:%M:%S", time.localtime(seconds))
+        return time.strftime("%Y/%m/%d %H:%M:%S", time.localtime(seconds))  # noqa: TID251 (the system's zone)
     return time.strftime("%Y/%m/%d %H:%M:%S", time.gmtime(seconds + zone().offset(int(seconds * 1000)) / 1000))
 
 

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from pykitchen import environment
+
 SHORTEST = 6
 """A shorter password is too like the other words of a message to be told from them."""
 MOST_KNOWN = 1000
@@ -21,9 +23,16 @@ _IN_COMMAND = re.compile(
     r"""(\b(?:identified\s+by|password)\s+)(?:'[^'\n]*'|"[^"\n]*")|((?:password|pwd)=)(?:'[^'\n]*'|[^\s;&'"\]]+)""",
     re.IGNORECASE,
 )
-_known: dict[str, None] = {}
-_headers: dict[str, None] = {}
-_handed: set[str] = set()
+
+
+class _Secrets:
+    def __init__(self) -> None:
+        self.passwords: dict[str, None] = {}
+        self.headers: dict[str, None] = {}
+        self.handed: set[str] = set()
+
+
+_secrets = environment.owned(_Secrets)
 
 
 @lru_cache(4096)
@@ -38,25 +47,25 @@ def names_a_secret(variable: str) -> bool:
 
 
 def remember(password: str) -> None:
-    _add(_known, password)
+    _add(_secrets().passwords, password)
 
 
 def remember_header(value: str) -> None:
     """It may be a secret, but is too often none to be hidden in messages."""
-    _add(_headers, value)
+    _add(_secrets().headers, value)
 
 
 def known_headers() -> list[str]:
-    return list(_headers)
+    return list(_secrets().headers)
 
 
 def note_handed(*names: str) -> None:
     """Variables or fields that a file hands to a setting for a password, a key or a header."""
-    _handed.update(name.lower() for name in names if name)
+    _secrets().handed.update(name.lower() for name in names if name)
 
 
 def handed() -> set[str]:
-    return _handed.copy()
+    return _secrets().handed.copy()
 
 
 def _add(latest: dict[str, None], value: str) -> None:
@@ -68,7 +77,7 @@ def _add(latest: dict[str, None], value: str) -> None:
 
 def known() -> list[str]:
     """The passwords that the run has used, the latest last."""
-    return list(_known)
+    return list(_secrets().passwords)
 
 
 def without_passwords(text: str) -> str:

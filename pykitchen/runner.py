@@ -1,20 +1,19 @@
 """Runs a top-level file, for the command line and for Python programs."""
 
 import os
-import sys
+import re
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from pykitchen import storage, system
+from pykitchen import storage, threads, zones
 from pykitchen.engine.execution import Call, Cluster, Run
 from pykitchen.engine.job import JobRun
 from pykitchen.engine.preflight import refusals
 from pykitchen.engine.result import Counts
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.errors import Unsupported
+from pykitchen.environment import Environment, current
+from pykitchen.errors import KettleError, Unsupported
 from pykitchen.log import Level, Log, console
 from pykitchen.model.definitions import Job, Transformation
 from pykitchen.stop import Stop
@@ -45,12 +44,6 @@ def prepare(definition: Job | Transformation, call: Call) -> JobRun | Transforma
     return execution
 
 
-def close_idle() -> None:
-    """Log out of the databases whose logins were kept for reuse."""
-    if pool := sys.modules.get("pykitchen.db.pool"):
-        pool.close_idle(pooled_too=True)
-
-
 def run(
     file: str | os.PathLike[str],
     parameters: Mapping[str, object] | None = None,
@@ -58,13 +51,51 @@ def run(
     arguments: Iterable[str] = (),
     level: str = "Error",
     cluster: Cluster | None = None,
+    home: str | os.PathLike[str] | None = None,
+    install_folder: str | os.PathLike[str] | None = None,
+    zone: str | None = None,
+    locale: str | None = None,
+    properties: Mapping[str, str] | None = None,
 ) -> Outcome:
     """Run a `.kjb` or `.ktr` file and wait for its end. The log goes to the console, at `level`.
 
     A run that fails is an outcome that is not `ok`. Only a file that cannot be run at all raises, with `LoadError`.
     A `cluster` comes from `pykitchen.cluster.connect`.
+
+    Each run has an environment of its own, so several may go on at once. It is that of the process, but for `home`
+    (as `KETTLE_HOME`), `install_folder` (as `PYKITCHEN_INSTALL_DIR`), a `zone` such as `Asia/Shanghai`, a `locale` such
+    as `pt_BR`, and `properties` (as `-Dname=value`).
     """
-    system.reload()
+    options = dict(properties or {})
+    if home is not None:
+        options["KETTLE_HOME"] = os.path.abspath(home)
+    if install_folder is not None:
+        options["PYKITCHEN_INSTALL_DIR"] = os.path.abspath(install_folder)
+    if zone is not None:
+        options["user.timezone"] = zone
+    if locale is not None:
+        options |= _locale_properties(locale)
+    variables = {name: value for name, value in options.items() if name.startswith(("KETTLE_HOME", "PYKITCHEN_"))}
+    with Environment.of_process(variables, options).entered():
+        if zone:
+            zones.zone()  # so that an unknown one raises before anything runs
+        return _run(file, parameters, arguments, level, cluster)
+
+
+def _locale_properties(locale: str) -> dict[str, str]:
+    found = re.fullmatch(r"([a-z]{2,3})(?:[_-]([A-Z]{2}))?", locale)
+    if not found:
+        raise KettleError(f"[{locale}] is not a locale: use a name such as pt_BR")
+    return {"user.language": found[1], "user.country": found[2] or ""}
+
+
+def _run(
+    file: str | os.PathLike[str],
+    parameters: Mapping[str, object] | None,
+    arguments: Iterable[str],
+    level: str,
+    cluster: Cluster | None,
+) -> Outcome:
     shared, stop, errors = Run(cluster=cluster), Stop(), list[str]()
     shown = Level[level.title()]
 
@@ -74,18 +105,17 @@ def run(
         if level <= shown:
             console(lines, level)
 
-    definition = shared.library.load(storage.locate(os.fspath(file), Path.cwd()))
+    definition = shared.library.load(storage.locate(os.fspath(file), current().working_folder.absolute()))
     given = {name: str(value) for name, value in (parameters or {}).items()}
     if unknown := given.keys() - {parameter.name for parameter in definition.parameters}:
         raise TypeError(f"{definition.file} declares no parameter {', '.join(sorted(unknown))}")
     log = Log("pykitchen", max(shown, Level.Error), (sink,))
     execution = prepare(definition, Call(shared, log, stop, given, tuple(arguments)))
-    with ThreadPoolExecutor(1) as worker:
+    with threads.Pool(1) as worker:
         try:
             result = worker.submit(execution.execute).result()
         finally:
             stop.set()  # so that a KeyboardInterrupt waits for the rollback, not for the job
-            worker.submit(close_idle)
     columns = map(python_values, result.rows.columns)
     rows = [dict(zip(result.rows.fields.names, row, strict=True)) for row in zip(*columns, strict=True)]
     return Outcome(result.ok, errors, shared.counts, rows, [str(each.file) for each in result.files.values()])

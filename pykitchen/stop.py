@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from functools import partial
 
 from pykitchen.errors import Stopped
 
@@ -35,7 +37,7 @@ class Stop:
     def calling(self, interrupt: Callable[[], object]) -> Iterator[None]:
         """Call `interrupt`, from another thread, if the request comes inside the block or came before it."""
         key = object()
-        self._callbacks[key] = interrupt
+        self._callbacks[key] = partial(copy_context().run, interrupt)  # whoever stops may be of no run
         try:
             if self.is_set:
                 interrupt()

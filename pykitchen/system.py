@@ -1,16 +1,16 @@
 """What the JVM and the start scripts give Kettle: system properties, `-D` options and `kettle.properties`."""
 
-import functools
 import locale
 import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
+from pykitchen.environment import current
+from pykitchen.environment import reload as reload
+from pykitchen.environment import remembered as remembered
 from pykitchen.errors import LoadError
 from pykitchen.variables import Variables, is_true
 
@@ -32,34 +32,22 @@ _BAD_BYTE = re.compile("[\udc80-\udcff]")
 """As `surrogateescape` reads it. In a comment it does no harm."""
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
 
-T = TypeVar("T")
-_forgetters: list[Callable[[], None]] = []
 
-
-def remembered(function: Callable[..., T]) -> Callable[..., T]:
-    """Cache a function of the system's properties until they are read again."""
-    cached = functools.lru_cache(maxsize=4096)(function)
-    _forgetters.append(cached.cache_clear)
-    return cached
-
-
-def reload() -> None:
-    """Read the environment and `kettle.properties` afresh at the next use."""
-    for forget in _forgetters:
-        forget()
+def variable(name: str) -> str:
+    """One of the operating system's, as it was when the run began."""
+    return current().variables.get(name, "")
 
 
 def install_folder() -> Path:
     """Where relative paths start: the stand-in for Kettle's `data-integration` folder."""
-    return Path(os.environ.get("PYKITCHEN_INSTALL_DIR") or ".").absolute()
+    return (current().working_folder / variable("PYKITCHEN_INSTALL_DIR")).absolute()
 
 
 def kettle_folder() -> Path:
     """The `.kettle` folder. It need not exist."""
     given = _java_options()
-    return Path(
-        given.get("KETTLE_HOME") or os.environ.get("KETTLE_HOME") or given.get("user.home") or _home(), ".kettle"
-    )
+    home = given.get("KETTLE_HOME") or variable("KETTLE_HOME") or given.get("user.home") or _home()
+    return current().working_folder / home / ".kettle"
 
 
 def configuration_file(name: str) -> Path:
@@ -91,16 +79,18 @@ def read_properties(content: bytes | str, origin: object) -> dict[str, str]:
 
 @remembered
 def properties() -> Variables:
-    """The variables that every run starts from."""
+    """The variables that the run starts from."""
+    if (inherited := current().inherited) is not None:
+        return Variables(inherited)
     path = configuration_file("kettle.properties")
     stored = read_properties(path.read_bytes(), path) if path.is_file() else {}
-    visible = {name: os.environ[name] for name in _VISIBLE_ENVIRONMENT if os.environ.get(name)}
+    visible = {name: variable(name) for name in _VISIBLE_ENVIRONMENT if variable(name)}
     return Variables(_java_defaults() | stored | visible | _java_options())
 
 
 def setting(name: str, default: str = "") -> str:
     """A switch of Kettle's, or one of ours (`PYKITCHEN_...`), which may also stand in the environment."""
-    from_environment = os.environ.get(name) if name.startswith("PYKITCHEN_") else None
+    from_environment = variable(name) if name.startswith("PYKITCHEN_") else None
     return from_environment or properties().expand(properties().get(name, "")) or default
 
 
@@ -110,9 +100,9 @@ def switch(name: str) -> bool:
 
 
 def _java_options() -> dict[str, str]:
-    words = _WORD.findall(" ".join(os.environ.get(name, "") for name in ("OPT", "PENTAHO_DI_JAVA_OPTIONS")))
+    words = _WORD.findall(" ".join(variable(name) for name in ("OPT", "PENTAHO_DI_JAVA_OPTIONS")))
     unquoted = (re.sub(r""""([^"]*)"|'([^']*)'""", r"\1\2", word) for word in words)
-    return dict(word[2:].partition("=")[::2] for word in unquoted if word.startswith("-D"))
+    return dict(word[2:].partition("=")[::2] for word in unquoted if word.startswith("-D")) | dict(current().options)
 
 
 def _home() -> str:
@@ -126,7 +116,7 @@ def _java_defaults() -> dict[str, str]:
         "file.separator": os.sep,
         "path.separator": os.pathsep,
         "line.separator": os.linesep,
-        "java.io.tmpdir": os.environ.get("TMPDIR") or ("/tmp" if os.name == "posix" else tempfile.gettempdir()),
+        "java.io.tmpdir": variable("TMPDIR") or ("/tmp" if os.name == "posix" else tempfile.gettempdir()),
         "os.name": _OS_NAMES.get(sys.platform, sys.platform),
         "user.country": country,
         "user.dir": str(install_folder()),
@@ -149,7 +139,7 @@ def _system_locale() -> tuple[str, str, str]:
     if sys.platform == "win32":
         name = locale.normalize(locale.getlocale()[0] or "")
     else:
-        name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+        name = next(filter(None, map(variable, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     found = re.match(r"([a-z]{2,3})_([A-Z]{2})", name)
     language, country = found.groups() if found else ("en", "US")
     charset = locale.getencoding()

@@ -1,10 +1,16 @@
-"""Threads that are used again. In a loop over small transformations, new ones would take a fifth of the time."""
+"""The one way to start a thread. Its work belongs to the run, and to the step or entry, that asked for it."""
 
 import contextvars
 import os
 import queue
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 IDLE_SECONDS = 1.0
 
@@ -14,11 +20,41 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
 
 
+def carried(work: Callable[P, T], /, *arguments: P.args, **named: P.kwargs) -> Callable[[], T]:
+    """The call, for another thread to make as if it were this one."""
+    return partial(contextvars.copy_context().run, partial(work, *arguments, **named))
+
+
+def start(work: Callable[P, object], /, *arguments: P.args, **named: P.kwargs) -> threading.Thread:
+    """Begins `work` in a daemon thread."""
+    thread = threading.Thread(target=carried(work, *arguments, **named), daemon=True)
+    thread.start()
+    return thread
+
+
+def later(seconds: float, work: Callable[P, object], /, *arguments: P.args, **named: P.kwargs) -> threading.Timer:
+    """Begins `work` in a daemon thread after a while, unless it is cancelled."""
+    timer = threading.Timer(seconds, carried(work, *arguments, **named))
+    timer.daemon = True
+    timer.start()
+    return timer
+
+
+class Pool(ThreadPoolExecutor):
+    def submit(self, work: Callable[P, T], /, *arguments: P.args, **named: P.kwargs) -> Future[T]:
+        return super().submit(carried(work, *arguments, **named))
+
+
 class Task:
-    """Begins `work` at once, in a daemon thread of its own. Raises `RuntimeError` if the system allows no more."""
+    """Begins `work` at once, in a daemon thread of its own. Raises `RuntimeError` if the system allows no more.
+
+    The thread is used again. In a loop over small transformations, new ones would take a fifth of the time.
+    """
 
     def __init__(self, work: Callable[[], object], name: str) -> None:
-        self._work, self._name = work, name
+        self._work = work
+        self._name = name
+        self._context = contextvars.copy_context()
         self._running = threading.Lock()
         self._running.acquire()
         try:
@@ -35,7 +71,7 @@ class Task:
     def _run(self, inbox: "queue.SimpleQueue[Task]") -> None:
         threading.current_thread().name = self._name
         try:
-            contextvars.Context().run(self._work)
+            self._context.run(self._work)
             _idle.append(inbox)
         finally:
             self._running.release()

@@ -1,9 +1,11 @@
 """Time zones as Java's `TimeZone` has them. Instants and offsets are milliseconds."""
 
+import calendar
 import functools
 import json
 import os
 import re
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from pathlib import Path
@@ -74,6 +76,15 @@ class Zone:
             return wall - self.fixed_offset
         return wall - next(change.offset for change in reversed(_changes(self, wall // SPAN)) if change.wall <= wall)
 
+    def clock(self, instant: int) -> tuple[int, int, int, int, int, int]:
+        """The year, month, day, hour, minute and second that clocks show."""
+        return time.gmtime((instant + self.offset(instant)) // 1000)[:6]
+
+    def instant_of_clock(self, clock: tuple[int, int, int, int, int, int]) -> int:
+        """A month or day that is out of range, such as 0, rolls over."""
+        years, month = divmod(clock[1] - 1, 12)
+        return self.instant(calendar.timegm((clock[0] + years, month + 1, *clock[2:])) * 1000)
+
     def changes(self, span: int) -> tuple[Change, ...]:
         """The offsets that hold in the given `SPAN` since 1970, and for a week on either side."""
         return _changes(self, span)
@@ -135,7 +146,7 @@ def zone(name: str = "") -> Zone:
 
 
 def _system_zone() -> str:
-    given = os.environ.get("TZ", "").removeprefix(":")
+    given = system.variable("TZ").removeprefix(":")
     if posix := re.fullmatch(r"[A-Za-z]{3,}([+-]?)(\d\d?(?::\d\d)?)", given):  # CST-8 is east of Greenwich
         return f"GMT{'+' if posix[1] == '-' else '-'}{posix[2]}"
     _, linked, name = (given if "/zoneinfo/" in given else os.path.realpath("/etc/localtime")).partition("/zoneinfo/")

@@ -13,9 +13,11 @@ def main() -> NoReturn:
     """`pykitchen` is a subcommand, or kitchen, or pan if its options name a transformation."""
     if sys.argv[1:2] and sys.argv[1] in COMMANDS:
         from pykitchen.cli.commands import run_command
+        from pykitchen.environment import Environment
 
         _tolerate_any_text()
-        run_command()
+        with Environment.of_process().entered():
+            run_command()
     _exit_with(PAN if names_a_transformation(sys.argv[1:]) else KITCHEN)
 
 

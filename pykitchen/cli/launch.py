@@ -3,7 +3,6 @@
 import gc
 import os
 import signal
-import threading
 import time
 import traceback
 from contextlib import ExitStack
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pykitchen
-from pykitchen import storage, system
+from pykitchen import environment, storage, system, threads
 from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse
 from pykitchen.errors import KettleError, describe
 from pykitchen.log import Level, Log, console, file_sink, local_time
@@ -40,7 +39,7 @@ def launch(program: Program, words: list[str]) -> int:
         print(f"pykitchen {pykitchen.__version__}, following Kettle {system.KETTLE_VERSION}")
         if len(words) == 1:
             return 0
-    with ExitStack() as resources:
+    with environment.Environment.of_process().entered(), ExitStack() as resources:
         try:
             log = _open_log(program, line, resources)
         except (KettleError, OSError) as error:
@@ -72,7 +71,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
     stop, code = Stop(), NOTHING_RUN
     gc.disable()  # loading makes many objects, and no garbage
     try:
-        name = "" if line.flag("norep") else os.environ.get("KETTLE_REPOSITORY") or line.get("rep")
+        name = "" if line.flag("norep") else system.variable("KETTLE_REPOSITORY") or line.get("rep")
         library = Library(Repository.named(name) if name else None)
         if (listed := _list(program, line, library, log)) is not None:
             return listed
@@ -90,7 +89,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
 
         from pykitchen.cli.watching import Errors, Watching
         from pykitchen.engine.execution import Call, Run
-        from pykitchen.runner import close_idle, prepare
+        from pykitchen.runner import prepare
 
         run = Run(library, safe_mode=line.flag("safemode"))
         if line.get("export"):
@@ -123,7 +122,6 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
     gc.enable()
     code = _until_signal(execution, stop, log)
     watching.end(code)
-    close_idle()
     return code
 
 
@@ -161,20 +159,18 @@ def _until_signal(execution: "JobRun | TransformationRun", stop: Stop, log: Log)
             log.error(describe(error))
             log.debug(traceback.format_exc())
 
-    worker, heard = threading.Thread(target=work, daemon=True), [signal.SIGTERM, signal.SIGINT]
+    heard = [signal.SIGTERM, signal.SIGINT]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
         heard.append(signal.SIGHUP)
     for number in heard:
         signal.signal(number, lambda number, _: signals.append(number))
-    worker.start()
+    worker = threads.start(work)
     while worker.is_alive() and not signals:
         worker.join(0.1)
     if not signals:
         return code[-1]
-    last_resort = threading.Timer(2 * GRACE_SECONDS, os._exit, [128 + signals[0]])  # a log that nobody reads blocks
-    last_resort.daemon = True
-    last_resort.start()
-    threading.Thread(target=stop.set, daemon=True).start()
+    threads.later(2 * GRACE_SECONDS, os._exit, 128 + signals[0])  # a log that nobody reads blocks
+    threads.start(stop.set)
     log.error(f"Stopping on {signal.Signals(signals[0]).name}; what is not committed is rolled back")
     worker.join(GRACE_SECONDS)
     return 128 + signals[0]

@@ -5,6 +5,7 @@ import threading
 import time
 from typing import Any
 
+from pykitchen import threads
 from pykitchen.engine.execution import Execution, Watcher
 from pykitchen.engine.result import Result
 from pykitchen.engine.transformation import TransformationRun
@@ -17,8 +18,7 @@ class Progress(Watcher):
     def __init__(self) -> None:
         self._running: dict[TransformationRun, float] = {}
         self._over = threading.Event()
-        self._thread = threading.Thread(target=self._show, daemon=True)
-        self._thread.start()
+        self._thread = threads.start(self._show)
 
     def began(self, execution: Execution[Any]) -> None:
         if isinstance(execution, TransformationRun):

@@ -4,12 +4,12 @@ Client and worker both plan the whole transformation, so both can number the hop
 client those hops spill rather than push back: there may be fewer workers than lanes, so no task may wait for another.
 """
 
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import Any, NamedTuple
 
+from pykitchen import threads
 from pykitchen.cluster.parcel import Ask
 from pykitchen.engine.component import NoSettings
 from pykitchen.engine.execution import Execution
@@ -146,16 +146,15 @@ def _run_lane(steps: list[str], number: int, run: Execution[Any], ask: Ask) -> R
             run.stop.set()
         port.end(finished)
 
-    carriers = []
+    carried = []
     for move, attach, queues in ((_fetch, Queue.lead_from, inputs), (_deliver, Queue.lead_to, outputs)):
         for position, queue in enumerate(queues):
             attach(queue, port := Port("", run.traffic, Stop()))
-            carriers.append(threading.Thread(target=carry, args=(move, position, queue, port), daemon=True))
+            carried.append((move, position, queue, port))
     with run.call.stop.calling(run.stop.set):
         if run.start():
             run.launch()
-        for carrier in carriers:
-            carrier.start()
+        carriers = [threads.start(carry, *each) for each in carried]
         ok = run.finish().ok
         for carrier in carriers:
             carrier.join()

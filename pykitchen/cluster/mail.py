@@ -4,11 +4,12 @@
 
 import pickle
 import queue
-import threading
 from contextlib import suppress
 from typing import Any
 
 from distributed import Client, Queue
+
+from pykitchen import threads
 
 
 class Outbox:
@@ -31,8 +32,7 @@ class Inbox:
         self._queue = Queue(client=client)
         self.name: str = self._queue.name
         self._arrived = queue.SimpleQueue[bytes]()
-        self._listener = threading.Thread(target=self._listen, daemon=True)
-        self._listener.start()
+        self._listener = threads.start(self._listen)
 
     def take(self, seconds: float) -> tuple[Any, ...] | None:
         """The next message, if one comes in time."""

@@ -1,6 +1,5 @@
 """What travels to a worker with a job or transformation, and what comes back."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from pykitchen import system
 from pykitchen.engine.execution import Call, Execution, Increment, Run
 from pykitchen.engine.namespaces import Binding, Namespace
 from pykitchen.engine.result import Counts, Result
+from pykitchen.environment import Environment, current
 from pykitchen.log import Level, Log, Sink
 from pykitchen.model.definitions import Definition
 from pykitchen.model.library import Library
@@ -80,10 +80,15 @@ class Parcel:
         library = Library(run.library.repository)
         bare = replace(run, library=library, variables=run.variables.copy(), counts={}, watchers=[], cluster=None)
         del bare.recursions  # weak references cannot travel
-        settings = {name: value for name, value in os.environ.items() if name.startswith("PYKITCHEN_")}
+        settings = {name: value for name, value in current().variables.items() if name.startswith("PYKITCHEN_")}
         place = {"user.timezone": zone().id, "PYKITCHEN_INSTALL_DIR": str(system.install_folder())}
         properties = system.properties() | settings | place
         return cls(type(execution), frames, execution.call.previous, bare, log.subject, log.level, properties)
+
+    def environment(self) -> Environment:
+        """The client's zone, locale, folder and switches. Rows still spill to this machine's folder."""
+        own = Environment.of_process({"PYKITCHEN_INSTALL_DIR": self.properties["PYKITCHEN_INSTALL_DIR"]})
+        return replace(own, inherited=self.properties | {"java.io.tmpdir": system.setting("java.io.tmpdir")})
 
     def unpack(self, library: Library, sink: Sink, stop: Stop) -> Execution[Any]:
         """The execution, below stand-ins for its callers, which only hold variables and dates."""

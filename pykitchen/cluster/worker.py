@@ -9,15 +9,15 @@ from typing import Any, cast
 from distributed import get_client, get_worker
 
 import pykitchen
-from pykitchen import storage, system
+from pykitchen import storage, threads
 from pykitchen.cluster.mail import Inbox, Outbox
 from pykitchen.cluster.parcel import Parcel
+from pykitchen.environment import Environment
 from pykitchen.errors import KettleError, Stopped
 from pykitchen.log import Level
 from pykitchen.model.library import D, Library, SubFile
-from pykitchen.runner import close_idle
 from pykitchen.stop import Stop
-from pykitchen.storage import LocalFile, context
+from pykitchen.storage import LocalFile
 from pykitchen.storage.file import Status
 
 TICK_SECONDS = 0.25
@@ -27,15 +27,14 @@ MOST_MESSAGES = 2000
 TASK = "Internal.Cluster.Task"
 _SHARE = "Data files must be on storage that the client and all workers have under the same name."
 
-_tasks: dict[str, "Task"] = {}
-"""Those that are running in this process. All have the same system properties."""
-_turns = threading.Condition()
-_adopted: dict[str, str] = {}
-
 
 def perform(key: str, client_inbox: str) -> None:
     client = get_client()
-    with closing(Inbox(client)) as inbox, closing(Outbox(client, client_inbox)) as outbox:
+    with (
+        Environment.of_process().entered(),
+        closing(Inbox(client)) as inbox,
+        closing(Outbox(client, client_inbox)) as outbox,
+    ):
         try:
             Task(key, inbox, outbox).perform()
         except Stopped:
@@ -56,7 +55,8 @@ class Task:
     def perform(self) -> None:
         parcel, work = self.ask("claim", self._worker.address, self._inbox.name, pykitchen.__version__)
         parcel.frames[0].variables[TASK] = self._key
-        with self._ticking(), self._settings_of(parcel):
+        with parcel.environment().entered(), self._ticking():
+            storage.checks().append(self.require_shared)
             execution = parcel.unpack(_ClientLibrary(self, parcel), self._log, self._stop)
             outcome = work(execution, self.ask)
             self._require_written_shared()
@@ -121,33 +121,13 @@ class Task:
                     over.sleep(TICK_SECONDS)
                     self.ask("tick")
 
-        over, ticker = Stop(), threading.Thread(target=tick, daemon=True)
-        ticker.start()
+        over = Stop()
+        ticker = threads.start(tick)
         try:
             yield
         finally:
             over.set()
             ticker.join()
-
-    @contextmanager
-    def _settings_of(self, parcel: Parcel) -> Iterator[None]:
-        """System properties hold for a whole process, so tasks that differ in them take turns."""
-        with _turns:
-            while _tasks and parcel.properties != _adopted:
-                _turns.wait(TICK_SECONDS)
-                if self._abandoned:
-                    raise Stopped
-            if parcel.properties != _adopted:
-                _adopt(parcel.properties)
-            _tasks[self._key] = self
-        try:
-            yield
-        finally:
-            with _turns:
-                del _tasks[self._key]
-                if not _tasks:
-                    close_idle()
-                _turns.notify_all()
 
 
 class _ClientLibrary(Library):
@@ -161,25 +141,7 @@ class _ClientLibrary(Library):
         return cast(D, self._task.ask("called", kind, reference))
 
 
-def _adopt(properties: dict[str, str]) -> None:
-    """Take on the client's zone, locale, folder and switches. Rows still spill to this machine's folder."""
-    _adopted.clear()
-    _adopted.update(properties)
-    os.environ["PYKITCHEN_INSTALL_DIR"] = properties["PYKITCHEN_INSTALL_DIR"]
-    system.reload()
-    own = system.properties()
-    kept = {"java.io.tmpdir": own["java.io.tmpdir"]}
-    own.clear()
-    own.update(properties | kept)
-    storage.checks[:] = [_require_shared]
-
-
 def _status(file: LocalFile) -> Status | None:
     with suppress(OSError):
         return file.status()
     return None
-
-
-def _require_shared(file: LocalFile) -> None:
-    if task := _tasks.get(context.variables().get(TASK, "")):
-        task.require_shared(file)

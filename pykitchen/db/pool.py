@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from pykitchen import environment, threads
 from pykitchen.db import dialects
 from pykitchen.db.session import Session, SessionLost
 from pykitchen.errors import KettleError, Stopped
@@ -26,19 +27,29 @@ class _Idle(NamedTuple):
     since: float
 
 
-_idle: list[_Idle] = []
-_lock = threading.Lock()
-_sweeper: threading.Timer | None = None
+class _Logins:
+    """Those of one run."""
+
+    def __init__(self) -> None:
+        self.idle: list[_Idle] = []
+        self.lock = threading.Lock()
+        self.sweeper: threading.Timer | None = None  # noqa: TID251
+        environment.at_end(_close)
+        environment.before_program().append(close_idle)
+
+
+_logins = environment.owned(_Logins)
 
 
 def take(connection: Connection, stop: Stop) -> Session:
     """A session for a `resolved` connection."""
     identity = connection.identity
+    logins = _logins()
     while True:
-        with _lock:
-            found = next((each for each in reversed(_idle) if each.identity == identity), None)
+        with logins.lock:
+            found = next((each for each in reversed(logins.idle) if each.identity == identity), None)
             if found:
-                _idle.remove(found)
+                logins.idle.remove(found)
         if not found:
             return dialects.log_in(connection, stop)
         try:
@@ -56,13 +67,11 @@ def prepare(connection: Connection, count: int, stop: Stop) -> None:
         with suppress(KettleError, Stopped):
             give_back(dialects.log_in(connection, stop))
 
-    with _lock:
-        missing = min(count, MOST_IDLE // 2) - sum(each.identity == connection.identity for each in _idle)
+    logins = _logins()
+    with logins.lock:
+        missing = min(count, MOST_IDLE // 2) - sum(each.identity == connection.identity for each in logins.idle)
     if missing > 1:
-        threads = [threading.Thread(target=log_in, daemon=True) for _ in range(missing)]
-        for thread in threads:
-            thread.start()
-        for thread in threads:
+        for thread in [threads.start(log_in) for _ in range(missing)]:
             thread.join()
 
 
@@ -70,36 +79,45 @@ def give_back(session: Session) -> None:
     if not session.recycle():
         session.close()
         return
-    with _lock:
-        _idle.append(_Idle(session.connection.identity, session, time.monotonic()))
-        excess = [min(_idle, key=lambda each: each.session.connection.is_pooled)] if len(_idle) > MOST_IDLE else []
-        _idle[:] = [each for each in _idle if each not in excess]
-        _plan_sweep()
+    logins = _logins()
+    with logins.lock:
+        logins.idle.append(_Idle(session.connection.identity, session, time.monotonic()))
+        excess = []
+        if len(logins.idle) > MOST_IDLE:
+            excess.append(min(logins.idle, key=lambda each: each.session.connection.is_pooled))
+        logins.idle[:] = [each for each in logins.idle if each not in excess]
+        _plan_sweep(logins)
     for each in excess:
         each.session.close()
 
 
 def close_idle(older_than: float = 0, pooled_too: bool = False) -> None:
     """Log out of the sessions that nothing uses."""
-    with _lock:
-        unpooled = [each for each in _idle if pooled_too or not each.session.connection.is_pooled]
+    logins = _logins()
+    with logins.lock:
+        unpooled = [each for each in logins.idle if pooled_too or not each.session.connection.is_pooled]
         old = [each for each in unpooled if time.monotonic() - each.since >= older_than]
-        _idle[:] = [each for each in _idle if each not in old]
+        logins.idle[:] = [each for each in logins.idle if each not in old]
     for each in old:
         each.session.close()
 
 
-def _plan_sweep() -> None:
-    global _sweeper
-    if _idle and _sweeper is None:
-        _sweeper = threading.Timer(IDLE_SECONDS / 2, _sweep)
-        _sweeper.daemon = True
-        _sweeper.start()
+def _plan_sweep(logins: _Logins) -> None:
+    if logins.idle and logins.sweeper is None:
+        logins.sweeper = threads.later(IDLE_SECONDS / 2, _sweep, logins)
 
 
-def _sweep() -> None:
-    global _sweeper
+def _sweep(logins: _Logins) -> None:
     close_idle(IDLE_SECONDS / 2)
-    with _lock:
-        _sweeper = None
-        _plan_sweep()
+    with logins.lock:
+        logins.sweeper = None
+        _plan_sweep(logins)
+
+
+def _close() -> None:
+    close_idle(pooled_too=True)
+    logins = _logins()
+    with logins.lock:
+        if logins.sweeper:
+            logins.sweeper.cancel()
+        logins.sweeper = None

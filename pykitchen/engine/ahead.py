@@ -1,11 +1,11 @@
 """Work that a step does ahead, in a second thread, while it is busy with the present batch."""
 
-import contextvars
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from concurrent.futures import Future
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from pykitchen import threads
 from pykitchen.values.batch import Batch
 
 if TYPE_CHECKING:
@@ -23,12 +23,8 @@ def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
         if (item := next(items, None)) is None:
             return
         yield item
-    context = contextvars.copy_context()
-
-    def following() -> T | None:
-        return context.run(lambda: next(items, None))
-
-    with ThreadPoolExecutor(1) as worker:
+    following = partial(next, items, None)
+    with threads.Pool(1) as worker:
         begun = worker.submit(following)
         while (item := begun.result()) is not None:
             begun = worker.submit(following)
@@ -43,8 +39,8 @@ class Ahead(Generic[T]):
         self._begun: tuple[Batch, Future[T]] | None = None
 
     @cached_property
-    def _worker(self) -> ThreadPoolExecutor:
-        return self._copy.resources.enter_context(ThreadPoolExecutor(1))
+    def _worker(self) -> threads.Pool:
+        return self._copy.resources.enter_context(threads.Pool(1))
 
     def __call__(self, batch: Batch) -> T:
         if self._begun and self._begun[0] is batch:

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
+from pykitchen import environment
 from pykitchen.log import Log
 from pykitchen.model.definitions import Part
 from pykitchen.model.tags import Info, Tags
@@ -59,15 +60,15 @@ class _Watched(Variables):
         return expanded
 
 
-_latest: WeakKeyDictionary[Part, tuple[dict[str, str], Loaded]] = WeakKeyDictionary()
+_latest = environment.owned(lambda: WeakKeyDictionary[Part, tuple[dict[str, str], Loaded]]())
 
 
 def loaded(component: Any, part: Part, variables: Variables) -> Loaded:
     """The settings of a step or entry. One that runs again reuses them while its variables come to the same."""
-    latest = _latest.get(part)
+    latest = _latest().get(part)
     if latest is None or any(variables.expand(text) != before for text, before in latest[0].items()):
         watched = _Watched(variables)
         watched.expansions = {}
         settings = settings_class(component).load(part.node, watched)
-        latest = _latest[part] = watched.expansions, Loaded(settings, {name.lower() for name in settings.find(Info)})
+        latest = _latest()[part] = watched.expansions, Loaded(settings, {name.lower() for name in settings.find(Info)})
     return latest[1]

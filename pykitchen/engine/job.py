@@ -3,10 +3,10 @@
 import threading
 import traceback
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
+from pykitchen import threads
 from pykitchen.engine import registry
 from pykitchen.engine.component import settings_class
 from pykitchen.engine.entry import Entry
@@ -103,7 +103,7 @@ class JobRun(Execution[Job]):
         return found
 
     def _walk_in_parallel(self, visits: list[Visit]) -> Result:
-        with ThreadPoolExecutor(len(visits)) as pool:
+        with threads.Pool(len(visits)) as pool:
             branches = []
             for visit in visits:
                 self.log.basic(f"Starting entry [{visit.entry.name}]")

@@ -4,6 +4,7 @@ import dataclasses
 from functools import cached_property, lru_cache
 from typing import Any, Self, cast
 
+from pykitchen import environment
 from pykitchen.model.tags import Password, Tags, tag
 from pykitchen.model.xml import Node
 from pykitchen.variables import Variables
@@ -16,7 +17,7 @@ _PARENTS = {
 _HEED_CASE = ("MYSQL", "INFOBRIGHT", "INFINIDB", "POSTGRESQL", "GREENPLUM")
 """Their drivers pass over an option whose name is in another case."""
 
-_loaded: dict[object, "Connection"] = {}
+_loaded = environment.owned(lambda: dict[object, "Connection"]())
 
 
 class Attribute(Tags):
@@ -40,10 +41,11 @@ class Connection(Tags):
     def load(cls, node: Node, variables: Variables, provisional: bool = False) -> Self:
         """A job in a loop asks for the same connection thousands of times."""
         key = node, *map(variables.expand, _texts_with_variables(node))
-        if (found := _loaded.get(key)) is None:
-            if len(_loaded) >= 256:
-                _loaded.clear()
-            found = _loaded[key] = super().load(node, variables, provisional)
+        loaded = _loaded()
+        if (found := loaded.get(key)) is None:
+            if len(loaded) >= 256:
+                loaded.clear()
+            found = loaded[key] = super().load(node, variables, provisional)
         return cast(Self, found)
 
     @cached_property

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from pykitchen import system
+from pykitchen import system, threads
 from pykitchen.errors import KettleError, Stopped
 from pykitchen.net import trust_store
 from pykitchen.stop import Stop
@@ -81,7 +81,7 @@ def awaited(call: Callable[[], T], stop: Stop) -> T:
 
     with stop.calling(ended.set):
         stop.check()
-        threading.Thread(target=work, daemon=True).start()
+        threads.start(work)
         ended.wait()
     stop.check()
     return outcome.result()
@@ -91,8 +91,7 @@ def awaited(call: Callable[[], T], stop: Stop) -> T:
 def tidying() -> Iterator[Stop]:
     """For removing what a failure has left. That is tried for a short while, even after a stop, and may fail."""
     patience = Stop()
-    timer = threading.Timer(_SECONDS_TO_TIDY, patience.set)
-    timer.start()
+    timer = threads.later(_SECONDS_TO_TIDY, patience.set)
     try:
         with suppress(KettleError, Stopped):
             yield patience

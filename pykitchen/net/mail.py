@@ -8,6 +8,7 @@ import socket
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from email import encoders, utils
 from email.header import Header
 from email.mime.base import MIMEBase
@@ -20,6 +21,7 @@ from typing import NamedTuple
 from pykitchen.errors import KettleError
 from pykitchen.net import calls, mail_logins
 from pykitchen.stop import Stop
+from pykitchen.zones import zone
 
 _GO_ON = 334
 
@@ -112,7 +114,7 @@ class Letter:
         for name, value in {"Subject": self.subject, **self.headers}.items():
             if value:
                 message[name] = _header_text(value, name)
-        message["Date"] = utils.formatdate(localtime=True)
+        message["Date"] = utils.format_datetime(datetime.now(zone().rules))
         message["Message-ID"] = utils.make_msgid(domain=sender.mailbox.rpartition("@")[2])
         message.attach(MIMEText(self.text, "html" if self.html else "plain", "utf-8"))
         for attachment in self.attachments:

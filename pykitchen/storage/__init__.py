@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote
 
-from pykitchen import system
+from pykitchen import environment, system
 from pykitchen.errors import KettleError, MissingExtra, NotInstalled, Unsupported
 from pykitchen.storage import path_map
 from pykitchen.storage.address import escaped, normal, split
@@ -28,7 +28,7 @@ _EXTRAS = {
 }
 """The library that a scheme needs, and the extra that has it."""
 
-checks: list[Callable[[LocalFile], None]] = []
+checks = environment.owned(lambda: list[Callable[[LocalFile], None]]())
 """Each is shown the local files that are located, and may refuse one. A cluster's worker has such a check."""
 
 
@@ -38,7 +38,7 @@ def locate(name: str, base: Path | None = None) -> File:
         raise KettleError("A file name is empty")
     file = _located(name, base)
     if isinstance(file, LocalFile):
-        for each in checks:
+        for each in checks():
             each(file)
     return file
 

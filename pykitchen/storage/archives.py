@@ -8,7 +8,6 @@ import gzip
 import io
 import posixpath
 import tarfile
-import time
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,10 +15,12 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, Self
 
+from pykitchen import environment
 from pykitchen.storage import zips
 from pykitchen.storage.address import escaped, normal
 from pykitchen.storage.drafts import Draft
 from pykitchen.storage.file import File, ReadOnlyFile, Status
+from pykitchen.zones import zone
 
 _COMPRESSED: dict[str, Any] = {"gz": gzip.open, "bz2": bz2.open}
 _ZIPS = ("zip", "jar")
@@ -44,14 +45,14 @@ class _Index:
             self.folders.setdefault(path, set()).add(name)
 
 
-@functools.lru_cache(maxsize=4)
+@functools.partial(environment.remembered, most=4)
 def _index(scheme: str, archive: File, status: Status) -> _Index:
     index = _Index()
     with archive.read() as stream:
         if scheme in _ZIPS:
             index.zip = zipfile.ZipFile(stream)
             for entry in index.zip.infolist():
-                modified = int(time.mktime((*entry.date_time, 0, 0, -1))) * 1000
+                modified = zone().instant_of_clock(entry.date_time)
                 index.add(zips.listed_name(entry), Status(entry.is_dir(), entry.file_size, modified), entry)
         else:
             with tarfile.open(fileobj=stream) as tar:

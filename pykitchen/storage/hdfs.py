@@ -2,7 +2,6 @@
 
 import errno
 import logging
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -73,7 +72,7 @@ def _client(urls: str, user: str, timeout: float) -> Any:
 
 class HdfsFile(RemoteFile):
     def _client(self) -> Any:
-        user = os.environ.get("HADOOP_USER_NAME") or context.setting("HADOOP_USER_NAME") or self.address.user
+        user = system.variable("HADOOP_USER_NAME") or context.setting("HADOOP_USER_NAME") or self.address.user
         return _client(";".join(web_urls(self.address)), user or system.setting("user.name"), calls.timeout())
 
     @contextmanager

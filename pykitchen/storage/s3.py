@@ -1,6 +1,5 @@
 """Amazon S3 and its likes. The host is the bucket, and a folder is what keys start with."""
 
-import atexit
 import errno
 import shutil
 import tempfile
@@ -15,7 +14,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from botocore.httpsession import get_cert_path
 
-from pykitchen import system
+from pykitchen import environment, system
 from pykitchen.errors import KettleError
 from pykitchen.net import calls
 from pykitchen.storage import context
@@ -45,7 +44,7 @@ def _trusted() -> str | None:
     if not java and not own:
         return None
     bundle = Scratch.temporary()
-    atexit.register(bundle.remove)
+    environment.at_end(bundle.remove)
     usual = java or Path(get_cert_path(True)).read_text("utf-8")
     bundle.path.write_text(f"{usual}\n{own}", "utf-8")
     return str(bundle.path)

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, Self, TypeVar
 
 import paramiko
 
-from pykitchen import system
+from pykitchen import environment, system
 from pykitchen.errors import KettleError, Unsupported
 from pykitchen.net import ssh
 from pykitchen.net.sftp import SftpFolder
@@ -31,6 +31,7 @@ class _Connection:
         self.lock = threading.Lock()
         self.client: paramiko.SSHClient | None = None
         self.sftp: paramiko.SFTPClient | None = None
+        environment.at_end(self.close)
 
     def serve(self, request: Callable[[paramiko.SFTPClient], T]) -> T:
         with self.lock:
@@ -48,8 +49,6 @@ class _Connection:
         if self.client:
             self.client.close()
         self.client = self.sftp = None
-
-    __del__ = close
 
 
 _connection = system.remembered(_Connection)

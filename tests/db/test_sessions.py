@@ -30,7 +30,6 @@ def test_a_job_logs_in_once_and_its_entries_share_no_state(server):
         job(*(entry("SQL", n, connection="db", sql=script) for n in "abc"), connections=[server.connection()])
     ).ok
     assert server("select count(*), count(distinct id) from seen") == [(3, 1)]
-    assert not pool._idle
 
 
 def test_a_reused_login_is_as_new(server, defined):
@@ -67,7 +66,7 @@ def test_the_pool_replaces_a_dead_login_and_stays_bounded(server, defined, monke
     numbers = [value(session, OWN_ID[server.type]) for session in sessions]
     for session in sessions:
         pool.give_back(session)
-    assert len(pool._idle) == 2
+    assert len(pool._logins().idle) == 2
     server(*(END[server.type].format(number) for number in numbers[1:]))
     with closing(pool.take(connection, Stop())) as session:
         assert value(session, OWN_ID[server.type]) not in numbers

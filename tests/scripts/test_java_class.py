@@ -6,7 +6,7 @@ import pytest
 
 from pykitchen import system
 from pykitchen.scripting.jvm import machine, sources
-from tests.support.kettle import error, grid, rows, run, step, transformation
+from tests.support.kettle import error, grid, job, rows, run, step, transformation
 from tests.support.servers import program
 
 LOOP = """
@@ -22,9 +22,21 @@ public boolean processRow(StepMetaInterface smi, StepDataInterface sdi) throws K
 @pytest.fixture(autouse=True)
 def javac(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    yield program("javac", "apt-get install default-jdk-headless")
-    while machine._idle:
-        machine._idle.pop().close()
+    return program("javac", "apt-get install default-jdk-headless")
+
+
+@pytest.fixture
+def jvms(monkeypatch):
+    """Those that have been started."""
+    started = []
+
+    class Noted(machine.Machine):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            started.append(self.process)
+
+    monkeypatch.setattr(machine, "Machine", Noted)
+    return started
 
 
 def java_class(body, head="", **settings):
@@ -44,14 +56,19 @@ def java_class(body, head="", **settings):
     )
 
 
-def test_every_type_passes_unchanged_and_one_jvm_serves_every_run():
+def test_every_type_passes_unchanged():
     layout = "s, n:Integer, x:Number, b:BigNumber, f:Boolean, d:Date:yyyy-MM-dd"
     layout += ", t:Timestamp:yyyy-MM-dd HH:mm:ss.SSSSSS, y:Binary"
     full = 'a\tb\n"\\N 数😀', -(2**63), 0.1, "-1.50", "Y", "1500-02-03", "1969-12-31 23:59:59.000001", "é"
     given = grid(layout, [full, [None] * 8] * 10)
     body = 'get(Fields.Out, "result").setValue(r, get(Fields.In, "t").getString(r)); putRow(data.outputRowMeta, r);'
     assert rows(given, java_class(body)) == [(*row, row[6] and full[6]) for row in rows(given)]
-    assert len(machine._idle) == 1
+
+
+def test_one_jvm_serves_a_whole_run_and_ends_with_it(jvms):
+    path = transformation(grid("n", ["1"]), java_class("putRow(data.outputRowMeta, r);"))
+    assert run(job(*(step("TRANS", name, filename=path) for name in "abc"))).ok
+    assert [jvm.poll() is not None for jvm in jvms] == [True]
 
 
 def test_info_target_and_error_hops():
@@ -105,14 +122,14 @@ def test_the_users_jars_are_used(javac):
     assert rows(grid("n", ["1"]), java, batch_sizes=[1]) == [("1", "tool")]
 
 
-def test_an_endless_class_ends_with_its_transformation():
+def test_an_endless_class_ends_with_its_transformation(jvms):
     steps = (
         grid("n", ["1"]),
         java_class("putRow(data.outputRowMeta, r); setOutputDone(); while (r != null);"),
         step("Abort"),
     )
     assert not run(transformation(*steps)).ok
-    assert not machine._idle
+    assert [jvm.poll() is not None for jvm in jvms] == [True]
 
 
 def test_what_the_row_api_lacks_is_named():

@@ -2,9 +2,8 @@
 
 import importlib
 import queue
-import threading
 
-from pykitchen import system
+from pykitchen import system, threads
 from pykitchen.db import jdbc, options
 from pykitchen.db.names import Names
 from pykitchen.db.override import overridden
@@ -82,7 +81,7 @@ def log_in(connection: Connection, stop: Stop) -> Session:
         except BaseException as error:
             outcome.put(error)
 
-    threading.Thread(target=work, daemon=True).start()
+    threads.start(work)
     with stop.calling(lambda: outcome.put(Stopped())):
         result = outcome.get()
     if isinstance(result, BaseException):

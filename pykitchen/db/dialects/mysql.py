@@ -12,6 +12,7 @@ import polars as pl
 import pymysql
 from pymysql.constants import SERVER_STATUS
 
+from pykitchen import threads
 from pykitchen.db import keywords
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.dialects import mysql_binary, mysql_driver, mysql_login, mysql_settings, mysql_turns, mysql_values
@@ -112,7 +113,7 @@ class MySQL(LiteralSession):
 
     def _cancel(self) -> None:
         """That takes a second login, for which whoever asks for the stop must not have to wait."""
-        threading.Thread(target=self._kill_query, daemon=True).start()
+        threads.start(self._kill_query)
 
     def _kill_query(self) -> None:
         with suppress(pymysql.Error, OSError), closing(self._connect()) as other:

@@ -2,7 +2,6 @@
 
 import functools
 import re
-import threading
 import time
 import timeit
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -13,6 +12,7 @@ import polars as pl
 import psycopg2
 import psycopg2.extensions
 
+from pykitchen import threads
 from pykitchen.db import keywords
 from pykitchen.db.dialects import postgresql_copy, postgresql_login, postgresql_reads, postgresql_turns
 from pykitchen.db.dialects.postgresql_catalogue import PostgreSQLReader, for_version
@@ -158,9 +158,7 @@ class PostgreSQL(LiteralSession):
     def _cancel(self) -> None:
         """That takes a second connection. If the server does not answer there either, hanging up ends the wait."""
         for delay, action in ((0, self.cancel_statement), (_SECONDS_TO_ANSWER, lambda: hang_up(self.driver.fileno()))):
-            timer = threading.Timer(delay, self._quietly, [action])
-            timer.daemon = True
-            timer.start()
+            threads.later(delay, self._quietly, action)
 
     def cancel_statement(self) -> None:
         """The driver holds the GIL, without a timeout, until the server answers. A login first shows that it does."""

@@ -6,6 +6,7 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
+from pykitchen import system
 from pykitchen.db import options
 from pykitchen.db.errors import CannotConnect
 from pykitchen.model.connection import Connection
@@ -105,7 +106,7 @@ def _system_authorities() -> str | None:
     """The system's list, unless the user has one where libpq looks for it."""
     import ssl
 
-    own = os.environ.get("PGSSLROOTCERT") or os.path.exists(os.path.expanduser("~/.postgresql/root.crt"))
+    own = system.variable("PGSSLROOTCERT") or os.path.exists(os.path.expanduser("~/.postgresql/root.crt"))
     return None if own else ssl.get_default_verify_paths().cafile
 
 

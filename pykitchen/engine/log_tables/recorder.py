@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, ClassVar
 
-from pykitchen import system
+from pykitchen import system, threads
 from pykitchen.db.locks import taking_turns
 from pykitchen.engine.execution import Execution, Watcher, now
 from pykitchen.engine.log_tables.store import Record, Store, connected
@@ -48,7 +48,7 @@ class Recorder(Watcher):
             execution.log = execution.log.also_to(lambda lines, _: self._lines.extend(lines.splitlines(True)))
         self._has_begun = False
         self._ending = Stop()
-        self._timers: list[threading.Thread] = []
+        self._timers: list[threading.Thread] = []  # noqa: TID251
         self._failure: KettleError | None = None
 
     # What jobs and transformations define
@@ -120,8 +120,7 @@ class Recorder(Watcher):
                     self._failure = error
                     self.execution.stop.set()
 
-        self._timers.append(threading.Thread(target=repeat, daemon=True))
-        self._timers[-1].start()
+        self._timers.append(threads.start(repeat))
 
     def append(self, table: LogTable, records: Sequence[Record], expire: bool = False) -> None:
         with self._store(table) as store:

@@ -1,11 +1,10 @@
 """The statements that read and write one log table."""
 
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from pykitchen import system
+from pykitchen import system, threads
 from pykitchen.db import dialects, options, pool
 from pykitchen.db.session import Row, Session
 from pykitchen.engine.execution import Execution, now
@@ -34,9 +33,7 @@ def connected(execution: Execution[Any], name: str, stop: Stop | None = None) ->
     own = stop or Stop()
 
     def stop_soon() -> None:
-        timer = threading.Timer(GRACE_SECONDS, own.set)
-        timer.daemon = True
-        timer.start()
+        threads.later(GRACE_SECONDS, own.set)
 
     try:
         with execution.call.stop.calling(stop_soon):

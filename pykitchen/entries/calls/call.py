@@ -1,10 +1,11 @@
 """What the Job and Transformation entries share: parameters, and how a round is called."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
+from pykitchen import threads
 from pykitchen.api import Batch, Result, Tags, tag
 from pykitchen.engine.callees import Callee, Caller, Listed
 from pykitchen.engine.execution import Call, Execution
@@ -102,7 +103,7 @@ class CallingEntry(Rounds[C]):
 def _overlapped(starts: Iterable[Callable[[], Result]], first: Result, keeps_files: bool, width: int) -> Result:
     """The result of the first round that failed, or else of the last. After a failure no further one begins."""
     rounds, running = list[Future[Result]](), set[Future[Result]]()
-    with ThreadPoolExecutor(width) as pool:
+    with threads.Pool(width) as pool:
         for start in starts:
             done, running = wait(running, None if len(running) == width else 0, FIRST_COMPLETED)
             if not all(each.result().ok for each in done):

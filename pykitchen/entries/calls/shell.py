@@ -3,13 +3,12 @@
 import os
 import re
 import tempfile
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
+from pykitchen import processes, threads
 from pykitchen.api import Batch, KettleError, Result, locate, tag
-from pykitchen.engine import process
 from pykitchen.entries.calls.rounds import Rounds, RoundSettings
 from pykitchen.storage import LocalFile
 from pykitchen.values.text import charset
@@ -66,11 +65,9 @@ class Shell(Rounds[Settings]):
 
     def _run(self, command: str | list[str]) -> int:
         folder = str(locate(self.settings.folder)) if self.settings.folder.strip() else ""
-        with process.started(command, self.stop, folder, self._exported()) as script:
+        with processes.started(command, self.stop, folder, self._exported()) as script:
             outputs = (script.stdout, "stdout", self.log.basic), (script.stderr, "stderr", self.log.error)
-            readers = [threading.Thread(target=_log_lines, args=output, daemon=True) for output in outputs]
-            for reader in readers:
-                reader.start()
+            readers = [threads.start(_log_lines, *output) for output in outputs]
             status = script.wait()
         for reader in readers:
             reader.join(GRACE_SECONDS)
@@ -108,7 +105,8 @@ def _as_kettle_quotes(value: str) -> str:
     return f"'{value}'" if "'" not in value and (" " in value or "=" in value) else value
 
 
-def _log_lines(stream: IO[bytes], name: str, write: Callable[[str], None]) -> None:
+def _log_lines(stream: IO[bytes] | None, name: str, write: Callable[[str], None]) -> None:
+    assert stream
     with stream:
         while line := stream.readline(1 << 16):
             write(f"({name}) {line.decode(charset(), 'replace')}")

@@ -3,7 +3,6 @@
 import operator
 import os
 import shutil
-import time
 import zipfile
 from collections.abc import Callable
 from enum import Enum
@@ -23,6 +22,7 @@ from pykitchen.entries.files.finding import (
 )
 from pykitchen.entries.files.tally import Success, Tallying, counted, row_texts
 from pykitchen.storage import LocalFile, zips
+from pykitchen.zones import zone
 
 
 class IfExists(Enum):
@@ -100,7 +100,7 @@ class Unzip(Tallying[Settings]):
             self.done += 1
 
     def _extract(self, archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: File) -> None:
-        s, modified = self.settings, time.mktime((*member.date_time, 0, 0, -1))
+        s, modified = self.settings, zone().instant_of_clock(member.date_time) / 1000
         stamp = s.stamp.text(int(modified * 1000) if s.stamp_is_members else None)
         target = target.parent.child(with_suffix(target.name, stamp))
         if status := target.status():

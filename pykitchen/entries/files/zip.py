@@ -1,6 +1,5 @@
 """Zip file. The archive appears only when it is whole, and the sources are touched only after that."""
 
-import time
 import zipfile
 from enum import Enum
 
@@ -23,6 +22,7 @@ from pykitchen.entries.files.finding import (
 )
 from pykitchen.entries.files.tally import Tallying, row_texts
 from pykitchen.storage import zips
+from pykitchen.zones import zone
 
 _LEVELS = {0: 0, 2: 9, 3: 1}
 _EARLIEST = (1980, 1, 1, 0, 0, 0)
@@ -115,7 +115,7 @@ class Zip(Tallying[Settings]):
 
     def _header(self, name: str, file: File) -> zipfile.ZipInfo:
         _, size, modified = file.status() or (False, 0, 0)
-        header = zipfile.ZipInfo(name, max(time.localtime(modified / 1000)[:6], _EARLIEST))
+        header = zipfile.ZipInfo(name, max(zone().clock(modified), _EARLIEST))
         header.file_size, header.compress_type, header.external_attr = size, zipfile.ZIP_DEFLATED, 0o100644 << 16
         header._compresslevel = _LEVELS.get(self.settings.compression)  # type: ignore[attr-defined]
         return header

@@ -6,8 +6,8 @@ import socket
 from contextlib import suppress
 from enum import Enum
 
+from pykitchen import processes
 from pykitchen.api import Entry, KettleError, Result, Tags, tag
-from pykitchen.engine import process
 from pykitchen.net import calls, http
 
 ECHO_PORT = 7
@@ -83,6 +83,6 @@ class Ping(Entry[Pinging]):
         if s.method == Method.ECHO and not shutil.which("ping"):
             return False
         command = ["ping", "-n" if os.name == "nt" else "-c", str(max(s.packets, 1)), s.host]
-        with process.started(command, self.stop) as ping:
+        with processes.started(command, self.stop) as ping:
             ping.communicate()
         return ping.returncode == 0

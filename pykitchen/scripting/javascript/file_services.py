@@ -7,7 +7,7 @@ import time
 from contextlib import ExitStack
 from typing import Any
 
-from pykitchen import system
+from pykitchen import environment, system
 from pykitchen.scripting.java import text_functions
 from pykitchen.scripting.surroundings import Component
 from pykitchen.storage import locate
@@ -91,15 +91,10 @@ class FileServices:
 
     def execute(self, command: str) -> str:
         """No shell reads the command. The lines of its output are joined without anything between them."""
-        import subprocess
-
+        from pykitchen import processes
         from pykitchen.net.calls import awaited
 
-        unused, folder = subprocess.DEVNULL, system.install_folder()
-        process = subprocess.Popen(
-            command.split() or [""], stdin=unused, stdout=subprocess.PIPE, stderr=unused, cwd=folder
-        )
-        with self._stop.calling(process.kill):
+        with processes.started(command.split() or [""], self._stop) as process:
             output, _ = awaited(process.communicate, self._stop)
         return b"".join(output.splitlines()).decode(text.charset(), "replace")
 
@@ -139,7 +134,7 @@ class FileServices:
         return awaited(lambda: socket.gethostbyname(name), self._stop)
 
     def environment(self, name: str) -> str | None:
-        return os.environ.get(name)
+        return environment.current().variables.get(name)
 
     def kettle_folder(self) -> str:
         return str(system.kettle_folder())

@@ -3,17 +3,15 @@
 Loading takes far longer than a small script, so a scope that can be put back as it was is kept for the next run.
 """
 
-import atexit
 import functools
 import json
 import os
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from pykitchen import system
+from pykitchen import environment, system
 from pykitchen.errors import KettleError, Stopped, describe
 from pykitchen.scripting.javascript.file_services import FileServices
 from pykitchen.scripting.javascript.kettle_services import KettleServices
@@ -26,9 +24,6 @@ from pykitchen.values import text
 MOST_IDLE = 4
 LARGEST_IDLE_HEAP = 24 << 20
 
-_idle: list[tuple[object, Isolate]] = []
-"""Each with the system's properties, from which it has its zone and locale."""
-_taking = threading.Lock()
 
 _TOPICS = (
     "host java regex strings numbers time masks formats calendar collections streams files codecs web system xml rhino "
@@ -62,11 +57,10 @@ def open_scope(component: Component, execution: Execution, **extra: Callable[...
 
 @contextmanager
 def _borrowed(serve: Callable[[str], str], stop: Stop) -> Iterator[Isolate]:
-    properties = system.properties()
-    with _taking:
-        made_under, isolate = _idle.pop() if _idle else (None, None)
-    if isolate and made_under is not properties:
-        isolate.close()
+    idle = _idle()
+    try:
+        isolate = idle.pop()
+    except IndexError:
         isolate = None
     is_new, is_kept = isolate is None, False
     isolate = isolate or Isolate(serve, stop)
@@ -76,20 +70,27 @@ def _borrowed(serve: Callable[[str], str], stop: Stop) -> Iterator[Isolate]:
             isolate.value(f"$v8.settings = {json.dumps(_settings())}; {runtime()}")
         yield isolate
         with suppress(KettleError, Stopped):
-            is_sound = not isolate.is_running and len(_idle) < MOST_IDLE and isolate.heap_size() < LARGEST_IDLE_HEAP
+            is_sound = not isolate.is_running and len(idle) < MOST_IDLE and isolate.heap_size() < LARGEST_IDLE_HEAP
             is_kept = is_sound and isolate.value("$k.reset()") == b"clean"
     finally:
         if is_kept:
             isolate.work_for(str, Stop())
-            _idle.append((properties, isolate))
+            idle.append(isolate)
         else:
             isolate.close()
 
 
-@atexit.register
-def _close_idle() -> None:
-    while _idle:
-        _idle.pop()[1].close()
+@environment.owned
+def _idle() -> list[Isolate]:
+    """Each has the zone and locale of its run."""
+    idle: list[Isolate] = []
+
+    def close() -> None:
+        while idle:
+            idle.pop().close()
+
+    environment.at_end(close)
+    return idle
 
 
 def _settings() -> dict[str, object]:

@@ -3,14 +3,13 @@
 import hashlib
 import os
 import shutil
-import subprocess
 import tempfile
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from pykitchen import system
+from pykitchen import processes, system
 from pykitchen.errors import KettleError, NotInstalled
 from pykitchen.stop import Stop
 
@@ -20,7 +19,7 @@ LIBRARIES = "PYKITCHEN_JAVA_LIB"
 
 def tool(name: str) -> str:
     """`java` or `javac`, both of the first JDK that is found."""
-    homes = filter(None, map(os.environ.get, ("PENTAHO_JAVA_HOME", "JAVA_HOME")))
+    homes = filter(None, map(system.variable, ("PENTAHO_JAVA_HOME", "JAVA_HOME")))
     for folder in (*(str(Path(home, "bin")) for home in homes), None):
         if (compiler := shutil.which("javac", path=folder)) and (
             found := shutil.which(name, path=str(Path(compiler).resolve().parent))
@@ -75,11 +74,9 @@ def compiled(sources: Mapping[str, str], stop: Stop) -> Path:
             "-proc:none",
         ]
         command = [tool("javac"), *options, "-d", "classes", *(f"{name}.java" for name in sources), *map(str, api)]
-        environment = os.environ | {"CLASSPATH": class_path(classes)}
-        process = subprocess.Popen(command, cwd=work, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        with stop.calling(process.kill):
+        process = processes.Child(command, work, {"CLASSPATH": class_path(classes)}, stderr=processes.STDOUT)
+        with processes.running(process, stop):
             report = process.communicate()[0].decode(errors="replace")
-        stop.check()
         if process.returncode:
             raise KettleError(f"The class does not compile: {report}")
         with suppress(OSError):  # another run has just made it
@@ -89,7 +86,7 @@ def compiled(sources: Mapping[str, str], stop: Stop) -> Path:
 
 @system.remembered
 def _cache() -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    home = system.variable("XDG_CACHE_HOME") or system.variable("LOCALAPPDATA") or os.path.expanduser("~/.cache")
     folder = Path(home, "pykitchen", "classes").absolute()
     with suppress(OSError):
         folder.mkdir(0o700, parents=True, exist_ok=True)

@@ -1,13 +1,11 @@
 """A JVM that runs a step's class. After a clean run it waits for the next, so a job's loop starts only one."""
 
-import os
-import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pykitchen import system
+from pykitchen import environment, processes, system
 from pykitchen.errors import KettleError
 from pykitchen.scripting.jvm import jdk
 from pykitchen.stop import Stop
@@ -15,7 +13,6 @@ from pykitchen.zones import zone
 
 MOST_IDLE = 4
 
-_idle: list["Machine"] = []
 _taking = threading.Lock()
 
 
@@ -24,8 +21,7 @@ class Machine:
         self.key = command, class_path
         self.is_clean = False
         """Whether the run has come to its end, so that the JVM can serve another."""
-        pipe, environment = subprocess.PIPE, os.environ | {"CLASSPATH": class_path}
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=system.install_folder(), env=environment)
+        self.process = processes.Child(command, variables={"CLASSPATH": class_path}, stdin=processes.PIPE, stderr=None)
         assert self.process.stdin
         assert self.process.stdout
         self._to, self._from = self.process.stdin, self.process.stdout
@@ -46,11 +42,28 @@ class Machine:
         return message
 
     def close(self) -> None:
-        self.process.kill()
+        if self.is_clean:
+            self.process.kill()  # what its class has left running stays
+        else:
+            self.process.end(grace_seconds=0)
         with suppress(OSError):
             self._to.close()
         self._from.close()
         self.process.wait()
+        self.process.release()
+
+
+@environment.owned
+def _idle() -> list[Machine]:
+    """No other run gets them, since a class may keep anything in its static fields."""
+    idle: list[Machine] = []
+
+    def close() -> None:
+        while idle:
+            idle.pop().close()
+
+    environment.at_end(close)
+    return idle
 
 
 @contextmanager
@@ -58,24 +71,21 @@ def machine(classes: Path, stop: Stop) -> Iterator[Machine]:
     """A stop kills it."""
     properties = {name: system.setting(name) for name in ("file.encoding", "user.language", "user.country")}
     properties |= {"user.timezone": zone().id, "java.locale.providers": "COMPAT,SPI", "java.awt.headless": "true"}
-    given = [
-        word for word in os.environ.get("PENTAHO_DI_JAVA_OPTIONS", "").split() if word.startswith(("-Xmx", "-Xss"))
-    ]
+    given = [word for word in system.variable("PENTAHO_DI_JAVA_OPTIONS").split() if word.startswith(("-Xmx", "-Xss"))]
     options = [*(f"-D{name}={value}" for name, value in properties.items()), "-XX:+UseSerialGC", "-Xms32m", *given]
     key = [jdk.tool("java"), *options, "kettle.Run"], jdk.class_path(classes)
+    idle = _idle()
     with _taking:
-        found = next((each for each in _idle if each.key == key and each.process.poll() is None), None)
-        _idle[:] = [each for each in _idle if each is not found]
+        found = next((each for each in idle if each.key == key and each.process.poll() is None), None)
+        idle[:] = [each for each in idle if each is not found]
     jvm = found or Machine(*key)
     jvm.is_clean = False
     try:
-        with stop.calling(jvm.process.kill):
+        with stop.calling(lambda: jvm.process.end(grace_seconds=0)):
             yield jvm
     finally:
         with _taking:
-            _idle.append(jvm)
-            surplus = (
-                _idle.pop() if stop.is_set or not jvm.is_clean else _idle.pop(0) if len(_idle) > MOST_IDLE else None
-            )
+            idle.append(jvm)
+            surplus = idle.pop() if stop.is_set or not jvm.is_clean else idle.pop(0) if len(idle) > MOST_IDLE else None
         if surplus:
             surplus.close()

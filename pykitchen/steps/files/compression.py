@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, cast
 from pykitchen import system
 from pykitchen.api import File, KettleError
 from pykitchen.storage import zips
+from pykitchen.zones import zone
 
 FREE_BYTES = 256 << 20
 """What any archive may expand to."""
@@ -94,7 +95,7 @@ def packed(stream: BinaryIO, compression: Compression, member: str) -> Iterator[
 
 
 def new_member(archive: zipfile.ZipFile, name: str) -> BinaryIO:
-    member = zipfile.ZipInfo(name, time.localtime()[:6])
+    member = zipfile.ZipInfo(name, zone().clock(int(time.time() * 1000)))
     member.compress_type, member.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
     return cast(BinaryIO, archive.open(member, "w", force_zip64=True))
 

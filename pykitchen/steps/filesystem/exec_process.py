@@ -4,7 +4,7 @@ import re
 from contextlib import ExitStack
 
 from pykitchen.api import Field, KettleError, Tags, Type, tag
-from pykitchen.engine.process import started
+from pykitchen.processes import started
 from pykitchen.steps.files.each_row import EachRow, Row, filled
 from pykitchen.values import text
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 
+from pykitchen import threads
 from pykitchen.api import Batch, Column, Field, KettleError, Output, Type, tag
 from pykitchen.net import calls, ssh
 from pykitchen.steps.network.row_by_row import RowByRow
@@ -56,7 +56,7 @@ class RunSshCommands(RowByRow[Settings]):
     def _ask(self, command: str) -> tuple[bytes, bytes]:
         import paramiko
 
-        with calls.explained(str(self._login), self.stop, paramiko.SSHException), ThreadPoolExecutor(1) as reader:
+        with calls.explained(str(self._login), self.stop, paramiko.SSHException), threads.Pool(1) as reader:
             given, output, errors = self._client.exec_command(command)
             given.close()
             second = reader.submit(errors.read)
