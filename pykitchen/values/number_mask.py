@@ -66,17 +66,22 @@ class NumberMask:
             if lenient or end == len(text):
                 if found["infinite"]:
                     return Decimal(sign + "Infinity")
-                if found["fraction"] is None and self._is_decimal_sign_in(found["whole"]):
-                    raise MisplacedGrouping(
-                        f'[{text}] has "{self.grouping}" in the place of a decimal sign, but under the mask '
-                        f'[{self.pattern}] that groups digits. Set the decimal sign to "{self.grouping}" and the '
-                        f'grouping sign to "{self.decimal}".'
-                    )
+                if found["fraction"] is None:
+                    self.check_grouping(found["whole"], text)
                 whole = "".join(filter(str.isdecimal, found["whole"]))
                 number = Decimal(f"{sign}0{whole}.{found['fraction'] or ''}E{found['exponent'] or 0}")
                 return number if self.multiplier == 1 else EXACT.divide(number, self.multiplier)
         signs = f'"{self.decimal}" as the decimal sign' + (f' and "{self.grouping}" for groups' * bool(self.group_size))
         raise ValueError(f"[{text}] is not a number of the mask [{self.pattern}] with {signs}")
+
+    def check_grouping(self, whole: str, text: str) -> None:
+        """Raise `MisplacedGrouping`. whole: the digits and grouping signs of a text that has no decimal sign."""
+        if self._is_decimal_sign_in(whole):
+            raise MisplacedGrouping(
+                f'[{text}] has "{self.grouping}" in the place of a decimal sign, but under the mask '
+                f'[{self.pattern}] that groups digits. Set the decimal sign to "{self.grouping}" and the '
+                f'grouping sign to "{self.decimal}".'
+            )
 
     def _is_decimal_sign_in(self, whole: str) -> bool:
         """Whether the digits have one grouping sign, where nobody would group them."""

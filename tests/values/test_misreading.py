@@ -9,6 +9,7 @@ from pykitchen.errors import BadRows
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 from tests.support.kettle import error, grid, rows, step
+from tests.support.scripts import calculation, javascript
 
 ALONE_AND_IN_COLUMNS = pytest.mark.parametrize("count", [1, 40])
 
@@ -52,6 +53,21 @@ def test_columns_refuse_the_same_texts_as_single_values(mask):
     chance = random.Random(mask)
     texts = ["".join(chance.choices("0011223,,.", k=chance.randint(1, 8))) for _ in range(600)]
     assert refused(texts) == [each for each in texts if refused([each])]
+
+
+def test_a_script_is_told_of_the_decimal_sign_and_may_catch_that():
+    source = grid("v", ["1234,5"])
+    assert "in the place of a decimal sign" in error(source, javascript("var n = str2num(v)", "n:Number"))
+    catching = javascript("var n = -1; try { n = str2num(v) } catch (e) {}", "n:Number")
+    assert rows(source, catching, batch_sizes=[7]) == [("1234,5", -1)]
+
+
+@ALONE_AND_IN_COLUMNS
+@pytest.mark.parametrize("formula", ["[v] * 2", "VALUE([v]) * 2"])
+def test_a_formula_does_not_take_a_decimal_sign_for_grouping(count, formula):
+    doubling = calculation("Formula", formula, "Number")
+    assert "in the place of a decimal sign" in error(grid("v", ["1234,5"] * count), doubling)
+    assert rows(grid("v", ["1,234"] * count), doubling, batch_sizes=[100]) == [("1,234", 2468)] * count
 
 
 def timestamps(written, count, mask="yyyy-MM-dd HH:mm:ss", lenient=False):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pykitchen.values.calendar import NANOS_PER_MILLI, from_days, to_days
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.locales import locale
+from pykitchen.values.number_mask import MisplacedGrouping, number_mask
 from pykitchen.values.numbers import EXACT, double_text
 from pykitchen.zones import DAY, zone
 
@@ -113,6 +114,8 @@ def number(value: Value) -> Decimal:
     local = re.sub(rf"(?<=\d){re.escape(signs.grouping)}", "", written).replace(signs.decimal, ".")
     for candidate in (written, local):
         if _NUMBER.fullmatch(candidate.removesuffix("%")):
+            if candidate != written and (whole := re.fullmatch(rf"[-+]?([\d{re.escape(signs.grouping)}]+)%?", written)):
+                number_mask("#,##0.###").check_grouping(whole[1], written)
             return Decimal(candidate[:-1]).scaleb(-2) if candidate.endswith("%") else Decimal(candidate)
     with suppress(ValueError):
         return number(_written_date(written))
@@ -123,6 +126,8 @@ def operand(value: Value) -> Decimal:
     """To an operator, text that is no number is 0."""
     try:
         return number(value)
+    except MisplacedGrouping:
+        raise
     except ValueError:
         if isinstance(value, str):
             return Decimal(0)

@@ -21,7 +21,7 @@ from pykitchen.values.column import Column
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.locales import locale
-from pykitchen.values.number_mask import NumberMask, number_mask
+from pykitchen.values.number_mask import MisplacedGrouping, NumberMask, number_mask
 from pykitchen.zones import zone
 
 _FORMATTED = {
@@ -83,6 +83,8 @@ class ValueServices:
     def parse_number(self, pattern: str, language: str, signs: list[str], written: str) -> str | None:
         try:
             return str(_number_mask(pattern, language, signs).parse(written, lenient=True))
+        except MisplacedGrouping:
+            raise
         except ValueError:
             return None
 

@@ -88,8 +88,9 @@ class NumberMask {
     Object.assign(this, host("number_mask", ...this.key));
     const plain = this.multiplier === 1 && [...this.positive, ...this.negative].join() === ",,-,";
     const group = this.group_size && this.grouping !== this.decimal ? escapePattern(this.grouping) : "";
-    this.form =
-      plain && new RegExp(`^(-?\\d+${group && `(?:${group}\\d+)*`})(?:${escapePattern(this.decimal)}(\\d+))?$`);
+    // Any other grouping is left to the host, which refuses a sign that stands for the decimal one.
+    const whole = group ? `\\d+|[1-9]\\d{0,2}(?:${group}\\d{3})+` : "\\d+";
+    this.form = plain && new RegExp(`^(-?(?:${whole}))(?:${escapePattern(this.decimal)}(\\d+))?$`);
   }
 
   /** Write a number, or the plain text of an exact one. */

@@ -167,7 +167,7 @@ defineStatic("java.text.Normalizer", {
 });
 defineStatic("java.nio.charset.Charset", {
   forName: (name) => (charset(textOf(name)), jstring(name)),
-  defaultCharset: () => jstring(charset("")),
+  defaultCharset: () => jstring(charset("").replace(/^java-/, "")),
 });
 defineStatic("java.nio.charset.StandardCharsets", {
   UTF_8: "UTF-8",
