@@ -112,6 +112,7 @@ class Field:
     mask: str = _OF_ITS_TYPE
     """A new numeric field has its type's default mask. Only a blank one lets the length shape the text."""
     decimal: str = ""
+    """A new BigNumber field with the default mask has a point in every locale."""
     grouping: str = ""
     currency: str = ""
     trim: Trim = Trim.NONE
@@ -134,6 +135,8 @@ class Field:
     def __post_init__(self) -> None:
         if self.mask is _OF_ITS_TYPE:
             object.__setattr__(self, "mask", default_mask(self.type) if self.type.is_numeric else "")
+            if self.type == Type.BIGNUMBER and not self.decimal:
+                object.__setattr__(self, "decimal", ".")
 
     def but(self, **changes: Any) -> "Field":
         kind = changes.get("type", self.type)
