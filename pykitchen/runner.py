@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pykitchen import storage, threads, zones
+from pykitchen import storage, system, threads, zones
 from pykitchen.engine.execution import Call, Cluster, Run
 from pykitchen.engine.job import JobRun
 from pykitchen.engine.preflight import refusals
 from pykitchen.engine.result import Counts
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.environment import Environment, current
+from pykitchen.environment import Environment
 from pykitchen.errors import KettleError, Unsupported
 from pykitchen.log import Level, Log, console
 from pykitchen.model.definitions import Job, Transformation
@@ -105,7 +105,7 @@ def _run(
         if level <= shown:
             console(lines, level)
 
-    definition = shared.library.load(storage.locate(os.fspath(file), current().working_folder.absolute()))
+    definition = shared.library.load(storage.locate(os.fspath(file), system.working_folder()))
     given = {name: str(value) for name, value in (parameters or {}).items()}
     if unknown := given.keys() - {parameter.name for parameter in definition.parameters}:
         raise TypeError(f"{definition.file} declares no parameter {', '.join(sorted(unknown))}")

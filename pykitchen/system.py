@@ -38,6 +38,11 @@ def variable(name: str) -> str:
     return current().variables.get(name, "")
 
 
+def working_folder() -> Path:
+    """The process's, as it was when the run began."""
+    return current().working_folder.absolute()
+
+
 def install_folder() -> Path:
     """Where relative paths start: the stand-in for Kettle's `data-integration` folder."""
     return (current().working_folder / variable("PYKITCHEN_INSTALL_DIR")).absolute()

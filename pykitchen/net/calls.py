@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TypeVar
 
 from pykitchen import system, threads
@@ -52,7 +51,7 @@ def own_trust() -> str:
     """The certificates in `PYKITCHEN_CA_FILE`."""
     file = system.setting("PYKITCHEN_CA_FILE")
     try:
-        return file and trust_store.certificates(Path(file).read_bytes(), "", file)
+        return file and trust_store.certificates((system.working_folder() / file).read_bytes(), "", file)
     except (OSError, KettleError) as error:
         raise KettleError(f"PYKITCHEN_CA_FILE is [{file}], which is not a readable PEM file: {error}") from None
 

@@ -20,7 +20,8 @@ class Known(NamedTuple):
 
 
 def path() -> Path:
-    return Path(system.setting("PYKITCHEN_KNOWN_HOSTS") or system.kettle_folder() / "known_hosts")
+    given = system.setting("PYKITCHEN_KNOWN_HOSTS")
+    return system.working_folder() / given if given else system.kettle_folder() / "known_hosts"
 
 
 def of(host: str, file: Path | None = None) -> list[Known]:

@@ -6,7 +6,6 @@ import stat
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 
 import paramiko
@@ -69,7 +68,8 @@ class SftpFile(RemoteFile):
         if self._option("proxyHost"):
             raise Unsupported("A proxy for sftp: addresses (vfs.sftp.proxyHost) is not supported")
         address, identity = self.address, self._option("identity")
-        key, passphrase = Path(identity).read_bytes() if identity else b"", self._option("authKeyPassphrase")
+        key = (system.working_folder() / identity).read_bytes() if identity else b""
+        passphrase = self._option("authKeyPassphrase")
         host, port = address.host.strip("[]"), address.port or 22
         strict = self._option("StrictHostKeyChecking").lower() in ("yes", "ask")
         return _connection(ssh.Login(host, port, address.user, address.password, key, passphrase, strict=strict))

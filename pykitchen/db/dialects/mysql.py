@@ -115,6 +115,11 @@ class MySQL(LiteralSession):
         """That takes a second login, for which whoever asks for the stop must not have to wait."""
         threads.start(self._kill_query)
 
+    def warnings(self) -> list[tuple[str, int, str]]:
+        """The level, code and message of each that the latest statement gave."""
+        with self.using():
+            return list(self.driver.show_warnings())
+
     def _kill_query(self) -> None:
         with suppress(pymysql.Error, OSError), closing(self._connect()) as other:
             other.query(f"KILL QUERY {self.driver.thread_id()}")

@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import socket
 from contextlib import suppress
 from enum import Enum
 
 from pykitchen import processes
 from pykitchen.api import Entry, KettleError, Result, Tags, tag
-from pykitchen.net import calls, http
+from pykitchen.net import calls, hosts, http
 
 ECHO_PORT = 7
 
@@ -45,7 +44,7 @@ class Telnet(Entry[Port]):
         s = self.settings
         seconds = s.timeout / 1000 if s.timeout > 0 else calls.timeout()
         with calls.explained(f"{s.host}:{s.port}", self.stop):
-            calls.awaited(lambda: socket.create_connection((s.host, s.port), seconds).close(), self.stop)
+            hosts.knock(s.host, s.port, seconds, self.stop)
         return previous.passed()
 
 
@@ -63,7 +62,7 @@ class Pinging(Host):
 class Ping(Entry[Pinging]):
     def run(self, previous: Result) -> Result:
         s = self.settings
-        if not (s.method != Method.PROGRAM and calls.awaited(self._echoes, self.stop)) and not self._answers_ping():
+        if not (s.method != Method.PROGRAM and self._echoes()) and not self._answers_ping():
             raise KettleError(f"{s.host} does not answer")
         return previous.passed()
 
@@ -72,7 +71,7 @@ class Ping(Entry[Pinging]):
         s = self.settings
         with suppress(OSError):
             with suppress(ConnectionRefusedError):
-                socket.create_connection((s.host, ECHO_PORT), (s.timeout if s.timeout > 0 else 300) / 1000).close()
+                hosts.knock(s.host, ECHO_PORT, (s.timeout if s.timeout > 0 else 300) / 1000, self.stop)
             return True
         return False
 

@@ -120,18 +120,14 @@ class FileServices:
     def host_name(self, address: str | None = None) -> str:
         import socket
 
-        from pykitchen.net.calls import awaited
+        from pykitchen.net import hosts
 
-        return (
-            socket.gethostname() if address is None else awaited(lambda: socket.gethostbyaddr(address)[0], self._stop)
-        )
+        return socket.gethostname() if address is None else hosts.name_of(address, self._stop)
 
     def host_address(self, name: str) -> str:
-        import socket
+        from pykitchen.net import hosts
 
-        from pykitchen.net.calls import awaited
-
-        return awaited(lambda: socket.gethostbyname(name), self._stop)
+        return hosts.address_of(name, self._stop)
 
     def environment(self, name: str) -> str | None:
         return environment.current().variables.get(name)

@@ -64,9 +64,7 @@ def _without_damage(session: MySQL, head: str, tuples: pl.Series) -> Send:
         session.execute_text(f"SET max_error_count = {_MOST_WARNINGS}")
         for values in texts.parts(rows, session.statement_bytes, _CHECKED_ROWS):
             session.execute_text(head + values.decode())
-            with session.using():
-                warnings = session.driver.show_warnings()
-            for level, code, message in warnings:
+            for level, code, message in session.warnings():
                 if level != "Note" and int(code) in _DAMAGE:
                     raise DatabaseError(f"{message}. To load what fits all the same, turn on the step's IGNORE clause")
 

@@ -48,9 +48,11 @@ def _argument(number: int) -> Fact:
     return Type.STRING, lambda step: next(iter(step.transformation.call.arguments[number - 1 :]), None)
 
 
-def _address(_: object) -> str:
+def _address(step: "GetSystemInfo") -> str:
+    from pykitchen.net import hosts
+
     try:
-        return socket.gethostbyname(socket.gethostname())
+        return hosts.address_of(socket.gethostname(), step.stop)
     except OSError:  # a container's name is often known to no resolver
         return "127.0.0.1"
 
