@@ -141,3 +141,23 @@ def test_a_text_that_is_joined_in_mysql_keeps_its_length(mysql, kind, length, tm
     output = step("TextFileOutput", file={"name": tmp_path / "out", "extention": "txt"}, separator=";", header=False)
     assert run(transformation(grid("id:Integer", [1]), join, output, connections=[mysql.connection()])).ok
     assert (tmp_path / "out.txt").read_text().splitlines()[0].endswith(";" + "ab".ljust(length))
+
+
+@pytest.mark.parametrize(("drops", "asked"), [(False, 2), (True, 1)])
+def test_a_key_whose_row_is_dropped_pushes_no_other_out_of_the_cache(sqlite, drops, asked):
+    sqlite("create table t (id int, name varchar(9))", "insert into t values (1, 'a')")
+    lookup = keyed("DBLookup", ["id"], NAME, lookup={"eat_row_on_failure": drops}, cache=True, cache_size=2)
+    outcome = run(transformation(grid("id:Integer", [1, 2, 3, 1]), lookup, connections=[sqlite.connection()]))
+    assert outcome.counts["main", "keyed"].input == asked
+
+
+def test_a_time_of_day_matches_no_date_on_mysql_8(database_on):
+    db = database_on("mysql-8.4")
+    db(
+        "create table t (code varchar(8) unique, day date, name varchar(9)) engine = MyISAM",
+        "insert into t values ('a', '2024-02-29', 'leap'), ('b', '2024-02-29', 'other')",
+    )
+    data = [("a", "2024-02-29 00:00"), ("a", "2024-02-29 10:30"), ("a", None)]
+    source = grid("code, day:Date:yyyy-MM-dd HH:mm", data)
+    found = rows(source, keyed("DBLookup", ["code", "day"], NAME), connections=[db.connection()], batch_sizes=[9])
+    assert [row[-1] for row in found] == ["leap", "none", "none"]

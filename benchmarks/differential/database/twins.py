@@ -87,7 +87,12 @@ FAULTS = [
     Fault("Update in batch mode", _waiting_updates, {"use_batch": False}, ("ok", "table", "files")),
     Fault("Synchronize after merge in batch mode", _separate_batches, {"use_batch": False}, ROWS),
     Fault("Synchronize after merge, commits", _extra_commits, {"commit": 1}, ("ok",)),
-    Fault("Dimension lookup, a cached value of another type", _cache_crash, {"cache_size": -1}, ("ok",)),
+    Fault(
+        "Dimension lookup, a cached value of another type",
+        _cache_crash,
+        {"cache_size": -1, "preload_cache": False},
+        ("ok",),
+    ),
 ]
 
 

@@ -13,7 +13,7 @@ from pykitchen.db.dialects import mysql_login
 from pykitchen.db.dialects.mysql import MySQL
 from pykitchen.db.dialects.mysql_catalogue import MySQLReader
 from pykitchen.db.keyed.dialect import Answers
-from pykitchen.db.keyed.fidelity import TEXTS
+from pykitchen.db.keyed.fidelity import TEXTS, kept
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
 from pykitchen.db.session import DatabaseError, Row, Session, filled
 from pykitchen.db.table import Table, TableColumn
@@ -93,6 +93,8 @@ class MySQLDialect(JoiningDialect):
             values = _as_integers(values)
         if storage.kind not in _COMPARES_ALIKE.get(values.field.type, ()):
             return None
+        if values.field.type.is_temporal and not kept(values, storage).all():
+            return "TIMESTAMP(" + self.session.literals(values) + ")"  # MySQL 8 would cut a text to the column's type
         if values.field.type != Type.STRING or not storage.cast:
             return self.session.literals(values)
         charset = storage.cast.partition("_")[0]

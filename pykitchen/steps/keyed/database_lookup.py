@@ -83,7 +83,8 @@ class DatabaseLookup(Operator[Settings]):
             counting=s.fail_on_multiple,
         )
         cached = s.cache and not s.load_all and all(term.test in (EQUAL, IS_NULL) for term in self.where)
-        self.cache = LookupCache(self.lookup, s.cache_size) if cached else None
+        keeps_misses = not s.drop_unmatched and not self.copy.has_error_hop
+        self.cache = LookupCache(self.lookup, s.cache_size, keeps_misses) if cached else None
 
     def process(self, batch: Batch) -> Iterator[Output]:
         keys = Batch.of(

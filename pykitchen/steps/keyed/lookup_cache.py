@@ -1,4 +1,4 @@
-"""What Database lookup remembers, misses included."""
+"""What Database lookup remembers."""
 
 from collections import OrderedDict
 
@@ -12,8 +12,11 @@ from pykitchen.db.keyed.lookup import Lookup, Matches
 class LookupCache:
     """Beyond its `size`, if that is not 0, the oldest key is forgotten."""
 
-    def __init__(self, lookup: Lookup, size: int) -> None:
-        self._lookup, self._size = lookup, size
+    def __init__(self, lookup: Lookup, size: int, keeps_misses: bool) -> None:
+        """Kettle only `keeps_misses` if it passes their rows on. Otherwise they take no other key's place."""
+        self._lookup = lookup
+        self._size = size
+        self._keeps_misses = keeps_misses
         self._keys: pl.DataFrame | None = None
         self._known = Matches(pl.Series(dtype=pl.UInt32), Batch.nulls(lookup.fields))
         self._errors = pl.Series(dtype=pl.String)
@@ -46,10 +49,14 @@ class LookupCache:
         self._errors = pl.concat([self._errors, errors])
 
     def _forget(self, keys: pl.DataFrame, before: int, places: pl.Series) -> pl.Series:
-        held, missed = OrderedDict.fromkeys(range(before)), []
+        hits = self._known.hits
+        is_kept = ((hits <= 1 if self._keeps_misses else hits == 1) & self._errors.is_null()).to_list()
+        held = OrderedDict.fromkeys(place for place in range(before) if is_kept[place])
+        missed = []
         for place in places.to_list():
             missed.append(place not in held)
-            held[place] = None
+            if is_kept[place]:
+                held[place] = None
             if len(held) > self._size:
                 held.popitem(last=False)
         left = pl.Series(list(held), dtype=pl.UInt32)
