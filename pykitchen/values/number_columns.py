@@ -9,7 +9,7 @@ import polars as pl
 from pykitchen.values.arithmetic import decimal_texts, divide, multiply, quotients
 from pykitchen.values.exact import each, narrowed, over, without
 from pykitchen.values.fields import Type
-from pykitchen.values.number_mask import DECIMAL_SIGNS, MisplacedGrouping, NumberMask
+from pykitchen.values.number_mask import DECIMAL_SIGNS, TIE_PLACES, MisplacedGrouping, NumberMask
 from pykitchen.values.numbers import EXACT, LONGS, as_decimals, long, plain, scale_of
 from pykitchen.values.scientific import scientific_texts
 from pykitchen.values.text import holds_any
@@ -163,7 +163,8 @@ def _rounded_doubles(values: pl.Series, mask: NumberMask) -> pl.Series | None:
     if ties.any():
         high = values * _SPLITTER - (values * _SPLITTER - values)
         error = (high * unit - scaled) + (values - high) * unit
-        scaled = (scaled + error.sign() * 0.25).zip_with(ties, scaled)
+        rounds_by_error = ties & (scaled.abs() > 1) if places >= TIE_PLACES else ties
+        scaled = (scaled + error.sign() * 0.25).zip_with(rounds_by_error, scaled)
     return _from_digits(scaled.round(0, "half_to_even").cast(pl.Int64), 1 / values < 0, places, mask)
 
 

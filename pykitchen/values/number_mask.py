@@ -22,6 +22,10 @@ class MisplacedGrouping(ValueError):
     """A text such as `1234,5`, which Java reads as 12345 where the comma groups digits."""
 
 
+TIE_PLACES = 3
+"""From so many places on, Java rounds a lone 5 behind the last one down: 0.0005 is 0.000, while 0.005 is 0.01."""
+
+
 @dataclass(frozen=True)
 class NumberMask:
     pattern: str
@@ -129,6 +133,8 @@ class NumberMask:
 def _rounded(shortest: Decimal, exact: Decimal, places: int) -> Decimal:
     """Java prints the shortest digits that identify a double, but rounds by its exact binary value."""
     unit = Decimal(1).scaleb(-places)
+    if places >= TIE_PLACES and shortest == Decimal(5).scaleb(-places - 1):
+        return Decimal(0)
     return (
         shortest if shortest.quantize(unit, context=EXACT) == shortest else exact.quantize(unit, ROUND_HALF_EVEN, EXACT)
     )

@@ -117,6 +117,7 @@ class NumberMask {
       places = this.max_fraction;
     const decimals = point < 0 ? 0 : shortest.length - point - 1;
     if (decimals <= places) return shortest;
+    if (places >= 3 && size === +`5e-${places + 1}`) return "0"; // see TIE_PLACES in number_mask.py
     const tie = decimals === places + 1 && (size * 2 ** (places + 1)) % 2 === 1;
     const cut = shortest.slice(0, places ? -1 : -2);
     return tie && cut.at(-1) % 2 === 0 ? cut : size.toFixed(places);
