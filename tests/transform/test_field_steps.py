@@ -374,3 +374,10 @@ def test_a_condition_in_the_oldest_form_is_refused():
 def test_no_rows_and_only_nulls(name, count):
     tested, layout, _, _ = EXAMPLES[name]
     assert len(rows(grid(layout, [[None]] * count), tested, batch_sizes=(7, 100))) == count
+
+
+def test_a_big_constant_has_a_point_in_any_locale(java_options):
+    java_options("-Duser.language=pt -Duser.country=BR")
+    constant = step("Constant", fields={"field": [{"name": "big", "type": "BigNumber", "nullif": "1.5"}]})
+    as_text = step("SelectValues", fields={"meta": [{"name": "big", "type": "String"}]})
+    assert rows(grid("s", "a"), constant, as_text) == [("a", "1.5")]

@@ -39,7 +39,8 @@ class AddConstants(Operator[Settings]):
         """As in Kettle, a Number or Date without a mask or signs is read under those of the one before it."""
         formats = {kind: Field("", kind, mask="", lenient_number=True, lenient_date=True) for kind in Type}
         for each in (each for each in self.settings.fields if each.name):
-            field = each.field.but(decimal="", grouping="", currency="")
+            usual_decimal = Field("", each.field.type).decimal
+            field = each.field.but(decimal=usual_decimal, grouping="", currency="")
             given = {
                 name: value for name in ("mask", "decimal", "grouping", "currency") if (value := getattr(each, name))
             }
