@@ -15,8 +15,9 @@ r.getResult();
 AGAIN = """
 var turn = Number(parent_job.getVariable('NAME', '0')) + 1;
 parent_job.setVariable('NAME', '' + turn);
-turn % 2 == 1;
+turn % 2 == 1 && turn < 100;
 """
+"""True every other time. Without the limit, a loop that reaches it twice in a round would never end."""
 SEEING_ERRORS = ("EVAL", "WRITE_TO_LOG")
 
 
