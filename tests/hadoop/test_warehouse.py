@@ -10,8 +10,7 @@ from tests.support.servers import PASSWORD
 
 
 @pytest.fixture
-def warehouse(request, database_on, cluster, hive):
-    mysql = database_on(getattr(request, "param", "mariadb"))
+def warehouse(mysql, cluster, hive):
     hive("drop database if exists ods cascade", "drop database if exists dwb cascade")
     cluster.call("DELETE", "/data", "DELETE", recursive="true")
     warehouse = Warehouse(mysql, cluster, hive)
@@ -35,9 +34,7 @@ def users(warehouse, name="name"):
     return warehouse.mysql(query)
 
 
-@pytest.mark.parametrize(
-    ("warehouse", "zone"), [("mysql-5.7", "UTC"), ("mysql-8.4", "Asia/Shanghai")], indirect=["warehouse"]
-)
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Shanghai"])
 def test_two_runs_leave_each_row_once_and_intact(warehouse, zone, monkeypatch):
     monkeypatch.setenv("TZ", zone)
     system.reload()
