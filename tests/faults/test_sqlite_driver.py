@@ -62,7 +62,7 @@ def test_text_that_is_not_utf8(sqlite, value, java_options):
 
 
 def test_a_column_of_several_storage_classes(sqlite):
-    sqlite("create table t (price real, n integer)", "insert into t values (null, 1), (1.5, '')")
+    sqlite("create table t (price real, n integer)", "insert into t values (null, 1), (1.5, 'many')")
     assert rows(query("select coalesce(price, 0) from t"), connections=[sqlite.connection()]) == [(0,), (1.5,)]
     assert "[n] is read as Integer" in error(query("select n from t"), connections=[sqlite.connection()])
 
