@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.differential.database import twins
 from benchmarks.differential.database.generator import generate
-from benchmarks.differential.database.rules import GAPS, Case, verdict, verdict_by_twin
+from benchmarks.differential.database.rules import Case, verdict_by_twin
 from benchmarks.differential.database.sides import Outcome, run_pykitchen
 from benchmarks.differential.rules import UNEXPLAINED
 
@@ -13,8 +13,8 @@ def first(wanted):
     return next(filter(wanted, map(generate, itertools.count())))
 
 
-def outcome(rows, next_keys=None):
-    return Outcome(True, "", "E=1", {}, rows, next_keys or {})
+def outcome(rows):
+    return Outcome(True, "", "E=1", {}, rows, {})
 
 
 def test_a_seed_gives_one_scenario_that_fills_its_table(postgresql, tmp_path):
@@ -26,29 +26,15 @@ def test_a_seed_gives_one_scenario_that_fills_its_table(postgresql, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rows", "next_key", "expected"),
-    [(["1|a", "3|b"], 4, GAPS), (["1|b", "3|a"], 4, UNEXPLAINED), (["1|a", "3|b"], 4000, UNEXPLAINED)],
-)
-def test_a_gap_in_keys_explains_nothing_else(rows, next_key, expected):
-    def has_misfit(scenario):
-        key = scenario.table.keys[0]
-        is_upsert = scenario.table.is_postgresql and scenario.step["type"] == "InsertUpdate"
-        return is_upsert and any(row[key.name] in key.kind.bad for row in scenario.rows)
-
-    scenario = first(has_misfit)
-    name = scenario.table.name
-    case = Case(scenario, outcome({name: rows}, {name: next_key}), outcome({name: ["1|a", "2|b"]}, {name: 3}))
-    assert verdict(case) == expected
-
-
-@pytest.mark.parametrize(
     ("kettle_twin", "our_twin", "expected"),
     [("right", "right", "Update in batch mode"), ("other", "right", UNEXPLAINED), ("other", "other", UNEXPLAINED)],
 )
 def test_a_twin_explains_only_the_result_that_kettle_gives_for_it(kettle_twin, our_twin, expected):
     def is_batched(scenario):
         step = scenario.step
-        return step["type"] == "Update" and step["use_batch"] and step["commit"] > 1 and not scenario.error_hop
+        return (
+            step["type"] == "Update" and step["use_batch"] and step["commit"] > 1 and not scenario.table.is_postgresql
+        )
 
     scenario = first(is_batched)
     case = Case(scenario, outcome({"t": ["damaged"]}), outcome({"t": ["right"]}))

@@ -8,8 +8,6 @@ from benchmarks.differential.database.generator import Scenario
 from benchmarks.differential.database.sides import Outcome
 from benchmarks.differential.rules import UNEXPLAINED
 
-GAPS = "PostgreSQL, a value that does not fit its column: the gap in generated keys"
-
 
 class Case(NamedTuple):
     scenario: Scenario
@@ -38,8 +36,6 @@ def unequal_parts(kettle, ours):
 def verdict(case):
     if not unequal_parts(case.kettle, case.ours):
         return "agree" if case.kettle.ok else "fail, and leave the same tables"
-    if not unequal_parts(*_without_gaps(case)):
-        return GAPS
     return UNEXPLAINED
 
 
@@ -48,40 +44,11 @@ def verdict_by_twin(case, twin, faults):
     if verdict(twin) == UNEXPLAINED:
         return UNEXPLAINED
     affected = set(unequal_parts(twin.ours, case.ours))
-    if not case.ours.ok and not twin.ours.ok and "commit" in faults[0].settings:
+    if not case.ours.ok and not twin.ours.ok and any("commit" in fault.settings for fault in faults):
         affected -= {"table", "audit"}  # more is committed before the failure
     if any(all(part in fault.unaffected for fault in faults) for part in affected):
         return UNEXPLAINED
     return faults[0].name
-
-
-def _without_gaps(case):
-    """The outcomes with their generated keys counted through, if only rows that do not fit can have made the gaps.
-
-    PostgreSQL finds such a value before it draws a key if it plans the statement for that value, and afterwards if it
-    has come to use a general plan, as it may for a statement that JDBC has prepared.
-    """
-    table = case.scenario.table
-    misfits = sum(any(row[column.name] in column.kind.bad for column in table.columns) for row in case.scenario.rows)
-    if not table.is_postgresql or table.name not in case.kettle.next_keys:
-        return case.kettle, case.ours
-    if not 0 < case.kettle.next_keys[table.name] - case.ours.next_keys[table.name] <= misfits:
-        return case.kettle, case.ours
-    step = case.scenario.step
-    passes_keys = step.get("return_keys") or step["type"] == "CombinationLookup"
-    return [_renumbered(side, table.name, passes_keys) for side in (case.kettle, case.ours)]
-
-
-def _renumbered(outcome, table, passes_keys):
-    """The key is the first value of a table's row, and the last of a row that is passed on."""
-    rows = [row.partition("|") for row in outcome.tables[table]]
-    ranks = {key: str(rank) for rank, key in enumerate(sorted((key for key, _, _ in rows), key=int))}
-    files = dict(outcome.files)
-    if passes_keys:
-        lines = (line.rpartition("|") for line in files.get("passed.txt", []))
-        files["passed.txt"] = [f"{rest}|{ranks.get(key.strip(), key)}" for rest, _, key in lines]
-    tables = outcome.tables | {table: sorted(f"{ranks[key]}|{rest}" for key, _, rest in rows)}
-    return outcome._replace(tables=tables, files=files, next_keys=outcome.next_keys | {table: 0})
 
 
 def _first_difference(theirs, ours):

@@ -22,6 +22,8 @@ class Fault(NamedTuple):
     unaffected: tuple[str, ...]
     """The parts of an outcome that those settings rightly leave as they are."""
     needs_error_hop: bool = False
+    option: tuple[str, str] | None = None
+    """For the twin's connection."""
 
 
 def _spoilt_transaction(scenario, kettle):
@@ -73,6 +75,13 @@ def _spoilt_by_ignoring(scenario, kettle):
     return is_ignoring and re.search("Couldn't insert row into table|KettleDatabaseBatchException", kettle.log)
 
 
+def _general_plan(scenario, kettle):
+    """A plan for given values finds one that does not fit before it runs. A prepared statement may get another plan."""
+    columns = scenario.table.columns
+    has_misfit = any(row[column.name] in column.kind.bad for row in scenario.rows for column in columns)
+    return scenario.table.is_postgresql and has_misfit
+
+
 FAULTS = [
     Fault(
         "Table output, ignoring errors on PostgreSQL",
@@ -93,6 +102,13 @@ FAULTS = [
         {"cache_size": -1, "preload_cache": False},
         ("ok",),
     ),
+    Fault(
+        "PostgreSQL, a value that does not fit its column",
+        _general_plan,
+        {},
+        (*ROWS, "counts", "next_keys"),
+        option=("EXTRA_OPTION_POSTGRESQL.prepareThreshold", "0"),
+    ),
 ]
 
 
@@ -106,6 +122,7 @@ def twin_of(scenario, faults):
         for path, value in fault.settings.items():
             parent, _, tag = path.rpartition("/")
             (twin.step[parent] if parent else twin.step)[tag] = value
+    twin.attributes.update(fault.option for fault in faults if fault.option)
     if any(fault.needs_error_hop for fault in faults):
         twin = twin.with_error_hop()
     commits_each = any("commit" in fault.settings for fault in faults)
