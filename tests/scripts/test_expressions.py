@@ -213,3 +213,8 @@ def test_a_malformed_pattern_from_a_field_rejects_only_its_row():
     )
     errors = [{"source_step": "Janino", "target_step": "bad"}]
     assert rows(*steps, hops=["grid > Janino > Dummy", "Janino > bad"], errors=errors) == [("a", "-b"), ("b", "a-")]
+
+
+def test_a_large_number_after_a_text_result_is_written_as_a_decimal():
+    given = grid("x:Number:#.#", [None, *[12345678.9] * 20])
+    assert {row[-1] for row in rows(given, calculation("Formula", "[x]"))} == {None, "12345678.9"}

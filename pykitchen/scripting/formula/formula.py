@@ -1,6 +1,7 @@
 """A formula that fills a field."""
 
 import functools
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -18,7 +19,7 @@ from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.exact import FEW
 from pykitchen.values.fields import Field, Type
-from pykitchen.values.numbers import long, plain
+from pykitchen.values.numbers import double_text, long, plain
 
 _LACKING = re.compile(r"\{|ARRAY|CSV|HASCHANGED|ERROR\b|INDEX|ISREF|LOOKUP|MESSAGE|SEQUENCEQUOTER")
 _READERS: dict[Type, Callable[[Any], values.Value]] = {Type.BIGNUMBER: Decimal, Type.BOOLEAN: values.FieldFlag}
@@ -72,9 +73,10 @@ class Formula:
     def _converted(self, vector: Vector, used: Iterable[Column]) -> pl.Series:
         kind = self._field.type
         if self._writes_plainly:
-            if vector.type == Type.BOOLEAN:
+            texts = vector.texts()
+            if vector.type == Type.BOOLEAN or (vector.type == Type.NUMBER and texts.str.contains("E").any()):
                 raise NoColumnForm
-            return vector.texts()
+            return texts
         if vector.type.is_numeric and kind in (Type.NUMBER, Type.INTEGER):
             return vector.doubles.cast(kind.dtype, strict=False)
         if (vector.type, kind) == (Type.DATE, Type.STRING) and any(each.field.type == Type.TIMESTAMP for each in used):
@@ -117,7 +119,7 @@ class Formula:
         if isinstance(value, bytes):
             return Type.BINARY, value
         if self._writes_plainly or (wanted == Type.STRING and isinstance(value, values.FieldTimestamp)):
-            return Type.STRING, values.text(values.FieldFlag(value) if isinstance(value, bool) else value)
+            return Type.STRING, _unmasked(value)
         if values.is_flag(value):
             if self._refuses_flags:
                 raise ValueError(f"The result is a Boolean, but the field's type is {wanted.value}")
@@ -128,6 +130,13 @@ class Formula:
             return wanted, 0.0 + (value if isinstance(value, float) else float(values.settled(values.number(value))))
         number = values.settled(values.number(value))
         return (wanted, long(number)) if wanted == Type.INTEGER else (Type.BIGNUMBER, plain(number))
+
+
+def _unmasked(value: values.Value) -> str:
+    """As Java writes a formula's result, in which every number has become a decimal."""
+    if isinstance(value, float) and math.isfinite(value):
+        return str(Decimal(double_text(value)))
+    return values.text(values.FieldFlag(value) if isinstance(value, bool) else value)
 
 
 def _rows(used: Iterable[Column], numbers: pl.Series) -> list[tuple[Any, ...]]:

@@ -22,7 +22,6 @@ _ROOMY = decimal.Context(prec=400, rounding=decimal.ROUND_DOWN)
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?")
 _DATE_MASKS = (
     "yyyy-MM-dd HH:mm:ss",
-    "yyyy-MM-dd'T'HH:mm:ss",
     "yyyy-MM-dd",
     "M/d/yy",
     "MMM d, yyyy",
@@ -147,6 +146,8 @@ def flag(value: Value) -> bool:
 def moment(value: Value) -> Moment:
     if isinstance(value, Moment):
         return value
+    if isinstance(value, str):  # only a function that needs a date reads ISO 8601's T; to an operator it is no number
+        value = re.sub(r"(?<=\d)T(?=\d)", " ", value)
     return Moment.at(round(EXACT.multiply(number(value), DAY)) + DAY_ZERO * DAY)
 
 
@@ -187,7 +188,8 @@ def _rounded(value: Decimal, places: int) -> Decimal:
 
 
 def _written_date(written: str) -> Moment:
-    for mask in _DATE_MASKS if written[-1:].isdigit() else ():
+    may_be_date = written[-1:].isdigit() and not re.search(r"\d[A-Za-z]\d", written)  # masks ignore what follows them
+    for mask in _DATE_MASKS if may_be_date else ():
         with suppress(ValueError):
             return Moment(date_mask(mask).parse(written) // NANOS_PER_MILLI)
     raise ValueError(f"[{written}] is not a date")

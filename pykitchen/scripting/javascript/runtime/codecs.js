@@ -159,9 +159,9 @@ defineStatic("org.apache.commons.lang.StringEscapeUtils", {
 
 defineStatic("org.pentaho.di.core.encryption.Encr", {
   PASSWORD_ENCRYPTED_PREFIX: jstring("Encrypted "),
-  encryptPassword: (password) => jstring(host("encrypt", password ?? "").slice("Encrypted ".length)),
+  encryptPassword: (password) => jstring(host("encrypt", `${password ?? ""}`).slice("Encrypted ".length)),
   encryptPasswordIfNotUsingVariables: (password) =>
-    jstring(/\$\{.*\}|%%.*%%/.test(password) ? password : host("encrypt", password ?? "")),
+    jstring(/\$\{.*\}|%%.*%%/.test(password) ? password : host("encrypt", `${password ?? ""}`)),
   decryptPassword: (hidden) => jstring(host("decrypt", "Encrypted " + (hidden ?? ""))),
   decryptPasswordOptionallyEncrypted: orNull((text) => host("decrypt", text)),
 });
