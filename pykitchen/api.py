@@ -2,6 +2,18 @@
 
 from pykitchen import threads
 from pykitchen.engine.component import NoSettings
+from pykitchen.engine.effects import (
+    ANYTHING,
+    NOTHING,
+    ROW_BY_ROW,
+    UNKNOWN,
+    Effects,
+    Keeps,
+    SqlText,
+    TableName,
+    always,
+    named,
+)
 from pykitchen.engine.entry import Entry
 from pykitchen.engine.file_writer import FileWriter
 from pykitchen.engine.result import FileKind, Result
@@ -14,8 +26,8 @@ from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields, Trim, Type
 
 __all__ = [
-    "BadRows", "Batch", "Column", "ConnectionName", "Entry", "Failure", "Field", "Fields", "File", "FileKind",
-    "FileWriter", "Info", "KettleError", "MissingExtra", "NoSettings", "Operator", "Output", "Password", "Rejected",
-    "Result", "Routed", "SecretField", "Step", "Tags", "Target", "Trim", "Type", "Unsupported", "locate", "tag",
-    "threads",
+    "ANYTHING", "NOTHING", "ROW_BY_ROW", "UNKNOWN", "BadRows", "Batch", "Column", "ConnectionName", "Effects", "Entry",
+    "Failure", "Field", "Fields", "File", "FileKind", "FileWriter", "Info", "Keeps", "KettleError", "MissingExtra",
+    "NoSettings", "Operator", "Output", "Password", "Rejected", "Result", "Routed", "SecretField", "SqlText", "Step",
+    "TableName", "Tags", "Target", "Trim", "Type", "Unsupported", "always", "locate", "named", "tag", "threads",
 ]  # fmt: skip

@@ -2,15 +2,11 @@
 
 import graphlib
 
+from pykitchen.engine.declarations import effects_of
 from pykitchen.engine.partitioning import Partitioning
 from pykitchen.engine.transformation import TransformationRun
 from pykitchen.errors import KettleError
 from pykitchen.model.definitions import Part
-
-_WATCH_OTHERS = {"blockuntilstepsfinish", "stepsmetrics", "stepmetastructure"}
-_ACT_ON_THE_RUN = {"abort", "rowstoresult", "setvariable"}
-_SHARE_KEYS = {"sequence", "dimensionlookup", "combinationlookup"}
-_GUARD_THEIR_FILE = ("avrooutput", "parquetoutput")
 
 
 def chains(run: TransformationRun) -> list[list[str]]:
@@ -52,24 +48,18 @@ def _binds_all(run: TransformationRun) -> str | None:
     if run.definition.header.flag("unique_connections"):
         return "the transformation is one transaction"
     for step in run.definition.steps:
-        if step.type.lower() in _WATCH_OTHERS or step.node.get("abort_option") == "SAFE_STOP":
+        if effects_of(run.definition, step, run.variables).watches_others:
             return f"the step [{step.name}] needs the others at hand"
     return None
 
 
 def _binds(step: Part, run: TransformationRun) -> str | None:
-    kind, node = step.type.lower(), step.node
-    if kind in _ACT_ON_THE_RUN:
-        return "it acts on the whole run"
-    if kind in _SHARE_KEYS:
-        return "its copies share a counter"
-    if kind.startswith(_GUARD_THEIR_FILE):
-        return "its copies must not write to one file"
-    if kind == "execsql" and not node.flag("execute_each_row"):
-        return "its SQL runs before any row moves"
-    if node.flag("truncate") or run.variables.expand(node.get("load_action")).lower() in ("truncate", "replace"):
-        return "only one copy may empty the table"
-    return "its database has one writer at a time" if _has_one_writer(node.get("connection"), run) else None
+    effects = effects_of(run.definition, step, run.variables)
+    if effects.stays_because:
+        return effects.stays_because
+    if any(_has_one_writer(connection, run) for connection in effects.connections):
+        return "its database has one writer at a time"
+    return None
 
 
 def _has_one_writer(connection: str, run: TransformationRun) -> bool:

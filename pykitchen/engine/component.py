@@ -7,6 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from pykitchen import environment
+from pykitchen.engine.effects import ANYTHING, Effects
 from pykitchen.log import Log
 from pykitchen.model.definitions import Part
 from pykitchen.model.tags import Info, Tags
@@ -29,6 +30,11 @@ class Component(Generic[S]):
     stop: Stop
     resources: ExitStack
     """Closed when the step or entry ends. Context managers see the exception if it failed or was stopped."""
+
+    @staticmethod
+    def effects(s: S) -> Effects:
+        """What it touches with these settings. Nothing is opened or connected to."""
+        return ANYTHING
 
 
 @functools.cache

@@ -1,13 +1,12 @@
 """Finds what cannot be honoured, before anything runs. It uses the loading code of a run."""
 
 import graphlib
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pykitchen.engine import registry
 from pykitchen.engine.component import settings_class
+from pykitchen.engine.declarations import as_written, class_of
 from pykitchen.engine.execution import may_have_log_tables
 from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.partitioning import Partitioning
@@ -16,8 +15,6 @@ from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library, SubFile, SubJob
 from pykitchen.model.tags import ConnectionName, Tags
 from pykitchen.variables import Variables
-
-_ONLY_TESTS = re.compile(r"SIMPLE_EVAL|EVAL|EVAL_\w+|\w+_EXISTS?|FOLDER_IS_EMPTY")
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ def live_parts(definition: Definition) -> dict[Part, bool]:
 
 def checked_settings(definition: Definition, part: Part, variables: Variables) -> Tags:
     """The settings of a step or entry, as far as they are known before the run."""
-    cls = registry.find(registry.ENTRIES if isinstance(definition, Job) else registry.STEPS, part.type)
+    cls = class_of(definition, part)
     if isinstance(definition, Transformation):
         Partitioning.of(part, definition, variables)
         if part.node.all("remotesteps/input/remotestep") or part.node.all("remotesteps/output/remotestep"):
@@ -117,8 +114,7 @@ def reachable(job: Job, failures: bool, start: Part | None = None) -> list[Part]
     """The entries that hops lead to. The false hop of an entry that only tests something is no failure hop."""
     found = [first] if (first := start or job.start) else []
     for entry in found:
-        either_way = failures or _ONLY_TESTS.fullmatch(entry.type)
-        found += {
-            h.target: None for h in job.hops[entry] if h.target not in found and (either_way or h.when is not False)
-        }
+        for hop in job.hops[entry]:
+            if hop.target not in found and (failures or hop.when is not False or as_written(job, entry).only_tests):
+                found.append(hop.target)
     return found

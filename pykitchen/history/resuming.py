@@ -1,6 +1,5 @@
 """Resumes a failed job by walking it again, with noted results standing in for the entries that had finished."""
 
-import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pykitchen.engine.declarations import as_written, effects_of
 from pykitchen.engine.execution import Execution, Watcher, may_have_log_tables
 from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.preflight import reachable
@@ -21,17 +21,6 @@ from pykitchen.variables import Variables
 
 MOST_NOTES = 200_000
 """A job that has run more entries than this cannot be resumed."""
-
-_HARMLESS_STEPS = frozenset(
-    """
-    Calculator ConcatFields Constant CsvInput DataGrid Denormaliser Dummy ExcelInput FieldSplitter FilterRows
-    GetVariable getXMLData IfNull JoinRows JsonInput LoadFileInput NullIf PropertyInput RegexEval ReplaceString
-    RowGenerator RowsFromResult RowsToResult SelectValues SetVariable SortRows StreamLookup StringCut StringOperations
-    SwitchCase SystemInfo TableInput TextFileInput ValueMapper WriteToLog YamlInput
-    """.split()  # noqa: SIM905
-)
-"""Those that settings are read with. They change nothing outside the run, so they may run a second time."""
-_WRITING_SQL = re.compile(r"\b(insert|update|delete|merge|into|call|exec|execute|nextval|setval|next value)\b", re.I)
 
 
 class _Visit(NamedTuple):
@@ -136,7 +125,9 @@ class Resumer(Watcher):
             memory = job.namespace.memories.get(entry.name, Memory()).beyond(job.variables)
             note = Note.of(entry.name, visit.previous, Recollection(result, changes, memory=memory))
             here = not job.run.cluster
-            harmless = entry.type == "SET_VARIABLES" or (here and set(visit.harmless) == {True})
+            effects = as_written(job.definition, entry)
+            only_sets_variables = bool(effects.sets_variables) and effects.may_repeat
+            harmless = only_sets_variables or (here and set(visit.harmless) == {True})
             self._journal.note(visit.path, note, redo, harmless, has_sub_jobs=here and bool(visit.sub_jobs))
 
     @staticmethod
@@ -153,17 +144,18 @@ class Resumer(Watcher):
         journal: Journal, walk: _Walk, job: Job, entry: Part, visit: _Visit, result: Result
     ) -> bool:
         """A failure is over once the job is back on the entries that success would have led to."""
-        if not result.ok and visit.previous.ok and entry.type != "ABORT":
+        aborts = as_written(job, entry).aborts
+        if not result.ok and visit.previous.ok and not aborts:
             walk.since_false = []
         walk.since_false.append(visit.path)
         redo = False
         for failed in list(walk.failures):
-            if entry.type != "ABORT" and entry in reachable(job, failures=False, start=failed):
+            if not aborts and entry in reachable(job, failures=False, start=failed):
                 journal.mark(walk.failures.pop(failed), redo=False)
             elif entry in reachable(job, failures=True, start=failed):
                 walk.failures[failed].append(visit.path)
                 redo = True
-        if result.errors and not redo and entry.type != "ABORT":
+        if result.errors and not redo and not aborts:
             walk.failures[entry] = [visit.path]
         return redo or bool(result.errors)
 
@@ -185,11 +177,8 @@ def _apply(found: Recollection, job: Execution[Any]) -> None:
         space.apply(changes)
 
 
-def _writes(step: Part) -> bool:
-    return step.type == "TableInput" and bool(_WRITING_SQL.search(step.node.get("sql")))
-
-
 def _is_harmless(execution: Execution[Transformation]) -> bool:
     """A log table's range of dates moves with each run."""
-    only_reads = all(step.type in _HARMLESS_STEPS and not _writes(step) for step in execution.definition.steps)
-    return only_reads and not may_have_log_tables(execution.definition, execution.variables)
+    definition = execution.definition
+    only_reads = all(effects_of(definition, step, execution.variables).may_repeat for step in definition.steps)
+    return only_reads and not may_have_log_tables(definition, execution.variables)

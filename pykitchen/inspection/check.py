@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from pykitchen import storage
 from pykitchen.engine import preflight
+from pykitchen.engine.declarations import as_written
 from pykitchen.engine.execution import Run
 from pykitchen.engine.namespaces import at_top
 from pykitchen.errors import KettleError, NotInstalled, Unsupported, describe
@@ -159,15 +160,16 @@ def _calls(report: FileReport, settings: Tags) -> Iterator[tuple[Kind, str]]:
 
 def _hints(report: FileReport, definition: Definition, part: Part, variables: Variables) -> Iterator[tuple[Kind, str]]:
     texts = hints.texts(definition, part)
-    report.defines |= hints.variables_set(part, texts)
+    effects = as_written(definition, part)
+    report.defines |= set(effects.sets_variables)
     for name in unresolved("\n".join(texts)):
         if name not in variables and not name.startswith("Internal."):
             report.uses.setdefault(name, part.name)
-    read, written = hints.tables(part)
+    read, written = hints.tables(effects)
     report.tables_read |= read
     report.tables_written |= written
-    yield from ((Kind.WINDOWS, message) for message in hints.windows_needs(part, texts, variables))
-    if hints.relies_on_default_charset(part):
+    yield from ((Kind.WINDOWS, message) for message in hints.windows_needs(effects, texts, variables))
+    if effects.default_charset:
         yield Kind.CHARSET, "No encoding is set, so the system's is used. Set -Dfile.encoding to the old server's."
-    if difference := hints.DIFFERENCES.get(part.type):
-        yield Kind.DIFFERENCE, difference
+    if effects.difference:
+        yield Kind.DIFFERENCE, effects.difference

@@ -9,13 +9,13 @@ from pathlib import Path
 from pykitchen import storage
 from pykitchen.db import dialects
 from pykitchen.engine import preflight
+from pykitchen.engine.declarations import declared
 from pykitchen.errors import KettleError, describe
 from pykitchen.inspection import hints
 from pykitchen.inspection.check import load
 from pykitchen.model.connection import Connection
 from pykitchen.model.definitions import Definition, Part
 from pykitchen.model.tags import ConnectionName
-from pykitchen.net import mail
 from pykitchen.redaction import redacted, without_passwords
 from pykitchen.stop import Stop
 from pykitchen.variables import Variables
@@ -44,9 +44,8 @@ def _logins(definition: Definition, part: Part, variables: Variables) -> Iterato
         c = definition.connection(name, variables)
         identity = c.password, tuple((each.code, each.value) for each in c.attributes)
         yield f"Database [{c.name}] {c.type} {c.user}@{c.host}:{c.port}/{c.database}", identity, partial(_connect, c)
-    if part.type == "MAIL":
-        server = settings.server  # type: ignore[attr-defined]
-        yield str(server), server, partial(mail.check_login, server)
+    for server, log_in in declared(definition, part, settings).logins:
+        yield str(server), server, partial(log_in, server)
     for cluster in _CLUSTER.findall(variables.expand("\n".join(hints.texts(definition, part)))):
         yield f"HDFS {cluster}", None, partial(_look_at, cluster)
 

@@ -1,12 +1,12 @@
 """The first rows of one step. Only what feeds it runs, and only if none of that can write."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pykitchen.db.sql_text import Syntax
-from pykitchen.engine import registry
+from pykitchen.engine.declarations import declared, with_sql_expanded
 from pykitchen.engine.execution import Call, Run
+from pykitchen.engine.namespaces import at_top
+from pykitchen.engine.preflight import checked_settings
 from pykitchen.errors import KettleError
 from pykitchen.log import Level, Log, console
 from pykitchen.model.definitions import Part, Transformation
@@ -14,19 +14,9 @@ from pykitchen.model.xml import Node, branch
 from pykitchen.runner import prepare
 from pykitchen.stop import Stop
 from pykitchen.values.batch import Batch
+from pykitchen.variables import Variables
 
 _COLLECT, _ENOUGH = "preview: rows", "preview: enough"
-_HARMLESS_PACKAGES = {"flow", "generate", "grouping", "sorting", "transform", "variables"}
-_READERS = re.compile(
-    r"(?!Mail|Mapping).*Input(New|Stream|Plugin)?|S3CSVINPUT|getXMLData|Get(FileNames|SubFolders|FilesRowsCount|TableNames)"
-    r"|(File|Table|Column)Exists|DBLookup|DBJoin|StepMetastructure|Formula|Janino|JavaFilter|ScriptValueMod"
-    r"|AddXML|XMLJoin|XSDValidator|HTTP"
-)
-_WRITING_SQL = re.compile(r"\b(insert|update|delete|merge|into|create|drop|alter|truncate|call|exec|nextval)\b", re.I)
-_WRITING_SCRIPT = re.compile(
-    r"\b(fireToDB|appendToFile|(create|delete|copy|move)(File|Folder)|touch|exec(Process)?|sendMail"
-    r"|Packages|java[.x](?!lang\.(String|Math|Long|Integer|Double)|text|util|math)|eval|LoadFileFromTab|LoadScriptFile)"
-)
 
 
 def preview(definition: Transformation, name: str, rows: int, parameters: Mapping[str, str]) -> Batch:
@@ -37,9 +27,10 @@ def preview(definition: Transformation, name: str, rows: int, parameters: Mappin
     needed = [step]
     for part in needed:
         needed += {hop.source: None for hop in definition.hops if hop.target is part and hop.source not in needed}
-    if writers := [part.name for part in needed if _may_write(part)]:
-        raise KettleError(f"A preview would run what may write something: {', '.join(writers)}")
     run = Run(keeps_log_tables=False)
+    variables = at_top(definition, run.variables, parameters).variables
+    if writers := [part.name for part in needed if _may_write(definition, part, variables)]:
+        raise KettleError(f"A preview would run what may write something: {', '.join(writers)}")
     call = Call(run, Log("Preview", Level.Error, (_real_errors,)), Stop(), parameters)
     result = prepare(_cut_down(definition, needed, rows), call).execute()
     if not result.ok:
@@ -52,19 +43,9 @@ def _real_errors(lines: str, level: Level) -> None:
         console(lines, level)
 
 
-def _may_write(part: Part) -> bool:
-    node = part.node
-    code = " ".join(text for kind, text in Syntax().pieces(node.get("sql")) if kind == "code")
-    if _WRITING_SQL.search(code) or any(
-        _WRITING_SCRIPT.search(each.text) for each in node.all("jsScripts/jsScript/jsScript_script")
-    ):
-        return True
-    if any(node.get(f"{kind}_files_destination_directory") for kind in ("bad_line", "error_line", "line_number")):
-        return True
-    if part.type in ("Sequence", "DimensionLookup"):
-        return node.flag("use_database") or node.flag("update")
-    package = registry.find(registry.STEPS, part.type).__module__.split(".")[-2]
-    return package not in _HARMLESS_PACKAGES and not _READERS.fullmatch(part.type)
+def _may_write(definition: Transformation, part: Part, variables: Variables) -> bool:
+    effects = declared(definition, part, checked_settings(definition, part, variables))
+    return with_sql_expanded(effects, variables).may_write
 
 
 def _cut_down(definition: Transformation, needed: list[Part], rows: int) -> Transformation:

@@ -2,7 +2,7 @@
 
 from functools import cached_property, partial
 
-from pykitchen.api import Batch, KettleError, Result, tag
+from pykitchen.api import Batch, Effects, KettleError, Result, tag
 from pykitchen.engine.callees import Callee, Caller, JobOfEntry
 from pykitchen.engine.job import JobRun
 from pykitchen.entries.calls.call import Arguments, CallingEntry, CallSettings
@@ -18,6 +18,14 @@ class Settings(CallSettings):
 
 
 class RunJob(CallingEntry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            calls=[s.file],
+            sets_variables=[each.name for each in s.parameters],
+            writes_files=[s.log_file.name] if s.log_file.wanted else [],
+        )
+
     @cached_property
     def definition(self) -> Job:
         return self.job.run.library.called(Job, self.settings.file)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from pykitchen import processes, threads
-from pykitchen.api import Batch, KettleError, Result, locate, tag
+from pykitchen.api import Batch, Effects, KettleError, Result, locate, tag
 from pykitchen.entries.calls.rounds import Rounds, RoundSettings
 from pykitchen.storage import LocalFile
 from pykitchen.values.text import charset
@@ -28,6 +28,12 @@ class Settings(RoundSettings):
 
 
 class Shell(Rounds[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            programs=[s.text if s.has_text else s.file], writes_files=[s.log_file.name] if s.log_file.wanted else []
+        )
+
     def run_rounds(self, previous: Result) -> Result:
         result, script = previous, self._script()
         for arguments in self._argument_lists(previous.rows):

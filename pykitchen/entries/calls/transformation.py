@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from pykitchen.api import Batch, Result, tag
+from pykitchen.api import Batch, Effects, Result, tag
 from pykitchen.engine.callees import Callee, Caller, TransformationOfEntry
 from pykitchen.engine.transformation import TransformationRun
 from pykitchen.entries.calls.call import CallingEntry, CallSettings
@@ -22,6 +22,14 @@ class Settings(CallSettings):
 
 
 class RunTransformation(CallingEntry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            calls=[s.file],
+            sets_variables=[each.name for each in s.parameters],
+            writes_files=[s.log_file.name] if s.log_file.wanted else [],
+        )
+
     @cached_property
     def definition(self) -> Transformation:
         return self.job.run.library.called(Transformation, self.settings.file)

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from pykitchen.api import ConnectionName, Entry, KettleError, Result, Tags, tag
+from pykitchen.api import NOTHING, ConnectionName, Entry, KettleError, Result, Tags, always, tag
 from pykitchen.db import dialects
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
@@ -19,6 +19,8 @@ class Settings(Tags):
 
 
 class CheckConnections(Entry[Settings]):
+    effects = always(NOTHING)
+
     def run(self, previous: Result) -> Result:
         errors = 0
         for check in self.settings.checks:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pykitchen.api import Entry, KettleError, Result, tag
+from pykitchen.api import Effects, Entry, KettleError, Result, TableName, tag
 from pykitchen.entries.database.table_exists import TableSettings
 
 
@@ -11,6 +11,10 @@ class Settings(TableSettings):
 
 
 class ColumnsExist(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_tables=[TableName(s.connection, s.schema, s.table)], only_tests=True)
+
     def run(self, previous: Result) -> Result:
         s, session = self.settings, self.connect(self.settings.connection)
         if (fields := session.visible_fields(s.schema, s.table)) is None:

@@ -2,12 +2,20 @@
 
 from dataclasses import replace
 
-from pykitchen.api import Entry, Result
+from pykitchen.api import Effects, Entry, Result, SqlText, TableName
 from pykitchen.entries.database.row_count import RowCount
 from pykitchen.variables import is_true
 
 
 class EvaluateRows(Entry[RowCount]):
+    @staticmethod
+    def effects(s: RowCount) -> Effects:
+        return Effects(
+            reads_tables=[] if s.custom else [TableName(s.connection, s.schema, s.table)],
+            queries=[SqlText(s.connection, s.sql, s.expand)] if s.custom else [],
+            only_tests=True,
+        )
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         session = self.connect(s.connection)

@@ -2,7 +2,7 @@
 
 import os
 
-from pykitchen.api import Entry, KettleError, Result, locate, tag
+from pykitchen.api import Effects, Entry, KettleError, Result, TableName, locate, tag
 from pykitchen.entries.database.mysql_file import FileSettings, clause
 from pykitchen.values.date_mask import format_instant
 
@@ -18,6 +18,10 @@ class Settings(FileSettings):
 
 
 class MySQLExport(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_tables=[TableName(s.connection, s.schema, s.table)], writes_files=[s.file])
+
     def run(self, previous: Result) -> Result:
         s, name = self.settings, self.settings.file
         if os.path.exists(name):  # it is the server's path, which this machine may not have

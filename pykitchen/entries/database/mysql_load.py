@@ -1,6 +1,6 @@
 """Bulk load into MySQL: LOAD DATA from a file here or on the server."""
 
-from pykitchen.api import Entry, Result, locate, tag
+from pykitchen.api import Effects, Entry, Result, TableName, locate, tag
 from pykitchen.entries.database.mysql_file import FileSettings, clause
 
 
@@ -14,6 +14,10 @@ class Settings(FileSettings):
 
 
 class MySQLLoad(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)], reads_files=[s.file])
+
     def run(self, previous: Result) -> Result:
         s, session = self.settings, self.connect(self.settings.connection)
         name = s.file if s.local else s.file.replace("\\", "/") if s.file[1:2] == ":" else str(locate(s.file))

@@ -1,6 +1,6 @@
 """SQL: runs a script. The statements before a failing one stay committed."""
 
-from pykitchen.api import ConnectionName, Entry, Result, Tags, tag
+from pykitchen.api import UNKNOWN, ConnectionName, Effects, Entry, Result, SqlText, Tags, tag
 from pykitchen.db.scripts import run_script, script_in
 
 
@@ -14,6 +14,13 @@ class Settings(Tags):
 
 
 class Sql(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            statements=[SqlText(s.connection, UNKNOWN if s.from_file else s.sql, s.expand)],
+            reads_files=[s.file] if s.from_file else [],
+        )
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         session = self.connect(s.connection)

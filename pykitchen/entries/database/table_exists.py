@@ -1,6 +1,6 @@
 """Table exists: true if a table or view can be read."""
 
-from pykitchen.api import ConnectionName, Entry, Result, Tags, tag
+from pykitchen.api import ConnectionName, Effects, Entry, Result, TableName, Tags, tag
 
 
 class TableSettings(Tags):
@@ -10,6 +10,10 @@ class TableSettings(Tags):
 
 
 class TableExists(Entry[TableSettings]):
+    @staticmethod
+    def effects(s: TableSettings) -> Effects:
+        return Effects(reads_tables=[TableName(s.connection, s.schema, s.table)], only_tests=True)
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         missing = self.connect(s.connection).visible_fields(s.schema, s.table) is None

@@ -1,6 +1,6 @@
 """Truncate tables: empties them in turn, up to the first that fails."""
 
-from pykitchen.api import ConnectionName, Entry, Result, Tags, tag
+from pykitchen.api import UNKNOWN, ConnectionName, Effects, Entry, Result, TableName, Tags, tag
 
 
 class Listed(Tags):
@@ -15,6 +15,11 @@ class Settings(Tags):
 
 
 class TruncateTables(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        listed = [TableName(s.connection, each.schema, each.table) for each in s.tables]
+        return Effects(writes_tables=[TableName(s.connection, "", UNKNOWN)] if s.from_rows else listed)
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         rows = previous.rows.text_rows() if s.from_rows else [(each.table, each.schema) for each in s.tables]

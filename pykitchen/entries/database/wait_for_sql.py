@@ -3,7 +3,7 @@
 import math
 import time
 
-from pykitchen.api import Entry, Result, tag
+from pykitchen.api import Effects, Entry, Result, SqlText, TableName, tag
 from pykitchen.db.errors import CannotConnect, DatabaseError, SessionLost
 from pykitchen.db.sessions import Sessions
 from pykitchen.entries.database.row_count import Counted, RowCount
@@ -16,6 +16,13 @@ class Settings(RowCount):
 
 
 class WaitForSql(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            reads_tables=[] if s.custom else [TableName(s.connection, s.schema, s.table)],
+            queries=[SqlText(s.connection, s.sql, s.expand)] if s.custom else [],
+        )
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         deadline = time.monotonic() + (s.timeout if s.timeout > 0 else math.inf)

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from pykitchen.api import Entry, File, Result, locate, tag
+from pykitchen.api import Effects, Entry, File, Result, locate, tag
 from pykitchen.entries.files.finding import FileName, FileTags, existing, files_in, relative
 from pykitchen.steps.files.selection import Kind
 from pykitchen.stop import Stop
@@ -21,6 +21,10 @@ class Files(Two):
 
 
 class FileCompare(Entry[Files]):
+    @staticmethod
+    def effects(s: Files) -> Effects:
+        return Effects(reads_files=[s.first, s.second])
+
     def run(self, previous: Result) -> Result:
         files = self.settings.both()
         result = previous.but(ok=_equal(*files, self.stop))
@@ -43,6 +47,10 @@ class Folders(Two):
 
 
 class FoldersCompare(Entry[Folders]):
+    @staticmethod
+    def effects(s: Folders) -> Effects:
+        return Effects(reads_files=[s.first, s.second])
+
     def run(self, previous: Result) -> Result:
         first, second = self.settings.both()
         if not (first.is_folder() and second.is_folder()):

@@ -1,6 +1,6 @@
 """Copy files. A copy appears under its name only when it is whole."""
 
-from pykitchen.api import File, KettleError, tag
+from pykitchen.api import Effects, File, KettleError, named, tag
 from pykitchen.entries.files.finding import behind_link, same
 from pykitchen.entries.files.transfer import Transfer, TransferSettings
 
@@ -16,6 +16,12 @@ class Settings(TransferSettings):
 
 class CopyFiles(Transfer[Settings]):
     ends_at_error = False
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        sources = named(*(each.source for each in s.pairs), unknown=s.from_rows)
+        destinations = named(*(each.destination for each in s.pairs), unknown=s.from_rows)
+        return Effects(reads_files=sources, writes_files=destinations + sources if s.remove else destinations)
 
     def transfer(self, file: File, target: File, source: File, destination: File) -> None:
         s = self.settings

@@ -1,6 +1,6 @@
 """Create file, Create a folder, and Write to file."""
 
-from pykitchen.api import Entry, KettleError, Result, locate, tag
+from pykitchen.api import Effects, Entry, KettleError, Result, locate, tag
 from pykitchen.entries.files.finding import FileName, FileTags, folder_at
 from pykitchen.values.text import bad_character_rule, charset, explain
 
@@ -12,6 +12,10 @@ class NewFile(FileTags):
 
 
 class CreateFile(Entry[NewFile]):
+    @staticmethod
+    def effects(s: NewFile) -> Effects:
+        return Effects(writes_files=[s.name])
+
     def run(self, previous: Result) -> Result:
         s, ok = self.settings, True
         file = locate(s.name)
@@ -31,6 +35,10 @@ class NewFolder(FileTags):
 
 
 class CreateFolder(Entry[NewFolder]):
+    @staticmethod
+    def effects(s: NewFolder) -> Effects:
+        return Effects(writes_files=[s.name])
+
     def run(self, previous: Result) -> Result:
         folder = locate(self.settings.name)
         if not folder.exists():
@@ -50,6 +58,10 @@ class Writing(FileTags):
 
 
 class WriteToFile(Entry[Writing]):
+    @staticmethod
+    def effects(s: Writing) -> Effects:
+        return Effects(writes_files=[s.name], default_charset=not s.encoding)
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         file, encoding = locate(s.name), charset(s.encoding)

@@ -2,7 +2,8 @@
 
 import re
 
-from pykitchen.api import Entry, File, KettleError, Result, locate, tag
+from pykitchen.api import Effects, Entry, File, KettleError, Result, locate, named, tag
+from pykitchen.engine import differences
 from pykitchen.entries.files.finding import (
     FileName,
     FileTags,
@@ -37,6 +38,10 @@ class OneFile(FileTags):
 
 
 class DeleteFile(Entry[OneFile]):
+    @staticmethod
+    def effects(s: OneFile) -> Effects:
+        return Effects(writes_files=[s.name], difference=differences.UNSET_VARIABLES)
+
     def run(self, previous: Result) -> Result:
         file = doomed(self.settings.name, self.variables)
         if file.is_folder() and file.children():
@@ -57,6 +62,13 @@ class ManyFiles(FileTags):
 
 class DeleteFiles(Tallying[ManyFiles]):
     ends_at_error = False
+
+    @staticmethod
+    def effects(s: ManyFiles) -> Effects:
+        return Effects(
+            writes_files=named(*(each.name for each in s.places), unknown=s.from_rows),
+            difference=differences.UNSET_VARIABLES,
+        )
 
     def run(self, previous: Result) -> Result:
         s = self.settings
@@ -87,6 +99,10 @@ class Folders(FileTags):
 
 
 class DeleteFolders(Tallying[Folders]):
+    @staticmethod
+    def effects(s: Folders) -> Effects:
+        return Effects(writes_files=named(*s.names, unknown=s.from_rows), difference=differences.UNSET_VARIABLES)
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         names = [name for (name,) in row_texts(previous.rows, "folder")] if s.from_rows else s.names

@@ -1,6 +1,6 @@
 """File exists, Checks if files exist, and Check if a folder is empty. False is no error for them."""
 
-from pykitchen.api import Entry, Result, locate, tag
+from pykitchen.api import Effects, Entry, Result, locate, tag
 from pykitchen.entries.files.finding import FileName, FileTags, files_in, folder_at
 from pykitchen.variables import Variables, is_true
 
@@ -10,6 +10,10 @@ class OneFile(FileTags):
 
 
 class FileExists(Entry[OneFile]):
+    @staticmethod
+    def effects(s: OneFile) -> Effects:
+        return Effects(reads_files=[s.name], only_tests=True)
+
     def run(self, previous: Result) -> Result:
         return previous.but(ok=locate(self.settings.name).exists())
 
@@ -20,6 +24,10 @@ class ManyFiles(FileTags):
 
 
 class FilesExist(Entry[ManyFiles]):
+    @staticmethod
+    def effects(s: ManyFiles) -> Effects:
+        return Effects(reads_files=s.names, only_tests=True)
+
     def run(self, previous: Result) -> Result:
         missing = [file for file in map(locate, self.settings.names) if not file.exists()]
         for file in missing:
@@ -35,6 +43,10 @@ class Folder(FileTags):
 
 
 class FolderIsEmpty(Entry[Folder]):
+    @staticmethod
+    def effects(s: Folder) -> Effects:
+        return Effects(reads_files=[s.name], only_tests=True)
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         files = files_in(folder_at(locate(s.name)), s.wildcard if s.has_wildcard else "", s.subfolders)

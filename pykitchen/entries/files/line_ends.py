@@ -1,6 +1,6 @@
 """Convert file between Windows and Unix."""
 
-from pykitchen.api import File, KettleError, Result, tag
+from pykitchen.api import Effects, File, KettleError, Result, named, tag
 from pykitchen.entries.files.checking import Checking, CheckSettings
 from pykitchen.entries.files.finding import Place
 from pykitchen.net.line_ends import with_line_ends
@@ -16,6 +16,10 @@ class Settings(CheckSettings):
 
 
 class ConvertLineEnds(Checking[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_files=named(*(each.name for each in s.lines), unknown=s.from_rows))
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         listed = ((line.name, line.wildcard, line.direction) for line in s.lines)

@@ -2,7 +2,7 @@
 
 import os
 
-from pykitchen.api import KettleError, Result, locate, tag
+from pykitchen.api import Effects, KettleError, Result, locate, named, tag
 from pykitchen.entries.files.finding import FileTags, Place, files_in
 from pykitchen.entries.files.tally import Tallying
 from pykitchen.storage import LocalFile
@@ -15,6 +15,10 @@ class Settings(FileTags):
 
 
 class CheckFilesLocked(Tallying[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(*(each.name for each in s.places), unknown=s.from_rows))
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         listed = ((place.name, place.wildcard) for place in s.places)

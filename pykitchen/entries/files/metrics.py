@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 
-from pykitchen.api import Batch, File, KettleError, Result, locate, tag
+from pykitchen.api import UNKNOWN, Batch, Effects, File, KettleError, Result, always, locate, tag
 from pykitchen.entries.files.finding import FileTags, Place, existing, files_in, matches
 from pykitchen.entries.files.tally import Tallying
 from pykitchen.entries.logic.comparison import Comparison, number
@@ -44,6 +44,7 @@ class Settings(Comparison, FileTags):
 
 class FilesMetrics(Tallying[Settings]):
     ends_at_error = False
+    effects = always(Effects(reads_files=[UNKNOWN], only_tests=True))
 
     def run(self, previous: Result) -> Result:
         s = self.settings

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from enum import Enum
 
-from pykitchen.api import File, KettleError, Result, tag
+from pykitchen.api import Effects, File, KettleError, Result, named, tag
 from pykitchen.entries.files.finding import (
     FileName,
     Stamp,
@@ -48,6 +48,12 @@ class Settings(TransferSettings):
 
 
 class MoveFiles(Transfer[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        sources = named(*(each.source for each in s.pairs), unknown=s.from_rows)
+        destinations = named(*(each.destination for each in s.pairs), unknown=s.from_rows)
+        return Effects(writes_files=sources + destinations + named(s.other_folder))
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         if s.if_exists == IfExists.ELSEWHERE:

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from pykitchen.api import Entry, File, KettleError, Result, locate, tag
+from pykitchen.api import NOTHING, UNKNOWN, Effects, Entry, File, KettleError, Result, always, locate, named, tag
 from pykitchen.entries.files.finding import (
     FileName,
     FileTags,
@@ -27,6 +27,10 @@ class Adding(FileTags):
 class AddResultFiles(Tallying[Adding]):
     ends_at_error = False
 
+    @staticmethod
+    def effects(s: Adding) -> Effects:
+        return Effects(reads_files=named(*(each.name for each in s.places), unknown=s.from_rows))
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         listed = ((place.name, place.wildcard) for place in s.places)
@@ -47,6 +51,8 @@ class Choosing(FileTags):
 
 
 class DropResultFiles(Entry[Choosing]):
+    effects = always(NOTHING)
+
     def run(self, previous: Result) -> Result:
         kept = {url: each for url, each in previous.files.items() if not self.settings.takes(each.file)}
         return previous.passed().but(files=kept)
@@ -70,6 +76,10 @@ class Processing(Choosing):
 
 
 class ProcessResultFiles(Tallying[Processing]):
+    @staticmethod
+    def effects(s: Processing) -> Effects:
+        return Effects(reads_files=[UNKNOWN], writes_files=named(s.folder, UNKNOWN))
+
     def run(self, previous: Result) -> Result:
         s, files = self.settings, dict(previous.files)
         folder = None if s.action == Action.DELETE else folder_at(locate(s.folder), s.make_folder)

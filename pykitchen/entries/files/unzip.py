@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable
 from enum import Enum
 
-from pykitchen.api import File, KettleError, Result, locate, tag
+from pykitchen.api import UNKNOWN, Effects, File, KettleError, Result, locate, named, tag
 from pykitchen.entries.files import archiving
 from pykitchen.entries.files.finding import (
     FileName,
@@ -69,6 +69,10 @@ class Settings(FileTags):
 
 
 class Unzip(Tallying[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(s.source, unknown=s.from_rows), writes_files=named(s.folder, UNKNOWN))
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         lines = row_texts(previous.rows, "archive", "wildcard") if s.from_rows else [[s.source, s.source_wildcard]]

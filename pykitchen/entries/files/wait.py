@@ -3,7 +3,7 @@
 import math
 import time
 
-from pykitchen.api import Entry, Result, locate, tag
+from pykitchen.api import Effects, Entry, Result, locate, tag
 from pykitchen.entries.files.finding import FileName, FileTags
 
 
@@ -17,6 +17,10 @@ class Settings(FileTags):
 
 
 class WaitForFile(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=[s.name])
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         file, cycle = locate(s.name), s.cycle if s.cycle > 0 else 60

@@ -3,7 +3,7 @@
 import zipfile
 from enum import Enum
 
-from pykitchen.api import File, KettleError, Result, locate, tag
+from pykitchen.api import UNKNOWN, Effects, File, KettleError, Result, locate, named, tag
 from pykitchen.entries.files import archiving
 from pykitchen.entries.files.finding import (
     FileName,
@@ -53,6 +53,10 @@ class Settings(FileTags):
 
 
 class Zip(Tallying[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(s.source, unknown=s.from_rows), writes_files=named(s.archive, UNKNOWN))
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         s.afterwards.prepare()

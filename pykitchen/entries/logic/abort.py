@@ -1,6 +1,6 @@
 """Abort job: fails the job and stops its other branches."""
 
-from pykitchen.api import Entry, Result, Tags, tag
+from pykitchen.api import Effects, Entry, Result, Tags, always, tag
 
 
 class Settings(Tags):
@@ -9,6 +9,7 @@ class Settings(Tags):
 
 class Abort(Entry[Settings]):
     sees_errors = True
+    effects = always(Effects(aborts=True))
 
     def run(self, previous: Result) -> Result:
         self.log.error(self.settings.message)

@@ -1,6 +1,6 @@
 """Wait for: sleeps."""
 
-from pykitchen.api import Entry, Result, Tags, tag
+from pykitchen.api import NOTHING, Entry, Result, Tags, always, tag
 
 
 class Settings(Tags):
@@ -10,6 +10,7 @@ class Settings(Tags):
 
 class Delay(Entry[Settings]):
     sees_errors = True
+    effects = always(NOTHING)
 
     def run(self, previous: Result) -> Result:
         self.stop.sleep(self.settings.length * {0: 1, 1: 60}.get(self.settings.unit, 3600))

@@ -1,6 +1,6 @@
 """Display msgbox info: there is no screen, so the message is logged."""
 
-from pykitchen.api import Entry, Result, Tags, tag
+from pykitchen.api import NOTHING, Entry, Result, Tags, always, tag
 
 
 class Settings(Tags):
@@ -10,6 +10,7 @@ class Settings(Tags):
 
 class MessageBox(Entry[Settings]):
     sees_errors = True
+    effects = always(NOTHING)
 
     def run(self, previous: Result) -> Result:
         self.log.basic(": ".join(filter(None, (self.settings.title, self.settings.body))))

@@ -1,6 +1,6 @@
 """Check if connected to repository."""
 
-from pykitchen.api import Entry, KettleError, Result, Tags, tag
+from pykitchen.api import NOTHING, Entry, KettleError, Result, Tags, always, tag
 
 
 class Settings(Tags):
@@ -10,6 +10,8 @@ class Settings(Tags):
 
 
 class ConnectedToRepository(Entry[Settings]):
+    effects = always(NOTHING)
+
     def run(self, previous: Result) -> Result:
         s, repository = self.settings, self.job.run.library.repository
         if repository is None:

@@ -1,7 +1,7 @@
 """Set variables: from a properties file, then from a list."""
 
 from pykitchen import system
-from pykitchen.api import Entry, KettleError, Result, Tags, locate, tag
+from pykitchen.api import Effects, Entry, KettleError, Result, Tags, locate, named, tag
 from pykitchen.engine.namespaces import Scope
 from pykitchen.redaction import shown_value
 from pykitchen.values.text import bad_character_rule
@@ -21,6 +21,13 @@ class Settings(Tags):
 
 
 class SetVariables(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            sets_variables=[each.name for each in s.assignments] + named(unknown=bool(s.file)),
+            reads_files=named(s.file),
+        )
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         stored = [Assignment(name=name, value=value, scope=s.file_scope) for name, value in self._stored().items()]

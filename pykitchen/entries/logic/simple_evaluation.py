@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from enum import Enum
 
-from pykitchen.api import Entry, KettleError, Result, tag
+from pykitchen.api import Effects, Entry, KettleError, Result, always, tag
 from pykitchen.entries.logic.comparison import Comparison, number
 from pykitchen.values import java_regex
 from pykitchen.values.date_mask import date_mask
@@ -41,6 +41,8 @@ _OPPOSITES = {"different": "equal", "notstatwith": "startswith"}
 
 
 class SimpleEvaluation(Entry[Settings]):
+    effects = always(Effects(only_tests=True))
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         if s.source == "variable":

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from enum import Enum
 from time import time_ns
 
-from pykitchen.api import Entry, Result, Tags, tag
+from pykitchen.api import NOTHING, Entry, Result, Tags, always, tag
 from pykitchen.values.python import from_datetime, to_datetime
 
 
@@ -47,6 +47,7 @@ class Settings(Tags):
 
 class StartOrDummy(Entry[Settings]):
     evaluates = False
+    effects = always(NOTHING)
 
     def run(self, previous: Result) -> Result:
         s = self.settings

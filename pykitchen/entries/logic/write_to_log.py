@@ -1,6 +1,6 @@
 """Write to log: prints a message. It is true, but keeps the errors before it, which fail a job that ends here."""
 
-from pykitchen.api import Entry, Result, Tags, tag
+from pykitchen.api import NOTHING, Entry, Result, Tags, always, tag
 from pykitchen.log import Level
 
 
@@ -12,6 +12,7 @@ class Settings(Tags):
 
 class WriteToLog(Entry[Settings]):
     sees_errors = True
+    effects = always(NOTHING)
 
     def run(self, previous: Result) -> Result:
         if self.settings.message:

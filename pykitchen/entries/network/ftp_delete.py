@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from enum import Enum
 
-from pykitchen.api import KettleError, Password, Result, locate, tag
+from pykitchen.api import Effects, KettleError, Password, Result, locate, named, tag
 from pykitchen.entries.files.finding import matches
 from pykitchen.entries.files.tally import Success, Tallying, row_texts
 from pykitchen.entries.network.ftp_settings import FtpServer
@@ -46,6 +46,10 @@ class Settings(FtpServer):
 
 
 class FtpDelete(Tallying[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(sends_to=[s.host], reads_files=named(s.key_file))
+
     def run(self, previous: Result) -> Result:
         s, folder = self.settings, self.variables.expand(self.settings.folder)
         named = {name for (name,) in row_texts(previous.rows, "name")} if s.from_rows else None

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from pykitchen.api import File, KettleError, Result, locate, tag
+from pykitchen.api import Effects, File, KettleError, Result, locate, tag
 from pykitchen.entries.files.finding import Stamp, folder_at, matches, unused
 from pykitchen.entries.files.tally import Success, Tallying
 from pykitchen.entries.network.ftp_settings import FtpServer
@@ -30,6 +30,10 @@ class Settings(FtpServer):
 
 
 class FtpGet(Tallying[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(asks=[s.host], sends_to=[s.host] if s.remove or s.moves else [], writes_files=[s.target])
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         folder, done_folder = folder_at(locate(s.target)), s.done_folder.replace("\\", "/")

@@ -1,6 +1,6 @@
 """Put a file with FTP or FTPS. A file is removed only once the server has confirmed it."""
 
-from pykitchen.api import Entry, Result, locate, tag
+from pykitchen.api import Effects, Entry, Result, locate, tag
 from pykitchen.entries.files.finding import files_in
 from pykitchen.entries.network.ftp_settings import FtpServer
 from pykitchen.net import ftp
@@ -14,6 +14,10 @@ class Settings(FtpServer):
 
 
 class FtpPut(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(sends_to=[s.host], reads_files=[s.source], writes_files=[s.source] if s.remove else [])
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         source = locate(s.source)

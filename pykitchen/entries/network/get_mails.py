@@ -4,7 +4,7 @@ import itertools
 import re
 from enum import Enum
 
-from pykitchen.api import Entry, File, KettleError, Result, locate, tag
+from pykitchen.api import Effects, Entry, File, KettleError, Result, locate, named, tag
 from pykitchen.entries.files.finding import folder_at, matches, with_suffix
 from pykitchen.entries.files.tally import counted
 from pykitchen.net import mailbox
@@ -56,6 +56,14 @@ class Settings(MailboxSettings):
 
 
 class GetMails(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            sends_to=[s.host],
+            writes_files=named(s.output, s.attachment_folder),
+            extras=["imap"] if s.protocol.name == "IMAP" else [],
+        )
+
     def run(self, previous: Result) -> Result:
         s, handled, attachments = self.settings, 0, 0
         self._saved = set[str]()

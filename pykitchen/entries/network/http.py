@@ -5,7 +5,8 @@ import tempfile
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
-from pykitchen.api import File, KettleError, Password, Result, Tags, locate, tag
+from pykitchen.api import Effects, File, KettleError, Password, Result, Tags, locate, named, tag
+from pykitchen.engine import differences
 from pykitchen.entries.files.tally import Tallying
 from pykitchen.net import http
 from pykitchen.values import java_regex
@@ -38,6 +39,19 @@ class Settings(Tags):
 
 
 class Http(Tallying[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        urls = named(s.url, unknown=s.each_row)
+        uploads = named(s.upload) + named(unknown=s.each_row and bool(s.upload_field))
+        targets = named(s.target) + named(unknown=s.each_row and bool(s.target_field))
+        return Effects(
+            asks=urls,
+            sends_to=urls if uploads else [],
+            reads_files=uploads,
+            writes_files=targets,
+            difference=differences.CERTIFICATES,
+        )
+
     def run(self, previous: Result) -> Result:
         s, rows = self.settings, previous.rows
         requests = [[s.url, s.upload, s.target]]

@@ -1,6 +1,7 @@
 """Mail: sends a text, with a report on the job and its result files if wanted."""
 
-from pykitchen.api import Entry, FileKind, Password, Result, tag
+from pykitchen.api import Effects, Entry, FileKind, Password, Result, named, tag
+from pykitchen.engine import differences
 from pykitchen.engine.trail import Mark
 from pykitchen.net import mail
 from pykitchen.steps.network import mailing
@@ -31,6 +32,15 @@ class Settings(mailing.MailSettings):
 
 
 class Mail(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            sends_to=[s.host],
+            reads_files=named(unknown=s.attaches or bool(s.images)),
+            logins=[(s.server, mail.check_login)],
+            difference=differences.CERTIFICATES,
+        )
+
     def run(self, previous: Result) -> Result:
         s, text = self.settings, self._text(previous)
         shown = [image for image in s.images if f"cid:{image.content_id}" in text]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from enum import Enum
 
 from pykitchen import processes
-from pykitchen.api import Entry, KettleError, Result, Tags, tag
+from pykitchen.api import Effects, Entry, KettleError, Result, Tags, tag
 from pykitchen.net import calls, hosts, http
 
 ECHO_PORT = 7
@@ -19,6 +19,10 @@ class WebService(Tags):
 
 
 class WebServiceAvailable(Entry[WebService]):
+    @staticmethod
+    def effects(s: WebService) -> Effects:
+        return Effects(asks=[s.url])
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         client = http.Client(
@@ -40,6 +44,10 @@ class Port(Host):
 
 
 class Telnet(Entry[Port]):
+    @staticmethod
+    def effects(s: Port) -> Effects:
+        return Effects(asks=[s.host])
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         seconds = s.timeout / 1000 if s.timeout > 0 else calls.timeout()
@@ -60,6 +68,10 @@ class Pinging(Host):
 
 
 class Ping(Entry[Pinging]):
+    @staticmethod
+    def effects(s: Pinging) -> Effects:
+        return Effects(asks=[s.host])
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         if not (s.method != Method.PROGRAM and self._echoes()) and not self._answers_ping():

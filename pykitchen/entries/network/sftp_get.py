@@ -1,6 +1,7 @@
 """Get a file with SFTP. A file is removed from the server only once it has wholly arrived."""
 
-from pykitchen.api import Result, locate, tag
+from pykitchen.api import Effects, Result, locate, named, tag
+from pykitchen.engine import differences
 from pykitchen.entries.files.finding import folder_at, matches
 from pykitchen.entries.files.tally import Tallying, row_texts
 from pykitchen.net.remote import plain_name
@@ -18,6 +19,16 @@ class Settings(SshServer):
 
 
 class SftpGet(Tallying[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            asks=[s.host],
+            sends_to=[s.host] if s.remove else [],
+            reads_files=named(s.key_file),
+            writes_files=[s.target],
+            difference=differences.HOST_KEYS,
+        )
+
     def run(self, previous: Result) -> Result:
         from pykitchen.net import sftp
 

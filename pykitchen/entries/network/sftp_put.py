@@ -1,6 +1,7 @@
 """Put a file with SFTP. A file is removed or moved only once the server has confirmed it."""
 
-from pykitchen.api import File, KettleError, Result, locate, tag
+from pykitchen.api import Effects, File, KettleError, Result, locate, named, tag
+from pykitchen.engine import differences
 from pykitchen.entries.files.finding import files_in, folder_at, matches, move
 from pykitchen.entries.files.tally import Tallying, row_texts
 from pykitchen.steps.network.ssh_settings import After, Putting
@@ -18,6 +19,16 @@ class Settings(Putting):
 
 
 class SftpPut(Tallying[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        sources = named(s.source, unknown=s.from_rows or s.from_files)
+        return Effects(
+            sends_to=[s.host],
+            reads_files=sources + named(s.key_file),
+            writes_files=sources + named(s.done_folder),
+            difference=differences.HOST_KEYS,
+        )
+
     def run(self, previous: Result) -> Result:
         from pykitchen.net import sftp
 

@@ -3,10 +3,11 @@
 import dataclasses
 import json
 
-from pykitchen.api import Entry, KettleError, Result, Tags, tag
+from pykitchen.api import UNKNOWN, Effects, Entry, KettleError, Result, Tags, tag
 from pykitchen.engine.job import JobRun
 from pykitchen.engine.result import Counts
 from pykitchen.engine.trail import Trail
+from pykitchen.scripting import reach
 from pykitchen.scripting.javascript import availability, columns
 from pykitchen.scripting.javascript.rewrite import Use, rewritten
 from pykitchen.scripting.javascript.scope import open_scope
@@ -21,6 +22,16 @@ class Settings(Tags):
 
 class JavaScript(Entry[Settings]):
     sees_errors = True
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            anything=reach.may_write(s.script),
+            reads_files=[UNKNOWN],
+            sets_variables=reach.variables_set(s.script),
+            varies=True,
+            only_tests=True,
+        )
 
     def run(self, previous: Result) -> Result:
         scope = open_scope(

@@ -1,6 +1,6 @@
 """Check if XML file is well formed."""
 
-from pykitchen.api import File, Result, tag
+from pykitchen.api import Effects, File, Result, named, tag
 from pykitchen.entries.files.checking import Checking, CheckSettings
 from pykitchen.entries.files.finding import Place
 from pykitchen.steps.xml.documents import check_well_formed
@@ -11,6 +11,10 @@ class Settings(CheckSettings):
 
 
 class WellFormed(Checking[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(*(each.name for each in s.places), unknown=s.from_rows))
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         listed = ((place.name, place.wildcard) for place in s.places)

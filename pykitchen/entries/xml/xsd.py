@@ -1,6 +1,6 @@
 """XSD validator. An invalid file is false, but no error."""
 
-from pykitchen.api import Entry, Result, locate, tag
+from pykitchen.api import Effects, Entry, Result, locate, named, tag
 from pykitchen.entries.files.finding import FileName, FileTags
 from pykitchen.steps.xml.schema import Schema
 
@@ -12,6 +12,10 @@ class Settings(FileTags):
 
 
 class XsdValidator(Entry[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(s.document, s.schema))
+
     def run(self, previous: Result) -> Result:
         s = self.settings
         if problem := Schema(locate(s.schema)).problem(locate(s.document), s.external_entities):

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from pykitchen.api import File, KettleError, Result, Tags, locate, tag
+from pykitchen.api import Effects, File, KettleError, Result, Tags, locate, named, tag
 from pykitchen.entries.files.finding import FileName, FileTags, unused
 from pykitchen.entries.files.tally import Tallying, counted, row_texts
 from pykitchen.steps.xml.stylesheet import Stylesheet
@@ -34,6 +34,13 @@ class Settings(FileTags):
 
 class Xslt(Tallying[Settings]):
     ends_at_error = False
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            reads_files=named(s.document, s.stylesheet, unknown=s.from_rows),
+            writes_files=named(s.output, unknown=s.from_rows),
+        )
 
     def run(self, previous: Result) -> Result:
         s = self.settings

@@ -10,11 +10,13 @@ from pykitchen.api import (
     Batch,
     Column,
     ConnectionName,
+    Effects,
     Field,
     KettleError,
     Operator,
     Output,
     Rejected,
+    SqlText,
     Tags,
     Type,
     tag,
@@ -51,6 +53,10 @@ class Settings(Tags):
 class CallProcedure(Operator[Settings], KeepsWrites):
     error_code = "DBP001"
     starts_alone = True
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(statements=[SqlText(s.connection, f"CALL {s.procedure}")])
 
     def start(self) -> None:
         s = self.settings

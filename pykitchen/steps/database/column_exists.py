@@ -2,7 +2,7 @@
 
 import functools
 
-from pykitchen.api import Batch, Column, ConnectionName, Field, Operator, Tags, Type, tag
+from pykitchen.api import UNKNOWN, Batch, Column, ConnectionName, Effects, Field, Operator, TableName, Tags, Type, tag
 
 
 class Settings(Tags):
@@ -17,6 +17,10 @@ class Settings(Tags):
 
 class ColumnExists(Operator[Settings]):
     error_code = "ColumnExists001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_tables=[TableName(s.connection, s.schema, UNKNOWN if s.table_in_field else s.table)])
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pykitchen.api import (
+    UNKNOWN,
     Batch,
     ConnectionName,
+    Effects,
     Failure,
     Field,
     Fields,
@@ -13,6 +15,7 @@ from pykitchen.api import (
     Operator,
     Output,
     Rejected,
+    SqlText,
     Tags,
     tag,
 )
@@ -31,6 +34,10 @@ class Settings(Tags):
 
 class DynamicSqlRow(Operator[Settings]):
     error_code = "DynamicSQLRow001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(queries=[SqlText(s.connection, s.template), SqlText(s.connection, UNKNOWN)])
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)

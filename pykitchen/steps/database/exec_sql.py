@@ -7,11 +7,13 @@ from pykitchen.api import (
     Batch,
     Column,
     ConnectionName,
+    Effects,
     Field,
     Fields,
     KettleError,
     Output,
     Rejected,
+    SqlText,
     Step,
     Tags,
     Type,
@@ -52,6 +54,14 @@ class Settings(Tags):
 
 class ExecuteSql(Step[Settings]):
     error_code = "ExecSQL001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            statements=[SqlText(s.connection, s.sql, s.expand)],
+            stays_because="" if s.each_row else "its SQL runs before any row moves",
+            difference="A value that is put for '?' cannot leave its quotes",
+        )
 
     def start(self) -> None:
         s = self.settings

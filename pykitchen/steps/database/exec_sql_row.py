@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, ConnectionName, Operator, Output, Rejected, Tags, tag
+from pykitchen.api import UNKNOWN, Batch, ConnectionName, Effects, Operator, Output, Rejected, SqlText, Tags, named, tag
 from pykitchen.db.scripts import run_script, script_in
 from pykitchen.db.session import DatabaseError
 from pykitchen.engine.step import KeepsWrites
@@ -23,6 +23,10 @@ class Settings(Tags):
 
 class ExecuteRowSql(Operator[Settings], KeepsWrites):
     error_code = "ExecSQLRow001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(statements=[SqlText(s.connection, UNKNOWN)], reads_files=named(unknown=s.from_file))
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, Field, Step, Tags, Type, tag
+from pykitchen.api import Batch, Column, Effects, Field, Step, Tags, Type, always, tag
 from pykitchen.engine.step_copy import StepCopy
 
 
@@ -12,6 +12,8 @@ class Settings(Tags):
 
 
 class MetadataStructure(Step[Settings]):
+    effects = always(Effects(watches_others=True))
+
     def run(self) -> Iterator[Batch]:
         fields, count = list[Field](), 0
         for batch in self.read():

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Column, Field, KettleError, Type, tag
+from pykitchen.api import Column, Effects, Field, KettleError, TableName, Type, tag
 from pykitchen.db.dialects.mysql import MySQL
 from pykitchen.db.row_texts import RowTexts
 from pykitchen.db.session import DatabaseError, Send, insert_into
@@ -32,6 +32,10 @@ class Settings(LoaderSettings):
 
 
 class MySQLBulkLoader(BulkLoader[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)])
+
     def start(self) -> None:
         self.open(self.settings.commit)
 

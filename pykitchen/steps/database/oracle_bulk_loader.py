@@ -4,8 +4,23 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Failure, KettleError, Output, Rejected, Type, Unsupported, locate, tag
+from pykitchen.api import (
+    Batch,
+    Column,
+    Effects,
+    Failure,
+    KettleError,
+    Output,
+    Rejected,
+    TableName,
+    Type,
+    Unsupported,
+    locate,
+    named,
+    tag,
+)
 from pykitchen.db.session import Send
+from pykitchen.engine.effects import EMPTIES_TABLE
 from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 from pykitchen.values import text
 
@@ -35,6 +50,14 @@ class Settings(LoaderSettings):
 
 class OracleBulkLoader(BulkLoader[Settings]):
     keeps_going = True
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            writes_tables=[TableName(s.connection, s.schema, s.table)],
+            writes_files=named(s.bad_file),
+            stays_because=EMPTIES_TABLE if s.action.upper() in ("TRUNCATE", "REPLACE") else "",
+        )
 
     def start(self) -> None:
         self.open(self.settings.commit, self.settings.database)

@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Failure, Field, KettleError, Type, tag
+from pykitchen.api import Batch, Column, Effects, Failure, Field, KettleError, TableName, Type, tag
 from pykitchen.db.dialects import postgresql_copy
 from pykitchen.db.dialects.postgresql import PostgreSQL
 from pykitchen.db.session import DatabaseError, Send
+from pykitchen.engine.effects import EMPTIES_TABLE
 from pykitchen.engine.spool import Spool
 from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 
@@ -27,6 +28,13 @@ class Settings(LoaderSettings, inject={"schema": "SCHEMA", "table": "TABLE"}):
 
 class PostgreSQLBulkLoader(BulkLoader[Settings]):
     session: PostgreSQL
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            writes_tables=[TableName(s.connection, s.schema, s.table)],
+            stays_because=EMPTIES_TABLE if s.action.lower() == "truncate" else "",
+        )
 
     def start(self) -> None:
         self.open(database=self.settings.database)

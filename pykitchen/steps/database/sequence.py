@@ -5,7 +5,19 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, ConnectionName, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import (
+    Batch,
+    Column,
+    ConnectionName,
+    Effects,
+    Field,
+    KettleError,
+    Operator,
+    TableName,
+    Tags,
+    Type,
+    tag,
+)
 
 
 class Settings(Tags):
@@ -44,6 +56,11 @@ class Counter:
 
 
 class Sequence(Operator[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        sequences = [TableName(s.connection, s.schema, s.sequence)] if s.from_database else []
+        return Effects(writes_tables=sequences, varies=True, stays_because="its copies share a counter")
+
     def start(self) -> None:
         s = self.settings
         if s.from_database:

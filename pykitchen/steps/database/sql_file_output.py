@@ -7,8 +7,9 @@ from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, FileWriter, KettleError, Tags, Type, locate, tag
+from pykitchen.api import Batch, Column, Effects, FileWriter, KettleError, TableName, Tags, Type, locate, tag
 from pykitchen.db import ddl, dialects
+from pykitchen.engine.effects import EMPTIES_TABLE
 from pykitchen.values import text
 from pykitchen.values.date_mask import format_instant
 
@@ -38,6 +39,14 @@ class Settings(Tags):
 class SqlFileOutput(FileWriter[Settings]):
     error_code = "SFO001"
     leaves_part = True
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            reads_tables=[TableName(s.connection, s.schema, s.table)],
+            writes_files=[s.name],
+            stays_because=EMPTIES_TABLE if s.truncate else "",
+        )
 
     def start(self) -> None:
         s = self.settings

@@ -1,6 +1,6 @@
 """Table exists: whether the table or view that each row names can be read."""
 
-from pykitchen.api import Batch, Column, ConnectionName, Field, Operator, Tags, Type, tag
+from pykitchen.api import UNKNOWN, Batch, Column, ConnectionName, Effects, Field, Operator, TableName, Tags, Type, tag
 
 
 class Settings(Tags):
@@ -12,6 +12,10 @@ class Settings(Tags):
 
 class TableExists(Operator[Settings]):
     error_code = "TableExistsO01"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_tables=[TableName(s.connection, s.schema, UNKNOWN)])
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
-from pykitchen.api import Batch, Column, ConnectionName, Field, Info, KettleError, Step, Tags, tag
+from pykitchen.api import Batch, Column, ConnectionName, Effects, Field, Info, KettleError, SqlText, Step, Tags, tag
 from pykitchen.engine.spool import Spool
 
 _FEW, _TOGETHER, _SHORT = 32, 1000, 50
@@ -22,6 +22,10 @@ class Settings(Tags):
 
 
 class TableInput(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(queries=[SqlText(s.connection, s.sql, s.expand)])
+
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)
         self.fields: Sequence[Field] = ()

@@ -2,7 +2,20 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, ConnectionName, Field, KettleError, Step, Tags, Type, tag
+from pykitchen.api import (
+    UNKNOWN,
+    Batch,
+    Column,
+    ConnectionName,
+    Effects,
+    Field,
+    KettleError,
+    Step,
+    TableName,
+    Tags,
+    Type,
+    tag,
+)
 from pykitchen.db import ddl
 from pykitchen.values.batch import ONE_ROW
 
@@ -30,6 +43,10 @@ class Settings(Tags):
 
 
 class TableNames(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_tables=[TableName(s.connection, UNKNOWN if s.dynamic else s.schema, UNKNOWN)])
+
     def start(self) -> None:
         s = self.settings
         chosen = {"CATALOG": s.catalogs, "SCHEMA": s.schemas, "TABLE": s.tables, "VIEW": s.views}

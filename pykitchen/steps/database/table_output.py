@@ -7,10 +7,12 @@ from typing import NamedTuple
 import polars as pl
 
 from pykitchen.api import (
+    UNKNOWN,
     BadRows,
     Batch,
     Column,
     ConnectionName,
+    Effects,
     Failure,
     Field,
     Fields,
@@ -18,6 +20,7 @@ from pykitchen.api import (
     Operator,
     Output,
     Rejected,
+    TableName,
     Tags,
     Type,
     tag,
@@ -26,6 +29,7 @@ from pykitchen.db.commits import Commits
 from pykitchen.db.inserts import Inserts
 from pykitchen.db.writes import Writes
 from pykitchen.engine.ahead import Ahead
+from pykitchen.engine.effects import EMPTIES_TABLE
 from pykitchen.engine.spool import Spool
 from pykitchen.engine.step import KeepsWrites
 from pykitchen.steps.database.table_spread import Share, Spread
@@ -70,6 +74,13 @@ class Prepared(NamedTuple):
 
 class TableOutput(Operator[Settings], KeepsWrites):
     error_code = "TOP001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            writes_tables=[TableName(s.connection, s.schema, UNKNOWN if s.by_field or s.by_date else s.table)],
+            stays_because=EMPTIES_TABLE if s.truncate else "",
+        )
 
     def start(self) -> None:
         s = self.settings

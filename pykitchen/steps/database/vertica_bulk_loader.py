@@ -2,7 +2,20 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Failure, Fields, KettleError, Output, Rejected, Tags, locate, tag
+from pykitchen.api import (
+    Batch,
+    Effects,
+    Failure,
+    Fields,
+    KettleError,
+    Output,
+    Rejected,
+    TableName,
+    Tags,
+    locate,
+    named,
+    tag,
+)
 from pykitchen.db.writes import Traces
 from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings
 
@@ -28,6 +41,12 @@ class Settings(LoaderSettings, inject=_KEYS):
 
 
 class VerticaBulkLoader(BulkLoader[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            writes_tables=[TableName(s.connection, s.schema, s.table)], writes_files=named(s.reasons_file, s.rows_file)
+        )
+
     def start(self) -> None:
         self.open()
         self.keeps_going = not self.settings.abort

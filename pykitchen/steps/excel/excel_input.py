@@ -7,7 +7,22 @@ from functools import partial
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Failure, Field, File, KettleError, Password, Step, Tags, Type, locate, tag
+from pykitchen.api import (
+    Batch,
+    Column,
+    Effects,
+    Failure,
+    Field,
+    File,
+    KettleError,
+    Password,
+    Step,
+    Tags,
+    Type,
+    locate,
+    named,
+    tag,
+)
 from pykitchen.steps.excel.addresses import Address
 from pykitchen.steps.excel.cell_values import CellReader
 from pykitchen.steps.excel.opening import readable
@@ -60,6 +75,13 @@ class Settings(Tags):
 
 
 class ExcelInput(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            reads_files=named(*s.files.names, unknown=s.names_from_step),
+            writes_files=named(s.errors.missing_folder, s.errors.lines_folder),
+        )
+
     def start(self) -> None:
         s = self.settings
         if not s.fields:

@@ -3,7 +3,7 @@
 import re
 from typing import cast
 
-from pykitchen.api import Batch, Column, Field, File, Tags, Type, tag
+from pykitchen.api import Batch, Column, Effects, Field, File, Tags, Type, named, tag
 from pykitchen.steps.excel.book import XLS, Book, Cells, Format
 from pykitchen.steps.excel.cells import cells_of, texts_of
 from pykitchen.steps.excel.looks import USUAL_ROW_HEIGHT, Looks
@@ -53,6 +53,10 @@ class Settings(BookSettings, inject=_KEYS):
 
 class ExcelOutput(BookOutput[Settings]):
     comment = "This file was created with an Excel output step by Pentaho Data Integration"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(s.template) if s.use_template else [], writes_files=[s.file.name])
 
     @property
     def format(self) -> Format:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, File, KettleError, Tags, Unsupported, tag
+from pykitchen.api import Batch, Column, Effects, File, KettleError, Tags, Unsupported, named, tag
 from pykitchen.steps.excel.addresses import Address
 from pykitchen.steps.excel.book import XLS, XLSX, Book, Cells, Format, Kind
 from pykitchen.steps.excel.cells import cells_of, texts_of
@@ -79,6 +79,10 @@ class Settings(BookSettings, inject=_KEYS):
 
 class ExcelWriter(BookOutput[Settings]):
     comment = "This file was created with an Excel writer step by Pentaho Data Integration"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(s.template) if s.use_template else [], writes_files=[s.file.name])
 
     @property
     def format(self) -> Format:

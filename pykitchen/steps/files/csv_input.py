@@ -11,6 +11,7 @@ from pykitchen import storage
 from pykitchen.api import (
     Batch,
     Column,
+    Effects,
     Failure,
     Field,
     Fields,
@@ -21,6 +22,7 @@ from pykitchen.api import (
     Step,
     Tags,
     Type,
+    named,
     tag,
 )
 from pykitchen.engine.ahead import read_ahead
@@ -229,6 +231,10 @@ class CsvReading(Locating, Step[S]):
 
 
 class CsvInput(CsvReading[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(s.name) + named(unknown=bool(s.name_field)), default_charset=not s.encoding)
+
     def start(self) -> None:
         super().start()
         self.breaks = not self.settings.parallel if self.settings.breaks is None else self.settings.breaks
@@ -238,6 +244,10 @@ class GzipCsvInput(CsvReading[GzipSettings]):
     error_code = None
     compression = Compression.GZIP
     by_name = False
+
+    @staticmethod
+    def effects(s: GzipSettings) -> Effects:
+        return Effects(reads_files=named(s.name) + named(unknown=bool(s.name_field)), default_charset=not s.encoding)
 
 
 def _bare(name: str) -> str:

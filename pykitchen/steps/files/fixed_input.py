@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import BadRows, Batch, KettleError, Step, Tags, Type, locate, tag
+from pykitchen.api import BadRows, Batch, Effects, KettleError, Step, Tags, Type, locate, tag
 from pykitchen.steps.files import charsets, fixed_width, typed
 from pykitchen.steps.files.lines import BLOCK_BYTES
 from pykitchen.values import text
@@ -34,6 +34,10 @@ class Settings(Tags):
 
 
 class FixedInput(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=[s.name], default_charset=not s.encoding)
+
     def start(self) -> None:
         s = self.settings
         if not s.fields or any(each.width < 0 for each in s.fields) or not any(each.width for each in s.fields):

@@ -2,7 +2,21 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import BadRows, Batch, Column, Field, File, KettleError, Output, Tags, Trim, Type, tag
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    Effects,
+    Field,
+    File,
+    KettleError,
+    Output,
+    Tags,
+    Trim,
+    Type,
+    named,
+    tag,
+)
 from pykitchen.steps.field_format import FieldFormat
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.selection import FileFields, FileList, beside
@@ -42,6 +56,10 @@ class Settings(Tags):
 
 class LoadFileInput(WholeFiles[Settings]):
     error_code = "LoadFileInput001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(*s.files.names, unknown=s.names_in_field))
 
     def start(self) -> None:
         if not self.settings.names_in_field:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import Batch, Column, Field, File, KettleError, Output, Tags, Trim, tag
+from pykitchen.api import Batch, Column, Effects, Field, File, KettleError, Output, Tags, Trim, named, tag
 from pykitchen.steps.field_format import FieldFormat
 from pykitchen.steps.files import charsets, typed
 from pykitchen.steps.files.selection import FileFields, FileList, beside
@@ -48,6 +48,10 @@ class Settings(Tags):
 
 class PropertyInput(WholeFiles[Settings]):
     error_code = "PropertyInput001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(*s.files.names, unknown=s.names_in_field))
 
     def run(self) -> Iterator[Output]:
         s = self.settings

@@ -6,7 +6,7 @@ import javaproperties
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import BadRows, Batch, Failure, File, FileWriter, Tags, locate, tag
+from pykitchen.api import UNKNOWN, BadRows, Batch, Effects, Failure, File, FileWriter, Tags, locate, tag
 from pykitchen.steps.files.file_names import OutputName
 
 
@@ -24,6 +24,10 @@ class Settings(Tags):
 
 class PropertyOutput(FileWriter[Settings]):
     error_code = "PROPSOUTPUTO001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_files=[UNKNOWN if s.name_in_field else s.file.name])
 
     def start(self) -> None:
         self.files: dict[str, dict[str, str]] = {}

@@ -9,7 +9,21 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import BadRows, Batch, Column, Field, Fields, File, KettleError, Output, Rejected, Step, Type
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    Effects,
+    Field,
+    Fields,
+    File,
+    KettleError,
+    Output,
+    Rejected,
+    Step,
+    Type,
+    named,
+)
 from pykitchen.engine.ahead import read_ahead
 from pykitchen.errors import describe
 from pykitchen.steps.field_format import parsed
@@ -42,6 +56,14 @@ class TextFileInput(Locating, Step[Settings]):
     error_code = "ERROR_CODE"
     joins_lines = True
     """Whether an enclosure may hold line breaks."""
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            reads_files=named(*s.files.names, unknown=s.names_from_step),
+            writes_files=named(s.errors.missing_folder, s.errors.lines_folder),
+            default_charset=not s.encoding,
+        )
 
     def start(self) -> None:
         s = self.settings

@@ -11,7 +11,19 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import BadRows, Batch, Failure, File, FileWriter, KettleError, Output, Tags, tag
+from pykitchen.api import (
+    UNKNOWN,
+    BadRows,
+    Batch,
+    Effects,
+    Failure,
+    File,
+    FileWriter,
+    KettleError,
+    Output,
+    Tags,
+    tag,
+)
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.compression import Compression, packed
 from pykitchen.steps.files.delimited import Delimited
@@ -104,6 +116,10 @@ class _Sink:
 
 class TextFileOutput(Locating, FileWriter[Settings]):
     leaves_part = True
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_files=[UNKNOWN if s.name_in_field else s.file.name], default_charset=not s.encoding)
 
     def start(self) -> None:
         s = self.settings

@@ -2,7 +2,7 @@
 
 import codecs
 
-from pykitchen.api import File, tag
+from pykitchen.api import UNKNOWN, Effects, File, always, tag
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.each_row import Row
 from pykitchen.steps.files.lines import BLOCK_BYTES
@@ -19,6 +19,7 @@ class Settings(TransferSettings):
 
 class ChangeFileEncoding(Transfer[Settings]):
     error_code = "ChangeFileEncoding001"
+    effects = always(Effects(reads_files=[UNKNOWN], writes_files=[UNKNOWN]))
 
     def handle(self, row: Row) -> tuple[()]:
         s, source, target = self.settings, self.source(row), self.target(row)

@@ -3,7 +3,7 @@
 import re
 from contextlib import ExitStack
 
-from pykitchen.api import Field, KettleError, Tags, Type, tag
+from pykitchen.api import UNKNOWN, Effects, Field, KettleError, Tags, Type, always, tag
 from pykitchen.processes import started
 from pykitchen.steps.files.each_row import EachRow, Row, filled
 from pykitchen.values import text
@@ -22,6 +22,7 @@ class Settings(Tags):
 
 class ExecProcess(EachRow[Settings]):
     error_code = "ExecProcess001"
+    effects = always(Effects(programs=[UNKNOWN]))
 
     def start(self) -> None:
         s = self.settings

@@ -1,6 +1,6 @@
 """File exists."""
 
-from pykitchen.api import Field, Tags, Type, locate, tag
+from pykitchen.api import UNKNOWN, Effects, Field, Tags, Type, always, locate, tag
 from pykitchen.steps.files.each_row import EachRow, Row
 
 
@@ -14,6 +14,7 @@ class Settings(Tags):
 
 class FileExists(EachRow[Settings]):
     error_code = "FileExistsO01"
+    effects = always(Effects(reads_files=[UNKNOWN]))
 
     def start(self) -> None:
         s = self.settings

@@ -2,7 +2,7 @@
 
 import os
 
-from pykitchen.api import Field, File, Tags, Type, locate, tag
+from pykitchen.api import UNKNOWN, Effects, Field, File, Tags, Type, always, locate, tag
 from pykitchen.steps.files.each_row import EachRow, Row
 from pykitchen.storage import LocalFile
 
@@ -15,6 +15,7 @@ class Settings(Tags):
 
 class FileLocked(EachRow[Settings]):
     error_code = "FileLocked001"
+    effects = always(Effects(reads_files=[UNKNOWN]))
 
     def start(self) -> None:
         self.reads, self.adds = [self.settings.name_field], [Field(self.settings.result_field, Type.BOOLEAN)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Field, File, Type, locate, tag
+from pykitchen.api import Batch, Effects, Field, File, Type, locate, named, tag
 from pykitchen.steps.files.selection import Choice, Kind, select
 from pykitchen.steps.filesystem import listing
 
@@ -28,6 +28,10 @@ class GetFileNames(listing.Listing[Settings]):
         listing.EXTENSION,
         *listing.ADDRESSES,
     ]
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(*s.files.names, unknown=s.from_rows))
 
     def start(self) -> None:
         s = self.settings

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from pykitchen.api import tag
+from pykitchen.api import UNKNOWN, Effects, always, tag
 from pykitchen.steps.files.each_row import Row
 from pykitchen.steps.filesystem.transfer import Transfer, TransferSettings
 
@@ -22,6 +22,7 @@ class Settings(TransferSettings):
 
 class ProcessFiles(Transfer[Settings]):
     error_code = "ProcessFiles001"
+    effects = always(Effects(reads_files=[UNKNOWN], writes_files=[UNKNOWN]))
 
     def start(self) -> None:
         s = self.settings

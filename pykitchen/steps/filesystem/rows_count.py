@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, File, KettleError, Output, Tags, tag
+from pykitchen.api import Batch, Effects, File, KettleError, Output, Tags, named, tag
 from pykitchen.steps.files.lines import BLOCK_BYTES
 from pykitchen.steps.files.selection import FileList, beside
 from pykitchen.steps.files.whole_files import WholeFiles, numbered
@@ -26,6 +26,10 @@ class Settings(Tags):
 
 
 class GetFilesRowsCount(WholeFiles[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(*s.files.names, unknown=s.names_in_field))
+
     def start(self) -> None:
         s = self.settings
         self.separator = _SEPARATORS.get(s.kind.upper(), s.custom[:1]).encode()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from pykitchen.api import Batch, Field, File, Type, locate, tag
+from pykitchen.api import Batch, Effects, Field, File, Type, locate, named, tag
 from pykitchen.steps.files.selection import Choice, Kind, select
 from pykitchen.steps.filesystem import listing
 
@@ -19,6 +19,10 @@ class GetSubFolders(listing.Listing[Settings]):
         *listing.ADDRESSES,
         (Field("childrens", Type.INTEGER, 10, 0), lambda folder, _: len(folder.children())),
     ]
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(*s.files.names, unknown=s.from_rows))
 
     def run(self) -> Iterator[Batch]:
         if not self.settings.from_rows:

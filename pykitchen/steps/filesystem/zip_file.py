@@ -5,7 +5,7 @@ import zipfile
 from enum import Enum
 from typing import BinaryIO
 
-from pykitchen.api import File, KettleError, locate, tag
+from pykitchen.api import UNKNOWN, Effects, File, KettleError, always, locate, tag
 from pykitchen.steps.files.compression import new_member
 from pykitchen.steps.files.each_row import Row, filled
 from pykitchen.steps.filesystem.transfer import Transfer, TransferSettings
@@ -29,6 +29,7 @@ class Settings(TransferSettings):
 
 class ZipFile(Transfer[Settings]):
     error_code = "ZipFile001"
+    effects = always(Effects(reads_files=[UNKNOWN], writes_files=[UNKNOWN]))
 
     def start(self) -> None:
         s = self.settings

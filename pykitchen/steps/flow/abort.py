@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 
-from pykitchen.api import Batch, KettleError, Step, Tags, tag
+from pykitchen.api import Batch, Effects, KettleError, Step, Tags, tag
 
 
 class Mode(Enum):
@@ -29,6 +29,10 @@ class Settings(Tags):
 
 class Abort(Step[Settings]):
     any_layout = True
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(stays_because="it acts on the whole run", watches_others=s.mode == Mode.SAFE_STOP)
 
     def run(self) -> Iterator[Batch]:
         s, passed = self.settings, 0

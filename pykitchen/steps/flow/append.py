@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pykitchen.api import Batch, Info, KettleError, Step, Tags, tag
+from pykitchen.api import NOTHING, Batch, Info, KettleError, Step, Tags, always, tag
 from pykitchen.engine.layouts import Layout, require_alike
 
 
@@ -17,11 +17,15 @@ class PrioritySettings(Tags):
 
 
 class Append(Step[AppendSettings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         return _in_turn(self, [self.settings.head, self.settings.tail], strict=True)
 
 
 class PrioritizeStreams(Step[PrioritySettings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         if not self.settings.steps:
             raise KettleError("No input is listed")

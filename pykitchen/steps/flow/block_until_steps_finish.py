@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, KettleError, Step, Tags, tag
+from pykitchen.api import Batch, Effects, KettleError, Step, Tags, always, tag
 
 
 class Awaited(Tags):
@@ -20,6 +20,7 @@ class Settings(Tags):
 
 class BlockUntilStepsFinish(Step[Settings]):
     any_layout = True
+    effects = always(Effects(watches_others=True))
 
     def run(self) -> Iterator[Batch]:
         if not self.settings.steps:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Step, Tags, tag
+from pykitchen.api import NOTHING, Batch, Step, Tags, always, tag
 from pykitchen.engine.spool import Spool
 
 
@@ -13,6 +13,8 @@ class Settings(Tags):
 
 
 class BlockingStep(Step[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         held = self.resources.enter_context(Spool(folder=self.settings.folder))
         for batch in self.read():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Operator, Tags, tag
+from pykitchen.api import NOTHING, Batch, Operator, Tags, always, tag
 
 _SECONDS = {"milliseconds": 0.001, "seconds": 1, "minutes": 60, "hours": 3600}
 
@@ -14,6 +14,7 @@ class Settings(Tags):
 
 class Delay(Operator[Settings]):
     any_layout = True
+    effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
         s = self.settings

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, Field, Step, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, Step, Tags, Type, always, tag
 
 
 class Settings(Tags):
@@ -10,6 +10,8 @@ class Settings(Tags):
 
 
 class DetectLastRow(Step[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         held: list[Batch] = []
         for batch in self.read():

@@ -1,10 +1,11 @@
 """Dummy: passes its rows on."""
 
-from pykitchen.api import Batch, NoSettings, Operator
+from pykitchen.api import ROW_BY_ROW, Batch, NoSettings, Operator, always
 
 
 class Dummy(Operator[NoSettings]):
     any_layout = True
+    effects = always(ROW_BY_ROW)
 
     def process(self, batch: Batch) -> Batch:
         return batch

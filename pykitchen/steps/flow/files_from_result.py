@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from pykitchen import system
-from pykitchen.api import Batch, Column, Field, FileKind, NoSettings, Step, Type
+from pykitchen.api import NOTHING, Batch, Column, Field, FileKind, NoSettings, Step, Type, always
 
 KIND_NAMES = {
     FileKind.GENERAL: "General",
@@ -16,6 +16,8 @@ KIND_NAMES = {
 
 
 class GetFilesFromResult(Step[NoSettings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         files = self.transformation.call.previous.files.values()
         shown = str if system.switch("KETTLE_RETURN_ESCAPED_URI_STRINGS") else unquote

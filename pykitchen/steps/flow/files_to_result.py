@@ -1,6 +1,6 @@
 """Set files in result: adds the files that a field names to the result."""
 
-from pykitchen.api import BadRows, Batch, Failure, FileKind, Operator, Tags, locate, tag
+from pykitchen.api import NOTHING, BadRows, Batch, Failure, FileKind, Operator, Tags, always, locate, tag
 from pykitchen.steps.flow.files_from_result import KIND_NAMES
 
 
@@ -10,6 +10,8 @@ class Settings(Tags):
 
 
 class SetFilesInResult(Operator[Settings]):
+    effects = always(NOTHING)
+
     def start(self) -> None:
         self.names: list[str] = []
 

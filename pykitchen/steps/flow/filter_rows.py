@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Operator, Output, Routed, Tags, Target, Unsupported, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Operator, Output, Routed, Tags, Target, Unsupported, always, tag
 from pykitchen.steps.condition import Condition
 
 
@@ -18,6 +18,8 @@ class Settings(Tags):
 
 
 class FilterRows(Operator[Settings]):
+    effects = always(ROW_BY_ROW)
+
     def start(self) -> None:
         """As in Kettle, a target that has been deleted from the file is no target."""
         s, steps = self.settings, self.transformation.definition.all_steps

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Step, Tags, tag
+from pykitchen.api import NOTHING, Batch, Step, Tags, always, tag
 from pykitchen.steps.field_format import FieldFormat
 
 
@@ -11,6 +11,8 @@ class Settings(Tags):
 
 
 class GetRowsFromResult(Step[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         rows = self.transformation.call.previous.rows
         if not len(rows):

@@ -1,11 +1,13 @@
 """Copy rows to result: hands the rows to whatever runs next."""
 
-from pykitchen.api import Batch, NoSettings, Operator
+from pykitchen.api import Batch, Effects, NoSettings, Operator, always
 from pykitchen.engine.layouts import Layout
 
 
 class CopyRowsToResult(Operator[NoSettings]):
     """The rows of several such steps take the layout of the first to arrive."""
+
+    effects = always(Effects(stays_because="it acts on the whole run"))
 
     def start(self) -> None:
         self.rows, self.layout = self.transformation.shared.setdefault(type(self), ([], Layout()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, tag
+from pykitchen.api import Batch, Column, Effects, Field, KettleError, Step, Tags, Type, always, tag
 from pykitchen.steps.flow.block_until_steps_finish import Awaited
 
 
@@ -24,6 +24,8 @@ class Settings(Tags):
 
 
 class StepsMetrics(Step[Settings]):
+    effects = always(Effects(watches_others=True, varies=True))
+
     def run(self) -> Iterator[Batch]:
         s, run = self.settings, self.transformation
         if not s.steps:

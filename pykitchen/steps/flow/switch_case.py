@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Operator, Routed, Tags, Target, Type, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Routed, Tags, Target, Type, always, tag
 from pykitchen.steps.field_format import parsed
 from pykitchen.values.keys import equality_key
 
@@ -26,6 +26,8 @@ class Settings(Tags):
 
 
 class SwitchCase(Operator[Settings]):
+    effects = always(ROW_BY_ROW)
+
     def start(self) -> None:
         s = self.settings
         kind = Type.STRING if s.type == Type.NONE else s.type

@@ -1,6 +1,6 @@
 """Write to log: prints the fields of each row."""
 
-from pykitchen.api import Batch, Operator, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Operator, Tags, always, tag
 from pykitchen.log import Level
 
 
@@ -15,6 +15,7 @@ class Settings(Tags):
 
 class WriteToLog(Operator[Settings]):
     any_layout = True
+    effects = always(ROW_BY_ROW)
 
     def start(self) -> None:
         self.level = Level.named(self.settings.level.removeprefix("log_level_").title())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pykitchen.api import BadRows, Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import ROW_BY_ROW, BadRows, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.steps.field_format import FieldFormat
 
 
@@ -29,6 +29,8 @@ class Settings(Tags):
 
 
 class AddConstants(Operator[Settings]):
+    effects = always(ROW_BY_ROW)
+
     def start(self) -> None:
         self.constants = list(self._columns())
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Step, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Step, Tags, Type, always, tag
 from pykitchen.steps.field_format import FieldFormat, parsed
 
 _KEYS = {name: name.upper() for name in ("name", "type", "currency", "decimal", "length", "precision")}
@@ -32,6 +32,8 @@ class Settings(Tags):
 
 
 class DataGrid(Step[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         lines = [line.cells for line in self.settings.lines]
         columns = (

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, tag
+from pykitchen.api import Batch, Column, Effects, Field, KettleError, Step, Tags, Type, always, tag
 from pykitchen.steps.generate.random_value import random_integers
 from pykitchen.values.luhn import luhn_remainders
 
@@ -53,6 +53,8 @@ class Settings(Tags):
 
 
 class RandomCardNumbers(Step[Settings]):
+    effects = always(Effects(varies=True))
+
     def run(self) -> Iterator[Batch]:
         s = self.settings
         for cards in s.cards:

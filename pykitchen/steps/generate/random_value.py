@@ -7,7 +7,7 @@ from enum import Enum
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Operator, Tags, Type, tag
+from pykitchen.api import Batch, Column, Effects, Field, Operator, Tags, Type, always, tag
 from pykitchen.values.exact import over
 
 
@@ -78,6 +78,7 @@ class Settings(Tags):
 
 class RandomValue(Operator[Settings]):
     starts_alone = True
+    effects = always(Effects(varies=True))
 
     def process(self, batch: Batch) -> Batch:
         return batch.add(*(field.column(len(batch)) for field in self.settings.fields))

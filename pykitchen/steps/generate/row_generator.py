@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from time import time_ns
 
-from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Step, Tags, Type, always, tag
 from pykitchen.steps.generate.constant import Constant
 
 
@@ -17,6 +17,8 @@ class Settings(Tags):
 
 
 class GenerateRows(Step[Settings]):
+    effects = always(NOTHING)
+
     def start(self) -> None:
         if self.settings.limit < 0 and not self.settings.never_ending:
             raise KettleError("<limit> must be the number of rows: 0 or more")

@@ -5,7 +5,7 @@ from enum import Enum
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Operator, Tags, tag
+from pykitchen.api import NOTHING, Batch, Column, Operator, Tags, always, tag
 from pykitchen.engine.matching import keys_of, run_starts
 from pykitchen.values.exact import without
 
@@ -32,6 +32,8 @@ class Settings(Tags):
 
 
 class AnalyticQuery(Operator[Settings]):
+    effects = always(NOTHING)
+
     def start(self) -> None:
         shifts = [0, *(each.rows_back for each in self.settings.neighbours)]
         self.behind, self.ahead = max(shifts), -min(shifts)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.values.exact import fail_where
 
 
@@ -19,6 +19,8 @@ class Settings(Tags):
 
 
 class CloneRow(Operator[Settings]):
+    effects = always(NOTHING)
+
     def process(self, batch: Batch) -> Iterator[Batch]:
         s = self.settings
         if (s.flagged and not s.flag_field) or (s.numbered and not s.number_field):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Step, Tags, Type, always, tag
 from pykitchen.engine.java_hash import buckets, hash_codes
 from pykitchen.engine.layouts import as_field
 from pykitchen.engine.matching import KeyIndex, keys_of
@@ -19,6 +19,8 @@ class Settings(Tags):
 
 
 class ClosureGenerator(Step[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         s = self.settings
         pairs = Batch.concat([batch.select([s.parent, s.child]).settled() for batch in self.read()])

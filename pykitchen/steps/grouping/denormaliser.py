@@ -5,7 +5,21 @@ from enum import Enum
 
 import polars as pl
 
-from pykitchen.api import BadRows, Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    Effects,
+    Field,
+    Fields,
+    Keeps,
+    KettleError,
+    Operator,
+    Tags,
+    Type,
+    always,
+    tag,
+)
 from pykitchen.engine.matching import LastRows, Runs, keys_of
 from pykitchen.steps.grouping import aggregates
 from pykitchen.steps.grouping.summaries import zero_filled
@@ -75,6 +89,8 @@ class _Listing(aggregates.Concatenation):
 
 
 class Denormaliser(Operator[Settings]):
+    effects = always(Effects(keeps=Keeps.BATCH))
+
     def bind(self, fields: Fields) -> None:
         s = self.settings
         used = {fields.position(name) for name in (s.key, *(target.source for target in s.targets))}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, KettleError, Operator, Tags, tag
+from pykitchen.api import NOTHING, Batch, Column, KettleError, Operator, Tags, always, tag
 from pykitchen.values.exact import row_numbers, without
 
 
@@ -12,6 +12,8 @@ class Settings(Tags):
 
 
 class Flattener(Operator[Settings]):
+    effects = always(NOTHING)
+
     def start(self) -> None:
         self.rest: list[Batch] = []
 

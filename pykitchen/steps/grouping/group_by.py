@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Fields, Operator, Type, tag
+from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Type, always, tag
 from pykitchen.engine.matching import LastRows, Runs, keys_of
 from pykitchen.engine.spool import Spool
 from pykitchen.steps.grouping import sums
@@ -41,6 +41,8 @@ class Running:
 
 
 class GroupBy(Operator[Settings]):
+    effects = always(Effects(keeps=Keeps.BATCH))
+
     def start(self) -> None:
         self.runs, self.last_rows = Runs(), LastRows()
         self.summaries: list[Summary] = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Fields, Operator, Type
+from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Type, always
 from pykitchen.engine.java_hash import buckets, row_hash_codes
 from pykitchen.engine.matching import KeyIndex, keys_of
 from pykitchen.steps.grouping.aggregates import Extreme, TextPick
@@ -17,6 +17,8 @@ _INITIAL_CAPACITY = 5000
 
 
 class MemoryGroupBy(Operator[GroupSettings]):
+    effects = always(Effects(keeps=Keeps.BATCH))
+
     def start(self) -> None:
         self.index = KeyIndex()
         self.groups: list[Batch] = []

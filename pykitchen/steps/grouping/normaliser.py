@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, KettleError, Operator, Tags, always, tag
 from pykitchen.engine.layouts import as_field
 from pykitchen.values.exact import row_numbers
 from pykitchen.values.lazy import reads_text_of
@@ -22,6 +22,8 @@ class Settings(Tags):
 
 
 class Normaliser(Operator[Settings]):
+    effects = always(ROW_BY_ROW)
+
     def bind(self, fields: Fields) -> None:
         s = self.settings
         self.by_label: dict[str, list[int]] = {}

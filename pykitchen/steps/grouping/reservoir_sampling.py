@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from pykitchen.api import Batch, Step, Tags, tag
+from pykitchen.api import Batch, Effects, Step, Tags, always, tag
 
 
 class Settings(Tags):
@@ -12,6 +12,8 @@ class Settings(Tags):
 
 
 class ReservoirSampling(Step[Settings]):
+    effects = always(Effects(varies=True))
+
     def run(self) -> Iterator[Batch]:
         size, seen, draws = self.settings.size, 0, islice(_java_doubles(self.settings.seed), 100, None)
         if size <= 0:

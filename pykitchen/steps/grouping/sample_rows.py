@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 
 
 class Settings(Tags):
@@ -13,6 +13,8 @@ class Settings(Tags):
 
 
 class SampleRows(Operator[Settings]):
+    effects = always(NOTHING)
+
     def process(self, batch: Batch) -> Batch:
         s, tests = self.settings, []
         for part in filter(None, map(str.strip, s.ranges.split(","))):

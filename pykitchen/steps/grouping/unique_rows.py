@@ -5,7 +5,23 @@ from typing import TypeVar
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Failure, Field, Fields, Operator, Output, Rejected, Tags, Type, tag
+from pykitchen.api import (
+    NOTHING,
+    Batch,
+    Column,
+    Effects,
+    Failure,
+    Field,
+    Fields,
+    Keeps,
+    Operator,
+    Output,
+    Rejected,
+    Tags,
+    Type,
+    always,
+    tag,
+)
 from pykitchen.engine.matching import KeyIndex, Runs, keys_of, stored_keys_of
 
 
@@ -47,6 +63,7 @@ class _Deduplicator(Operator[S]):
 
 class UniqueRows(_Deduplicator[Settings]):
     error_code = "UNR001"
+    effects = always(Effects(keeps=Keeps.BATCH))
 
     def start(self) -> None:
         self.runs = Runs()
@@ -82,6 +99,7 @@ class UniqueRows(_Deduplicator[Settings]):
 
 class UniqueRowsByHashSet(_Deduplicator[HashSetSettings]):
     error_code = "UNRH001"
+    effects = always(NOTHING)
 
     def start(self) -> None:
         self.index = KeyIndex()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 
 
 class Wanted(Tags):
@@ -72,6 +72,8 @@ class Statistics:
 
 
 class UnivariateStats(Operator[Settings]):
+    effects = always(NOTHING)
+
     def start(self) -> None:
         self.statistics = [Statistics(wanted) for wanted in self.settings.wanted]
 

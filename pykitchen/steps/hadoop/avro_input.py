@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeVar
 import polars as pl
 
 from pykitchen import storage
-from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, locate, tag
+from pykitchen.api import UNKNOWN, Batch, Column, Effects, Field, KettleError, Step, Tags, Type, always, locate, tag
 from pykitchen.errors import LoadError
 from pykitchen.steps.hadoop import avro_encoding, avro_paths, avro_schema
 from pykitchen.steps.hadoop.avro_schema import Schema
@@ -211,4 +211,4 @@ class AvroReader(Step[S]):
 
 
 class AvroInput(AvroReader[Settings]):
-    pass
+    effects = always(Effects(reads_files=[UNKNOWN]))

@@ -1,6 +1,6 @@
 """The older Avro input, which differs in its tags and always keeps the incoming fields."""
 
-from pykitchen.api import tag
+from pykitchen.api import Effects, named, tag
 from pykitchen.steps.hadoop.avro_input import AvroReader, Form, Place, Plan, Shared, Source
 
 
@@ -24,4 +24,7 @@ class Settings(Shared):
 
 
 class AvroInputLegacy(AvroReader[Settings]):
-    pass
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        schemas = named(s.schema_file, unknown=s.schema_from_field)
+        return Effects(reads_files=named(s.file, unknown=s.from_field) + schemas)

@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from pykitchen import storage
-from pykitchen.api import Batch, Field, Fields, File, FileWriter, Tags, locate, tag
+from pykitchen.api import Batch, Effects, Field, Fields, File, FileWriter, Tags, locate, named, tag
 from pykitchen.errors import LoadError
 from pykitchen.steps.hadoop import avro_encoding
 from pykitchen.steps.hadoop.avro_encoding import Container, Slot, twos_complement
@@ -91,6 +91,12 @@ def tell_hive(file: File, names: list[str]) -> None:
 
 class AvroOutput(FileWriter[Settings]):
     container: Container | None = None
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            writes_files=[s.name, *named(s.schema_file)], stays_because="its copies must not write to one file"
+        )
 
     def start(self) -> None:
         s = self.settings

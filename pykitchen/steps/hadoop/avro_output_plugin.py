@@ -8,7 +8,22 @@ from enum import Enum
 import polars as pl
 
 from pykitchen import storage
-from pykitchen.api import BadRows, Batch, Column, Failure, Field, File, FileWriter, KettleError, Tags, Type, locate, tag
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    Effects,
+    Failure,
+    Field,
+    File,
+    FileWriter,
+    KettleError,
+    Tags,
+    Type,
+    locate,
+    named,
+    tag,
+)
 from pykitchen.errors import LoadError
 from pykitchen.steps.files.file_names import OutputName
 from pykitchen.steps.hadoop import avro_encoding, avro_schema
@@ -164,6 +179,16 @@ def _places(schema: Schema, under: tuple[str, ...] = ()) -> Iterator[tuple[str, 
 
 
 class AvroOutputPlugin(FileWriter[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        saved = named(s.schema_file) if s.own_schema and s.save_schema else []
+        written = [s.file.name] if s.destination == Destination.FILE else []
+        return Effects(
+            reads_files=[] if s.own_schema else named(s.schema_file),
+            writes_files=written + saved,
+            stays_because="its copies must not write to one file",
+        )
+
     def start(self) -> None:
         from fastavro.schema import expand_schema
 

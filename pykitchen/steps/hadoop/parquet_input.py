@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from pykitchen import storage
-from pykitchen.api import Batch, Column, File, KettleError, Step, Tags, Type, locate, tag
+from pykitchen.api import Batch, Column, Effects, File, KettleError, Step, Tags, Type, locate, tag
 from pykitchen.errors import LoadError
 from pykitchen.steps.hadoop.loaded import LoadedField
 from pykitchen.steps.hadoop.parquet_output import require
@@ -33,6 +33,10 @@ class Settings(Tags):
 
 
 class ParquetInput(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=s.names)
+
     def run(self) -> Iterator[Batch]:
         for _ in self.read() if self.copy.has_input else ():  # an earlier step may be writing the file
             pass

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from pykitchen import storage
-from pykitchen.api import Batch, Column, FileWriter, MissingExtra, Tags, Unsupported, locate, tag
+from pykitchen.api import Batch, Column, Effects, FileWriter, MissingExtra, Tags, Unsupported, locate, tag
 from pykitchen.errors import LoadError
 from pykitchen.steps.hadoop.stored import Kind, StoredField, stamp
 from pykitchen.steps.hadoop.whole_file import WholeFile, claim
@@ -110,6 +110,10 @@ class Settings(Tags):
 
 
 class ParquetOutput(FileWriter[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_files=[s.name], extras=["parquet"], stays_because="its copies must not write to one file")
+
     def start(self) -> None:
         import pyarrow.parquet
 

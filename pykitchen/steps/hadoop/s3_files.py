@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pykitchen import storage, system
-from pykitchen.api import File, Password, Step, Tags, locate, tag
+from pykitchen.api import Effects, File, Password, Step, Tags, locate, named, tag
 from pykitchen.steps.field_format import SharedTags
 from pykitchen.steps.files import csv_input, text_file_output, typed
 
@@ -51,6 +51,10 @@ class OutputSettings(text_file_output.Settings):
 class S3CsvInput(csv_input.CsvReading[InputSettings]):
     error_code = None
     by_name = False
+
+    @staticmethod
+    def effects(s: InputSettings) -> Effects:
+        return Effects(reads_files=named(f"s3://s3/{s.bucket}", unknown=bool(s.name_field)))
 
     def locate(self, name: str) -> File:
         return self.settings.keys.given_to(locate(f"s3://s3/{self.settings.bucket}").child(name))

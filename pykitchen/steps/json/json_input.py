@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress, pairwise
 from typing import Any
 
-from pykitchen.api import BadRows, Batch, Column, Failure, File, KettleError, tag
+from pykitchen.api import BadRows, Batch, Column, Effects, Failure, File, KettleError, named, tag
 from pykitchen.errors import describe
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.documents import Cells, DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
@@ -32,6 +32,10 @@ class Settings(DocumentTags):
 
 class JsonInput(DocumentInput[Settings]):
     error_code = "JsonInput001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(unknown=s.is_file or s.is_url) if s.in_field else s.files.names)
 
     def start(self) -> None:
         self.paths = [path_syntax.parse(field.path, self.settings.null_leaves) for field in self.settings.fields]

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Fields, FileWriter, KettleError, Tags, Type, locate, tag
+from pykitchen.api import Batch, Column, Effects, Field, Fields, FileWriter, KettleError, Tags, Type, locate, tag
 from pykitchen.engine import java_hash
 from pykitchen.steps.field_format import SharedTags
 from pykitchen.steps.files import charsets
@@ -63,6 +63,10 @@ class Settings(Tags):
 
 
 class JsonOutput(FileWriter[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_files=[] if s.destination == Destination.FIELD else [s.file.name])
+
     def start(self) -> None:
         s = self.settings
         self.to_field, self.to_file = s.destination != Destination.FILE, s.destination != Destination.FIELD

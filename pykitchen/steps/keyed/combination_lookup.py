@@ -11,13 +11,16 @@ from pykitchen.api import (
     Batch,
     Column,
     ConnectionName,
+    Effects,
     Failure,
     Field,
     Fields,
     Output,
     Rejected,
+    TableName,
     Tags,
     Type,
+    named,
     tag,
 )
 from pykitchen.db.keyed.lookup import Lookup
@@ -63,6 +66,13 @@ class Combination:
 
 class CombinationLookup(KeyedWriter[Settings]):
     error_code = "CBL001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            writes_tables=[TableName(s.connection, s.schema, name) for name in named(s.table, s.sequence)],
+            stays_because="its copies share a counter",
+        )
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, ConnectionName, Fields, Operator, Output, Rejected, Tags, tag
+from pykitchen.api import Batch, ConnectionName, Effects, Fields, Operator, Output, Rejected, SqlText, Tags, tag
 from pykitchen.db.keyed import dialect_of
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.query import Query
@@ -29,6 +29,10 @@ class Settings(Tags):
 
 class DatabaseJoin(Operator[Settings]):
     error_code = "DBJOIN001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(queries=[SqlText(s.connection, s.sql, s.expand)])
 
     def start(self) -> None:
         s = self.settings

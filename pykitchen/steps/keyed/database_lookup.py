@@ -10,13 +10,16 @@ from pykitchen.api import (
     Batch,
     Column,
     ConnectionName,
+    Effects,
     Failure,
     Field,
     Fields,
+    Keeps,
     KettleError,
     Operator,
     Output,
     Rejected,
+    TableName,
     Tags,
     Type,
     tag,
@@ -61,6 +64,10 @@ class Settings(Tags):
 
 class DatabaseLookup(Operator[Settings]):
     error_code = "DBLOOKUPD001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_tables=[TableName(s.connection, s.schema, s.table)], keeps=Keeps.NOTHING)
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)

@@ -1,6 +1,6 @@
 """Delete: removes the rows of a table that match each row's keys."""
 
-from pykitchen.api import ConnectionName, Fields, Tags, tag
+from pykitchen.api import ConnectionName, Effects, Fields, TableName, Tags, tag
 from pykitchen.db.keyed.merge import Action, Merge, Rule
 from pykitchen.steps.keyed.settings import Key, where_of
 from pykitchen.steps.keyed.writing import MergingStep
@@ -23,6 +23,10 @@ class Settings(Tags):
 
 class Delete(MergingStep[Settings]):
     error_code = "DEL001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)])
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)

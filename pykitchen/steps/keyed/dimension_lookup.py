@@ -5,7 +5,22 @@ from functools import cached_property
 
 import polars as pl
 
-from pykitchen.api import BadRows, Batch, Column, Failure, Field, Fields, KettleError, Output, Rejected, Trim, Type
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    Effects,
+    Failure,
+    Field,
+    Fields,
+    KettleError,
+    Output,
+    Rejected,
+    TableName,
+    Trim,
+    Type,
+    named,
+)
 from pykitchen.db.keyed.loaded import LoadedTable
 from pykitchen.db.keyed.lookup import Lookup, Matches
 from pykitchen.db.keyed.statements import EQUAL, OPEN_START, Term, Where
@@ -19,6 +34,15 @@ from pykitchen.steps.keyed.writing import KeyedWriter
 
 class DimensionLookup(KeyedWriter[Settings]):
     """The statements take the incoming fields, then the row's date."""
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        written = named(s.table, s.sequence) if s.update else []
+        return Effects(
+            reads_tables=[] if s.update else [TableName(s.connection, s.schema, s.table)],
+            writes_tables=[TableName(s.connection, s.schema, name) for name in written],
+            stays_because="its copies share a counter",
+        )
 
     def start(self) -> None:
         if not self.settings.key_column:

@@ -1,6 +1,6 @@
 """Insert / update: inserts the rows that a table lacks, and updates those that differ."""
 
-from pykitchen.api import ConnectionName, Fields, Tags, tag
+from pykitchen.api import ConnectionName, Effects, Fields, TableName, Tags, tag
 from pykitchen.db.keyed.merge import Action, Merge, Rule
 from pykitchen.steps.keyed.settings import InsertedValue, Key, sets_of, where_of
 from pykitchen.steps.keyed.writing import MergingStep
@@ -18,6 +18,10 @@ class Settings(Tags):
 
 class InsertUpdate(MergingStep[Settings]):
     error_code = "ISU001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)])
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from pykitchen.api import Batch, ConnectionName, Fields, KettleError, Tags, tag
+from pykitchen.api import UNKNOWN, Batch, ConnectionName, Effects, Fields, KettleError, TableName, Tags, tag
 from pykitchen.db.keyed.merge import Action, Merge, Pass, Rule
 from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.steps.keyed.settings import Key, Value, sets_of, where_of
@@ -56,6 +56,10 @@ _LOOKING = [
 
 class Synchronize(MergingStep[Settings]):
     error_code = "SUYNC001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(s.connection, s.schema, UNKNOWN if s.table_in_field else s.table)])
 
     def start(self) -> None:
         s = self.settings

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, ConnectionName, Field, Fields, Tags, Type, tag
+from pykitchen.api import Batch, Column, ConnectionName, Effects, Field, Fields, TableName, Tags, Type, tag
 from pykitchen.db.keyed.merge import Action, Finding, Merge, Rule
 from pykitchen.steps.keyed.settings import Key, Value, sets_of, where_of
 from pykitchen.steps.keyed.writing import MergingStep, Outcome
@@ -23,6 +23,10 @@ class Settings(Tags):
 
 class Update(MergingStep[Settings]):
     error_code = "UPD001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)])
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pykitchen.api import Batch, Fields, NoSettings, Step, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Fields, NoSettings, Step, Tags, always, tag
 from pykitchen.steps.field_format import FieldFormat
 
 
@@ -32,6 +32,8 @@ class InputSettings(Tags):
 class MappingInput(Step[InputSettings]):
     """Also serves as the Injector step. The caller leaves its renames in the transformation's `shared`."""
 
+    effects = always(ROW_BY_ROW)
+
     def run(self) -> Iterator[Batch]:
         s = self.settings
         declared = [each.field for each in s.fields if each.name]
@@ -47,5 +49,7 @@ class MappingInput(Step[InputSettings]):
 
 
 class MappingOutput(Step[NoSettings]):
+    effects = always(ROW_BY_ROW)
+
     def run(self) -> Iterator[Batch]:
         return (renamed(batch, self.transformation.shared.get(self.copy, ())) for batch in self.read())

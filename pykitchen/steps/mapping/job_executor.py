@@ -1,6 +1,6 @@
 """Job executor: runs a job for each group of rows."""
 
-from pykitchen.api import Batch, Column, Field, KettleError, Result, tag
+from pykitchen.api import Batch, Column, Effects, Field, KettleError, Result, tag
 from pykitchen.engine.callees import JobOfExecutor, Listed
 from pykitchen.engine.job import JobRun
 from pykitchen.log import Log
@@ -15,6 +15,10 @@ class Settings(ExecutorSettings):
 
 
 class JobExecutor(Executor[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(calls=[s.file], sets_variables=[each.name for each in s.parameters.listed])
+
     def start(self) -> None:
         self.definition = called_by(self, Job)
         self.callee = JobOfExecutor(self.definition, as_caller(self, self.settings.parameters.inherit))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pykitchen.api import Batch, KettleError, Step, Tags, tag
+from pykitchen.api import Batch, Effects, KettleError, Step, Tags, tag
 from pykitchen.engine.callees import Listed, Mapped
 from pykitchen.engine.hops import Queue
 from pykitchen.engine.step_copy import StepCopy
@@ -36,6 +36,11 @@ class Settings(Tags):
 
 class Mapping(Step[Settings]):
     simple = False
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        listed = s.parameters.listed if s.parameters else ()
+        return Effects(calls=[s.file], sets_variables=[each.name for each in listed])
 
     def start(self) -> None:
         s, passed = self.settings, self.settings.parameters

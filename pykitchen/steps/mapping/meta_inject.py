@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pykitchen.api import Batch, Field, KettleError, Step, Tags, Type, Unsupported, locate, tag
+from pykitchen.api import Batch, Effects, Field, KettleError, Step, Tags, Type, Unsupported, locate, named, tag
 from pykitchen.engine import callees
 from pykitchen.model import xml
 from pykitchen.model.definitions import Transformation
@@ -53,6 +53,10 @@ class Settings(Tags):
 
 
 class MetaInject(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(calls=[s.file], writes_files=named(s.saved_as), anything=True)
+
     def start(self) -> None:
         self.definition = called_by(self, Transformation)
 

@@ -2,21 +2,14 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Failure, KettleError, Output, Rejected, Step, Tags, Unsupported, tag
+from pykitchen.api import Batch, Effects, Failure, Keeps, KettleError, Output, Rejected, Step, Tags, Unsupported, tag
 from pykitchen.engine.callees import Listed, Mapped
+from pykitchen.engine.declarations import as_written
 from pykitchen.engine.hops import Port, Queue
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
 from pykitchen.steps.mapping.calling import Embedded, as_caller, call_from, called_by
 from pykitchen.steps.mapping.groups import groups
-
-_ENDING_WITH_A_BATCH = {"SortRows", "GroupBy", "MemoryGroupBy", "Unique", "Denormaliser"}
-_WITHOUT_MEMORY = {
-    "Calculator", "CheckSum", "ConcatFields", "Constant", "DBLookup", "Dummy", "FieldSplitter", "FilterRows", "Formula",
-    "IfNull", "Injector", "MappingInput", "MappingOutput", "Normaliser", "NullIf", "NumberRange", "RegexEval",
-    "ReplaceString", "SelectValues", "SetValueConstant", "SetValueField", "StringCut", "StringOperations",
-    "SwitchCase", "ValueMapper", "WriteToLog",
-}  # fmt: skip
 
 
 class Parameter(Tags):
@@ -34,7 +27,7 @@ class Settings(Tags):
     inherit: bool = tag("parameters/pass_all_parameters", "Pass all the caller's variables down.", default=True)
 
     def against(self, called: Transformation) -> Iterator[Unsupported]:
-        if any(step.type in _ENDING_WITH_A_BATCH for step in called.steps):
+        if _ends_with_batches(called):
             yield from _unless_repeatable(called)
 
 
@@ -43,13 +36,17 @@ class SingleThreader(Step[Settings]):
 
     error_code = "STR-001"
 
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(calls=[s.file], sets_variables=[each.name for each in s.parameters])
+
     def start(self) -> None:
         s = self.settings
         self.definition = called_by(self, Transformation)
         listed = [Listed(each.name, each.value) for each in s.parameters if each.name]
         namespace = Mapped(self.definition, as_caller(self, s.inherit)).namespace(listed)
         self.call = call_from(self, namespace, arguments=())
-        self.in_batches = self.copy.has_error_hop or any(p.type in _ENDING_WITH_A_BATCH for p in self.definition.steps)
+        self.in_batches = self.copy.has_error_hop or _ends_with_batches(self.definition)
         if self.in_batches and (refusal := next(_unless_repeatable(self.definition), None)):
             raise refusal
 
@@ -81,9 +78,13 @@ class SingleThreader(Step[Settings]):
         self.counts.read += entrance.counts.read if rows is None else 0
 
 
+def _ends_with_batches(called: Transformation) -> bool:
+    return any(as_written(called, step).keeps == Keeps.BATCH for step in called.steps)
+
+
 def _unless_repeatable(called: Transformation) -> Iterator[Unsupported]:
     for step in called.steps:
-        if step.type not in _ENDING_WITH_A_BATCH | _WITHOUT_MEMORY:
+        if as_written(called, step).keeps == Keeps.STATE:
             yield Unsupported(
                 f"The step [{step.name}] of {called.file} may carry state from batch to batch. That is not supported "
                 "in a Single threader that sorts, groups or has an error hop"

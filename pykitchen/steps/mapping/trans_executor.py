@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Result, Routed, Target, tag
+from pykitchen.api import Batch, Effects, Result, Routed, Target, tag
 from pykitchen.engine.callees import Listed, TransformationOfExecutor
 from pykitchen.engine.transformation import TransformationRun
 from pykitchen.log import Log
@@ -19,6 +19,10 @@ class Settings(ExecutorSettings):
 
 
 class TransExecutor(Executor[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(calls=[s.file], sets_variables=[each.name for each in s.parameters.listed])
+
     def start(self) -> None:
         self.definition = called_by(self, Transformation)
         self.callee = TransformationOfExecutor(self.definition, as_caller(self, self.settings.parameters.inherit))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pykitchen.api import BadRows, Batch, Column, Field, KettleError, Step, Tags, Type, tag
+from pykitchen.api import BadRows, Batch, Column, Effects, Field, KettleError, Step, Tags, Type, named, tag
 from pykitchen.steps.hadoop.avro_paths import Paths
 from pykitchen.steps.json import columns
 from pykitchen.steps.mongodb import extended_json
@@ -39,6 +39,12 @@ class Settings(Tags):
 
 
 class MongoDbInput(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        hosts = named(s.server.hosts, unknown=s.server.by_uri) or ["localhost"]
+        stores = s.is_pipeline and ("$out" in s.query or "$merge" in s.query)
+        return Effects(asks=hosts, sends_to=hosts if stores else [], extras=["mongodb"])
+
     def start(self) -> None:
         s = self.settings
         self.paths = None if s.as_json or not s.fields else Paths(tuple(f.path for f in s.fields), allow_missing=True)

@@ -3,7 +3,21 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pykitchen.api import Batch, Column, Failure, KettleError, Operator, Output, Rejected, Tags, Type, tag
+from pykitchen.api import (
+    Batch,
+    Column,
+    Effects,
+    Failure,
+    KettleError,
+    Operator,
+    Output,
+    Rejected,
+    Tags,
+    Type,
+    named,
+    tag,
+)
+from pykitchen.engine.effects import EMPTIES_TABLE
 from pykitchen.steps.mongodb import extended_json, shaping
 from pykitchen.steps.mongodb.connection import Server, explained, open_collection
 from pykitchen.steps.mongodb.shaping import Member, Policy
@@ -49,6 +63,11 @@ class Settings(Tags):
 
 class MongoDbOutput(Operator[Settings]):
     error_code = "MongoDbOutput"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        hosts = named(s.server.hosts, unknown=s.server.by_uri) or ["localhost"]
+        return Effects(sends_to=hosts, extras=["mongodb"], stays_because=EMPTIES_TABLE if s.truncate else "")
 
     def start(self) -> None:
         s = self.settings

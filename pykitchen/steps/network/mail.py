@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from pykitchen import redaction
-from pykitchen.api import Batch, Fields, KettleError, Password, Tags, Type, locate, tag
+from pykitchen.api import UNKNOWN, Batch, Effects, Fields, KettleError, Password, Tags, Type, always, locate, tag
+from pykitchen.engine import differences
 from pykitchen.model.passwords import decrypt
 from pykitchen.net import mail
 from pykitchen.steps.files.selection import Choice, select
@@ -52,6 +53,7 @@ class Settings(mailing.MailSettings):
 
 class Mail(RowByRow[Settings]):
     error_code = "MAIL001"
+    effects = always(Effects(sends_to=[UNKNOWN], reads_files=[UNKNOWN], difference=differences.CERTIFICATES))
 
     def start(self) -> None:
         self._images = list(mailing.embedded(self.settings.images, self.log))

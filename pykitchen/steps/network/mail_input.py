@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
-from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, Unsupported, tag
+from pykitchen.api import Batch, Column, Effects, Field, KettleError, Step, Tags, Type, Unsupported, tag
 from pykitchen.net import mailbox
 from pykitchen.net.received import Received
 from pykitchen.steps.network.mailbox_settings import ALL_NUMBERS, MailboxSettings
@@ -88,6 +88,10 @@ class Settings(MailboxSettings):
 
 
 class MailInput(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(sends_to=[s.host], extras=["imap"] if s.protocol.name == "IMAP" else [])
+
     def run(self) -> Iterator[Batch]:
         s = self.settings
         with mailbox.opened(s.account, self.stop) as box:

@@ -4,7 +4,8 @@ import io
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from pykitchen.api import Batch, KettleError, Type, locate, tag
+from pykitchen.api import UNKNOWN, Batch, Effects, KettleError, Type, locate, tag
+from pykitchen.engine import differences
 from pykitchen.net.remote import plain_name
 from pykitchen.steps.network.row_by_row import RowByRow
 from pykitchen.steps.network.ssh_settings import After, Putting
@@ -26,6 +27,12 @@ class Settings(Putting):
 class SftpPut(RowByRow[Settings]):
     error_code = "SFTPPUT001"
     _remote: "SftpFolder | None" = None
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            sends_to=[s.host], reads_files=[UNKNOWN], writes_files=[UNKNOWN], difference=differences.HOST_KEYS
+        )
 
     def named_fields(self) -> list[str]:
         s = self.settings

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from pykitchen import threads
-from pykitchen.api import Batch, Column, Field, KettleError, Output, Type, tag
+from pykitchen.api import Batch, Column, Effects, Field, KettleError, Output, Type, named, tag
+from pykitchen.engine import differences
 from pykitchen.net import calls, ssh
 from pykitchen.steps.network.row_by_row import RowByRow
 from pykitchen.steps.network.ssh_settings import SshServer
@@ -25,6 +26,10 @@ class Settings(SshServer):
 
 class RunSshCommands(RowByRow[Settings]):
     error_code = "SSH001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(sends_to=[s.host], reads_files=named(s.key_file), difference=differences.HOST_KEYS)
 
     def start(self) -> None:
         self._login = self.settings.login(max(self.settings.timeout, 0))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from pykitchen.api import Batch, KettleError, Step, Tags, locate, tag
+from pykitchen.api import Batch, Effects, KettleError, Step, Tags, locate, tag
 from pykitchen.steps.files.compression import Compression, contents
 from pykitchen.steps.other_formats import cube_layout, cube_rows
 
@@ -17,6 +17,10 @@ class Settings(Tags):
 
 
 class CubeInput(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=[s.file])
+
     def start(self) -> None:
         self.file = locate(self.settings.file)
         _, self.stream = next(self.resources.enter_context(closing(contents(self.file, Compression.GZIP))))

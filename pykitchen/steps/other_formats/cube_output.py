@@ -2,7 +2,7 @@
 
 import gzip
 
-from pykitchen.api import Batch, Fields, FileWriter, Tags, locate, tag
+from pykitchen.api import Batch, Effects, Fields, FileWriter, Tags, locate, tag
 from pykitchen.steps.other_formats import cube_layout, cube_rows
 
 
@@ -13,6 +13,10 @@ class Settings(Tags):
 
 
 class CubeOutput(FileWriter[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_files=[s.file])
+
     def start(self) -> None:
         self.fields = Fields()
         self.stream = None if self.settings.open_late else self._opened()

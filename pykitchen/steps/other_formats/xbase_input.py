@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from pykitchen.api import Batch, Column, Field, File, Info, KettleError, Step, Tags, Type, locate, tag
+from pykitchen.api import Batch, Column, Effects, Field, File, Info, KettleError, Step, Tags, Type, locate, named, tag
 from pykitchen.steps.files.selection import names_in
 from pykitchen.steps.other_formats.dbase import Table
 from pykitchen.values import text
@@ -23,6 +23,10 @@ class Settings(Tags):
 
 
 class XBaseInput(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(s.file, unknown=s.names_in_field))
+
     def run(self) -> Iterator[Batch]:
         s, layout = self.settings, None
         names = (name for _, name in names_in(self.read(s.name_step), s.name_field)) if s.names_in_field else [s.file]

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from pykitchen.api import Column, Field, File, KettleError, Type, tag
+from pykitchen.api import Column, Effects, Field, File, KettleError, Type, named, tag
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.documents import DocumentField, DocumentInput, DocumentTags, Source
 from pykitchen.steps.json import columns
@@ -34,6 +34,10 @@ class Settings(DocumentTags):
 
 class YamlInput(DocumentInput[Settings]):
     error_code = "YamlInput001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(unknown=s.is_file or s.is_url) if s.in_field else s.files.names)
 
     def count(self, rows: int) -> None:
         self.counts.output += rows

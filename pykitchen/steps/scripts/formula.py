@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pykitchen.api import Batch, Column, Field, Fields
+from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, always
 from pykitchen.scripting.formula import formula as language
 from pykitchen.steps.scripts.calculated import Calculating, Calculations
 
@@ -14,5 +14,7 @@ class Settings(Calculations):
 
 
 class Formula(Calculating[Settings]):
+    effects = always(Effects(varies=True, keeps=Keeps.NOTHING))
+
     def compiled(self, formula: str, fields: Fields, result: Field) -> Callable[[Batch], Column]:
         return language.Formula(formula, result).column

@@ -7,6 +7,7 @@ from typing import Any
 
 from pykitchen.api import (
     Batch,
+    Effects,
     Failure,
     Field,
     Info,
@@ -21,6 +22,7 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.log import Level, console
+from pykitchen.scripting import reach
 from pykitchen.scripting.jvm import jdk, sources, wire
 from pykitchen.scripting.jvm.machine import machine
 
@@ -75,6 +77,10 @@ class Settings(Tags):
 
 class JavaClass(Step[Settings]):
     error_code = ""
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(anything=True, sets_variables=reach.variables_set(*s.find(str)))
 
     def start(self) -> None:
         s = self.settings

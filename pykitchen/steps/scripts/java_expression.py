@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from pykitchen.api import Batch, Column, Field, Fields
+from pykitchen.api import Batch, Column, Effects, Field, Fields
+from pykitchen.scripting import reach
 from pykitchen.scripting.java import syntax
 from pykitchen.scripting.java.expression import Expression
 from pykitchen.steps.scripts.calculated import Calculating, Calculations
@@ -16,6 +17,10 @@ class Settings(Calculations):
 
 class JavaExpression(Calculating[Settings]):
     error_code = "UJE001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(anything=reach.may_write(*s.find(str)), varies=True)
 
     def compiled(self, formula: str, fields: Fields, result: Field) -> Callable[[Batch], Column]:
         return Expression(formula, fields, result).column

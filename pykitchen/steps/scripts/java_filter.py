@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Field, Fields, KettleError, Operator, Output, Routed, Tags, Target, Type, tag
+from pykitchen.api import Batch, Effects, Field, Fields, KettleError, Operator, Output, Routed, Tags, Target, Type, tag
+from pykitchen.scripting import reach
 from pykitchen.scripting.java import syntax
 from pykitchen.scripting.java.expression import Expression
 from pykitchen.scripting.java.types import present
@@ -18,6 +19,10 @@ class Settings(Tags):
 
 
 class JavaFilter(Operator[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(anything=reach.may_write(s.condition), varies=True)
+
     def start(self) -> None:
         s, steps = self.settings, self.transformation.definition.all_steps
         self.routes = s.if_true.lower() in steps

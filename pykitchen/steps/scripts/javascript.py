@@ -3,7 +3,21 @@
 from collections.abc import Iterator
 from enum import Enum
 
-from pykitchen.api import Batch, Field, Fields, KettleError, Operator, Output, Rejected, Tags, Type, tag
+from pykitchen.api import (
+    UNKNOWN,
+    Batch,
+    Effects,
+    Field,
+    Fields,
+    KettleError,
+    Operator,
+    Output,
+    Rejected,
+    Tags,
+    Type,
+    tag,
+)
+from pykitchen.scripting import reach
 from pykitchen.scripting.javascript import availability
 from pykitchen.scripting.javascript.rows import Ending, Outcome, Plan, RowScripts, Script
 from pykitchen.scripting.javascript.scope import open_scope
@@ -62,6 +76,16 @@ class _Aborted(Exception):
 class JavaScript(Operator[Settings]):
     error_code = "SCR-001"
     scripts: RowScripts | None = None
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        scripts = [tab.text for tab in s.scripts]
+        return Effects(
+            anything=reach.may_write(*scripts),
+            reads_files=[UNKNOWN],
+            sets_variables=reach.variables_set(*scripts),
+            varies=True,
+        )
 
     def bind(self, fields: Fields) -> None:
         s, output, results = self.settings, list(fields), {}

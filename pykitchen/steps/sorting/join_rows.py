@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Fields, Step, Tags, tag
+from pykitchen.api import NOTHING, Batch, Fields, Step, Tags, always, tag
 from pykitchen.engine.spool import Spool
 from pykitchen.steps.condition import Condition
 
@@ -17,6 +17,8 @@ class Settings(Tags):
 
 
 class JoinRows(Step[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         s, steps = self.settings, list(self.copy.input_steps)
         if s.main.lower() in steps:

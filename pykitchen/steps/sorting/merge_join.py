@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 
-from pykitchen.api import Batch, Info, Step, Tags, tag
+from pykitchen.api import Batch, Effects, Info, Step, Tags, always, tag
 from pykitchen.steps.sorting.joining import Side, joined
 
 
@@ -23,6 +23,8 @@ class Settings(Tags):
 
 
 class MergeJoin(Step[Settings]):
+    effects = always(Effects(difference="The join is right even if an input is not sorted as Kettle expects"))
+
     def run(self) -> Iterator[Batch]:
         s = self.settings
         left = Side(s.left, s.left_keys, s.kind in (Kind.INNER, Kind.LEFT))

@@ -6,7 +6,7 @@ from itertools import chain
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import Batch, Column, Field, Fields, Info, Step, Tags, tag
+from pykitchen.api import Batch, Column, Effects, Field, Fields, Info, Step, Tags, always, tag
 from pykitchen.engine.layouts import as_field, require_alike
 from pykitchen.engine.matching import run_starts
 from pykitchen.engine.sorting import aligned, key_frame, sort_order
@@ -23,6 +23,8 @@ class Settings(Tags):
 
 
 class MergeRows(Step[Settings]):
+    effects = always(Effects(difference="The diff is right even if an input is not sorted as Kettle expects"))
+
     def run(self) -> Iterator[Batch]:
         sources = self.settings.reference, self.settings.compare
         streams = [self.read(name) for name in sources]

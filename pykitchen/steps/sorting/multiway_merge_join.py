@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 
-from pykitchen.api import Batch, KettleError, Step, Tags, tag
+from pykitchen.api import NOTHING, Batch, KettleError, Step, Tags, always, tag
 from pykitchen.model.xml import Node
 from pykitchen.steps.sorting.joining import Side, joined
 
@@ -22,6 +22,8 @@ class Settings(Tags):
 
 
 class MultiwayMergeJoin(Step[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         s = self.settings
         steps = s.injected or [s.element.get(f"step{number}") for number in range(s.count)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
-from pykitchen.api import Batch, Column, Field, Fields, Operator, Tags, Type, tag
+from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Tags, Type, always, tag
 from pykitchen.engine.matching import Runs, keys_of
 from pykitchen.engine.sorting import Sorter, key_frame
 
@@ -30,6 +30,7 @@ class SortRows(Operator[Settings]):
     """Presorted fields cut the rows into runs. A run's number goes along as one more field, which sorts first."""
 
     sorter: Sorter | None = None
+    effects = always(Effects(keeps=Keeps.BATCH))
 
     def bind(self, fields: Fields) -> None:
         s = self.settings

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Fields, Step, Tags, tag
+from pykitchen.api import NOTHING, Batch, Fields, Step, Tags, always, tag
 from pykitchen.engine.layouts import Layout
 from pykitchen.engine.sorting import Sorter, merged
 
@@ -17,6 +17,8 @@ class Settings(Tags):
 
 
 class SortedMerge(Step[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         layout, sorters, keys = Layout(self.transformation.run.safe_mode), [], []
         for queue in reversed(self.copy.port.inputs):

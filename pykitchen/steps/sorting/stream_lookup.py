@@ -5,7 +5,21 @@ from contextlib import suppress
 
 import polars as pl
 
-from pykitchen.api import BadRows, Batch, Column, Field, Info, KettleError, Operator, Output, Tags, Type, tag
+from pykitchen.api import (
+    NOTHING,
+    BadRows,
+    Batch,
+    Column,
+    Field,
+    Info,
+    KettleError,
+    Operator,
+    Output,
+    Tags,
+    Type,
+    always,
+    tag,
+)
 from pykitchen.engine.layouts import as_field
 from pykitchen.engine.matching import KeyIndex, keys_of, stored_keys_of
 
@@ -44,6 +58,8 @@ class Settings(Tags):
 
 
 class StreamLookup(Operator[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Output]:
         s = self.settings
         self.index, self.key_fields, found = KeyIndex(), list[Field](), list[Batch]()

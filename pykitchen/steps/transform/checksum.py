@@ -9,7 +9,7 @@ from enum import Enum
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.values import text
 
 
@@ -52,6 +52,7 @@ class Settings(Tags):
 
 class AddChecksum(Operator[Settings]):
     error_code = "CheckSum001"
+    effects = always(ROW_BY_ROW)
 
     def start(self) -> None:
         s = self.settings

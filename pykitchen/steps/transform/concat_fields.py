@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Fields, Operator, Unsupported, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, Operator, Unsupported, always, tag
 from pykitchen.steps.files.delimited import Delimited, OutputField
 from pykitchen.steps.files.typed import injection_keys
 
@@ -39,6 +39,8 @@ class Settings(Delimited):
 
 
 class ConcatFields(Operator[Settings]):
+    effects = always(ROW_BY_ROW)
+
     def start(self) -> None:
         self.layout: Fields | None = None
 

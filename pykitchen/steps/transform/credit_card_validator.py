@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Operator, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, Operator, Tags, Type, always, tag
 from pykitchen.values import text, text_edits
 from pykitchen.values.luhn import luhn_remainders
 
@@ -36,6 +36,7 @@ class Settings(Tags):
 
 class CreditCardValidator(Operator[Settings]):
     error_code = "CreditCardValidator001"
+    effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Batch:
         s = self.settings

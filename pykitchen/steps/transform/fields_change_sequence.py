@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Operator, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, Operator, Tags, Type, always, tag
 from pykitchen.values.keys import equality_key
 
 
@@ -15,6 +15,7 @@ class Settings(Tags):
 
 class FieldsChangeSequence(Operator[Settings]):
     error_code = "FieldsChangeSequence001"
+    effects = always(NOTHING)
 
     def start(self) -> None:
         self.last_keys: list[pl.Series] = []

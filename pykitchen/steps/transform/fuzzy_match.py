@@ -8,7 +8,7 @@ import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from pykitchen.api import Batch, Column, Field, Info, KettleError, Operator, Output, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, Info, KettleError, Operator, Output, Tags, Type, always, tag
 from pykitchen.values import likeness
 from pykitchen.values.exact import each, without
 from pykitchen.values.text import units
@@ -70,6 +70,7 @@ class Settings(Tags):
 
 class FuzzyMatch(Operator[Settings]):
     error_code = "FuzzyMatch001"
+    effects = always(NOTHING)
 
     def run(self) -> Iterator[Output]:
         s = self.settings

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, Fields, KettleError, Operator, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Fields, KettleError, Operator, Tags, always, tag
 from pykitchen.steps.transform.replacement import Replacement
 
 _TYPE_KEYS = {
@@ -44,6 +44,7 @@ class Settings(Tags):
 
 class IfNull(Operator[Settings]):
     error_code = "IFNULL001"
+    effects = always(ROW_BY_ROW)
 
     def bind(self, fields: Fields) -> None:
         s, expand = self.settings, self.variables.expand

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.values import text
 from pykitchen.values.exact import without
 
@@ -28,6 +28,7 @@ class Settings(Tags):
 
 class MailValidator(Operator[Settings]):
     error_code = "MailValidator001"
+    effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Batch:
         s = self.settings

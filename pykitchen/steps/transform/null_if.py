@@ -1,6 +1,19 @@
 """Null if: a given value becomes null."""
 
-from pykitchen.api import BadRows, Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import (
+    ROW_BY_ROW,
+    BadRows,
+    Batch,
+    Column,
+    Field,
+    Fields,
+    KettleError,
+    Operator,
+    Tags,
+    Type,
+    always,
+    tag,
+)
 from pykitchen.values.exact import without
 from pykitchen.values.keys import same
 
@@ -22,6 +35,8 @@ class Settings(Tags):
 
 
 class NullIf(Operator[Settings]):
+    effects = always(ROW_BY_ROW)
+
     def bind(self, fields: Fields) -> None:
         self.unwanted = [each.column(fields.named(each.name)) for each in self.settings.fields]
 

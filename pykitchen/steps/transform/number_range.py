@@ -4,7 +4,7 @@ import sys
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Operator, Tags, Type, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Tags, Type, always, tag
 from pykitchen.values import text
 from pykitchen.values.exact import over
 
@@ -27,6 +27,7 @@ class Settings(Tags):
 
 class NumberRange(Operator[Settings]):
     error_code = "NumberRange001"
+    effects = always(ROW_BY_ROW)
 
     def process(self, batch: Batch) -> Batch:
         s = self.settings

@@ -1,6 +1,6 @@
 """Regex evaluation: whether a text matches as a whole, and what the groups hold."""
 
-from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.steps.field_format import ParsedField
 from pykitchen.values import java_regex
 from pykitchen.values.exact import without
@@ -25,6 +25,7 @@ class Settings(Tags):
 
 class RegexEvaluation(Operator[Settings]):
     error_code = "REGEX001"
+    effects = always(ROW_BY_ROW)
 
     def start(self) -> None:
         s = self.settings

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Field, Operator, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, always, tag
 from pykitchen.steps.transform.edited_text import EditedText, texts_of
 from pykitchen.values import java_regex
 from pykitchen.values.exact import without
@@ -39,6 +39,7 @@ class Settings(Tags):
 
 class ReplaceInString(Operator[Settings]):
     error_code = "ReplaceString001"
+    effects = always(ROW_BY_ROW)
 
     def process(self, batch: Batch) -> Batch:
         for edit in self.settings.edits:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from pykitchen import system
-from pykitchen.api import Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.values.numbered_dates import dates_of
 
 UNCHANGED = -2
@@ -70,6 +70,7 @@ class Settings(Tags):
 
 class SelectValues(Operator[Settings]):
     error_code = "SELECT001"
+    effects = always(ROW_BY_ROW)
 
     def bind(self, fields: Fields) -> None:
         s = self.settings

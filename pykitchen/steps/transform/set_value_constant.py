@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, KettleError, Operator, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, KettleError, Operator, Tags, always, tag
 from pykitchen.steps.transform.replacement import Replacement
 
 
@@ -13,6 +13,7 @@ class Settings(Tags):
 
 class SetValueConstant(Operator[Settings]):
     error_code = "SVC001"
+    effects = always(ROW_BY_ROW)
 
     def process(self, batch: Batch) -> Batch:
         s = self.settings

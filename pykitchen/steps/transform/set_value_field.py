@@ -1,6 +1,6 @@
 """Set field value: gives fields the values of others, one after the other."""
 
-from pykitchen.api import Batch, Column, KettleError, Operator, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, KettleError, Operator, Tags, always, tag
 
 
 class Copy(Tags):
@@ -14,6 +14,7 @@ class Settings(Tags):
 
 class SetValueField(Operator[Settings]):
     error_code = "SetValueField001"
+    effects = always(ROW_BY_ROW)
 
     def process(self, batch: Batch) -> Batch:
         copies = self.settings.copies

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, Type, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.steps.transform.edited_text import texts_of
 from pykitchen.values import java_regex
 
@@ -20,6 +20,8 @@ class Settings(Tags):
 
 
 class SplitFieldToRows(Operator[Settings]):
+    effects = always(NOTHING)
+
     def start(self) -> None:
         self.written = 0
 

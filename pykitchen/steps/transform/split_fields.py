@@ -3,7 +3,7 @@
 import polars as pl
 
 from pykitchen import system
-from pykitchen.api import Batch, Operator, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Operator, Tags, always, tag
 from pykitchen.steps.field_format import ParsedField
 from pykitchen.steps.transform.edited_text import texts_of
 from pykitchen.values import text
@@ -31,6 +31,8 @@ class Settings(Tags):
 
 
 class SplitFields(Operator[Settings]):
+    effects = always(ROW_BY_ROW)
+
     def process(self, batch: Batch) -> Batch:
         s = self.settings
         parts = self._split(texts_of(batch, s.source))

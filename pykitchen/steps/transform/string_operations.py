@@ -6,7 +6,7 @@ from typing import Self
 
 import polars as pl
 
-from pykitchen.api import Batch, Field, Operator, Tags, Trim, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, Trim, always, tag
 from pykitchen.steps.transform.edited_text import EditedText, texts_of
 from pykitchen.values import text, text_edits
 from pykitchen.values.exact import without
@@ -127,6 +127,7 @@ class Settings(Tags):
 
 class StringOperations(Operator[Settings]):
     error_code = "StringOperations001"
+    effects = always(ROW_BY_ROW)
 
     def process(self, batch: Batch) -> Batch:
         result = batch

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Field, Operator, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, always, tag
 from pykitchen.steps.transform.edited_text import EditedText, texts_of
 from pykitchen.values import text
 from pykitchen.values.exact import without
@@ -29,6 +29,7 @@ class Settings(Tags):
 
 class StringsCut(Operator[Settings]):
     error_code = "StringCut001"
+    effects = always(ROW_BY_ROW)
 
     def process(self, batch: Batch) -> Batch:
         result = batch

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import polars as pl
 
-from pykitchen.api import Batch, Failure, Operator, Output, Rejected, Tags, tag
+from pykitchen.api import NOTHING, Batch, Failure, Operator, Output, Rejected, Tags, always, tag
 from pykitchen.steps.transform.validation import Check, Validation
 from pykitchen.values.exact import row_numbers
 
@@ -20,6 +20,7 @@ class Settings(Tags):
 
 class Validator(Operator[Settings]):
     error_code = "KVD000"
+    effects = always(NOTHING)
 
     def start(self) -> None:
         self.checks = [Check(validation) for validation in self.settings.validations]

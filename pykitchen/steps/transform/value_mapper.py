@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, KettleError, Operator, Tags, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, KettleError, Operator, Tags, always, tag
 from pykitchen.values import text
 
 
@@ -19,6 +19,8 @@ class Settings(Tags):
 
 
 class ValueMapper(Operator[Settings]):
+    effects = always(ROW_BY_ROW)
+
     def start(self) -> None:
         s = self.settings
         table: dict[str, str | None] = {pair.source: pair.target for pair in s.pairs}

@@ -1,6 +1,6 @@
 """Get variables: adds fields whose values come from variables."""
 
-from pykitchen.api import Batch, Column, Operator, Tags, tag
+from pykitchen.api import NOTHING, Batch, Column, Operator, Tags, always, tag
 from pykitchen.steps.field_format import FieldFormat
 
 _KEYS = {
@@ -20,6 +20,7 @@ class Settings(Tags):
 
 class GetVariables(Operator[Settings]):
     starts_alone = True
+    effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Batch:
         self.counts.read += not self.copy.has_input

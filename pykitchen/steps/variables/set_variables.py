@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, KettleError, Step, Tags, tag
+from pykitchen.api import Batch, Effects, KettleError, Step, Tags, tag
 from pykitchen.engine.namespaces import Scope
 from pykitchen.redaction import shown_value
 
@@ -20,6 +20,10 @@ class Settings(Tags):
 
 
 class SetVariables(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(sets_variables=[each.name for each in s.assignments], stays_because="it acts on the whole run")
+
     def run(self) -> Iterator[Batch]:
         for batch in self.read():
             if self.counts.read > 1:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import pykitchen
 from pykitchen import system
-from pykitchen.api import Batch, Column, Field, Operator, Result, Tags, Type, Unsupported, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, Operator, Result, Tags, Type, Unsupported, always, tag
 from pykitchen.engine.execution import Execution
 from pykitchen.steps.variables.periods import PERIOD, period_edge
 from pykitchen.values.date_mask import date_mask
@@ -148,6 +148,7 @@ class Settings(Tags):
 
 class GetSystemInfo(Operator[Settings]):
     starts_alone = True
+    effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Batch:
         if not self.copy.has_input:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pykitchen.api import Field, KettleError, Tags, Type, tag
+from pykitchen.api import UNKNOWN, Effects, Field, KettleError, Tags, Type, always, tag
 from pykitchen.net import http
 from pykitchen.steps.files.each_row import EachRow, Row, filled
 
@@ -16,6 +16,7 @@ class Settings(Tags):
 
 class WebServiceAvailable(EachRow[Settings]):
     error_code = "WebServiceAvailable001"
+    effects = always(Effects(asks=[UNKNOWN]))
 
     def start(self) -> None:
         self.reads, self.adds = [self.settings.url_field], [Field(self.settings.result_field, Type.BOOLEAN)]

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pykitchen.api import tag
+from pykitchen.api import Effects, named, tag
+from pykitchen.engine import differences
 from pykitchen.steps.files.each_row import Row
 from pykitchen.steps.web.calling import Argument, Header, TimedCall, TimedCalling, form, pairs, with_query
 
@@ -15,6 +16,10 @@ class Settings(TimedCall):
 
 class HttpGet(TimedCalling[Settings]):
     error_code = "HTTP001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(asks=named(s.url, unknown=s.url_in_field), difference=differences.CERTIFICATES)
 
     def start(self) -> None:
         self.prepare(self.new_client(), (each.field for each in self.settings.find(Argument)))

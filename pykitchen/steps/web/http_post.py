@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from pykitchen import redaction
-from pykitchen.api import locate, tag
+from pykitchen.api import UNKNOWN, Effects, locate, named, tag
+from pykitchen.engine import differences
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.each_row import Row, filled
 from pykitchen.steps.web.calling import Argument, TimedCall, TimedCalling, form, pairs, with_default
@@ -27,6 +28,14 @@ class Settings(TimedCall):
 
 class HttpPost(TimedCalling[Settings]):
     error_code = "HTTPPOST001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            sends_to=named(s.url, unknown=s.url_in_field) or [UNKNOWN],
+            reads_files=named(unknown=s.is_file),
+            difference=differences.CERTIFICATES,
+        )
 
     def start(self) -> None:
         s = self.settings

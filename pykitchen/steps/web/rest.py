@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from pykitchen.api import KettleError, Password, SecretField, locate, tag
+from pykitchen.api import UNKNOWN, Effects, KettleError, Password, SecretField, locate, named, tag
+from pykitchen.engine import differences
 from pykitchen.net import calls, http, trust_store
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.each_row import Row, filled
@@ -54,6 +55,14 @@ class Settings(Call):
 
 class Rest(Calling[Settings]):
     error_code = "Rest001"
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(
+            sends_to=named(s.url, unknown=s.url_in_field) or [UNKNOWN],
+            reads_files=named(s.trust_store),
+            difference=differences.CERTIFICATES,
+        )
 
     def start(self) -> None:
         s = self.settings

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, Operator, Tags, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, Operator, Tags, always, tag
 from pykitchen.steps.xml import markup
 from pykitchen.values import text
 from pykitchen.values.exact import each, without
@@ -53,6 +53,8 @@ class _Element:
 
 
 class AddXml(Operator[Settings]):
+    effects = always(NOTHING)
+
     def process(self, batch: Batch) -> Batch:
         s = self.settings
         root = _Element(markup.checked(s.root), pl.Series())

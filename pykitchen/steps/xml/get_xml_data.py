@@ -11,7 +11,7 @@ import polars as pl
 from lxml import etree
 
 from pykitchen import system
-from pykitchen.api import Column, File, KettleError, Trim, Type, tag
+from pykitchen.api import Column, Effects, File, KettleError, Trim, Type, named, tag
 from pykitchen.steps.field_format import SharedTags
 from pykitchen.steps.files.documents import DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
 from pykitchen.steps.files.selection import FileFields, FileList
@@ -96,6 +96,10 @@ class Settings(DocumentTags, SharedTags, inject=_KEYS):
 class GetXmlData(DocumentInput[Settings]):
     error_code = "GetXMLData001"
     rejects_documents = False
+
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(unknown=s.is_file or s.is_url) if s.in_field else s.files.names)
 
     def start(self) -> None:
         s = self.settings

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Field, File, Step, Tags, Type, locate, tag
+from pykitchen.api import Batch, Column, Effects, Field, File, Step, Tags, Type, locate, named, tag
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.selection import names_in
 from pykitchen.steps.xml import documents
@@ -72,6 +72,10 @@ class Run(NamedTuple):
 
 
 class XmlInputStream(Step[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(reads_files=named(s.file, unknown=s.in_field or not s.file))
+
     def run(self) -> Iterator[Batch]:
         s, self.done = self.settings, False
         for rows in self.read() if self.copy.has_input else [ONE_ROW]:

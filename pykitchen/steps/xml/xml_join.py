@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from pykitchen.api import Batch, Column, Field, Info, KettleError, Step, Tags, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, Info, KettleError, Step, Tags, always, tag
 from pykitchen.steps.xml import documents, markup, xpath
 from pykitchen.values import text
 
@@ -30,6 +30,8 @@ class Settings(Tags):
 
 
 class XmlJoin(Step[Settings]):
+    effects = always(NOTHING)
+
     def run(self) -> Iterator[Batch]:
         s = self.settings
         firsts = [batch.slice(0, 1) for batch in self.read(s.target_step)]

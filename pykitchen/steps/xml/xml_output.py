@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import Batch, FileWriter, Tags, Type, locate, tag
+from pykitchen.api import Batch, Effects, FileWriter, Tags, Type, locate, tag
 from pykitchen.engine.step_copy import StepCopy
 from pykitchen.steps.files import charsets
 from pykitchen.steps.files.compression import Compression, packed
@@ -59,6 +59,10 @@ class Settings(Tags):
 
 
 class XmlOutput(FileWriter[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        return Effects(writes_files=[s.file.name])
+
     def start(self) -> None:
         self.charset = text.charset(self.settings.encoding)
         self.files = 0

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 from enum import Enum
 
-from pykitchen.api import Field, KettleError, Tags, Type, locate, tag
+from pykitchen.api import UNKNOWN, Effects, Field, KettleError, Tags, Type, always, locate, tag
 from pykitchen.steps.files.each_row import EachRow, Row, filled
 from pykitchen.steps.xml.documents import Source, parse
 from pykitchen.steps.xml.schema import Schema, problem_by_own_grammar
@@ -33,6 +33,7 @@ class Settings(Tags):
 
 class XsdValidator(EachRow[Settings]):
     error_code = "XSD001"
+    effects = always(Effects(reads_files=[UNKNOWN]))
 
     def start(self) -> None:
         s = self.settings

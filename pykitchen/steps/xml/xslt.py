@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 
-from pykitchen.api import Field, Tags, locate, tag
+from pykitchen.api import UNKNOWN, Effects, Field, Tags, always, locate, tag
 from pykitchen.steps.files.each_row import EachRow, Row, filled
 from pykitchen.steps.xml.stylesheet import Stylesheet
 
@@ -28,6 +28,7 @@ class Settings(Tags):
 
 class Xslt(EachRow[Settings]):
     error_code = "XSLT01"
+    effects = always(Effects(reads_files=[UNKNOWN], writes_files=[UNKNOWN]))
 
     def start(self) -> None:
         s = self.settings

@@ -1,6 +1,20 @@
 """Calculator: new fields from a list of fixed functions. Each calculation sees the results before it."""
 
-from pykitchen.api import BadRows, Batch, Column, Field, KettleError, Operator, Tags, Type, Unsupported, tag
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    Effects,
+    Field,
+    Keeps,
+    KettleError,
+    Operator,
+    Tags,
+    Type,
+    Unsupported,
+    named,
+    tag,
+)
 from pykitchen.model.xml import Node
 from pykitchen.steps.transform.calculator import dates, files, numbers, texts
 from pykitchen.steps.transform.calculator.function import Call, Function
@@ -49,6 +63,11 @@ class Settings(Tags):
 
 
 class Calculator(Operator[Settings]):
+    @staticmethod
+    def effects(s: Settings) -> Effects:
+        uses_files = any(each.function_name.upper() in files.FUNCTIONS for each in s.calculations)
+        return Effects(reads_files=named(unknown=uses_files), keeps=Keeps.NOTHING)
+
     def start(self) -> None:
         self.calculations = [(each, each.field) for each in self.settings.calculations if each.name]
 

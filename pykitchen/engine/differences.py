@@ -1,0 +1,5 @@
+"""The differences from Kettle that several steps and entries declare."""
+
+CERTIFICATES = "Certificates are verified"
+HOST_KEYS = "A changed host key is refused"
+UNSET_VARIABLES = "A path with an unset variable is refused"

@@ -1,0 +1,121 @@
+"""What a step or entry touches, as it declares from its settings. See docs/writing-a-step.md."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import Any, NamedTuple
+
+from pykitchen.model.library import SubFile
+
+UNKNOWN = "<known only at run time>"
+"""Stands for a name, or for SQL, that comes from rows or from a file."""
+
+EMPTIES_TABLE = "only one copy may empty the table"
+"""A reason to stay off the workers."""
+
+
+class TableName(NamedTuple):
+    connection: str
+    schema: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.schema}.{self.name}" if self.schema else self.name
+
+
+class SqlText(NamedTuple):
+    """SQL that the user wrote."""
+
+    connection: str
+    text: str
+    expand: bool = False
+    """Its variables are replaced before it runs."""
+
+    @property
+    def may_write(self) -> bool:
+        from pykitchen.db import sql_reach
+
+        return self.text == UNKNOWN or sql_reach.may_write(self.text)
+
+
+class Keeps(Enum):
+    """What a step carries from one row to the next."""
+
+    STATE = "state"
+    NOTHING = "nothing"
+    BATCH = "rows, which a Single threader makes it give up with each batch"
+
+
+class Effects(NamedTuple):
+    """A file's name also covers what lies below it, and the names made by adding a date, a number or an extension."""
+
+    reads_tables: Sequence[TableName] = ()
+    writes_tables: Sequence[TableName] = ()
+    queries: Sequence[SqlText] = ()
+    """SQL that is run for its rows. It is taken to write only if its words say so."""
+    statements: Sequence[SqlText] = ()
+    """SQL that is run for what it changes."""
+    reads_files: Sequence[str] = ()
+    writes_files: Sequence[str] = ()
+    """Made, changed, moved or deleted. Temporary files do not count."""
+    programs: Sequence[str] = ()
+    asks: Sequence[str] = ()
+    """The hosts or URLs that it only reads from."""
+    sends_to: Sequence[str] = ()
+    """Those that it sends a message to, or changes something on."""
+    calls: Sequence[SubFile] = ()
+    sets_variables: Sequence[str] = ()
+    extras: Sequence[str] = ()
+    anything: bool = False
+    """It may do more than is listed."""
+
+    only_tests: bool = False
+    """An entry whose false result is an answer, not a failure."""
+    aborts: bool = False
+    """An entry that only reports a failure that came before it."""
+    varies: bool = False
+    """The same input may give another result, so it is never run again when a job is resumed."""
+    keeps: Keeps = Keeps.STATE
+    stays_because: str = ""
+    """Why the step cannot be placed on a worker."""
+    watches_others: bool = False
+    """No step of its transformation can be placed on a worker."""
+    default_charset: bool = False
+    """It reads or writes text in the system's encoding, for lack of a setting."""
+    difference: str = ""
+    """The difference from Kettle that a working job is likeliest to meet."""
+    logins: Sequence[tuple[Any, Callable[[Any], object]]] = ()
+    """For `check --connect`: servers other than databases, each with a function that only logs in to it."""
+
+    @property
+    def may_write(self) -> bool:
+        """Whether anything outside the run may change."""
+        if self.anything or self.calls or self.programs or self.sends_to:
+            return True
+        if self.writes_tables or self.writes_files or self.statements:
+            return True
+        return any(query.may_write for query in self.queries)
+
+    @property
+    def connections(self) -> set[str]:
+        of_tables = {table.connection for table in (*self.reads_tables, *self.writes_tables)}
+        return of_tables | {sql.connection for sql in (*self.queries, *self.statements)}
+
+    @property
+    def may_repeat(self) -> bool:
+        return not (self.varies or self.asks or self.may_write)
+
+
+NOTHING = Effects()
+ROW_BY_ROW = Effects(keeps=Keeps.NOTHING)
+"""Touches nothing, and carries nothing from one row to the next."""
+ANYTHING = Effects(anything=True)
+
+
+def always(effects: Effects) -> Any:
+    """The `effects` of a class whose settings make no difference to them."""
+    return staticmethod(lambda settings: effects)
+
+
+def named(*names: str, unknown: bool = False) -> list[str]:
+    """The names that are filled in, or `UNKNOWN` in their place."""
+    return [UNKNOWN] if unknown else [name for name in names if name]
