@@ -161,3 +161,12 @@ def test_a_time_of_day_matches_no_date_on_mysql_8(database_on):
     source = grid("code, day:Date:yyyy-MM-dd HH:mm", data)
     found = rows(source, keyed("DBLookup", ["code", "day"], NAME), connections=[db.connection()], batch_sizes=[9])
     assert [row[-1] for row in found] == ["leap", "none", "none"]
+
+
+def test_table_input_reads_a_mysql_flag_for_many_rows_at_once(mysql):
+    mysql("create table t (id int, flag boolean)", "insert into t values (0, false), (1, true), (2, null)")
+    source = grid("id:Integer", [n % 3 for n in range(60)])
+    each = step(
+        "TableInput", connection="db", sql="select flag from t where id = ?", lookup="grid", execute_each_row=True
+    )
+    assert rows(source, each, connections=[mysql.connection()], batch_sizes=[100]) == [(False,), (True,), (None,)] * 20

@@ -35,13 +35,18 @@ class Answers(NamedTuple):
     def numbered(cls, fields: Sequence[Field], result: Batch) -> "Answers":
         """From a result that has the number as its first column. A UNION may have changed the types."""
         number, *columns = result.columns
-        pairs = zip(fields, columns, strict=True)
-        rows = Batch.of((Column(field, column.to(field.type)) for field, column in pairs), len(result))
+        rows = Batch.of(itertools.starmap(_restored, zip(fields, columns, strict=True)), len(result))
         return cls(number.values.cast(pl.Float64).cast(pl.UInt32), rows)
 
     @classmethod
     def concat(cls, parts: Sequence["Answers"]) -> "Answers":
         return cls(pl.concat([part.asked for part in parts]), Batch.concat([part.rows for part in parts]))
+
+
+def _restored(field: Field, column: Column) -> Column:
+    if field.is_unchecked:  # it has come as it is, or as a plain number
+        return Column(field, column.stored.cast(pl.String).replace({"0": "N", "1": "Y"}))
+    return Column(field, column.to(field.type))
 
 
 class Dialect:
