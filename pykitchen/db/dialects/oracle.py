@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
 from typing import Any
 
 import oracledb
@@ -14,6 +13,7 @@ import polars as pl
 from pykitchen import system
 from pykitchen.db import options
 from pykitchen.db.bound_session import BoundSession
+from pykitchen.db.cached import cached_property
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.dialects.oracle_catalogue import OracleReader
 from pykitchen.db.dialects.oracle_zones import InUtc

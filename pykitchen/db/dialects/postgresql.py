@@ -14,6 +14,7 @@ import psycopg2.extensions
 
 from pykitchen import threads
 from pykitchen.db import keywords
+from pykitchen.db.cached import cached_property
 from pykitchen.db.dialects import postgresql_copy, postgresql_login, postgresql_reads, postgresql_turns
 from pykitchen.db.dialects.postgresql_catalogue import PostgreSQLReader, for_version
 from pykitchen.db.errors import DatabaseError, SessionLost
@@ -322,7 +323,7 @@ class PostgreSQL(LiteralSession):
 
         return send
 
-    @functools.cached_property
+    @cached_property
     def _is_far(self) -> bool:
         """Whether COPY's further round trips cost more than the server's parsing of an INSERT."""
         with self.using(), self.driver.cursor() as cursor:

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from pykitchen.db.cached import cached_property
 from pykitchen.db.session import Row
 from pykitchen.errors import BadRows, Failure
 from pykitchen.values import text
@@ -44,7 +45,7 @@ class Comparison:
     def any(self, differences: Sequence[pl.Series]) -> pl.Series:
         return functools.reduce(pl.Series.__or__, differences, pl.repeat(False, self._height, eager=True))
 
-    @functools.cached_property
+    @cached_property
     def sent(self) -> list[Row]:
         """Each row in a form that Python compares with that of `stored`."""
         return self._rows(self.keys)
@@ -61,7 +62,7 @@ class Comparison:
     def stored(self, row: Row) -> Row:
         return tuple([value if value is None else key(value) for key, value in zip(self._scalars, row, strict=True)])
 
-    @functools.cached_property
+    @cached_property
     def _scalars(self) -> list[Callable[[Any], Any]]:
         return list(map(_scalar_key, self._stored, self.common))
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
+from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import exact_key, first_alike
 from pykitchen.db.keyed.repeatable import has_no_effect, is_repeatable

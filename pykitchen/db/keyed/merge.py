@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
+from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.comparison import Comparison
 from pykitchen.db.keyed.fidelity import stored_as_given
 from pykitchen.db.keyed.identity import Families, exact_key, families

@@ -1,6 +1,5 @@
 """Keyed SQL for MySQL and MariaDB: rows travel as a UNION that takes its keys' types and collations from the table."""
 
-import functools
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import polars as pl
 from pymysql.constants import COMMAND, FIELD_TYPE
 
+from pykitchen.db.cached import cached_property
 from pykitchen.db.catalogue import Kind, Storage
 from pykitchen.db.dialects import mysql_login
 from pykitchen.db.dialects.mysql import MySQL
@@ -57,7 +57,7 @@ class MySQLDialect(JoiningDialect):
     def _script(self) -> str | None:
         return "BEGIN NOT ATOMIC {}; END" if self._mariadb >= (10, 2) else None
 
-    @functools.cached_property
+    @cached_property
     def _mariadb(self) -> tuple[int, ...]:
         """Its version; empty for MySQL."""
         found = re.match(r"(\d+)\.(\d+).*MariaDB", self._cells("SELECT version()", ())[0][0])

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 
 import polars as pl
 
+from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import first_alike
 from pykitchen.db.keyed.joining import JoiningDialect

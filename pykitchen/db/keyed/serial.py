@@ -1,8 +1,8 @@
 """For steps whose logic is serial by nature: they go through the rows in Python, but the database's work is in bulk."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
+from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.fidelity import stored_as_given
 from pykitchen.db.keyed.identity import Families, families
 from pykitchen.db.keyed.lookup import Lookup, Matches

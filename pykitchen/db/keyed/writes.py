@@ -4,11 +4,11 @@ import itertools
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import polars as pl
 
 from pykitchen import system
+from pykitchen.db.cached import cached_property
 from pykitchen.db.commits import Commits
 from pykitchen.db.inserts import Inserts
 from pykitchen.db.keyed import dialect_of

@@ -5,10 +5,10 @@ import time
 from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pykitchen.api import BadRows, Batch, Column, Failure, Field, Fields, Type
+from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.comparison import Comparison
 from pykitchen.db.keyed.lookup import Lookup
 from pykitchen.db.keyed.serial import Refused, Serial
