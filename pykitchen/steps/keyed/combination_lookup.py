@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 
 from pykitchen.api import (
     BadRows,
@@ -23,6 +22,7 @@ from pykitchen.api import (
     named,
     tag,
 )
+from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.lookup import Lookup
 from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.db.keyed.serial import Refused, Serial

@@ -1,7 +1,6 @@
 """Database lookup: adds values from the first row of a table that matches."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import polars as pl
 
@@ -24,6 +23,7 @@ from pykitchen.api import (
     Type,
     tag,
 )  # fmt: skip
+from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed import dialect_of
 from pykitchen.db.keyed.loaded import LoadedTable, can_match
 from pykitchen.db.keyed.lookup import Lookup, Matches

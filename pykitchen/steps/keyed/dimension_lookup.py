@@ -1,7 +1,6 @@
 """Dimension lookup / update: finds the version of a dimension's row that holds at a date, and keeps the versions."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import polars as pl
 
@@ -21,6 +20,7 @@ from pykitchen.api import (
     Type,
     named,
 )
+from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.loaded import LoadedTable
 from pykitchen.db.keyed.lookup import Lookup, Matches
 from pykitchen.db.keyed.statements import EQUAL, OPEN_START, Term, Where
