@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.keyed.steps import combination, ddl, dimension, keyed
+from tests.keyed.steps import combination, ddl, dimension, keyed, synchronize
 from tests.support.kettle import error, grid, run, step, transformation
 
 UPSERT = keyed("InsertUpdate", ["id"], ["!id", "qty"], commit=1000)
@@ -67,6 +67,13 @@ def test_nothing_is_written_past_an_error_limit(db, chosen, limits, stored):
     db("create table t (tk int, id int, qty int check (qty > 0))")
     assert not diverting(db, stream(8, 9, 10), chosen, **limits).ok
     assert db("select count(*) from t") == [(stored,)]
+
+
+def test_synchronize_commits_its_open_group_past_an_error_limit(db):
+    db("create table t (id int, qty int check (qty > 0))")
+    source = grid("id:Integer, qty:Integer, op", [(n, -1 if n in (3, 5) else 1, "I") for n in range(40)])
+    assert not diverting(db, source, synchronize(["id"], ["id", "qty"], commit=100), max_errors=1).ok
+    assert db("select id from t order by id") == [(0,), (1,), (2,), (4,)]
 
 
 def test_with_a_commit_for_each_row_a_deferred_constraint_refuses_the_row(postgresql):

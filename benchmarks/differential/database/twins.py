@@ -29,11 +29,8 @@ class Fault(NamedTuple):
 def _spoilt_transaction(scenario, kettle):
     is_keyed = scenario.step["type"] in ("InsertUpdate", "Update", "Delete", "CombinationLookup")
     in_transaction = scenario.step.get("commit") or scenario.transactional
-    return is_keyed and in_transaction and scenario.table.is_postgresql and scenario.error_hop and _rejects(kettle)
-
-
-def _rejects(outcome):
-    return not outcome.counts.endswith("E=0")
+    may_reject = not kettle.counts.endswith("E=0") or _general_plan(scenario, kettle)
+    return is_keyed and in_transaction and scenario.table.is_postgresql and scenario.error_hop and may_reject
 
 
 def _waiting_updates(scenario, kettle):

@@ -56,6 +56,7 @@ _LOOKING = [
 
 class Synchronize(MergingStep[Settings]):
     error_code = "SUYNC001"
+    keeps_past_error_limit = True
 
     @staticmethod
     def effects(s: Settings) -> Effects:
