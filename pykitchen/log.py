@@ -85,9 +85,11 @@ class Log:
     subject: str
     level: Level = Level.Basic
     sinks: tuple[Sink, ...] = (console,)
+    relay: Sink | None = None
+    """Makes events of the lines. Unlike the sinks, it is replaced in each file that is called."""
 
     def about(self, subject: str) -> "Log":
-        return Log(subject, self.level, self.sinks)
+        return Log(subject, self.level, self.sinks, self.relay)
 
     def also_to(self, sink: Sink) -> "Log":
         return replace(self, sinks=(*self.sinks, sink))
@@ -121,8 +123,14 @@ class Log:
     def debug(self, message: str) -> None:
         self.write(Level.Debug, message)
 
+    def repeat(self, lines: str, level: Level) -> None:
+        """Hand the sinks lines that another process has logged."""
+        replace(self, relay=None)._send(lines, level)
+
     def _send(self, lines: str, level: Level) -> None:
         lines = without_passwords(lines)
         with _writing:
             for sink in self.sinks:
                 sink(lines, level)
+            if self.relay:
+                self.relay(lines, level)

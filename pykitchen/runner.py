@@ -2,13 +2,16 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pykitchen import storage, system, threads, zones
+from pykitchen.engine.events import Event, FileBegan, FileEnded, StepsEnded
 from pykitchen.engine.execution import Call, Cluster, Run
 from pykitchen.engine.job import JobRun
+from pykitchen.engine.log_tables.keeper import LogTables
 from pykitchen.engine.preflight import refusals
 from pykitchen.engine.result import Counts
 from pykitchen.engine.transformation import TransformationRun
@@ -33,6 +36,29 @@ class Outcome:
     """The result files."""
 
 
+class _Totals:
+    """Sums the counts of each step over its copies and calls."""
+
+    reads = (FileBegan, StepsEnded, FileEnded)
+
+    def __init__(self) -> None:
+        self.counts: dict[tuple[str, str], Counts] = {}
+        self._names: dict[str, str] = {}
+        self._adding = threading.Lock()
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case FileBegan():
+                self._names[event.run] = event.name
+            case StepsEnded():
+                with self._adding:
+                    for step in event.steps:
+                        key = self._names[event.run], step.name
+                        self.counts[key] = self.counts.get(key, Counts()) + step.counts
+            case FileEnded():
+                del self._names[event.run]
+
+
 def prepare(definition: Job | Transformation, call: Call) -> JobRun | TransformationRun:
     """Make ready to run, or raise `Unsupported` with all that cannot be honoured."""
     execution = JobRun(definition, call) if isinstance(definition, Job) else TransformationRun(definition, call)
@@ -41,6 +67,8 @@ def prepare(definition: Job | Transformation, call: Call) -> JobRun | Transforma
         raise Unsupported("\n".join(map(str, certain)))
     for refusal in found:
         call.log.minimal(f"This will fail if a failure hop leads to it: {refusal}")
+    if call.run.keeps_log_tables:
+        call.run.watchers.insert(0, LogTables())
     return execution
 
 
@@ -98,6 +126,8 @@ def _run(
 ) -> Outcome:
     shared, stop, errors = Run(cluster=cluster), Stop(), list[str]()
     shown = Level[level.title()]
+    totals = _Totals()
+    shared.events.subscribe(totals, totals.reads)
 
     def sink(lines: str, level: Level) -> None:
         if level == Level.Error:
@@ -118,4 +148,4 @@ def _run(
             stop.set()  # so that a KeyboardInterrupt waits for the rollback, not for the job
     columns = map(python_values, result.rows.columns)
     rows = [dict(zip(result.rows.fields.names, row, strict=True)) for row in zip(*columns, strict=True)]
-    return Outcome(result.ok, errors, shared.counts, rows, [str(each.file) for each in result.files.values()])
+    return Outcome(result.ok, errors, totals.counts, rows, [str(each.file) for each in result.files.values()])

@@ -87,7 +87,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
                 log.plain(f"Parameter: {key}={given}{default and f', default={default}'} : {description}")
             return NOTHING_RUN
 
-        from pykitchen.cli.watching import Errors, Watching
+        from pykitchen.cli.watching import Watching
         from pykitchen.engine.execution import Call, Run
         from pykitchen.runner import prepare
 
@@ -100,7 +100,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
             url = export(definition, variables, library, storage.locate(line.get("export")))
             log.plain(f"The job is exported. Run it with: kitchen.sh -file='{url}'")
             return NOTHING_RUN
-        log = log.also_to(errors := Errors())
+        log = run.events.relaying(log, log.subject, run="")
         execution = prepare(definition, Call(run, log, stop, line.parameters, tuple(line.arguments)))
         if "cluster" in line.values:
             from pykitchen.cluster import connect
@@ -110,7 +110,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
             run.cluster = resources.enter_context(cluster)
         elif line.get("overlap"):
             log.minimal("Without -cluster, the rounds of the entries in -overlap run one after another")
-        watching = Watching(execution, line, log, errors)
+        watching = Watching(execution, line, log)
     except Exception as error:
         if program is KITCHEN:
             log.plain(f"ERROR: Kitchen can't continue because the job couldn't be loaded.\n{redacted(describe(error))}")
@@ -180,13 +180,10 @@ def _run(execution: "JobRun | TransformationRun", log: Log) -> int:
     from pykitchen.engine.job import JobRun
 
     began = time.time()
+    result = execution.execute()
     if isinstance(execution, JobRun):
-        execution.log.minimal("Start of job execution")
-        result = execution.execute()
-        execution.log.minimal("Job execution finished")
         _log_end(log, began, result.errors)
         return 0 if result.ok else FAILED
-    result = execution.execute()
     if not execution.could_start:
         log.plain(f"Unable to prepare and initialize the transformation [{execution.definition.name}]")
         return CANNOT_START

@@ -2,31 +2,22 @@
 
 import sys
 import threading
-import time
-from typing import Any
 
 from pykitchen import threads
-from pykitchen.engine.execution import Execution, Watcher
-from pykitchen.engine.result import Result
-from pykitchen.engine.transformation import TransformationRun
+from pykitchen.engine.events import Event, Events, FileBegan, FileEnded, StepsCounted, StepState
 
 DELAY_SECONDS = 1
 REFRESH_SECONDS = 0.25
 
 
-class Progress(Watcher):
-    def __init__(self) -> None:
-        self._running: dict[TransformationRun, float] = {}
+class Progress:
+    def __init__(self, events: Events) -> None:
+        self._events = events
+        self._running: dict[str, tuple[str, list[StepState]]] = {}
+        """By run id: the file's name, and its steps as they were last counted."""
         self._over = threading.Event()
+        events.subscribe(self._read, (FileBegan, StepsCounted, FileEnded))
         self._thread = threads.start(self._show)
-
-    def began(self, execution: Execution[Any]) -> None:
-        if isinstance(execution, TransformationRun):
-            self._running[execution] = time.monotonic()
-
-    def ended(self, execution: Execution[Any], result: Result) -> None:
-        if isinstance(execution, TransformationRun):
-            del self._running[execution]
 
     def close(self) -> None:
         self._over.set()
@@ -44,13 +35,19 @@ class Progress(Watcher):
                 rows = self._rows()
                 live.update(table(["Transformation", "Step", "Rows", "Rows/s", ""], rows) if rows else "", refresh=True)
 
+    def _read(self, event: Event) -> None:
+        match event:
+            case FileBegan():
+                self._running[event.run] = event.name, []
+            case StepsCounted() if running := self._running.get(event.run):
+                running[1][:] = event.steps
+            case FileEnded():
+                del self._running[event.run]
+
     def _rows(self) -> list[tuple[str, str, int, int, str]]:
-        found = []
-        for transformation, began in self._running.copy().items():
-            for copy in transformation.copies:
-                rows, seconds = max(copy.counts.read, copy.counts.written), copy.seconds or time.monotonic() - began
-                state = "failed" if copy.counts.errors else "done" if copy.port.ended else "running"
-                found.append(
-                    (transformation.definition.name, copy.log.subject, rows, int(rows / max(seconds, 1e-3)), state)
-                )
-        return found
+        self._events.sample()
+        return [
+            (name, step.subject, step.rows, int(step.rows / max(step.seconds, 1e-3)), step.state)
+            for name, steps in self._running.copy().values()
+            for step in steps
+        ]

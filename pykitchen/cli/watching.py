@@ -7,6 +7,7 @@ from typing import Any
 
 from pykitchen.cli.options import CommandLine
 from pykitchen.cli.progress import Progress
+from pykitchen.engine.events import Event, Logged
 from pykitchen.engine.execution import Execution
 from pykitchen.errors import KettleError, describe
 from pykitchen.history import runs, store
@@ -18,26 +19,35 @@ from pykitchen.model.definitions import Job
 
 
 class Errors:
-    """A log sink that keeps the first error messages."""
+    """Keeps the first error messages."""
 
     text = ""
 
-    def __call__(self, lines: str, level: Level) -> None:
-        if level == Level.Error and len(self.text) < runs.ERROR_LENGTH:
-            self.text += lines
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Logged) and event.level == Level.Error and len(self.text) < runs.ERROR_LENGTH:
+            self.text += event.lines
 
 
 class Watching:
     """Only a `-resume` that cannot be honoured raises. Any other fault in here leaves the run alone."""
 
-    def __init__(self, execution: Execution[Any], line: CommandLine, log: Log, errors: Errors) -> None:
-        self._log, self._errors, self._shows_metrics = log, errors, line.flag("metrics")
+    def __init__(self, execution: Execution[Any], line: CommandLine, log: Log) -> None:
+        run = execution.run
+        self._log = log
+        self._shows_metrics = line.flag("metrics")
         self._resumer = self._open_journal(execution, line.flag("resume"))
-        execution.run.resumes = line.flag("resume")
-        execution.run.gathers_metrics = self._shows_metrics
+        if self._resumer:
+            run.watchers.append(self._resumer)
+        run.resumes = line.flag("resume")
+        run.gathers_metrics = self._shows_metrics
+        self._errors = Errors()
         self._timings = Timings()
-        self._progress = Progress() if sys.stdout and sys.stdout.isatty() and log.level >= Level.Basic else None
-        execution.run.watchers += filter(None, (self._resumer, self._timings, self._progress))
+        if store.enabled():
+            run.events.subscribe(self._errors, [Logged])
+        if store.enabled() or self._shows_metrics:
+            run.events.subscribe(self._timings, Timings.reads)
+        is_watched = sys.stdout and sys.stdout.isatty() and log.level >= Level.Basic
+        self._progress = Progress(run.events) if is_watched else None
         self._number = None
         if store.enabled():
             try:

@@ -91,7 +91,8 @@ class DaskCluster:
             execution.trail = trail
         return call.previous.but(**changes)
 
-    def place(self, transformation: TransformationRun) -> None:
+    def place(self, transformation: Execution[Any]) -> None:
+        assert isinstance(transformation, TransformationRun)
         for steps in chains(transformation):
             for copies in zip(*map(transformation.copies_of, steps), strict=True):
                 Lane(self.perform, copies).take_over()

@@ -4,6 +4,7 @@ Client and worker both plan the whole transformation, so both can number the hop
 client those hops spill rather than push back: there may be fewer workers than lanes, so no task may wait for another.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -56,6 +57,7 @@ class StandIn(StepCopy):
         return True
 
     def run(self) -> None:
+        self._began = time.monotonic()
         if self is self._lane.copies[0]:
             self._lane.run()
 
@@ -127,7 +129,6 @@ class Lane:
 
 def _run_lane(steps: list[str], number: int, run: Execution[Any], ask: Ask) -> Report:
     assert isinstance(run, TransformationRun)
-    run.recorder = None
     run.connect_copies()
     run.copies = [run.copy_of(step, number) for step in steps]
     inputs, outputs = _border(run.copies)
@@ -158,8 +159,6 @@ def _run_lane(steps: list[str], number: int, run: Execution[Any], ask: Ask) -> R
         ok = run.finish().ok
         for carrier in carriers:
             carrier.join()
-    for step in steps:  # the client counts these itself
-        del run.run.counts[run.definition.name, step]
     copies = [(c.counts, c.seconds - c.port.waited, c.finished and not faults) for c in run.copies]
     return Report(copies, run.result_files, run.could_start, run.stopped_safely, ok and not faults)
 

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from pykitchen import system
+from pykitchen.engine.events import Events, Kind
 from pykitchen.engine.execution import Call, Execution, Increment, Run
 from pykitchen.engine.namespaces import Binding, Namespace
-from pykitchen.engine.result import Counts, Result
+from pykitchen.engine.result import Result
 from pykitchen.environment import Environment, current
-from pykitchen.log import Level, Log, Sink
+from pykitchen.log import Level, Log
 from pykitchen.model.definitions import Definition
 from pykitchen.model.library import Library
 from pykitchen.stop import Stop
@@ -25,6 +26,7 @@ Services = Mapping[str, Callable[..., object]]
 class Frame(NamedTuple):
     """An execution as it was when the task was made."""
 
+    id: str
     definition: Definition
     variables: Variables
     parameters: Mapping[str, Binding]
@@ -37,6 +39,7 @@ class Frame(NamedTuple):
     def of(cls, execution: Execution[Any]) -> "Frame":
         namespace = execution.namespace
         return cls(
+            execution.id,
             replace(execution.definition),
             namespace.variables.copy(),
             namespace.parameters,
@@ -52,13 +55,10 @@ class Effects(NamedTuple):
 
     variables: list[dict[str, str | None]]
     """The changes, in the order of `variable_spaces`."""
-    counts: dict[tuple[str, str], Counts]
 
     def apply(self, execution: Execution[Any]) -> None:
         for changes, space in zip(self.variables, execution.variable_spaces(), strict=True):
             space.apply(changes)
-        for key, counts in self.counts.items():
-            execution.run.count(key, counts)
 
 
 @dataclass(frozen=True)
@@ -72,33 +72,36 @@ class Parcel:
     level: Level
     properties: dict[str, str]
     """The client's system properties and settings."""
+    wanted: list[Kind]
+    """The events that someone reads."""
 
     @classmethod
     def of(cls, execution: Execution[Any]) -> "Parcel":
         run, log = execution.run, execution.call.log
         frames = [Frame.of(each) for each in execution.lineage()]
         library = Library(run.library.repository)
-        bare = replace(run, library=library, variables=run.variables.copy(), counts={}, watchers=[], cluster=None)
-        del bare.recursions  # weak references cannot travel
+        watchers = [theirs for watcher in run.watchers if (theirs := watcher.for_worker())]
+        bare = replace(run, library=library, variables=run.variables.copy(), watchers=watchers, cluster=None)
+        del bare.recursions, bare.events  # these cannot travel
         settings = {name: value for name, value in current().variables.items() if name.startswith("PYKITCHEN_")}
         place = {"user.timezone": zone().id, "PYKITCHEN_INSTALL_DIR": str(system.install_folder())}
         properties = system.properties() | settings | place
-        return cls(type(execution), frames, execution.call.previous, bare, log.subject, log.level, properties)
+        previous, wanted = execution.call.previous, run.events.wanted()
+        return cls(type(execution), frames, previous, bare, log.subject, log.level, properties, wanted)
 
     def environment(self) -> Environment:
         """The client's zone, locale, folder and switches. Rows still spill to this machine's folder."""
         own = Environment.of_process({"PYKITCHEN_INSTALL_DIR": self.properties["PYKITCHEN_INSTALL_DIR"]})
         return replace(own, inherited=self.properties | {"java.io.tmpdir": system.setting("java.io.tmpdir")})
 
-    def unpack(self, library: Library, sink: Sink, stop: Stop) -> Execution[Any]:
+    def unpack(self, library: Library, events: Events, stop: Stop) -> Execution[Any]:
         """The execution, below stand-ins for its callers, which only hold variables and dates."""
-        run = replace(self.run, library=library, variables=self.run.variables.copy(), recursions=WeakSet())
-        log, execution = Log(self.subject, self.level, (sink,)), None
+        variables = self.run.variables.copy()
+        run = replace(self.run, library=library, variables=variables, events=events, recursions=WeakSet())
+        log, execution = Log(self.subject, self.level, sinks=()), None
         for frame in reversed(self.frames):
-            if execution:
-                execution.recorder = None
             namespace = Namespace(frame.definition, frame.variables.copy(), frame.parameters, frame.linked)
-            call = Call(run, log, stop, {}, frame.arguments, self.previous, execution, namespace)
+            call = Call(run, log, stop, {}, frame.arguments, self.previous, execution, namespace, frame.id)
             execution = (self.kind if frame is self.frames[0] else Execution)(frame.definition, call)
             execution.started, execution.increment = frame.started, frame.increment
         assert execution
@@ -107,4 +110,4 @@ class Parcel:
     def effects(self, execution: Execution[Any]) -> Effects:
         before = [*(frame.variables for frame in self.frames), self.run.variables]
         changes = list(map(Variables.changes_since, execution.variable_spaces(), before))
-        return Effects(changes, execution.run.counts)
+        return Effects(changes)

@@ -18,6 +18,7 @@ from pykitchen.cluster import worker
 from pykitchen.cluster.address import require_tls
 from pykitchen.cluster.mail import Inbox, Outbox
 from pykitchen.cluster.parcel import Ask, Parcel, Services
+from pykitchen.engine.events import Event, FileBegan, FileEnded, Logged
 from pykitchen.engine.execution import Execution
 from pykitchen.errors import KettleError, LoadError, Stopped, describe
 from pykitchen.log import Log
@@ -39,6 +40,8 @@ class Task:
         self._worker = ""
         """The one that has been given the work."""
         self._had_workers = time.monotonic()
+        self._open: list[str] = []
+        """The runs that have begun on the worker, and not ended."""
 
     def run(self, work: Work[T], services: Services) -> T:
         own: Services = {
@@ -53,6 +56,9 @@ class Task:
                 return cast(T, self._serve({**own, **services}, resources))
         except OSError as error:
             raise self._lost(f"The scheduler was lost: {describe(error)}") from None
+        finally:
+            while self._open:
+                self._pass_on(FileEnded(self._open[-1], ok=False, errors=1))
 
     def _serve(self, services: Services, resources: ExitStack) -> object:
         inbox = resources.enter_context(closing(Inbox(self._client)))
@@ -66,15 +72,25 @@ class Task:
             if message is None:
                 self._check_alive(future)
                 continue
-            lines, service, *arguments = message
-            for text, level in lines:
-                self._log._send(text, level)
+            events, service, *arguments = message
+            for event in events:
+                self._pass_on(event)
             if service == "end":
                 arguments[1].apply(self._execution)
                 return arguments[0]
             if service == "claim":
                 outbox = resources.enter_context(closing(self._admit(*arguments)))
             outbox.send(self._stop.is_set, _answer(services[service], arguments))
+
+    def _pass_on(self, event: Event) -> None:
+        match event:
+            case Logged():
+                self._log.repeat(event.lines, event.level)
+            case FileBegan():
+                self._open.append(event.run)
+            case FileEnded():
+                self._open.remove(event.run)
+        self._execution.run.events.send(event)
 
     def _admit(self, address: str, inbox: str, version: str) -> Outbox:
         """A second claim comes from Dask running a lost task again."""

@@ -12,18 +12,18 @@ import pykitchen
 from pykitchen import storage, threads
 from pykitchen.cluster.mail import Inbox, Outbox
 from pykitchen.cluster.parcel import Parcel
+from pykitchen.engine.events import Event, Events, FileBegan, FileEnded, Logged
 from pykitchen.environment import Environment
 from pykitchen.errors import KettleError, Stopped
-from pykitchen.log import Level
 from pykitchen.model.library import D, Library, SubFile
 from pykitchen.stop import Stop
 from pykitchen.storage import LocalFile
 from pykitchen.storage.file import Status
 
 TICK_SECONDS = 0.25
-"""How often a task hands in its log, and so learns whether it is to stop."""
-MOST_MESSAGES = 2000
-"""Of the log, held between two ticks."""
+"""How often a task hands in its events, and so learns whether it is to stop."""
+MOST_EVENTS = 2000
+"""Held between two ticks."""
 TASK = "Internal.Cluster.Task"
 _SHARE = "Data files must be on storage that the client and all workers have under the same name."
 
@@ -46,7 +46,8 @@ class Task:
         self._key, self._inbox, self._outbox = key, inbox, outbox
         self._worker = get_worker()
         self._stop = Stop()
-        self._messages: list[tuple[str, Level]] = []
+        self._events = Events()
+        self._unsent: list[Event] = []
         self._asking = threading.Lock()
         self._abandoned = False
         self._located: dict[LocalFile, Status | None] = {}
@@ -55,21 +56,22 @@ class Task:
     def perform(self) -> None:
         parcel, work = self.ask("claim", self._worker.address, self._inbox.name, pykitchen.__version__)
         parcel.frames[0].variables[TASK] = self._key
+        self._events.subscribe(self._keep, {FileBegan, FileEnded, Logged, *parcel.wanted})
         with parcel.environment().entered(), self._ticking():
             storage.checks().append(self.require_shared)
-            execution = parcel.unpack(_ClientLibrary(self, parcel), self._log, self._stop)
+            execution = parcel.unpack(_ClientLibrary(self, parcel), self._events, self._stop)
             outcome = work(execution, self.ask)
             self._require_written_shared()
         if self._abandoned:
             raise Stopped
-        self._outbox.send(self._messages, "end", outcome, parcel.effects(execution))
+        self._outbox.send(self._unsent, "end", outcome, parcel.effects(execution))
 
     def ask(self, service: str, *arguments: object) -> Any:
-        """The log goes along. Raises `Stopped` once the client has gone."""
+        """The events go along. Raises `Stopped` once the client has gone."""
         with self._asking:
-            messages = self._messages[:]
-            del self._messages[: len(messages)]
-            reply = None if self._abandoned else self._exchange(messages, service, *arguments)
+            events = self._unsent[:]
+            del self._unsent[: len(events)]
+            reply = None if self._abandoned else self._exchange(events, service, *arguments)
             self._abandoned = reply is None
         stopping, answer = reply or (True, Stopped())
         if stopping:
@@ -107,9 +109,9 @@ class Task:
         known = self._worker.state.tasks.get(self._key)
         return known is not None and known.state == "executing"
 
-    def _log(self, lines: str, level: Level) -> None:
-        self._messages.append((lines, level))
-        if len(self._messages) >= MOST_MESSAGES:
+    def _keep(self, event: Event) -> None:
+        self._unsent.append(event)
+        if len(self._unsent) >= MOST_EVENTS:
             with suppress(Stopped):
                 self.ask("tick")
 
@@ -119,6 +121,7 @@ class Task:
             with suppress(Stopped):
                 while True:
                     over.sleep(TICK_SECONDS)
+                    self._events.sample()
                     self.ask("tick")
 
         over = Stop()

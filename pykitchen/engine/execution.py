@@ -1,28 +1,24 @@
 """What running jobs and running transformations have in common."""
 
 import sys
-import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from time import time_ns
-from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 from weakref import WeakSet
 
 import pykitchen
 from pykitchen import system
+from pykitchen.engine.events import Events, FileBegan, FileEnded
 from pykitchen.engine.namespaces import Namespace, Scope, at_top, within, within_reach_of_scripts
-from pykitchen.engine.result import Counts, Result
+from pykitchen.engine.result import Result
 from pykitchen.errors import KettleError, Stopped
 from pykitchen.log import Log
-from pykitchen.model.definitions import Definition, Job, Part
+from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library
 from pykitchen.stop import Stop
 from pykitchen.variables import Variables
-
-if TYPE_CHECKING:
-    from pykitchen.engine.job import JobRun
-    from pykitchen.engine.transformation import TransformationRun
 
 MAX_DEPTH = 100
 """Of jobs and transformations inside one another."""
@@ -52,8 +48,6 @@ _LOG_DEFAULTS = [
     for table in ("TRANS", "JOB", "STEP", "JOBENTRY", "CHANNEL", "TRANS_PERFORMANCE", "METRICS")
 ]
 
-_totalling = threading.Lock()
-
 
 def now() -> int:
     return time_ns() // 1_000_000
@@ -72,20 +66,24 @@ def _names_log_connection(definition: Definition) -> bool:
 
 
 class Watcher:
-    """Told of each job, transformation and entry, from the thread that runs it. A `KettleError` fails that run."""
+    """Steers a run, from the thread that runs it. A `KettleError` fails that run. What only watches reads `events`."""
 
     def began(self, execution: "Execution[Definition]") -> None:
-        pass
+        """Before a job or transformation does anything. It may set the batch id and the date range."""
 
     def ended(self, execution: "Execution[Definition]", result: Result) -> None:
-        pass
+        """Also if `began` has failed."""
 
-    def recalled(self, job: "JobRun", entry: Part, previous: Result) -> Result | None:
+    def recalled(self, job: "Execution[Job]", entry: Part, previous: Result) -> Result | None:
         """Asked before each entry. A result stands in for running it."""
         return None
 
-    def entry_ended(self, job: "JobRun", entry: Part, result: Result) -> None:
+    def entry_ended(self, job: "Execution[Job]", entry: Part, result: Result) -> None:
         """After each entry that really ran."""
+
+    def for_worker(self) -> "Watcher | None":
+        """What takes its place in another process, if anything does."""
+        return None
 
 
 class Cluster(Protocol):
@@ -100,7 +98,7 @@ class Cluster(Protocol):
     def execute(self, execution: "Execution[Definition]") -> Result:
         """Run it on a worker. Raises `KettleError` if the worker is lost."""
 
-    def place(self, transformation: "TransformationRun") -> None:
+    def place(self, transformation: "Execution[Transformation]") -> None:
         """Put stand-ins in the place of the planned copies that are to run on workers."""
 
 
@@ -112,8 +110,7 @@ class Run:
     safe_mode: bool = False
     batch_rows: int = field(default_factory=lambda: int(system.setting("PYKITCHEN_BATCH_ROWS", "50000")))
     variables: Variables = field(default_factory=lambda: Variables(_OUTSIDE_ANY_FILE | system.properties()))
-    counts: dict[tuple[str, str], Counts] = field(default_factory=dict)
-    """By transformation and step, summed over copies and calls."""
+    events: Events = field(default_factory=Events)
     watchers: list[Watcher] = field(default_factory=list)
     recursions: WeakSet["Execution[Definition]"] = field(default_factory=WeakSet)
     """The files that are running inside themselves."""
@@ -122,10 +119,6 @@ class Run:
     resumes: bool = False
     """It carries on with a job that has failed."""
     cluster: Cluster | None = None
-
-    def count(self, step: tuple[str, str], counts: Counts) -> None:
-        with _totalling:
-            self.counts[step] = self.counts.get(step, Counts()) + counts
 
 
 @dataclass(frozen=True)
@@ -142,6 +135,8 @@ class Call:
     parent: "Execution[Definition] | None" = None
     namespace: Namespace | None = None
     """What its caller has prepared."""
+    id: str = ""
+    """The one that it has been given in another process."""
 
 
 @dataclass
@@ -164,42 +159,45 @@ class Execution(Generic[D]):
         self.definition = definition
         self.call = call
         self.run = call.run
-        self.log = call.log.about(definition.name)
+        self.id: str = call.id or call.run.events.new_id(call.parent.id if call.parent else None)
+        self.log = call.run.events.relaying(call.log, definition.name, self.id)
         self.namespace = call.namespace or at_top(definition, call.run.variables, call.parameters)
         self.variables = self.namespace.variables
         self.stop = Stop()
         self.started = now()
         self.increment = Increment(-1 if definition.kind == "job" else 0, EARLIEST, self.started)
         self._limit_recursion()
-        self.recorder = self._recorder()
-        """Keeps its log tables."""
-
-    @property
-    def watchers(self) -> list[Watcher]:
-        return [self.recorder, *self.run.watchers] if self.recorder else self.run.watchers
 
     def execute(self) -> Result:
         """Run to the end. Failures are logged and counted in the result, not raised."""
         with self.call.stop.calling(self.stop.set):
             try:
-                for watcher in reversed(self.watchers):
-                    watcher.began(self)
+                self.begin()
                 result = self._execute()
             except KettleError as error:
                 self.log.error(str(error))
                 result = self.call.previous.failed()
-        self.run.recursions.discard(self)
-        for watcher in self.watchers:
-            result = self.reported(watcher, result)
-        return result
+        return self.end(result)
 
-    def reported(self, watcher: Watcher, result: Result) -> Result:
-        """The result, once the watcher has been told of it."""
-        try:
-            watcher.ended(self, result)
-        except KettleError as error:
-            self.log.error(str(error))
-            return result.failed(result.errors + 1)
+    def begin(self) -> None:
+        """For a caller that takes the phases one by one. Even if it raises, `end` must follow."""
+        definition, events = self.definition, self.run.events
+        if events.wants(FileBegan):
+            events.send(FileBegan(self.id, definition.kind, definition.name, str(definition.file)))
+        for watcher in reversed(self.run.watchers):
+            watcher.began(self)
+
+    def end(self, result: Result) -> Result:
+        """The result, which a watcher may yet turn into a failure."""
+        self.run.recursions.discard(self)
+        for watcher in self.run.watchers:
+            try:
+                watcher.ended(self, result)
+            except KettleError as error:
+                self.log.error(str(error))
+                result = result.failed(result.errors + 1)
+        if self.run.events.wants(FileEnded):
+            self.run.events.send(FileEnded(self.id, result.ok, int(result.errors)))
         return result
 
     def _limit_recursion(self) -> None:
@@ -214,15 +212,6 @@ class Execution(Generic[D]):
             self.log.error(f"{self.definition.file} is called more than {excess}. Does it call itself?")
             callers[-1].call.stop.set()
             raise Stopped
-
-    def _recorder(self) -> Watcher | None:
-        below_one = self.call.parent and self.call.parent.recorder
-        if not self.run.keeps_log_tables or not (below_one or may_have_log_tables(self.definition, self.variables)):
-            return None
-        from pykitchen.engine.log_tables.job import JobRecorder
-        from pykitchen.engine.log_tables.transformation import TransformationRecorder
-
-        return JobRecorder(self) if self.definition.kind == "job" else TransformationRecorder(self)
 
     def _execute(self) -> Result:
         raise NotImplementedError

@@ -1,6 +1,7 @@
 """Walks a job's entries, depth first, without recursion."""
 
 import threading
+import time
 import traceback
 from collections import deque
 from contextlib import ExitStack, suppress
@@ -10,6 +11,7 @@ from pykitchen import threads
 from pykitchen.engine import registry
 from pykitchen.engine.component import settings_class
 from pykitchen.engine.entry import Entry
+from pykitchen.engine.events import EntryEnded
 from pykitchen.engine.execution import Call, Execution
 from pykitchen.engine.joining import joined
 from pykitchen.engine.namespaces import Memory
@@ -49,6 +51,14 @@ class JobRun(Execution[Job]):
         self._branches = threading.Semaphore(MAX_PARALLEL_BRANCHES)
 
     def _execute(self) -> Result:
+        if self.call.parent:
+            return self._walk_from_start()
+        self.log.minimal("Start of job execution")
+        result = self._walk_from_start()
+        self.log.minimal("Job execution finished")
+        return result
+
+    def _walk_from_start(self) -> Result:
         start, previous = self.definition.start, self.call.previous
         if start is None:
             self.log.error(f"{self.definition.file} has no Start entry")
@@ -122,11 +132,14 @@ class JobRun(Execution[Job]):
             self._branches.release()
 
     def _visit(self, visit: Visit) -> Result:
-        part, watchers = visit.entry, self.watchers
+        part, watchers = visit.entry, self.run.watchers
         self.trail.started(part.name, visit.reason)
         result = next(filter(None, (watcher.recalled(self, part, visit.previous) for watcher in watchers)), None)
         if result is None:
+            began = time.monotonic()
             result = self._run_with_memory(visit)
+            if self.run.events.wants(EntryEnded):
+                self.run.events.send(self._ending(part, time.monotonic() - began, result))
             for watcher in watchers:
                 watcher.entry_ended(self, part, result)
         self.trail.finished(part.name, result)
@@ -134,6 +147,20 @@ class JobRun(Execution[Job]):
         if unanswered != result.unanswered and _class_of(part).evaluates:
             return result.but(unanswered=unanswered)
         return result
+
+    def _ending(self, part: Part, seconds: float, result: Result) -> EntryEnded:
+        return EntryEnded(
+            self.id,
+            part.name,
+            part.drawing,
+            seconds,
+            result.ok,
+            int(result.errors),
+            result.counts,
+            len(result.rows),
+            len(result.files),
+            result.log_text,
+        )
 
     def _run_with_memory(self, visit: Visit) -> Result:
         """The memory is taken out meanwhile, so a parallel branch that reaches the same entry gets a new one."""

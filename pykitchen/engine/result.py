@@ -24,6 +24,9 @@ class Counts:
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*(getattr(self, name) + getattr(other, name) for name in self.__slots__))
 
+    def copy(self) -> "Counts":
+        return Counts(self.input, self.output, self.read, self.written, self.updated, self.rejected, self.errors)
+
     def __str__(self) -> str:
         moved = f"I={self.input}, O={self.output}, R={self.read}, W={self.written}, U={self.updated}"
         return f"{moved}, E={self.errors + self.rejected}"

@@ -6,11 +6,12 @@ import time
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from pykitchen.engine import registry
 from pykitchen.engine.component import loaded
 from pykitchen.engine.error_hop import ErrorHandling, ErrorLimits, TooManyRejected
+from pykitchen.engine.events import StepState
 from pykitchen.engine.evidence import is_evidence
 from pykitchen.engine.hops import ERROR_LANE, Port, Queue
 from pykitchen.engine.layouts import Layout
@@ -51,6 +52,8 @@ class StepCopy:
         self.resources = ExitStack()
         self.counts = Counts()
         self.seconds = 0.0
+        """How long it ran, once it has ended."""
+        self._began: float | None = None
         self.finished = False
         """Whether it ran to its end."""
         self.ends_early = False
@@ -86,6 +89,18 @@ class StepCopy:
     @property
     def keeps_writes(self) -> bool:
         return isinstance(vars(self).get("step"), KeepsWrites)
+
+    def state(self) -> StepState:
+        """Hold the lock of the hops."""
+        port, seconds = self.port, self.seconds
+        state: Literal["running", "done", "failed"] = "done" if port.ended else "running"
+        if self.counts.errors:
+            state = "failed"
+        if not port.ended and self._began is not None:
+            seconds = time.monotonic() - self._began
+        before = sum(queue.spool.rows_held for queue in port.inputs)
+        behind = sum(queue.spool.rows_held for queue in port.outputs)
+        return StepState(self.part.name, self.number, state, self.counts.copy(), seconds, port.waited, before, behind)
 
     def tolerates(self, failures: Sequence[Failure]) -> bool:
         """Whether the step goes on after these failures in the present batch. Ask after each: it judges the last."""
@@ -139,7 +154,7 @@ class StepCopy:
         del self.transformation
 
     def run(self) -> None:
-        began = time.monotonic()
+        self._began = time.monotonic()
         try:
             with working_for(self.stop, self.variables), self.resources:
                 self.stop.check()
@@ -151,7 +166,7 @@ class StepCopy:
         except BaseException as error:  # a panic inside Polars is no Exception
             if not self.stop.is_set:
                 self._fail(error)
-        self.seconds = time.monotonic() - began
+        self.seconds = time.monotonic() - self._began
         try:
             if self.counts != _NOTHING:
                 self.log.basic(f"Finished processing ({self.counts})")

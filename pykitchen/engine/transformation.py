@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from pykitchen.engine.events import StepsCounted, StepsEnded
 from pykitchen.engine.execution import Call, Execution
 from pykitchen.engine.hops import Queue, Traffic
 from pykitchen.engine.partitioning import Partitioning
@@ -95,6 +96,23 @@ class TransformationRun(Execution[Transformation]):
         for copy in self.copies:
             copy.ends_early = not copy.port.inputs
 
+    def begin(self) -> None:
+        self.run.events.counters[self.id] = self._sample
+        super().begin()
+        self.log.basic(f"Dispatching started for transformation [{self.definition.name}]")
+
+    def end(self, result: Result) -> Result:
+        events = self.run.events
+        del events.counters[self.id]
+        if events.wants(StepsEnded):
+            events.send(StepsEnded(*self._sample()))
+        return super().end(result)
+
+    def _sample(self) -> StepsCounted:
+        with self.traffic.lock:
+            steps = [copy.state() for copy in self.copies]
+        return StepsCounted(self.id, steps, self.counted())
+
     def _execute(self) -> Result:
         try:
             self.plan()
@@ -109,7 +127,6 @@ class TransformationRun(Execution[Transformation]):
 
     def plan(self) -> None:
         """Make the copies and their hops. A caller that takes the phases one by one can then attach hops of its own."""
-        self.log.basic(f"Dispatching started for transformation [{self.definition.name}]")
         if refused := _refusals(self.definition):
             raise Unsupported(f"{self.definition.file}: {refused[0]}")
         self.connect_copies()
@@ -189,8 +206,6 @@ class TransformationRun(Execution[Transformation]):
                 copy.stop.set()
 
     def _result(self, errors: int) -> Result:
-        for copy in self.copies:
-            self.run.count((self.definition.name, copy.part.name), copy.counts)
         errors += sum(copy.counts.errors for copy in self.copies) or self.call.stop.is_set
         if errors and not self.could_start:
             return self.call.previous.failed(errors)

@@ -1,36 +1,35 @@
 """Adds up where a run's time and rows went."""
 
 import threading
-import time
-from typing import Any
 
-from pykitchen.engine.execution import Execution, Watcher
-from pykitchen.engine.result import Result
-from pykitchen.engine.transformation import TransformationRun
+from pykitchen.engine.events import EntryEnded, Event, FileBegan, FileEnded, StepsEnded
 from pykitchen.history.runs import PartRecord
-from pykitchen.model.definitions import Part
 
 
-class Timings(Watcher):
+class Timings:
+    reads = (FileBegan, EntryEnded, StepsEnded, FileEnded)
+
     def __init__(self) -> None:
         self.parts: dict[tuple[str, str], PartRecord] = {}
-        self._began: dict[tuple[int, int], float] = {}
+        self._files: dict[str, str] = {}
+        """By run id."""
         self._adding = threading.Lock()
 
-    def recalled(self, job: Execution[Any], entry: Part, previous: Result) -> None:
-        self._began[id(job), threading.get_ident()] = time.monotonic()
+    def __call__(self, event: Event) -> None:
+        match event:
+            case FileBegan():
+                self._files[event.run] = event.file
+            case EntryEnded():
+                self._add(event.run, event.name, 1, event.seconds, 0, event.errors)
+            case StepsEnded():
+                for step in event.steps:
+                    busy = step.seconds - step.waited
+                    self._add(event.run, step.name, step.copy == 0, busy, step.rows, step.counts.errors)
+            case FileEnded():
+                del self._files[event.run]
 
-    def entry_ended(self, job: Execution[Any], entry: Part, result: Result) -> None:
-        seconds = time.monotonic() - self._began.pop((id(job), threading.get_ident()))
-        self._add(job, entry, 1, seconds, 0, result.errors)
-
-    def ended(self, execution: Execution[Any], result: Result) -> None:
-        for copy in execution.copies if isinstance(execution, TransformationRun) else ():
-            rows, busy = max(copy.counts.read, copy.counts.written), copy.seconds - copy.port.waited
-            self._add(execution, copy.part, copy.number == 0, busy, rows, copy.counts.errors)
-
-    def _add(self, execution: Execution[Any], part: Part, calls: int, seconds: float, rows: int, errors: int) -> None:
-        key = str(execution.definition.file), part.name
+    def _add(self, run: str, name: str, calls: int, seconds: float, rows: int, errors: int) -> None:
+        key = self._files[run], name
         with self._adding:
             old = self.parts.get(key) or PartRecord(*key)
             seconds = round(old.seconds + seconds, 6)

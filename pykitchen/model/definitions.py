@@ -76,6 +76,11 @@ class Part:
         return cls(node.get("name"), node.get("type").strip(), node)
 
     @cached_property
+    def drawing(self) -> str:
+        """Tells apart the places at which one entry is drawn."""
+        return self.node.get("nr") or "0"
+
+    @cached_property
     def distributes(self) -> bool:
         """Whether a step deals its rows to the next steps in turn, rather than copying them to all."""
         return self.node.flag("distribute", True)
@@ -179,9 +184,9 @@ class Job(Definition):
 
     @cached_property
     def entries(self) -> dict[tuple[str, str], Part]:
-        """By name in lower case and by `nr`, which tells the drawings of one entry apart."""
-        nodes = self.root.all("entries/entry")
-        return {(node.get("name").lower(), node.get("nr") or "0"): Part.of(node) for node in nodes}
+        """By name in lower case and by drawing."""
+        entries = map(Part.of, self.root.all("entries/entry"))
+        return {(entry.name.lower(), entry.drawing): entry for entry in entries}
 
     @cached_property
     def start(self) -> Part | None:

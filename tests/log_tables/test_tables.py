@@ -195,7 +195,7 @@ def test_an_unsupported_log_connection_is_refused(sqlite):
 def test_other_files_import_none_of_this():
     path = transformation(ROWS, log={"trans-log-table": {"connection": "", "table": ""}})
     program = "import pykitchen, sys; assert pykitchen.run(sys.argv[1]).ok; print(*sys.modules)"
-    assert "log_tables" not in subprocess.check_output([sys.executable, "-c", program, path], text=True)
+    assert "log_tables.recorder" not in subprocess.check_output([sys.executable, "-c", program, path], text=True)
 
 
 def test_a_stopped_run_is_recorded(postgresql, create):

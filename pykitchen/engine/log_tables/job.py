@@ -3,26 +3,31 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pykitchen.engine.events import EntryEnded, Event
 from pykitchen.engine.execution import Execution
 from pykitchen.engine.log_tables import date_range
 from pykitchen.engine.log_tables.performance import counters
 from pykitchen.engine.log_tables.recorder import Recorder
 from pykitchen.engine.log_tables.store import Record, Store
 from pykitchen.engine.log_tables.tables import Kind
-from pykitchen.engine.result import Result
+from pykitchen.engine.result import Counts, Result
 from pykitchen.model.definitions import Part
+
+_NEVER_RAN = EntryEnded("", "", "", 0, ok=False, errors=0, counts=Counts(), result_rows=0, result_files=0, log_text="")
 
 
 class JobRecorder(Recorder):
     kind = Kind.JOB
+    reads = (EntryEnded,)
 
-    def __init__(self, execution: Execution[Any]) -> None:
-        super().__init__(execution)
-        self._entries: dict[Part, Record] = {}
+    def __init__(self, execution: Execution[Any], above: Recorder | None) -> None:
+        super().__init__(execution, above)
+        self._entries: dict[Part, EntryEnded] = {}
         """How each ended the last time that it ran."""
 
-    def entry_ended(self, job: Execution[Any], entry: Part, result: Result) -> None:
-        self._entries[entry] = _entry(result) if Kind.JOBENTRY in self.tables else {}
+    def _note(self, event: Event) -> None:
+        if isinstance(event, EntryEnded):
+            self._entries[self.execution.definition.entries[event.name.lower(), event.drawing]] = event
 
     def _find_range(self, store: Store) -> None:
         date_range.for_job(self.execution, store)
@@ -35,7 +40,7 @@ class JobRecorder(Recorder):
             return {}
         records = [
             {
-                **(self._entries.get(entry) or _entry(Result(ok=False))),
+                **_entry(self._entries.get(entry, _NEVER_RAN)),
                 "CHANNEL_ID": self.channel_of(entry.name),
                 "JOBENTRYNAME": entry.name,
                 "COPY_NR": int(number) if number.isdecimal() else 0,
@@ -49,12 +54,12 @@ class JobRecorder(Recorder):
             yield name, {"LOGGING_OBJECT_TYPE": "JOBENTRY", "OBJECT_NAME": name, "FILENAME": entry.node.get("filename")}
 
 
-def _entry(result: Result) -> Record:
+def _entry(ending: EntryEnded) -> Record:
     return {
-        **counters(result.counts),
-        "ERRORS": result.errors,
-        "RESULT": str(result.ok).lower(),
-        "NR_RESULT_ROWS": len(result.rows),
-        "NR_RESULT_FILES": len(result.files),
-        "LOG_FIELD": result.log_text,
+        **counters(ending.counts),
+        "ERRORS": ending.errors,
+        "RESULT": str(ending.ok).lower(),
+        "NR_RESULT_ROWS": ending.result_rows,
+        "NR_RESULT_FILES": ending.result_files,
+        "LOG_FIELD": ending.log_text,
     }

@@ -11,7 +11,8 @@ from typing import Any, ClassVar
 
 from pykitchen import system, threads
 from pykitchen.db.locks import taking_turns
-from pykitchen.engine.execution import Execution, Watcher, now
+from pykitchen.engine.events import Event, Logged, is_within
+from pykitchen.engine.execution import Execution, now
 from pykitchen.engine.log_tables.store import Record, Store, connected
 from pykitchen.engine.log_tables.tables import Kind, LogTable, log_tables, number
 from pykitchen.engine.result import Result
@@ -22,19 +23,19 @@ MOST_CHANNELS = 10_000
 """Of a long loop, only the latest reach the channel table."""
 
 
-class Recorder(Watcher):
+class Recorder:
     """One for each run that has log tables, and for each below one, whose channels those may list."""
 
     kind: ClassVar[Kind]
     """The table with one row for each run."""
+    reads: ClassVar[tuple[type[Event], ...]]
 
-    def __init__(self, execution: Execution[Any]) -> None:
+    def __init__(self, execution: Execution[Any], above: "Recorder | None") -> None:
         self.execution = execution
         self.tables = log_tables(execution.definition, execution.variables)
         self.channel = uuid.uuid4()
         self.replay_date = self.dependency_date = execution.started
-        above = execution.call.parent and execution.call.parent.recorder
-        self._above = above if isinstance(above, Recorder) else None
+        self._above = above
         self._channels = deque[Record](maxlen=MOST_CHANNELS)
         self._listeners: list[Recorder] = self._above._listeners if self._above else []
         """Those that list this run's channels."""
@@ -44,14 +45,16 @@ class Recorder(Watcher):
             self._listeners = [*self._listeners, self]
         kept = int(number(system.setting("KETTLE_MAX_LOG_SIZE_IN_LINES"), 5000))
         self._lines = deque[str](maxlen=kept if kept > 0 else None)
-        if any("LOG_FIELD" in table.enabled for table in self.tables.values()):
-            execution.log = execution.log.also_to(lambda lines, _: self._lines.extend(lines.splitlines(True)))
         self._has_begun = False
         self._ending = Stop()
         self._timers: list[threading.Thread] = []  # noqa: TID251
         self._failure: KettleError | None = None
 
     # What jobs and transformations define
+
+    def _note(self, event: Event) -> None:
+        """One of the kinds that it `reads`, from its own run."""
+        raise NotImplementedError
 
     def _find_range(self, store: Store) -> None:
         raise NotImplementedError
@@ -74,7 +77,11 @@ class Recorder(Watcher):
 
     # The course of a run
 
-    def began(self, execution: Execution[Any]) -> None:
+    def begin(self) -> None:
+        events = self.execution.run.events
+        events.subscribe(self._read, self.reads)
+        if any("LOG_FIELD" in table.enabled for table in self.tables.values()):
+            events.subscribe(self._read, [Logged])
         if table := self.tables.get(self.kind):
             with self._store(table) as store:
                 try:
@@ -85,10 +92,12 @@ class Recorder(Watcher):
                 self.every(table.interval, lambda: self._update(table, "running", self._progress(), self._ending))
         self._has_begun = True
 
-    def ended(self, execution: Execution[Any], result: Result) -> None:
+    def end(self, result: Result) -> None:
+        execution = self.execution
         self._ending.set()
         for timer in self._timers:
             timer.join()
+        execution.run.events.unsubscribe(self._read)
         if not self._has_begun:
             return
         for listener in self._listeners:
@@ -136,6 +145,13 @@ class Recorder(Watcher):
     def log_text(self, table: LogTable, status: str, subject: str | None = None) -> str:
         lines = [line for line in self._lines.copy() if subject is None or line.startswith(f" - {subject} - ", 19)]
         return "".join(lines[-max(table.most_lines, 0) :]) + f"\n{status.upper()}\n"
+
+    def _read(self, event: Event) -> None:
+        if isinstance(event, Logged):
+            if is_within(event.run, self.execution.id):
+                self._lines.extend(event.lines.splitlines(keepends=True))
+        elif event.run == self.execution.id:
+            self._note(event)
 
     @contextmanager
     def _store(self, table: LogTable, stop: Stop | None = None) -> Iterator[Store]:

@@ -4,14 +4,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pykitchen.engine.events import Event, StepsCounted, StepsEnded
 from pykitchen.engine.execution import Execution, now
 from pykitchen.engine.log_tables import date_range
 from pykitchen.engine.log_tables.performance import Snapshots, counters
 from pykitchen.engine.log_tables.recorder import Recorder
 from pykitchen.engine.log_tables.store import Record, Store
 from pykitchen.engine.log_tables.tables import Kind, LogTable
-from pykitchen.engine.result import Result
-from pykitchen.engine.transformation import TransformationRun
+from pykitchen.engine.result import Counts, Result
 
 MOST_SNAPSHOTS = 1000
 """This many are written without waiting for the interval or the end."""
@@ -19,18 +19,24 @@ MOST_SNAPSHOTS = 1000
 
 class TransformationRecorder(Recorder):
     kind = Kind.TRANS
-    execution: TransformationRun
-    _snapshots: Snapshots | None = None
+    reads = (StepsCounted, StepsEnded)
 
-    def began(self, execution: Execution[Any]) -> None:
-        super().began(execution)
+    def __init__(self, execution: Execution[Any], above: Recorder | None) -> None:
+        super().__init__(execution, above)
+        self._snapshots: Snapshots | None = None
+        self._latest: StepsCounted | StepsEnded = StepsCounted(execution.id, [], Counts())
+        self._noting = threading.Lock()
+
+    def begin(self) -> None:
+        super().begin()
         table = self.tables.get(Kind.TRANS_PERFORMANCE)
-        wanted = execution.definition.header.flag("capture_step_performance")
+        wanted = self.execution.definition.header.flag("capture_step_performance")
         if table and wanted and (Kind.TRANS in self.tables or table.interval > 0):
             self._watch_performance(table)
 
     def _watch_performance(self, table: LogTable) -> None:
-        snapshots = self._snapshots = Snapshots(self.execution)
+        snapshots = Snapshots(self.execution.definition, self.execution.variables)
+        self._snapshots = snapshots
         draining = threading.Lock()
 
         def write() -> None:
@@ -38,7 +44,7 @@ class TransformationRecorder(Recorder):
                 self.append(table, snapshots.drain())
 
         def take() -> None:
-            snapshots.take()
+            snapshots.take(self._sampled().steps)
             if len(snapshots.unwritten) > (snapshots.unwritten.maxlen or MOST_SNAPSHOTS):
                 write()
 
@@ -46,11 +52,22 @@ class TransformationRecorder(Recorder):
         if table.interval > 0:
             self.every(table.interval, write)
 
+    def _note(self, event: Event) -> None:
+        """A sample that another thread has taken may arrive behind the final counts."""
+        with self._noting:
+            if isinstance(event, StepsCounted | StepsEnded) and not isinstance(self._latest, StepsEnded):
+                self._latest = event
+
+    def _sampled(self) -> StepsCounted | StepsEnded:
+        self.execution.run.events.sample(self.execution.id)
+        return self._latest
+
     def _find_range(self, store: Store) -> None:
         self.replay_date, self.dependency_date = date_range.for_transformation(self.execution, store)
 
     def _progress(self) -> Record:
-        return counters(self.execution.counted()) | {"ERRORS": sum(c.counts.errors for c in self.execution.copies)}
+        latest = self._sampled()
+        return counters(latest.counts) | {"ERRORS": sum(step.counts.errors for step in latest.steps)}
 
     def _outcome(self, result: Result) -> tuple[str, Record]:
         """A run that was aborted without an error has not loaded its date range either."""
@@ -64,16 +81,16 @@ class TransformationRecorder(Recorder):
         if table := self.tables.get(Kind.STEP):
             details[Kind.STEP] = [
                 {
-                    **counters(copy.counts),
-                    "CHANNEL_ID": self.channel_of(copy.log.subject),
-                    "STEPNAME": copy.part.name,
-                    "STEP_COPY": copy.number,
-                    "LOG_FIELD": self.log_text(table, "start", copy.log.subject),
+                    **counters(step.counts),
+                    "CHANNEL_ID": self.channel_of(step.subject),
+                    "STEPNAME": step.name,
+                    "STEP_COPY": step.copy,
+                    "LOG_FIELD": self.log_text(table, "start", step.subject),
                 }
-                for copy in self.execution.copies
+                for step in self._latest.steps
             ]
         if self._snapshots:
-            self._snapshots.take()
+            self._snapshots.take(self._latest.steps)
             details[Kind.TRANS_PERFORMANCE] = self._snapshots.drain()
         return details
 
@@ -83,6 +100,6 @@ class TransformationRecorder(Recorder):
         return [{**what, "METRICS_TYPE": kind, "METRICS_DATE": date} for kind, date in moments.items()]
 
     def _parts(self) -> Iterator[tuple[str, Record]]:
-        for copy in self.execution.copies:
-            record = {"LOGGING_OBJECT_TYPE": "STEP", "OBJECT_NAME": copy.part.name, "OBJECT_COPY": str(copy.number)}
-            yield copy.log.subject, record
+        for step in self._latest.steps:
+            record = {"LOGGING_OBJECT_TYPE": "STEP", "OBJECT_NAME": step.name, "OBJECT_COPY": str(step.copy)}
+            yield step.subject, record

@@ -57,8 +57,11 @@ class Embedded:
 
     def __enter__(self) -> "Embedded":
         """Start it. Leaving the block stops what is still running."""
-        if self.run.recorder:
-            self.run.recorder.began(self.run)
+        try:
+            self.run.begin()
+        except KettleError:
+            self.run.end(self.run.call.previous.failed())
+            raise
         with self.step.stop.calling(self.run.stop.set):
             started = self.run.start()
         if not started:
@@ -99,7 +102,5 @@ class Embedded:
 
     def _end(self) -> Result:
         if self._result is None:
-            self._result = self.run.finish()
-            if self.run.recorder:
-                self._result = self.run.reported(self.run.recorder, self._result)
+            self._result = self.run.end(self.run.finish())
         return self._result
