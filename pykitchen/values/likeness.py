@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Mapping
 
 import polars as pl
-from doublemetaphone import doublemetaphone
 from rapidfuzz.distance import OSA, Jaro, LCSseq, Levenshtein, Prefix
 
 from pykitchen.values.exact import without
@@ -125,8 +124,9 @@ def metaphone(text: str) -> str:
 
 
 def double_metaphone(text: str) -> str:
-    word = text.strip().upper().replace("Ç", "SS").replace("Ñ", "N")
-    return str(doublemetaphone(re.sub(r"[^ -~]", "?", word))[0][:4])
+    from pykitchen.values.double_metaphone import code
+
+    return code(text)
 
 
 def _common(one: str, other: str, reach: int) -> list[str]:
