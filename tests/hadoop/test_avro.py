@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from pykitchen.errors import BadRows
 from pykitchen.steps.hadoop import avro_encoding, rounding
-from pykitchen.steps.hadoop.avro_encoding import Slot
 from tests.hadoop.samples import EVERY_TYPE, avro_input, avro_output, sample, stored
 from tests.support.kettle import BATCH_SIZES, error, grid, rows, run, step, transformation
 
@@ -69,12 +68,31 @@ def test_records_are_those_of_fastavro(data):
     for row in table:
         fastavro.schemaless_writer(buffer := io.BytesIO(), schema, {f"f{n}": value for n, value in enumerate(row)})
         expected.append(buffer.getvalue())
-    slots = [
-        Slot(pl.Series([row[n] for row in table], dtype=VALUES[kind][0]), nullable)
-        for n, (kind, nullable) in enumerate(layout)
-    ]
-    assert avro_encoding.datums(slots).to_list() == expected
-    assert avro_encoding.records(slots) == b"".join(expected)
+    frame = pl.DataFrame(table, {f"f{n}": VALUES[kind][0] for n, (kind, _) in enumerate(layout)}, orient="row")
+    assert avro_encoding.datums_of_columns(schema, frame).to_list() == expected
+    assert avro_encoding.encoded(schema, frame) == b"".join(expected)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),
+    [(["long", "null"], [1, None]), (["null", "string", "long"], [1, None]), ("double", [1, 2]), (["long"], [1, 2])],
+)
+def test_fastavro_writes_what_the_fast_path_cannot_prove(kind, values):
+    frame = pl.DataFrame({"a": values})
+    assert avro_encoding.encoded(record(a=kind), frame) is None
+    container = avro_encoding.Container(file := io.BytesIO(), record(a=kind), "deflate")
+    container.write_columns(frame)
+    container.flush()
+    assert list(fastavro.reader(io.BytesIO(file.getvalue()))) == frame.to_dicts()
+
+
+def test_rows_keep_their_order_between_the_two_paths():
+    container = avro_encoding.Container(file := io.BytesIO(), record(a="long"), "snappy")
+    container.write_columns(pl.DataFrame({"a": [1, 2]}))
+    container.write_records([{"a": 3}])
+    container.write_columns(pl.DataFrame({"a": [4]}))
+    container.flush()
+    assert [row["a"] for row in fastavro.reader(io.BytesIO(file.getvalue()))] == [1, 2, 3, 4]
 
 
 @given(st.lists(st.none() | LONGS | st.integers(1 - 10**38, 10**38 - 1), min_size=1))
@@ -258,11 +276,11 @@ def test_a_missing_field_is_an_error_unless_allowed(kind):
 
 def test_a_file_of_kettle_with_a_default_of_the_wrong_type_is_read():
     schema = record(a="long")
-    schema["fields"][0]["default"] = "7"
-    with open("in.avro", "wb") as file:
-        container = avro_encoding.Container(file, schema, "null")
-        container.write([Slot(pl.Series([5]))])
-        container.flush()
+    schema["fields"][0]["default"] = 777
+    write(schema, [{"a": 5}])
+    whole = Path("in.avro").read_bytes()
+    assert b'"default": 777' in whole
+    Path("in.avro").write_bytes(whole.replace(b'"default": 777', b'"default": "7"'))
     assert rows(avro_input({"a": "Integer"})) == [(5,)]
 
 

@@ -1,70 +1,124 @@
-"""Avro's binary encoding of whole columns, and its container file.
+"""Writes Avro through fastavro, with a fast path on which Polars encodes the values of flat records.
 
-Polars encodes values natively, but writes every field as a union with null, and no schema but its own. So its header
-is dropped, and so are the union tags that the real schema does not have.
+Polars writes every field as a union with null. Its bytes are taken only if its file declares the wanted types, and the
+tags of required fields are dropped only if the values' widths add up to its size. Otherwise fastavro encodes the rows.
 """
 
 import io
-import json
-import os
-import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
+import fastavro
 import polars as pl
 
-from pykitchen.errors import MissingExtra
+from pykitchen.steps.hadoop.avro_schema import Schema, branches, kind
 
-MAGIC = b"Obj\x01"
 BLOCK_BYTES = 1 << 20
 """A reader holds one block in memory."""
-_SYNC_BYTES = 16
-_FIXED_WIDTHS = {pl.Boolean: 1, pl.Float32: 4, pl.Float64: 8}
+_LEAST_BLOCK_BYTES = 1 << 16
+_DTYPES = {
+    "boolean": pl.Boolean,
+    "int": pl.Int32,
+    "long": pl.Int64,
+    "float": pl.Float32,
+    "double": pl.Float64,
+    "string": pl.String,
+    "bytes": pl.Binary,
+}
+_FIXED_WIDTHS = {pl.Null: 0, pl.Boolean: 1, pl.Float32: 4, pl.Float64: 8}
 
 
-class Slot(NamedTuple):
-    """One value of each record. Records, unions and enums are all runs of slots."""
+class _Block(NamedTuple):
+    """What `Writer.write_block` reads of a block. fastavro has no public way to make one."""
 
-    values: pl.Series
-    tagged: bool = False
-    """A union of null and the value, in that order. Otherwise a null takes no bytes."""
-
-
-def require() -> None:
-    from importlib.util import find_spec
-
-    if not (find_spec("fastavro") and find_spec("cramjam")):
-        raise MissingExtra("Avro", "hadoop")
+    num_records: int
+    bytes_: io.BytesIO
 
 
-def records(slots: Sequence[Slot]) -> bytes:
-    """The records, one behind the other. There must be at least one."""
-    frame, buffer = _frame(slots), io.BytesIO()
-    frame.rechunk().write_avro(buffer)
-    buffer.seek(buffer.getvalue().index(bytes(buffer.getbuffer()[-_SYNC_BYTES:])) + _SYNC_BYTES)
-    count, size = _read_long(buffer), _read_long(buffer)
-    assert count == frame.height, "Polars wrote more than one block"
-    body = buffer.read(size)
-    if all(slot.tagged for slot in slots):
+class _Member(NamedTuple):
+    kind: str
+    nullable: bool
+
+
+class Container:
+    """Writes a container file."""
+
+    def __init__(self, stream: BinaryIO, schema: Schema, codec: str) -> None:
+        self._schema = schema
+        self._writer: Any = fastavro.write.Writer(
+            stream, schema, codec=codec, sync_interval=_LEAST_BLOCK_BYTES, compression_level=1
+        )
+        self._held = io.BytesIO()
+        self._held_records = 0
+
+    def write_records(self, records: Iterable[Any]) -> None:
+        self._write_held()
+        for record in records:
+            self._writer.write(record)
+
+    def write_columns(self, frame: pl.DataFrame) -> None:
+        """The frame has a column for each field of the schema, in its order."""
+        rows_a_block = max(frame.height * BLOCK_BYTES // max(int(frame.estimated_size()), 1), 1)
+        for part in frame.iter_slices(rows_a_block):
+            body = encoded(self._schema, part)
+            if body is None:
+                self.write_records(part.iter_rows(named=True))
+                continue
+            self._held.write(body)
+            self._held_records += part.height
+            if self._held.tell() >= _LEAST_BLOCK_BYTES:
+                self._write_held()
+
+    def flush(self) -> None:
+        self._write_held()
+        self._writer.flush()
+
+    def _write_held(self) -> None:
+        if self._held_records:
+            self._writer.write_block(_Block(self._held_records, self._held))
+            self._held = io.BytesIO()
+            self._held_records = 0
+
+
+def is_flat(schema: Schema) -> bool:
+    """Whether it is a record of primitives, each by itself or behind null in a union."""
+    return kind(schema) == "record" and all(_member(field["type"]) for field in schema["fields"])
+
+
+def encoded(schema: Schema, frame: pl.DataFrame) -> bytes | None:
+    """The rows, one behind the other. None unless Polars' bytes are proven to be those of the schema."""
+    if frame.is_empty() or not is_flat(schema):
+        return None
+    members = [member for field in schema["fields"] if (member := _member(field["type"]))]
+    frame = _typed(frame, members)
+    if any(column.has_nulls() and not member.nullable for column, member in zip(frame, members, strict=True)):
+        return None
+    body = _all_as_unions(frame, members)
+    if body is None or all(member.nullable for member in members):
         return body
-    widths = _widths(frame) + 1
-    ends = widths.sum_horizontal().cum_sum()
-    assert ends[-1] == size, "Polars encodes values in another way than expected"
-    position, keep = ends.shift(fill_value=0), pl.repeat(1, size, dtype=pl.UInt8, eager=True)
-    for slot, width in zip(slots, widths, strict=True):
-        if not slot.tagged:
-            keep.scatter(position, 0)
-        position += width
-    octets = pl.Series([body]).bin.reinterpret(dtype=pl.Array(pl.UInt8, size)).explode()
-    kept: bytes = octets.filter(keep.cast(pl.Boolean)).implode().cast(pl.Binary).item()
-    return kept
+    return _without_tags(body, frame, members)
 
 
-def datums(slots: Sequence[Slot]) -> pl.Series:
+def datums_of_records(schema: Schema, records: Iterable[Any]) -> pl.Series:
     """Each record on its own."""
-    sizes = _widths(_frame(slots)).sum_horizontal() + sum(slot.tagged for slot in slots)
-    body = records(slots)
-    return pl.Series([body[end - size : end] for end, size in zip(sizes.cum_sum(), sizes, strict=True)])
+    parsed = fastavro.parse_schema(schema)
+    datums = []
+    for record in records:
+        buffer = io.BytesIO()
+        fastavro.schemaless_writer(buffer, parsed, record)
+        datums.append(buffer.getvalue())
+    return pl.Series(datums, dtype=pl.Binary)
+
+
+def datums_of_columns(schema: Schema, frame: pl.DataFrame) -> pl.Series:
+    """Each row on its own."""
+    body = encoded(schema, frame)
+    if body is not None:
+        tags = sum(isinstance(field["type"], list) for field in schema["fields"])
+        sizes = _widths(_numbered(frame)).sum_horizontal() + tags
+        if sizes.sum() == len(body):
+            return pl.Series([body[end - size : end] for end, size in zip(sizes.cum_sum(), sizes, strict=True)])
+    return datums_of_records(schema, frame.iter_rows(named=True))
 
 
 def twos_complement(units: pl.Series) -> pl.Series:
@@ -79,51 +133,53 @@ def twos_complement(units: pl.Series) -> pl.Series:
     return frame.select(pl.when(unit.is_not_null()).then(whole.bin.tail(size.fill_null(1)))).to_series()
 
 
-class Container:
-    """Writes a container file, a block at a time."""
-
-    def __init__(self, stream: BinaryIO, schema: Mapping[str, Any], codec: str) -> None:
-        self.stream, self.codec, self.sync = stream, codec, os.urandom(_SYNC_BYTES)
-        self.held: list[bytes] = []
-        self.count = self.size = 0
-        stream.write(header(schema, codec, self.sync))
-
-    def write(self, slots: Sequence[Slot]) -> None:
-        rows = len(slots[0].values)
-        step = max(rows * BLOCK_BYTES // max(int(sum(slot.values.estimated_size() for slot in slots)), 1), 1)
-        for start in range(0, rows, step):
-            self.held.append(records([Slot(values.slice(start, step), tagged) for values, tagged in slots]))
-            self.count += min(step, rows - start)
-            self.size += len(self.held[-1])
-            if self.size >= BLOCK_BYTES // 16:
-                self.flush()
-
-    def flush(self) -> None:
-        if self.count:
-            self.stream.write(block(self.count, self._compressed(b"".join(self.held)), self.sync))
-            self.held, self.count, self.size = [], 0, 0
-
-    def _compressed(self, body: bytes) -> bytes:
-        if self.codec == "deflate":
-            return zlib.compress(body, 1, wbits=-15)
-        if self.codec == "snappy":
-            import cramjam
-
-            return bytes(cramjam.snappy.compress_raw(body)) + zlib.crc32(body).to_bytes(4)
-        return body
+def _member(schema: Schema) -> _Member | None:
+    kinds = list(map(kind, branches(schema)))
+    nullable = isinstance(schema, list)
+    if nullable and kinds[:-1] != ["null"]:
+        return None
+    return _Member(kinds[-1], nullable) if kinds[-1] in _DTYPES else None
 
 
-def header(schema: Mapping[str, Any], codec: str, sync: bytes) -> bytes:
-    texts = "avro.schema", json.dumps(schema), "avro.codec", codec
-    return MAGIC + _long(2) + b"".join(_long(len(text)) + text.encode() for text in texts) + _long(0) + sync
+def _numbered(frame: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame({f"c{position}": column for position, column in enumerate(frame)})
 
 
-def block(count: int, body: bytes, sync: bytes) -> bytes:
-    return _long(count) + _long(len(body)) + body + sync
+def _typed(frame: pl.DataFrame, members: Sequence[_Member]) -> pl.DataFrame:
+    """A column of nothing but nulls may come without a type."""
+    columns = (
+        column.cast(_DTYPES[member.kind]) if column.dtype == pl.Null else column
+        for column, member in zip(frame, members, strict=True)
+    )
+    return _numbered(pl.DataFrame(list(columns)))
 
 
-def _frame(slots: Sequence[Slot]) -> pl.DataFrame:
-    return pl.DataFrame({f"c{position}": slot.values for position, slot in enumerate(slots)})
+def _all_as_unions(frame: pl.DataFrame, members: Sequence[_Member]) -> bytes | None:
+    file = io.BytesIO()
+    frame.rechunk().write_avro(file, name="row")
+    file.seek(0)
+    blocks: Any = fastavro.block_reader(file)
+    declared = [field["type"] for field in blocks.writer_schema["fields"]]
+    if declared != [["null", member.kind] for member in members]:
+        return None
+    return b"".join(block.bytes_.getvalue() for block in blocks)
+
+
+def _without_tags(body: bytes, frame: pl.DataFrame, members: Sequence[_Member]) -> bytes | None:
+    """Drops the byte before each value of a required field."""
+    widths = _widths(frame) + 1
+    ends = widths.sum_horizontal().cum_sum()
+    if ends[-1] != len(body):
+        return None
+    position = ends.shift(fill_value=0)
+    keep = pl.repeat(1, len(body), dtype=pl.UInt8, eager=True)
+    for member, width in zip(members, widths, strict=True):
+        if not member.nullable:
+            keep.scatter(position, 0)
+        position += width
+    octets = pl.Series([body]).bin.reinterpret(dtype=pl.Array(pl.UInt8, len(body))).explode()
+    kept: bytes = octets.filter(keep.cast(pl.Boolean)).implode().cast(pl.Binary).item()
+    return kept
 
 
 def _widths(frame: pl.DataFrame) -> pl.DataFrame:
@@ -147,16 +203,3 @@ def _long_width(value: pl.Expr) -> pl.Expr:
 
 def _count_outside(value: pl.Expr, limits: Sequence[int]) -> pl.Expr:
     return sum((((value >= limit) | (value < -limit)).cast(pl.Int64) for limit in limits), pl.lit(1, pl.Int64))
-
-
-def _long(value: int) -> bytes:
-    """Of a number that is not negative."""
-    groups = [2 * value >> shift & 127 for shift in range(0, value.bit_length() + 1, 7)]
-    return bytes([*(group | 128 for group in groups[:-1]), groups[-1]])
-
-
-def _read_long(stream: BinaryIO) -> int:
-    value = shift = 0
-    while (byte := stream.read(1)[0]) & 128:
-        value, shift = value | (byte & 127) << shift, shift + 7
-    return (value | byte << shift) >> 1

@@ -13,7 +13,7 @@ import polars as pl
 from pykitchen import storage
 from pykitchen.api import UNKNOWN, Batch, Column, Effects, Field, KettleError, Step, Tags, Type, always, locate, tag
 from pykitchen.errors import LoadError
-from pykitchen.steps.hadoop import avro_encoding, avro_paths, avro_schema
+from pykitchen.steps.hadoop import avro_paths, avro_schema
 from pykitchen.steps.hadoop.avro_schema import Schema
 from pykitchen.steps.hadoop.loaded import LoadedField
 from pykitchen.values.batch import NO_ROWS, ONE_ROW
@@ -67,7 +67,6 @@ class Shared(Tags):
         raise NotImplementedError
 
     def validate(self) -> None:
-        avro_encoding.require()
         if self.plan.data.place == Place.FILE:
             storage.check(self.plan.data.name)
         if not self.fields:
@@ -145,7 +144,7 @@ class AvroReader(Step[S]):
 
         form = self.plan.form
         if form is None:
-            form = Form.CONTAINER if stream.read(len(avro_encoding.MAGIC)) == avro_encoding.MAGIC else Form.BINARY
+            form = Form.CONTAINER if stream.read(len(avro_schema.MAGIC)) == avro_schema.MAGIC else Form.BINARY
             stream.seek(0)
         if form in (Form.JSON, Form.BINARY):
             if not schema_place:

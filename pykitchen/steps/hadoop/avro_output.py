@@ -5,11 +5,13 @@ import re
 import sys
 from typing import Any
 
+import polars as pl
+
 from pykitchen import storage
 from pykitchen.api import Batch, Effects, Field, Fields, File, FileWriter, Tags, locate, named, tag
 from pykitchen.errors import LoadError
-from pykitchen.steps.hadoop import avro_encoding
-from pykitchen.steps.hadoop.avro_encoding import Container, Slot, twos_complement
+from pykitchen.steps.hadoop import avro_schema
+from pykitchen.steps.hadoop.avro_encoding import Container, twos_complement
 from pykitchen.steps.hadoop.stored import Kind, StoredField, stamp
 from pykitchen.steps.hadoop.whole_file import WholeFile, claim
 
@@ -43,8 +45,9 @@ class AvroField(StoredField):
             declared["default"] = value.decode("latin-1") if isinstance(value, bytes) else value
         return declared
 
-    def slot(self, batch: Batch) -> Slot:
-        return Slot(self._encodable(self.values(batch[self.source])), self.nullable)
+    def column(self, batch: Batch) -> pl.Series:
+        values: pl.Series = self._encodable(self.values(batch[self.source]))
+        return values.alias(self.path)
 
     def _encodable(self, values: Any) -> Any:
         return twos_complement(values) if self.kind == Kind.DECIMAL else values
@@ -64,7 +67,6 @@ class Settings(Tags):
     fields: tuple[AvroField, ...] = tag("fields/field", "The record's fields.")
 
     def validate(self) -> None:
-        avro_encoding.require()
         storage.check(self.name)
         check_names([field.path for field in self.fields])
 
@@ -109,7 +111,7 @@ class AvroOutput(FileWriter[Settings]):
     def process(self, batch: Batch) -> Batch:
         fields = self.settings.fields
         if len(batch):
-            self._container().write([field.slot(batch) for field in fields])
+            self._container().write_columns(pl.DataFrame([field.column(batch) for field in fields]))
         return batch.select(field.source for field in fields)
 
     def finish(self) -> tuple[()]:
@@ -126,6 +128,7 @@ class AvroOutput(FileWriter[Settings]):
             check_names(s.record.split(".")[-1:])
             schema = {"namespace": s.namespace, "type": "record", "name": s.record} | ({"doc": s.doc} if s.doc else {})
             declared = schema | {"fields": list(map(AvroField.schema, s.fields, self.sources))}
+            avro_schema.parse(json.dumps(declared), "The list of fields")
             self.files = [WholeFile(self, claim(self, self._stamped(s.name)), s.overwrite)]
             if s.schema_file:
                 self.files.append(WholeFile(self, self._stamped(s.schema_file)))

@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from enum import Enum
+from typing import Any
 
 import polars as pl
+from fastavro.schema import expand_schema
 
 from pykitchen import storage
 from pykitchen.api import (
@@ -27,7 +29,7 @@ from pykitchen.api import (
 from pykitchen.errors import LoadError
 from pykitchen.steps.files.file_names import OutputName
 from pykitchen.steps.hadoop import avro_encoding, avro_schema
-from pykitchen.steps.hadoop.avro_encoding import Container, Slot
+from pykitchen.steps.hadoop.avro_encoding import Container
 from pykitchen.steps.hadoop.avro_output import check_names, tell_hive
 from pykitchen.steps.hadoop.avro_schema import Schema, branches, kind
 from pykitchen.steps.hadoop.stored import Kind, physical, refuse_nulls
@@ -85,7 +87,6 @@ class Settings(Tags):
     fields: tuple[Listed, ...] = tag("fields/field", "The fields.")
 
     def validate(self) -> None:
-        avro_encoding.require()
         storage.check(self.file.name)
         if not self.fields:
             raise LoadError("No fields are listed")
@@ -115,18 +116,28 @@ class _Record:
     def __init__(self, batch: Batch, listed: Mapping[tuple[str, ...], Listed]) -> None:
         self.batch, self.listed = batch, listed
 
-    def slots(self, schema: Schema, path: tuple[str, ...] = ()) -> Iterator[Slot]:
-        chosen, values = self._resolved(schema, path)
-        if isinstance(schema, list):
-            index = self._constant(schema.index(chosen))
-            if values is not None and values.null_count():
-                index = index.set(values.is_null(), [kind(branch) for branch in schema].index("null"))
-            yield Slot(index)
+    def columns(self, schema: Schema) -> pl.DataFrame:
+        """For a flat record."""
+        columns = {}
+        for member in schema["fields"]:
+            _, values = self._resolved(member["type"], (member["name"],))
+            columns[member["name"]] = pl.Series().clear(len(self.batch)) if values is None else values
+        return pl.DataFrame(columns)
+
+    def values(self, schema: Schema, path: tuple[str, ...] = ()) -> list[Any]:
+        """As fastavro takes them: in a union, a value is a pair with its branch's name."""
+        chosen, column = self._resolved(schema, path)
         if kind(chosen) == "record":
-            for member in chosen["fields"]:
-                yield from self.slots(member["type"], (*path, member["name"]))
-        elif values is not None:
-            yield Slot(values.to_physical().cast(pl.Int32) if kind(chosen) == "enum" else values)
+            members = {each["name"]: self.values(each["type"], (*path, each["name"])) for each in chosen["fields"]}
+            values = [dict(zip(members, row, strict=True)) for row in zip(*members.values(), strict=True)]
+        elif column is None:
+            return [None] * len(self.batch)
+        else:
+            values = column.to_list()
+        if not isinstance(schema, list):
+            return values
+        label = _label(chosen)
+        return [None if value is None else (label, value) for value in values]
 
     def json(self, schema: Schema, path: tuple[str, ...] = ()) -> pl.Series:
         """Structs that print as Avro's JSON encoding, in which a union names its branch."""
@@ -138,8 +149,8 @@ class _Record:
             return pl.Series(dtype=pl.String).clear(len(self.batch))
         if not isinstance(schema, list):
             return values
-        label = chosen["name"] if kind(chosen) in ("record", "enum") else kind(chosen)
-        return pl.select(pl.when(values.is_not_null()).then(values.to_frame(label).to_struct())).to_series()
+        labelled = values.to_frame(_label(chosen)).to_struct()
+        return pl.select(pl.when(values.is_not_null()).then(labelled)).to_series()
 
     def _resolved(self, schema: Schema, path: tuple[str, ...]) -> tuple[Schema, pl.Series | None]:
         """The branch that a place in the record takes, and its values if a field fills it."""
@@ -160,8 +171,9 @@ class _Record:
             refuse_nulls(values, field.source, "Make it nullable.")
         return chosen, _symbols(values, chosen["symbols"], field.source) if kind(chosen) == "enum" else values
 
-    def _constant(self, value: int) -> pl.Series:
-        return pl.repeat(value, len(self.batch), dtype=pl.Int32, eager=True)
+
+def _label(branch: Schema) -> str:
+    return str(branch["name"]) if kind(branch) in ("record", "enum") else kind(branch)
 
 
 def _symbols(texts: pl.Series, symbols: list[str], field: str) -> pl.Series:
@@ -190,12 +202,12 @@ class AvroOutputPlugin(FileWriter[Settings]):
         )
 
     def start(self) -> None:
-        from fastavro.schema import expand_schema
-
         s = self.settings
         self.files: list[WholeFile] = []
         text = json.dumps(s.schema(), indent=2).encode() if s.own_schema else locate(s.schema_file).read_bytes()
-        self.schema = expand_schema(avro_schema.parse(text, s.schema_file or "The list of fields"))
+        self.declared = avro_schema.parse(text, s.schema_file or "The list of fields")
+        self.schema = expand_schema(self.declared)
+        self.is_flat = avro_encoding.is_flat(self.declared)
         self.listed = {field.path: field for field in s.fields}
         for path in self.listed.keys() - _places(self.schema):
             raise KettleError(f"The schema {s.schema_file} has no field [{'.'.join(path)}]")
@@ -205,18 +217,24 @@ class AvroOutputPlugin(FileWriter[Settings]):
         if s.destination == Destination.FILE:
             self.files.append(WholeFile(self, claim(self, self._named(s.file.name))))
             codec = "null" if s.codec == Codec.NONE else s.codec.value
-            self.container = Container(self.files[-1].stream, json.loads(text), codec)
+            self.container = Container(self.files[-1].stream, self.declared, codec)
 
     def process(self, batch: Batch) -> Batch:
         s, record = self.settings, _Record(batch, self.listed)
         if s.destination == Destination.JSON_FIELD:
             return batch.add(Column(Field(s.target), record.json(self.schema).struct.json_encode()))
-        slots = list(record.slots(self.schema))
         if s.destination == Destination.BINARY_FIELD:
-            datums = avro_encoding.datums(slots) if len(batch) else pl.Series(dtype=pl.Binary)
-            return batch.add(Column(Field(s.target, Type.BINARY), datums))
-        self.container.write(slots)
+            return batch.add(Column(Field(s.target, Type.BINARY), self._datums(record)))
+        if self.is_flat:
+            self.container.write_columns(record.columns(self.schema))
+        else:
+            self.container.write_records(record.values(self.schema))
         return batch
+
+    def _datums(self, record: _Record) -> pl.Series:
+        if self.is_flat:
+            return avro_encoding.datums_of_columns(self.declared, record.columns(self.schema))
+        return avro_encoding.datums_of_records(self.declared, record.values(self.schema))
 
     def finish(self) -> tuple[()]:
         to_file = self.settings.destination == Destination.FILE

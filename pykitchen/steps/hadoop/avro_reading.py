@@ -1,7 +1,9 @@
 """Decodes Avro: flat records natively, a block at a time, and anything else with fastavro."""
 
 import io
+import itertools
 import json
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -11,16 +13,16 @@ from typing import Any, BinaryIO
 
 import fastavro
 import polars as pl
-from fastavro.read import HEADER_SCHEMA, LOGICAL_READERS, SchemaResolutionError
+from fastavro.read import LOGICAL_READERS, SchemaResolutionError
 
 from pykitchen.api import KettleError
-from pykitchen.steps.hadoop import avro_encoding, avro_schema, rounding
+from pykitchen.steps.hadoop import avro_schema, rounding
 from pykitchen.steps.hadoop.avro_paths import Float32, Int32
 from pykitchen.steps.hadoop.avro_schema import Schema, branches, kind
 
 _PRIMITIVES = ("boolean", "int", "long", "float", "double", "bytes", "string")
 _LOGICAL = ("date", "timestamp-millis", "timestamp-micros", "decimal")
-_SYNC = bytes(16)
+_BLANKS = re.compile(r"[ \t\n\r]*")
 _DECODED_AT_ONCE = 1 << 21
 
 LOGICAL_READERS["int-narrow"] = lambda value, *_: Int32(value)
@@ -45,14 +47,15 @@ def explained(origin: object) -> Iterator[None]:
 
 class ContainerFile:
     def __init__(self, stream: BinaryIO) -> None:
-        if stream.read(len(avro_encoding.MAGIC)) != avro_encoding.MAGIC:
+        if stream.read(len(avro_schema.MAGIC)) != avro_schema.MAGIC:
             raise ValueError("it does not start as a container file does")
         stream.seek(0)
-        start: Any = fastavro.schemaless_reader(stream, HEADER_SCHEMA)
+        start: Any = fastavro.schemaless_reader(stream, avro_schema.HEADER)
         self.schema = avro_schema.without_bad_defaults(json.loads(start["meta"]["avro.schema"]))
         codec = start["meta"].get("avro.codec", b"null").decode()
-        header = avro_encoding.header(_marked(self.schema), codec, start["sync"])
-        self.stream: Any = _Reheaded(header, stream)
+        header = io.BytesIO()
+        fastavro.writer(header, _marked(self.schema), [], codec=codec, sync_marker=start["sync"])
+        self.stream: Any = _Reheaded(header.getvalue(), stream)
 
     @property
     def is_flat(self) -> bool:
@@ -61,18 +64,17 @@ class ContainerFile:
     def frames(self) -> Iterator[pl.DataFrame]:
         """Only if it `is_flat`."""
         bare = [{"name": field["name"], "type": field["type"]} for field in self.schema["fields"]]
-        header = avro_encoding.header({"type": "record", "name": "row", "fields": bare}, "null", _SYNC)
-        held, size = list[bytes](), 0
-        block: Any
-        for block in fastavro.block_reader(self.stream):
-            if block.num_records:
-                held.append(avro_encoding.block(block.num_records, block.bytes_.getvalue(), _SYNC))
-                size += len(held[-1])
-            if size >= _DECODED_AT_ONCE:
-                yield pl.read_avro(io.BytesIO(b"".join([header, *held])))
-                held, size = [], 0
-        if held:
-            yield pl.read_avro(io.BytesIO(b"".join([header, *held])))
+        schema = {"type": "record", "name": "row", "fields": bare}
+        blocks: Iterator[Any] = (block for block in fastavro.block_reader(self.stream) if block.num_records)
+        for first in blocks:
+            part = io.BytesIO()
+            writer = fastavro.write.Writer(part, schema)
+            for block in itertools.chain([first], blocks):
+                writer.write_block(block)
+                if part.tell() >= _DECODED_AT_ONCE:
+                    break
+            part.seek(0)
+            yield pl.read_avro(part)
 
     def values(self, reader_schema: Schema | None) -> Iterator[Any]:
         return iter(fastavro.reader(self.stream, reader_schema))
@@ -124,7 +126,7 @@ def _json_values(stream: BinaryIO) -> io.StringIO:
     """One on each line, as fastavro wants them."""
     text, lines, decoder = stream.read().decode("utf-8-sig"), io.StringIO(), json.JSONDecoder()
     position = 0
-    while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
+    while (position := _BLANKS.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         value, position = decoder.raw_decode(text, position)
         print(json.dumps(value), file=lines)
     lines.seek(0)

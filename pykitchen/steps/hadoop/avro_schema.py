@@ -3,16 +3,28 @@
 import json
 from typing import Any
 
+from fastavro.schema import SchemaParseException, UnknownType, parse_schema
+
 from pykitchen.api import File, KettleError
 
 Schema = Any
 """As JSON has it: a name, a list for a union, or an object."""
 
+MAGIC = b"Obj\x01"
+HEADER: Schema = {
+    "type": "record",
+    "name": "Header",
+    "fields": [
+        {"name": "magic", "type": {"type": "fixed", "name": "Magic", "size": len(MAGIC)}},
+        {"name": "meta", "type": {"type": "map", "values": "bytes"}},
+        {"name": "sync", "type": {"type": "fixed", "name": "Sync", "size": 16}},
+    ],
+}
+"""The start of a container file, as Avro's specification has it."""
+
 
 def parse(text: str | bytes, origin: object) -> Schema:
     """As the text has it, once it is known to be valid."""
-    from fastavro.schema import SchemaParseException, UnknownType, parse_schema
-
     try:
         parse_schema(schema := without_bad_defaults(json.loads(text)))
     except (ValueError, KeyError, TypeError, AttributeError, SchemaParseException, UnknownType) as error:
