@@ -13,6 +13,8 @@ import venv
 from contextlib import closing
 from pathlib import Path
 
+from default_extras import default_extras
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -27,12 +29,14 @@ def make(folder: Path, extras: set[str]) -> None:
         if unknown := extras - optional.keys():
             sys.exit(f"There is no extra {', '.join(unknown)}; there are: {', '.join(optional)}")
         extras |= had & optional.keys()
+        extras |= default_extras()
         print(f"Installing pykitchen's libraries into {folder}", file=sys.stderr, flush=True)
         python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
         if not (stamp.exists() and python.exists()):
             venv.create(folder, with_pip=True, clear=True, symlinks=os.name != "nt")
         requirements = [*declared["dependencies"], *(each for extra in extras for each in optional[extra])]
-        install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements]
+        options = ["--quiet", "--disable-pip-version-check", "--prefer-binary"]
+        install = [python, "-m", "pip", "install", *options, *requirements]
         if subprocess.run(install, stdout=sys.stderr).returncode:
             sys.exit("pip could not install pykitchen's libraries")
         for packages in [*folder.glob("lib/python*/site-packages"), *folder.glob("Lib/site-packages")]:

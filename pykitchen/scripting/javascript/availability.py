@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from pykitchen.errors import NotInstalled, Unsupported
+from pykitchen.errors import MissingExtra, Unsupported
 from pykitchen.scripting.javascript.syntax import parse
 from pykitchen.scripting.trees import field, parts, text, walk
 
@@ -54,7 +54,7 @@ def check(*scripts: str) -> None:
     if names := dict.fromkeys(name for script in scripts for name in _rhino_extensions(script)):
         raise Unsupported(f"The script uses extensions of Rhino that are not available: {', '.join(names)}")
     if not _has_engine():
-        raise NotInstalled("JavaScript needs the package mini-racer: run `pip install mini-racer`")
+        raise MissingExtra("JavaScript, whose engine mini-racer runs on Linux from glibc 2.27 on,", "javascript")
     _require_address_space()
 
 

@@ -1,0 +1,47 @@
+"""What an install brings, and what a machine without the JavaScript engine is told."""
+
+import platform
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.kettle import grid, step, transformation
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@pytest.mark.parametrize(
+    ("library", "extras"),
+    [
+        (("glibc", "2.17"), set()),
+        (("glibc", "2.9"), set()),
+        (("glibc", "2.27"), {"javascript"}),
+        (("glibc", "2.41.9000"), {"javascript"}),
+        (("musl", "1.2.5"), {"javascript"}),
+        (("", ""), {"javascript"}),
+    ],
+)
+def test_javascript_is_installed_wherever_it_has_a_wheel(monkeypatch, library, extras):
+    monkeypatch.setattr(platform, "libc_ver", lambda: library)
+    assert runpy.run_path(str(ROOT / "bin/default_extras.py"))["default_extras"]() == extras
+
+
+def without_engine(*arguments):
+    code = "import sys; sys.modules['py_mini_racer'] = None; from pykitchen.cli import main; main()"
+    return subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+
+
+def test_without_the_engine_the_rest_runs_and_javascript_is_named():
+    source = grid("a:Integer", [(1,)])
+    script = {"jsScript": [{"jsScript_type": 0, "jsScript_name": "s", "jsScript_script": "var b = a"}]}
+    plain = transformation(source, step("Dummy"), path="plain.ktr")
+    scripted = transformation(source, step("ScriptValueMod", jsScripts=script), path="scripted.ktr")
+    assert without_engine(f"-file={plain}").returncode == 0
+    for arguments in (["check", str(scripted)], [f"-file={scripted}"]):
+        ended = without_engine(*arguments)
+        said = " ".join((ended.stdout + ended.stderr).split())
+        assert 'from glibc 2.27 on, needs the extra "javascript"' in said
+    assert ended.returncode != 0
