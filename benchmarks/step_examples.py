@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tests.keyed.steps import combination, dimension, join, keyed, synchronize
+from tests.steps.keyed.steps import combination, dimension, join, keyed, synchronize
 from tests.support.kettle import fields
 
 LAYOUT = "id:Integer, team:Integer, amount:Number, day:Date:yyyy-MM-dd, name, code, email, card, tags"

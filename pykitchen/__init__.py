@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from pykitchen.errors import KettleError, LoadError, Unsupported
+from pykitchen.core.errors import KettleError, LoadError, Unsupported
 
 if TYPE_CHECKING:
     from pykitchen.runner import Outcome, run

@@ -1,6 +1,7 @@
 """The names that steps and job entries are written with. See docs/writing-a-step.md."""
 
-from pykitchen import threads
+from pykitchen.core import threads
+from pykitchen.core.errors import BadRows, Failure, KettleError, MissingExtra, Unsupported
 from pykitchen.engine.component import NoSettings
 from pykitchen.engine.effects import (
     ANYTHING,
@@ -18,7 +19,6 @@ from pykitchen.engine.entry import Entry
 from pykitchen.engine.file_writer import FileWriter
 from pykitchen.engine.result import FileKind, Result
 from pykitchen.engine.step import Operator, Output, Rejected, Routed, Step
-from pykitchen.errors import BadRows, Failure, KettleError, MissingExtra, Unsupported
 from pykitchen.model.tags import ConnectionName, Info, Password, SecretField, Tags, Target, tag
 from pykitchen.storage import File, locate
 from pykitchen.values.batch import Batch

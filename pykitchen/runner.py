@@ -7,7 +7,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pykitchen import storage, system, threads, zones
+from pykitchen import storage
+from pykitchen.core import system, threads, zones
+from pykitchen.core.environment import Environment
+from pykitchen.core.errors import KettleError, Unsupported
+from pykitchen.core.log import Level, Log, console
+from pykitchen.core.stop import Stop
 from pykitchen.engine.events import Event, FileBegan, FileEnded, StepsEnded
 from pykitchen.engine.execution import Call, Cluster, Run
 from pykitchen.engine.job import JobRun
@@ -15,11 +20,7 @@ from pykitchen.engine.log_tables.keeper import LogTables
 from pykitchen.engine.preflight import refusals
 from pykitchen.engine.result import Counts
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.environment import Environment
-from pykitchen.errors import KettleError, Unsupported
-from pykitchen.log import Level, Log, console
 from pykitchen.model.definitions import Job, Transformation
-from pykitchen.stop import Stop
 from pykitchen.values.python import python_values
 
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import hypothesis
 import pytest
 
-from pykitchen import system
+from pykitchen.core import system
 from tests.support import servers
 
 hypothesis.settings.register_profile(

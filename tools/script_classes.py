@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
+from pykitchen.core.stop import Stop
 from pykitchen.scripting.javascript import scope
 from pykitchen.scripting.javascript.v8 import Isolate
-from pykitchen.stop import Stop
 
 TARGET = Path(scope.__file__).with_name("classes.json")
 

@@ -14,21 +14,22 @@ import polars as pl
 
 from benchmarks.differential import serial_join
 from pykitchen.api import Batch, Column, Fields, Routed, Type
-from pykitchen.engine import java_hash
-from pykitchen.steps import condition
+from pykitchen.formats.text.typed import InputField
+from pykitchen.rows import java_hash, sums
+from pykitchen.rows.aggregates import Concatenation, Extreme, Pick
+from pykitchen.scripting.calculator import texts
+from pykitchen.scripting.calculator.function import typed
 from pykitchen.steps.files.csv_input import CsvInput
-from pykitchen.steps.files.delimited import Delimited
-from pykitchen.steps.files.typed import InputField
 from pykitchen.steps.flow import filter_rows, switch_case
-from pykitchen.steps.grouping import denormaliser, memory_group_by, sums, unique_rows
-from pykitchen.steps.grouping.aggregates import Concatenation, Extreme, Pick
+from pykitchen.steps.grouping import denormaliser, memory_group_by, unique_rows
 from pykitchen.steps.grouping.group_by import GroupBy
-from pykitchen.steps.grouping.summaries import Function, Summary
 from pykitchen.steps.sorting import stream_lookup
 from pykitchen.steps.sorting.merge_join import MergeJoin
+from pykitchen.steps.transform import calculator as step
 from pykitchen.steps.transform import checksum
-from pykitchen.steps.transform.calculator import step, texts
-from pykitchen.steps.transform.calculator.function import typed
+from pykitchen.toolkit import condition
+from pykitchen.toolkit.summaries import Function, Summary
+from pykitchen.toolkit.text.delimited import Delimited
 from pykitchen.values import arithmetic, column, java_regex, number_columns, rounding, text, text_edits
 from pykitchen.values.exact import each, each_row
 from pykitchen.values.numbers import double_text

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from pykitchen.zones import zone
+from pykitchen.core.zones import zone
 from tests.support import hadoop, servers
 
 HERE = Path(__file__).resolve().parent

@@ -13,7 +13,7 @@ def main() -> NoReturn:
     """`pykitchen` is a subcommand, or kitchen, or pan if its options name a transformation."""
     if sys.argv[1:2] and sys.argv[1] in COMMANDS:
         from pykitchen.cli.commands import run_command
-        from pykitchen.environment import Environment
+        from pykitchen.core.environment import Environment
 
         _tolerate_any_text()
         with Environment.of_process().entered():

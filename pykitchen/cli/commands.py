@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from pykitchen.errors import KettleError, describe
-from pykitchen.redaction import redacted
+from pykitchen.core.errors import KettleError, describe
+from pykitchen.core.redaction import redacted
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -30,14 +30,14 @@ def check(
     connect: Annotated[bool, Option("--connect", help="Also log in to each database, HDFS and mail server.")] = False,
 ) -> None:
     """Tell what will run, without running anything. Exits 1 if a file is not supported or a login fails."""
-    from pykitchen.inspection import check, check_reports
+    from pykitchen.tools import check, check_reports
 
     files = check.kettle_files(paths)
     if not files:
         raise KettleError(f"There is no .kjb or .ktr file in {', '.join(map(str, paths))}")
     reports, logins = check.check(files), []
     if connect:
-        from pykitchen.inspection.logins import try_logins
+        from pykitchen.tools.logins import try_logins
 
         logins = try_logins(files)
     if html:
@@ -52,8 +52,8 @@ def graph(
     output: Annotated[Path | None, Option("--output", "-o", help="Write to this file, not to stdout.")] = None,
 ) -> None:
     """Draw a flow as an SVG, laid out as in Spoon."""
-    from pykitchen.inspection.check import load
-    from pykitchen.inspection.graph import picture
+    from pykitchen.tools.check import load
+    from pykitchen.tools.graph import picture
 
     svg = f"{picture(load(file)[0])}\n".encode()
     (output.write_bytes if output else sys.stdout.buffer.write)(svg)
@@ -68,10 +68,10 @@ def preview(
 ) -> None:
     """Show a step's fields and first rows. Runs only what feeds it, and refuses if that may write."""
     from pykitchen.cli.tables import print_table
-    from pykitchen.inspection.preview import preview
     from pykitchen.model.definitions import Transformation
     from pykitchen.model.library import Library
     from pykitchen.storage import LocalFile
+    from pykitchen.tools.preview import preview
 
     definition = Library().load_as(Transformation, LocalFile(file.absolute()))
     batch = preview(definition, step, rows, dict(each.partition("=")[::2] for each in param or ()))
@@ -85,7 +85,7 @@ def adopt(
     undo: Annotated[bool, Option("--undo", help="Put the original scripts back.")] = False,
 ) -> None:
     """Make the kitchen and pan scripts of an old installation run pykitchen."""
-    from pykitchen.migration import adopt
+    from pykitchen.tools import adopt
 
     for script in adopt.undo(folder) if undo else adopt.adopt(folder):
         print(f"{script} {'is restored' if undo else 'now runs pykitchen'}")
@@ -97,7 +97,7 @@ def import_repository(
     folder: Annotated[Path, Argument(help="Where to write the jobs and transformations.")],
 ) -> None:
     """Turn a repository export into a folder of files."""
-    from pykitchen.migration.repository_export import unpack
+    from pykitchen.tools.repository_export import unpack
 
     print(f"Wrote {len(unpack(export, folder))} files to {folder}")
 
@@ -105,8 +105,8 @@ def import_repository(
 @app.command(context_settings={"ignore_unknown_options": True})
 def encr(words: Annotated[list[str] | None, Argument(metavar="[-kettle] [PASSWORD]")] = None) -> None:
     """Obfuscate a password as Kettle's encr.sh does. Without one, it is asked for."""
+    from pykitchen.core.variables import unresolved
     from pykitchen.model.passwords import encrypt
-    from pykitchen.variables import unresolved
 
     given = (words or [])[1:] if (words or [""])[0].lower() in ("-kettle", "/kettle") else words or []
     if len(given) > 1:
@@ -123,14 +123,14 @@ def history(
 ) -> None:
     """List past runs, or show one."""
     from pykitchen.cli.tables import print_table
-    from pykitchen.history import runs
-    from pykitchen.log import local_time
+    from pykitchen.core.log import local_time
+    from pykitchen.watchers.history import runs
 
     found = runs.latest(limit, run)
     if not found and (run is not None or html):
         raise KettleError("There is no such run in the history")
     if html:
-        from pykitchen.inspection.run_report import as_html
+        from pykitchen.tools.run_report import as_html
 
         html.write_text(as_html(found[0]), "utf-8", "replace")
         return

@@ -10,16 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pykitchen
-from pykitchen import environment, storage, system, threads
+from pykitchen import storage
 from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse
-from pykitchen.errors import KettleError, describe
-from pykitchen.log import Level, Log, console, file_sink, local_time
+from pykitchen.core import environment, system, threads
+from pykitchen.core.errors import KettleError, describe
+from pykitchen.core.log import Level, Log, console, file_sink, local_time
+from pykitchen.core.redaction import names_a_password, redacted
+from pykitchen.core.stop import Stop
 from pykitchen.model import repository
 from pykitchen.model.definitions import Job, Transformation
 from pykitchen.model.library import Library
 from pykitchen.model.repository import Repository
-from pykitchen.redaction import names_a_password, redacted
-from pykitchen.stop import Stop
 
 if TYPE_CHECKING:
     from pykitchen.engine.job import JobRun
@@ -94,7 +95,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
         run = Run(library, safe_mode=line.flag("safemode"))
         if line.get("export"):
             from pykitchen.engine.namespaces import at_top
-            from pykitchen.migration.export import export
+            from pykitchen.tools.export import export
 
             variables = at_top(definition, run.variables, line.parameters).variables
             url = export(definition, variables, library, storage.locate(line.get("export")))

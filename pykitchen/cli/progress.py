@@ -3,7 +3,7 @@
 import sys
 import threading
 
-from pykitchen import threads
+from pykitchen.core import threads
 from pykitchen.engine.events import Event, Events, FileBegan, FileEnded, StepsCounted, StepState
 
 DELAY_SECONDS = 1

@@ -7,15 +7,15 @@ from typing import Any
 
 from pykitchen.cli.options import CommandLine
 from pykitchen.cli.progress import Progress
+from pykitchen.core.errors import KettleError, describe
+from pykitchen.core.log import Level, Log
 from pykitchen.engine.events import Event, Logged
 from pykitchen.engine.execution import Execution
-from pykitchen.errors import KettleError, describe
-from pykitchen.history import runs, store
-from pykitchen.history.journal import Journal
-from pykitchen.history.resuming import Resumer
-from pykitchen.history.timings import Timings
-from pykitchen.log import Level, Log
 from pykitchen.model.definitions import Job
+from pykitchen.watchers.history import runs, store
+from pykitchen.watchers.history.journal import Journal
+from pykitchen.watchers.history.resuming import Resumer
+from pykitchen.watchers.history.timings import Timings
 
 
 class Errors:

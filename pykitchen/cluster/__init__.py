@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from pykitchen.cluster.address import LOCAL, require_tls
-from pykitchen.errors import MissingExtra
+from pykitchen.core.errors import MissingExtra
 
 if TYPE_CHECKING:
     from pykitchen.engine.execution import Cluster

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 
 LOCAL = "local"
 

@@ -2,10 +2,10 @@
 
 import graphlib
 
+from pykitchen.core.errors import KettleError
 from pykitchen.engine.declarations import effects_of
 from pykitchen.engine.partitioning import Partitioning
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.errors import KettleError
 from pykitchen.model.definitions import Part
 
 

@@ -17,16 +17,16 @@ from pykitchen.cluster.chains import chains
 from pykitchen.cluster.lanes import Lane
 from pykitchen.cluster.parcel import Ask, Services
 from pykitchen.cluster.task import QUIET_SECONDS, WAIT_SECONDS, T, Task, Work
+from pykitchen.core.errors import KettleError, describe
+from pykitchen.core.log import Log
+from pykitchen.core.stop import Stop
 from pykitchen.engine.execution import Execution
 from pykitchen.engine.job import JobRun
 from pykitchen.engine.preflight import reachable
 from pykitchen.engine.result import Result
 from pykitchen.engine.trail import Trail
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.errors import KettleError, describe
-from pykitchen.log import Log
 from pykitchen.model.definitions import Job
-from pykitchen.stop import Stop
 
 MOST_TASKS = 256
 """Submitted at once. Each holds one of the 512 connections that Dask allows a client."""

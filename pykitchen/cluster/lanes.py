@@ -10,8 +10,10 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any, NamedTuple
 
-from pykitchen import threads
 from pykitchen.cluster.parcel import Ask
+from pykitchen.core import threads
+from pykitchen.core.errors import Stopped, describe
+from pykitchen.core.stop import Stop
 from pykitchen.engine.component import NoSettings
 from pykitchen.engine.execution import Execution
 from pykitchen.engine.hops import Port, Queue
@@ -19,8 +21,6 @@ from pykitchen.engine.result import Counts, ResultFile
 from pykitchen.engine.step import Step
 from pykitchen.engine.step_copy import StepCopy
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.errors import Stopped, describe
-from pykitchen.stop import Stop
 from pykitchen.values.batch import Batch
 
 MOST_ROWS = 50_000

@@ -9,7 +9,7 @@ from typing import Any
 
 from distributed import Client, Queue
 
-from pykitchen import threads
+from pykitchen.core import threads
 
 
 class Outbox:

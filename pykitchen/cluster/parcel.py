@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-from pykitchen import system
+from pykitchen.core import system
+from pykitchen.core.environment import Environment, current
+from pykitchen.core.log import Level, Log
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
+from pykitchen.core.zones import zone
 from pykitchen.engine.events import Events, Kind
 from pykitchen.engine.execution import Call, Execution, Increment, Run
 from pykitchen.engine.namespaces import Binding, Namespace
 from pykitchen.engine.result import Result
-from pykitchen.environment import Environment, current
-from pykitchen.log import Level, Log
 from pykitchen.model.definitions import Definition
 from pykitchen.model.library import Library
-from pykitchen.stop import Stop
-from pykitchen.variables import Variables
-from pykitchen.zones import zone
 
 Ask = Callable[..., Any]
 """Calls the client's service of the given name, and gives its answer."""

@@ -18,11 +18,11 @@ from pykitchen.cluster import worker
 from pykitchen.cluster.address import require_tls
 from pykitchen.cluster.mail import Inbox, Outbox
 from pykitchen.cluster.parcel import Ask, Parcel, Services
+from pykitchen.core.errors import KettleError, LoadError, Stopped, describe
+from pykitchen.core.log import Log
+from pykitchen.core.stop import Stop
 from pykitchen.engine.events import Event, FileBegan, FileEnded, Logged
 from pykitchen.engine.execution import Execution
-from pykitchen.errors import KettleError, LoadError, Stopped, describe
-from pykitchen.log import Log
-from pykitchen.stop import Stop
 
 WAIT_SECONDS = 60
 """For the scheduler to answer, and for a cluster without workers to get one."""

@@ -9,14 +9,15 @@ from typing import Any, cast
 from distributed import get_client, get_worker
 
 import pykitchen
-from pykitchen import storage, threads
+from pykitchen import storage
 from pykitchen.cluster.mail import Inbox, Outbox
 from pykitchen.cluster.parcel import Parcel
+from pykitchen.core import threads
+from pykitchen.core.environment import Environment
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.stop import Stop
 from pykitchen.engine.events import Event, Events, FileBegan, FileEnded, Logged
-from pykitchen.environment import Environment
-from pykitchen.errors import KettleError, Stopped
 from pykitchen.model.library import D, Library, SubFile
-from pykitchen.stop import Stop
 from pykitchen.storage import LocalFile
 from pykitchen.storage.file import Status
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from pykitchen.core.errors import Failure
 from pykitchen.db.session import DatabaseError, Session
 from pykitchen.db.writes import Send, Traces, Writes
-from pykitchen.errors import Failure
 
 Tolerance = Callable[[Sequence[Failure]], bool]
 """Whether the step goes on after these refusals."""

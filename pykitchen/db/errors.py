@@ -1,6 +1,6 @@
 """The ways in which a database fails."""
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 
 
 class CannotConnect(KettleError):

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from urllib.parse import parse_qsl
 
-from pykitchen import system
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError
 from pykitchen.db import options
-from pykitchen.errors import KettleError
 from pykitchen.model import passwords
 from pykitchen.model.connection import Connection
 from pykitchen.model.tags import Password

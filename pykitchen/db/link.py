@@ -9,11 +9,11 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
+from pykitchen.core.errors import Stopped
+from pykitchen.core.stop import Stop
 from pykitchen.db.errors import CannotConnect, DatabaseError, SessionLost
 from pykitchen.db.names import Names
-from pykitchen.errors import Stopped
 from pykitchen.model.connection import Connection
-from pykitchen.stop import Stop
 
 
 def hang_up(descriptor: int) -> None:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from pykitchen.core.errors import Failure
 from pykitchen.db.row_texts import RowTexts, side_by_side
 from pykitchen.db.session import Call, Row, Send, Session, filled, insert_into
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import InTurn
-from pykitchen.errors import Failure
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import TypeVar
 
-from pykitchen.errors import KettleError, Unsupported
+from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.model.connection import Connection
 
 T = TypeVar("T")

@@ -2,9 +2,9 @@
 
 import re
 
-from pykitchen import system
+from pykitchen.core import system
+from pykitchen.core.errors import Unsupported
 from pykitchen.db import options
-from pykitchen.errors import Unsupported
 from pykitchen.model import passwords
 from pykitchen.model.connection import Attribute, Connection
 from pykitchen.model.tags import Password

@@ -9,12 +9,12 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from pykitchen import environment, threads
+from pykitchen.core import environment, threads
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.stop import Stop
 from pykitchen.db import dialects
 from pykitchen.db.session import Session, SessionLost
-from pykitchen.errors import KettleError, Stopped
 from pykitchen.model.connection import Connection
-from pykitchen.stop import Stop
 
 MOST_IDLE = 16
 IDLE_SECONDS = 10.0

@@ -7,7 +7,9 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import polars as pl
 
-from pykitchen import system
+from pykitchen.core import system
+from pykitchen.core.errors import Failure, KettleError
+from pykitchen.core.stop import Stop
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.catalogue import INERT, Catalogue, Insertion
 from pykitchen.db.catalogue_reader import CatalogueReader
@@ -17,8 +19,6 @@ from pykitchen.db.sql_text import filled
 from pykitchen.db.sql_values import to_its_precision
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import InTurn, Send
-from pykitchen.errors import Failure, KettleError
-from pykitchen.stop import Stop
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type

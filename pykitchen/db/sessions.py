@@ -4,13 +4,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.db import dialects, pool
 from pykitchen.db.session import Session
-from pykitchen.errors import KettleError
 from pykitchen.model.connection import Connection
 from pykitchen.model.definitions import Definition, Transformation
-from pykitchen.stop import Stop
-from pykitchen.variables import Variables
 
 _SELDOM_CONNECT = ("Sequence", "SQLFileOutput")
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import polars as pl
 
-from pykitchen import zones
+from pykitchen.core import zones
 from pykitchen.model.connection import Connection
 from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, to_instants
 from pykitchen.values.column import Column

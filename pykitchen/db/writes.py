@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
-from pykitchen.errors import Failure
+from pykitchen.core.errors import Failure
 
 Send = Callable[[range], object]
 """Writes some consecutive rows of a batch that has been made ready."""

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from pykitchen import threads
+from pykitchen.core import threads
 from pykitchen.values.batch import Batch
 
 if TYPE_CHECKING:

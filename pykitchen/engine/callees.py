@@ -7,9 +7,9 @@ variables when it is made. `caller` is the entry's or step's own space, never th
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from pykitchen.core.variables import Variables
 from pykitchen.engine.namespaces import Binding, Memory, Namespace, bindings
 from pykitchen.model.definitions import Definition
-from pykitchen.variables import Variables
 
 
 class Listed(NamedTuple):

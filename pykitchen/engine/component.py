@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from pykitchen import environment
+from pykitchen.core import environment
+from pykitchen.core.log import Log
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.engine.effects import ANYTHING, Effects
-from pykitchen.log import Log
 from pykitchen.model.definitions import Part
 from pykitchen.model.tags import Info, Tags
-from pykitchen.stop import Stop
-from pykitchen.variables import Variables
 
 
 class NoSettings(Tags):

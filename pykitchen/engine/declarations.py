@@ -3,14 +3,14 @@
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from pykitchen import environment
+from pykitchen.core import environment
+from pykitchen.core.errors import KettleError
+from pykitchen.core.variables import Variables
 from pykitchen.engine import registry
 from pykitchen.engine.component import Component, loaded, settings_class
 from pykitchen.engine.effects import Effects, SqlText
-from pykitchen.errors import KettleError
 from pykitchen.model.definitions import Definition, Job, Part
 from pykitchen.model.tags import Tags
-from pykitchen.variables import Variables
 
 UNDECLARED = Effects(anything=True, stays_because="what it touches is not known")
 

@@ -2,8 +2,8 @@
 
 import math
 
+from pykitchen.core.errors import KettleError
 from pykitchen.engine.step import Rejected
-from pykitchen.errors import KettleError
 from pykitchen.model.tags import Tags, tag
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column

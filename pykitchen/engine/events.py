@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Literal, NamedTuple
 
+from pykitchen.core.log import Level, Log, Sink
 from pykitchen.engine.result import Counts
-from pykitchen.log import Level, Log, Sink
 
 
 class FileBegan(NamedTuple):

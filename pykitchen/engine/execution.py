@@ -9,16 +9,16 @@ from typing import Generic, Literal, Protocol, TypeVar
 from weakref import WeakSet
 
 import pykitchen
-from pykitchen import system
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.log import Log
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.engine.events import Events, FileBegan, FileEnded
 from pykitchen.engine.namespaces import Namespace, Scope, at_top, within, within_reach_of_scripts
 from pykitchen.engine.result import Result
-from pykitchen.errors import KettleError, Stopped
-from pykitchen.log import Log
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library
-from pykitchen.stop import Stop
-from pykitchen.variables import Variables
 
 MAX_DEPTH = 100
 """Of jobs and transformations inside one another."""

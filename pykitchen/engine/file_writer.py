@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, ClassVar
 
+from pykitchen.core.errors import Stopped
 from pykitchen.engine.component import S
 from pykitchen.engine.step import Operator, Output
-from pykitchen.errors import Stopped
 from pykitchen.storage.outputs import OutputFiles
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pykitchen import system
-from pykitchen.engine.spool import Spool
-from pykitchen.errors import KettleError, Stopped
-from pykitchen.stop import Stop
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.stop import Stop
+from pykitchen.rows.spool import Spool
 from pykitchen.values.batch import NO_ROWS, Batch
 
 if TYPE_CHECKING:

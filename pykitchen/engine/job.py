@@ -7,7 +7,8 @@ from collections import deque
 from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
-from pykitchen import threads
+from pykitchen.core import threads
+from pykitchen.core.errors import KettleError, Stopped, describe
 from pykitchen.engine import registry
 from pykitchen.engine.component import settings_class
 from pykitchen.engine.entry import Entry
@@ -17,7 +18,6 @@ from pykitchen.engine.joining import joined
 from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.result import Result
 from pykitchen.engine.trail import Trail
-from pykitchen.errors import KettleError, Stopped, describe
 from pykitchen.model.definitions import Job, Part
 from pykitchen.storage import working_for
 

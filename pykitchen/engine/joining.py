@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from pykitchen.core.log import Log
 from pykitchen.engine.result import Result
-from pykitchen.log import Log
 from pykitchen.values.batch import Batch
 
 

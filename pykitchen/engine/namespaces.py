@@ -6,8 +6,8 @@ from enum import Enum
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
+from pykitchen.core.variables import Variables
 from pykitchen.model.definitions import Definition
-from pykitchen.variables import Variables
 
 
 class Scope(Enum):

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from pykitchen.core.errors import KettleError
 from pykitchen.engine.hops import Port, Queue
-from pykitchen.errors import KettleError
 from pykitchen.values.batch import Batch
 
 

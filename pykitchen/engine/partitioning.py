@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pykitchen.engine.java_hash import hash_codes
-from pykitchen.errors import Unsupported
+from pykitchen.core.errors import Unsupported
+from pykitchen.core.variables import Variables
 from pykitchen.model.definitions import Part, Transformation
 from pykitchen.model.tags import Tags, tag
+from pykitchen.rows.java_hash import hash_codes
 from pykitchen.values.batch import Batch
 from pykitchen.values.fields import Type
-from pykitchen.variables import Variables
 
 _NULL_TYPES = (
     Type.BOOLEAN, Type.DATE, Type.NUMBER, Type.STRING, Type.INTEGER, Type.BIGNUMBER, Type.BINARY,

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from pykitchen.core.errors import KettleError, Unsupported
+from pykitchen.core.variables import Variables
 from pykitchen.engine.component import settings_class
 from pykitchen.engine.declarations import as_written, class_of
 from pykitchen.engine.execution import may_have_log_tables
 from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.partitioning import Partitioning
-from pykitchen.errors import KettleError, Unsupported
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library, SubFile, SubJob
 from pykitchen.model.tags import ConnectionName, Tags
-from pykitchen.variables import Variables
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-from pykitchen.errors import Unsupported
+from pykitchen.core.errors import Unsupported
 
 STEPS, ENTRIES = "pykitchen.steps", "pykitchen.entries"
 

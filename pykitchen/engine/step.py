@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import polars as pl
 
+from pykitchen.core.errors import BadRows, Failure, KettleError
 from pykitchen.engine.component import Component, S
 from pykitchen.engine.result import FileKind, ResultFile
-from pykitchen.errors import BadRows, Failure, KettleError
 from pykitchen.storage import File
 from pykitchen.values.batch import ONE_ROW, Batch
 from pykitchen.values.exact import row_numbers
@@ -82,6 +82,10 @@ class Step(Component[S]):
     def can_reject(self) -> bool:
         """Whether an error hop is one, for a step whose settings decide that."""
         return self.error_code is not None
+
+    def sorts_by(self, fields: Fields, keys: Sequence[int]) -> bool:
+        """Whether its rows are certain to leave in the ascending order of the fields at these positions."""
+        return False
 
     def read(self, step: str | None = None) -> Iterator[Batch]:
         """The rows of the named step, or else of all inputs that are not declared as `Info`.

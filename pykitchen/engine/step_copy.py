@@ -8,20 +8,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, Literal
 
+from pykitchen.core.errors import BadRows, Failure, KettleError, Stopped, UnknownField, describe
+from pykitchen.core.stop import Stop
 from pykitchen.engine import registry
 from pykitchen.engine.component import loaded
 from pykitchen.engine.error_hop import ErrorHandling, ErrorLimits, TooManyRejected
 from pykitchen.engine.events import StepState
 from pykitchen.engine.evidence import is_evidence
 from pykitchen.engine.hops import ERROR_LANE, Port, Queue
-from pykitchen.engine.layouts import Layout
 from pykitchen.engine.outputs import Outputs
 from pykitchen.engine.result import Counts
 from pykitchen.engine.step import KeepsWrites, Output, Rejected, Routed, Step
-from pykitchen.errors import BadRows, Failure, KettleError, Stopped, UnknownField, describe
 from pykitchen.model.definitions import Part
 from pykitchen.model.tags import Target
-from pykitchen.stop import Stop
+from pykitchen.rows.layouts import Layout
 from pykitchen.storage import working_for
 from pykitchen.values.batch import NO_ROWS, Batch
 

@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from pykitchen.core.errors import KettleError, Stopped, Unsupported, describe
+from pykitchen.core.threads import Task
 from pykitchen.engine.events import StepsCounted, StepsEnded
 from pykitchen.engine.execution import Call, Execution
 from pykitchen.engine.hops import Queue, Traffic
@@ -13,9 +15,7 @@ from pykitchen.engine.partitioning import Partitioning
 from pykitchen.engine.preflight import file_refusals
 from pykitchen.engine.result import Counts, Result, ResultFile
 from pykitchen.engine.step_copy import StepCopy
-from pykitchen.errors import KettleError, Stopped, Unsupported, describe
 from pykitchen.model.definitions import Part, Transformation
-from pykitchen.threads import Task
 from pykitchen.values.batch import NO_ROWS, Batch
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ import dataclasses
 from functools import cached_property, lru_cache
 from typing import Any, Self, cast
 
-from pykitchen import environment
+from pykitchen.core import environment
+from pykitchen.core.variables import Variables
 from pykitchen.model.tags import Password, Tags, tag
 from pykitchen.model.xml import Node
-from pykitchen.variables import Variables
 
 _PARENTS = {
     **dict.fromkeys(("MARIADB", "INFOBRIGHT", "INFINIDB"), "MYSQL"),

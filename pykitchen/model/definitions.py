@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from pykitchen.errors import KettleError, Unsupported
+from pykitchen.core.errors import KettleError, Unsupported
+from pykitchen.core.variables import Variables
 from pykitchen.model.connection import Connection
 from pykitchen.model.xml import Node
 from pykitchen.storage import File
-from pykitchen.variables import Variables
 
 
 class Parameter(NamedTuple):

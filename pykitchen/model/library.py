@@ -5,15 +5,16 @@ from contextlib import suppress
 from enum import Enum
 from typing import Self, TypeVar
 
-from pykitchen import storage, system
-from pykitchen.errors import LoadError, Unsupported, describe
+from pykitchen import storage
+from pykitchen.core import system
+from pykitchen.core.errors import LoadError, Unsupported, describe
+from pykitchen.core.variables import Variables
 from pykitchen.model import xml
 from pykitchen.model.definitions import Definition, Job, Transformation
 from pykitchen.model.repository import Repository, normalized
 from pykitchen.model.tags import Tags, tag
 from pykitchen.storage import File
 from pykitchen.storage.file import Status
-from pykitchen.variables import Variables
 
 D = TypeVar("D", bound=Definition)
 

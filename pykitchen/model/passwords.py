@@ -1,7 +1,7 @@
 """Kettle's `Encrypted ` passwords, which are only obfuscated."""
 
-from pykitchen import system
-from pykitchen.errors import Unsupported
+from pykitchen.core import system
+from pykitchen.core.errors import Unsupported
 
 _PREFIX = "Encrypted "
 _SEED = "933910847463829827159347601486730416058"

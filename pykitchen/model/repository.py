@@ -3,8 +3,9 @@
 import posixpath
 from dataclasses import dataclass
 
-from pykitchen import storage, system
-from pykitchen.errors import LoadError, Unsupported
+from pykitchen import storage
+from pykitchen.core import system
+from pykitchen.core.errors import LoadError, Unsupported
 from pykitchen.model import xml
 from pykitchen.storage import File
 

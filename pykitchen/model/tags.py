@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
 
-from pykitchen import redaction
-from pykitchen.errors import LoadError, Unsupported
+from pykitchen.core import redaction
+from pykitchen.core.errors import LoadError, Unsupported
+from pykitchen.core.variables import Variables, unresolved
 from pykitchen.model import passwords
 from pykitchen.model.xml import ABSENT, Node
-from pykitchen.variables import Variables, unresolved
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from pykitchen.errors import LoadError
+from pykitchen.core.errors import LoadError
 
 
 class Node(NamedTuple):

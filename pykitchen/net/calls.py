@@ -8,10 +8,10 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from pykitchen import system, threads
-from pykitchen.errors import KettleError, Stopped
+from pykitchen.core import system, threads
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.stop import Stop
 from pykitchen.net import trust_store
-from pykitchen.stop import Stop
 
 T = TypeVar("T")
 

@@ -9,11 +9,11 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import IO
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
 from pykitchen.net import calls, ftps
 from pykitchen.net.line_ends import with_line_ends
 from pykitchen.net.remote import RemoteFolder
-from pykitchen.stop import Stop
 
 _ERRORS = (ftplib.Error, ValueError)
 _ACCESS = re.compile(r"(?P<kind>[-l])(?P<mode>[-rwxsStT]{9})\S*\s+\d+\s+(?P<owner>\S+\s+\S+)\s+\d+\s")

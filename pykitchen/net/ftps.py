@@ -6,7 +6,7 @@ import socket
 import ssl
 from contextlib import suppress
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 from pykitchen.net import calls, known_hosts
 from pykitchen.net.known_hosts import Known
 

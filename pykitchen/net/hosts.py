@@ -2,8 +2,8 @@
 
 import socket
 
+from pykitchen.core.stop import Stop
 from pykitchen.net.calls import awaited
-from pykitchen.stop import Stop
 
 
 def address_of(name: str, stop: Stop) -> str:

@@ -16,10 +16,10 @@ from urllib3.exceptions import HTTPError, LocationValueError, ProtocolError, Pro
 from urllib3.exceptions import TimeoutError as PoolTimeout
 from urllib3.util import Url
 
-from pykitchen import system
-from pykitchen.errors import KettleError
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
 from pykitchen.net import calls
-from pykitchen.stop import Stop
 
 MOST_REDIRECTS = 50
 LARGEST_REPLY_BYTES = 512 << 20

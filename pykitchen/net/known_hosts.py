@@ -7,8 +7,8 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
-from pykitchen import system
-from pykitchen.errors import KettleError
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError
 
 _writing = threading.Lock()
 

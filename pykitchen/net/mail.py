@@ -18,10 +18,10 @@ from email.policy import compat32
 from enum import Enum
 from typing import NamedTuple
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
+from pykitchen.core.zones import zone
 from pykitchen.net import calls, mail_logins
-from pykitchen.stop import Stop
-from pykitchen.zones import zone
 
 _GO_ON = 334
 

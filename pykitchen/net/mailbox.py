@@ -8,10 +8,10 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
 from pykitchen.net import calls
 from pykitchen.net.received import Received, Search
-from pykitchen.stop import Stop
 
 poplib._MAXLINE = 1 << 26  # type: ignore[attr-defined]  # real mail breaks the standard's limit on lines
 

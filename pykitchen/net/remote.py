@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import IO
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
 from pykitchen.net import calls
-from pykitchen.stop import Stop
 
 
 class RemoteFolder(ABC):

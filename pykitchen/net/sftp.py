@@ -9,10 +9,10 @@ from typing import IO
 
 import paramiko
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
 from pykitchen.net import calls, ssh
 from pykitchen.net.remote import RemoteFolder
-from pykitchen.stop import Stop
 
 _PACKET_BYTES = 32768
 

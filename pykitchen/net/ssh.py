@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pykitchen import system
-from pykitchen.errors import KettleError, MissingExtra
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError, MissingExtra
+from pykitchen.core.stop import Stop
 from pykitchen.net import calls, known_hosts
-from pykitchen.stop import Stop
 
 if TYPE_CHECKING:
     import paramiko

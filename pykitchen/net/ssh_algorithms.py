@@ -18,7 +18,7 @@ from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature
 from paramiko.kex_gex import KexGexSHA256
 from paramiko.kex_group14 import KexGroup14SHA256
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 
 warnings.filterwarnings("ignore", "(SSH )?DSA .*deprecated")
 

@@ -4,7 +4,7 @@ import hashlib
 import io
 import ssl
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 
 _JKS = (b"\xfe\xed\xfe\xed\0\0\0\2", b"\xce\xce\xce\xce\0\0\0\2")
 """How a store starts; the second is of the type JCEKS."""

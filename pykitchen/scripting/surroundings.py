@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Protocol
 
-from pykitchen.log import Log
+from pykitchen.core.log import Log
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.model.definitions import Definition
-from pykitchen.stop import Stop
-from pykitchen.variables import Variables
 
 if TYPE_CHECKING:
     from pykitchen.db.session import Session

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote
 
-from pykitchen import environment, system
-from pykitchen.errors import KettleError, MissingExtra, NotInstalled, Unsupported
+from pykitchen.core import environment, system
+from pykitchen.core.errors import KettleError, MissingExtra, NotInstalled, Unsupported
 from pykitchen.storage import path_map
 from pykitchen.storage.address import escaped, normal, split
 from pykitchen.storage.context import working_for

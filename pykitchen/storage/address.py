@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 
 _HOST = r"(?P<host>\[[^\]]*\]|[^:/\\@]*)(?::(?P<port>\d{0,5}))?(?P<path>[/\\].*)?"
 _FORMS = (

@@ -15,12 +15,12 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, Self
 
-from pykitchen import environment
+from pykitchen.core import environment
+from pykitchen.core.zones import zone
 from pykitchen.storage import zips
 from pykitchen.storage.address import escaped, normal
 from pykitchen.storage.drafts import Draft
 from pykitchen.storage.file import File, ReadOnlyFile, Status
-from pykitchen.zones import zone
 
 _COMPRESSED: dict[str, Any] = {"gz": gzip.open, "bz2": bz2.open}
 _ZIPS = ("zip", "jar")

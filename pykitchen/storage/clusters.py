@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lxml import etree
 
-from pykitchen import system
-from pykitchen.errors import KettleError, Unsupported
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.storage import context
 from pykitchen.storage.address import Address, split
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from pykitchen import system
-from pykitchen.stop import Stop
-from pykitchen.variables import Variables
+from pykitchen.core import system
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 
 _current = ContextVar[tuple[Stop, Variables] | None]("storage", default=None)
 

@@ -11,8 +11,8 @@ import hdfs
 import requests
 import urllib3
 
-from pykitchen import system
-from pykitchen.errors import KettleError
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError
 from pykitchen.net import calls
 from pykitchen.storage import context
 from pykitchen.storage.address import Address

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 from pykitchen.storage import context
 
 SETTING = "PYKITCHEN_PATH_MAP"

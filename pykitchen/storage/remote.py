@@ -15,7 +15,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO, Self, TypeVar
 
-from pykitchen import system
+from pykitchen.core import system
 from pykitchen.net import calls
 from pykitchen.storage import context
 from pykitchen.storage.address import Address, escaped, normal

@@ -14,8 +14,8 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from botocore.httpsession import get_cert_path
 
-from pykitchen import environment, system
-from pykitchen.errors import KettleError
+from pykitchen.core import environment, system
+from pykitchen.core.errors import KettleError
 from pykitchen.net import calls
 from pykitchen.storage import context
 from pykitchen.storage.address import Address

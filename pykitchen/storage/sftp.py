@@ -10,14 +10,14 @@ from typing import Any, BinaryIO, Self, TypeVar
 
 import paramiko
 
-from pykitchen import environment, system
-from pykitchen.errors import KettleError, Unsupported
+from pykitchen.core import environment, system
+from pykitchen.core.errors import KettleError, Unsupported
+from pykitchen.core.variables import is_true
 from pykitchen.net import ssh
 from pykitchen.net.sftp import SftpFolder
 from pykitchen.storage import context, uploads
 from pykitchen.storage.file import Status
 from pykitchen.storage.remote import RemoteFile
-from pykitchen.variables import is_true
 
 T = TypeVar("T")
 

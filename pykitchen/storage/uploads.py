@@ -10,7 +10,7 @@ from contextlib import suppress
 from io import BytesIO
 from typing import IO
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 from pykitchen.net.remote import RemoteFolder
 
 

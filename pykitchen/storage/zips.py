@@ -2,7 +2,7 @@
 
 import zipfile
 
-from pykitchen import system
+from pykitchen.core import system
 from pykitchen.values.text import charset
 
 _IS_UTF8 = 0x800

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from pykitchen.errors import Failure
+from pykitchen.core.errors import Failure
 from pykitchen.values import text
 from pykitchen.values.fields import Field
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from pykitchen.core.zones import SPAN, Change, Zone
 from pykitchen.values.locales import Locale
-from pykitchen.zones import SPAN, Change, Zone
 
 NANOS_PER_MILLI = 1_000_000
 GREGORIAN_START = -141_427

@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen import system
-from pykitchen.errors import BadRows, KettleError
+from pykitchen.core import system
+from pykitchen.core.errors import BadRows, KettleError
 from pykitchen.values import text
 from pykitchen.values.date_columns import format_dates, to_millis, to_nanos
 from pykitchen.values.date_mask import DateMask, date_mask

@@ -2,11 +2,11 @@
 
 import polars as pl
 
+from pykitchen.core.zones import DAY, zone
 from pykitchen.values import arithmetic
 from pykitchen.values.calendar import from_days, to_days, to_instants, to_wall
 from pykitchen.values.exact import each_row, fail_where
 from pykitchen.values.fields import Type
-from pykitchen.zones import DAY, zone
 
 LONGEST_SHIFT = 2**31 - 1
 """Java counts days and months in 32 bits."""

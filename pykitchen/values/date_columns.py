@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from pykitchen.core.zones import DAY, zone
 from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, to_wall
 from pykitchen.values.date_mask import DateMask, Token
 from pykitchen.values.exact import each, over, without
 from pykitchen.values.fields import Type
-from pykitchen.zones import DAY, zone
 
 _WALL = pl.col("wall").dt
 _NUMBERS: dict[str, Callable[[], pl.Expr]] = {

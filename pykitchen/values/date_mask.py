@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pykitchen import system
-from pykitchen.errors import KettleError
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError
+from pykitchen.core.zones import DAY, Zone, offset_text, zone, zone_names
 from pykitchen.values.calendar import NANOS_PER_MILLI, first_week, from_days, to_days, week_of_year, weekday
 from pykitchen.values.locales import Locale, locale
-from pykitchen.zones import DAY, Zone, offset_text, zone, zone_names
 
 _TOKEN = re.compile(r"(?P<letter>[A-Za-z])(?P=letter)*|'(?P<quoted>(?:[^']|'')+)'(?!')|''|[^A-Za-z']+|'")
 _LETTERS = "GyYMLwWDdFEuaHkKhmsSzZX"

@@ -5,12 +5,12 @@ import time
 
 import polars as pl
 
+from pykitchen.core.zones import DAY, zone
 from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, from_days, to_days, to_instants, to_wall
 from pykitchen.values.date_columns import to_millis, to_nanos
 from pykitchen.values.date_mask import STRICT_RANGES, DateMask, Token, date_mask
 from pykitchen.values.exact import each, narrowed, without
 from pykitchen.values.fields import Type
-from pykitchen.zones import DAY, zone
 
 _STRPTIME = {"y": "%Y", "M": "%m", "d": "%d", "H": "%H", "m": "%M", "s": "%S", "S": "%3f"}
 _SQL_TIMESTAMP = re.compile(r"\d{4}-\d\d?-\d\d? \d+:\d+:\d+(\.\d{1,9})?", re.ASCII)

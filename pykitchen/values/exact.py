@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen.errors import BadRows, Failure
+from pykitchen.core.errors import BadRows, Failure
 
 FEW = 16
 """Up to this many values, Python is done before Polars has started."""

@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen import system
-from pykitchen.errors import UnknownField
+from pykitchen.core import system
+from pykitchen.core.errors import UnknownField
 
 
 class Type(Enum):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 from pykitchen.values.exact import DType, each_row, without
 from pykitchen.values.regex_syntax import translate
 

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from pykitchen import system
+from pykitchen.core import system
 
 
 @dataclass(frozen=True)

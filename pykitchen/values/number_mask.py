@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Decimal
 
-from pykitchen import system
-from pykitchen.errors import KettleError
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError
 from pykitchen.values.locales import locale
 from pykitchen.values.numbers import EXACT, java_digits
 

@@ -5,11 +5,11 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
+from pykitchen.core.zones import DAY, zone
 from pykitchen.values.calendar import NANOS_PER_MILLI, from_days, to_days
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.numbers import plain
-from pykitchen.zones import DAY, zone
 
 
 def python_values(column: Column, zone_id: str = "") -> list[Any]:

@@ -6,7 +6,7 @@ Flags are worked into the text, so that neither engine's own idea of case, of `.
 import re
 from typing import NamedTuple, NoReturn
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 
 _LINE_ENDS = r"\n\r\u0085\u2028\u2029"
 _WORD = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\u200c\u200d"

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import polars as pl
 
-from pykitchen import system
-from pykitchen.errors import KettleError
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError
 from pykitchen.values.exact import each, without
 from pykitchen.values.fields import Trim
 

@@ -7,7 +7,7 @@ from pykitchen.cli.launch import launch
 from pykitchen.cli.options import PAN
 from pykitchen.cluster import connect
 from pykitchen.cluster.address import require_tls
-from pykitchen.errors import KettleError, MissingExtra
+from pykitchen.core.errors import KettleError, MissingExtra
 from tests.support.kettle import grid, transformation
 
 

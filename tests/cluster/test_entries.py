@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.cluster.files import WHERE, call, load, query, remote, tasks, variable
-from tests.jobs.test_engine import assign, note, notes
-from tests.jobs.test_variables import again
+from tests.engine.test_jobs import assign, note, notes
+from tests.engine.test_variables import again
 from tests.support.cli import pykitchen
 from tests.support.kettle import entry, grid, job, run, step, transformation, tuples
 

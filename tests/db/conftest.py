@@ -2,11 +2,11 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.db import dialects, pool
 from pykitchen.model.connection import Connection
 from pykitchen.model.xml import parse
-from pykitchen.stop import Stop
-from pykitchen.variables import Variables
 from tests.support.kettle import etree, xml
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from pykitchen.core.errors import KettleError, LoadError, Unsupported
 from pykitchen.db import dialects
-from pykitchen.errors import KettleError, LoadError, Unsupported
 from tests.support import servers
 from tests.support.kettle import grid, rows, run, step, transformation, tuples
 from tests.support.servers import PASSWORD, USER, Database

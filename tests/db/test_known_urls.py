@@ -1,8 +1,8 @@
 import pytest
 
+from pykitchen.core.errors import MissingExtra, Unsupported
 from pykitchen.db import dialects
-from pykitchen.db.dialects.known_urls import DB2, Firebird
-from pykitchen.errors import MissingExtra, Unsupported
+from pykitchen.db.generic.known_urls import DB2, Firebird
 from tests.support.servers import Database
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 from tests.support.sync import Shop
 
 

@@ -5,8 +5,8 @@ from datetime import date, datetime
 
 import pytest
 
+from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.db import dialects
-from pykitchen.errors import KettleError, Unsupported
 from pykitchen.values.python import python_values
 from tests.support import servers
 from tests.support.kettle import entry, error, grid, job, rows, run, step, transformation

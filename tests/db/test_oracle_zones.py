@@ -6,7 +6,7 @@ from unittest import mock
 import oracledb
 import pytest
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 from pykitchen.values.python import python_values
 from tests.db.test_without_server import tags
 

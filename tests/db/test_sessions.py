@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from pykitchen.core.errors import Stopped
+from pykitchen.core.stop import Stop
 from pykitchen.db import pool
 from pykitchen.db.session import DatabaseError, SessionLost
-from pykitchen.errors import Stopped
-from pykitchen.stop import Stop
 from tests.support import servers
 from tests.support.kettle import entry, grid, job, run, step, transformation
 

@@ -11,10 +11,12 @@ import pymssql
 import pytest
 from pymssql._mssql import MSSQLDatabaseException, MSSQLDriverException
 
-from pykitchen.db.dialects import oracle, sqlserver, sqlserver_login
+from pykitchen.core.errors import KettleError
+from pykitchen.db.oracle import session as oracle
 from pykitchen.db.session import Argument, DatabaseError, SessionLost
+from pykitchen.db.sqlserver import login as sqlserver_login
+from pykitchen.db.sqlserver import session as sqlserver
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.errors import KettleError
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type

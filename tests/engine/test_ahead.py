@@ -4,7 +4,7 @@ from contextvars import ContextVar
 
 import pytest
 
-from pykitchen import threads
+from pykitchen.core import threads
 from pykitchen.engine.ahead import read_ahead
 
 

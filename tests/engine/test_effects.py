@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from pykitchen import processes
 from pykitchen.api import NOTHING, UNKNOWN, NoSettings, Operator, always
+from pykitchen.core import processes
+from pykitchen.core.errors import KettleError
 from pykitchen.db import sql_reach
 from pykitchen.engine import preflight, registry
 from pykitchen.engine.declarations import declares, effects_of
-from pykitchen.errors import KettleError
-from pykitchen.inspection.check import load
-from pykitchen.inspection.preview import preview
 from pykitchen.steps.flow.dummy import Dummy
 from pykitchen.storage import LocalFile
+from pykitchen.tools.check import load
+from pykitchen.tools.preview import preview
 from tests.support.kettle import fields, grid, job, run, step, transformation
 
 ROWS = grid("id:Integer, name", [["1", "in.csv"]])

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from pykitchen import storage
+from pykitchen.core.log import Log
+from pykitchen.core.stop import Stop
 from pykitchen.engine.events import EntryEnded, Event, FileBegan, FileEnded, Logged, StepsCounted, StepsEnded
 from pykitchen.engine.execution import Call, Run
-from pykitchen.log import Log
 from pykitchen.runner import prepare
-from pykitchen.stop import Stop
 from tests.support.cli import pykitchen
 from tests.support.kettle import entry, grid, job, step, transformation
 

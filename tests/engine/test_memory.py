@@ -5,7 +5,7 @@ import gc
 import polars as pl
 import pytest
 
-from tests.keyed.steps import keyed
+from tests.steps.keyed.steps import keyed
 from tests.support.kettle import entry, grid, job, run, step, transformation
 
 

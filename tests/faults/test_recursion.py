@@ -2,8 +2,8 @@
 
 import pytest
 
-from pykitchen import variables
-from pykitchen.errors import KettleError
+from pykitchen.core import variables
+from pykitchen.core.errors import KettleError
 from tests.support.kettle import entry, grid, job, run, step, transformation
 
 TWO_ROWS = grid("n:Integer", [1, 2], distribute=False)

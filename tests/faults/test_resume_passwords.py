@@ -9,10 +9,10 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from pykitchen.history.passwords import Passwords
+from pykitchen.core.variables import Variables
 from pykitchen.model.library import Library
 from pykitchen.model.passwords import encrypt
-from pykitchen.variables import Variables
+from pykitchen.watchers.history.passwords import Passwords
 from tests.support.cli import pykitchen
 from tests.support.kettle import entry, fields, grid, job, step, transformation
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pykitchen import redaction
+from pykitchen.core import redaction
 from pykitchen.model.passwords import encrypt
 from tests.support.cli import pykitchen
 from tests.support.kettle import entry, grid, job, step, transformation

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.db import dialects
-from pykitchen.errors import KettleError, Stopped
 from pykitchen.model.connection import Connection
 from pykitchen.model.xml import parse
-from pykitchen.stop import Stop
-from pykitchen.variables import Variables
 from tests.support.kettle import error, rows, step, xml_text
 
 

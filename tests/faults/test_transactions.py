@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.sessions import Sessions
 from pykitchen.model.library import Library
-from pykitchen.stop import Stop
 from pykitchen.storage import locate
-from pykitchen.variables import Variables
 from tests.support.kettle import grid, run, step, transformation
 from tests.support.servers import numbers
 
@@ -108,7 +108,7 @@ def test_ignoring_bad_rows_does_not_ignore_a_fault_of_the_server(db, setting):
 
 
 def test_of_two_sqlite_transactions_that_wait_for_each_other_one_gives_up(sqlite, monkeypatch):
-    monkeypatch.setattr("pykitchen.db.dialects.sqlite.BUSY_SECONDS", 10**6)
+    monkeypatch.setattr("pykitchen.db.sqlite.session.BUSY_SECONDS", 10**6)
     sqlite("create table t (id int)")
     sessions = sessions_of(sqlite, unique=True)
     with closing(sqlite3.connect(sqlite.name)) as other, sessions.open("db", Variables(), Stop()) as session:

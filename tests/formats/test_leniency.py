@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from pykitchen import system
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError, LoadError
 from pykitchen.db.scripts import script_in
 from pykitchen.db.sql_text import Syntax
-from pykitchen.errors import KettleError, LoadError
 from pykitchen.storage import locate
-from tests.formats.test_json import json_input
+from tests.steps.json.test_json import json_input
 from tests.support.kettle import error, grid, rows, step
 
 

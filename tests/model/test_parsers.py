@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pykitchen.cli.options import PAN, parse
+from pykitchen.core.errors import KettleError
+from pykitchen.core.variables import Variables
 from pykitchen.db.sql_text import Syntax
-from pykitchen.errors import KettleError
 from pykitchen.model import passwords
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
-from pykitchen.variables import Variables
 
 SYNTAXES = [Syntax(), Syntax(dollar_quotes=True), Syntax(backslash_escapes=True, hash_comments=True)]
 

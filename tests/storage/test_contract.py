@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
-from pykitchen.errors import Stopped
-from pykitchen.stop import Stop
+from pykitchen.core.errors import Stopped
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.storage import locate, remote, working_for
-from pykitchen.variables import Variables
 from tests.support.servers import PASSWORD
 
 

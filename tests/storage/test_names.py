@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from pykitchen.errors import KettleError, Unsupported
-from pykitchen.redaction import without_passwords
-from pykitchen.stop import Stop
+from pykitchen.core.errors import KettleError, Unsupported
+from pykitchen.core.redaction import without_passwords
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.storage import check, locate, working_for
-from pykitchen.variables import Variables
 from tests.storage.test_contract import names, put
 
 

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from pykitchen.errors import KettleError
-from pykitchen.stop import Stop
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.storage import locate, working_for
-from pykitchen.variables import Variables
-from tests.network.test_ssh import USER_KEY, ssh_server
+from tests.net.test_ssh import USER_KEY, ssh_server
 from tests.storage.test_contract import RemoteContract, put
 from tests.support.servers import PASSWORD, USER, free_port
 

@@ -5,10 +5,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pykitchen.errors import KettleError, Stopped
-from pykitchen.stop import Stop
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import Variables
 from pykitchen.storage import locate, working_for
-from pykitchen.variables import Variables
 
 
 class Site(BaseHTTPRequestHandler):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pykitchen.errors import BadRows
+from pykitchen.core.errors import BadRows
 from pykitchen.values import arithmetic, date_arithmetic, exact, likeness, text, text_edits
 from pykitchen.values.fields import Type
 from pykitchen.values.numbers import plain

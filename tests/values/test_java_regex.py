@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pykitchen.errors import BadRows, KettleError
+from pykitchen.core.errors import BadRows, KettleError
 from pykitchen.values import exact, java_regex
 
 CHARACTERS = r"a b A é É 1 , . \. \n \Qa.\E \R \w \W \d \s [a-c] [^a] [\w&&[^b]] \p{Alpha} \p{L}"

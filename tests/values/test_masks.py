@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pykitchen.errors import BadRows
+from pykitchen.core.errors import BadRows
 from pykitchen.values import exact
 from pykitchen.values.calendar import from_days, to_days
 from pykitchen.values.column import Column

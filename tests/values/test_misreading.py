@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from pykitchen.errors import BadRows
+from pykitchen.core.errors import BadRows
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 from tests.support.kettle import error, grid, rows, step

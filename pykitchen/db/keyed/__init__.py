@@ -6,12 +6,12 @@ from pykitchen.db.keyed.dialect import Dialect
 from pykitchen.db.session import Session
 
 _DIALECTS = {
-    "MySQL": "mysql.MySQLDialect",
-    "Oracle": "others.OracleDialect",
-    "PostgreSQL": "postgresql.PostgreSQLDialect",
-    "Redshift": "dialect.Dialect",
-    "SQLServer": "others.SQLServerDialect",
-    "SQLite": "sqlite.SQLiteDialect",
+    "MySQL": "mysql.keyed.MySQLDialect",
+    "Oracle": "keyed.others.OracleDialect",
+    "PostgreSQL": "postgresql.keyed.PostgreSQLDialect",
+    "Redshift": "keyed.dialect.Dialect",
+    "SQLServer": "keyed.others.SQLServerDialect",
+    "SQLite": "sqlite.keyed.SQLiteDialect",
 }
 
 
@@ -19,7 +19,7 @@ def dialect_of(session: Session) -> Dialect:
     """The keyed SQL for a session's class, or else the portable form."""
     for cls in type(session).__mro__:
         if cls.__name__ in _DIALECTS:
-            module, _, name = _DIALECTS[cls.__name__].partition(".")
-            dialect: type[Dialect] = getattr(importlib.import_module(f"{__name__}.{module}"), name)
+            module, _, name = _DIALECTS[cls.__name__].rpartition(".")
+            dialect: type[Dialect] = getattr(importlib.import_module(f"pykitchen.db.{module}"), name)
             return dialect(session)
     return Dialect(session)

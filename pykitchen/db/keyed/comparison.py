@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from pykitchen.core.errors import BadRows, Failure
 from pykitchen.db.cached import cached_property
 from pykitchen.db.session import Row
-from pykitchen.errors import BadRows, Failure
 from pykitchen.values import text
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from pykitchen.core.errors import BadRows, Failure
 from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import exact_key, first_alike
@@ -15,7 +16,6 @@ from pykitchen.db.keyed.values import Values
 from pykitchen.db.keyed.writes import WINDOW, is_worth_sets
 from pykitchen.db.session import DatabaseError, Row
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.errors import BadRows, Failure
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Type

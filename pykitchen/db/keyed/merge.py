@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from pykitchen.core.errors import BadRows, Failure
 from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.comparison import Comparison
 from pykitchen.db.keyed.fidelity import stored_as_given
@@ -26,7 +27,6 @@ from pykitchen.db.keyed.values import Values
 from pykitchen.db.keyed.writes import Plan, Writer, is_worth_sets
 from pykitchen.db.session import DatabaseError, Row
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.errors import BadRows, Failure
 from pykitchen.values.batch import Batch
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import polars as pl
 
+from pykitchen.core.errors import BadRows, Failure
 from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import first_alike
@@ -12,7 +13,6 @@ from pykitchen.db.keyed.joining import JoiningDialect
 from pykitchen.db.keyed.repeatable import is_repeatable
 from pykitchen.db.keyed.writes import is_worth_sets
 from pykitchen.db.session import Cells, DatabaseError, Row
-from pykitchen.errors import BadRows, Failure
 from pykitchen.values.batch import Batch
 from pykitchen.values.fields import Field
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from pykitchen.core.errors import BadRows
 from pykitchen.db.catalogue import Catalogue, name_of
 from pykitchen.db.keyed.dialect import Dialect
 from pykitchen.db.keyed.fidelity import kept
@@ -16,7 +17,6 @@ from pykitchen.db.keyed.identity import Families, first_alike
 from pykitchen.db.keyed.statements import BETWEEN, Statement, Where
 from pykitchen.db.session import DatabaseError
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.errors import BadRows
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type

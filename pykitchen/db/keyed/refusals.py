@@ -1,7 +1,7 @@
 """Decides, as each row of a batch is refused, whether its step goes on."""
 
+from pykitchen.core.errors import Failure
 from pykitchen.db.commits import Tolerance
-from pykitchen.errors import Failure
 
 
 class Refusals:

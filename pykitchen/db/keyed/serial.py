@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from pykitchen.core.errors import Failure
 from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.fidelity import stored_as_given
 from pykitchen.db.keyed.identity import Families, families
@@ -11,7 +12,6 @@ from pykitchen.db.keyed.values import Values
 from pykitchen.db.keyed.writes import Plan, Writer, is_worth_sets
 from pykitchen.db.session import DatabaseError, Row
 from pykitchen.db.table import TableColumn
-from pykitchen.errors import Failure
 from pykitchen.values.batch import Batch
 
 

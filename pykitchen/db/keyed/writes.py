@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from pykitchen import system
+from pykitchen.core import system
+from pykitchen.core.errors import Failure
 from pykitchen.db.cached import cached_property
 from pykitchen.db.commits import Commits
 from pykitchen.db.inserts import Inserts
@@ -16,7 +17,6 @@ from pykitchen.db.keyed.statements import Call, Statement
 from pykitchen.db.keyed.values import Values
 from pykitchen.db.session import DatabaseError, Row, Session, generated
 from pykitchen.db.writes import InTurn, Send, Traces, Writes
-from pykitchen.errors import Failure
 
 FEW = 16
 """Up to this many rows, single statements are done before set-based ones are ready."""

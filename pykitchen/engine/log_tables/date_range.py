@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from pykitchen.core.errors import KettleError
 from pykitchen.engine.execution import EARLIEST, Execution
 from pykitchen.engine.log_tables import tables
 from pykitchen.engine.log_tables.store import Store, connected, dates
-from pykitchen.errors import KettleError
 from pykitchen.model.xml import Node
 
 

@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from pykitchen.core.variables import Variables
 from pykitchen.engine.events import StepState
 from pykitchen.engine.execution import now
 from pykitchen.engine.log_tables.store import Record
 from pykitchen.engine.log_tables.tables import number
 from pykitchen.engine.result import Counts
 from pykitchen.model.definitions import Definition
-from pykitchen.variables import Variables
 
 
 def counters(counts: Counts) -> dict[str, int]:

@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, ClassVar
 
-from pykitchen import system, threads
+from pykitchen.core import system, threads
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.stop import Stop
 from pykitchen.db.locks import taking_turns
 from pykitchen.engine.events import Event, Logged, is_within
 from pykitchen.engine.execution import Execution, now
 from pykitchen.engine.log_tables.store import Record, Store, connected
 from pykitchen.engine.log_tables.tables import Kind, LogTable, log_tables, number
 from pykitchen.engine.result import Result
-from pykitchen.errors import KettleError, Stopped
-from pykitchen.stop import Stop
 
 MOST_CHANNELS = 10_000
 """Of a long loop, only the latest reach the channel table."""

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from pykitchen import system, threads
+from pykitchen.core import system, threads
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.log import Log
+from pykitchen.core.stop import Stop
+from pykitchen.core.variables import is_true, unresolved
 from pykitchen.db import dialects, options, pool
 from pykitchen.db.session import Row, Session
 from pykitchen.engine.execution import Execution, now
 from pykitchen.engine.log_tables.tables import LogTable
-from pykitchen.errors import KettleError, Stopped
-from pykitchen.log import Log
-from pykitchen.stop import Stop
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
-from pykitchen.variables import is_true, unresolved
 
 Record = Mapping[str, Any]
 """A row, by field id. What is left out is null."""

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 
+from pykitchen.core.variables import Variables
 from pykitchen.model.definitions import Definition, Job
 from pykitchen.model.xml import ABSENT, Node, branch
-from pykitchen.variables import Variables
 
 _LINES = "LINES_READ LINES_WRITTEN LINES_UPDATED LINES_INPUT LINES_OUTPUT LINES_REJECTED ERRORS"
 _RUN = f"STATUS {_LINES} STARTDATE ENDDATE LOGDATE DEPDATE REPLAYDATE LOG_FIELD -EXECUTING_SERVER -EXECUTING_USER"

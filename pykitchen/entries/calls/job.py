@@ -5,9 +5,9 @@ from functools import cached_property, partial
 from pykitchen.api import Batch, Effects, KettleError, Result, tag
 from pykitchen.engine.callees import Callee, Caller, JobOfEntry
 from pykitchen.engine.job import JobRun
-from pykitchen.entries.calls.call import Arguments, CallingEntry, CallSettings
 from pykitchen.model.definitions import Job
 from pykitchen.model.library import SubJob
+from pykitchen.toolkit.calls.calling_entry import Arguments, CallingEntry, CallSettings
 from pykitchen.values.batch import NO_ROWS
 
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
-from pykitchen import processes, threads
 from pykitchen.api import Batch, Effects, KettleError, Result, locate, tag
-from pykitchen.entries.calls.rounds import Rounds, RoundSettings
+from pykitchen.core import processes, threads
 from pykitchen.storage import LocalFile
+from pykitchen.toolkit.calls.rounds import Rounds, RoundSettings
 from pykitchen.values.text import charset
 
 WINDOWS = os.name == "nt"

@@ -5,9 +5,9 @@ from functools import cached_property
 from pykitchen.api import Batch, Effects, Result, tag
 from pykitchen.engine.callees import Callee, Caller, TransformationOfEntry
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.entries.calls.call import CallingEntry, CallSettings
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
+from pykitchen.toolkit.calls.calling_entry import CallingEntry, CallSettings
 from pykitchen.values.batch import NO_ROWS
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pykitchen.api import Effects, Entry, KettleError, Result, TableName, tag
-from pykitchen.entries.database.table_exists import TableSettings
+from pykitchen.toolkit.database.table_settings import TableSettings
 
 
 class Settings(TableSettings):

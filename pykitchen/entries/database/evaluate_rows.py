@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from pykitchen.api import Effects, Entry, Result, SqlText, TableName
-from pykitchen.entries.database.row_count import RowCount
-from pykitchen.variables import is_true
+from pykitchen.core.variables import is_true
+from pykitchen.toolkit.database.row_count import RowCount
 
 
 class EvaluateRows(Entry[RowCount]):

@@ -3,7 +3,7 @@
 import os
 
 from pykitchen.api import Effects, Entry, KettleError, Result, TableName, locate, tag
-from pykitchen.entries.database.mysql_file import FileSettings, clause
+from pykitchen.toolkit.database.mysql_file import FileSettings, clause
 from pykitchen.values.date_mask import format_instant
 
 _NEW_NAME, _DO_NOTHING, _FAIL = 0, 1, 2

@@ -1,7 +1,7 @@
 """Bulk load into MySQL: LOAD DATA from a file here or on the server."""
 
 from pykitchen.api import Effects, Entry, Result, TableName, locate, tag
-from pykitchen.entries.database.mysql_file import FileSettings, clause
+from pykitchen.toolkit.database.mysql_file import FileSettings, clause
 
 
 class Settings(FileSettings):

@@ -1,12 +1,7 @@
 """Table exists: true if a table or view can be read."""
 
-from pykitchen.api import ConnectionName, Effects, Entry, Result, TableName, Tags, tag
-
-
-class TableSettings(Tags):
-    connection: ConnectionName = tag("connection", "The database.")
-    schema: str = tag("schemaname", "The table's schema.", variables=True)
-    table: str = tag("tablename", "The table.", variables=True)
+from pykitchen.api import Effects, Entry, Result, TableName
+from pykitchen.toolkit.database.table_settings import TableSettings
 
 
 class TableExists(Entry[TableSettings]):

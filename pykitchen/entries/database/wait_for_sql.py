@@ -6,7 +6,7 @@ import time
 from pykitchen.api import Effects, Entry, Result, SqlText, TableName, tag
 from pykitchen.db.errors import CannotConnect, DatabaseError, SessionLost
 from pykitchen.db.sessions import Sessions
-from pykitchen.entries.database.row_count import Counted, RowCount
+from pykitchen.toolkit.database.row_count import Counted, RowCount
 
 
 class Settings(RowCount):

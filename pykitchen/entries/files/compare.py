@@ -3,9 +3,9 @@
 from enum import Enum
 
 from pykitchen.api import Effects, Entry, File, Result, locate, tag
-from pykitchen.entries.files.finding import FileName, FileTags, existing, files_in, relative
-from pykitchen.steps.files.selection import Kind
-from pykitchen.stop import Stop
+from pykitchen.core.stop import Stop
+from pykitchen.toolkit.files.finding import FileName, FileTags, existing, files_in, relative
+from pykitchen.toolkit.files.selection import Kind
 
 
 class Two(FileTags):

@@ -1,8 +1,8 @@
 """Copy files. A copy appears under its name only when it is whole."""
 
 from pykitchen.api import Effects, File, KettleError, named, tag
-from pykitchen.entries.files.finding import behind_link, same
-from pykitchen.entries.files.transfer import Transfer, TransferSettings
+from pykitchen.toolkit.files.finding import behind_link, same
+from pykitchen.toolkit.files.transfer import Transfer, TransferSettings
 
 
 class Settings(TransferSettings):

@@ -1,7 +1,7 @@
 """Create file, Create a folder, and Write to file."""
 
 from pykitchen.api import Effects, Entry, KettleError, Result, locate, tag
-from pykitchen.entries.files.finding import FileName, FileTags, folder_at
+from pykitchen.toolkit.files.finding import FileName, FileTags, folder_at
 from pykitchen.values.text import bad_character_rule, charset, explain
 
 

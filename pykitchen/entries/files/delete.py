@@ -3,8 +3,9 @@
 import re
 
 from pykitchen.api import Effects, Entry, File, KettleError, Result, locate, named, tag
+from pykitchen.core.variables import Variables, unresolved
 from pykitchen.engine import differences
-from pykitchen.entries.files.finding import (
+from pykitchen.toolkit.files.finding import (
     FileName,
     FileTags,
     Place,
@@ -14,8 +15,7 @@ from pykitchen.entries.files.finding import (
     is_link,
     not_root,
 )
-from pykitchen.entries.files.tally import Success, Tallying, row_texts
-from pykitchen.variables import Variables, unresolved
+from pykitchen.toolkit.files.tally import Success, Tallying, row_texts
 
 
 def doomed(written: str, variables: Variables, wholly: bool = False) -> File:

@@ -1,8 +1,8 @@
 """File exists, Checks if files exist, and Check if a folder is empty. False is no error for them."""
 
 from pykitchen.api import Effects, Entry, Result, locate, tag
-from pykitchen.entries.files.finding import FileName, FileTags, files_in, folder_at
-from pykitchen.variables import Variables, is_true
+from pykitchen.core.variables import Variables, is_true
+from pykitchen.toolkit.files.finding import FileName, FileTags, files_in, folder_at
 
 
 class OneFile(FileTags):

@@ -1,10 +1,10 @@
 """Convert file between Windows and Unix."""
 
 from pykitchen.api import Effects, File, KettleError, Result, named, tag
-from pykitchen.entries.files.checking import Checking, CheckSettings
-from pykitchen.entries.files.finding import Place
 from pykitchen.net.line_ends import with_line_ends
 from pykitchen.storage import LocalFile
+from pykitchen.toolkit.files.checking import Checking, CheckSettings
+from pykitchen.toolkit.files.finding import Place
 
 
 class Line(Place):

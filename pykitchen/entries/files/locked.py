@@ -3,9 +3,9 @@
 import os
 
 from pykitchen.api import Effects, KettleError, Result, locate, named, tag
-from pykitchen.entries.files.finding import FileTags, Place, files_in
-from pykitchen.entries.files.tally import Tallying
 from pykitchen.storage import LocalFile
+from pykitchen.toolkit.files.finding import FileTags, Place, files_in
+from pykitchen.toolkit.files.tally import Tallying
 
 
 class Settings(FileTags):

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from enum import Enum
 
 from pykitchen.api import UNKNOWN, Batch, Effects, File, KettleError, Result, always, locate, tag
-from pykitchen.entries.files.finding import FileTags, Place, existing, files_in, matches
-from pykitchen.entries.files.tally import Tallying
-from pykitchen.entries.logic.comparison import Comparison, number
+from pykitchen.toolkit.comparison import Comparison, number
+from pykitchen.toolkit.files.finding import FileTags, Place, existing, files_in, matches
+from pykitchen.toolkit.files.tally import Tallying
 
 
 class Source(Enum):

@@ -4,18 +4,9 @@ from contextlib import suppress
 from enum import Enum
 
 from pykitchen.api import Effects, File, KettleError, Result, named, tag
-from pykitchen.entries.files.finding import (
-    FileName,
-    Stamp,
-    behind_link,
-    folder_at,
-    is_link,
-    move,
-    same,
-    unused,
-)
-from pykitchen.entries.files.tally import Success, counted
-from pykitchen.entries.files.transfer import Transfer, TransferSettings
+from pykitchen.toolkit.files.finding import FileName, Stamp, behind_link, folder_at, is_link, move, same, unused
+from pykitchen.toolkit.files.tally import Success, counted
+from pykitchen.toolkit.files.transfer import Transfer, TransferSettings
 
 
 class IfExists(Enum):

@@ -3,7 +3,7 @@
 from enum import Enum
 
 from pykitchen.api import NOTHING, UNKNOWN, Effects, Entry, File, KettleError, Result, always, locate, named, tag
-from pykitchen.entries.files.finding import (
+from pykitchen.toolkit.files.finding import (
     FileName,
     FileTags,
     Place,
@@ -14,7 +14,7 @@ from pykitchen.entries.files.finding import (
     matches,
     move,
 )
-from pykitchen.entries.files.tally import Success, Tallying, counted
+from pykitchen.toolkit.files.tally import Success, Tallying, counted
 
 
 class Adding(FileTags):

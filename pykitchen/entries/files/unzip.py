@@ -8,8 +8,10 @@ from collections.abc import Callable
 from enum import Enum
 
 from pykitchen.api import UNKNOWN, Effects, File, KettleError, Result, locate, named, tag
-from pykitchen.entries.files import archiving
-from pykitchen.entries.files.finding import (
+from pykitchen.core.zones import zone
+from pykitchen.storage import LocalFile, zips
+from pykitchen.toolkit.files import archiving
+from pykitchen.toolkit.files.finding import (
     FileName,
     FileTags,
     Stamp,
@@ -20,9 +22,7 @@ from pykitchen.entries.files.finding import (
     unused,
     with_suffix,
 )
-from pykitchen.entries.files.tally import Success, Tallying, counted, row_texts
-from pykitchen.storage import LocalFile, zips
-from pykitchen.zones import zone
+from pykitchen.toolkit.files.tally import Success, Tallying, counted, row_texts
 
 
 class IfExists(Enum):

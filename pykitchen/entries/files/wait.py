@@ -4,7 +4,7 @@ import math
 import time
 
 from pykitchen.api import Effects, Entry, Result, locate, tag
-from pykitchen.entries.files.finding import FileName, FileTags
+from pykitchen.toolkit.files.finding import FileName, FileTags
 
 
 class Settings(FileTags):

@@ -4,8 +4,10 @@ import zipfile
 from enum import Enum
 
 from pykitchen.api import UNKNOWN, Effects, File, KettleError, Result, locate, named, tag
-from pykitchen.entries.files import archiving
-from pykitchen.entries.files.finding import (
+from pykitchen.core.zones import zone
+from pykitchen.storage import zips
+from pykitchen.toolkit.files import archiving
+from pykitchen.toolkit.files.finding import (
     FileName,
     FileTags,
     Stamp,
@@ -20,9 +22,7 @@ from pykitchen.entries.files.finding import (
     unused,
     with_suffix,
 )
-from pykitchen.entries.files.tally import Tallying, row_texts
-from pykitchen.storage import zips
-from pykitchen.zones import zone
+from pykitchen.toolkit.files.tally import Tallying, row_texts
 
 _LEVELS = {0: 0, 2: 9, 3: 1}
 _EARLIEST = (1980, 1, 1, 0, 0, 0)

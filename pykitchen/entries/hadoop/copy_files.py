@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 
 from pykitchen.api import Entry, Result, tag
-from pykitchen.entries.files import copy_files, transfer
-from pykitchen.entries.files.finding import FileName
-from pykitchen.steps.hadoop.named_cluster import placed
+from pykitchen.entries.files import copy_files
+from pykitchen.toolkit.files import transfer
+from pykitchen.toolkit.files.finding import FileName
+from pykitchen.toolkit.files.named_cluster import placed
 
 
 class Pair(transfer.Pair):

@@ -1,9 +1,9 @@
 """Set variables: from a properties file, then from a list."""
 
-from pykitchen import system
 from pykitchen.api import Effects, Entry, KettleError, Result, Tags, locate, named, tag
+from pykitchen.core import system
+from pykitchen.core.redaction import shown_value
 from pykitchen.engine.namespaces import Scope
-from pykitchen.redaction import shown_value
 from pykitchen.values.text import bad_character_rule
 
 

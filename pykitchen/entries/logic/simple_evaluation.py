@@ -5,10 +5,10 @@ from collections.abc import Callable
 from enum import Enum
 
 from pykitchen.api import Effects, Entry, KettleError, Result, always, tag
-from pykitchen.entries.logic.comparison import Comparison, number
+from pykitchen.core.variables import REFERENCE, is_true
+from pykitchen.toolkit.comparison import Comparison, number
 from pykitchen.values import java_regex
 from pykitchen.values.date_mask import date_mask
-from pykitchen.variables import REFERENCE, is_true
 
 
 class Kind(Enum):

@@ -1,7 +1,7 @@
 """Write to log: prints a message. It is true, but keeps the errors before it, which fail a job that ends here."""
 
 from pykitchen.api import NOTHING, Entry, Result, Tags, always, tag
-from pykitchen.log import Level
+from pykitchen.core.log import Level
 
 
 class Settings(Tags):

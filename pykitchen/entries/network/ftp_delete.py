@@ -5,12 +5,12 @@ from dataclasses import replace
 from enum import Enum
 
 from pykitchen.api import Effects, KettleError, Password, Result, locate, named, tag
-from pykitchen.entries.files.finding import matches
-from pykitchen.entries.files.tally import Success, Tallying, row_texts
-from pykitchen.entries.network.ftp_settings import FtpServer
+from pykitchen.core.variables import unresolved
 from pykitchen.net import ftp, ssh
 from pykitchen.net.remote import RemoteFolder
-from pykitchen.variables import unresolved
+from pykitchen.toolkit.files.finding import matches
+from pykitchen.toolkit.files.tally import Success, Tallying, row_texts
+from pykitchen.toolkit.network.ftp_settings import FtpServer
 
 
 class Protocol(Enum):

@@ -1,10 +1,10 @@
 """Put a file with FTP or FTPS. A file is removed only once the server has confirmed it."""
 
 from pykitchen.api import Effects, Entry, Result, locate, tag
-from pykitchen.entries.files.finding import files_in
-from pykitchen.entries.network.ftp_settings import FtpServer
 from pykitchen.net import ftp
 from pykitchen.storage.uploads import deliver
+from pykitchen.toolkit.files.finding import files_in
+from pykitchen.toolkit.network.ftp_settings import FtpServer
 
 
 class Settings(FtpServer):

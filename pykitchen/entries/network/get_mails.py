@@ -5,11 +5,11 @@ import re
 from enum import Enum
 
 from pykitchen.api import Effects, Entry, File, KettleError, Result, locate, named, tag
-from pykitchen.entries.files.finding import folder_at, matches, with_suffix
-from pykitchen.entries.files.tally import counted
 from pykitchen.net import mailbox
 from pykitchen.net.received import Received
-from pykitchen.steps.network.mailbox_settings import ALL_NUMBERS, MailboxSettings
+from pykitchen.toolkit.files.finding import folder_at, matches, with_suffix
+from pykitchen.toolkit.files.tally import counted
+from pykitchen.toolkit.network.mailbox_settings import ALL_NUMBERS, MailboxSettings
 from pykitchen.values.date_mask import format_instant
 
 FIRST_ONLY = 2

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from pykitchen.api import Effects, File, KettleError, Password, Result, Tags, locate, named, tag
 from pykitchen.engine import differences
-from pykitchen.entries.files.tally import Tallying
 from pykitchen.net import http
+from pykitchen.toolkit.files.tally import Tallying
 from pykitchen.values import java_regex
 from pykitchen.values.date_mask import format_instant
 

@@ -4,7 +4,7 @@ from pykitchen.api import Effects, Entry, FileKind, Password, Result, named, tag
 from pykitchen.engine import differences
 from pykitchen.engine.trail import Mark
 from pykitchen.net import mail
-from pykitchen.steps.network import mailing
+from pykitchen.toolkit.network import mailing
 from pykitchen.values.date_mask import format_instant
 
 

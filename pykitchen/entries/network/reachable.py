@@ -5,8 +5,8 @@ import shutil
 from contextlib import suppress
 from enum import Enum
 
-from pykitchen import processes
 from pykitchen.api import Effects, Entry, KettleError, Result, Tags, tag
+from pykitchen.core import processes
 from pykitchen.net import calls, hosts, http
 
 ECHO_PORT = 7

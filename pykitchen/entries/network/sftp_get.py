@@ -2,10 +2,10 @@
 
 from pykitchen.api import Effects, Result, locate, named, tag
 from pykitchen.engine import differences
-from pykitchen.entries.files.finding import folder_at, matches
-from pykitchen.entries.files.tally import Tallying, row_texts
 from pykitchen.net.remote import plain_name
-from pykitchen.steps.network.ssh_settings import SshServer
+from pykitchen.toolkit.files.finding import folder_at, matches
+from pykitchen.toolkit.files.tally import Tallying, row_texts
+from pykitchen.toolkit.network.ssh_settings import SshServer
 
 
 class Settings(SshServer):

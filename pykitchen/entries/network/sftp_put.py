@@ -2,10 +2,10 @@
 
 from pykitchen.api import Effects, File, KettleError, Result, locate, named, tag
 from pykitchen.engine import differences
-from pykitchen.entries.files.finding import files_in, folder_at, matches, move
-from pykitchen.entries.files.tally import Tallying, row_texts
-from pykitchen.steps.network.ssh_settings import After, Putting
 from pykitchen.storage.uploads import deliver
+from pykitchen.toolkit.files.finding import files_in, folder_at, matches, move
+from pykitchen.toolkit.files.tally import Tallying, row_texts
+from pykitchen.toolkit.network.ssh_settings import After, Putting
 
 
 class Settings(Putting):

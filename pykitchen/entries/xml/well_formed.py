@@ -1,9 +1,9 @@
 """Check if XML file is well formed."""
 
 from pykitchen.api import Effects, File, Result, named, tag
-from pykitchen.entries.files.checking import Checking, CheckSettings
-from pykitchen.entries.files.finding import Place
-from pykitchen.steps.xml.documents import check_well_formed
+from pykitchen.formats.xml.documents import check_well_formed
+from pykitchen.toolkit.files.checking import Checking, CheckSettings
+from pykitchen.toolkit.files.finding import Place
 
 
 class Settings(CheckSettings):

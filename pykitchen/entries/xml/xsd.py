@@ -1,8 +1,8 @@
 """XSD validator. An invalid file is false, but no error."""
 
 from pykitchen.api import Effects, Entry, Result, locate, named, tag
-from pykitchen.entries.files.finding import FileName, FileTags
-from pykitchen.steps.xml.schema import Schema
+from pykitchen.formats.xml.schema import Schema
+from pykitchen.toolkit.files.finding import FileName, FileTags
 
 
 class Settings(FileTags):

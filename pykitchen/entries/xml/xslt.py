@@ -3,9 +3,9 @@
 from enum import Enum
 
 from pykitchen.api import Effects, File, KettleError, Result, Tags, locate, named, tag
-from pykitchen.entries.files.finding import FileName, FileTags, unused
-from pykitchen.entries.files.tally import Tallying, counted, row_texts
-from pykitchen.steps.xml.stylesheet import Stylesheet
+from pykitchen.formats.xml.stylesheet import Stylesheet
+from pykitchen.toolkit.files.finding import FileName, FileTags, unused
+from pykitchen.toolkit.files.tally import Tallying, counted, row_texts
 
 
 class IfExists(Enum):

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from pykitchen.core.zones import DAY, zone
 from pykitchen.scripting.formula import exact, values
 from pykitchen.scripting.formula.functions import CLOCK_PARTS, COMPARISONS, WEEKDAY_NUMBERS
 from pykitchen.scripting.formula.syntax import Call, Reference, Term, terms
@@ -31,7 +32,6 @@ from pykitchen.values.date_columns import date_numbers
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.exact import without
 from pykitchen.values.fields import Field, Type
-from pykitchen.zones import DAY, zone
 
 
 def evaluate(term: Term, columns: Mapping[str, Column], height: int) -> Vector:

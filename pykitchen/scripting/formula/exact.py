@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 from pykitchen.scripting.formula.functions import FUNCTIONS
 from pykitchen.scripting.formula.syntax import Call, Literal, Reference, Term
 from pykitchen.scripting.formula.values import Value, flag, is_number, whole

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen.errors import BadRows, Failure, KettleError, Unsupported
+from pykitchen.core.errors import BadRows, Failure, KettleError, Unsupported
 from pykitchen.scripting.formula import columns, exact, values
 from pykitchen.scripting.formula.syntax import Call, Reference, parse, terms
 from pykitchen.scripting.formula.vectors import NoColumnForm, Vector

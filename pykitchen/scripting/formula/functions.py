@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from pykitchen.core.zones import DAY
 from pykitchen.scripting.formula import values
 from pykitchen.scripting.formula.values import Days, Moment, Value, compare, flag, moment, number, operand, text, whole
 from pykitchen.scripting.java.text_functions import length, substring
@@ -20,7 +21,6 @@ from pykitchen.values.date_mask import date_mask
 from pykitchen.values.number_mask import number_mask
 from pykitchen.values.numbers import EXACT, double_text
 from pykitchen.values.text import charset
-from pykitchen.zones import DAY
 
 MAX_REPEATED = 1 << 26
 """The most characters that REPT makes."""

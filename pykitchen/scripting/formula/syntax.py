@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, LarkError, Token, Transformer, UnexpectedInput, v_args
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 
 _GRAMMAR = r"""
 ?comparison: joining | comparison COMPARES joining -> infix

@@ -6,12 +6,12 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from pykitchen.core.zones import DAY, zone
 from pykitchen.values.calendar import NANOS_PER_MILLI, from_days, to_days
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.locales import locale
 from pykitchen.values.number_mask import MisplacedGrouping, number_mask
 from pykitchen.values.numbers import EXACT, double_text
-from pykitchen.zones import DAY, zone
 
 DAY_ZERO = to_days(1900, 1, 1)
 """As a number, a date counts the days since then."""

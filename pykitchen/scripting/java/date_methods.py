@@ -8,6 +8,7 @@ from datetime import datetime
 
 import polars as pl
 
+from pykitchen.core.zones import DAY, zone
 from pykitchen.scripting.java.library import by_setting, on_columns, on_values, same
 from pykitchen.values.calendar import NANOS_PER_MILLI, to_days, to_wall
 from pykitchen.values.column import Column
@@ -15,7 +16,6 @@ from pykitchen.values.date_columns import date_numbers
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.python import from_datetime
-from pykitchen.zones import DAY, zone
 
 
 def _now(height: int) -> pl.Series:

@@ -7,7 +7,7 @@ from decimal import Decimal
 import polars as pl
 from tree_sitter import Node
 
-from pykitchen.errors import BadRows, KettleError
+from pykitchen.core.errors import BadRows, KettleError
 from pykitchen.scripting.java import operators
 from pykitchen.scripting.java.formatter import formatted
 from pykitchen.scripting.java.library import CONSTANTS, METHODS, Method

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from pykitchen.errors import BadRows, Failure, KettleError
+from pykitchen.core.errors import BadRows, Failure, KettleError
 from pykitchen.scripting.java.types import dtype_of
 from pykitchen.values.exact import each_row
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
 from pykitchen.scripting.java.library import numbered
 from pykitchen.scripting.java.types import BOXES, Typed, as_text, cast, dtype_of, present, promoted, unboxed
 from pykitchen.values import arithmetic

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
-from pykitchen.errors import KettleError, Unsupported
+from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.scripting.java import date_methods, number_methods, text_methods  # noqa: F401 (they fill the library)
 from pykitchen.scripting.java.library import CONSTANTS, METHODS
 from pykitchen.scripting.trees import field, first_fault, parts, text, walk

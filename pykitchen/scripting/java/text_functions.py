@@ -3,9 +3,9 @@
 import re
 from urllib.parse import quote_plus, unquote_plus
 
-from pykitchen.errors import KettleError
+from pykitchen.core.errors import KettleError
+from pykitchen.core.zones import Zone, zone
 from pykitchen.values import text
-from pykitchen.zones import Zone, zone
 
 
 def length(written: str) -> int:

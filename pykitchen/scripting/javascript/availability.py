@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from pykitchen.errors import MissingExtra, Unsupported
+from pykitchen.core.errors import MissingExtra, Unsupported
 from pykitchen.scripting.javascript.syntax import parse
 from pykitchen.scripting.trees import field, parts, text, walk
 

@@ -7,7 +7,7 @@ import time
 from contextlib import ExitStack
 from typing import Any
 
-from pykitchen import environment, system
+from pykitchen.core import environment, system
 from pykitchen.scripting.java import text_functions
 from pykitchen.scripting.surroundings import Component
 from pykitchen.storage import locate
@@ -91,7 +91,7 @@ class FileServices:
 
     def execute(self, command: str) -> str:
         """No shell reads the command. The lines of its output are joined without anything between them."""
-        from pykitchen import processes
+        from pykitchen.core import processes
         from pykitchen.net.calls import awaited
 
         with processes.started(command.split() or [""], self._stop) as process:

@@ -4,8 +4,8 @@ import functools
 from contextlib import suppress
 from typing import Any
 
-from pykitchen.errors import KettleError
-from pykitchen.log import Level, console
+from pykitchen.core.errors import KettleError
+from pykitchen.core.log import Level, console
 from pykitchen.scripting.javascript import columns
 from pykitchen.scripting.surroundings import Component, Execution
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from pykitchen.errors import Failure
+from pykitchen.core.errors import Failure
 from pykitchen.scripting.javascript import columns
 from pykitchen.scripting.javascript.rewrite import Use, may_list_keys, rewritten
 from pykitchen.scripting.javascript.v8 import Isolate

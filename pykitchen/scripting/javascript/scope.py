@@ -11,14 +11,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from pykitchen import environment, system
-from pykitchen.errors import KettleError, Stopped, describe
+from pykitchen.core import environment, system
+from pykitchen.core.errors import KettleError, Stopped, describe
+from pykitchen.core.stop import Stop
 from pykitchen.scripting.javascript.file_services import FileServices
 from pykitchen.scripting.javascript.kettle_services import KettleServices
 from pykitchen.scripting.javascript.v8 import Isolate
 from pykitchen.scripting.javascript.value_services import ValueServices
 from pykitchen.scripting.surroundings import Component, Execution
-from pykitchen.stop import Stop
 from pykitchen.values import text
 
 MOST_IDLE = 4

@@ -13,8 +13,8 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
-from pykitchen.errors import KettleError, Stopped
-from pykitchen.stop import Stop
+from pykitchen.core.errors import KettleError, Stopped
+from pykitchen.core.stop import Stop
 
 MAX_HEAP = 1280 << 20
 """Somewhat past this, V8 would end the whole process."""

@@ -8,8 +8,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from pykitchen import system
-from pykitchen.errors import KettleError
+from pykitchen.core import system
+from pykitchen.core.errors import KettleError
+from pykitchen.core.zones import zone
 from pykitchen.model import passwords
 from pykitchen.scripting.java import text_functions
 from pykitchen.scripting.java.formatter import formatted
@@ -22,7 +23,6 @@ from pykitchen.values.date_mask import date_mask
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.locales import locale
 from pykitchen.values.number_mask import MisplacedGrouping, NumberMask, number_mask
-from pykitchen.zones import zone
 
 _FORMATTED = {
     "java.lang.Double": float,

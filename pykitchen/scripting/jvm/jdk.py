@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from pykitchen import processes, system
-from pykitchen.errors import KettleError, NotInstalled
-from pykitchen.stop import Stop
+from pykitchen.core import processes, system
+from pykitchen.core.errors import KettleError, NotInstalled
+from pykitchen.core.stop import Stop
 
 API = Path(__file__).with_name("kettle")
 LIBRARIES = "PYKITCHEN_JAVA_LIB"

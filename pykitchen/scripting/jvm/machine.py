@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pykitchen import environment, processes, system
-from pykitchen.errors import KettleError
+from pykitchen.core import environment, processes, system
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
+from pykitchen.core.zones import zone
 from pykitchen.scripting.jvm import jdk
-from pykitchen.stop import Stop
-from pykitchen.zones import zone
 
 MOST_IDLE = 4
 

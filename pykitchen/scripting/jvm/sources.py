@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
-from pykitchen import system
-from pykitchen.errors import NotInstalled, Unsupported
+from pykitchen.core import system
+from pykitchen.core.errors import NotInstalled, Unsupported
 from pykitchen.scripting.jvm import jdk
 from pykitchen.scripting.trees import Edits, field, text, walk
 

@@ -23,7 +23,7 @@ from pykitchen.api import (
 )
 from pykitchen.db.session import Argument, Cells, Row
 from pykitchen.engine.step import KeepsWrites
-from pykitchen.steps.database.row_by_row import for_each
+from pykitchen.toolkit.database.row_by_row import for_each
 
 _FOR_NULL = {Type.INTEGER: 0, Type.NUMBER: 0.0, Type.BOOLEAN: False}
 """Kettle reads these as Java's primitives."""

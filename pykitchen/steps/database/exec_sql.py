@@ -22,7 +22,7 @@ from pykitchen.api import (
 from pykitchen.db.scripts import run_script
 from pykitchen.db.session import Row
 from pykitchen.db.sql_text import Piece
-from pykitchen.steps.database.row_by_row import for_each
+from pykitchen.toolkit.database.row_by_row import for_each
 
 
 class Statistics(Tags):

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pykitchen.api import UNKNOWN, Batch, ConnectionName, Effects, Operator, Output, Rejected, SqlText, Tags, named, tag
+from pykitchen.core.errors import describe
 from pykitchen.db.scripts import run_script, script_in
 from pykitchen.db.session import DatabaseError
 from pykitchen.engine.step import KeepsWrites
-from pykitchen.errors import describe
 from pykitchen.steps.database.exec_sql import Statistics
-from pykitchen.steps.database.row_by_row import for_each
+from pykitchen.toolkit.database.row_by_row import for_each
 
 
 class Settings(Tags):

@@ -3,10 +3,10 @@
 import polars as pl
 
 from pykitchen.api import Column, Effects, Field, KettleError, TableName, Type, tag
-from pykitchen.db.dialects.mysql import MySQL
+from pykitchen.db.mysql.session import MySQL
 from pykitchen.db.row_texts import RowTexts
 from pykitchen.db.session import DatabaseError, Send, insert_into
-from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
+from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 
 _MASKS = {"DATE": "yyyy-MM-dd", "TIMESTAMP": "yyyy-MM-dd HH:mm:ss"}
 _DAMAGE = {

@@ -21,7 +21,7 @@ from pykitchen.api import (
 )
 from pykitchen.db.session import Send
 from pykitchen.engine.effects import EMPTIES_TABLE
-from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
+from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 from pykitchen.values import text
 
 

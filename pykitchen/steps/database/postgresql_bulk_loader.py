@@ -3,12 +3,12 @@
 import polars as pl
 
 from pykitchen.api import Batch, Column, Effects, Failure, Field, KettleError, TableName, Type, tag
-from pykitchen.db.dialects import postgresql_copy
-from pykitchen.db.dialects.postgresql import PostgreSQL
+from pykitchen.db.postgresql import copy as postgresql_copy
+from pykitchen.db.postgresql.session import PostgreSQL
 from pykitchen.db.session import DatabaseError, Send
 from pykitchen.engine.effects import EMPTIES_TABLE
-from pykitchen.engine.spool import Spool
-from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
+from pykitchen.rows.spool import Spool
+from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 
 _MASKS = {"DATE": "yyyy-MM-dd", "DATETIME": "yyyy-MM-dd HH:mm:ss.SSS"}
 

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
 from pykitchen.api import Batch, Column, ConnectionName, Effects, Field, Info, KettleError, SqlText, Step, Tags, tag
-from pykitchen.engine.spool import Spool
+from pykitchen.rows.spool import Spool
 
 _FEW, _TOGETHER, _SHORT = 32, 1000, 50
 """More than a few queries go together, up to so many, if none gives more rows than a short result has."""

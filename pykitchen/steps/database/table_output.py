@@ -27,12 +27,12 @@ from pykitchen.api import (
 )
 from pykitchen.db.commits import Commits
 from pykitchen.db.inserts import Inserts
+from pykitchen.db.table_spread import Share, Spread
 from pykitchen.db.writes import Writes
 from pykitchen.engine.ahead import Ahead
 from pykitchen.engine.effects import EMPTIES_TABLE
-from pykitchen.engine.spool import Spool
 from pykitchen.engine.step import KeepsWrites
-from pykitchen.steps.database.table_spread import Share, Spread
+from pykitchen.rows.spool import Spool
 from pykitchen.values.exact import row_numbers
 
 MOST_WARNINGS = 20

@@ -17,7 +17,7 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.writes import Traces
-from pykitchen.steps.database.bulk_loader import BulkLoader, LoaderSettings
+from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings
 
 _KEYS = {"connection": "CONNECTIONNAME", "schema": "SCHEMANAME", "table": "TABLENAME"}
 

@@ -23,16 +23,16 @@ from pykitchen.api import (
     named,
     tag,
 )
-from pykitchen.steps.excel.addresses import Address
-from pykitchen.steps.excel.cell_values import CellReader
-from pykitchen.steps.excel.opening import readable
-from pykitchen.steps.excel.reading import Row, Sheet, Workbook, is_empty
-from pykitchen.steps.field_format import FieldFormat
-from pykitchen.steps.files import headers
-from pykitchen.steps.files.selection import FileFields, FileList, names_in
-from pykitchen.steps.files.text_errors import ErrorReport
-from pykitchen.steps.files.text_settings import Errors
-from pykitchen.steps.files.typed import injection_keys, repeat_down
+from pykitchen.formats.excel.addresses import Address
+from pykitchen.formats.excel.cell_values import CellReader
+from pykitchen.formats.excel.opening import readable
+from pykitchen.formats.excel.reading import Row, Sheet, Workbook, is_empty
+from pykitchen.formats.field_format import FieldFormat
+from pykitchen.formats.text import headers
+from pykitchen.formats.text.typed import injection_keys, repeat_down
+from pykitchen.toolkit.files.selection import FileFields, FileList, names_in
+from pykitchen.toolkit.text.text_errors import ErrorReport
+from pykitchen.toolkit.text.text_settings import Errors
 
 
 class CellField(FieldFormat, inject=injection_keys("")):

@@ -4,11 +4,11 @@ import re
 from typing import cast
 
 from pykitchen.api import Batch, Column, Effects, Field, File, Tags, Type, named, tag
-from pykitchen.steps.excel.book import XLS, Book, Cells, Format
-from pykitchen.steps.excel.cells import cells_of, texts_of
-from pykitchen.steps.excel.looks import USUAL_ROW_HEIGHT, Looks
-from pykitchen.steps.excel.writing import BookName, BookOutput, BookSettings, Placed
-from pykitchen.steps.excel.xls import XlsBook
+from pykitchen.formats.excel.book import XLS, Book, Cells, Format
+from pykitchen.formats.excel.cells import cells_of, texts_of
+from pykitchen.formats.excel.xls import XlsBook
+from pykitchen.toolkit.excel.looks import USUAL_ROW_HEIGHT, Looks
+from pykitchen.toolkit.excel.writing import BookName, BookOutput, BookSettings, Placed
 
 _NAME_KEYS = {
     "add_copy": "STEP_NR_IN_FILENAME",

@@ -3,10 +3,10 @@
 import polars as pl
 
 from pykitchen.api import Batch, Column, Effects, File, KettleError, Tags, Unsupported, named, tag
-from pykitchen.steps.excel.addresses import Address
-from pykitchen.steps.excel.book import XLS, XLSX, Book, Cells, Format, Kind
-from pykitchen.steps.excel.cells import cells_of, texts_of
-from pykitchen.steps.excel.writing import BookName, BookOutput, BookSettings, Placed
+from pykitchen.formats.excel.addresses import Address
+from pykitchen.formats.excel.book import XLS, XLSX, Book, Cells, Format, Kind
+from pykitchen.formats.excel.cells import cells_of, texts_of
+from pykitchen.toolkit.excel.writing import BookName, BookOutput, BookSettings, Placed
 
 _NAME_KEYS = {
     "split_every": "SPLIT_EVERY_DATA_ROWS",

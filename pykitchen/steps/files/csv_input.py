@@ -26,9 +26,9 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.engine.ahead import read_ahead
-from pykitchen.steps.files import headers, typed
-from pykitchen.steps.files.compression import Compression, contents
-from pykitchen.steps.files.lines import (
+from pykitchen.formats.text import headers, typed
+from pykitchen.formats.text.compression import Compression, contents
+from pykitchen.formats.text.lines import (
     BLOCK_BYTES,
     LONGEST_LINE_BYTES,
     NO_LINES,
@@ -37,9 +37,9 @@ from pykitchen.steps.files.lines import (
     read_lines,
     without_empty,
 )
-from pykitchen.steps.files.pooling import Piece, Pool, pooled
-from pykitchen.steps.files.selection import Locating, names_in
-from pykitchen.steps.files.signs import Signs, cell_counts, rough_cells, split
+from pykitchen.formats.text.pooling import Piece, Pool, pooled
+from pykitchen.formats.text.signs import Signs, cell_counts, rough_cells, split
+from pykitchen.toolkit.files.selection import Locating, names_in
 from pykitchen.values import text
 from pykitchen.values.bad_bytes import BadBytes
 

@@ -7,8 +7,8 @@ from typing import BinaryIO
 import polars as pl
 
 from pykitchen.api import BadRows, Batch, Effects, KettleError, Step, Tags, Type, locate, tag
-from pykitchen.steps.files import charsets, fixed_width, typed
-from pykitchen.steps.files.lines import BLOCK_BYTES
+from pykitchen.formats.text import charsets, fixed_width, typed
+from pykitchen.formats.text.lines import BLOCK_BYTES
 from pykitchen.values import text
 
 

@@ -17,10 +17,10 @@ from pykitchen.api import (
     named,
     tag,
 )
-from pykitchen.steps.field_format import FieldFormat
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.selection import FileFields, FileList, beside
-from pykitchen.steps.files.whole_files import WholeFiles, numbered
+from pykitchen.formats.field_format import FieldFormat
+from pykitchen.formats.text import charsets
+from pykitchen.toolkit.files.selection import FileFields, FileList, beside
+from pykitchen.toolkit.files.whole_files import WholeFiles, numbered
 
 
 class Element(FieldFormat):

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
-from pykitchen import system
 from pykitchen.api import Batch, Column, Effects, Field, File, KettleError, Output, Tags, Trim, named, tag
-from pykitchen.steps.field_format import FieldFormat
-from pykitchen.steps.files import charsets, typed
-from pykitchen.steps.files.selection import FileFields, FileList, beside
-from pykitchen.steps.files.whole_files import WholeFiles, numbered
+from pykitchen.core import system
+from pykitchen.formats.field_format import FieldFormat
+from pykitchen.formats.text import charsets, typed
+from pykitchen.toolkit.files.selection import FileFields, FileList, beside
+from pykitchen.toolkit.files.whole_files import WholeFiles, numbered
 from pykitchen.values.bad_bytes import BadBytes
 
 _NO_SECTION = "?"

@@ -5,9 +5,9 @@ import re
 import javaproperties
 import polars as pl
 
-from pykitchen import system
 from pykitchen.api import UNKNOWN, BadRows, Batch, Effects, Failure, File, FileWriter, Tags, locate, tag
-from pykitchen.steps.files.file_names import OutputName
+from pykitchen.core import system
+from pykitchen.toolkit.files.file_names import OutputName
 
 
 class Settings(Tags):

@@ -8,7 +8,6 @@ from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
-from pykitchen import system
 from pykitchen.api import (
     BadRows,
     Batch,
@@ -24,18 +23,19 @@ from pykitchen.api import (
     Type,
     named,
 )
+from pykitchen.core import system
+from pykitchen.core.errors import describe
 from pykitchen.engine.ahead import read_ahead
-from pykitchen.errors import describe
-from pykitchen.steps.field_format import parsed
-from pykitchen.steps.files import charsets, fixed_width, headers, typed
-from pykitchen.steps.files.compression import BadArchive, contents
-from pykitchen.steps.files.lines import NO_LINES, Lines, cells, read_lines
-from pykitchen.steps.files.pooling import Piece, Pool, pooled
-from pykitchen.steps.files.selection import Locating, expanded, names_in
-from pykitchen.steps.files.signs import Signs, cell_counts, rough_cells
-from pykitchen.steps.files.text_errors import ErrorReport
-from pykitchen.steps.files.text_layout import DataLines
-from pykitchen.steps.files.text_settings import Settings, TextField
+from pykitchen.formats.field_format import parsed
+from pykitchen.formats.text import charsets, fixed_width, headers, typed
+from pykitchen.formats.text.compression import BadArchive, contents
+from pykitchen.formats.text.lines import NO_LINES, Lines, cells, read_lines
+from pykitchen.formats.text.pooling import Piece, Pool, pooled
+from pykitchen.formats.text.signs import Signs, cell_counts, rough_cells
+from pykitchen.toolkit.files.selection import Locating, expanded, names_in
+from pykitchen.toolkit.text.text_errors import ErrorReport
+from pykitchen.toolkit.text.text_layout import DataLines
+from pykitchen.toolkit.text.text_settings import Settings, TextField
 from pykitchen.values import text
 from pykitchen.values.bad_bytes import BadBytes
 from pykitchen.values.batch import ONE_ROW

@@ -10,7 +10,6 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
-from pykitchen import system
 from pykitchen.api import (
     UNKNOWN,
     BadRows,
@@ -24,12 +23,13 @@ from pykitchen.api import (
     Tags,
     tag,
 )
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.compression import Compression, packed
-from pykitchen.steps.files.delimited import Delimited
-from pykitchen.steps.files.file_names import OutputName
-from pykitchen.steps.files.selection import Locating
+from pykitchen.core import system
+from pykitchen.formats.text import charsets
+from pykitchen.formats.text.compression import Compression, packed
 from pykitchen.storage.outputs import OutputFiles
+from pykitchen.toolkit.files.file_names import OutputName
+from pykitchen.toolkit.files.selection import Locating
+from pykitchen.toolkit.text.delimited import Delimited
 from pykitchen.values import text
 
 MOST_OPEN_FILES = 200

@@ -3,10 +3,10 @@
 import codecs
 
 from pykitchen.api import UNKNOWN, Effects, File, always, tag
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.each_row import Row
-from pykitchen.steps.files.lines import BLOCK_BYTES
-from pykitchen.steps.filesystem.transfer import Transfer, TransferSettings
+from pykitchen.formats.text import charsets
+from pykitchen.formats.text.lines import BLOCK_BYTES
+from pykitchen.toolkit.each_row import Row
+from pykitchen.toolkit.files.row_transfer import Transfer, TransferSettings
 from pykitchen.values import text
 
 

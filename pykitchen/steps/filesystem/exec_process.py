@@ -4,8 +4,8 @@ import re
 from contextlib import ExitStack
 
 from pykitchen.api import UNKNOWN, Effects, Field, KettleError, Tags, Type, always, tag
-from pykitchen.processes import started
-from pykitchen.steps.files.each_row import EachRow, Row, filled
+from pykitchen.core.processes import started
+from pykitchen.toolkit.each_row import EachRow, Row, filled
 from pykitchen.values import text
 
 

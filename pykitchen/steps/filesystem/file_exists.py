@@ -1,7 +1,7 @@
 """File exists."""
 
 from pykitchen.api import UNKNOWN, Effects, Field, Tags, Type, always, locate, tag
-from pykitchen.steps.files.each_row import EachRow, Row
+from pykitchen.toolkit.each_row import EachRow, Row
 
 
 class Settings(Tags):

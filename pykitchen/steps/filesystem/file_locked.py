@@ -3,8 +3,8 @@
 import os
 
 from pykitchen.api import UNKNOWN, Effects, Field, File, Tags, Type, always, locate, tag
-from pykitchen.steps.files.each_row import EachRow, Row
 from pykitchen.storage import LocalFile
+from pykitchen.toolkit.each_row import EachRow, Row
 
 
 class Settings(Tags):

@@ -3,8 +3,8 @@
 from enum import Enum
 
 from pykitchen.api import UNKNOWN, Effects, always, tag
-from pykitchen.steps.files.each_row import Row
-from pykitchen.steps.filesystem.transfer import Transfer, TransferSettings
+from pykitchen.toolkit.each_row import Row
+from pykitchen.toolkit.files.row_transfer import Transfer, TransferSettings
 
 
 class Operation(Enum):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from pykitchen.api import Batch, Effects, File, KettleError, Output, Tags, named, tag
-from pykitchen.steps.files.lines import BLOCK_BYTES
-from pykitchen.steps.files.selection import FileList, beside
-from pykitchen.steps.files.whole_files import WholeFiles, numbered
+from pykitchen.formats.text.lines import BLOCK_BYTES
+from pykitchen.toolkit.files.selection import FileList, beside
+from pykitchen.toolkit.files.whole_files import WholeFiles, numbered
 from pykitchen.values.batch import ONE_ROW
 
 _SEPARATORS = {"CARRIAGERETURN": "\r", "LINEFEED": "\n", "CRLF": "\r\n", "TAB": "\t", "CR": "\n", "LF": "\r"}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from pykitchen.api import Batch, Effects, Field, File, Type, locate, named, tag
-from pykitchen.steps.files.selection import Choice, Kind, select
-from pykitchen.steps.filesystem import listing
+from pykitchen.toolkit.files import listing
+from pykitchen.toolkit.files.selection import Choice, Kind, select
 
 
 class Settings(listing.ListingSettings):

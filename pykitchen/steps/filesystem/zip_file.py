@@ -6,10 +6,10 @@ from enum import Enum
 from typing import BinaryIO
 
 from pykitchen.api import UNKNOWN, Effects, File, KettleError, always, locate, tag
-from pykitchen.steps.files.compression import new_member
-from pykitchen.steps.files.each_row import Row, filled
-from pykitchen.steps.filesystem.transfer import Transfer, TransferSettings
+from pykitchen.formats.text.compression import new_member
 from pykitchen.storage import LocalFile, zips
+from pykitchen.toolkit.each_row import Row, filled
+from pykitchen.toolkit.files.row_transfer import Transfer, TransferSettings
 
 
 class Afterwards(Enum):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pykitchen.api import NOTHING, Batch, Info, KettleError, Step, Tags, always, tag
-from pykitchen.engine.layouts import Layout, require_alike
+from pykitchen.rows.layouts import Layout, require_alike
 
 
 class AppendSettings(Tags):

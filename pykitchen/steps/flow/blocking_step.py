@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pykitchen.api import NOTHING, Batch, Step, Tags, always, tag
-from pykitchen.engine.spool import Spool
+from pykitchen.rows.spool import Spool
 
 
 class Settings(Tags):

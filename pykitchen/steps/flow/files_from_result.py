@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from pykitchen import system
 from pykitchen.api import NOTHING, Batch, Column, Field, FileKind, NoSettings, Step, Type, always
+from pykitchen.core import system
 
 KIND_NAMES = {
     FileKind.GENERAL: "General",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pykitchen.api import ROW_BY_ROW, Batch, Operator, Output, Routed, Tags, Target, Unsupported, always, tag
-from pykitchen.steps.condition import Condition
+from pykitchen.toolkit.condition import Condition
 
 
 class Settings(Tags):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pykitchen.api import NOTHING, Batch, Step, Tags, always, tag
-from pykitchen.steps.field_format import FieldFormat
+from pykitchen.formats.field_format import FieldFormat
 
 
 class Settings(Tags):

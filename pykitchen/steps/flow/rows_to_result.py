@@ -1,7 +1,7 @@
 """Copy rows to result: hands the rows to whatever runs next."""
 
 from pykitchen.api import Batch, Effects, NoSettings, Operator, always
-from pykitchen.engine.layouts import Layout
+from pykitchen.rows.layouts import Layout
 
 
 class CopyRowsToResult(Operator[NoSettings]):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Routed, Tags, Target, Type, always, tag
-from pykitchen.steps.field_format import parsed
+from pykitchen.formats.field_format import parsed
 from pykitchen.values.keys import equality_key
 
 

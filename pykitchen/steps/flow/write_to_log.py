@@ -1,7 +1,7 @@
 """Write to log: prints the fields of each row."""
 
 from pykitchen.api import ROW_BY_ROW, Batch, Operator, Tags, always, tag
-from pykitchen.log import Level
+from pykitchen.core.log import Level
 
 
 class Settings(Tags):

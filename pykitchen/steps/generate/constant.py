@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pykitchen.api import ROW_BY_ROW, BadRows, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
-from pykitchen.steps.field_format import FieldFormat
+from pykitchen.formats.field_format import FieldFormat
 
 
 class Constant(FieldFormat):

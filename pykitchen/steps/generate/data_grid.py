@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import NOTHING, Batch, Column, Step, Tags, Type, always, tag
-from pykitchen.steps.field_format import FieldFormat, parsed
+from pykitchen.formats.field_format import FieldFormat, parsed
 
 _KEYS = {name: name.upper() for name in ("name", "type", "currency", "decimal", "length", "precision")}
 

@@ -6,7 +6,7 @@ from enum import Enum
 import polars as pl
 
 from pykitchen.api import NOTHING, Batch, Column, Operator, Tags, always, tag
-from pykitchen.engine.matching import keys_of, run_starts
+from pykitchen.rows.matching import keys_of, run_starts
 from pykitchen.values.exact import without
 
 

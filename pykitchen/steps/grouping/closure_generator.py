@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Step, Tags, Type, always, tag
-from pykitchen.engine.java_hash import buckets, hash_codes
-from pykitchen.engine.layouts import as_field
-from pykitchen.engine.matching import KeyIndex, keys_of
+from pykitchen.rows.java_hash import buckets, hash_codes
+from pykitchen.rows.layouts import as_field
+from pykitchen.rows.matching import KeyIndex, keys_of
 from pykitchen.values.exact import row_numbers
 
 

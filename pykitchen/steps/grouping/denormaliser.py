@@ -20,11 +20,11 @@ from pykitchen.api import (
     always,
     tag,
 )
-from pykitchen.engine.matching import LastRows, Runs, keys_of
-from pykitchen.steps.grouping import aggregates
-from pykitchen.steps.grouping.summaries import zero_filled
+from pykitchen.core.variables import is_true
+from pykitchen.rows import aggregates
+from pykitchen.rows.matching import LastRows, Runs, keys_of
+from pykitchen.toolkit.summaries import zero_filled
 from pykitchen.values.exact import without
-from pykitchen.variables import is_true
 
 
 class Function(Enum):

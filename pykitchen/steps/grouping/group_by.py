@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Type, always, tag
-from pykitchen.engine.matching import LastRows, Runs, keys_of
-from pykitchen.engine.spool import Spool
-from pykitchen.steps.grouping import sums
-from pykitchen.steps.grouping.summaries import RUNNING, Function, GroupSettings, Summary, with_stand_ins
+from pykitchen.rows import sums
+from pykitchen.rows.matching import LastRows, Runs, keys_of
+from pykitchen.rows.spool import Spool
+from pykitchen.toolkit.summaries import RUNNING, Function, GroupSettings, Summary, with_stand_ins
 
 
 class Settings(GroupSettings):

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Type, always
-from pykitchen.engine.java_hash import buckets, row_hash_codes
-from pykitchen.engine.matching import KeyIndex, keys_of
-from pykitchen.steps.grouping.aggregates import Extreme, TextPick
-from pykitchen.steps.grouping.summaries import COUNTS, Function, GroupSettings, Summary, with_stand_ins
+from pykitchen.core.variables import is_true
+from pykitchen.rows.aggregates import Extreme, TextPick
+from pykitchen.rows.java_hash import buckets, row_hash_codes
+from pykitchen.rows.matching import KeyIndex, keys_of
+from pykitchen.toolkit.summaries import COUNTS, Function, GroupSettings, Summary, with_stand_ins
 from pykitchen.values.text import empty_is_null
-from pykitchen.variables import is_true
 
 _INITIAL_CAPACITY = 5000
 """Of the hash map in Kettle."""

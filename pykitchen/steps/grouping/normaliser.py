@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, KettleError, Operator, Tags, always, tag
-from pykitchen.engine.layouts import as_field
+from pykitchen.rows.layouts import as_field
 from pykitchen.values.exact import row_numbers
 from pykitchen.values.lazy import reads_text_of
 

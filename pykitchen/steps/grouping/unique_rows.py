@@ -22,7 +22,7 @@ from pykitchen.api import (
     always,
     tag,
 )
-from pykitchen.engine.matching import KeyIndex, Runs, keys_of, stored_keys_of
+from pykitchen.rows.matching import KeyIndex, Runs, keys_of, stored_keys_of
 
 
 class Key(Tags):

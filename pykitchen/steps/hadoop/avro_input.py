@@ -12,12 +12,12 @@ import polars as pl
 
 from pykitchen import storage
 from pykitchen.api import UNKNOWN, Batch, Column, Effects, Field, KettleError, Step, Tags, Type, always, locate, tag
-from pykitchen.errors import LoadError
-from pykitchen.steps.hadoop import avro_paths, avro_schema
-from pykitchen.steps.hadoop.avro_schema import Schema
-from pykitchen.steps.hadoop.loaded import LoadedField
+from pykitchen.core.errors import LoadError
+from pykitchen.core.variables import Variables
+from pykitchen.formats.avro import avro_paths, avro_schema
+from pykitchen.formats.avro.avro_schema import Schema
+from pykitchen.formats.columnar.loaded import LoadedField
 from pykitchen.values.batch import NO_ROWS, ONE_ROW
-from pykitchen.variables import Variables
 
 
 class Place(Enum):
@@ -96,7 +96,7 @@ S = TypeVar("S", bound=Shared)
 
 class AvroReader(Step[S]):
     def start(self) -> None:
-        from pykitchen.steps.hadoop.avro_reading import for_datums
+        from pykitchen.formats.avro.avro_reading import for_datums
 
         self.plan = self.settings.plan
         self.datum_schema_at = functools.lru_cache(64)(lambda place: for_datums(self.schema_at(place)))
@@ -116,7 +116,7 @@ class AvroReader(Step[S]):
         yield self._joined(layout, [], Batch.nulls(field.field for field in self.settings.fields).columns)
 
     def _decoded(self, batch: Batch) -> Iterator[Batch]:
-        from pykitchen.steps.hadoop.avro_reading import explained
+        from pykitchen.formats.avro.avro_reading import explained
 
         held: list[tuple[int, list[Any]]] = []
         keys = zip(*(self._cells(batch, lookup) for lookup in self.settings.lookups), range(len(batch)), strict=True)
@@ -140,7 +140,7 @@ class AvroReader(Step[S]):
 
     def _values(self, stream: BinaryIO, schema_place: str | bytes | None, paths: avro_paths.Paths) -> Iterable[Any]:
         """Single values, or frames of flat records."""
-        from pykitchen.steps.hadoop import avro_reading
+        from pykitchen.formats.avro import avro_reading
 
         form = self.plan.form
         if form is None:

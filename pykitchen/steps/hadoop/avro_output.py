@@ -9,11 +9,11 @@ import polars as pl
 
 from pykitchen import storage
 from pykitchen.api import Batch, Effects, Field, Fields, File, FileWriter, Tags, locate, named, tag
-from pykitchen.errors import LoadError
-from pykitchen.steps.hadoop import avro_schema
-from pykitchen.steps.hadoop.avro_encoding import Container, twos_complement
-from pykitchen.steps.hadoop.stored import Kind, StoredField, stamp
-from pykitchen.steps.hadoop.whole_file import WholeFile, claim
+from pykitchen.core.errors import LoadError
+from pykitchen.formats.avro import avro_schema
+from pykitchen.formats.avro.avro_encoding import Container, twos_complement
+from pykitchen.formats.columnar.stored import Kind, StoredField, stamp
+from pykitchen.toolkit.files.single_output import WholeFile, claim
 
 _BENEATH = {Kind.DECIMAL: "bytes", Kind.DATE: "int", Kind.TIMESTAMP: "long"}
 
@@ -85,8 +85,8 @@ def check_names(names: list[str]) -> None:
 def tell_hive(file: File, names: list[str]) -> None:
     """So that it can refuse to load the file into columns of another case."""
     capitalised = [name for name in names if name != name.lower()]
-    if capitalised or "pykitchen.db.dialects.hive_avro" in sys.modules:  # it may know an older file of this name
-        from pykitchen.db.dialects import hive_avro
+    if capitalised or "pykitchen.db.hive.avro" in sys.modules:  # it may know an older file of this name
+        from pykitchen.db.hive import avro as hive_avro
 
         hive_avro.note_written(file, capitalised)
 

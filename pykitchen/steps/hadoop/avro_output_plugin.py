@@ -26,14 +26,14 @@ from pykitchen.api import (
     named,
     tag,
 )
-from pykitchen.errors import LoadError
-from pykitchen.steps.files.file_names import OutputName
-from pykitchen.steps.hadoop import avro_encoding, avro_schema
-from pykitchen.steps.hadoop.avro_encoding import Container
+from pykitchen.core.errors import LoadError
+from pykitchen.formats.avro import avro_encoding, avro_schema
+from pykitchen.formats.avro.avro_encoding import Container
+from pykitchen.formats.avro.avro_schema import Schema, branches, kind
+from pykitchen.formats.columnar.stored import Kind, physical, refuse_nulls
 from pykitchen.steps.hadoop.avro_output import check_names, tell_hive
-from pykitchen.steps.hadoop.avro_schema import Schema, branches, kind
-from pykitchen.steps.hadoop.stored import Kind, physical, refuse_nulls
-from pykitchen.steps.hadoop.whole_file import WholeFile, claim
+from pykitchen.toolkit.files.file_names import OutputName
+from pykitchen.toolkit.files.single_output import WholeFile, claim
 
 _TYPES = dict(enumerate(("boolean", "double", "float", "int", "long", "string", "enum"), 1))
 

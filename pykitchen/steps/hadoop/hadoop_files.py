@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from pykitchen.api import Step, tag
 from pykitchen.model.xml import Node
-from pykitchen.steps.files import text_file_output, text_settings
+from pykitchen.steps.files import text_file_output
 from pykitchen.steps.files.text_file_input import TextFileInput
-from pykitchen.steps.hadoop.named_cluster import placed
+from pykitchen.toolkit.files.named_cluster import placed
+from pykitchen.toolkit.text import text_settings
 
 
 class InputSettings(text_settings.Settings):

@@ -9,8 +9,8 @@ import polars as pl
 
 from pykitchen import storage
 from pykitchen.api import Batch, Column, Effects, File, KettleError, Step, Tags, Type, locate, tag
-from pykitchen.errors import LoadError
-from pykitchen.steps.hadoop.loaded import LoadedField
+from pykitchen.core.errors import LoadError
+from pykitchen.formats.columnar.loaded import LoadedField
 from pykitchen.steps.hadoop.parquet_output import require
 
 

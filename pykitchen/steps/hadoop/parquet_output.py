@@ -8,9 +8,9 @@ import polars as pl
 
 from pykitchen import storage
 from pykitchen.api import Batch, Column, Effects, FileWriter, MissingExtra, Tags, Unsupported, locate, tag
-from pykitchen.errors import LoadError
-from pykitchen.steps.hadoop.stored import Kind, StoredField, stamp
-from pykitchen.steps.hadoop.whole_file import WholeFile, claim
+from pykitchen.core.errors import LoadError
+from pykitchen.formats.columnar.stored import Kind, StoredField, stamp
+from pykitchen.toolkit.files.single_output import WholeFile, claim
 
 _INT96, _INTEGER_DECIMALS = ("16", "Int96"), ("8", "9")
 

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from pykitchen import storage, system
+from pykitchen import storage
 from pykitchen.api import Effects, File, Password, Step, Tags, locate, named, tag
-from pykitchen.steps.field_format import SharedTags
-from pykitchen.steps.files import csv_input, text_file_output, typed
+from pykitchen.core import system
+from pykitchen.formats.field_format import SharedTags
+from pykitchen.formats.text import typed
+from pykitchen.steps.files import csv_input, text_file_output
 
 _INPUT_KEYS = {
     "separator": "SEPARATOR",

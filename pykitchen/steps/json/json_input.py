@@ -5,12 +5,12 @@ from itertools import chain, compress, pairwise
 from typing import Any
 
 from pykitchen.api import BadRows, Batch, Column, Effects, Failure, File, KettleError, named, tag
-from pykitchen.errors import describe
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.documents import Cells, DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
-from pykitchen.steps.json import columns, pairing, path_syntax, reading
-from pykitchen.steps.json.path import Documents, Matches
-from pykitchen.steps.json.shape import Shape
+from pykitchen.core.errors import describe
+from pykitchen.formats.json import columns, pairing, path_syntax, reading
+from pykitchen.formats.json.path import Documents, Matches
+from pykitchen.formats.json.shape import Shape
+from pykitchen.formats.text import charsets
+from pykitchen.toolkit.files.documents import Cells, DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
 from pykitchen.values.bad_bytes import BadBytes
 
 GROUP_CHARACTERS = 200_000

@@ -7,12 +7,12 @@ from typing import BinaryIO
 import polars as pl
 
 from pykitchen.api import Batch, Column, Effects, Field, Fields, FileWriter, KettleError, Tags, Type, locate, tag
-from pykitchen.engine import java_hash
-from pykitchen.steps.field_format import SharedTags
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.file_names import OutputName
-from pykitchen.steps.files.servlet import Response
-from pykitchen.steps.json.writing import decimal_text, quoted, quoted_texts
+from pykitchen.formats.field_format import SharedTags
+from pykitchen.formats.json.writing import decimal_text, quoted, quoted_texts
+from pykitchen.formats.text import charsets
+from pykitchen.rows import java_hash
+from pykitchen.toolkit.files.file_names import OutputName
+from pykitchen.toolkit.text.servlet import Response
 from pykitchen.values.exact import each, without
 from pykitchen.values.numbers import double_texts
 

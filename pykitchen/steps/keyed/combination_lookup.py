@@ -28,9 +28,9 @@ from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.db.keyed.serial import Refused, Serial
 from pykitchen.db.keyed.statements import EQUAL, NULL_SAFE, Term, Where
 from pykitchen.db.keyed.writes import WINDOW
-from pykitchen.steps.keyed.java_hash import row_hashes
-from pykitchen.steps.keyed.technical_keys import KeyCache, TechnicalKeys, cache_keys, whole
-from pykitchen.steps.keyed.writing import KeyedWriter, without
+from pykitchen.rows.combination_hash import row_hashes
+from pykitchen.toolkit.keyed.technical_keys import KeyCache, TechnicalKeys, cache_keys, whole
+from pykitchen.toolkit.keyed.writing import KeyedWriter, without
 
 
 class Part(Tags):

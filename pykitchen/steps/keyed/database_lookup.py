@@ -23,15 +23,15 @@ from pykitchen.api import (
     Type,
     tag,
 )  # fmt: skip
+from pykitchen.core.zones import zone
 from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed import dialect_of
 from pykitchen.db.keyed.loaded import LoadedTable, can_match
 from pykitchen.db.keyed.lookup import Lookup, Matches
 from pykitchen.db.keyed.statements import EQUAL, IS_NULL, Where
-from pykitchen.steps.keyed.lookup_cache import LookupCache
-from pykitchen.steps.keyed.settings import Key
+from pykitchen.toolkit.keyed.lookup_cache import LookupCache
+from pykitchen.toolkit.keyed.settings import Key
 from pykitchen.values.calendar import to_instants, to_wall
-from pykitchen.zones import zone
 
 _DAY = 86_400_000
 _DAY_MASKS = (

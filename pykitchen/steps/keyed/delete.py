@@ -2,8 +2,8 @@
 
 from pykitchen.api import ConnectionName, Effects, Fields, TableName, Tags, tag
 from pykitchen.db.keyed.merge import Action, Merge, Rule
-from pykitchen.steps.keyed.settings import Key, where_of
-from pykitchen.steps.keyed.writing import MergingStep
+from pykitchen.toolkit.keyed.settings import Key, where_of
+from pykitchen.toolkit.keyed.writing import MergingStep
 
 
 class DeleteKey(Key):

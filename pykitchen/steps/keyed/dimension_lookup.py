@@ -26,10 +26,10 @@ from pykitchen.db.keyed.lookup import Lookup, Matches
 from pykitchen.db.keyed.statements import EQUAL, OPEN_START, Term, Where
 from pykitchen.db.keyed.writes import WINDOW
 from pykitchen.db.table import TableColumn
-from pykitchen.steps.keyed.dimension_settings import Settings, Start
-from pykitchen.steps.keyed.dimension_update import DimensionUpdate
-from pykitchen.steps.keyed.technical_keys import KeyCache, TechnicalKeys, cache_keys
-from pykitchen.steps.keyed.writing import KeyedWriter
+from pykitchen.toolkit.keyed.dimension_settings import Settings, Start
+from pykitchen.toolkit.keyed.dimension_update import DimensionUpdate
+from pykitchen.toolkit.keyed.technical_keys import KeyCache, TechnicalKeys, cache_keys
+from pykitchen.toolkit.keyed.writing import KeyedWriter
 
 
 class DimensionLookup(KeyedWriter[Settings]):

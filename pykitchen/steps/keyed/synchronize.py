@@ -7,8 +7,8 @@ import polars as pl
 from pykitchen.api import UNKNOWN, Batch, ConnectionName, Effects, Fields, KettleError, TableName, Tags, tag
 from pykitchen.db.keyed.merge import Action, Merge, Pass, Rule
 from pykitchen.db.keyed.refusals import Refusals
-from pykitchen.steps.keyed.settings import Key, Value, sets_of, where_of
-from pykitchen.steps.keyed.writing import MergingStep, Outcome, outcome_of
+from pykitchen.toolkit.keyed.settings import Key, Value, sets_of, where_of
+from pykitchen.toolkit.keyed.writing import MergingStep, Outcome, outcome_of
 
 LONG_RUN = 100
 """Rows for one table that follow each other are worth set-based statements from about this many on."""

@@ -4,8 +4,8 @@ import polars as pl
 
 from pykitchen.api import Batch, Column, ConnectionName, Effects, Field, Fields, TableName, Tags, Type, tag
 from pykitchen.db.keyed.merge import Action, Finding, Merge, Rule
-from pykitchen.steps.keyed.settings import Key, Value, sets_of, where_of
-from pykitchen.steps.keyed.writing import MergingStep, Outcome
+from pykitchen.toolkit.keyed.settings import Key, Value, sets_of, where_of
+from pykitchen.toolkit.keyed.writing import MergingStep, Outcome
 
 
 class Settings(Tags):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pykitchen.api import ROW_BY_ROW, Batch, Fields, NoSettings, Step, Tags, always, tag
-from pykitchen.steps.field_format import FieldFormat
+from pykitchen.formats.field_format import FieldFormat
 
 
 class Rename(NamedTuple):

@@ -1,13 +1,13 @@
 """Job executor: runs a job for each group of rows."""
 
 from pykitchen.api import Batch, Column, Effects, Field, KettleError, Result, tag
+from pykitchen.core.log import Log
 from pykitchen.engine.callees import JobOfExecutor, Listed
 from pykitchen.engine.job import JobRun
-from pykitchen.log import Log
 from pykitchen.model.definitions import Job
 from pykitchen.model.library import SubJob
-from pykitchen.steps.mapping.calling import Passed, as_caller, call_from, called_by
-from pykitchen.steps.mapping.executor import Executor, ExecutorSettings
+from pykitchen.toolkit.calls.calling_step import Passed, as_caller, call_from, called_by
+from pykitchen.toolkit.calls.executor import Executor, ExecutorSettings
 
 
 class Settings(ExecutorSettings):

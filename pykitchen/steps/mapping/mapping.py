@@ -9,7 +9,7 @@ from pykitchen.engine.step_copy import StepCopy
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
 from pykitchen.steps.mapping.boundaries import Rename
-from pykitchen.steps.mapping.calling import Embedded, Parameters, as_caller, call_from, called_by
+from pykitchen.toolkit.calls.calling_step import Embedded, Parameters, as_caller, call_from, called_by
 
 
 class Connector(Tags):

@@ -8,8 +8,8 @@ from pykitchen.engine import callees
 from pykitchen.model import xml
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
-from pykitchen.steps.mapping.calling import Embedded, as_caller, call_from, called_by
-from pykitchen.steps.mapping.injection import Template, place_of
+from pykitchen.toolkit.calls.calling_step import Embedded, as_caller, call_from, called_by
+from pykitchen.toolkit.calls.injection import Template, place_of
 
 
 class Injected(Tags):

@@ -8,8 +8,8 @@ from pykitchen.engine.declarations import as_written
 from pykitchen.engine.hops import Port, Queue
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
-from pykitchen.steps.mapping.calling import Embedded, as_caller, call_from, called_by
-from pykitchen.steps.mapping.groups import groups
+from pykitchen.rows.groups import groups
+from pykitchen.toolkit.calls.calling_step import Embedded, as_caller, call_from, called_by
 
 
 class Parameter(Tags):

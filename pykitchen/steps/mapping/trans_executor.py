@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from pykitchen.api import Batch, Effects, Result, Routed, Target, tag
+from pykitchen.core.log import Log
 from pykitchen.engine.callees import Listed, TransformationOfExecutor
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.log import Log
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
-from pykitchen.steps.mapping.calling import Passed, as_caller, call_from, called_by
-from pykitchen.steps.mapping.executor import Executor, ExecutorSettings
+from pykitchen.toolkit.calls.calling_step import Passed, as_caller, call_from, called_by
+from pykitchen.toolkit.calls.executor import Executor, ExecutorSettings
 from pykitchen.values.batch import NO_ROWS
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pykitchen.api import BadRows, Batch, Column, Effects, Field, KettleError, Step, Tags, Type, named, tag
-from pykitchen.steps.hadoop.avro_paths import Paths
-from pykitchen.steps.json import columns
-from pykitchen.steps.mongodb import extended_json
-from pykitchen.steps.mongodb.connection import Server, explained, open_collection
+from pykitchen.formats.avro.avro_paths import Paths
+from pykitchen.formats.json import columns, extended_json
+from pykitchen.toolkit.mongodb.connection import Server, explained, open_collection
 from pykitchen.values.batch import ONE_ROW
 
 _ENOUGH = 5000

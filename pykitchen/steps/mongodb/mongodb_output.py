@@ -18,9 +18,10 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.engine.effects import EMPTIES_TABLE
-from pykitchen.steps.mongodb import extended_json, shaping
-from pykitchen.steps.mongodb.connection import Server, explained, open_collection
-from pykitchen.steps.mongodb.shaping import Member, Policy
+from pykitchen.formats.json import extended_json
+from pykitchen.toolkit.mongodb import shaping
+from pykitchen.toolkit.mongodb.connection import Server, explained, open_collection
+from pykitchen.toolkit.mongodb.shaping import Member, Policy
 
 _AT_ONCE = 5000
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from pykitchen import redaction
 from pykitchen.api import UNKNOWN, Batch, Effects, Fields, KettleError, Password, Tags, Type, always, locate, tag
+from pykitchen.core import redaction
 from pykitchen.engine import differences
 from pykitchen.model.passwords import decrypt
 from pykitchen.net import mail
-from pykitchen.steps.files.selection import Choice, select
-from pykitchen.steps.network import mailing
-from pykitchen.steps.network.row_by_row import RowByRow
+from pykitchen.toolkit.files.selection import Choice, select
+from pykitchen.toolkit.network import mailing
+from pykitchen.toolkit.network.row_by_row import RowByRow
 from pykitchen.values.date_mask import format_instant
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from pykitchen.api import Batch, Column, Effects, Field, KettleError, Step, Tags, Type, Unsupported, tag
 from pykitchen.net import mailbox
 from pykitchen.net.received import Received
-from pykitchen.steps.network.mailbox_settings import ALL_NUMBERS, MailboxSettings
+from pykitchen.toolkit.network.mailbox_settings import ALL_NUMBERS, MailboxSettings
 from pykitchen.values.batch import ONE_ROW
 from pykitchen.values.python import from_datetime
 

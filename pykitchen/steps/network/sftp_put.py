@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from pykitchen.api import UNKNOWN, Batch, Effects, KettleError, Type, locate, tag
 from pykitchen.engine import differences
 from pykitchen.net.remote import plain_name
-from pykitchen.steps.network.row_by_row import RowByRow
-from pykitchen.steps.network.ssh_settings import After, Putting
 from pykitchen.storage.uploads import deliver
+from pykitchen.toolkit.network.row_by_row import RowByRow
+from pykitchen.toolkit.network.ssh_settings import After, Putting
 from pykitchen.values.text import charset
 
 if TYPE_CHECKING:

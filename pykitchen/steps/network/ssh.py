@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from pykitchen import threads
 from pykitchen.api import Batch, Column, Effects, Field, KettleError, Output, Type, named, tag
+from pykitchen.core import threads
 from pykitchen.engine import differences
 from pykitchen.net import calls, ssh
-from pykitchen.steps.network.row_by_row import RowByRow
-from pykitchen.steps.network.ssh_settings import SshServer
+from pykitchen.toolkit.network.row_by_row import RowByRow
+from pykitchen.toolkit.network.ssh_settings import SshServer
 from pykitchen.values.batch import ONE_ROW
 from pykitchen.values.text import charset
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from pykitchen.api import Batch, Effects, KettleError, Step, Tags, locate, tag
-from pykitchen.steps.files.compression import Compression, contents
-from pykitchen.steps.other_formats import cube_layout, cube_rows
+from pykitchen.formats.cube import cube_layout, cube_rows
+from pykitchen.formats.text.compression import Compression, contents
 
 _CHUNK = 2 << 20
 

@@ -3,7 +3,7 @@
 import gzip
 
 from pykitchen.api import Batch, Effects, Fields, FileWriter, Tags, locate, tag
-from pykitchen.steps.other_formats import cube_layout, cube_rows
+from pykitchen.formats.cube import cube_layout, cube_rows
 
 
 class Settings(Tags):

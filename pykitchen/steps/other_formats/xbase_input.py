@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from pykitchen.api import Batch, Column, Effects, Field, File, Info, KettleError, Step, Tags, Type, locate, named, tag
-from pykitchen.steps.files.selection import names_in
-from pykitchen.steps.other_formats.dbase import Table
+from pykitchen.formats.dbase.table import Table
+from pykitchen.toolkit.files.selection import names_in
 from pykitchen.values import text
 
 

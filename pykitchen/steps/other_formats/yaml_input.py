@@ -7,11 +7,11 @@ from typing import Any
 import yaml
 
 from pykitchen.api import Column, Effects, Field, File, KettleError, Type, named, tag
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.documents import DocumentField, DocumentInput, DocumentTags, Source
-from pykitchen.steps.json import columns
-from pykitchen.steps.json.reading import MOST_DEPTH, TOO_DEEP
-from pykitchen.steps.json.writing import as_text
+from pykitchen.formats.json import columns
+from pykitchen.formats.json.reading import MOST_DEPTH, TOO_DEEP
+from pykitchen.formats.json.writing import as_text
+from pykitchen.formats.text import charsets
+from pykitchen.toolkit.files.documents import DocumentField, DocumentInput, DocumentTags, Source
 from pykitchen.values.python import from_python
 
 MOST_EXPANSION = 1_000_000

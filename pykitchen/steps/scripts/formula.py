@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, always
 from pykitchen.scripting.formula import formula as language
-from pykitchen.steps.scripts.calculated import Calculating, Calculations
+from pykitchen.toolkit.calculated import Calculating, Calculations
 
 
 class Settings(Calculations):

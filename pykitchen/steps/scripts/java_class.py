@@ -21,7 +21,7 @@ from pykitchen.api import (
     Type,
     tag,
 )
-from pykitchen.log import Level, console
+from pykitchen.core.log import Level, console
 from pykitchen.scripting import reach
 from pykitchen.scripting.jvm import jdk, sources, wire
 from pykitchen.scripting.jvm.machine import machine

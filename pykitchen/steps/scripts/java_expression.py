@@ -6,7 +6,7 @@ from pykitchen.api import Batch, Column, Effects, Field, Fields
 from pykitchen.scripting import reach
 from pykitchen.scripting.java import syntax
 from pykitchen.scripting.java.expression import Expression
-from pykitchen.steps.scripts.calculated import Calculating, Calculations
+from pykitchen.toolkit.calculated import Calculating, Calculations
 
 
 class Settings(Calculations):

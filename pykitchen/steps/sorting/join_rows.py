@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from pykitchen.api import NOTHING, Batch, Fields, Step, Tags, always, tag
-from pykitchen.engine.spool import Spool
-from pykitchen.steps.condition import Condition
+from pykitchen.rows.spool import Spool
+from pykitchen.toolkit.condition import Condition
 
 
 class Settings(Tags):

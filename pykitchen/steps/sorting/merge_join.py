@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum
 
 from pykitchen.api import Batch, Effects, Info, Step, Tags, always, tag
-from pykitchen.steps.sorting.joining import Side, joined
+from pykitchen.toolkit.sorting.joining import Side, joined
 
 
 class Kind(Enum):

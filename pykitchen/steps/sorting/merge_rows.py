@@ -5,12 +5,12 @@ from itertools import chain
 
 import polars as pl
 
-from pykitchen import system
 from pykitchen.api import Batch, Column, Effects, Field, Fields, Info, Step, Tags, always, tag
-from pykitchen.engine.layouts import as_field, require_alike
-from pykitchen.engine.matching import run_starts
-from pykitchen.engine.sorting import aligned, key_frame, sort_order
-from pykitchen.steps.sorting.inputs import in_order
+from pykitchen.core import system
+from pykitchen.rows.layouts import as_field, require_alike
+from pykitchen.rows.matching import run_starts
+from pykitchen.rows.sorting import aligned, key_frame, sort_order
+from pykitchen.toolkit.sorting.inputs import in_order
 from pykitchen.values.keys import same
 
 

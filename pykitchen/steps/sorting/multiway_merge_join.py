@@ -5,7 +5,7 @@ from enum import Enum
 
 from pykitchen.api import NOTHING, Batch, KettleError, Step, Tags, always, tag
 from pykitchen.model.xml import Node
-from pykitchen.steps.sorting.joining import Side, joined
+from pykitchen.toolkit.sorting.joining import Side, joined
 
 
 class Kind(Enum):

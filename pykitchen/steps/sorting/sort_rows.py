@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Tags, Type, always, tag
-from pykitchen.engine.matching import Runs, keys_of
-from pykitchen.engine.sorting import Sorter, key_frame
+from pykitchen.rows.matching import Runs, keys_of
+from pykitchen.rows.sorting import Sorter, key_frame
 
 
 class Key(Tags):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pykitchen.api import NOTHING, Batch, Fields, Step, Tags, always, tag
-from pykitchen.engine.layouts import Layout
-from pykitchen.engine.sorting import Sorter, merged
+from pykitchen.rows.layouts import Layout
+from pykitchen.rows.sorting import Sorter, merged
 
 
 class Key(Tags):

@@ -20,8 +20,8 @@ from pykitchen.api import (
     always,
     tag,
 )
-from pykitchen.engine.layouts import as_field
-from pykitchen.engine.matching import KeyIndex, keys_of, stored_keys_of
+from pykitchen.rows.layouts import as_field
+from pykitchen.rows.matching import KeyIndex, keys_of, stored_keys_of
 
 
 class Key(Tags):

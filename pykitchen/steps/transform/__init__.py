@@ -1,7 +1,7 @@
 """Steps that change a row's fields."""
 
 TYPES = {
-    "Calculator": "calculator.step.Calculator",
+    "Calculator": "calculator.Calculator",
     "CheckSum": "checksum.AddChecksum",
     "ConcatFields": "concat_fields.ConcatFields",
     "CreditCardValidator": "credit_card_validator.CreditCardValidator",

@@ -8,8 +8,8 @@ from enum import Enum
 
 import polars as pl
 
-from pykitchen import system
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
+from pykitchen.core import system
 from pykitchen.values import text
 
 

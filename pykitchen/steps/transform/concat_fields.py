@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, Operator, Unsupported, always, tag
-from pykitchen.steps.files.delimited import Delimited, OutputField
-from pykitchen.steps.files.typed import injection_keys
+from pykitchen.formats.text.typed import injection_keys
+from pykitchen.toolkit.text.delimited import Delimited, OutputField
 
 
 class JoinedField(OutputField, inject=injection_keys("CONCAT_", name="FIELDNAME", trim="TRIM", null_text="NULL")):

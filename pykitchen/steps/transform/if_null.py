@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Fields, KettleError, Operator, Tags, always, tag
-from pykitchen.steps.transform.replacement import Replacement
+from pykitchen.toolkit.fields.replacement import Replacement
 
 _TYPE_KEYS = {
     "name": "TYPE_NAME",

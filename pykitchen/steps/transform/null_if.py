@@ -1,4 +1,10 @@
-"""Null if: a given value becomes null."""
+"""Null if: a given value becomes null.
+
+>>> show(grid("size:Integer", [7, -1]), step("NullIf", fields={"field": {"name": "size", "value": -1}}))
+size
+7
+null
+"""
 
 from pykitchen.api import (
     ROW_BY_ROW,

@@ -1,7 +1,7 @@
 """Regex evaluation: whether a text matches as a whole, and what the groups hold."""
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
-from pykitchen.steps.field_format import ParsedField
+from pykitchen.formats.field_format import ParsedField
 from pykitchen.values import java_regex
 from pykitchen.values.exact import without
 

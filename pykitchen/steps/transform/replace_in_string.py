@@ -3,7 +3,7 @@
 import polars as pl
 
 from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, always, tag
-from pykitchen.steps.transform.edited_text import EditedText, texts_of
+from pykitchen.toolkit.fields.edited_text import EditedText, texts_of
 from pykitchen.values import java_regex
 from pykitchen.values.exact import without
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from pykitchen import system
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, always, tag
+from pykitchen.core import system
 from pykitchen.values.numbered_dates import dates_of
 
 UNCHANGED = -2

@@ -3,7 +3,7 @@
 import polars as pl
 
 from pykitchen.api import ROW_BY_ROW, Batch, KettleError, Operator, Tags, always, tag
-from pykitchen.steps.transform.replacement import Replacement
+from pykitchen.toolkit.fields.replacement import Replacement
 
 
 class Settings(Tags):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
-from pykitchen.steps.transform.edited_text import texts_of
+from pykitchen.toolkit.fields.edited_text import texts_of
 from pykitchen.values import java_regex
 
 

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from pykitchen import system
 from pykitchen.api import ROW_BY_ROW, Batch, Operator, Tags, always, tag
-from pykitchen.steps.field_format import ParsedField
-from pykitchen.steps.transform.edited_text import texts_of
+from pykitchen.core import system
+from pykitchen.formats.field_format import ParsedField
+from pykitchen.toolkit.fields.edited_text import texts_of
 from pykitchen.values import text
 from pykitchen.values.exact import each, without
 

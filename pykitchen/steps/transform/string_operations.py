@@ -7,7 +7,7 @@ from typing import Self
 import polars as pl
 
 from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, Trim, always, tag
-from pykitchen.steps.transform.edited_text import EditedText, texts_of
+from pykitchen.toolkit.fields.edited_text import EditedText, texts_of
 from pykitchen.values import text, text_edits
 from pykitchen.values.exact import without
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 import polars as pl
 
 from pykitchen.api import NOTHING, Batch, Failure, Operator, Output, Rejected, Tags, always, tag
-from pykitchen.steps.transform.validation import Check, Validation
+from pykitchen.toolkit.fields.validation import Check, Validation
 from pykitchen.values.exact import row_numbers
 
 

@@ -1,7 +1,7 @@
 """Get variables: adds fields whose values come from variables."""
 
 from pykitchen.api import NOTHING, Batch, Column, Operator, Tags, always, tag
-from pykitchen.steps.field_format import FieldFormat
+from pykitchen.formats.field_format import FieldFormat
 
 _KEYS = {
     "name": "FIELDNAME", "type": "FIELDTYPE", "mask": "FIELDFORMAT", "length": "FIELDLENGTH", "trim": "TRIMTYPE",

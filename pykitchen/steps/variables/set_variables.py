@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pykitchen.api import Batch, Effects, KettleError, Step, Tags, tag
+from pykitchen.core.redaction import shown_value
 from pykitchen.engine.namespaces import Scope
-from pykitchen.redaction import shown_value
 
 
 class Assignment(Tags):

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 import pykitchen
-from pykitchen import system
 from pykitchen.api import NOTHING, Batch, Column, Field, Operator, Result, Tags, Type, Unsupported, always, tag
+from pykitchen.core import system
 from pykitchen.engine.execution import Execution
-from pykitchen.steps.variables.periods import PERIOD, period_edge
 from pykitchen.values.date_mask import date_mask
+from pykitchen.values.periods import PERIOD, period_edge
 
 Fact = tuple[Type, Callable[["GetSystemInfo"], Any]]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pykitchen.api import UNKNOWN, Effects, Field, KettleError, Tags, Type, always, tag
 from pykitchen.net import http
-from pykitchen.steps.files.each_row import EachRow, Row, filled
+from pykitchen.toolkit.each_row import EachRow, Row, filled
 
 
 class Settings(Tags):

@@ -5,8 +5,8 @@ from typing import Any
 
 from pykitchen.api import Effects, named, tag
 from pykitchen.engine import differences
-from pykitchen.steps.files.each_row import Row
-from pykitchen.steps.web.calling import Argument, Header, TimedCall, TimedCalling, form, pairs, with_query
+from pykitchen.toolkit.each_row import Row
+from pykitchen.toolkit.network.web_calls import Argument, Header, TimedCall, TimedCalling, form, pairs, with_query
 
 
 class Settings(TimedCall):

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pykitchen import redaction
 from pykitchen.api import UNKNOWN, Effects, locate, named, tag
+from pykitchen.core import redaction
 from pykitchen.engine import differences
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.each_row import Row, filled
-from pykitchen.steps.web.calling import Argument, TimedCall, TimedCalling, form, pairs, with_default
+from pykitchen.formats.text import charsets
+from pykitchen.toolkit.each_row import Row, filled
+from pykitchen.toolkit.network.web_calls import Argument, TimedCall, TimedCalling, form, pairs, with_default
 
 
 class BodyArgument(Argument):

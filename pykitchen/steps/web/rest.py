@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from pykitchen.api import UNKNOWN, Effects, KettleError, Password, SecretField, locate, named, tag
 from pykitchen.engine import differences
+from pykitchen.formats.text import charsets
 from pykitchen.net import calls, http, trust_store
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.each_row import Row, filled
-from pykitchen.steps.web.calling import Argument, Call, Calling, Pairs, pairs, with_default, with_query
+from pykitchen.toolkit.each_row import Row, filled
+from pykitchen.toolkit.network.web_calls import Argument, Call, Calling, Pairs, pairs, with_default, with_query
 
 _WITH_BODY = ("POST", "PUT", "PATCH")
 _METHODS = ("GET", *_WITH_BODY, "DELETE", "HEAD", "OPTIONS")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from pykitchen.api import NOTHING, Batch, Column, Field, Operator, Tags, always, tag
-from pykitchen.steps.xml import markup
+from pykitchen.formats.xml import markup
 from pykitchen.values import text
 from pykitchen.values.exact import each, without
 

@@ -10,15 +10,15 @@ from typing import Any
 import polars as pl
 from lxml import etree
 
-from pykitchen import system
 from pykitchen.api import Column, Effects, File, KettleError, Trim, Type, named, tag
-from pykitchen.steps.field_format import SharedTags
-from pykitchen.steps.files.documents import DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
-from pykitchen.steps.files.selection import FileFields, FileList
-from pykitchen.steps.files.typed import injection_keys
-from pykitchen.steps.xml import documents, xpath
-from pykitchen.steps.xml.schema import problem_by_own_grammar
-from pykitchen.steps.xml.xpath import Names, Node
+from pykitchen.core import system
+from pykitchen.formats.field_format import SharedTags
+from pykitchen.formats.text.typed import injection_keys
+from pykitchen.formats.xml import documents, xpath
+from pykitchen.formats.xml.schema import problem_by_own_grammar
+from pykitchen.formats.xml.xpath import Names, Node
+from pykitchen.toolkit.files.documents import DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
+from pykitchen.toolkit.files.selection import FileFields, FileList
 from pykitchen.values import text
 
 LARGE_FILE = 16 << 20

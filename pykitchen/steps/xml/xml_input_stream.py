@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from pykitchen.api import Batch, Column, Effects, Field, File, Step, Tags, Type, locate, named, tag
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.selection import names_in
-from pykitchen.steps.xml import documents
-from pykitchen.steps.xml.events import KINDS, SLOTS, WIDTH, Events
+from pykitchen.formats.text import charsets
+from pykitchen.formats.xml import documents
+from pykitchen.formats.xml.events import KINDS, SLOTS, WIDTH, Events
+from pykitchen.toolkit.files.selection import names_in
 from pykitchen.values import text
 from pykitchen.values.batch import ONE_ROW
 

@@ -7,7 +7,7 @@ from typing import Any
 from lxml import etree
 
 from pykitchen.api import NOTHING, Batch, Column, Field, Info, KettleError, Step, Tags, always, tag
-from pykitchen.steps.xml import documents, markup, xpath
+from pykitchen.formats.xml import documents, markup, xpath
 from pykitchen.values import text
 
 _BY_KEY = re.compile(r"""([^?|]*[^?|/])\[\s*(@?[\w.\-]+)\s*=\s*(['"])\?\3\s*\]((?:/[\w.\-]+)*)""")

@@ -8,11 +8,11 @@ import polars as pl
 
 from pykitchen.api import Batch, Effects, FileWriter, Tags, Type, locate, tag
 from pykitchen.engine.step_copy import StepCopy
-from pykitchen.steps.files import charsets
-from pykitchen.steps.files.compression import Compression, packed
-from pykitchen.steps.files.file_names import OutputName
-from pykitchen.steps.files.servlet import Response
-from pykitchen.steps.xml import markup
+from pykitchen.formats.text import charsets
+from pykitchen.formats.text.compression import Compression, packed
+from pykitchen.formats.xml import markup
+from pykitchen.toolkit.files.file_names import OutputName
+from pykitchen.toolkit.text.servlet import Response
 from pykitchen.values import text
 from pykitchen.values.exact import without
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from enum import Enum
 
 from pykitchen.api import UNKNOWN, Effects, Field, KettleError, Tags, Type, always, locate, tag
-from pykitchen.steps.files.each_row import EachRow, Row, filled
-from pykitchen.steps.xml.documents import Source, parse
-from pykitchen.steps.xml.schema import Schema, problem_by_own_grammar
+from pykitchen.formats.xml.documents import Source, parse
+from pykitchen.formats.xml.schema import Schema, problem_by_own_grammar
+from pykitchen.toolkit.each_row import EachRow, Row, filled
 
 
 class SchemaSource(Enum):

@@ -4,8 +4,8 @@ import functools
 from collections.abc import Sequence
 
 from pykitchen.api import UNKNOWN, Effects, Field, Tags, always, locate, tag
-from pykitchen.steps.files.each_row import EachRow, Row, filled
-from pykitchen.steps.xml.stylesheet import Stylesheet
+from pykitchen.formats.xml.stylesheet import Stylesheet
+from pykitchen.toolkit.each_row import EachRow, Row, filled
 
 
 class Named(Tags):

@@ -1,0 +1,158 @@
+"""The one door to child programs. Each ends on a stop, or if pykitchen is killed, together with all that it started.
+
+What a program leaves running when it ends by itself is left alone, as in Kettle.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT
+
+from pykitchen.core import environment, system, threads
+from pykitchen.core.errors import KettleError
+from pykitchen.core.stop import Stop
+
+__all__ = ["DEVNULL", "PIPE", "STDOUT", "Child", "running", "started"]
+
+GRACE_SECONDS = 3
+
+_SHELL = "/bin/sh"
+_WATCH = f"""
+while read -r line && [ "$line" != end ]; do left=$line; done
+[ -z "$left" ] || {{ kill -s TERM -- $left; sleep {GRACE_SECONDS}; kill -s KILL -- $left; }}
+"""
+
+
+class _Watchman:
+    """A shell that is told which process groups are running, and ends them if its input ends.
+
+    Linux's signal on a parent's death would reach only the child itself, and comes when the parent's thread ends.
+    """
+
+    def __init__(self) -> None:
+        self._groups: set[int] = set()
+        self._lock = threading.Lock()
+        self._shell: subprocess.Popen[bytes] | None = None
+
+    def begin(self) -> None:
+        with self._lock:
+            if self._shell is None and os.path.exists(_SHELL):
+                self._shell = subprocess.Popen(
+                    [_SHELL, "-c", _WATCH],
+                    bufsize=0,
+                    stdin=PIPE,
+                    stdout=DEVNULL,
+                    stderr=DEVNULL,
+                    cwd="/",
+                    env={"PATH": os.defpath},
+                    start_new_session=True,
+                )
+                environment.at_end(self._dismiss)
+
+    def watch(self, group: int) -> None:
+        with self._lock:
+            self._groups.add(group)
+            self._tell()
+
+    def forget(self, group: int) -> None:
+        with self._lock:
+            self._groups.discard(group)
+            self._tell()
+
+    def _tell(self) -> None:
+        if self._shell and self._shell.stdin:
+            with suppress(BrokenPipeError):  # someone has killed it, which is no reason to fail a job
+                self._shell.stdin.write(" ".join(f"-{group}" for group in self._groups).encode() + b"\n")
+
+    def _dismiss(self) -> None:
+        """In words, since a fork of this process may hold the pipe open."""
+        with self._lock:
+            if self._shell:
+                self._shell.communicate(b"end\n")
+            self._shell = None
+
+
+_watchman = environment.owned(_Watchman)
+
+
+class Child(subprocess.Popen[bytes]):
+    """A program in a process group of its own. Call `release` when done with it, or use `running`."""
+
+    def __init__(
+        self,
+        command: str | Sequence[str],
+        folder: str | Path = "",
+        variables: Mapping[str, str] = {},
+        stdin: int = DEVNULL,
+        stderr: int | None = PIPE,
+    ) -> None:
+        if any("\0" in word for word in command):
+            raise KettleError("An argument holds a NUL character, which no program can be given")
+        self._ending = threading.Lock()
+        self._is_ended = False
+        self._watchman = _watchman()
+        self._watchman.begin()
+        super().__init__(
+            command,
+            cwd=folder or system.install_folder(),
+            env={**environment.current().variables, **variables},
+            stdin=stdin,
+            stdout=PIPE,
+            stderr=stderr,
+            start_new_session=True,
+        )
+        self._watchman.watch(self.pid)
+
+    def end(self, grace_seconds: float = GRACE_SECONDS) -> None:
+        """Ask it and all that it started to end, and kill those that have not done so in time."""
+        with self._ending:
+            if not self._is_ended:
+                self._is_ended = True
+                self._end_group(time.monotonic() + grace_seconds)
+
+    def release(self) -> None:
+        """From now on, what it has left running is its own affair."""
+        self._watchman.forget(self.pid)
+
+    def _end_group(self, deadline: float) -> None:
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(self.pid)], capture_output=True, check=False)
+            return
+        with suppress(ProcessLookupError, PermissionError):  # none is left that we may signal
+            os.killpg(self.pid, signal.SIGTERM)
+            while time.monotonic() < deadline:
+                time.sleep(0.01)
+                self.poll()
+                os.killpg(self.pid, 0)
+            os.killpg(self.pid, signal.SIGKILL)
+
+
+@contextmanager
+def running(child: Child, stop: Stop) -> Iterator[Child]:
+    """Read its outputs and wait for it inside the block. A stop ends it, and so does leaving the block early."""
+    try:
+        with stop.calling(lambda: threads.start(child.end)):
+            yield child
+    finally:
+        if stop.is_set or child.poll() is None:
+            child.end()
+        child.release()
+    stop.check()
+
+
+@contextmanager
+def started(
+    command: str | Sequence[str], stop: Stop, folder: str = "", variables: Mapping[str, str] = {}
+) -> Iterator[Child]:
+    """A user's program, `running` without input."""
+    stop.check()
+    for let_go in environment.before_program():
+        let_go()
+    with running(Child(command, folder, variables), stop) as child:
+        yield child

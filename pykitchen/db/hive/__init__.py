@@ -1,0 +1,1 @@
+"""Hive, Impala and Spark's Thrift server."""

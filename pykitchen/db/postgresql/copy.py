@@ -1,0 +1,97 @@
+"""Writes to PostgreSQL by COPY, in its text format."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from pykitchen.db.errors import DatabaseError
+from pykitchen.db.row_texts import RowTexts, side_by_side
+from pykitchen.db.session import Send
+from pykitchen.db.sql_values import SMALL, enclosed
+from pykitchen.db.table import Table, TableColumn
+from pykitchen.values.column import Column
+from pykitchen.values.exact import each, over
+from pykitchen.values.fields import Type
+
+if TYPE_CHECKING:
+    from pykitchen.db.postgresql.session import PostgreSQL
+
+_PIECE = 1 << 18
+_LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
+_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
+_ACTS_AS_INSERT = {
+    Type.STRING: {"text", "varchar", "bpchar"},
+    Type.INTEGER: {"int2", "int4", "int8", "numeric", "float8", "text", "varchar"},
+    Type.NUMBER: {"float8", "numeric"},
+    Type.BIGNUMBER: {"numeric", "float8"},
+    Type.BOOLEAN: {"bool"},
+    Type.BINARY: {"bytea"},
+    Type.DATE: {"date", "time", "timestamp", "timestamptz"},
+    Type.TIMESTAMP: {"date", "time", "timestamp", "timestamptz"},
+}
+
+
+class _Stream:
+    """What the driver reads a COPY's content from. It takes parts of any size."""
+
+    def __init__(self, parts: Iterable[bytes]) -> None:
+        self._parts = iter(parts)
+
+    def read(self, _size: int) -> bytes:
+        return next(self._parts, b"")
+
+
+def lines(values: Sequence[pl.Series]) -> RowTexts:
+    """For columns of text or Integers."""
+    return RowTexts(side_by_side(list(map(_cells, values)), "\t"), "\n")
+
+
+def copy(session: "PostgreSQL", table: Table, columns: Sequence[TableColumn], parts: Iterable[bytes]) -> None:
+    """One COPY statement, for any number of runs of `lines`."""
+    sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN"
+    content = (part + b"\n" for part in parts)
+    pieces = (whole[start : start + _PIECE] for whole in content for start in range(0, len(whole), _PIECE))
+    try:
+        with session.using(), session.driver.cursor() as cursor:
+            cursor.copy_expert(sql, _Stream(pieces))
+    except DatabaseError as error:
+        line = _LINE.search(str(error.__context__))
+        error.suspect = int(line[1]) - 1 if line else None
+        raise
+
+
+def copies(session: "PostgreSQL", table: Table, columns: Sequence[TableColumn], values: Sequence[pl.Series]) -> Send:
+    """Make columns of text or Integers ready for COPY."""
+    ready = lines(values)
+    return lambda rows: copy(session, table, columns, [ready[rows]])
+
+
+def acts_as_insert(session: "PostgreSQL", column: Column, target: TableColumn) -> bool:
+    kind = column.field.type
+    if kind == Type.NUMBER and target.type.startswith("int"):
+        return bool(((column.values.floor() == column.values) & (column.values.abs() < 2**53)).all())
+    if kind == Type.BIGNUMBER and target.type.startswith("int"):
+        return not column.values.str.contains(".", literal=True).any()
+    untyped = kind == Type.STRING and session.connection.option("stringtype") == "unspecified"
+    return untyped or target.type in _ACTS_AS_INSERT.get(kind, ())
+
+
+def texts(session: "PostgreSQL", column: Column, target: TableColumn) -> pl.Series:
+    kind, values = column.field.type, column.values
+    if kind == Type.INTEGER or (kind == Type.NUMBER and target.type.startswith("int")):
+        return values.cast(pl.Int64)
+    if kind == Type.NUMBER and target.type == "numeric":  # an INSERT keeps 15 digits of a double
+        return each(values, "{:.15g}".format, pl.String, _short_doubles if len(values) > SMALL else None)
+    return session.texts(column, zoned=target.type == "timestamptz")
+
+
+def _cells(values: pl.Series) -> pl.Series:
+    escapes = _ESCAPES if values.dtype == pl.String else {}
+    return enclosed(values.cast(pl.String), "", "", escapes, null=r"\N")
+
+
+def _short_doubles(values: pl.Series) -> pl.Series:
+    texts = values.cast(pl.String)
+    return over(texts, lambda text: pl.when(text.str.len_bytes() <= 16).then(text.str.strip_suffix(".0")))

@@ -1,0 +1,1 @@
+"""File formats, apart from the steps that read and write them."""

@@ -1,0 +1,1 @@
+"""Avro: schemas, encoding and decoding."""

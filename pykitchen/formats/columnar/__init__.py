@@ -1,0 +1,1 @@
+"""Kettle's fields as Avro and Parquet store them."""

@@ -1,0 +1,1 @@
+"""Kettle's own serialised rows."""

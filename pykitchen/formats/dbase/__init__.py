@@ -1,0 +1,1 @@
+"""dBase tables."""

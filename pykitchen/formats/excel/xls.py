@@ -1,0 +1,247 @@
+"""Writes xls files by changing only the records concerned, so that formulas, charts and pictures are kept."""
+
+import io
+import struct
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
+
+import olefile
+import polars as pl
+import xlwt
+from xlwt import BIFFRecords
+from xlwt.CompoundDoc import XlsDoc
+
+from pykitchen.core.errors import KettleError
+from pykitchen.formats.excel.addresses import Address
+from pykitchen.formats.excel.biff import Id, omit, patched, positions, record, split, text_at, word
+from pykitchen.formats.excel.book import XLS, Book, Cells, Kind, height_of, password_hash
+from pykitchen.formats.excel.xls_sheet import PLAIN_STYLE, XlsSheet, select
+
+_EXCEL_97 = 0x600
+_FIRST_OWN_FORMAT = 164
+_NAMED_STYLE = 4
+"""The flag of a style that is no cell's, but the parent of others. Below it are those for protection."""
+_BLUE = 12
+_NUM_ERROR = 0x24
+_LONGEST_LINK = 2079
+_USE_XLSX = "Use xlsx for this."
+
+
+class XlsBook(Book):
+    format = XLS
+
+    def __init__(self, content: bytes | None) -> None:
+        stream = _stream_of(content) if content else _blank()
+        records = list(split(stream))
+        if word(records[0], 4) != _EXCEL_97 or positions(records, Id.FILE_PASSWORD):
+            raise ValueError("it has a password, or is older than Excel 97")
+        self.entries = [records[position] for position in positions(records, Id.SHEET)] if content else []
+        self.sheets = [list(split(stream, struct.unpack_from("<I", entry, 4)[0])) for entry in self.entries]
+        self.globals = omit(records, (Id.STRING_INDEX, Id.STYLE_CHECKSUM))
+        self.from_1904 = any(word(records[position], 4) for position in positions(records, Id.DATE_1904))
+        self.strings = BIFFRecords.SharedStringTable("utf-8")
+        self.first_string = struct.unpack_from("<I", self.globals[positions(self.globals, Id.STRINGS)[0]], 8)[0]
+        self.uncalculated = False
+
+    @property
+    def names(self) -> list[str]:
+        return [text_at(entry, 11, entry[10]) for entry in self.entries]
+
+    def open_sheet(self, position: int) -> None:
+        if self.entries[position][9]:
+            raise KettleError(f"The sheet [{self.names[position]}] is a chart or a macro, which has no cells")
+        self.position, self.sheet = position, XlsSheet(self.sheets[position])
+
+    def new_sheet(self, name: str, like: int | None = None) -> None:
+        if like is None:
+            blank = _blank()
+            records = list(split(blank, sum(map(len, split(blank)))))
+        elif positions(records := list(self.sheets[like]), Id.OBJECT):
+            raise KettleError(f"The sheet [{self.names[like]}] has drawings, so it cannot be copied. {_USE_XLSX}")
+        select(records, False)
+        position = found if (found := self.find(name)) is not None else len(self.entries)
+        self.entries[position : position + 1] = [BIFFRecords.BoundSheetRecord(0, 0, name).get()]
+        self.sheets[position : position + 1] = [records]
+        self.open_sheet(position)
+
+    def hide(self, position: int) -> None:
+        self.entries[position] = patched(self.entries[position], 8, 1)
+        if word(self.globals[positions(self.globals, Id.WINDOW)[0]], 14) == position:
+            self.activate()
+
+    def activate(self) -> None:
+        for records in self.sheets:
+            select(records, False)
+        select(self.sheet.tail, True)
+        window = positions(self.globals, Id.WINDOW)[0]
+        self.globals[window] = patched(self.globals[window], 14, self.position)
+
+    def protect(self, password: str) -> None:
+        self.sheet.protect(password_hash(password))
+
+    def recalculate(self) -> None:
+        self.uncalculated = True
+
+    @property
+    def height(self) -> int:
+        return self.sheet.height
+
+    def height_at(self, position: int) -> int:
+        records = self.sheets[position]
+        return max((word(records[at], 4) + 1 for at in positions(records, Id.ROW, Id.BLANK, Id.BLANKS)), default=0)
+
+    def push(self, row: int, count: int) -> None:
+        if any(positions(records, Id.FORMULA) for records in self.sheets):
+            raise KettleError(f"Rows cannot be pushed down in an xls workbook that has formulas. {_USE_XLSX}")
+        self.sheet.push(row, count)
+
+    def style_at(self, cell: Address) -> int | None:
+        position = self.find(cell.sheet) if cell.sheet else self.position
+        if position is None:
+            return None
+        found = (self.sheet if position == self.position else XlsSheet(self.sheets[position])).cell(cell)
+        return None if found is None else word(found, 8)
+
+    def styled(self, base: int | None, number_format: str = "") -> int:
+        if base is None:
+            base = self._derived(PLAIN_STYLE, 6, 0)
+        if not number_format:
+            return base
+        known = {text_at(each, 8, word(each, 6)): word(each, 4) for each in self._all(Id.FORMAT)}
+        if number_format not in known:
+            known[number_format] = max([_FIRST_OWN_FORMAT - 1, *known.values()]) + 1
+            self._listed(BIFFRecords.NumberFormatRecord(known[number_format], number_format).get())
+        return self._derived(base, 6, known[number_format])
+
+    def own_style(self, look: Any) -> int:
+        """A style from xlwt's description of one."""
+        parts = self._font(look.font.get_biff_record().get()), 0, look.alignment, look.borders, look.pattern
+        return self._listed(BIFFRecords.XFRecord((*parts, look.protection)).get())
+
+    def link_style(self, base: int) -> int:
+        number = word(self._all(Id.STYLE)[base], 4)
+        font = patched(self._all(Id.FONT)[number - (number > 4)], 8, _BLUE)
+        return self._derived(base, 4, self._font(font[:14] + b"\1" + font[15:]))
+
+    def put(self, top: int, left: int, columns: Sequence[Cells], styles: Sequence[int]) -> None:
+        rows = pl.int_range(top, top + height_of(columns[0]), eager=True)
+        records = [self._records(rows, left + n, *pair) for n, pair in enumerate(zip(columns, styles, strict=True))]
+        for row, cells in enumerate(zip(*records, strict=True), top):
+            self.sheet.write(row, left, cells, self.keep_styles)
+        self.sheet.width = max(self.sheet.width, left + len(columns))
+
+    def link(self, cell: Address, target: str) -> None:
+        if len(target) > _LONGEST_LINK:
+            raise KettleError(f"The link in {cell} is longer than the {_LONGEST_LINK:,} characters that Excel allows")
+        self.sheet.link(cell, target)
+
+    def comment(self, cell: Address, text: str, author: str) -> None:
+        """As in Kettle, only xlsx files get comments."""
+
+    def set_width(self, column: int, characters: int) -> None:
+        self.sheet.set_width(column, characters)
+
+    def save(self, stream: BinaryIO) -> None:
+        self.sheets[self.position] = self.sheet.records()
+        for records in self.sheets if self.uncalculated else ():
+            records[:] = omit(records, (Id.UNCALCULATED, Id.INDEX, Id.ROW_INDEX))
+            records.insert(1, record(Id.UNCALCULATED, bytes(2)))
+        sheets = [b"".join(omit(records, (Id.INDEX, Id.ROW_INDEX))) for records in self.sheets]
+        records = self._with_strings()
+        for position in positions(records, Id.SHEET_IDS):
+            records[position] = BIFFRecords.TabIDRecord(len(sheets)).get()
+        at, records = positions(records, Id.SHEET)[0], omit(records, [Id.SHEET])
+        offset = sum(map(len, records + self.entries))
+        for position, (entry, sheet) in enumerate(zip(self.entries, sheets, strict=True), at):
+            records.insert(position, entry[:4] + struct.pack("<I", offset) + entry[8:])
+            offset += len(sheet)
+        XlsDoc().save(stream, b"".join(records + sheets))
+
+    def _records(self, rows: pl.Series, column: int, cells: Cells, style: int) -> list[bytes]:
+        """A record for each cell of a column."""
+        blank, top = struct.Struct("<5H").pack, rows[0]
+        found: list[bytes | None] = [None] * len(rows)
+        for kind, values in cells.items():
+            own = rows.filter(values.is_not_null()).to_list()
+            for row, cell in zip(own, self._of_kind(kind, own, column, style, values.drop_nulls()), strict=True):
+                found[row - top] = cell
+        return [cell or blank(Id.BLANK, 6, row, column, style) for row, cell in enumerate(found, top)]
+
+    def _of_kind(self, kind: Kind, rows: list[int], column: int, style: int, values: pl.Series) -> Iterator[bytes]:
+        if kind == Kind.FORMULA:
+            pairs = zip(rows, values, strict=True)
+            return (_formula(Address(row, column), style, text) for row, text in pairs)
+        if kind == Kind.NUMBER:
+            identity, layout = Id.NUMBER, struct.Struct("<5Hd")
+        elif kind == Kind.TEXT:
+            identity, layout = Id.TEXT, struct.Struct("<5HI")
+            values = pl.Series(list(map(self.strings.add_str, values.to_list())), dtype=pl.Int64) + self.first_string
+        else:
+            identity, layout = Id.BOOLEAN, struct.Struct("<5HH")
+            values = values.cast(pl.Int64) * (1 if kind == Kind.BOOLEAN else 0x100 | _NUM_ERROR)
+        pack, size, number = layout.pack, layout.size - 4, int(identity)
+        return (
+            pack(number, size, row, column, style, value) for row, value in zip(rows, values.to_list(), strict=True)
+        )
+
+    def _with_strings(self) -> list[bytes]:
+        """The globals, with the new strings behind those that the table had."""
+        records, (first, *more) = list(self.globals), split(self.strings.get_biff_record())
+        start = end = positions(records, Id.STRINGS)[0]
+        if not self.first_string:
+            return [*records[:start], first, *more, *records[start + 1 :]]
+        while word(records[end + 1]) == Id.CONTINUE:
+            end += 1
+        old, new = (struct.unpack_from("<II", each, 4) for each in (records[start], first))
+        records[start] = records[start][:4] + struct.pack("<II", old[0] + new[0], old[1] + new[1]) + records[start][12:]
+        records[end + 1 : end + 1] = [record(Id.CONTINUE, first[12:]), *more] if first[12:] else more
+        return records
+
+    def _all(self, kind: Id) -> list[bytes]:
+        return [self.globals[position] for position in positions(self.globals, kind)]
+
+    def _listed(self, wanted: bytes) -> int:
+        """The position of a font, format or style, which is added unless it is there."""
+        kind = Id(word(wanted))
+        if wanted not in self._all(kind):
+            self.globals.insert((positions(self.globals, kind) or positions(self.globals, Id.FONT))[-1] + 1, wanted)
+        return self._all(kind).index(wanted)
+
+    def _font(self, font: bytes) -> int:
+        """The format has no font number 4."""
+        position = self._listed(font)
+        return position + (position >= 4)
+
+    def _derived(self, base: int, offset: int, value: int) -> int:
+        """A style with another font or format, marked as differing from its parent in all respects."""
+        style = patched(self._all(Id.STYLE)[base], offset, value)
+        if word(style, 8) & _NAMED_STYLE:
+            style = patched(style, 8, word(style, 8) & (_NAMED_STYLE - 1))
+        return self._listed(style[:13] + b"\xfc" + style[14:])
+
+
+def _blank() -> bytes:
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("blank")
+    sheet.header_str = sheet.footer_str = b""
+    sheet.print_centered_horz = False
+    return bytes(book.get_biff_data())
+
+
+def _stream_of(content: bytes) -> bytes:
+    with olefile.OleFileIO(io.BytesIO(content)) as compound:
+        if any(len(path) > 1 and path[0].startswith(("_VBA", "MBD", "_SX")) for path in compound.listdir()):
+            raise KettleError(f"Its macros, pivot tables or embedded objects would be lost. {_USE_XLSX}")
+        if not compound.exists("Workbook"):
+            raise ValueError("it has a password, or is older than Excel 97")
+        return bytes(compound.openstream("Workbook").read())
+
+
+def _formula(cell: Address, style: int, text: str) -> bytes:
+    try:
+        formula = xlwt.Formula(text)
+    except Exception:  # xlwt raises the base class
+        raise KettleError(f"The formula [{text}] in {cell} is not one that xls files know") from None
+    if any(formula.get_references()):
+        raise KettleError(f"The formula [{text}] in {cell} refers to another sheet or an add-in. {_USE_XLSX}")
+    return bytes(BIFFRecords.FormulaRecord(cell.row, cell.column, style, formula.rpn(), calc_flags=3).get())

@@ -1,0 +1,1 @@
+"""JSON and JSONPath, as Kettle's libraries have them."""

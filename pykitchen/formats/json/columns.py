@@ -1,0 +1,62 @@
+"""JSON values as the values of a field."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from types import NoneType
+from typing import Any
+
+import polars as pl
+
+from pykitchen.core.errors import BadRows, Failure
+from pykitchen.formats.field_format import parsed
+from pykitchen.formats.json.reading import TOO_DEEP
+from pykitchen.formats.json.writing import as_text
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Type
+from pykitchen.values.numbers import double_text, double_texts, long, plain
+
+_NUMBERS = {int, float, Decimal}
+_NATIVE: dict[Type, set[type]] = {Type.INTEGER: {int}, Type.NUMBER: {int, float}, Type.BOOLEAN: {bool}}
+
+
+def column(field: Field, cells: Sequence[Any]) -> Column:
+    """A number goes into a numeric field as it is. All else is read from its text, under the field's mask."""
+    kinds = set(map(type, cells)) - {NoneType}
+    if kinds <= _NATIVE.get(field.type, set()) and kinds:
+        try:
+            return Column(field, pl.Series(cells, dtype=field.dtype))
+        except (TypeError, OverflowError):
+            pass  # a number is too large
+    if not (field.type.is_numeric and kinds & _NUMBERS):
+        return parsed(field, _texts(cells, kinds))
+    numbers, failures = dict[int, Any](), []
+    for row, cell in enumerate(cells):
+        if type(cell) in _NUMBERS:
+            try:
+                numbers[row] = _number(cell, field.type)
+            except (ValueError, ArithmeticError) as error:
+                failures.append(Failure(row, str(error)))
+    if failures:
+        raise BadRows(failures)
+    rest = column(field, [None if type(cell) in _NUMBERS else cell for cell in cells]).stored
+    return Column(field, rest.scatter(list(numbers), pl.Series(list(numbers.values()), dtype=field.dtype)))
+
+
+def _texts(cells: Sequence[Any], kinds: set[type]) -> pl.Series:
+    if kinds <= {str}:
+        return pl.Series(cells, dtype=pl.String)
+    if kinds == {float}:
+        return double_texts(pl.Series(cells, dtype=pl.Float64))
+    texts = []
+    for row, cell in enumerate(cells):
+        try:
+            texts.append(as_text(cell))
+        except RecursionError:
+            raise BadRows([Failure(row, f"The value {TOO_DEEP}")]) from None
+    return pl.Series(texts, dtype=pl.String)
+
+
+def _number(value: int | float | Decimal, kind: Type) -> int | float | str:
+    if kind == Type.BIGNUMBER:
+        return plain(Decimal(double_text(value) if isinstance(value, float) else value))
+    return long(value) if kind == Type.INTEGER else float(value)

@@ -1,0 +1,122 @@
+"""A stream of bytes as lines, a few megabytes at a time."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import polars as pl
+
+from pykitchen.core.errors import KettleError
+from pykitchen.formats.text import charsets
+from pykitchen.formats.text.signs import Grammar, Signs, split
+from pykitchen.values import text
+from pykitchen.values.bad_bytes import BadBytes
+
+BLOCK_BYTES = 3 << 20
+BLOCK_LINES = 25_000
+"""As columns, short lines take several times their size."""
+LONGEST_LINE_BYTES = 128 << 20
+
+Lines = pl.DataFrame
+"""Columns: `text`, its line `end`, its `number` in the file, and whether it is `plain` (see `Grammar`)."""
+
+NO_LINES = pl.DataFrame(schema={"text": pl.String, "end": pl.String, "number": pl.Int64, "plain": pl.Boolean})
+
+
+def read_lines(
+    stream: BinaryIO, origin: object, encoding: str, signs: Signs, bad_bytes: BadBytes, join: bool = True
+) -> Iterator[Lines]:
+    """The lines, empty ones too. LF, CRLF and CR end a line, but with `join` not inside an enclosure."""
+    block, charset = charsets.without_mark(stream.read(max(BLOCK_BYTES, 4)), encoding)
+    block = block or stream.read(BLOCK_BYTES)
+    _refuse_wide_text(block, charset, origin)
+    decode = bad_bytes.decoder(charset)
+    held, number, wanted = b"", 1, BLOCK_BYTES
+    while True:
+        try:
+            data = held + (block if charset == "utf-8" else decode(block, not block).encode())
+        except UnicodeDecodeError as error:
+            raise charsets.undecodable(error, charset, origin, number + held.count(b"\n")) from None
+        cut = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1 if block else len(data)
+        held = data[cut:]
+        if cut:
+            lines, unclosed, number = _lines(data[:cut], origin, signs, join, number, bad_bytes)
+            held = unclosed.encode() + held
+            if len(lines):
+                wanted = min(BLOCK_BYTES, cut * BLOCK_LINES // len(lines))
+                yield lines
+        if held and (not block or len(held) > LONGEST_LINE_BYTES):
+            raise KettleError(f"{origin}, line {number}: {_why_endless(held, signs)}")
+        if not block:
+            return
+        block = stream.read(max(wanted, len(held)))
+
+
+def cells(lines: Lines, signs: Signs, width: int) -> list[pl.Series]:
+    """The first `width` cells of the lines. Empty ones are null, unless Kettle is set to tell the two apart."""
+    if not text.empty_is_null():
+        return split(lines["text"], signs, width, lines["plain"] & False)
+    return [text.empty_as_null(column) for column in split(lines["text"], signs, width, lines["plain"])]
+
+
+def without_empty(lines: Lines) -> Lines:
+    filled = lines["text"] != ""
+    return lines if filled.all() else lines.filter(filled)
+
+
+def _text(content: bytes, origin: object, number: int, bad_bytes: BadBytes) -> pl.Series:
+    try:
+        return pl.Series([content], dtype=pl.Binary).cast(pl.String)
+    except pl.exceptions.PolarsError:
+        try:
+            return pl.Series([bad_bytes.decoded(content, "UTF-8")])
+        except UnicodeDecodeError as error:
+            raise charsets.undecodable(error, "UTF-8", origin, number) from None
+
+
+def _lines(
+    block: bytes, origin: object, signs: Signs, join: bool, first: int, bad_bytes: BadBytes
+) -> tuple[Lines, str, int]:
+    """The whole lines of a block, the rest of it if an enclosure is still open, and the next line's number."""
+    grammar, end = Grammar(_text(block, origin, first, bad_bytes), signs), "\r\n" if b"\r" in block else "\n"
+    texts = grammar.texts.str.split(end).explode().head(-1)
+    encloses = bool(signs.enclosure) and signs.enclosure.encode() in block
+    plain = texts.str.contains(grammar.plain_line) if encloses else _unbroken(texts, end)
+    uneven = r"[\r\n]" + f"|{grammar.open_line}" * join
+    if block.endswith(end.encode()) and (plain.all() or not texts.filter(~plain).str.contains(uneven).any()):
+        lines = pl.DataFrame({"text": grammar.as_written(texts), "plain": plain})
+        lines = lines.select("text", end=pl.lit(end), number=pl.int_range(first, first + len(lines)), plain="plain")
+        return lines, "", first + len(lines)
+
+    ended = grammar.texts.str.extract_all(grammar.line if join else r"[^\r\n]*(?:\r\n?|\n|\z)").explode()
+    ended, unclosed = ended.filter(ended != ""), ""
+    if join and ended.tail(1).str.contains(grammar.open_line).item():
+        ended, unclosed = ended.head(-1), grammar.as_written(ended.tail(1)).item()
+    texts = ended.str.strip_suffix("\n").str.strip_suffix("\r")
+    ends = ended.str.strip_prefix(texts)
+    breaks = ended.str.count_matches(r"\r\n?|\n").cast(pl.Int64)
+    columns = grammar.as_written(texts), ends, first + breaks.cum_sum() - breaks, texts.str.contains(grammar.plain_line)
+    return pl.DataFrame(columns, NO_LINES.schema), unclosed, first + int(breaks.sum())
+
+
+def _unbroken(texts: pl.Series, end: str) -> pl.Series:
+    """Which of the texts that were split at `end` hold no other line end."""
+    if end == "\n" or not text.holds_any(texts, "\r\n"):
+        return pl.repeat(True, len(texts), eager=True)
+    return ~texts.str.contains(r"[\r\n]")
+
+
+def _refuse_wide_text(head: bytes, charset: str, origin: object) -> None:
+    """Read a byte at a time, UTF-16 is valid text with a NUL between the letters."""
+    zeros = [byte == 0 for byte in head[:8]]
+    if zeros in ([False, True] * 4, [True, False] * 4) and not charset.startswith(("utf-16", "utf-32")):
+        order = "BE" if zeros[0] else "LE"
+        raise KettleError(f"{origin}, line 1: every second byte is 0, which is not {charset}. Try UTF-16{order}.")
+
+
+def _why_endless(held: bytes, signs: Signs) -> str:
+    if b"\n" in held or b"\r" in held[:-1] or len(held) <= LONGEST_LINE_BYTES:
+        start = held[:80].decode(errors="ignore").splitlines()[0]
+        return (
+            f"an enclosure ({signs.enclosure}) is never closed in [{start}]. Close it, or clear the step's enclosure."
+        )
+    return f"the line is longer than {LONGEST_LINE_BYTES >> 20} MiB"

@@ -1,0 +1,67 @@
+"""Lines of many small files, or of several blocks of a wide one, put together to be split and converted at once."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import polars as pl
+
+from pykitchen.core.errors import Failure, KettleError
+from pykitchen.formats.text import typed
+from pykitchen.formats.text.lines import Lines
+
+ENOUGH_LINES = 5000
+ENOUGH_BYTES = 1 << 20
+BYTES_FOR_A_FIELD = 64 << 10
+"""Each column of a batch has a fixed cost, so wide files need more bytes to pay for it."""
+LONGEST_WAIT_SECONDS = 0.2
+
+S = TypeVar("S")
+Piece = tuple[S, Lines, int]
+"""A source, whose `str` names it in messages; some of its data lines; and how many came before those."""
+
+
+@dataclass(frozen=True)
+class Pool(Generic[S]):
+    sources: Sequence[S]
+    lines: Lines
+    source: pl.Series
+    """For each line, its position in `sources`."""
+    row: pl.Series
+    """For each line, which data line of its file it is, from 1."""
+
+    @classmethod
+    def of(cls, pieces: Sequence[Piece[S]]) -> "Pool[S]":
+        sources, blocks, before = zip(*pieces, strict=True)
+        if len(pieces) == 1:
+            rows = pl.int_range(before[0] + 1, before[0] + 1 + len(blocks[0]), eager=True)
+            return cls(sources, blocks[0], pl.zeros(len(rows), pl.UInt32, eager=True), rows)
+        lines, lengths = pl.concat(blocks, rechunk=True), pl.Series([len(block) for block in blocks])
+        ends, positions = lengths.cum_sum(), pl.int_range(len(lines), eager=True)
+        source = ends.search_sorted(positions, "right")
+        return cls(sources, lines, source, positions + (pl.Series(before) - ends + lengths + 1).gather(source))
+
+    def located(self, failure: Failure) -> str:
+        return typed.located(failure, self.sources[self.source[failure.row]], self.lines["number"][failure.row])
+
+
+def pooled(pieces: Iterable[Piece[S]], width: int, fit: Callable[[S, S], bool] | None) -> Iterator[Pool[S]]:
+    """fit: whether two sources may share a pool. Without it, nothing is read ahead."""
+    held, count, size, since = list[Piece[S]](), 0, 0, time.monotonic()
+    enough_bytes = min(max(ENOUGH_BYTES, width * BYTES_FOR_A_FIELD), 16 * ENOUGH_BYTES)
+    try:
+        for piece in (piece for piece in pieces if len(piece[1])):
+            if held and fit and not fit(held[0][0], piece[0]):
+                yield Pool.of(held)
+                held, count, size = [], 0, 0
+            held.append(piece)
+            count, size = count + len(piece[1]), size + int(piece[1].estimated_size())
+            enough = count >= ENOUGH_LINES or size >= enough_bytes
+            if not fit or enough or time.monotonic() - since > LONGEST_WAIT_SECONDS:
+                yield Pool.of(held)
+                held, count, size, since = [], 0, 0, time.monotonic()
+    except (KettleError, OSError):
+        yield from [Pool.of(held)] if held else []  # the rows before a bad file go on
+        raise
+    yield from [Pool.of(held)] if held else []

@@ -1,0 +1,152 @@
+"""The grammar of delimited text.
+
+An enclosure opens only at the start of a field, and stands for itself when doubled. Anywhere else it is data.
+An escape sign acts on itself, on an enclosure inside one, and on a separator outside; it turns doubling off.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, TypeVar
+
+import polars as pl
+
+from pykitchen.core.errors import KettleError
+
+_STAND_INS = [chr(code) for code in itertools.chain(range(0x1F, 0x0D, -1), range(1, 9), range(0xFDD0, 0xFDF0))]
+"""Control characters and Unicode's non-characters: the first that a text lacks are borrowed."""
+
+T = TypeVar("T", pl.Series, pl.Expr)
+
+
+class Signs(NamedTuple):
+    separator: str
+    enclosure: str = ""
+    escape: str = ""
+    any_separator: bool = False
+    """A line of enclosed cells may have any other sign between them, as in `"a","b"` under the separator `;`."""
+
+    def distinct(self) -> "Signs":
+        """Without an enclosure that is also the separator: where it stands, it separates."""
+        return self._replace(enclosure="") if self.enclosure == self.separator else self
+
+
+class Grammar:
+    """Some texts, rewritten so that each sign is one character and nothing is escaped, and patterns for them."""
+
+    def __init__(self, texts: pl.Series, signs: Signs) -> None:
+        separator, enclosure, escape, any_separator = signs
+        free = _absent(texts, separator + enclosure + escape)
+        escaped = [sign for sign in (escape, separator, enclosure) if sign] if escape not in ("", enclosure) else []
+        borrowed = {escape + sign: next(free) for sign in escaped}
+        borrowed |= {sign: next(free) for sign in (separator, enclosure) if len(sign.encode()) > 1}
+        self._spellings = {stand_in: spelling for spelling, stand_in in borrowed.items()}
+        self.texts = _replaced(texts, borrowed)
+        self.separator = borrowed.get(separator, separator) or next(free)
+        self.enclosure = borrowed.get(enclosure, enclosure) or next(free)
+
+        doubled = {self.enclosure * 2: enclosure}
+        self.inside = self._spellings | ({} if escaped else doubled)
+        """What the pieces of an enclosed cell mean."""
+        self.outside = self._spellings | (doubled if escape and escape == enclosure else {})
+        for meanings, signs_there in (self.inside, (escape, enclosure)), (self.outside, (escape, separator)):
+            meanings |= {borrowed[escape + sign]: sign for sign in escaped if sign in signs_there}
+        self.escapes = [self.enclosure * 2, *(borrowed[escape + sign] for sign in escaped)] if escaped else []
+        """Pieces that no CSV reader understands."""
+
+        s, e = (f"\\x{{{ord(sign):x}}}" for sign in (self.separator, self.enclosure))
+        enclosed = f"{e}(?:[^{e}]|{e}{e})*{e}"
+        other = rf"[[[:punct:] \t]--[{s}{e}]]{{{max(len(separator), 1)}}}"
+        opened = f"{e}(?:[^{e}]|{e}{e}|{e}{other}{e})*" if any_separator else f"{e}(?:[^{e}]|{e}{e})*"
+        plain = rf"(?:{enclosed}|[^{s}{e}\r\n]*)"
+        closed = f"(?:{opened}{e}(?:[^{s}{e}][^{s}]*)?|[^{s}{e}][^{s}]*|)"
+        in_file = rf"(?:{opened}(?:{e}[^{s}\r\n]*|\z)|[^{s}\r\n]*)"
+        self.plain_line = rf"\A{plain}(?:{s}{plain})*\z"
+        """A line that RFC 4180 allows, which every CSV reader splits alike."""
+        self.open_line = rf"\A(?:{closed}{s})*{opened}\z"
+        """A line that ends inside an enclosure."""
+        self.line = rf"{in_file}(?:{s}{in_file})*(?:\r\n?|\n|\z)"
+        self.cell = f"(?:{enclosed}(?:[^{s}{e}][^{s}]*)?|[^{s}]*){s}"
+        self.enclosed_cell = rf"(?s)\A{e}(.*){e} *\z"
+        last = rf"(?:{other}{enclosed}|[[,;|\t]--{s}](?:[^\s{s}{e}][^{s}{e}]*)?)"
+        self._otherwise_separated = rf"\A{enclosed}(?:{other}{enclosed})*{last}\z"
+        self._cell_and_sign = rf"({enclosed})(?:{other}|\z)"
+
+    def rightly_separated(self) -> pl.Series:
+        """The texts, with the separator in those that have another sign between their enclosed cells."""
+        found = self.texts.str.contains(self._otherwise_separated)
+        if not found.any():
+            return self.texts
+        mended = self.texts.str.replace_all(self._cell_and_sign, "${1}" + self.separator.replace("$", "$$"))
+        return mended.str.strip_suffix(self.separator).zip_with(found, self.texts)
+
+    def as_written(self, texts: pl.Series) -> pl.Series:
+        return _replaced(texts, self._spellings)
+
+
+def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = None) -> list[pl.Series]:
+    """The first `width` cells of each line. An empty cell is "", or null like a missing one if its line is plain.
+
+    plain: which lines may go to Polars' reader, if that is known already.
+    """
+    grammar = Grammar(lines, signs)
+    texts = grammar.texts
+    plain = texts.str.contains(grammar.plain_line) if plain is None else plain
+    if signs.any_separator and not plain.all():
+        texts = grammar.rightly_separated()
+    if grammar.escapes:
+        plain &= ~texts.str.contains_any(grammar.escapes)
+    if not len(texts) or not width or not (grammar.separator + grammar.enclosure).isascii() or not plain.any():
+        return _by_pattern(texts, grammar, width).get_columns()
+    if plain.all():
+        return _by_reader(texts, grammar, width).get_columns()
+    parts = _by_reader(texts.filter(plain), grammar, width), _by_pattern(texts.filter(~plain), grammar, width)
+    return pl.concat(parts)[pl.concat([plain.arg_true(), (~plain).arg_true()]).arg_sort()].get_columns()
+
+
+def cell_counts(lines: pl.Series, signs: Signs) -> pl.Series:
+    grammar = Grammar(lines, signs)
+    texts = grammar.rightly_separated() if signs.any_separator else grammar.texts
+    return (texts + grammar.separator).str.count_matches(grammar.cell)
+
+
+def rough_cells(line: str, signs: Signs) -> list[str]:
+    """Enough to recognise a header by, at a fraction of the cost of `split`. Escapes count for nothing."""
+    if not signs.separator:
+        return [line]
+    separator, enclosure = re.escape(signs.separator), re.escape(signs.enclosure)
+    cells = re.findall(f"(?s)((?:{enclosure}.*?{enclosure})*+.*?){separator}", line + signs.separator)
+    return [cell.strip(signs.enclosure) for cell in cells]
+
+
+def _by_reader(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
+    """A header of our own fixes the width, and keeps the reader from taking the data for a mark or an archive."""
+    content = pl.concat([pl.Series(["-" + grammar.separator * (width - 1)]), texts, pl.Series([""])]).str.join("\n")
+    cells = pl.read_csv(
+        content.cast(pl.Binary).item(),
+        has_header=False,
+        separator=grammar.separator,
+        quote_char=grammar.enclosure,
+        schema={f"c{n}": pl.String for n in range(width)},
+        truncate_ragged_lines=True,
+    )
+    return pl.DataFrame([grammar.as_written(column) for column in cells.slice(1).rechunk()])
+
+
+def _by_pattern(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
+    def content(position: int) -> pl.Expr:
+        cell = pl.first().list.get(position, null_on_oob=True).str.strip_suffix(grammar.separator)
+        inside = _replaced(cell.str.extract(grammar.enclosed_cell), grammar.inside)
+        return pl.coalesce(inside, _replaced(cell, grammar.outside))
+
+    cells = (texts + grammar.separator).str.extract_all(grammar.cell).to_frame()
+    return cells.lazy().select(content(n).alias(f"c{n}") for n in range(width)).collect()
+
+
+def _absent(texts: pl.Series, signs: str) -> Iterator[str]:
+    yield from (c for c in _STAND_INS if c not in signs and not texts.str.contains(c, literal=True).any())
+    raise KettleError("The file is not text: it holds every control character")
+
+
+def _replaced(texts: T, replacements: dict[str, str]) -> T:
+    return texts.str.replace_many(replacements, leftmost=True) if replacements else texts

@@ -1,0 +1,72 @@
+"""The texts that an input step has read, as values of its fields."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+import polars as pl
+
+from pykitchen.core.errors import BadRows, Failure
+from pykitchen.formats.field_format import FieldFormat
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Trim, Type
+
+
+def injection_keys(prefix: str, **others: str) -> dict[str, str]:
+    """Those of a `FieldFormat`, which the text steps spell alike."""
+    keys = {name: name.upper() for name in ("name", "type", "currency", "decimal", "length", "precision")}
+    keys |= {"mask": "FORMAT", "grouping": "GROUP", "trim": "TRIM_TYPE"} | others
+    return {name: prefix + key for name, key in keys.items()}
+
+
+class InputField(FieldFormat, inject=injection_keys("FIELD_")):
+    def stored_field(self, encoding: str, lazy: bool) -> Field:
+        """The field of a step that offers lazy conversion. Text that is not trimmed has nothing to put off."""
+        field = self.field.but(encoding=encoding)
+        lazy = lazy and (field.type != Type.STRING or field.trim != Trim.NONE)
+        return field.but(source=field.but(type=Type.STRING, length=-1, precision=-1), lazy=lazy)
+
+
+def parse(fields: Iterable[Field], texts: Iterable[pl.Series]) -> tuple[list[Column], list[Failure]]:
+    """The columns, with null for each bad value, and those values' failures in the order of rows and fields."""
+    return convert((partial(Column if field.lazy else Column.parsed, field) for field in fields), texts)
+
+
+def convert(
+    readers: Iterable[Callable[[pl.Series], Column]], texts: Iterable[pl.Series]
+) -> tuple[list[Column], list[Failure]]:
+    """Like `parse`, with a function for each field."""
+    columns, failures = [], list[Failure]()
+    for read, cells in zip(readers, texts, strict=True):
+        try:
+            columns.append(read(cells))
+        except BadRows as bad:
+            failures += bad.failures
+            good = ~pl.int_range(len(cells), eager=True).is_in([each.row for each in bad.failures])
+            column = read(cells.filter(good))
+            values = column.stored.clear(len(cells)).scatter(good.arg_true(), column.stored)
+            columns.append(Column(column.field, values))
+    return columns, sorted(failures, key=lambda failure: failure.row)
+
+
+def by_row(failures: Sequence[Failure]) -> dict[int, list[Failure]]:
+    rows: dict[int, list[Failure]] = {}
+    for failure in failures:
+        rows.setdefault(failure.row, []).append(failure)
+    return rows
+
+
+def located(failure: Failure, origin: object, line: int) -> str:
+    return f"{origin}, line {line}, field [{failure.field}]: {failure.message}"
+
+
+def type_text(field: Field) -> str:
+    """How Kettle names a field in error rows: `Number(8, 2)`."""
+    sizes = [field.length, *[field.precision] * (field.precision > 0 and field.type in (Type.NUMBER, Type.BIGNUMBER))]
+    sized = field.length > 0 and (field.type.is_numeric or field.type == Type.STRING)
+    return field.type.value + f"({', '.join(map(str, sizes))})" * sized
+
+
+def repeat_down(column: Column, before: Column | None) -> Column:
+    """Nulls filled with the last value above them, which may be the last of the column `before`."""
+    above = before.stored.tail(1) if before else column.stored.clear()
+    return Column(column.field, pl.concat([above, column.nulled()]).forward_fill().slice(len(above)))

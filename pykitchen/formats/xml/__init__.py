@@ -1,0 +1,1 @@
+"""XML, XPath, XSLT and XML Schema."""

@@ -1,1 +1,0 @@
-"""Things that look at files and runs: check, graph, preview and history."""

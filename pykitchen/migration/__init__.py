@@ -1,1 +1,0 @@
-"""Moves installations and files: adopt, import and export."""

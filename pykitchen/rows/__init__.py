@@ -1,0 +1,1 @@
+"""Many rows at once: holding, spilling, sorting, matching and aggregating them."""

@@ -1,1 +1,0 @@
-"""Calculator and its functions."""

@@ -1,0 +1,1 @@
+"""Base classes and settings that several steps or entries share."""

@@ -1,0 +1,1 @@
+"""For steps and entries that call other files."""

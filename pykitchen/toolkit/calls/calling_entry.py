@@ -1,0 +1,116 @@
+"""What the Job and Transformation entries share: parameters, and how a round is called."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from typing import Any, ClassVar, TypeVar
+
+from pykitchen.api import Batch, Result, Tags, tag
+from pykitchen.core import threads
+from pykitchen.core.variables import Variables
+from pykitchen.engine.callees import Callee, Caller, Listed
+from pykitchen.engine.execution import Call, Execution
+from pykitchen.toolkit.calls.rounds import Rounds, RoundSettings
+from pykitchen.values.batch import NO_ROWS
+
+
+class Passed(Tags):
+    name: str = tag("name", "The parameter.")
+    field: str = tag("stream_name", "The result field that gives its value.")
+    value: str = tag("value", "Its value otherwise; it may hold variables.")
+
+    def listed(self, row: Batch | None) -> Listed:
+        if not self.field.strip():
+            return Listed(self.name, self.value)
+        text = row[self.field].texts().item() if row else None
+        return Listed(self.name, self.value, text or "")
+
+
+class CallSettings(RoundSettings):
+    parameters: tuple[Passed, ...] = tag("parameters/parameter", "The parameters to give.")
+    pass_all: bool = tag("parameters/pass_all_parameters", "Pass the caller's values down.", default=True)
+    run_configuration: str = tag("run_configuration", "Named in the log.", variables=True)
+    server: str = tag("slave_server_name", "It runs on any worker of a cluster, or else here.", variables=True)
+    waits: bool = tag("wait_until_finished", "Off, a run meant for a server is true even if it fails.", default=True)
+    no_effect: ClassVar[tuple[str, ...]] = ("follow_abort_remote",)
+
+
+Arguments = tuple[str | None, ...]
+C = TypeVar("C", bound=CallSettings)
+Round = Callable[[Callee, Result, Batch | None], Result]
+
+
+class CallingEntry(Rounds[C]):
+    def callee(self, caller: Caller) -> Callee:
+        raise NotImplementedError
+
+    def rounds(self, previous: Result) -> Iterator[Batch | None]:
+        """The result row of each round, or None for the only one."""
+        s = self.settings
+        if s.run_configuration:
+            self.log.basic(f"Using run configuration [{s.run_configuration}]")
+        elif s.server and not self.job.run.cluster:
+            self.log.minimal(f"This runs here, and to its end, in place of on the server [{s.server}]")
+        for row in previous.rows.pieces(1) if s.each_row else [None]:
+            self.stop.check()
+            yield row
+
+    def each_round(self, rows: Iterable[Batch | None], first: Result, once: Round, keeps_files: bool = True) -> Result:
+        """Run the rounds until one fails. Each is handed the result of the one before, unless they overlap."""
+        cluster = self.job.run.cluster
+        if cluster and self.settings.each_row and (width := cluster.rounds_at_once(self.name)) > 1:
+            rounds = (partial(once, self._callee_in(self.variables.copy()), first, row) for row in rows)
+            return _overlapped(rounds, first, keeps_files, width)
+        callee = self._callee_in(self.variables)
+        result = first
+        for row in rows:
+            if not (result := once(callee, result, row)).ok:
+                break
+        return result
+
+    def _callee_in(self, variables: Variables) -> Callee:
+        return self.callee(Caller(variables, self.job.namespace, self.job.run.variables, self.settings.pass_all))
+
+    def execute(self, execution: Execution[Any]) -> Result:
+        s, cluster = self.settings, self.job.run.cluster
+        assigned = s.server and s.run_configuration != "Pentaho local"
+        if cluster and (assigned or cluster.takes(self.job.definition, self.name)):
+            return cluster.execute(execution)
+        return execution.execute()
+
+    def judged(self, result: Result) -> Result:
+        """Kettle does not learn the outcome of a remote run that it does not wait for."""
+        s = self.settings
+        if result.ok or (s.server and not s.run_configuration and not s.waits and not self.stop.is_set):
+            return result.passed()
+        return result.failed(max(result.errors, 1))
+
+    def call(self, callee: Callee, previous: Result, row: Batch | None, arguments: Arguments) -> Call:
+        if row and self.settings.row_as_arguments:
+            arguments = row.text_rows()[0]
+            previous = previous.but(rows=NO_ROWS)
+        elif row:
+            previous = previous.but(rows=row)
+        namespace = callee.namespace([each.listed(row) for each in self.settings.parameters if each.name])
+        return Call(self.job.run, self.log, self.stop, {}, arguments, previous, self.job, namespace)
+
+    def usual_arguments(self) -> Arguments:
+        """The listed ones, or else the job's."""
+        inherited = (each and self.variables.expand(each) for each in self.job.call.arguments)
+        return self.listed_arguments() or tuple(inherited)
+
+
+def _overlapped(starts: Iterable[Callable[[], Result]], first: Result, keeps_files: bool, width: int) -> Result:
+    """The result of the first round that failed, or else of the last. After a failure no further one begins."""
+    rounds, running = list[Future[Result]](), set[Future[Result]]()
+    with threads.Pool(width) as pool:
+        for start in starts:
+            done, running = wait(running, None if len(running) == width else 0, FIRST_COMPLETED)
+            if not all(each.result().ok for each in done):
+                break
+            rounds.append(pool.submit(start))
+            running.add(rounds[-1])
+    results = [each.result() for each in rounds] or [first]
+    result = next((each for each in results if not each.ok), results[-1])
+    files = {url: file for each in results for url, file in each.files.items()}
+    return result.but(files=files) if keeps_files else result

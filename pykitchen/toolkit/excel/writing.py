@@ -1,0 +1,213 @@
+"""What the two output steps share: rows are held until all have come, and then each workbook is written whole."""
+
+import re
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import ClassVar, NamedTuple, TypeVar
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Fields, File, FileWriter, KettleError, Password, Type, locate, tag
+from pykitchen.formats.excel.book import XLS, Book, Cells, Format, Kind, height_of
+from pykitchen.formats.excel.cells import width_of
+from pykitchen.formats.excel.opening import ZIP_MARK, book_class, content_of, explaining
+from pykitchen.formats.field_format import SharedTags
+from pykitchen.rows.spool import Spool
+from pykitchen.toolkit.files.file_names import OutputName
+from pykitchen.values.batch import NO_ROWS
+
+_CELLS_AT_ONCE = 100_000
+_DAYS_TO_1904 = 1462
+_LOCKS: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+"""Steps that add their sheets to one file take turns."""
+
+
+class BookName(SharedTags, OutputName):
+    sheet: str = tag("sheetname", "The sheet.", default="Sheet1", variables=True, inject="SHEET_NAME")
+    open_late: bool = tag("do_not_open_newfile_init", "Without rows, write no file.")
+    make_folder: bool = tag("create_parent_folder", "Create the folder.", inject="CREATE_PARENT_FOLDER")
+    fit_columns: bool = tag("autosizecolums", "Make columns as wide as their content.")
+    protect: bool = tag("protect_sheet", "Lock the sheet's cells.")
+    password: Password = tag("password", "The password that unlocks them.", inject="PASSWORD")
+
+
+class BookSettings(SharedTags):
+    file: BookName = tag("file", "The file and the sheet.")
+    header: bool = tag("header", "Write the titles above the rows.")
+    footer: bool = tag("footer", "And below them.")
+    to_result: bool = tag("add_to_result_filenames", "Add the files to the result.", default=True)
+    use_template: bool = tag("template/enabled", "A new file starts as a copy of another.")
+    template: str = tag("template/filename", "That file.", variables=True)
+
+
+S = TypeVar("S", bound=BookSettings)
+
+
+class Placed(NamedTuple):
+    """One column of the sheet."""
+
+    title: str
+    number_format: str
+    title_style: int
+    style: int
+
+
+class BookOutput(FileWriter[S]):
+    comment: ClassVar[str]
+    """What the result says of the files."""
+
+    @property
+    def format(self) -> Format:
+        raise NotImplementedError
+
+    @property
+    def part_size(self) -> int:
+        """The rows in each file; 0 for all."""
+        return max(self.settings.file.split_every, 0)
+
+    def adds_to(self, file: File) -> bool:
+        """Whether the file is there and is to be kept."""
+        raise NotImplementedError
+
+    def written(self, batch: Batch) -> list[Column]:
+        """The columns that go into the sheet."""
+        raise NotImplementedError
+
+    def cells(self, position: int, column: Column) -> Cells:
+        raise NotImplementedError
+
+    def fill(self, file: File, count: int) -> Book:
+        """The workbook for this file with the next `count` rows, through `opened` and `write`."""
+        raise NotImplementedError
+
+    def annotate(self, book: Book, batch: Batch, top: int, left: int) -> None:
+        """Add what goes with these rows."""
+
+    def start(self) -> None:
+        self.held = self.resources.enter_context(Spool())
+        self.layout, self.count, self.began = Fields(), 0, time.time_ns() // 1_000_000
+        self.rest = NO_ROWS
+
+    def prepare(self) -> None:
+        """Fail before rows are read for what would fail after."""
+        s, folder = self.settings, self._file(0).parent
+        if not re.fullmatch(r"(?!')[^\\/?*:\[\]\0-\x1f]{1,31}(?<!')", s.file.sheet):
+            raise KettleError(f"[{s.file.sheet}] cannot name a sheet: use up to 31 characters, and none of \\/?*:[]")
+        if s.file.make_folder:
+            folder.make_folder()
+        if not folder.is_folder():
+            raise KettleError(f"The folder {folder} does not exist, so {self._file(0).name} cannot be written")
+        self._source(self._file(0))
+
+    def process(self, batch: Batch) -> Batch:
+        if len(batch):
+            if not self.count:
+                self.prepare()
+            for position, column in enumerate(self.written(batch)):
+                self.cells(position, column)  # so that a bad value fails with its row
+            self.layout, self.count = batch.fields, self.count + len(batch)
+            self.counts.output += len(batch)
+            self.require_room(min(self.part_size or self.count, self.count), 0)
+            self.held.append(batch)
+        return batch
+
+    def finish(self) -> tuple[()]:
+        if not self.count and self.settings.file.open_late:
+            return ()
+        self.prepare()
+        self.batches, size = iter(self.held), self.part_size or self.count or 1
+        for part, start in enumerate(range(0, self.count or 1, size)):
+            file = self._file(part)
+            with _LOCKS[file.url]:
+                try:
+                    book = self.fill(file, min(size, self.count - start))
+                except (KettleError, ValueError) as error:
+                    raise KettleError(f"{file} cannot be written: {error}") from None
+                with closing(book), file.replace() as stream:
+                    book.save(stream)
+            if book.warning:
+                self.log.minimal(f"Warning: {file}: {book.warning}")
+            if self.settings.to_result:
+                self.add_result_file(file, comment=self.comment)
+        return ()
+
+    def require_room(self, rows: int, columns: int) -> None:
+        limits = self.format
+        for what, needed, most in ("rows", rows, limits.rows), ("columns", columns, limits.columns):
+            if needed > most:
+                remedies = ['Set "Split every ... rows"' if what == "rows" else "Write fewer fields"]
+                remedies += ["or write xlsx with the Excel writer step"] * (limits == XLS)
+                raise KettleError(
+                    f"A sheet of an {limits.name} file holds {most:,} {what} at most. {', '.join(remedies)}."
+                )
+
+    def opened(self, file: File) -> Book:
+        """The workbook as it starts: the file, the template, or one without sheets."""
+        book, source = book_class(self.format), self._source(file)
+        if source is None:
+            return self.resources.enter_context(closing(book(None)))
+        content = content_of(source)
+        if content.startswith(ZIP_MARK) == (self.format == XLS):
+            raise KettleError(f"{source} is not an {self.format.name} file, or it has a password")
+        with explaining(source):
+            return self.resources.enter_context(closing(book(content)))
+
+    def write(self, book: Book, top: int, left: int, columns: Sequence[Placed], count: int, header: bool) -> None:
+        """The titles and the next `count` rows."""
+        s, widths = self.settings, [0] * len(columns)
+        self.require_room(top + header + count + s.footer, left + len(columns))
+        if s.file.protect:
+            book.protect(s.file.password)
+
+        def put(cells: list[Cells], styles: list[int]) -> int:
+            book.put(top, left, cells, styles)
+            for position, column in enumerate(columns if s.file.fit_columns else ()):
+                widths[position] = max(widths[position], width_of(cells[position], column.number_format))
+            return height_of(cells[0])
+
+        titles = [{Kind.TEXT: pl.Series([each.title])} for each in columns], [each.title_style for each in columns]
+        if header and columns:
+            top += put(*titles)
+        for batch in self._next_rows(count, _CELLS_AT_ONCE // len(columns)) if columns else ():
+            self.stop.check()
+            cells = [self._dated(book, position, column) for position, column in enumerate(self.written(batch))]
+            self.annotate(book, batch, top, left)
+            top += put(cells, [each.style for each in columns])
+        if s.footer and columns:
+            put(*titles)
+        for position, width in enumerate(widths):
+            if width:
+                book.set_width(left + position, width + 2)
+
+    def _source(self, file: File) -> File | None:
+        if self.adds_to(file):
+            return file
+        template = locate(self.settings.template) if self.settings.use_template else None
+        if template and not template.exists():
+            raise KettleError(f"The template {template} does not exist")
+        return template
+
+    def _dated(self, book: Book, position: int, column: Column) -> Cells:
+        """Old workbooks from the Mac count days from 1904."""
+        cells = self.cells(position, column)
+        if book.from_1904 and column.field.type == Type.DATE and Kind.NUMBER in cells:
+            cells[Kind.NUMBER] -= _DAYS_TO_1904
+        return cells
+
+    def _next_rows(self, count: int, most: int) -> Iterator[Batch]:
+        """In batches of an even size, however they came."""
+        while count:
+            size, gathered = min(count, most), [self.rest] if len(self.rest) else []
+            missing = size - len(self.rest)
+            while missing > 0:
+                gathered.append(next(self.batches))
+                missing -= len(gathered[-1])
+            rows = Batch.concat(gathered)
+            self.rest, count = rows.slice(size), count - size
+            yield rows.slice(0, size)
+
+    def _file(self, part: int) -> File:
+        return locate(self.settings.file.full(self.copy, part, millis=self.began))

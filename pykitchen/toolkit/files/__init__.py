@@ -1,0 +1,1 @@
+"""For steps and entries that choose, name, copy and judge files."""

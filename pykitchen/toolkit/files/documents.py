@@ -1,0 +1,221 @@
+"""The base of input steps that take rows out of documents: files, addresses, or the texts of a field."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+import polars as pl
+
+from pykitchen.api import (
+    BadRows,
+    Batch,
+    Column,
+    Failure,
+    Field,
+    File,
+    KettleError,
+    Output,
+    Rejected,
+    Step,
+    Tags,
+    Type,
+    locate,
+    tag,
+)
+from pykitchen.core.errors import describe
+from pykitchen.formats.text import typed
+from pykitchen.formats.text.pooling import ENOUGH_LINES, LONGEST_WAIT_SECONDS
+from pykitchen.formats.text.typed import InputField
+from pykitchen.toolkit.files.selection import FileFields, FileList
+from pykitchen.values.batch import ONE_ROW
+
+Source = File | str | None
+"""A file, or the document itself."""
+
+
+class DocumentField(InputField):
+    name: str = tag("name", "The field's name.", variables=True, inject="FIELD_NAME")
+
+
+class RepeatableField(DocumentField):
+    repeat: bool = tag("repeat", "Null takes the value of the row before.", default=True, inject="FIELD_REPEAT")
+
+
+class DocumentTags(Tags):
+    files: FileList = tag("file", "The files.")
+    in_field: bool = tag("IsInFields", "Incoming rows give the documents.", inject="SOURCE_IN_FIELD")
+    source: str = tag("valueField|XmlField|YamlField", "The field that does.", inject="SOURCE_FIELD_NAME")
+    is_file: bool = tag("IsAFile", "It holds a file's name.", inject="SOURCE_FIELD_IS_FILENAME")
+    is_url: bool = tag("readurl", "It holds an address.", inject="READ_SOURCE_AS_URL")
+    skip_empty: bool = tag("IsIgnoreEmptyFile", "An empty file is no error.", inject="IGNORE_EMPTY_FILE")
+    allow_no_file: bool = tag("doNotFailIfNoFile", "Nor is it to find no file.", inject="DO_NOT_FAIL_IF_NO_FILE")
+    to_result: bool = tag("addresultfile", "Add the files to the result.", inject="ADD_RESULT_FILE")
+    fields: tuple[DocumentField, ...] = tag("fields/field", "The fields to add.")
+    limit: int = tag("limit", "Stop after this many rows.", inject="ROW_LIMIT")
+    add_name: bool = tag("include", "Add the file's name.", inject="FILE_NAME_OUTPUT")
+    added_name: str = tag("include_field", "The field for it.", variables=True, inject="FILE_NAME_FIELDNAME")
+    add_number: bool = tag("rownum", "Add the row's number.", inject="ROW_NUMBER_OUTPUT")
+    added_number: str = tag("rownum_field", "The field for it.", variables=True, inject="ROW_NUMBER_FIELDNAME")
+    file_fields: FileFields = tag(".", "Fields that describe the file.")
+
+
+class Cells(NamedTuple):
+    """Rows as they were found."""
+
+    documents: list[int]
+    """For each row, the position of its document."""
+    columns: Sequence[Sequence[Any]]
+
+
+D = TypeVar("D", bound=DocumentTags)
+
+
+class DocumentInput(Step[D]):
+    rejects_documents: ClassVar[bool] = True
+    """The error hop takes incoming rows. Otherwise it takes rows with a bad value, and a bad document is fatal."""
+
+    def cells(self, source: Source) -> Iterator[Sequence[Sequence[Any]]]:
+        """What one document gives, in pieces that have a list for each field."""
+        raise NotImplementedError
+
+    def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
+        """Cells as the values of a field. Raises `BadRows`."""
+        raise NotImplementedError
+
+    def extract(self, sources: Iterable[Source]) -> Iterator[Cells | Failure]:
+        """What the documents give, in their order. A step that can take several at once overrides this."""
+        for position, source in enumerate(sources):
+            try:
+                for columns in self.cells(source):
+                    yield Cells([position] * len(columns[0]), columns)
+            except (KettleError, OSError) as error:
+                yield Failure(position, describe(error))
+
+    def count(self, rows: int) -> None:
+        self.counts.input += rows
+
+    def passed_on(self, rows: Batch) -> Batch:
+        return rows
+
+    def opened(self, file: File) -> bool:
+        """Note that a file is read. False if it is empty and may be."""
+        if self.settings.to_result:
+            self.add_result_file(file, comment="File was read by an input step")
+        return not (self.settings.skip_empty and (status := file.status()) and not status.size)
+
+    def run(self) -> Iterator[Output]:
+        self._given = 0
+        self._above: dict[int, Column] = {}
+        for rows in self.read() if self.settings.in_field else [ONE_ROW]:
+            nothing = [Column.of(each.field, []) for each in self.settings.fields]
+            if not self._given and (len(rows) or rows.fields):
+                yield self._batch(rows, [], [], nothing)
+            sources = self._sources(rows) if len(rows) else []
+            for found in self._pooled(self.extract(sources)):
+                self.stop.check()
+                if isinstance(found, Failure):
+                    yield self._rejected(rows, found)
+                else:
+                    yield from self._converted(rows, sources, found)
+                if 0 < self.settings.limit <= self._given:
+                    return
+
+    def _sources(self, rows: Batch) -> Sequence[Source]:
+        s = self.settings
+        if not s.in_field:
+            files = s.files.select().require()
+            if not files and not s.allow_no_file:
+                raise KettleError(f"No file was found at: {', '.join(s.files.names)}")
+            return files
+        texts = rows[s.source].texts().to_list()
+        return [text and locate(self.variables.expand(text)) for text in texts] if s.is_file or s.is_url else texts
+
+    def _pooled(self, pieces: Iterable[Cells | Failure]) -> Iterator[Cells | Failure]:
+        """Small documents are converted together."""
+        documents, columns, since = list[int](), list[list[Any]](), time.monotonic()
+        enough = min(4 * ENOUGH_LINES, self.settings.limit if self.settings.limit > 0 else self.batch_rows)
+        for piece in pieces:
+            self.stop.check()
+            if isinstance(piece, Cells):
+                columns = columns or [[] for _ in piece.columns]
+                documents += piece.documents
+                for held, cells in zip(columns, piece.columns, strict=True):
+                    held += cells
+                if len(documents) < enough and time.monotonic() - since < LONGEST_WAIT_SECONDS:
+                    continue
+            if documents:
+                yield Cells(documents, columns)
+            documents, columns, since = [], [], time.monotonic()
+            if isinstance(piece, Failure):
+                yield piece
+        if documents:
+            yield Cells(documents, columns)
+
+    def _rejected(self, rows: Batch, failure: Failure) -> Rejected:
+        if self.settings.in_field and (self.rejects_documents or not self.copy.has_error_hop):
+            return Rejected(rows, [failure._replace(field=failure.field or self.settings.source)])
+        if not (self.rejects_documents and self.copy.has_error_hop):
+            raise KettleError(failure.message)
+        return Rejected(rows, [failure._replace(row=0)])
+
+    def _converted(self, rows: Batch, sources: Sequence[Source], found: Cells) -> Iterator[Output]:
+        columns, failures = self._columns(found)
+        start, limit = 0, self.settings.limit
+        for end, failure in [*sorted(failures.items()), (len(found.documents), None)]:
+            count = min(end - start, limit - self._given) if limit > 0 else end - start
+            good = [Column(column.field, column.stored.slice(start, count)) for column in columns]
+            yield self._batch(rows, sources, found.documents[start : start + count], self._repeated(good))
+            self._given += count
+            self.count(count)
+            if failure is None or 0 < limit <= self._given:
+                return
+            document, start = found.documents[end], end + 1
+            source = sources[document]
+            place = f"{source if isinstance(source, File) else 'The document'}, field [{failure.field}]"
+            failure = Failure(document, f"{place}: {failure.message}")
+            if self.rejects_documents or not self.copy.has_error_hop:
+                yield self._rejected(rows, failure)
+            else:
+                at = [field.name for field in self.settings.fields].index(failures[end].field or "")
+                bad = [
+                    Column(c.field, c.stored.slice(end, 1) if n < at else c.stored.clear(1))
+                    for n, c in enumerate(columns)
+                ]
+                yield Rejected(self._batch(rows, sources, [document], bad), [failure._replace(row=0)])
+
+    def _columns(self, found: Cells) -> tuple[list[Column], dict[int, Failure]]:
+        """The columns with null for each bad value, and the first failure of each row that has one."""
+        columns, failures = [], dict[int, Failure]()
+        for field, cells in zip(self.settings.fields, found.columns, strict=False):
+            while True:
+                try:
+                    columns.append(self.column(field, cells))
+                    break
+                except BadRows as bad:
+                    cells = list(cells)
+                    for failure in bad.failures:
+                        failures.setdefault(failure.row, failure._replace(field=field.name))
+                        cells[failure.row] = None
+        return columns, failures
+
+    def _repeated(self, columns: list[Column]) -> list[Column]:
+        for position, field in enumerate(self.settings.fields):
+            if isinstance(field, RepeatableField) and field.repeat and len(columns[position]):
+                filled = typed.repeat_down(columns[position], self._above.get(position))
+                columns[position] = self._above[position] = filled
+        return columns
+
+    def _batch(self, rows: Batch, sources: Sequence[Source], documents: list[int], columns: list[Column]) -> Batch:
+        s, positions = self.settings, pl.Series(documents, dtype=pl.UInt32)
+        first, last = (documents[0], documents[-1] + 1) if documents else (0, 0)
+        files = [source if isinstance(source, File) else None for source in sources[first:last]]
+        names = Column.of(Field(s.added_name, length=250), (file and str(file) for file in files if s.add_name))
+
+        def spread(column: Column) -> Column:
+            return Column(column.field, column.stored.gather(positions - first))
+
+        added = [*columns, *([spread(names)] if s.add_name else [])]
+        if s.add_number:
+            numbers = pl.int_range(len(documents), eager=True) + (self._given + 1)
+            added.append(Column(Field(s.added_number, Type.INTEGER, 10, 0), numbers))
+        return self.passed_on(rows).take(positions).add(*added, *map(spread, s.file_fields.of(files)))

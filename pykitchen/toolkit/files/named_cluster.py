@@ -1,0 +1,44 @@
+"""The cluster that a Hadoop step or entry names beside a path."""
+
+import json
+import re
+from contextlib import suppress
+from urllib.parse import quote, unquote
+
+from pykitchen.core.errors import KettleError
+from pykitchen.model import passwords
+from pykitchen.model.definitions import Definition
+from pykitchen.model.xml import Node
+from pykitchen.storage import clusters
+from pykitchen.storage.address import Address
+
+_NO_CLUSTER = re.compile(r"(LOCAL|STATIC|S3)-.*|<?(Local|Static|S3)>?|")
+"""What Spoon saves for a local file, a URL as it is, and S3."""
+_ENCRYPTED = re.compile(r"(?<=:)Encrypted(?: |%20)[0-9a-f]+(?=@)")
+
+
+def placed(name: str, cluster: str, definition: Definition, copy: Node | None = None) -> str:
+    """A file's URL. The cluster is looked for in the metastore, then in the copies that Spoon embeds."""
+    name = _ENCRYPTED.sub(lambda found: quote(passwords.decrypt(unquote(found[0])), ""), name)
+    if name.startswith("hc://"):
+        host, _, path = name.removeprefix("hc://").partition("/")
+        cluster, name = unquote(host), "/" + path
+    if not name or _NO_CLUSTER.fullmatch(cluster):
+        return name
+    found = clusters.find(cluster) or _embedded(cluster, definition, copy)
+    if not (found and found.host) and not re.match(r"\w\w+:", name):
+        raise KettleError(
+            f"The named cluster [{cluster}] is not in {clusters.folder()}, or has no host. "
+            "Copy its file there from Spoon's, or give the file as an hdfs: URL."
+        )
+    return clusters.on_cluster(name, found)
+
+
+def _embedded(cluster: str, definition: Definition, copy: Node | None) -> Address | None:
+    copies = [{child.get("id"): child.get("value") for child in copy.all("child")}] if copy else []
+    for group in definition.root.all("attributes/group"):
+        for element in group.all("attribute") if '"type":"NamedCluster"' in group.get("name") else ():
+            with suppress(ValueError, KeyError):
+                children = json.loads(element.get("value"))["children"]
+                copies.append({child["id"]: child["value"] or "" for child in children})
+    return next((clusters.address(cluster, values) for values in copies if values.get("name") == cluster), None)

@@ -1,0 +1,1 @@
+"""For the steps that look up and write by key."""

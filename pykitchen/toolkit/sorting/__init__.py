@@ -1,0 +1,1 @@
+"""For the steps that match sorted streams."""

@@ -1,0 +1,1 @@
+"""For the steps that read and write text."""

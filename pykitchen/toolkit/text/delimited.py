@@ -1,0 +1,124 @@
+"""Rows as delimited text, the way Text file output and Concat fields write them."""
+
+import polars as pl
+
+from pykitchen.api import Batch, Column, Field, Tags, Trim, Type, tag
+from pykitchen.formats.field_format import FieldFormat
+from pykitchen.formats.text.typed import injection_keys
+from pykitchen.values import text
+from pykitchen.values.exact import over
+
+LONGEST_PADDING = 9_999_999
+"""Kettle's mark for text of any length. Text that is declared this long or longer is not padded."""
+
+
+class OutputField(FieldFormat, inject=injection_keys("OUTPUT_", name="FIELDNAME", trim="TRIM")):
+    null_text: str = tag("nullif", "What to write for null.", inject="OUTPUT_NULL")
+
+    def applied(self, field: Field) -> Field:
+        own = {name: getattr(self, name) for name in ("length", "precision", "decimal", "grouping", "currency", "trim")}
+        return field.but(mask=self.mask or field.mask, **own)
+
+
+class Delimited(Tags):
+    separator: str = tag("separator", "Between fields.", variables=True, inject="SEPARATOR")
+    enclosure: str = tag("enclosure", "Around text that needs it.", variables=True, inject="ENCLOSURE")
+    force_enclosure: bool = tag("enclosure_forced", "Enclose all text.", inject="FORCE_ENCLOSURE")
+    never_enclose: bool = tag(
+        "enclosure_fix_disabled",
+        "Do not enclose text that holds a separator.",
+        default=True,
+        inject="DISABLE_ENCLOSURE_FIX",
+    )
+    pad: bool = tag(
+        "file/pad",
+        "Turns the forced enclosure off; text with a length is padded in any case.",
+        inject="RIGHT_PAD_FIELDS",
+    )
+    fast_dump: bool = tag("file/fast_dump", "Ignore masks and lengths.", inject="FAST_DATA_DUMP")
+    fields: tuple[OutputField, ...] = tag("fields/field", "The fields to write; none writes all.")
+
+    def header(self, batch: Batch) -> str:
+        named = [(each.name, batch[each.name].field) for each in self.fields] or [(f.name, f) for f in batch.fields]
+        return self.separator.join(
+            self.enclosure + self._doubled(name) + self.enclosure if self._encloses_name(name, field) else name
+            for name, field in named
+        )
+
+    def lines(self, batch: Batch) -> pl.Series:
+        """The text of each row, as Concat fields gives it."""
+        return self.joined([self._cells(column, listed) for column, listed in self._columns(batch)], len(batch))
+
+    def cells(self, batch: Batch) -> list[pl.Series]:
+        """What a file gets for each field. Bytes stay bytes, and a number that holds the separator is enclosed too."""
+        cells = []
+        for column, listed in self._columns(batch):
+            kind = column.field.type
+            if kind == Type.BINARY:
+                cells.append(column.values.fill_null(listed.null_text.encode() if listed else b""))
+            elif kind != Type.STRING and self.separator and self.enclosure and not self.never_enclose:
+                cells.append(self._enclosed_around(self._cells(column, listed), [self.separator]))
+            else:
+                cells.append(self._cells(column, listed))
+        return cells
+
+    def joined(self, cells: list[pl.Series], height: int) -> pl.Series:
+        frame = pl.DataFrame({f"c{n}": texts for n, texts in enumerate(cells or [pl.repeat("", height, eager=True)])})
+        return frame.select(pl.concat_str(pl.all(), separator=self.separator)).to_series()
+
+    def _columns(self, batch: Batch) -> list[tuple[Column, OutputField | None]]:
+        if not self.fields:
+            return [(column, None) for column in batch.columns]
+        return [(Column(each.applied(batch[each.name].field), batch[each.name].stored), each) for each in self.fields]
+
+    def _cells(self, column: Column, listed: OutputField | None) -> pl.Series:
+        texts = self._texts(column, padded=listed is not None)
+        if listed and listed.null_text:
+            texts = texts.set(column.nulled().is_null(), listed.null_text)
+        texts = texts.fill_null("") if texts.has_nulls() else texts
+        if column.field.type != Type.STRING or not self.enclosure:
+            return texts
+        if self.force_enclosure and not self.pad:
+            return self._enclosed(texts, texts != "")
+        signs = [sign for sign in (self.separator, self.enclosure) if sign]
+        return texts if self.never_enclose else self._enclosed_around(texts, signs)
+
+    def _texts(self, column: Column, padded: bool) -> pl.Series:
+        column = column.settled() if column.field.is_unchecked else column
+        field = column.field
+        if field.lazy and (self.fast_dump or _written_as_read(field)):
+            return column.stored
+        if self.fast_dump:
+            return column.java_texts()
+        texts, sized = column.texts(), 0 <= field.length < LONGEST_PADDING
+        if field.type == Type.STRING and sized:
+            return text.fitted(texts.fill_null("") if padded else texts, field.length)
+        if field.lazy and field.type in (Type.INTEGER, Type.NUMBER) and padded and sized:
+            return texts.fill_null(" " * field.length)
+        return texts
+
+    def _enclosed_around(self, texts: pl.Series, signs: list[str]) -> pl.Series:
+        if not text.holds_any(texts, signs):
+            return texts
+        return self._enclosed(texts, texts.str.contains("|".join(map(pl.escape_regex, signs))))
+
+    def _enclosed(self, texts: pl.Series, needed: pl.Series) -> pl.Series:
+        sign, doubled = pl.lit(self.enclosure), texts
+        if text.holds_any(texts, [self.enclosure]):
+            doubled = texts.str.replace_all(self.enclosure, self.enclosure * 2, literal=True)
+        return over(doubled, lambda inside: pl.concat_str(sign, inside, sign)).zip_with(needed, texts)
+
+    def _doubled(self, name: str) -> str:
+        return name.replace(self.enclosure, self.enclosure * 2)
+
+    def _encloses_name(self, name: str, field: Field) -> bool:
+        holds_sign = any(sign and sign in name for sign in (self.separator, self.enclosure))
+        return (self.force_enclosure and field.type == Type.STRING) or (holds_sign and not self.never_enclose)
+
+
+def _written_as_read(field: Field) -> bool:
+    """Kettle passes a lazy Date or Boolean through, unless its format has changed."""
+    source = field.source or field
+    if field.type == Type.BOOLEAN:
+        return field.trim == source.trim == Trim.NONE
+    return field.type.is_temporal and field.mask == source.mask and field.trim == Trim.NONE

@@ -1,0 +1,1 @@
+"""The commands beside running: check, graph, preview, adopt, import and export."""

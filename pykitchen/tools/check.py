@@ -1,0 +1,175 @@
+"""Tells what in a set of files will run, with the loading and refusal code of a run. Nothing is run or connected to."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+from pykitchen import storage
+from pykitchen.core.errors import KettleError, NotInstalled, Unsupported, describe
+from pykitchen.core.variables import Variables, unresolved
+from pykitchen.engine import preflight
+from pykitchen.engine.declarations import as_written
+from pykitchen.engine.execution import Run
+from pykitchen.engine.namespaces import at_top
+from pykitchen.model.definitions import Definition, Job, Part, Transformation
+from pykitchen.model.library import Library, SubFile, SubJob
+from pykitchen.model.tags import Tags
+from pykitchen.tools import hints
+
+
+class Kind(Enum):
+    """Only the first two keep a file from being supported."""
+
+    UNSUPPORTED = "unsupported"
+    UNREADABLE = "unreadable"
+    EXTRA = "not set up here"
+    INVALID = "fails in Kettle too"
+    MISSING_FILE = "missing sub-file"
+    VARIABLE = "undefined variable"
+    WINDOWS = "windows"
+    CHARSET = "default charset"
+    DIFFERENCE = "difference"
+
+
+class Problem(NamedTuple):
+    kind: Kind
+    part: str
+    """The step or entry; empty for the file as a whole."""
+    message: str
+
+    @property
+    def blocks(self) -> bool:
+        return self.kind in (Kind.UNSUPPORTED, Kind.UNREADABLE)
+
+
+@dataclass
+class FileReport:
+    path: Path
+    problems: list[Problem] = field(default_factory=list)
+    calls: list[str] = field(default_factory=list)
+    """The files that it is known to run."""
+    tables_read: set[str] = field(default_factory=set)
+    tables_written: set[str] = field(default_factory=set)
+    defines: set[str] = field(default_factory=set)
+    uses: dict[str, str] = field(default_factory=dict)
+    """The variables that it neither declares nor finds in kettle.properties, each with a part that names it."""
+
+    @property
+    def supported(self) -> bool:
+        return not any(problem.blocks for problem in self.problems)
+
+
+def kettle_files(paths: Iterable[Path]) -> list[Path]:
+    """The given files, and the jobs and transformations in the given folders."""
+    found: list[Path] = []
+    for path in paths:
+        if not path.exists():
+            raise KettleError(f"No such file or directory: {path}")
+        walked = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+        found += sorted(each for each in walked if each.suffix.lower() in (".kjb", ".ktr")) if path.is_dir() else [path]
+    return list(dict.fromkeys(found))
+
+
+def check(files: list[Path]) -> list[FileReport]:
+    if len(files) < 200:
+        reports = list(map(examine, files))
+    else:
+        import multiprocessing
+        from concurrent.futures import ProcessPoolExecutor
+
+        with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), multiprocessing.get_context("spawn")) as pool:
+            reports = list(pool.map(examine, files, chunksize=25))
+    defined = {name for report in reports for name in report.defines}
+    for report in reports:
+        report.problems += [
+            Problem(Kind.VARIABLE, part, f"${{{name}}} is set neither in these files nor in kettle.properties")
+            for name, part in report.uses.items()
+            if name not in defined
+        ]
+    return reports
+
+
+def blockers(reports: Iterable[FileReport]) -> list[tuple[str, int]]:
+    """Each reason for refusal, with the number of files that it holds up, the worst first."""
+    reasons = (
+        {"Cannot be read" if p.kind == Kind.UNREADABLE else p.message for p in report.problems if p.blocks}
+        for report in reports
+    )
+    return Counter(reason for each in reasons for reason in sorted(each)).most_common()
+
+
+def load(path: Path) -> tuple[Job | Transformation, Variables]:
+    """A file, with the variables that it would start with if run by itself."""
+    definition = Library().load(storage.LocalFile(path.absolute()))
+    return definition, at_top(definition, Run().variables, {}).variables
+
+
+def examine(path: Path) -> FileReport:
+    report = FileReport(path)
+    try:
+        definition, variables = load(path)
+    except KettleError as error:
+        report.problems.append(Problem(Kind.UNREADABLE, "", str(error)))
+        return report
+    report.defines = {parameter.name for parameter in definition.parameters}
+    for refused in (*preflight.file_refusals(definition), *preflight.log_refusals(definition, variables)):
+        kind = Kind.EXTRA if isinstance(refused, NotInstalled) else Kind.UNSUPPORTED
+        report.problems.append(Problem(kind, "", str(refused)))
+    for part in preflight.live_parts(definition):
+        found = [*_loading(report, definition, part, variables), *_hints(report, definition, part, variables)]
+        report.problems += [Problem(kind, part.name, message) for kind, message in dict.fromkeys(found)]
+    return report
+
+
+def _loading(
+    report: FileReport, definition: Definition, part: Part, variables: Variables
+) -> Iterator[tuple[Kind, str]]:
+    try:
+        settings = preflight.checked_settings(definition, part, variables)
+    except NotInstalled as error:
+        yield Kind.EXTRA, str(error)
+    except Unsupported as error:
+        yield Kind.UNSUPPORTED, str(error)
+    except KettleError as error:
+        yield Kind.INVALID, describe(error)
+    except Exception as error:  # one odd file must not end the check of the others
+        yield Kind.UNSUPPORTED, f"Its settings cannot be loaded: {describe(error)}"
+    else:
+        yield from _calls(report, settings)
+
+
+def _calls(report: FileReport, settings: Tags) -> Iterator[tuple[Kind, str]]:
+    for reference in settings.find(SubFile):
+        if not unresolved(str(reference)):
+            kind: type[Definition] = Job if isinstance(reference, SubJob) else Transformation
+            try:
+                file, _ = Library().find(reference, kind.suffix)
+                if isinstance(file, storage.LocalFile) and not file.exists():
+                    raise KettleError(f"No such file: {file}")
+                report.calls.append(str(file))
+                if type(settings).against is not Tags.against:
+                    refused = settings.against(Library().load_as(kind, file))
+                    yield from ((Kind.UNSUPPORTED, str(error)) for error in refused)
+            except KettleError as error:
+                yield Kind.MISSING_FILE, str(error)
+
+
+def _hints(report: FileReport, definition: Definition, part: Part, variables: Variables) -> Iterator[tuple[Kind, str]]:
+    texts = hints.texts(definition, part)
+    effects = as_written(definition, part)
+    report.defines |= set(effects.sets_variables)
+    for name in unresolved("\n".join(texts)):
+        if name not in variables and not name.startswith("Internal."):
+            report.uses.setdefault(name, part.name)
+    read, written = hints.tables(effects)
+    report.tables_read |= read
+    report.tables_written |= written
+    yield from ((Kind.WINDOWS, message) for message in hints.windows_needs(effects, texts, variables))
+    if effects.default_charset:
+        yield Kind.CHARSET, "No encoding is set, so the system's is used. Set -Dfile.encoding to the old server's."
+    if effects.difference:
+        yield Kind.DIFFERENCE, effects.difference

@@ -1,0 +1,44 @@
+"""Kitchen's `-export`: a job and all that it calls, in one zip file from which it runs."""
+
+import zipfile
+
+from pykitchen.core.variables import Variables
+from pykitchen.engine import preflight
+from pykitchen.engine.namespaces import at_top
+from pykitchen.model import xml
+from pykitchen.model.definitions import Definition, Job, Transformation
+from pykitchen.model.library import Library, SubFile, SubJob
+from pykitchen.model.xml import Node
+from pykitchen.storage import File
+
+
+def export(job: Definition, variables: Variables, library: Library, archive: File) -> str:
+    """Gives the URL that runs the exported job. Calls are pointed into the archive; data files stay where they are."""
+    names = {job: job.file.name}
+    pending = [(job, variables)]
+    with archive.replace() as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as zipped:
+        for definition, variables in pending:
+            pointed: dict[int, Node] = {}
+            for part in preflight.live_parts(definition):
+                for reference in preflight.checked_settings(definition, part, variables).find(SubFile):
+                    called = library.called(Job if isinstance(reference, SubJob) else Transformation, reference)
+                    if called not in names:
+                        taken = called.file.name.lower() in map(str.lower, names.values())
+                        names[called] = f"{len(names)}_" * taken + called.file.name
+                        pending.append((called, at_top(called, variables, variables).variables))
+                    pointed[id(part.node)] = _pointed_at(part.node, names[called])
+            root = _with(definition.root, pointed)
+            root = root._replace(children=(*definition.shared_connections, *root.children))
+            zipped.writestr(names[definition], xml.serialized(root))
+    return f"zip:{archive.url}!/{names[job]}"
+
+
+def _pointed_at(part: Node, name: str) -> Node:
+    new = {"specification_method": "filename", "filename": f"${{Internal.Entry.Current.Directory}}/{name}"}
+    kept = (child for child in part.children if child.tag not in new)
+    return part._replace(children=(*kept, *(Node(tag, text) for tag, text in new.items())))
+
+
+def _with(node: Node, replacements: dict[int, Node]) -> Node:
+    children = (replacements.get(id(child)) or _with(child, replacements) for child in node.children)
+    return node._replace(children=tuple(children))

@@ -1,0 +1,27 @@
+"""Renders the HTML and SVG templates. Everything from users' files is escaped."""
+
+import functools
+import re
+
+import jinja2
+
+from pykitchen.core.redaction import without_passwords
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["initials"] = lambda kind: "".join(re.findall("(?<![A-Z])[A-Z]", kind[:1].upper() + kind[1:]))[
+        :3
+    ]
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return without_passwords(_environment().get_template(template).render(values))

@@ -1,0 +1,31 @@
+"""A past run as a page: each file's picture with its counts and times, and the error."""
+
+from pykitchen import storage
+from pykitchen.core.errors import KettleError
+from pykitchen.core.log import local_time
+from pykitchen.model.library import Library
+from pykitchen.tools.graph import Note, picture
+from pykitchen.tools.pages import render
+from pykitchen.watchers.history.runs import PartRecord, RunRecord
+
+
+def as_html(run: RunRecord) -> str:
+    files: dict[str, list[PartRecord]] = {run.file: []}
+    for part in run.parts:
+        files.setdefault(part.file, []).append(part)
+    shown = [(file, _picture(file, parts), parts) for file, parts in files.items()]
+    return render("run.html", run=run, started=local_time(run.started), files=shown)
+
+
+def _picture(file: str, parts: list[PartRecord]) -> str:
+    """Drawn from the file as it is now."""
+    notes = {
+        part.name: Note(
+            "bad" if part.errors else "good", f"{part.rows:,} rows, " * bool(part.rows) + f"{part.seconds:.2f} s"
+        )
+        for part in parts
+    }
+    try:
+        return picture(Library().load(storage.locate(file)), notes, unnoted="dead")
+    except KettleError:
+        return ""

@@ -1,0 +1,1 @@
+"""What follows a run without being part of it."""

@@ -1,0 +1,184 @@
+"""Resumes a failed job by walking it again, with noted results standing in for the entries that had finished."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pykitchen.core.errors import describe
+from pykitchen.core.log import Log
+from pykitchen.core.variables import Variables
+from pykitchen.engine.declarations import as_written, effects_of
+from pykitchen.engine.execution import Execution, Watcher, may_have_log_tables
+from pykitchen.engine.namespaces import Memory
+from pykitchen.engine.preflight import reachable
+from pykitchen.engine.result import Result
+from pykitchen.model.definitions import Definition, Job, Part, Transformation
+from pykitchen.watchers.history.journal import Journal, refusal
+from pykitchen.watchers.history.note import Note, Recollection
+
+MOST_NOTES = 200_000
+"""A job that has run more entries than this cannot be resumed."""
+
+
+class _Visit(NamedTuple):
+    """An entry while it runs."""
+
+    path: str
+    previous: Result
+    variables: list[Variables]
+    harmless: list[bool]
+    """For each transformation that it has run."""
+    sub_jobs: list[int]
+    repeats: Recollection | None
+    """It had finished, and runs again only for its passwords."""
+
+
+@dataclass
+class _Walk:
+    """One run of one job."""
+
+    path: str
+    visits: Counter[Part] = field(default_factory=Counter)
+    failures: dict[Part, list[str]] = field(default_factory=dict)
+    """For each failed entry: its path, and those of the entries that have handled the failure. All are to be redone."""
+    since_false: list[str] = field(default_factory=list)
+    """The last entry that turned the result false, and those after it. Without an error, a failure began there."""
+
+
+class Resumer(Watcher):
+    def __init__(self, journal: Journal, resuming: bool, log: Log) -> None:
+        self._journal: Journal | None = journal
+        self._resuming = resuming
+        self._log = log
+        self._walks: dict[Execution[Any], _Walk] = {}
+        self._visits: dict[int, list[_Visit]] = {}
+        """By thread, innermost last."""
+        self._files: set[Definition] = set()
+        self._notes = 0
+        self._noting = True
+        self._lock = threading.RLock()
+
+    def close(self, succeeded: bool) -> None:
+        with self._lock:
+            journal, self._journal = self._journal, None
+            if journal:
+                with suppress(Exception):
+                    journal.close(keep=self._noting and not succeeded)
+
+    def began(self, execution: Execution[Any]) -> None:
+        with self._guarded():
+            if self._journal and execution.definition not in self._files:
+                self._files.add(execution.definition)
+                self._journal.note_file(execution.definition.file)
+            if isinstance(execution.definition, Job):
+                if execution.call.parent is None:
+                    self._walks[execution] = _Walk("")
+                elif visits := self._visits.get(threading.get_ident()):  # not one that a step runs
+                    visits[-1].sub_jobs.append(0)
+                    self._walks[execution] = _Walk(f"{visits[-1].path}/{len(visits[-1].sub_jobs)}")
+            elif visits := self._visits.get(threading.get_ident()):
+                visits[-1].harmless.append(_is_harmless(execution))
+
+    def ended(self, execution: Execution[Any], result: Result) -> None:
+        with self._guarded():
+            walk = self._walks.pop(execution, None)
+            if self._journal and walk and not result.ok and not walk.failures:
+                self._journal.mark(walk.since_false, redo=True)
+
+    def recalled(self, job: Execution[Any], entry: Part, previous: Result) -> Result | None:
+        with self._lock:
+            if not self._journal or (walk := self._walks.get(job)) is None:
+                return None
+            walk.visits[entry] += 1
+            path = f"{walk.path}/{list(job.definition.hops).index(entry)}.{walk.visits[entry]}"
+            found = self._journal.recall(path, previous, job.variables) if self._resuming else None
+            if found and found.is_whole:
+                _apply(found, job)
+                job.namespace.memories[entry.name] = found.memory or Memory()
+                job.log.basic(f"Entry [{entry.name}] finished in the run that is resumed")
+                return found.result
+            if found:
+                job.log.basic(f"Entry [{entry.name}] had finished, and runs again for the passwords that it gives")
+            before = [space.copy() for space in job.variable_spaces()]
+            self._visits.setdefault(threading.get_ident(), []).append(_Visit(path, previous, before, [], [], found))
+            return None
+
+    def entry_ended(self, job: Execution[Any], entry: Part, result: Result) -> None:
+        with self._guarded():
+            if not self._journal or (walk := self._walks.get(job)) is None:
+                return
+            visit = self._visits[threading.get_ident()].pop()
+            if not self._visits[threading.get_ident()]:
+                del self._visits[threading.get_ident()]
+            if visit.repeats:
+                self._check_repetition(job, entry, visit.repeats, result)
+            if visit.repeats or not self._noting:
+                return
+            self._notes += 1
+            if self._notes > MOST_NOTES:
+                raise OverflowError(f"it has run more than {MOST_NOTES} entries")
+            changes = list(map(Variables.changes_since, job.variable_spaces(), visit.variables))
+            redo = self._is_part_of_a_failure(self._journal, walk, job.definition, entry, visit, result)
+            memory = job.namespace.memories.get(entry.name, Memory()).beyond(job.variables)
+            note = Note.of(entry.name, visit.previous, Recollection(result, changes, memory=memory))
+            here = not job.run.cluster
+            effects = as_written(job.definition, entry)
+            only_sets_variables = bool(effects.sets_variables) and effects.may_repeat
+            harmless = only_sets_variables or (here and set(visit.harmless) == {True})
+            self._journal.note(visit.path, note, redo, harmless, has_sub_jobs=here and bool(visit.sub_jobs))
+
+    @staticmethod
+    def _check_repetition(job: Execution[Any], entry: Part, first: Recollection, result: Result) -> None:
+        """What follows was done with the first run's variables and rows, so with others the whole run stops."""
+        _apply(first, job)
+        if not job.stop.is_set and not (first.fits(result) and all(map(job.variables.get, first.lacking_variables))):
+            trouble = "has not given the same result when it was run again"
+            job.log.error(refusal(entry.name, trouble, first.lacking_variables, first.lacking_fields))
+            list(job.lineage())[-1].stop.set()
+
+    @staticmethod
+    def _is_part_of_a_failure(
+        journal: Journal, walk: _Walk, job: Job, entry: Part, visit: _Visit, result: Result
+    ) -> bool:
+        """A failure is over once the job is back on the entries that success would have led to."""
+        aborts = as_written(job, entry).aborts
+        if not result.ok and visit.previous.ok and not aborts:
+            walk.since_false = []
+        walk.since_false.append(visit.path)
+        redo = False
+        for failed in list(walk.failures):
+            if not aborts and entry in reachable(job, failures=False, start=failed):
+                journal.mark(walk.failures.pop(failed), redo=False)
+            elif entry in reachable(job, failures=True, start=failed):
+                walk.failures[failed].append(visit.path)
+                redo = True
+        if result.errors and not redo and not aborts:
+            walk.failures[entry] = [visit.path]
+        return redo or bool(result.errors)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A journal with a gap would run finished entries again, so at any fault it is given up. The job goes on."""
+        with self._lock:
+            try:
+                yield
+            except Exception as error:
+                self._log.detailed(f"This run will not be resumable: {describe(error)}")
+                self._noting = False
+                if not self._resuming:
+                    self.close(succeeded=False)
+
+
+def _apply(found: Recollection, job: Execution[Any]) -> None:
+    for space, changes in zip(job.variable_spaces(), found.changes, strict=True):
+        space.apply(changes)
+
+
+def _is_harmless(execution: Execution[Transformation]) -> bool:
+    """A log table's range of dates moves with each run."""
+    definition = execution.definition
+    only_reads = all(effects_of(definition, step, execution.variables).may_repeat for step in definition.steps)
+    return only_reads and not may_have_log_tables(definition, execution.variables)

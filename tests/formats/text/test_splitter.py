@@ -1,0 +1,124 @@
+"""The line and field splitter, against a plain reading of its grammar."""
+
+import csv
+import io
+import random
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pykitchen.core.errors import KettleError
+from pykitchen.formats.text import lines
+from pykitchen.formats.text.signs import Signs
+from pykitchen.values.bad_bytes import BadBytes
+
+WIDTH = 3
+
+
+def read(content, signs, block=1 << 16, encoding="UTF-8"):
+    """Each line as its number and cells."""
+    with mock.patch.object(lines, "BLOCK_BYTES", block):
+        blocks = list(lines.read_lines(io.BytesIO(content), "in.csv", encoding, signs, BadBytes(tolerant=False)))
+    return [row for each in blocks for row in zip(each["number"], *lines.cells(each, signs, WIDTH), strict=True)]
+
+
+def exact(text, separator, enclosure):
+    """None if an enclosure stays open."""
+    rows, at = [], 0
+    while at < len(text):
+        number, cells = len((text[:at] + ".").splitlines()), []
+        while True:
+            start, enclosed = at, text.startswith(enclosure, at)
+            if enclosed:
+                at += len(enclosure)
+                while not text.startswith(enclosure, at) or text.startswith(enclosure * 2, at):
+                    if at >= len(text):
+                        return None
+                    at += 2 * len(enclosure) if text.startswith(enclosure, at) else 1
+            while at < len(text) and not text.startswith((separator, "\r", "\n"), at):
+                at += 1
+            cell = text[start:at]
+            if enclosed and cell.rstrip(" ").endswith(enclosure):
+                cell = cell.rstrip(" ")[len(enclosure) : -len(enclosure)].replace(enclosure * 2, enclosure)
+            cells.append(cell or None)
+            if not text.startswith(separator, at):
+                break
+            at += len(separator)
+        at += 2 if text.startswith("\r\n", at) else 1
+        rows.append((number, *(cells + [None] * WIDTH)[:WIDTH]))
+    return rows
+
+
+SIGNS = st.sampled_from([(",", '"'), ("\t", "'"), ("||", '"'), ("，", "§"), ("<>", "~#")])
+PIECES = st.lists(
+    st.sampled_from(["a", "数", " ", "\x1f", "x^", "S", "S", "E", "E", "\n", "\n", "\r\n", "\r"]), max_size=30
+)
+
+
+@settings(max_examples=500)
+@given(PIECES, SIGNS, st.sampled_from([5, 16, 1 << 16]), st.sampled_from(["UTF-8", "GBK", "UTF-16"]))
+def test_any_text_splits_as_the_grammar_says(pieces, signs, block, encoding):
+    text = "".join(pieces).replace("S", signs[0]).replace("E", signs[1])
+    expected = exact(text, *signs)
+    if expected is None:
+        with pytest.raises(KettleError, match="never closed"):
+            read(text.encode(encoding), Signs(*signs), block, encoding)
+    else:
+        assert read(text.encode(encoding), Signs(*signs), block, encoding) == expected
+
+
+@given(st.lists(st.lists(st.text('ab ,"\r\né#\\', max_size=5), min_size=WIDTH, max_size=WIDTH), max_size=30))
+def test_what_a_csv_writer_wrote_comes_back(table):
+    written = io.StringIO()
+    csv.writer(written).writerows(table)
+    found = read(written.getvalue().encode(), Signs(",", '"'), 64)
+    assert [list(row[1:]) for row in found] == [[cell or None for cell in row] for row in table]
+
+
+@pytest.mark.parametrize(
+    ("line", "cells"),
+    [
+        (r"a\;b;c", ("a;b", "c", None)),
+        (r'"a \"b\"";c\\;d', ('a "b"', "c\\", "d")),
+        (r'"a""b";x\"y;"p\;q"', ('a""b', 'x\\"y', "p\\;q")),
+        (r"C:\temp;\\\;", ("C:\\temp", "\\;", None)),
+    ],
+)
+def test_escapes(line, cells):
+    assert read(line.encode(), Signs(";", '"', "\\")) == [(1, *cells)]
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "message"),
+    [
+        (b"a\nb\n\xff\n", "UTF-8", r"line 3: .*xff.* does not fit the encoding UTF-8"),
+        (b"a\nb\nc\nd\n\xff\xff\n", "GBK", "line 5: .* does not fit the encoding gbk"),
+        ("id,name\n".encode("utf-16-le"), "UTF-8", "Try UTF-16LE"),
+        (b'a\n"b\nc\n', "UTF-8", r'line 2: an enclosure \("\) is never closed'),
+    ],
+)
+def test_errors_name_the_line(content, encoding, message):
+    with pytest.raises(KettleError, match=message):
+        read(content, Signs(",", '"'), 8, encoding)
+
+
+@pytest.mark.parametrize(
+    ("written", "quoting"),
+    [(";", csv.QUOTE_MINIMAL), (";", csv.QUOTE_ALL), (",", csv.QUOTE_ALL), ("\t", csv.QUOTE_ALL)],
+)
+def test_any_separator_between_enclosed_cells_gives_the_rows_that_were_written(written, quoting):
+    chance = random.Random(1)
+    table = [["".join(chance.choices('a ,;"\n', k=chance.randint(1, 5))) for _ in range(3)] for _ in range(2000)]
+    content = io.StringIO()
+    csv.writer(content, delimiter=written, quoting=quoting, lineterminator="\n").writerows(table)
+    signs = Signs(";", '"', any_separator=True)
+    blocks = lines.read_lines(io.BytesIO(content.getvalue().encode()), "in.csv", "UTF-8", signs, BadBytes())
+    assert [list(row) for block in blocks for row in zip(*lines.cells(block, signs, 3), strict=True)] == table
+
+
+def test_an_endless_line_is_refused(monkeypatch):
+    monkeypatch.setattr(lines, "LONGEST_LINE_BYTES", 100)
+    with pytest.raises(KettleError, match="line 2: the line is longer"):
+        read(b"a\n" + b"x" * 1000, Signs(","), 16)

@@ -1,0 +1,141 @@
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from pykitchen.core import system
+from pykitchen.scripting.jvm import machine, sources
+from tests.support.kettle import error, grid, job, rows, run, step, transformation
+from tests.support.servers import program
+
+LOOP = """
+public boolean processRow(StepMetaInterface smi, StepDataInterface sdi) throws KettleException {
+  Object[] r = getRow();
+  if (r == null) { setOutputDone(); return false; }
+  r = createOutputRow(r, data.outputRowMeta.size());
+  BODY
+  return true;
+}"""
+
+
+@pytest.fixture(autouse=True)
+def javac(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return program("javac", "apt-get install default-jdk-headless")
+
+
+@pytest.fixture
+def jvms(monkeypatch):
+    """Those that have been started."""
+    started = []
+
+    class Noted(machine.Machine):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            started.append(self.process)
+
+    monkeypatch.setattr(machine, "Machine", Noted)
+    return started
+
+
+def java_class(body, head="", **settings):
+    main = {
+        "class_type": "TRANSFORM_CLASS",
+        "class_name": "Processor",
+        "class_source": head + LOOP.replace("BODY", body),
+    }
+    added = {"field": {"field_name": "result", "field_type": "String"}}
+    return step(
+        "UserDefinedJavaClass",
+        "java",
+        definitions={"definition": main},
+        fields=added,
+        clear_result_fields=False,
+        **settings,
+    )
+
+
+def test_every_type_passes_unchanged():
+    layout = "s, n:Integer, x:Number, b:BigNumber, f:Boolean, d:Date:yyyy-MM-dd"
+    layout += ", t:Timestamp:yyyy-MM-dd HH:mm:ss.SSSSSS, y:Binary"
+    full = 'a\tb\n"\\N 数😀', -(2**63), 0.1, "-1.50", "Y", "1500-02-03", "1969-12-31 23:59:59.000001", "é"
+    given = grid(layout, [full, [None] * 8] * 10)
+    body = 'get(Fields.Out, "result").setValue(r, get(Fields.In, "t").getString(r)); putRow(data.outputRowMeta, r);'
+    assert rows(given, java_class(body)) == [(*row, row[6] and full[6]) for row in rows(given)]
+
+
+def test_one_jvm_serves_a_whole_run_and_ends_with_it(jvms):
+    path = transformation(grid("n", ["1"]), java_class("putRow(data.outputRowMeta, r);"))
+    assert run(job(*(step("TRANS", name, filename=path) for name in "abc"))).ok
+    assert [jvm.poll() is not None for jvm in jvms] == [True]
+
+
+def test_info_target_and_error_hops():
+    body = """
+      if (first) for (Object[] p; (p = getRowFrom(findInfoRowSet("p"))) != null;) known.add(p[0]);
+      first = false;
+      r[1] = getParameter("WORD");
+      if (known.contains(r[0])) putRowTo(data.outputRowMeta, r, findTargetRowSet("t"));
+      else putError(data.outputRowMeta, r, 1, "no", "n", "E1");"""
+    java = java_class(
+        body,
+        "import java.util.*; Set known = new HashSet();",
+        info_steps={"info_step": {"step_tag": "p", "step_name": "primes"}},
+        target_steps={"target_step": {"step_tag": "t", "step_name": "good"}},
+        usage_parameters={"usage_parameter": {"parameter_tag": "WORD", "parameter_value": "${W}!"}},
+    )
+    steps = grid("n:Integer", [1, 2, 3, 4]), grid("p:Integer", [2, 3], "primes"), java
+    options = {
+        "hops": ["grid > java > good", "primes > java > bad"],
+        "errors": [{"source_step": "java", "target_step": "bad", "codes_valuename": "code"}],
+        "parameters": {"W": "w"},
+    }
+    assert rows(*steps, step("Dummy", "bad"), step("Dummy", "good"), **options) == [(2, "w!"), (3, "w!")]
+    assert rows(*steps, step("Dummy", "good"), step("Dummy", "bad"), **options) == [(1, "w!", "E1"), (4, "w!", "E1")]
+
+
+def test_failures():
+    body = """switch ((String) r[0]) {
+      case "throw": Integer.parseInt("x"); break;
+      case "exit": System.exit(4); break;
+      default: r[1] = "a"; r[2] = 1; putRow(data.outputRowMeta, r); }"""
+    expected = {
+        "throw": '"x" (line 7 of the class Processor)',
+        "exit": "status 4",
+        "fit": "does not fit the Integer field [n]",
+    }
+    for how, words in expected.items():
+        assert words in error(grid("how, n:Integer", [(how, 1)]), java_class(body))
+    assert "Processor.java:6: error" in error(grid("n", ["1"]), java_class("int n = ;"))
+
+
+def test_the_users_jars_are_used(javac):
+    Path("Tool.java").write_text('package acme; public class Tool { public static String name() { return "tool"; } }')
+    subprocess.run([javac, "-d", ".", "Tool.java"], check=True)
+    java = java_class("r[1] = Tool.name(); putRow(data.outputRowMeta, r);", "import acme.Tool;")
+    assert sources.missing("import acme.Tool;") == ("acme.Tool",)
+    Path("lib").mkdir()
+    with zipfile.ZipFile("lib/tool.jar", "w") as jar:
+        jar.write("acme/Tool.class")
+    system.reload()
+    assert rows(grid("n", ["1"]), java, batch_sizes=[1]) == [("1", "tool")]
+
+
+def test_an_endless_class_ends_with_its_transformation(jvms):
+    steps = (
+        grid("n", ["1"]),
+        java_class("putRow(data.outputRowMeta, r); setOutputDone(); while (r != null);"),
+        step("Abort"),
+    )
+    assert not run(transformation(*steps)).ok
+    assert [jvm.poll() is not None for jvm in jvms] == [True]
+
+
+def test_what_the_row_api_lacks_is_named():
+    body = (
+        "Database db; getTrans().getRepository(); getStatus(); own(); new Thread() { public void run() { getId(); } };"
+    )
+    head = "import org.pentaho.di.core.xml.XMLHandler; import org.pentaho.di.job.*; void own() {}"
+    expected = {"org.pentaho.di.core.xml.XMLHandler", "Database", "getRepository()", "getStatus()"}
+    assert set(sources.missing(head + LOOP.replace("BODY", body))) == expected
