@@ -268,4 +268,4 @@ class Link(Names, ABC):
 
     def _run_connect_sql(self) -> None:
         for statement in self.syntax.statements(self.connection.attribute("SQL_CONNECT")):
-            self.execute(statement)
+            self.execute(self.native(statement))

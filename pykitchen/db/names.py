@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from pykitchen.db.jdbc_escapes import Escapes
 from pykitchen.db.keywords import RESERVED
 from pykitchen.db.sql_text import Syntax
 from pykitchen.model.connection import Connection
@@ -12,6 +13,7 @@ _NEEDS_QUOTES = re.compile(r"[ /\-+,*(){}\[\]%@?.]")
 
 class Names:
     syntax: Syntax = Syntax()
+    escapes: Escapes = Escapes()
     quotes: tuple[str, str] = ('"', '"')
     reserved: frozenset[str] = RESERVED
     reserved_case = staticmethod(str.upper)
@@ -19,6 +21,10 @@ class Names:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
+
+    def native(self, sql: str) -> str:
+        """A user's SQL as the JDBC driver would hand it to the server."""
+        return self.escapes.translated(sql, self.syntax)
 
     def string_literal(self, text: str) -> str:
         escaped = text.replace("\\", "\\\\") if self.syntax.backslash_escapes else text

@@ -23,9 +23,11 @@ _ROUTINE = frozenset(("INSERT", "UPDATE", "DELETE"))
 def run_script(session: Session, script: str, single: bool = False, parameters: Row = ()) -> Counter[str]:
     """Run each statement, or with `single` the whole text as one. Gives the rows touched by each first word."""
     if word := _routine_word(session, script):
-        return Counter({word: session.execute(script if single else script.rstrip("; \t\r\n"), parameters)})
+        statement = script if single else script.rstrip("; \t\r\n")
+        return Counter({word: session.execute(session.native(statement), parameters)})
     touched: Counter[str] = Counter()
-    for statement in [script] if single else session.syntax.statements(script):
+    statements = [script] if single else session.syntax.statements(script)
+    for statement in map(session.native, statements):
         word = session.syntax.first_word(statement)
         if (single or word not in _ROUTINE) and _CHANGES_LOGINS.search(statement):
             session.reusable &= session.connection.is_pooled

@@ -7,8 +7,22 @@ import sqlalchemy
 from pykitchen.core.errors import MissingExtra, Unsupported
 from pykitchen.db import options
 from pykitchen.db.generic.session import Generic
+from pykitchen.db.jdbc_escapes import STANDARD_FORMS, Escapes
 from pykitchen.db.table import Table
 from pykitchen.model.connection import Connection
+
+_FIREBIRD_FUNCTIONS = {
+    "curdate()": "CURRENT_DATE",
+    "curtime()": "CURRENT_TIME",
+    "ifnull(_,_)": "COALESCE({0},{1})",
+    "lcase(_)": "LOWER({0})",
+    "length(_)": "CHAR_LENGTH(TRIM(TRAILING FROM {0}))",
+    "log(_)": "LN({0})",
+    "now()": "CURRENT_TIMESTAMP",
+    "substring(_,_,_)": "SUBSTRING({0} FROM {1} FOR {2})",
+    "ucase(_)": "UPPER({0})",
+    "user()": "USER",
+}
 
 
 class KnownUrl(Generic):
@@ -61,6 +75,9 @@ class DB2(KnownUrl):
 class Firebird(KnownUrl):
     scheme = "firebird+firebird"
     usual_port = 3050
+    escapes = Escapes(
+        STANDARD_FORMS, {"call": "EXECUTE PROCEDURE {name} {arguments}"}, _FIREBIRD_FUNCTIONS, {"concat": "||"}
+    )
     honoured = ("encoding", "lc_ctype", "roleName")
     refused = f"{options.SECURITY}|crypt|charSet|dialect|role|isolation|transaction|timeZone|bind"
 

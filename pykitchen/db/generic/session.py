@@ -11,6 +11,7 @@ import sqlalchemy
 from pykitchen.core.errors import Unsupported
 from pykitchen.db import options
 from pykitchen.db.bound_session import BoundSession
+from pykitchen.db.jdbc_escapes import STANDARD_FORMS, Escapes
 from pykitchen.db.objects import field_by_value
 from pykitchen.db.session import Row, filled
 from pykitchen.db.sql_text import Syntax
@@ -39,6 +40,7 @@ _LISTINGS = {"tables": "get_table_names", "views": "get_view_names"}
 
 
 class Generic(BoundSession):
+    escapes = Escapes(STANDARD_FORMS, calls={"call": "CALL {name}({arguments})"})
     driver_error: type[Exception] = sqlalchemy.exc.SQLAlchemyError
 
     @classmethod

@@ -61,7 +61,7 @@ class Lookup:
         names = aliases if order and aliases else [f"c{n}" for n in range(len(self._columns))]
         pairs = zip(self._columns, map(dialect.session.quote, names), strict=True)
         self._head = f"SELECT {', '.join(f'{column.sql} AS {name}' for column, name in pairs)} FROM {table.sql}"
-        self._tail = f" ORDER BY {order}" if order else ""
+        self._tail = f" ORDER BY {dialect.session.native(order)}" if order else ""
         self._read = [column.field for column in self._columns]
         self._single, self._positions = dialect.limited(self._sql(where), self._limit), where.marked()[1]
         self._joins = any(term.is_equality for term in where)
@@ -103,11 +103,11 @@ class Lookup:
             failures += [failure._replace(row=start + failure.row) for failure in refused]
         return Matches(pl.concat([part.hits for part in parts]), Batch.concat([part.rows for part in parts])), failures
 
-    def everything(self, first: Sequence[TableColumn], order: str = "") -> Batch:
+    def everything(self, first: Sequence[TableColumn]) -> Batch:
         """All rows of the table: the columns `first`, then those that are looked up."""
         columns = [*first, *self._columns[: len(self.fields)]]
         names = ", ".join(column.sql for column in columns)
-        content = self.dialect.session.fetch(f"SELECT {names} FROM {self.table.sql}{' ORDER BY ' * bool(order)}{order}")
+        content = self.dialect.session.fetch(f"SELECT {names} FROM {self.table.sql}{self._tail}")
         return Batch.of(Column(c.field, read.values) for c, read in zip(columns, content.columns, strict=True))
 
     @cached_property

@@ -18,6 +18,7 @@ from pykitchen.db.bound_session import BoundSession
 from pykitchen.db.cached import cached_property
 from pykitchen.db.catalog import Catalog
 from pykitchen.db.oracle.catalogue import OracleReader
+from pykitchen.db.oracle.escapes import ESCAPES
 from pykitchen.db.oracle.zones import InUtc
 from pykitchen.db.session import Argument, Cells, Row
 from pykitchen.db.sql_text import Syntax
@@ -59,6 +60,7 @@ _RETURNED_AS |= {Type.DATE: datetime, Type.TIMESTAMP: datetime, Type.BINARY: byt
 
 class Oracle(BoundSession):
     syntax = Syntax(q_quotes=True)
+    escapes = ESCAPES
     driver_error = oracledb.Error
     probe = "SELECT 1 FROM dual"
     savepoints = ("SAVEPOINT pykitchen", "ROLLBACK TO SAVEPOINT pykitchen", "")

@@ -24,6 +24,7 @@ from pykitchen.db.postgresql import login as postgresql_login
 from pykitchen.db.postgresql import reads as postgresql_reads
 from pykitchen.db.postgresql import turns as postgresql_turns
 from pykitchen.db.postgresql.catalogue import PostgreSQLReader, for_version
+from pykitchen.db.postgresql.escapes import ESCAPES
 from pykitchen.db.row_texts import RowTexts, side_by_side
 from pykitchen.db.session import Argument, Cells, Row, Send, filled, insert_into
 from pykitchen.db.sql_text import Syntax
@@ -72,6 +73,7 @@ class PostgreSQL(LiteralSession):
     """Also Greenplum and KingbaseES."""
 
     syntax = Syntax(dollar_quotes=True)
+    escapes = ESCAPES
     reserved = keywords.STANDARD
     reserved_case = staticmethod(str.lower)
     driver_error = psycopg2.Error

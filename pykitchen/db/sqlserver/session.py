@@ -13,6 +13,7 @@ from pymssql._mssql import MSSQLDriverException, MSSQLException
 
 from pykitchen.core.stop import Stop
 from pykitchen.db.catalog import Catalog
+from pykitchen.db.jdbc_escapes import Escapes
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.objects import field_by_value, from_objects
@@ -57,6 +58,8 @@ pymssql.set_wait_callback(lambda descriptor: setattr(_waiting, "descriptor", des
 
 class SQLServer(LiteralSession):
     syntax = Syntax(bracket_names=True)
+    escapes = Escapes(calls={"call": "EXEC {name} {arguments}"})
+    """The server reads the others itself."""
     quotes = ("[", "]")
     driver_error = pymssql.Error
     savepoints = ("SAVE TRANSACTION pykitchen", "ROLLBACK TRANSACTION pykitchen", "")

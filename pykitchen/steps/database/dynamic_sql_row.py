@@ -71,7 +71,7 @@ class DynamicSqlRow(Operator[Settings]):
         return batch.take(owners).add(*self.session.batch(Cells(self.added, rows)).columns).cloned()
 
     def _expanded(self, sql: str) -> str:
-        return self.variables.expand(sql) if self.settings.expand else sql
+        return self.session.native(self.variables.expand(sql) if self.settings.expand else sql)
 
     def _result(self, sql: str) -> Sequence[Sequence[Any]]:
         s = self.settings

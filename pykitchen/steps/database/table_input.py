@@ -43,7 +43,7 @@ class TableInput(Step[Settings]):
 
     def _results(self) -> Iterator[Generator[Batch, None, None]]:
         s, session = self.settings, self.session
-        sql = self.variables.expand(s.sql) if s.expand else s.sql
+        sql = session.native(self.variables.expand(s.sql) if s.expand else s.sql)
         session.expect(sql, with_parameters=bool(s.source))
         given = self.read(s.source) if s.source else ()
         if s.each_row:

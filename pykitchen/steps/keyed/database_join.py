@@ -36,8 +36,8 @@ class DatabaseJoin(Operator[Settings]):
 
     def start(self) -> None:
         s = self.settings
-        self.sql = self.variables.expand(s.sql) if s.expand else s.sql
         self.session = self.connect(s.connection)
+        self.sql = self.session.native(self.variables.expand(s.sql) if s.expand else s.sql)
         self.query = Query(dialect_of(self.session), self.sql, s.limit)
         self.stride = 1
 

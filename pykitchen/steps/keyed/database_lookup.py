@@ -137,7 +137,7 @@ class DatabaseLookup(Operator[Settings]):
         if not can_match(self.where):
             self.counts.input += self.session.fetch(f"SELECT count(*) FROM {self.table.sql}")[0].to(Type.INTEGER)[0]
             return None
-        content = self.lookup.everything([term.column for term in self.where], s.order)
+        content = self.lookup.everything([term.column for term in self.where])
         self.counts.input += len(content)
         return LoadedTable(self.lookup.where, content)
 

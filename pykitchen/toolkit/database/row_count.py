@@ -41,7 +41,8 @@ class RowCount(Tags):
     def counted(self, session: Session, variables: Variables) -> Counted:
         if not (self.sql if self.custom else self.table).strip():
             raise KettleError("Name a table or give a query")
-        sql, rows = variables.expand(self.sql) if self.expand else self.sql, NO_ROWS
+        sql = session.native(variables.expand(self.sql) if self.expand else self.sql)
+        rows = NO_ROWS
         if not self.custom:
             total = session.fetch(f"SELECT count(*) FROM {session.qualified(self.schema, self.table)}")
             count = total[0].to(Type.INTEGER).item()
