@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
 
-from pykitchen.engine import registry
+from pykitchen.engine import common_tags, registry
 from pykitchen.engine.component import settings_class
-from pykitchen.model.tags import Tags, declared
+from pykitchen.model.tags import PATH_LISTS, Tags, declared
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "reference"
 INTRODUCTION = """# Steps and job entries
 
 These pages are generated from the code by `tools/reference.py`. Each lists the XML tags that are honoured, those
-that are refused when they are on, and those that cannot change a result. A type that is not here is refused by name
-before the job starts.
+that are refused when they are on, and those that cannot change a result; [common.md](common.md) has the tags of
+the files themselves and of every step and entry. `check` names any other tag that has a value. A type that is not
+here is refused by name before the job starts.
 """
 
 
@@ -31,16 +32,27 @@ def pages() -> dict[str, str]:
             found[name] = "\n".join([f"# {sys.modules[f'{group}.{package}'].__doc__.rstrip('.')}\n", *sections])
             index.append(f"| [{package}]({name}) | {', '.join(each for ids in classes.values() for each in ids)} |")
         index.append("")
-    return found | {"README.md": "\n".join(index)}
+    return found | {"README.md": "\n".join(index), "common.md": "\n".join(common())}
+
+
+def common() -> Iterator[str]:
+    yield "# Common tags\n\nA listed path covers all that lies below it, and `*` stands for any text.\n"
+    for cls in (common_tags.TransformationFile, common_tags.JobFile, common_tags.AnyStep, common_tags.AnyEntry):
+        yield f"## {cls.__doc__.rstrip('.')}\n"
+        yield from described(cls)
 
 
 def section(cls: type, ids: list[str]) -> Iterator[str]:
     yield f"## {', '.join(ids)}\n\n{sys.modules[cls.__module__].__doc__.splitlines()[0]}\n"
-    classes = list(nested(settings_class(cls), "", ()))
+    yield from described(settings_class(cls))
+
+
+def described(outermost: type[Tags]) -> Iterator[str]:
+    classes = list(nested(outermost, "", ()))
     rows = [row for prefix, settings in classes for row in tag_rows(prefix, settings)]
     if rows:
         yield "\n".join(["| Tag | Meaning |", "|---|---|", *rows, ""])
-    for title, attribute in (("Refused", "refused"), ("No effect", "no_effect")):
+    for attribute, title in PATH_LISTS.items():
         if paths := [f"`{prefix}{path}`" for prefix, settings in classes for path in getattr(settings, attribute)]:
             yield f"{title}: {', '.join(dict.fromkeys(paths))}.\n"
 

@@ -87,6 +87,16 @@ class Declared(NamedTuple):
     repeated: bool
 
 
+PATH_LISTS = {
+    "read_directly": "Also honoured",
+    "refused": "Refused",
+    "no_effect": "No effect",
+    "editor_only": "Only for the editor",
+    "outdated": "Not read by Kettle",
+}
+"""The attributes of `Tags` that list paths, each with its title in the reference."""
+
+
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(tag,))
 class Tags:
     """Base of settings. A setting is a str, bool, int, float, Enum, `Node` or `Tags`; optional, or a tuple of them."""
@@ -95,6 +105,12 @@ class Tags:
     """Y/N tags that cannot be honoured when they are on, each with what it asks for."""
     no_effect: ClassVar[tuple[str, ...]] = ()
     """Tags that Kettle reads but that cannot change the result of a run."""
+    editor_only: ClassVar[tuple[str, ...]] = ()
+    """Tags that only Spoon uses."""
+    outdated: ClassVar[tuple[str, ...]] = ()
+    """Tags that files hold, but that neither Kettle 9.3 nor 10 reads."""
+    read_directly: ClassVar[tuple[str, ...]] = ()
+    """Tags that are honoured without being a setting, such as numbered ones: code reads them from the `Node`."""
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(kw_only=True, eq=False, repr=False)(cls)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pykitchen import storage
 from pykitchen.core.errors import KettleError, NotInstalled, Unsupported, describe
 from pykitchen.core.variables import Variables, unresolved
-from pykitchen.engine import preflight
+from pykitchen.engine import common_tags, preflight
 from pykitchen.engine.declarations import as_written
 from pykitchen.engine.execution import Run
 from pykitchen.engine.namespaces import at_top
@@ -33,6 +33,7 @@ class Kind(Enum):
     WINDOWS = "windows"
     CHARSET = "default charset"
     DIFFERENCE = "difference"
+    UNKNOWN_TAG = "unknown tag"
 
 
 class Problem(NamedTuple):
@@ -119,6 +120,9 @@ def examine(path: Path) -> FileReport:
     for refused in (*preflight.file_refusals(definition), *preflight.log_refusals(definition, variables)):
         kind = Kind.EXTRA if isinstance(refused, NotInstalled) else Kind.UNSUPPORTED
         report.problems.append(Problem(kind, "", str(refused)))
+    for path_in_file in common_tags.unknown_in_file(definition):
+        report.problems.append(Problem(Kind.UNKNOWN_TAG, "", f"<{path_in_file}> in a {definition.kind} is ignored"))
+    report.problems += [Problem(Kind.DIFFERENCE, "", message) for message in hints.enterprise_options(definition)]
     for part in preflight.live_parts(definition):
         found = [*_loading(report, definition, part, variables), *_hints(report, definition, part, variables)]
         report.problems += [Problem(kind, part.name, message) for kind, message in dict.fromkeys(found)]
@@ -173,3 +177,5 @@ def _hints(report: FileReport, definition: Definition, part: Part, variables: Va
         yield Kind.CHARSET, "No encoding is set, so the system's is used. Set -Dfile.encoding to the old server's."
     if effects.difference:
         yield Kind.DIFFERENCE, effects.difference
+    for path in common_tags.unknown_in_part(definition, part):
+        yield Kind.UNKNOWN_TAG, f"<{path}> in {part.type} is ignored"

@@ -49,3 +49,13 @@ def windows_needs(effects: Effects, texts: list[str], variables: Variables) -> I
                 storage.locate(path)
         except KettleError as error:
             yield str(error)
+
+
+def enterprise_options(definition: Definition) -> Iterator[str]:
+    """Options of a job that Spoon saves in any edition, but that only the Enterprise Edition acts on."""
+    groups = [group for group in definition.root.all("attributes/group") if group.get("name") == "JobRestart"]
+    options = [option for group in groups for option in group.all("attribute")]
+    if any(option.get("key") == "UniqueConnections" and option.flag("value") for option in options):
+        yield "The job is not one database transaction: as in Kettle's Community Edition, each entry commits by itself"
+    if definition.root.get("checkpoint-log-table/table"):
+        yield "Checkpoints are not kept, as in Kettle's Community Edition. Use -resume to go on after a failure."

@@ -15,6 +15,7 @@ class Settings(CallSettings):
     file: SubJob = tag(".", "The job.")
     copies_parameters: bool = tag("params_from_previous", "Pass what the caller's parameters were given.")
     no_effect = (*CallSettings.no_effect, "expand_remote_job", "pass_export")
+    outdated = ("force_separate_logging",)
 
 
 class RunJob(CallingEntry[Settings]):

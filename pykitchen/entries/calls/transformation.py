@@ -19,6 +19,7 @@ class Settings(CallSettings):
         *CallSettings.no_effect,
         *("params_from_previous", "cluster", "logging_remote_work", "suppress_result_data"),
     )
+    outdated = ("pass_all_parameters",)  # it counts only inside <parameters>
 
 
 class RunTransformation(CallingEntry[Settings]):

@@ -28,6 +28,7 @@ class Settings(Tags):
     weekday: int = tag("weekDay", "The day of the week; 0 is Sunday.")
     day: int = tag("DayOfMonth", "The day of the month; a shorter month runs on its last day.", default=1)
     no_effect = ("dummy",)
+    outdated = ("interval",)
 
     def next_run(self, now: datetime) -> datetime:
         return next(moment for moment in self._moments(now) if moment > now)

@@ -46,7 +46,7 @@ class Area(Tags):
 
 
 class Settings(Tags):
-    no_effect = ("encoding",)
+    no_effect = ("encoding", "rownum_field")
 
     files: FileList = tag("file", "The files.")
     names_from_step: bool = tag("accept_filenames", "Rows name the files instead.")

@@ -32,6 +32,7 @@ class Name(BookName, inject=_NAME_KEYS):
     if_file_exists: str = tag("if_file_exists", "new replaces it, reuse adds to it.", inject="IF_OUTPUT_FILE_EXISTS")
     if_sheet_exists: str = tag("if_sheet_exists", "The same for the sheet.", inject="IF_SHEET_EXISTS_IN_OUTPUT")
     make_folder: bool = tag("create_parent|create_parent_folder", "Create the folder.", inject="CREATE_PARENT_FOLDERS")
+    outdated = ("createparentfolder",)  # as the Zip file step spells it
     keep_nulls: bool = tag(
         "retain_null_values", "Off, a null is empty text.", default=True, inject="RETAIN_NULL_VALUES"
     )

@@ -53,6 +53,8 @@ class LineEnd(Enum):
 
 
 class Settings(Tags):
+    outdated = ("file/do_not_open_newfile_init",)  # as the XML and Excel outputs spell it
+
     refused = {"file/servlet_output": "Output to a servlet", "file/is_command": "Piping the text to a command"}
 
     file: OutputName = tag("file", "The file's name.")

@@ -19,6 +19,7 @@ class Settings(Tags):
     count: int = tag("number_input", "The number of inputs.")
     element: Node = tag(".", "`step0`, `step1` and so on: the inputs. One without an enabled hop is left out.")
     injected: tuple[str, ...] = tag("injected_steps/step", "The inputs, if injected.", inject="INPUT_STEPS")
+    read_directly = ("step[0-9]*",)
 
 
 class MultiwayMergeJoin(Step[Settings]):

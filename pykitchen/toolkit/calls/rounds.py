@@ -26,6 +26,7 @@ class RoundSettings(Tags):
     row_as_arguments: bool = tag("arg_from_previous", "That row's values are the arguments.")
     log_file: LogFile = tag(".", "A log file of its own.")
     element: Node = tag(".", "`argument0`, `argument1` and so on.")
+    read_directly = ("argument[0-9]*",)
 
 
 R = TypeVar("R", bound=RoundSettings)

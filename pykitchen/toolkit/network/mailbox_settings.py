@@ -8,7 +8,7 @@ from typing import ClassVar
 from pykitchen.api import KettleError, MissingExtra, Password, Tags, Unsupported, locate, tag
 from pykitchen.net.mailbox import Account, Protocol
 from pykitchen.net.received import Search
-from pykitchen.toolkit.network.mailing import refuse_oauth
+from pykitchen.toolkit.network.mailing import OAUTH_TAGS, refuse_oauth
 
 ALL_NUMBERS = range(1, 1 << 62)
 
@@ -63,6 +63,7 @@ class MailboxSettings(Tags):
         "nottermreceipientsearch",
         "notTermRecipientSearch",
         "nottermreceiveddatesearch",
+        *OAUTH_TAGS,
     )
 
     def validate(self) -> None:

@@ -13,6 +13,17 @@ from pykitchen.net.mail import Attachment, Security
 
 MAX_ATTACHED_BYTES = 100 << 20
 TIME_MASK = "yyyy/MM/dd HH:mm:ss.SSS"
+OAUTH_TAGS = (
+    "use_grantType",
+    "auth_clientId",
+    "auth_secretKey",
+    "auth_scope",
+    "auth_tokenUrl",
+    "auth_authorizationCode",
+    "redirectURI",
+    "refreshToken",
+)
+"""They count only for a login by OAuth, which is refused."""
 
 
 class Image(Tags):
@@ -39,7 +50,7 @@ class MailSettings(Tags):
     zips: bool = tag("zip_files", "Attach the files as one archive.")
     zip_name: str = tag("zip_name", "The archive's name.", default="attachments.zip", variables=True)
     images: tuple[Image, ...] = tag("embeddedimages/embeddedimage", "The images that the text shows.")
-    no_effect: ClassVar[tuple[str, ...]] = ("encoding",)  # mail is sent in UTF-8, which holds every character
+    no_effect: ClassVar[tuple[str, ...]] = ("encoding", *OAUTH_TAGS)  # mail is sent in UTF-8, which holds any text
 
     def validate(self) -> None:
         refuse_oauth(self.login)
