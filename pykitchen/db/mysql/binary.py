@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from pymysql.constants import COMMAND, FIELD_TYPE, FLAG
-from pymysql.protocol import FieldDescriptorPacket
 
+from pykitchen.db.mysql.driver import ask, read_columns, read_packets, send
 from pykitchen.db.mysql.values import is_binary
 from pykitchen.model.connection import Connection
 
@@ -51,9 +51,9 @@ def gives_floats(driver: Any, sql: str) -> bool:
 def result(driver: Any, sql: str) -> Iterator[tuple[Sequence[Any], Iterator[list[Any]]]]:
     """The columns and the rows of a query without markers. Cells are as in the text protocol: text, or bytes."""
     with _prepared(driver, sql) as (number, _):
-        driver._execute_command(COMMAND.COM_STMT_EXECUTE, struct.pack("<IBI", number, 0, 1))
-        columns = _columns(driver, driver._read_packet().read_length_encoded_integer())
-        packets = _packets(driver) if columns else iter(())
+        answer = ask(driver, COMMAND.COM_STMT_EXECUTE, struct.pack("<IBI", number, 0, 1))
+        columns = read_columns(driver, answer.read_length_encoded_integer())
+        packets = read_packets(driver) if columns else iter(())
         readers = list(map(_reader, columns))
         try:
             yield columns, (_row(packet, readers) for packet in packets)
@@ -64,26 +64,13 @@ def result(driver: Any, sql: str) -> Iterator[tuple[Sequence[Any], Iterator[list
 
 @contextmanager
 def _prepared(driver: Any, sql: str) -> Iterator[tuple[int, Sequence[Any]]]:
-    driver._execute_command(COMMAND.COM_STMT_PREPARE, sql)
-    number, column_count, marker_count = driver._read_packet().read_struct("<xIHH")
-    _columns(driver, marker_count)
+    number, column_count, marker_count = ask(driver, COMMAND.COM_STMT_PREPARE, sql).read_struct("<xIHH")
+    read_columns(driver, marker_count)
     try:
-        yield number, _columns(driver, column_count)
+        yield number, read_columns(driver, column_count)
     finally:
         if driver.open:
-            driver._execute_command(COMMAND.COM_STMT_CLOSE, struct.pack("<I", number))
-
-
-def _columns(driver: Any, count: int) -> list[Any]:
-    columns = [driver._read_packet(FieldDescriptorPacket) for _ in range(count)]
-    if columns:
-        driver._read_packet()  # their end
-    return columns
-
-
-def _packets(driver: Any) -> Iterator[Any]:
-    while not (packet := driver._read_packet()).is_eof_packet():
-        yield packet
+            send(driver, COMMAND.COM_STMT_CLOSE, struct.pack("<I", number))
 
 
 def _row(packet: Any, readers: Sequence[Callable[[Any], Any]]) -> list[Any]:

@@ -1,11 +1,15 @@
-"""What PyMySQL's public interface lacks: a reset, a file sent only when named, and quick reading of many rows."""
+"""What PyMySQL's public interface lacks: other commands, a file sent only when named, and quick reading of rows.
+
+No other module uses a private name of PyMySQL, or asyncmy.
+"""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
 import pymysql
 from pymysql.constants import CLIENT, COMMAND, CR
+from pymysql.protocol import FieldDescriptorPacket
 
 from pykitchen.db.session import FETCH_ROWS
 
@@ -34,8 +38,55 @@ def connect(arguments: dict[str, Any], insist_on_tls: bool) -> Any:
     return driver
 
 
+def file_number(driver: Any) -> int:
+    """Of its socket."""
+    return int(driver._sock.fileno())
+
+
+def send(driver: Any, command: int, argument: str | bytes) -> None:
+    """For a command that has no answer."""
+    driver._execute_command(command, argument)
+
+
+def ask(driver: Any, command: int, argument: str | bytes) -> Any:
+    """Gives the first packet of the answer."""
+    send(driver, command, argument)
+    return driver._read_packet()
+
+
+def read_columns(driver: Any, count: int) -> list[Any]:
+    columns = [driver._read_packet(FieldDescriptorPacket) for _ in range(count)]
+    if columns:
+        driver._read_packet()  # their end
+    return columns
+
+
+def read_packets(driver: Any) -> Iterator[Any]:
+    """Up to the end of a result's columns, or of its rows."""
+    while not (packet := driver._read_packet()).is_eof_packet():
+        yield packet
+
+
+def bare_rows(driver: Any, sql: str, width: int) -> list[list[bytes | None]]:
+    """The first cells of a query's rows, without the time that PyMySQL spends on its columns' descriptions."""
+    count = ask(driver, COMMAND.COM_QUERY, sql).read_length_encoded_integer()
+    for _ in range(count + 1):
+        driver._read_packet()
+    return [[packet.read_length_coded_string() for _ in range(width)] for packet in read_packets(driver)]
+
+
+def last_columns(driver: Any) -> Sequence[Any]:
+    """The server's description of the result that was read last. It has more than a cursor's `description`."""
+    result = driver._result
+    return result.fields if result.field_count else ()
+
+
+def has_unread_rows(cursor: Any) -> bool:
+    return bool(cursor._result.unbuffered_active)
+
+
 def reset(driver: Any) -> None:
-    driver._execute_command(_RESET_CONNECTION, b"")
+    send(driver, _RESET_CONNECTION, b"")
     driver._read_ok_packet()
 
 
@@ -48,8 +99,7 @@ def abandon(driver: Any, cursor: Any) -> None:
 
 def load(driver: Any, sql: str, content: BinaryIO) -> int:
     """Run LOAD DATA LOCAL. The server gets `content`, whichever file it asks for."""
-    driver._execute_command(COMMAND.COM_QUERY, sql)
-    driver._read_packet()
+    ask(driver, COMMAND.COM_QUERY, sql)
     try:
         while chunk := content.read(1 << 16):
             driver.write_packet(chunk)

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import polars as pl
-from pymysql.constants import COMMAND, FIELD_TYPE
+from pymysql.constants import FIELD_TYPE
 
 from pykitchen.db.cached import cached_property
 from pykitchen.db.catalogue import Kind, Storage
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.fidelity import TEXTS, kept
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
+from pykitchen.db.mysql import driver as mysql_driver
 from pykitchen.db.mysql import login as mysql_login
 from pykitchen.db.mysql.catalogue import MySQLReader
 from pykitchen.db.mysql.session import MySQL
@@ -132,13 +133,9 @@ class MySQLDialect(JoiningDialect):
         """PyMySQL would spend longer on the columns' descriptions than the server does on the query."""
         if self.session.reads_binary:
             return super()._known_cells(sql, parameters, fields, limit)
-        driver, rows = self.session.driver, []
+        query = filled(self.session.syntax, sql, parameters)
         with self.session.using():
-            driver._execute_command(COMMAND.COM_QUERY, filled(self.session.syntax, sql, parameters))
-            for _ in range(driver._read_packet().read_length_encoded_integer() + 1):
-                driver._read_packet()
-            while not (packet := driver._read_packet()).is_eof_packet():
-                rows.append([packet.read_length_coded_string() for _ in fields])
+            rows = mysql_driver.bare_rows(self.session.driver, query, len(fields))
         binary = [field.type == Type.BINARY for field in fields]
         return [
             [c if raw or c is None else c.decode() for raw, c in zip(binary, row, strict=True)]

@@ -129,7 +129,7 @@ class MySQL(LiteralSession):
         with suppress(pymysql.Error, OSError), closing(self._connect()) as other:
             other.query(f"KILL QUERY {self.driver.thread_id()}")
         with suppress(OSError, AttributeError):  # it may have been closed meanwhile
-            hang_up(self.driver._sock.fileno())
+            hang_up(mysql_driver.file_number(self.driver))
 
     def _message(self, error: Exception) -> str:
         return str(error.args[-1] if error.args else error) or "The connection is closed"
@@ -240,8 +240,7 @@ class MySQL(LiteralSession):
         """The server's description of the result that was read last. A procedure ends with a status, which has none."""
         if self.reads_binary:
             return self._binary_columns
-        result = self.driver._result
-        return result.fields if result.field_count else ()
+        return mysql_driver.last_columns(self.driver)
 
     def _binary_cells(self, sql: str, limit: int) -> Iterator[Cells]:
         self._limit_rows(limit)
@@ -265,13 +264,14 @@ class MySQL(LiteralSession):
             if cursor.description is None:
                 yield Cells((), ())
                 return
-            fields, count = [mysql_values.field(packet, self.connection) for packet in cursor._result.fields], 0
+            fields = [mysql_values.field(packet, self.connection) for packet in mysql_driver.last_columns(self.driver)]
+            count = 0
             for rows in mysql_driver.rows(self.driver, cursor, decode):
                 if limit <= 0 or count < limit:  # a query's own LIMIT wins over the session's
                     yield Cells(fields, rows[: limit - count] if limit > 0 else rows)
                 count += len(rows)
         finally:
-            unwanted_rest = cursor._result.unbuffered_active and self.autocommit
+            unwanted_rest = mysql_driver.has_unread_rows(cursor) and self.autocommit
             if self.driver.open and not unwanted_rest:
                 cursor.close()
             else:

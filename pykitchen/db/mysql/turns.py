@@ -9,6 +9,7 @@ from pymysql.constants import CLIENT, COMMAND
 
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.literal_session import LiteralSession, Turn
+from pykitchen.db.mysql import driver as mysql_driver
 
 _ON = b"\0\0"
 _OFF = b"\1\0"
@@ -37,7 +38,7 @@ def _many_statements(driver: Any) -> Iterator[bool]:
         yield True
         return
     try:
-        _set_option(driver, _ON)
+        mysql_driver.ask(driver, COMMAND.COM_SET_OPTION, _ON)
     except pymysql.Error:
         if not driver.open:
             raise
@@ -47,10 +48,4 @@ def _many_statements(driver: Any) -> Iterator[bool]:
         yield True
     finally:
         if driver.open:
-            _set_option(driver, _OFF)
-
-
-def _set_option(driver: Any, option: bytes) -> None:
-    """PyMySQL has no call for it."""
-    driver._execute_command(COMMAND.COM_SET_OPTION, option)
-    driver._read_packet()
+            mysql_driver.ask(driver, COMMAND.COM_SET_OPTION, _OFF)
