@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pykitchen.runner import Outcome, run
 
 __all__ = ["KettleError", "LoadError", "Outcome", "Unsupported", "run"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> Any:
