@@ -2,9 +2,26 @@
 
 from pykitchen.core import threads
 from pykitchen.core.errors import BadRows, Failure, KettleError, MissingExtra, Unsupported
-from pykitchen.engine.component import NoSettings
+from pykitchen.engine import differences
+from pykitchen.engine.ahead import Ahead, read_ahead
+from pykitchen.engine.callees import (
+    Callee,
+    Caller,
+    InjectedTemplate,
+    JobOfEntry,
+    JobOfExecutor,
+    Listed,
+    Mapped,
+    TransformationOfEntry,
+    TransformationOfExecutor,
+)
+from pykitchen.engine.calling import Embedded, run_for_entry, run_for_step
+from pykitchen.engine.component import NoSettings, S, settings_of_step
+from pykitchen.engine.context import Context, StepContext
+from pykitchen.engine.copy import Copy
 from pykitchen.engine.effects import (
     ANYTHING,
+    EMPTIES_TABLE,
     NOTHING,
     ROW_BY_ROW,
     UNKNOWN,
@@ -16,9 +33,14 @@ from pykitchen.engine.effects import (
     named,
 )
 from pykitchen.engine.entry import Entry
+from pykitchen.engine.execution import Arguments
 from pykitchen.engine.file_writer import FileWriter
-from pykitchen.engine.result import FileKind, Result
-from pykitchen.engine.step import Operator, Output, Rejected, Routed, Step
+from pykitchen.engine.namespaces import Scope
+from pykitchen.engine.outputs import Output, Rejected, Routed
+from pykitchen.engine.plan import as_written
+from pykitchen.engine.result import Counts, FileKind, Result
+from pykitchen.engine.step import KeepsWrites, Operator, Step
+from pykitchen.engine.trail import Mark, Trail
 from pykitchen.model.tags import ConnectionName, Info, Password, SecretField, Tags, Target, tag
 from pykitchen.storage import File, locate
 from pykitchen.values.batch import Batch
@@ -26,8 +48,12 @@ from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields, Trim, Type
 
 __all__ = [
-    "ANYTHING", "NOTHING", "ROW_BY_ROW", "UNKNOWN", "BadRows", "Batch", "Column", "ConnectionName", "Effects", "Entry",
-    "Failure", "Field", "Fields", "File", "FileKind", "FileWriter", "Info", "Keeps", "KettleError", "MissingExtra",
-    "NoSettings", "Operator", "Output", "Password", "Rejected", "Result", "Routed", "SecretField", "SqlText", "Step",
-    "TableName", "Tags", "Target", "Trim", "Type", "Unsupported", "always", "locate", "named", "tag", "threads",
+    "ANYTHING", "EMPTIES_TABLE", "NOTHING", "ROW_BY_ROW", "UNKNOWN", "Ahead", "Arguments", "BadRows", "Batch", "Callee",
+    "Caller", "Column", "ConnectionName", "Context", "Copy", "Counts", "Effects", "Embedded", "Entry", "Failure",
+    "Field", "Fields", "File", "FileKind", "FileWriter", "Info", "InjectedTemplate", "JobOfEntry", "JobOfExecutor",
+    "Keeps", "KeepsWrites", "KettleError", "Listed", "Mapped", "Mark", "MissingExtra", "NoSettings", "Operator",
+    "Output", "Password", "Rejected", "Result", "Routed", "S", "Scope", "SecretField", "SqlText", "Step", "StepContext",
+    "TableName", "Tags", "Target", "Trail", "TransformationOfEntry", "TransformationOfExecutor", "Trim", "Type",
+    "Unsupported", "always", "as_written", "differences", "locate", "named", "read_ahead", "run_for_entry",
+    "run_for_step", "settings_of_step", "tag", "threads",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ from pykitchen.core.environment import Environment
 from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.core.log import Level, Log, console
 from pykitchen.core.stop import Stop
+from pykitchen.engine.calling import execution_of
 from pykitchen.engine.events import Event, FileBegan, FileEnded, StepsEnded
 from pykitchen.engine.execution import Call, Cluster, Run
 from pykitchen.engine.job import JobRun
@@ -62,14 +63,14 @@ class _Totals:
 
 def prepare(definition: Job | Transformation, call: Call) -> JobRun | TransformationRun:
     """Make ready to run, or raise `Unsupported` with all that cannot be honoured."""
-    execution = JobRun(definition, call) if isinstance(definition, Job) else TransformationRun(definition, call)
+    execution = execution_of(definition, call)
     found = refusals(definition, execution.variables, call.run.library)
     if certain := [refusal for refusal in found if not refusal.only_after_failure]:
         raise Unsupported("\n".join(map(str, certain)))
     for refusal in found:
         call.log.minimal(f"This will fail if a failure hop leads to it: {refusal}")
     if call.run.keeps_log_tables:
-        call.run.watchers.insert(0, LogTables())
+        call.run.hooks.insert(0, LogTables())
     return execution
 
 

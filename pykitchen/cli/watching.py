@@ -37,7 +37,7 @@ class Watching:
         self._shows_metrics = line.flag("metrics")
         self._resumer = self._open_journal(execution, line.flag("resume"))
         if self._resumer:
-            run.watchers.append(self._resumer)
+            run.hooks.append(self._resumer)
         run.resumes = line.flag("resume")
         run.gathers_metrics = self._shows_metrics
         self._errors = Errors()

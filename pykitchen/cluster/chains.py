@@ -3,7 +3,6 @@
 import graphlib
 
 from pykitchen.core.errors import KettleError
-from pykitchen.engine.declarations import effects_of
 from pykitchen.engine.partitioning import Partitioning
 from pykitchen.engine.transformation import TransformationRun
 from pykitchen.model.definitions import Part
@@ -14,10 +13,8 @@ def chains(run: TransformationRun) -> list[list[str]]:
 
     No rows leave a chain and come back to it, so each can wait for all its input before it takes up a worker.
     """
-    definition, schemas = run.definition, _travelling(run)
-    sources: dict[Part, list[Part]] = {step: [] for step in definition.steps}
-    for source, target in definition.hops:
-        sources[target].append(source)
+    schemas = _travelling(run)
+    sources = run.plan.sources
     stage: dict[Part, int] = {}
     """The most times that a row has changed places on its way to the step."""
     chain = {step: [step] for step in schemas}
@@ -48,13 +45,13 @@ def _binds_all(run: TransformationRun) -> str | None:
     if run.definition.header.flag("unique_connections"):
         return "the transformation is one transaction"
     for step in run.definition.steps:
-        if effects_of(run.definition, step, run.variables).watches_others:
+        if run.plan[step].effects(run.variables).watches_others:
             return f"the step [{step.name}] needs the others at hand"
     return None
 
 
 def _binds(step: Part, run: TransformationRun) -> str | None:
-    effects = effects_of(run.definition, step, run.variables)
+    effects = run.plan[step].effects(run.variables)
     if effects.stays_because:
         return effects.stays_because
     if any(_has_one_writer(connection, run) for connection in effects.connections):

@@ -22,7 +22,7 @@ from pykitchen.core.log import Log
 from pykitchen.core.stop import Stop
 from pykitchen.engine.execution import Execution
 from pykitchen.engine.job import JobRun
-from pykitchen.engine.preflight import reachable
+from pykitchen.engine.plan import plan_of
 from pykitchen.engine.result import Result
 from pykitchen.engine.trail import Trail
 from pykitchen.engine.transformation import TransformationRun
@@ -95,7 +95,7 @@ class DaskCluster:
         assert isinstance(transformation, TransformationRun)
         for steps in chains(transformation):
             for copies in zip(*map(transformation.copies_of, steps), strict=True):
-                Lane(self.perform, copies).take_over()
+                Lane(self.perform, transformation, copies).take_over()
 
     def perform(self, execution: Execution[Any], log: Log, stop: Stop, work: Work[T], services: Services) -> T:
         while not self._room.acquire(timeout=QUIET_SECONDS):
@@ -117,4 +117,5 @@ def _execute(execution: Execution[Any], _: Ask) -> tuple[dict[str, object], Trai
 @lru_cache(64)
 def _on_parallel_branches(job: Job) -> set[str]:
     forks = [hops for entry, hops in job.hops.items() if entry.node.flag("parallel") and len(hops) > 1]
-    return {entry.name for hops in forks for hop in hops for entry in reachable(job, failures=True, start=hop.target)}
+    plan = plan_of(job)
+    return {entry.name for hops in forks for hop in hops for entry in plan.reachable(hop.target, failures=True)}

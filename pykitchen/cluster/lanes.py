@@ -15,6 +15,7 @@ from pykitchen.core import threads
 from pykitchen.core.errors import Stopped, describe
 from pykitchen.core.stop import Stop
 from pykitchen.engine.component import NoSettings
+from pykitchen.engine.context import StepContext
 from pykitchen.engine.execution import Execution
 from pykitchen.engine.hops import Port, Queue
 from pykitchen.engine.result import Counts, ResultFile
@@ -51,7 +52,7 @@ class StandIn(StepCopy):
 
     def __init__(self, copy: StepCopy, lane: "Lane") -> None:
         vars(self).update(vars(copy))
-        self.step, self._lane = Step(NoSettings(), self), lane
+        self.step, self._lane = Step(NoSettings(), StepContext(copy.transformation, self)), lane
 
     def start(self) -> bool:
         return True
@@ -63,8 +64,9 @@ class StandIn(StepCopy):
 
 
 class Lane:
-    def __init__(self, perform: Callable[..., Report], copies: Sequence[StepCopy]) -> None:
-        self._perform, self._run = perform, copies[0].transformation
+    def __init__(self, perform: Callable[..., Report], run: TransformationRun, copies: Sequence[StepCopy]) -> None:
+        self._perform = perform
+        self._run = run
         self._inputs, self._outputs = _border(copies)
         self.copies = [StandIn(copy, self) for copy in copies]
 

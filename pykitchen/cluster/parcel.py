@@ -80,8 +80,8 @@ class Parcel:
         run, log = execution.run, execution.call.log
         frames = [Frame.of(each) for each in execution.lineage()]
         library = Library(run.library.repository)
-        watchers = [theirs for watcher in run.watchers if (theirs := watcher.for_worker())]
-        bare = replace(run, library=library, variables=run.variables.copy(), watchers=watchers, cluster=None)
+        hooks = [theirs for hook in run.hooks if (theirs := hook.for_worker())]
+        bare = replace(run, library=library, variables=run.variables.copy(), hooks=hooks, cluster=None)
         del bare.recursions, bare.events  # these cannot travel
         settings = {name: value for name, value in current().variables.items() if name.startswith("PYKITCHEN_")}
         place = {"user.timezone": zone().id, "PYKITCHEN_INSTALL_DIR": str(system.install_folder())}

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from pykitchen.core import threads
+from pykitchen.engine.copy import Copy
 from pykitchen.values.batch import Batch
-
-if TYPE_CHECKING:
-    from pykitchen.engine.step_copy import StepCopy
 
 WORTH_A_THREAD = 1000
 """Rows. Shorter batches are better left to gather."""
@@ -34,7 +32,7 @@ def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
 class Ahead(Generic[T]):
     """Stands for `work`, which must change nothing: it may run in another thread, and for rows that are never used."""
 
-    def __init__(self, copy: "StepCopy", work: Callable[[Batch], T]) -> None:
+    def __init__(self, copy: Copy, work: Callable[[Batch], T]) -> None:
         self._copy, self._work = copy, work
         self._begun: tuple[Batch, Future[T]] | None = None
 

@@ -150,7 +150,7 @@ class TransformationOfExecutor(Mapped):
         return ""
 
 
-class Injected(Callee):
+class InjectedTemplate(Callee):
     """A template sees all variables. Only a parameter of the caller beats one of its defaults."""
 
     def namespace(self, listed: Sequence[Listed]) -> Namespace:

@@ -6,8 +6,8 @@ A run takes most of them straight from the file: see `model.definitions` and the
 from pykitchen.core.errors import KettleError
 from pykitchen.engine import partitioning
 from pykitchen.engine.component import settings_class
-from pykitchen.engine.declarations import class_of
 from pykitchen.engine.error_hop import ErrorHandling
+from pykitchen.engine.plan import plan_of
 from pykitchen.model.connection import Connection
 from pykitchen.model.definitions import Definition, Job, Part
 from pykitchen.model.tags import Tags, tag
@@ -123,7 +123,7 @@ def unknown_in_file(definition: Definition) -> list[str]:
 def unknown_in_part(definition: Definition, part: Part) -> list[str]:
     """The undeclared tags of a step or entry; none if its type is refused as a whole."""
     try:
-        settings = settings_class(class_of(definition, part))
+        settings = settings_class(plan_of(definition)[part].component)
     except KettleError:
         return []
     return undeclared(part.node, settings, AnyEntry if isinstance(definition, Job) else AnyStep)

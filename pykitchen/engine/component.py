@@ -3,16 +3,14 @@
 import functools
 import typing
 from contextlib import ExitStack
-from typing import Any, Generic, NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any, Generic, TypeVar
 
-from pykitchen.core import environment
 from pykitchen.core.log import Log
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
+from pykitchen.engine import registry
 from pykitchen.engine.effects import ANYTHING, Effects
-from pykitchen.model.definitions import Part
-from pykitchen.model.tags import Info, Tags
+from pykitchen.model.tags import Tags
 
 
 class NoSettings(Tags):
@@ -48,33 +46,11 @@ def settings_class(component: type[Component[Any]]) -> type[Tags]:
     raise TypeError(f"{component.__name__} does not name its settings class")
 
 
-class Loaded(NamedTuple):
-    settings: Any
-    info_steps: set[str]
-    """Those that the settings name as `Info`, in lower case."""
+def settings_of_step(step_type: str) -> type[Tags]:
+    return settings_class(registry.find(registry.STEPS, step_type))
 
 
-class _Watched(Variables):
-    """Notes the texts that depend on variables, with what they came to."""
-
-    expansions: dict[str, str]
-
-    def expand(self, text: str) -> str:
-        expanded = super().expand(text)
-        if expanded is not text or "$" in text or "%%" in text:
-            self.expansions[text] = expanded
-        return expanded
-
-
-_latest = environment.owned(lambda: WeakKeyDictionary[Part, tuple[dict[str, str], Loaded]]())
-
-
-def loaded(component: Any, part: Part, variables: Variables) -> Loaded:
-    """The settings of a step or entry. One that runs again reuses them while its variables come to the same."""
-    latest = _latest().get(part)
-    if latest is None or any(variables.expand(text) != before for text, before in latest[0].items()):
-        watched = _Watched(variables)
-        watched.expansions = {}
-        settings = settings_class(component).load(part.node, watched)
-        latest = _latest()[part] = watched.expansions, Loaded(settings, {name.lower() for name in settings.find(Info)})
-    return latest[1]
+def declares(cls: type[Component[Any]]) -> bool:
+    """A plug-in does not inherit the declaration of another distribution's class, since it may do more."""
+    owner = next(base for base in cls.__mro__ if "effects" in vars(base))
+    return owner is not Component and owner.__module__.partition(".")[0] == cls.__module__.partition(".")[0]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
+from pykitchen.core.variables import Variables
 from pykitchen.model.library import SubFile
 
 UNKNOWN = "<known only at run time>"
@@ -104,11 +105,21 @@ class Effects(NamedTuple):
     def may_repeat(self) -> bool:
         return not (self.varies or self.asks or self.may_write)
 
+    def with_sql_expanded(self, variables: Variables) -> "Effects":
+        def expanded(sql: SqlText) -> SqlText:
+            return SqlText(sql.connection, variables.expand(sql.text)) if sql.expand else sql
+
+        if not (self.queries or self.statements):
+            return self
+        queries = [expanded(sql) for sql in self.queries]
+        return self._replace(queries=queries, statements=[expanded(sql) for sql in self.statements])
+
 
 NOTHING = Effects()
 ROW_BY_ROW = Effects(keeps=Keeps.NOTHING)
 """Touches nothing, and carries nothing from one row to the next."""
 ANYTHING = Effects(anything=True)
+UNDECLARED = Effects(anything=True, stays_because="what it touches is not known")
 
 
 def always(effects: Effects) -> Any:

@@ -1,16 +1,16 @@
 """The contract that job entries implement."""
 
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from typing import TYPE_CHECKING, ClassVar
 
 from pykitchen.engine.component import Component, S
+from pykitchen.engine.context import Context
 from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.result import FileKind, Result, ResultFile
 from pykitchen.storage import File
 
 if TYPE_CHECKING:
     from pykitchen.db.session import Session
-    from pykitchen.engine.job import JobRun
 
 
 class Entry(Component[S]):
@@ -25,14 +25,14 @@ class Entry(Component[S]):
     number = 0
     """How many hops lie between Start and this run of it."""
 
-    def __init__(self, settings: S, name: str, job: "JobRun", memory: Memory, resources: ExitStack) -> None:
+    def __init__(self, settings: S, name: str, context: Context, memory: Memory, resources: ExitStack) -> None:
         self.settings = settings
         self.name = name
-        self.job = job
-        self.log = job.log.about(name)
+        self.context = context
+        self.log = context.log.about(name)
         self.memory = memory
         self.variables = memory.variables
-        self.stop = job.stop
+        self.stop = context.stop
         self.resources = resources
         self.so_far: Result | None = None
         """What it hands on in place of the previous result, should it fail from here on."""
@@ -42,9 +42,13 @@ class Entry(Component[S]):
 
     def connect(self, connection: str) -> "Session":
         """A session that commits each statement, closed when the entry ends."""
+        return self.resources.enter_context(self.session(connection))
+
+    def session(self, connection: str) -> "AbstractContextManager[Session]":
+        """Likewise, for the length of a `with` block."""
         from pykitchen.db.sessions import Sessions
 
-        return self.resources.enter_context(Sessions(self.job.definition).open(connection, self.variables, self.stop))
+        return Sessions(self.context.definition).open(connection, self.variables, self.stop)
 
     def result_file(self, file: File, kind: FileKind = FileKind.GENERAL) -> ResultFile:
-        return ResultFile(file, kind, self.job.definition.name, self.name)
+        return ResultFile(file, kind, self.context.definition.name, self.name)

@@ -3,7 +3,7 @@
 import math
 
 from pykitchen.core.errors import KettleError
-from pykitchen.engine.step import Rejected
+from pykitchen.engine.outputs import Rejected
 from pykitchen.model.tags import Tags, tag
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from time import time_ns
 from typing import Generic, Literal, Protocol, TypeVar
 from weakref import WeakSet
@@ -15,8 +15,9 @@ from pykitchen.core.log import Log
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
 from pykitchen.engine.events import Events, FileBegan, FileEnded
-from pykitchen.engine.namespaces import Namespace, Scope, at_top, within, within_reach_of_scripts
+from pykitchen.engine.namespaces import Namespace, at_top
 from pykitchen.engine.result import Result
+from pykitchen.engine.trail import Trail
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library
 
@@ -28,6 +29,7 @@ EARLIEST = -2_208_992_400_000
 """Where a date range starts if nothing has been loaded yet: 1900-01-01 in Central European Time."""
 
 D = TypeVar("D", bound=Definition, covariant=True)
+Arguments = tuple[str | None, ...]
 
 _OUTSIDE_ANY_FILE = {
     "Internal.Kettle.Version": system.KETTLE_VERSION,
@@ -65,7 +67,7 @@ def _names_log_connection(definition: Definition) -> bool:
     return any((header.get("log/connection"), header.get("logconnection"), *(n.get("connection") for n in tables)))
 
 
-class Watcher:
+class Hook:
     """Steers a run, from the thread that runs it. A `KettleError` fails that run. What only watches reads `events`."""
 
     def began(self, execution: "Execution[Definition]") -> None:
@@ -81,7 +83,7 @@ class Watcher:
     def entry_ended(self, job: "Execution[Job]", entry: Part, result: Result) -> None:
         """After each entry that really ran."""
 
-    def for_worker(self) -> "Watcher | None":
+    def for_worker(self) -> "Hook | None":
         """What takes its place in another process, if anything does."""
         return None
 
@@ -111,7 +113,7 @@ class Run:
     batch_rows: int = field(default_factory=lambda: int(system.setting("PYKITCHEN_BATCH_ROWS", "50000")))
     variables: Variables = field(default_factory=lambda: Variables(_OUTSIDE_ANY_FILE | system.properties()))
     events: Events = field(default_factory=Events)
-    watchers: list[Watcher] = field(default_factory=list)
+    hooks: list[Hook] = field(default_factory=list)
     recursions: WeakSet["Execution[Definition]"] = field(default_factory=WeakSet)
     """The files that are running inside themselves."""
     keeps_log_tables: bool = True
@@ -130,7 +132,7 @@ class Call:
     stop: Stop
     parameters: Mapping[str, str] = field(default_factory=dict)
     """Those that the user gave, if nothing calls it."""
-    arguments: tuple[str | None, ...] = ()
+    arguments: Arguments = ()
     previous: Result = field(default_factory=Result)
     parent: "Execution[Definition] | None" = None
     namespace: Namespace | None = None
@@ -168,6 +170,11 @@ class Execution(Generic[D]):
         self.increment = Increment(-1 if definition.kind == "job" else 0, EARLIEST, self.started)
         self._limit_recursion()
 
+    @cached_property
+    def trail(self) -> Trail:
+        """A transformation's stays empty."""
+        return Trail(self.definition.name)
+
     def execute(self) -> Result:
         """Run to the end. Failures are logged and counted in the result, not raised."""
         with self.call.stop.calling(self.stop.set):
@@ -184,15 +191,15 @@ class Execution(Generic[D]):
         definition, events = self.definition, self.run.events
         if events.wants(FileBegan):
             events.send(FileBegan(self.id, definition.kind, definition.name, str(definition.file)))
-        for watcher in reversed(self.run.watchers):
-            watcher.began(self)
+        for hook in reversed(self.run.hooks):
+            hook.began(self)
 
     def end(self, result: Result) -> Result:
-        """The result, which a watcher may yet turn into a failure."""
+        """The result, which a hook may yet turn into a failure."""
         self.run.recursions.discard(self)
-        for watcher in self.run.watchers:
+        for hook in self.run.hooks:
             try:
-                watcher.ended(self, result)
+                hook.ended(self, result)
             except KettleError as error:
                 self.log.error(str(error))
                 result = result.failed(result.errors + 1)
@@ -226,16 +233,3 @@ class Execution(Generic[D]):
     def variable_spaces(self) -> list[Variables]:
         """Its own variables, those of each caller in turn, and the run's."""
         return [*(each.variables for each in self.lineage()), self.run.variables]
-
-    def script_spaces(self) -> list[Variables]:
-        """Its own variables and those of the callers that a script's `setVariable` can reach."""
-        return list(within_reach_of_scripts(each.namespace for each in self.lineage()))
-
-    def set_variable(self, name: str, value: str | None, scope: Scope) -> bool:
-        """Set or unset a variable here and in the callers up to `scope`. False if there are too few calling jobs."""
-        spaces, has_enough_jobs = within(scope, (each.namespace for each in self.lineage()))
-        if scope == Scope.JVM:
-            spaces.append(self.run.variables)
-        for space in spaces:
-            space.apply({name: value})
-        return has_enough_jobs

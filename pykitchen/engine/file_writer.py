@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from pykitchen.core.errors import Stopped
 from pykitchen.engine.component import S
-from pykitchen.engine.step import Operator, Output
+from pykitchen.engine.context import StepContext
+from pykitchen.engine.outputs import Output
+from pykitchen.engine.step import Operator
 from pykitchen.storage.outputs import OutputFiles
-
-if TYPE_CHECKING:
-    from pykitchen.engine.step_copy import StepCopy
 
 
 class FileWriter(Operator[S]):
@@ -19,8 +18,9 @@ class FileWriter(Operator[S]):
     leaves_part: ClassVar[bool] = False
     """Its files can be read when cut short, so a local one that replaces none stays after a failure."""
 
-    def __init__(self, settings: S, copy: "StepCopy") -> None:
-        super().__init__(settings, copy)
+    def __init__(self, settings: S, context: StepContext) -> None:
+        super().__init__(settings, context)
+        copy = context.copy
         copy.writes_files = True
         has_later_steps = any(not queue.is_tap for queue in copy.port.outputs)
         self.output_files = OutputFiles(copy.port.traffic, has_later_steps, self.leaves_part)
@@ -49,5 +49,5 @@ class FileWriter(Operator[S]):
 
     def _discard(self) -> None:
         for file in self.output_files.discard():
-            self.transformation.result_files.pop(file.url, None)  # or a failure hop would mail the older one
+            self.context.withdraw_result_file(file)  # or a failure hop would mail the older one
             self.log.basic(f"{file} is left as it was before this run")

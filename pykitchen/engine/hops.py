@@ -3,16 +3,13 @@
 import threading
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError, Stopped
 from pykitchen.core.stop import Stop
+from pykitchen.engine.partitioning import Partitioning
 from pykitchen.rows.spool import Spool
 from pykitchen.values.batch import NO_ROWS, Batch
-
-if TYPE_CHECKING:
-    from pykitchen.engine.partitioning import Partitioning
 
 STALL_SECONDS = 5
 """A consumer that takes nothing for this long may be waiting for a database lock that a starved sibling holds."""
@@ -166,7 +163,7 @@ class Queue:
     """A hop between two step copies. One that finishes has carried at least one batch, if only to give its fields."""
 
     def __init__(
-        self, producer: Port, consumer: Port, partitioning: "Partitioning | None" = None, is_tap: bool = False
+        self, producer: Port, consumer: Port, partitioning: Partitioning | None = None, is_tap: bool = False
     ) -> None:
         self.producer = producer
         self.consumer = consumer

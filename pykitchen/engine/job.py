@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 
 from pykitchen.core import threads
 from pykitchen.core.errors import KettleError, Stopped, describe
-from pykitchen.engine import registry
-from pykitchen.engine.component import settings_class
+from pykitchen.engine.context import Context
 from pykitchen.engine.entry import Entry
 from pykitchen.engine.events import EntryEnded
 from pykitchen.engine.execution import Call, Execution
 from pykitchen.engine.joining import joined
 from pykitchen.engine.namespaces import Memory
+from pykitchen.engine.plan import plan_of
 from pykitchen.engine.result import Result
-from pykitchen.engine.trail import Trail
 from pykitchen.model.definitions import Job, Part
 from pykitchen.storage import working_for
 
@@ -47,7 +46,7 @@ class Visit(NamedTuple):
 class JobRun(Execution[Job]):
     def __init__(self, definition: Job, call: Call) -> None:
         super().__init__(definition, call)
-        self.trail = Trail(definition.name)
+        self.plan = plan_of(definition)
         self._branches = threading.Semaphore(MAX_PARALLEL_BRANCHES)
 
     def _execute(self) -> Result:
@@ -102,10 +101,10 @@ class JobRun(Execution[Job]):
 
     def _following(self, visit: Visit, result: Result) -> list[Visit]:
         """The entries to run next. Once one of them has cleared the errors, its later siblings see none either."""
-        found, evaluates = [], _class_of(visit.entry).evaluates
+        found, evaluates = [], self._class_of(visit.entry).evaluates
         for target, when in self.definition.hops[visit.entry]:
             if when is None or (evaluates and when == result.ok):
-                if result.errors and not _class_of(target).sees_errors:
+                if result.errors and not self._class_of(target).sees_errors:
                     result = result.but(errors=0)
                 if when is False and result.unanswered:
                     result = result.but(unanswered=False)
@@ -132,19 +131,19 @@ class JobRun(Execution[Job]):
             self._branches.release()
 
     def _visit(self, visit: Visit) -> Result:
-        part, watchers = visit.entry, self.run.watchers
+        part, hooks = visit.entry, self.run.hooks
         self.trail.started(part.name, visit.reason)
-        result = next(filter(None, (watcher.recalled(self, part, visit.previous) for watcher in watchers)), None)
+        result = next(filter(None, (hook.recalled(self, part, visit.previous) for hook in hooks)), None)
         if result is None:
             began = time.monotonic()
             result = self._run_with_memory(visit)
             if self.run.events.wants(EntryEnded):
                 self.run.events.send(self._ending(part, time.monotonic() - began, result))
-            for watcher in watchers:
-                watcher.entry_ended(self, part, result)
+            for hook in hooks:
+                hook.entry_ended(self, part, result)
         self.trail.finished(part.name, result)
         unanswered = bool(result.errors) and not result.ok
-        if unanswered != result.unanswered and _class_of(part).evaluates:
+        if unanswered != result.unanswered and self._class_of(part).evaluates:
             return result.but(unanswered=unanswered)
         return result
 
@@ -177,8 +176,9 @@ class JobRun(Execution[Job]):
         entry = None
         try:
             with working_for(self.stop, memory.variables), ExitStack() as resources:
-                cls = registry.find(registry.ENTRIES, part.type)
-                entry = cls(settings_class(cls).load(part.node, memory.variables), part.name, self, memory, resources)
+                cls = self.plan[part].component
+                settings = self.plan[part].load(memory.variables).settings
+                entry = cls(settings, part.name, Context(self), memory, resources)
                 entry.log, entry.number = log, visit.number
                 if cls.numbers_result:
                     previous = previous.but(entry_number=visit.number)
@@ -194,10 +194,9 @@ class JobRun(Execution[Job]):
     def _log_finished(self, name: str, result: Result) -> None:
         self.log.basic(f"Finished job entry [{name}] (result=[{str(result.ok).lower()}])")
 
-
-def _class_of(part: Part) -> type[Entry[Any]]:
-    """An unknown type is reported when it runs."""
-    cls: type[Entry[Any]] = Entry
-    with suppress(KettleError):
-        cls = registry.find(registry.ENTRIES, part.type)
-    return cls
+    def _class_of(self, part: Part) -> type[Entry[Any]]:
+        """An unknown type is reported when it runs."""
+        cls: type[Entry[Any]] = Entry
+        with suppress(KettleError):
+            cls = self.plan[part].component
+        return cls

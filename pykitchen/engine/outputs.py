@@ -1,10 +1,29 @@
 """Where the rows of a step copy go: dealt in turn, copied, partitioned, or to one named step."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from pykitchen.core.errors import KettleError
+from pykitchen.core.errors import Failure, KettleError
 from pykitchen.engine.hops import Port, Queue
 from pykitchen.values.batch import Batch
+
+
+class Routed(NamedTuple):
+    """Rows for one named step, where a plain batch is dealt or copied to all."""
+
+    target: str
+    batch: Batch
+
+
+class Rejected(NamedTuple):
+    """Rows for the error hop. Without one, the first of them fails the step."""
+
+    batch: Batch
+    failures: Sequence[Failure]
+    """Their positions in `batch`, which may hold other rows too."""
+
+
+Output = Batch | Routed | Rejected
 
 
 class Outputs:

@@ -1,20 +1,18 @@
-"""Finds what cannot be honoured, before anything runs. It uses the loading code of a run."""
+"""Finds what cannot be honoured, before anything runs. It loads the settings into the plan that the run then uses."""
 
-import graphlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.core.variables import Variables
-from pykitchen.engine.component import settings_class
-from pykitchen.engine.declarations import as_written, class_of
 from pykitchen.engine.execution import may_have_log_tables
 from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.partitioning import Partitioning
+from pykitchen.engine.plan import Loaded, plan_of
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library, SubFile, SubJob
-from pykitchen.model.tags import ConnectionName, Tags
+from pykitchen.model.tags import ConnectionName
 
 
 @dataclass(frozen=True)
@@ -39,11 +37,11 @@ def refusals(definition: Definition, variables: Variables, library: Library) -> 
         if seen & {(definition, False), (definition, after_failure)}:
             continue
         seen.add((definition, after_failure))
-        own = (*file_refusals(definition), *log_refusals(definition, variables))
+        own = file_refusals(definition, variables)
         found += [Refusal(definition, None, error, after_failure) for error in own]
-        for part, late in live_parts(definition).items():
+        for part, late in plan_of(definition).live.items():
             try:
-                settings = checked_settings(definition, part, variables)
+                settings = checked(definition, part, variables).settings
             except Unsupported as error:
                 found.append(Refusal(definition, part, error, after_failure or late))
                 continue
@@ -60,43 +58,27 @@ def refusals(definition: Definition, variables: Variables, library: Library) -> 
     return found
 
 
-def live_parts(definition: Definition) -> dict[Part, bool]:
-    """The steps or entries that can run, each with whether only a failure hop leads to it."""
-    if isinstance(definition, Transformation):
-        return dict.fromkeys(definition.steps, False)
-    assert isinstance(definition, Job)
-    usual = reachable(definition, failures=False)
-    return {entry: entry not in usual for entry in reachable(definition, failures=True)}
-
-
-def checked_settings(definition: Definition, part: Part, variables: Variables) -> Tags:
+def checked(definition: Definition, part: Part, variables: Variables) -> Loaded:
     """The settings of a step or entry, as far as they are known before the run."""
-    cls = class_of(definition, part)
     if isinstance(definition, Transformation):
         Partitioning.of(part, definition, variables)
         if part.node.all("remotesteps/input/remotestep") or part.node.all("remotesteps/output/remotestep"):
             raise Unsupported("Hops to other servers (<remotesteps>) are not supported")
-    settings = settings_class(cls).load(part.node, variables, provisional=True)
-    for name in filter(None, settings.find(ConnectionName)):
+    loaded = plan_of(definition)[part].load(variables, provisional=True)
+    for name in filter(None, loaded.settings.find(ConnectionName)):
         from pykitchen.db import dialects
 
         dialects.check(definition.connection(name, variables))
-    return settings
+    return loaded
 
 
-def file_refusals(definition: Definition) -> Iterator[Unsupported]:
+def file_refusals(definition: Definition, variables: Variables) -> Iterator[Unsupported]:
     """What is unsupported in the file's own settings."""
-    if isinstance(definition, Transformation):
-        graph = graphlib.TopologicalSorter[Part]()
-        for source, target in definition.hops:
-            graph.add(target, source)
-        try:
-            graph.prepare()
-        except graphlib.CycleError as cycle:
-            yield Unsupported(f"The hops form a loop: {' -> '.join(step.name for step in cycle.args[1])}")
+    yield from map(Unsupported, plan_of(definition).refusals)
+    yield from _log_refusals(definition, variables)
 
 
-def log_refusals(definition: Definition, variables: Variables) -> Iterator[Unsupported]:
+def _log_refusals(definition: Definition, variables: Variables) -> Iterator[Unsupported]:
     """What is unsupported in the connections of the file's log tables and date range."""
     if may_have_log_tables(definition, variables):
         from pykitchen.db import dialects
@@ -108,13 +90,3 @@ def log_refusals(definition: Definition, variables: Variables) -> Iterator[Unsup
                     dialects.check(definition.connection(name, variables))
                 except Unsupported as error:
                     yield error
-
-
-def reachable(job: Job, failures: bool, start: Part | None = None) -> list[Part]:
-    """The entries that hops lead to. The false hop of an entry that only tests something is no failure hop."""
-    found = [first] if (first := start or job.start) else []
-    for entry in found:
-        for hop in job.hops[entry]:
-            if hop.target not in found and (failures or hop.when is not False or as_written(job, entry).only_tests):
-                found.append(hop.target)
-    return found

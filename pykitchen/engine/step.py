@@ -1,12 +1,14 @@
 """The contracts that steps implement."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar
 
 import polars as pl
 
 from pykitchen.core.errors import BadRows, Failure, KettleError
 from pykitchen.engine.component import Component, S
+from pykitchen.engine.context import StepContext
+from pykitchen.engine.outputs import Output, Rejected
 from pykitchen.engine.result import FileKind, ResultFile
 from pykitchen.storage import File
 from pykitchen.values.batch import ONE_ROW, Batch
@@ -15,25 +17,6 @@ from pykitchen.values.fields import Fields
 
 if TYPE_CHECKING:
     from pykitchen.db.session import Session
-    from pykitchen.engine.step_copy import StepCopy
-
-
-class Routed(NamedTuple):
-    """Rows for one named step, where a plain batch is dealt or copied to all."""
-
-    target: str
-    batch: Batch
-
-
-class Rejected(NamedTuple):
-    """Rows for the error hop. Without one, the first of them fails the step."""
-
-    batch: Batch
-    failures: Sequence[Failure]
-    """Their positions in `batch`, which may hold other rows too."""
-
-
-Output = Batch | Routed | Rejected
 
 
 class KeepsWrites:
@@ -61,8 +44,10 @@ class Step(Component[S]):
     any_layout: ClassVar[bool] = False
     """Batches of unlike inputs arrive as they are, not in the layout of the first."""
 
-    def __init__(self, settings: S, copy: "StepCopy") -> None:
+    def __init__(self, settings: S, context: StepContext) -> None:
+        copy = context.copy
         self.settings = settings
+        self.context = context
         self.copy = copy
         self.name = copy.part.name
         self.log = copy.log
@@ -70,8 +55,7 @@ class Step(Component[S]):
         self.stop = copy.stop
         self.resources = copy.resources
         self.counts = copy.counts
-        self.transformation = copy.transformation
-        self.batch_rows = copy.transformation.batch_rows
+        self.batch_rows = copy.batch_rows
 
     def start(self) -> None:
         """Connect and open, before any row moves. A failure here is pan's exit 3."""
@@ -95,15 +79,15 @@ class Step(Component[S]):
         """
         return self.copy.read(step)
 
-    def connect(self, connection: str) -> "Session":
-        """A session for this step, closed when it ends. What is not committed by then is rolled back."""
-        return self.resources.enter_context(self.transformation.sessions.open(connection, self.variables, self.stop))
+    def connect(self, connection: str, database: str = "", with_copies: bool = False) -> "Session":
+        """A session for this step, closed when it ends. What is not committed by then is rolled back.
+
+        `with_copies`, all copies of the step take turns in one transaction, so that none waits for another's lock.
+        """
+        return self.resources.enter_context(self.context.session(connection, database, with_copies))
 
     def add_result_file(self, file: File, kind: FileKind = FileKind.GENERAL, comment: str = "") -> None:
-        transformation = self.transformation
-        transformation.result_files[file.url] = ResultFile(
-            file, kind, transformation.definition.name, self.name, comment
-        )
+        self.context.add_result_file(ResultFile(file, kind, self.context.definition.name, self.name, comment))
 
 
 class Operator(Step[S]):

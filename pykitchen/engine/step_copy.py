@@ -1,136 +1,53 @@
-"""One copy of a step while it runs: its thread's loop, its inputs and its outputs."""
+"""Drives one copy of a step: makes and starts it, sends on what it yields, and reports its failure."""
 
-import itertools
 import sys
 import time
 import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
-from pykitchen.core.errors import BadRows, Failure, KettleError, Stopped, UnknownField, describe
-from pykitchen.core.stop import Stop
-from pykitchen.engine import registry
-from pykitchen.engine.component import loaded
-from pykitchen.engine.error_hop import ErrorHandling, ErrorLimits, TooManyRejected
-from pykitchen.engine.events import StepState
-from pykitchen.engine.evidence import is_evidence
-from pykitchen.engine.hops import ERROR_LANE, Port, Queue
-from pykitchen.engine.outputs import Outputs
+from pykitchen.core.errors import BadRows, Failure, Stopped, UnknownField, describe
+from pykitchen.engine.context import StepContext
+from pykitchen.engine.copy import Copy
+from pykitchen.engine.error_hop import ErrorHandling, TooManyRejected
+from pykitchen.engine.flow import Flow
+from pykitchen.engine.hops import ERROR_LANE
+from pykitchen.engine.outputs import Output, Outputs, Rejected, Routed
 from pykitchen.engine.result import Counts
-from pykitchen.engine.step import KeepsWrites, Output, Rejected, Routed, Step
+from pykitchen.engine.step import KeepsWrites, Step
 from pykitchen.model.definitions import Part
 from pykitchen.model.tags import Target
-from pykitchen.rows.layouts import Layout
 from pykitchen.storage import working_for
-from pykitchen.values.batch import NO_ROWS, Batch
-
-if TYPE_CHECKING:
-    from pykitchen.engine.transformation import TransformationRun
 
 _NOTHING = Counts()
-_MOST_CHUNKS = 8
 
 
-class StepCopy:
+class StepCopy(Copy):
     step: Step[Any]
-    outputs: Outputs
 
-    def __init__(self, transformation: "TransformationRun", part: Part, number: int, count: int) -> None:
+    def __init__(self, transformation: Flow["StepCopy"], part: Part, number: int, count: int) -> None:
+        super().__init__(transformation, transformation.traffic, transformation.batch_rows, part, number, count)
         self.transformation = transformation
-        self.part = part
-        self.number = number
-        self.count = count
-        """How many copies the step has."""
-        self.log = transformation.log.about(f"{part.name}.{number}")
-        self.variables = transformation.variables.copy()
-        self.variables["Internal.Step.Name"] = part.name
-        self.variables["Internal.Step.CopyNr"] = self.variables["Internal.Step.Unique.Number"] = str(number)
-        self.variables["Internal.Step.Unique.Count"] = str(count)
-        self.stop = Stop()
-        self.port = Port(part.name.lower(), transformation.traffic, self.stop)
-        self.resources = ExitStack()
-        self.counts = Counts()
-        self.seconds = 0.0
-        """How long it ran, once it has ended."""
-        self._began: float | None = None
-        self.finished = False
-        """Whether it ran to its end."""
-        self.ends_early = False
         self.stops_at_next_output = False
-        self.writes_files = False
-        self.distributes = part.distributes
-        self._error_handling: ErrorHandling | None = None
-        self.error_limits = ErrorLimits()
-        self._main_inputs: list[Queue] = []
-        self._upcoming: tuple[Queue, list[Batch]] | None = None
-        self.layout = NO_ROWS
-        """An empty batch with the fields that it writes, once it has written."""
-        self._rows_before = 0
-
-    @property
-    def has_input(self) -> bool:
-        return bool(self._main_inputs)
-
-    @property
-    def has_error_hop(self) -> bool:
-        return self._error_handling is not None
-
-    @property
-    def keeps_evidence(self) -> bool:
-        """Whether it writes a file that has to appear although the run fails. It then ends with its input."""
-        return self.writes_files and is_evidence(self.port)
-
-    @property
-    def input_steps(self) -> list[str]:
-        """The steps that hops come from, in lower case and in the order of the hops."""
-        return list(dict.fromkeys(queue.source for queue in self.port.inputs))
 
     @property
     def keeps_writes(self) -> bool:
         return isinstance(vars(self).get("step"), KeepsWrites)
 
-    def state(self) -> StepState:
-        """Hold the lock of the hops."""
-        port, seconds = self.port, self.seconds
-        state: Literal["running", "done", "failed"] = "done" if port.ended else "running"
-        if self.counts.errors:
-            state = "failed"
-        if not port.ended and self._began is not None:
-            seconds = time.monotonic() - self._began
-        before = sum(queue.spool.rows_held for queue in port.inputs)
-        behind = sum(queue.spool.rows_held for queue in port.outputs)
-        return StepState(self.part.name, self.number, state, self.counts.copy(), seconds, port.waited, before, behind)
-
-    def tolerates(self, failures: Sequence[Failure]) -> bool:
-        """Whether the step goes on after these failures in the present batch. Ask after each: it judges the last."""
-        return self.has_error_hop and not self._limit_passed(len(failures), failures[-1])
-
-    def first_excess(self, failures: Sequence[Failure]) -> tuple[int, TooManyRejected] | None:
-        """If these failures in the present batch pass a limit of the error hop: how many it takes, and the error."""
-        for taken, failure in enumerate(failures, start=1):
-            if error := self._limit_passed(taken, failure):
-                return taken, error
-        return None
-
-    def wait_for(self, others: Sequence["StepCopy"]) -> None:
-        """Wait until these have finished. Raises `Stopped` if one fails."""
-        self.port.wait_for([other.port for other in others])
-        if not all(other.finished for other in others):
-            raise Stopped
-
     def start(self) -> bool:
         try:
             self.resources.enter_context(self.stop.calling(self.port.wake))
-            cls = registry.find(registry.STEPS, self.part.type)
+            planned = self.transformation.plan[self.part]
             with working_for(self.stop, self.variables):
-                settings, info = loaded(cls, self.part, self.variables)
-                self.step = cls(settings, self)
+                loaded = planned.load(self.variables)
+                self.step = planned.component(loaded.settings, StepContext(self.transformation, self))
+                self._any_layout = self.step.any_layout
                 handling = self.transformation.definition.error_handling(self.part)
                 if handling and self.step.can_reject():
                     self._error_handling = ErrorHandling.load(handling, self.variables)
                     self.error_limits = self._error_handling.limits()
-                self._main_inputs = [queue for queue in self.port.inputs if queue.source not in info]
+                self._main_inputs = [queue for queue in self.port.inputs if queue.source not in loaded.info_steps]
                 error_target = self._error_handling.target.lower() if self._error_handling else None
                 self.outputs = Outputs(self.port, self.distributes, error_target)
                 self._mark_lanes(error_target)
@@ -173,45 +90,6 @@ class StepCopy:
         finally:
             self.port.end(self.finished, self.layout)
 
-    def read(self, step: str | None = None) -> Iterator[Batch]:
-        queues = self._main_inputs if step is None else [q for q in self.port.inputs if q.source == step.lower()]
-        if step is not None and not queues:
-            raise KettleError(f"No enabled hop leads here from the step [{step}]")
-        return self.read_from(queues)
-
-    def read_from(self, queues: Sequence[Queue], counted: bool = True) -> Iterator[Batch]:
-        run = self.transformation.run
-        layout, empty, rows = Layout(run.safe_mode, self.step.any_layout), NO_ROWS, 0
-        while taken := self._take(queues):
-            for batch in _cut_at(self.error_limits.share_counts_from - rows, _joined(taken[1])):
-                if size := len(batch):
-                    self._rows_before, rows = rows, rows + size
-                    self.counts.read += size if counted else 0
-                    yield layout.fit(batch, taken[0].source)
-                    if rows == self.error_limits.share_counts_from:
-                        self._check_share(rows)
-                elif batch.fields:
-                    empty = batch
-        if not rows:
-            yield empty
-        elif self.error_limits.group > 1:
-            self._check_share(rows)
-
-    def upcoming(self) -> Batch | None:
-        """The batch that `read` will take next, if it has arrived."""
-        if not self._upcoming and any(len(queue.spool) for queue in self._main_inputs):
-            taken = self._take(self._main_inputs)
-            self._upcoming = taken and (taken[0], list(_joined(taken[1])))
-        return self._upcoming[1][0] if self._upcoming else None
-
-    def _limit_passed(self, count: int, last: Failure) -> TooManyRejected | None:
-        row = self._rows_before + last.row + 1 if self.counts.read else 0
-        return self.error_limits.passed_at(self.counts.rejected + count, row)
-
-    def _check_share(self, read: int) -> None:
-        if error := self.error_limits.passed(self.counts.rejected, read):
-            raise error
-
     @contextmanager
     def _keeping_writes(self) -> Iterator[None]:
         try:
@@ -233,13 +111,6 @@ class StepCopy:
                 queue.lane = ERROR_LANE
             elif queue.target in targets:
                 queue.lane = queue.target
-
-    def _take(self, queues: Sequence[Queue]) -> tuple[Queue, list[Batch]] | None:
-        if self._upcoming and self._upcoming[0] in queues:
-            self.stop.check()
-            taken, self._upcoming = self._upcoming, None
-            return taken
-        return self.port.take(queues, self.transformation.batch_rows)
 
     def _flow(self) -> None:
         outputs = self.step.run()
@@ -263,7 +134,7 @@ class StepCopy:
         if isinstance(output, Rejected):
             self._reject(output)
             return
-        batch, most = output.batch if isinstance(output, Routed) else output, self.transformation.batch_rows
+        batch, most = output.batch if isinstance(output, Routed) else output, self.batch_rows
         if batch is output and not self.layout.fields:
             self.layout = batch.slice(0, 0)
         for piece in batch.pieces(most) if len(batch) > most else (batch,):
@@ -298,24 +169,3 @@ class StepCopy:
         row = [f"row {self._rows_before + failure.row + 1}"] if self.counts.read else []
         place = ", ".join([*row, *([f"field [{failure.field}]"] if failure.field else [])])
         return f"{place[:1].upper()}{place[1:]}: {failure.message}" if place else failure.message
-
-
-def _cut_at(row: int, batches: Iterator[Batch]) -> Iterator[Batch]:
-    """The same rows, with a batch that ends after so many."""
-    for batch in batches:
-        if 0 < row < len(batch):
-            yield batch.slice(0, row)
-            yield batch.slice(row)
-        else:
-            yield batch
-        row -= len(batch)
-
-
-def _joined(batches: list[Batch]) -> Iterator[Batch]:
-    """Neighbours of one layout as one batch."""
-    if len(batches) == 1:
-        yield batches[0]
-        return
-    for _, alike in itertools.groupby(batches, lambda batch: batch.fields):
-        batch = Batch.concat(list(alike))
-        yield Batch(batch.fields, batch.frame.rechunk()) if len(batches) > _MOST_CHUNKS else batch

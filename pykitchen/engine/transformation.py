@@ -1,100 +1,30 @@
 """Runs a transformation: a thread for each step copy, and a queue for each hop between two."""
 
 import itertools
-import math
 from contextlib import ExitStack
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
 
 from pykitchen.core.errors import KettleError, Stopped, Unsupported, describe
 from pykitchen.core.threads import Task
 from pykitchen.engine.events import StepsCounted, StepsEnded
-from pykitchen.engine.execution import Call, Execution
-from pykitchen.engine.hops import Queue, Traffic
+from pykitchen.engine.execution import Call
+from pykitchen.engine.flow import Flow
+from pykitchen.engine.hops import Queue
 from pykitchen.engine.partitioning import Partitioning
-from pykitchen.engine.preflight import file_refusals
-from pykitchen.engine.result import Counts, Result, ResultFile
+from pykitchen.engine.result import Result
 from pykitchen.engine.step_copy import StepCopy
 from pykitchen.model.definitions import Part, Transformation
 from pykitchen.values.batch import NO_ROWS, Batch
 
-if TYPE_CHECKING:
-    from pykitchen.db.sessions import Sessions
-
 MAX_COPIES = 1000
 """Of one step."""
-SMALL_ROWSET = 100
-"""Up to this size it is set so that no step gets far ahead, such as a look-up of the insert behind it."""
 
 
-class TransformationRun(Execution[Transformation]):
+class TransformationRun(Flow[StepCopy]):
     def __init__(self, definition: Transformation, call: Call) -> None:
         super().__init__(definition, call)
-        self.traffic = Traffic()
-        self.batch_rows = self.run.batch_rows
-        rowset = definition.header.get("size_rowset").strip()
-        if rowset.isdecimal() and 0 < int(rowset) <= SMALL_ROWSET:
-            self.traffic.hold_one_batch()
-            self.batch_rows = min(self.batch_rows, math.ceil(int(rowset) / 2))  # a hop holds one, and its reader one
-        self._aborted_quietly = False
-        self.copies: list[StepCopy] = []
-        self.could_start = self.stopped_safely = False
-        self.result_rows: list[Batch] | None = None
-        """Once a step has set this, it replaces the rows of the previous result."""
-        self.result_files: dict[str, ResultFile] = {}
-        self.shared: dict[object, Any] = {}
-        """For state that several steps or copies share, such as a named counter."""
+        self.could_start = False
         self._tasks: list[Task] = []
         self._until_finished = ExitStack()
-
-    @cached_property
-    def sessions(self) -> "Sessions":
-        from pykitchen.db.sessions import Sessions
-
-        return Sessions(self.definition, unique=self.definition.header.flag("unique_connections"))
-
-    def halt(self, failed: StepCopy) -> None:
-        """Stop all that is not downstream of a failed copy. What is gets the rows before the failure, then stops."""
-        downstream = failed.port.downstream()
-        for copy in self.copies:
-            if copy is not failed and copy.port not in downstream and not copy.keeps_evidence:
-                copy.stop.set()
-
-    def abort_quietly(self) -> None:
-        """Stop without an error. What has been written to databases stays."""
-        self._aborted_quietly = True
-        self.stop.set()
-
-    @property
-    def is_aborted_quietly(self) -> bool:
-        """Itself or a transformation that it runs in, and nothing has failed."""
-        runs = [run for run in self.lineage() if isinstance(run, TransformationRun)]
-        has_failed = any(copy.counts.errors for run in runs for copy in run.copies)
-        return any(run._aborted_quietly for run in runs) and not has_failed
-
-    def copies_of(self, step: str) -> list[StepCopy]:
-        return [copy for copy in self.copies if copy.port.name == step.lower()]
-
-    def copy_of(self, step: str, number: int) -> StepCopy:
-        copies = self.copies_of(step)
-        if number >= len(copies):
-            raise KettleError(f"The step [{step}] has no copy {number}" if copies else f"No step [{step}] is running")
-        return copies[number]
-
-    def counted(self) -> Counts:
-        """The result's counters so far."""
-        return Counts(
-            **{
-                counter: sum(getattr(copy.counts, counter) for copy in self.copies_of(step))
-                for counter, step in self.definition.counted_steps.items()
-            }
-        )
-
-    def end_sources(self) -> None:
-        """A safe stop: the steps without input end as if they had no more rows, and the rest finish their work."""
-        self.stopped_safely = True
-        for copy in self.copies:
-            copy.ends_early = not copy.port.inputs
 
     def begin(self) -> None:
         self.run.events.counters[self.id] = self._sample
@@ -115,7 +45,7 @@ class TransformationRun(Execution[Transformation]):
 
     def _execute(self) -> Result:
         try:
-            self.plan()
+            self.lay_out()
             if self.run.cluster:
                 self.run.cluster.place(self)
         except KettleError as error:
@@ -125,9 +55,9 @@ class TransformationRun(Execution[Transformation]):
             self.launch()
         return self.finish()
 
-    def plan(self) -> None:
+    def lay_out(self) -> None:
         """Make the copies and their hops. A caller that takes the phases one by one can then attach hops of its own."""
-        if refused := _refusals(self.definition):
+        if refused := self.plan.refusals:
             raise Unsupported(f"{self.definition.file}: {refused[0]}")
         self.connect_copies()
 
@@ -216,9 +146,3 @@ class TransformationRun(Execution[Transformation]):
                 rows=Batch.concat([*filter(len, self.result_rows)] or self.result_rows[:1] or [NO_ROWS])
             )
         return result.with_files(*self.result_files.values())
-
-
-@lru_cache(64)
-def _refusals(definition: Transformation) -> list[Unsupported]:
-    """For a file whose name was not known before the run."""
-    return list(file_refusals(definition))

@@ -25,23 +25,17 @@ class Component(Protocol):
     def connect(self, connection: str) -> "Session": ...
 
 
-class Run(Protocol):
-    variables: Variables
-    """They stand for the JVM's system properties."""
-
-
 class Execution(Protocol):
     """A running job or transformation."""
 
     log: Log
     variables: Variables
+    properties: Variables
+    """They stand for the JVM's system properties."""
     stop: Stop
 
     @property
     def definition(self) -> Definition: ...
-
-    @property
-    def run(self) -> Run: ...
 
     def script_spaces(self) -> list[Variables]: ...
 

@@ -4,9 +4,8 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pykitchen.api import Batch, Column, Failure, Field, KettleError, Operator, Output, Rejected
+from pykitchen.api import Batch, Column, Failure, Field, KettleError, Operator, Output, Rejected, S
 from pykitchen.core.errors import describe
-from pykitchen.engine.component import S
 
 HOLD_SECONDS = 0.1
 """Finished rows go on after this long, which also bounds the memory that their results take."""

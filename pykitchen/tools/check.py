@@ -12,9 +12,9 @@ from pykitchen import storage
 from pykitchen.core.errors import KettleError, NotInstalled, Unsupported, describe
 from pykitchen.core.variables import Variables, unresolved
 from pykitchen.engine import common_tags, preflight
-from pykitchen.engine.declarations import as_written
 from pykitchen.engine.execution import Run
 from pykitchen.engine.namespaces import at_top
+from pykitchen.engine.plan import plan_of
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.library import Library, SubFile, SubJob
 from pykitchen.model.tags import Tags
@@ -117,13 +117,13 @@ def examine(path: Path) -> FileReport:
         report.problems.append(Problem(Kind.UNREADABLE, "", str(error)))
         return report
     report.defines = {parameter.name for parameter in definition.parameters}
-    for refused in (*preflight.file_refusals(definition), *preflight.log_refusals(definition, variables)):
+    for refused in preflight.file_refusals(definition, variables):
         kind = Kind.EXTRA if isinstance(refused, NotInstalled) else Kind.UNSUPPORTED
         report.problems.append(Problem(kind, "", str(refused)))
     for path_in_file in common_tags.unknown_in_file(definition):
         report.problems.append(Problem(Kind.UNKNOWN_TAG, "", f"<{path_in_file}> in a {definition.kind} is ignored"))
     report.problems += [Problem(Kind.DIFFERENCE, "", message) for message in hints.enterprise_options(definition)]
-    for part in preflight.live_parts(definition):
+    for part in plan_of(definition).live:
         found = [*_loading(report, definition, part, variables), *_hints(report, definition, part, variables)]
         report.problems += [Problem(kind, part.name, message) for kind, message in dict.fromkeys(found)]
     return report
@@ -133,7 +133,7 @@ def _loading(
     report: FileReport, definition: Definition, part: Part, variables: Variables
 ) -> Iterator[tuple[Kind, str]]:
     try:
-        settings = preflight.checked_settings(definition, part, variables)
+        settings = preflight.checked(definition, part, variables).settings
     except NotInstalled as error:
         yield Kind.EXTRA, str(error)
     except Unsupported as error:
@@ -164,7 +164,7 @@ def _calls(report: FileReport, settings: Tags) -> Iterator[tuple[Kind, str]]:
 
 def _hints(report: FileReport, definition: Definition, part: Part, variables: Variables) -> Iterator[tuple[Kind, str]]:
     texts = hints.texts(definition, part)
-    effects = as_written(definition, part)
+    effects = plan_of(definition)[part].as_written
     report.defines |= set(effects.sets_variables)
     for name in unresolved("\n".join(texts)):
         if name not in variables and not name.startswith("Internal."):

@@ -5,6 +5,7 @@ import zipfile
 from pykitchen.core.variables import Variables
 from pykitchen.engine import preflight
 from pykitchen.engine.namespaces import at_top
+from pykitchen.engine.plan import plan_of
 from pykitchen.model import xml
 from pykitchen.model.definitions import Definition, Job, Transformation
 from pykitchen.model.library import Library, SubFile, SubJob
@@ -19,8 +20,8 @@ def export(job: Definition, variables: Variables, library: Library, archive: Fil
     with archive.replace() as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as zipped:
         for definition, variables in pending:
             pointed: dict[int, Node] = {}
-            for part in preflight.live_parts(definition):
-                for reference in preflight.checked_settings(definition, part, variables).find(SubFile):
+            for part in plan_of(definition).live:
+                for reference in preflight.checked(definition, part, variables).settings.find(SubFile):
                     called = library.called(Job if isinstance(reference, SubJob) else Transformation, reference)
                     if called not in names:
                         taken = called.file.name.lower() in map(str.lower, names.values())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from pykitchen.engine.preflight import live_parts
+from pykitchen.engine.plan import plan_of
 from pykitchen.model.definitions import Job, Part, Transformation
 from pykitchen.tools.pages import render
 
@@ -33,7 +33,7 @@ class Box(NamedTuple):
 def picture(definition: Job | Transformation, notes: Mapping[str, Note] | None = None, unnoted: str = "") -> Markup:
     """An SVG element. What cannot run is drawn faint."""
     parts = definition.entries.values() if isinstance(definition, Job) else definition.all_steps.values()
-    live = live_parts(definition)
+    live = plan_of(definition).live
     boxes = {
         part: Box(
             *_place(part, number), part, (notes or {}).get(part.name) or Note(unnoted if part in live else "dead")

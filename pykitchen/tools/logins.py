@@ -13,7 +13,7 @@ from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
 from pykitchen.db import dialects
 from pykitchen.engine import preflight
-from pykitchen.engine.declarations import declared
+from pykitchen.engine.plan import plan_of
 from pykitchen.model.connection import Connection
 from pykitchen.model.definitions import Definition, Part
 from pykitchen.model.tags import ConnectionName
@@ -32,19 +32,19 @@ def try_logins(files: Iterable[Path]) -> list[tuple[str, str | None]]:
     for path in files:
         with suppress(KettleError):
             definition, variables = load(path)
-            for part in preflight.live_parts(definition):
+            for part in plan_of(definition).live:
                 with suppress(KettleError):
                     logins |= {login[:2]: login for login in _logins(definition, part, variables)}
     return [(without_passwords(name), _failure(log_in)) for name, _, log_in in logins.values()]
 
 
 def _logins(definition: Definition, part: Part, variables: Variables) -> Iterator[Login]:
-    settings = preflight.checked_settings(definition, part, variables)
-    for name in filter(None, settings.find(ConnectionName)):
+    loaded = preflight.checked(definition, part, variables)
+    for name in filter(None, loaded.settings.find(ConnectionName)):
         c = definition.connection(name, variables)
         identity = c.password, tuple((each.code, each.value) for each in c.attributes)
         yield f"Database [{c.name}] {c.type} {c.user}@{c.host}:{c.port}/{c.database}", identity, partial(_connect, c)
-    for server, log_in in declared(definition, part, settings).logins:
+    for server, log_in in loaded.effects.logins:
         yield str(server), server, partial(log_in, server)
     for cluster in _CLUSTER.findall(variables.expand("\n".join(hints.texts(definition, part)))):
         yield f"HDFS {cluster}", None, partial(_look_at, cluster)

@@ -7,10 +7,10 @@ from pykitchen.core.errors import KettleError
 from pykitchen.core.log import Level, Log, console
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
-from pykitchen.engine.declarations import declared, with_sql_expanded
 from pykitchen.engine.execution import Call, Run
 from pykitchen.engine.namespaces import at_top
-from pykitchen.engine.preflight import checked_settings
+from pykitchen.engine.plan import plan_of
+from pykitchen.engine.preflight import checked
 from pykitchen.model.definitions import Part, Transformation
 from pykitchen.model.xml import Node, branch
 from pykitchen.runner import prepare
@@ -24,9 +24,10 @@ def preview(definition: Transformation, name: str, rows: int, parameters: Mappin
     if step is None:
         names = ", ".join(each.name for each in definition.all_steps.values())
         raise KettleError(f"{definition.file} has no step [{name}]; it has: {names}")
+    sources = plan_of(definition).sources
     needed = [step]
     for part in needed:
-        needed += {hop.source: None for hop in definition.hops if hop.target is part and hop.source not in needed}
+        needed += [source for source in sources.get(part, ()) if source not in needed]
     run = Run(keeps_log_tables=False)
     variables = at_top(definition, run.variables, parameters).variables
     if writers := [part.name for part in needed if _may_write(definition, part, variables)]:
@@ -44,8 +45,7 @@ def _real_errors(lines: str, level: Level) -> None:
 
 
 def _may_write(definition: Transformation, part: Part, variables: Variables) -> bool:
-    effects = declared(definition, part, checked_settings(definition, part, variables))
-    return with_sql_expanded(effects, variables).may_write
+    return checked(definition, part, variables).effects.with_sql_expanded(variables).may_write
 
 
 def _cut_down(definition: Transformation, needed: list[Part], rows: int) -> Transformation:

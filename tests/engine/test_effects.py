@@ -9,8 +9,9 @@ from pykitchen.api import NOTHING, UNKNOWN, NoSettings, Operator, always
 from pykitchen.core import processes
 from pykitchen.core.errors import KettleError
 from pykitchen.db import sql_reach
-from pykitchen.engine import preflight, registry
-from pykitchen.engine.declarations import declares, effects_of
+from pykitchen.engine import registry
+from pykitchen.engine.component import declares
+from pykitchen.engine.plan import plan_of
 from pykitchen.steps.flow.dummy import Dummy
 from pykitchen.storage import LocalFile
 from pykitchen.tools.check import load
@@ -117,7 +118,8 @@ def test_nothing_undeclared_is_touched(write, parts, sqlite, monkeypatch):
     Path("folder").mkdir()
     path = write(*parts, connections=[sqlite.connection()])
     definition, variables = load(path)
-    effects = effects_of(definition, list(preflight.live_parts(definition))[-1], variables)
+    plan = plan_of(definition)
+    effects = plan[list(plan.live)[-1]].effects(variables)
     before = set(Path.cwd().rglob("*"))
     touched = watch_doors(monkeypatch)
     outcome = run(path)

@@ -8,7 +8,7 @@ from pykitchen import storage
 from pykitchen.core.log import Level, Log
 from pykitchen.core.stop import Stop
 from pykitchen.engine import job as walker
-from pykitchen.engine.execution import Call, Run, Watcher
+from pykitchen.engine.execution import Call, Hook, Run
 from pykitchen.engine.result import Result
 from pykitchen.runner import prepare
 from tests.support.entries import fails, giving_rows, lay_out, lines, succeeds
@@ -32,8 +32,8 @@ def assign(name, value, scope="CURRENT_JOB", entry_name="Set"):
     return entry("SET_VARIABLES", entry_name, replacevars=True, fields=line)
 
 
-def watched(path, watcher, stop=None):
-    shared = Run(watchers=[watcher])
+def watched(path, hook, stop=None):
+    shared = Run(hooks=[hook])
     call = Call(shared, Log("test", Level.Nothing), stop or Stop())
     return prepare(shared.library.load(storage.locate(str(path))), call).execute()
 
@@ -183,7 +183,7 @@ def test_endless_jobs_neither_recurse_nor_grow(repeating, monkeypatch):
     monkeypatch.setattr("pykitchen.engine.trail.MAX_MARKS", 100)
     stop, sizes = Stop(), []
 
-    class Meter(Watcher):
+    class Meter(Hook):
         entries = 0
 
         def entry_ended(self, job, entry, result):
@@ -203,8 +203,8 @@ def test_endless_jobs_neither_recurse_nor_grow(repeating, monkeypatch):
     assert sizes[2] - sizes[1] < 20_000
 
 
-def test_a_watcher_can_stand_in_for_an_entry():
-    class Skipper(Watcher):
+def test_a_hook_can_stand_in_for_an_entry():
+    class Skipper(Hook):
         def recalled(self, job, entry, previous):
             return Result() if entry.name == "a" else None
 
@@ -222,5 +222,5 @@ def test_stop_ends_a_shell_script_and_its_children():
 
     threading.Thread(target=stop_once_started, daemon=True).start()
     script = entry("SHELL", insertScript=True, script="touch started; sleep 600; touch ended")
-    assert not watched(job(script), Watcher(), stop).ok
+    assert not watched(job(script), Hook(), stop).ok
     assert not Path("ended").exists()

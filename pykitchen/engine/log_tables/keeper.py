@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from pykitchen.engine.execution import Execution, Watcher, may_have_log_tables
+from pykitchen.engine.execution import Execution, Hook, may_have_log_tables
 from pykitchen.engine.result import Result
 
 if TYPE_CHECKING:
     from pykitchen.engine.log_tables.recorder import Recorder
 
 
-class LogTables(Watcher):
+class LogTables(Hook):
     def __init__(self) -> None:
         self._recorders: dict[str, Recorder] = {}
         """By run id."""

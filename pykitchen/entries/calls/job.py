@@ -2,12 +2,10 @@
 
 from functools import cached_property, partial
 
-from pykitchen.api import Batch, Effects, KettleError, Result, tag
-from pykitchen.engine.callees import Callee, Caller, JobOfEntry
-from pykitchen.engine.job import JobRun
+from pykitchen.api import Arguments, Batch, Callee, Caller, Effects, JobOfEntry, KettleError, Result, tag
 from pykitchen.model.definitions import Job
 from pykitchen.model.library import SubJob
-from pykitchen.toolkit.calls.calling_entry import Arguments, CallingEntry, CallSettings
+from pykitchen.toolkit.calls.calling_entry import CallingEntry, CallSettings
 from pykitchen.values.batch import NO_ROWS
 
 
@@ -29,14 +27,14 @@ class RunJob(CallingEntry[Settings]):
 
     @cached_property
     def definition(self) -> Job:
-        return self.job.run.library.called(Job, self.settings.file)
+        return self.context.library.called(Job, self.settings.file)
 
     def callee(self, caller: Caller) -> Callee:
         return JobOfEntry(self.definition, caller, self.settings.copies_parameters)
 
     def run_rounds(self, previous: Result) -> Result:
         s, file = self.settings, self.definition.file
-        if any(caller.definition.file.url == file.url for caller in self.job.lineage()):
+        if any(caller.definition.file.url == file.url for caller in self.context.lineage()):
             raise KettleError(f"{file} calls itself. To repeat entries, draw a hop back to them.")
         once = partial(self._run_once, () if s.row_as_arguments else self.usual_arguments())
         if s.each_row and not len(previous.rows):
@@ -49,12 +47,10 @@ class RunJob(CallingEntry[Settings]):
 
         One that ends false adds an error to those inside it.
         """
-        call = self.call(callee, previous, row, arguments)
-        job = JobRun(self.definition, call)
-        result = self.execute(job)
-        self.job.trail.include(job.trail)
+        handed = self.handed(previous, row)
+        result = self.call(callee, handed, row, arguments)
         return self.judged(result if result.ok else result.failed(result.errors + 1)).but(
-            rows=result.rows if len(result.rows) else call.previous.rows,
+            rows=result.rows if len(result.rows) else handed.rows,
             files={**previous.files, **result.files},
             entry_number=previous.entry_number,
             exit_status=previous.exit_status,

@@ -2,9 +2,7 @@
 
 from functools import cached_property
 
-from pykitchen.api import Batch, Effects, Result, tag
-from pykitchen.engine.callees import Callee, Caller, TransformationOfEntry
-from pykitchen.engine.transformation import TransformationRun
+from pykitchen.api import Batch, Callee, Caller, Effects, Result, TransformationOfEntry, tag
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
 from pykitchen.toolkit.calls.calling_entry import CallingEntry, CallSettings
@@ -33,7 +31,7 @@ class RunTransformation(CallingEntry[Settings]):
 
     @cached_property
     def definition(self) -> Transformation:
-        return self.job.run.library.called(Transformation, self.settings.file)
+        return self.context.library.called(Transformation, self.settings.file)
 
     def callee(self, caller: Caller) -> Callee:
         return TransformationOfEntry(self.definition, caller)
@@ -49,7 +47,6 @@ class RunTransformation(CallingEntry[Settings]):
                 files={} if s.clear_files else result.files,
             )
             self.log.basic("Running transformation using the Kettle execution engine")
-            call = self.call(callee, given, row, arguments)
-            return self.judged(self.execute(TransformationRun(self.definition, call)))
+            return self.judged(self.call(callee, self.handed(given, row), row, arguments))
 
         return self.each_round(self.rounds(previous), previous.passed(), once, keeps_files=not s.clear_files)

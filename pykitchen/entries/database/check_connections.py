@@ -25,7 +25,7 @@ class CheckConnections(Entry[Settings]):
         errors = 0
         for check in self.settings.checks:
             try:
-                connection = self.job.definition.connection(check.connection, self.variables)
+                connection = self.context.definition.connection(check.connection, self.variables)
                 with closing(dialects.connect(connection, self.stop)):
                     self.stop.sleep(check.hold * _SECONDS.get(check.unit.lower(), 0.001))
             except KettleError as error:

@@ -5,7 +5,6 @@ import time
 
 from pykitchen.api import Effects, Entry, Result, SqlText, TableName, tag
 from pykitchen.db.errors import CannotConnect, DatabaseError, SessionLost
-from pykitchen.db.sessions import Sessions
 from pykitchen.toolkit.database.row_count import Counted, RowCount
 
 
@@ -38,7 +37,7 @@ class WaitForSql(Entry[Settings]):
     def _ask(self) -> Counted | None:
         """The table may be yet to come, and the server may restart. Only the first login has to work."""
         try:
-            with Sessions(self.job.definition).open(self.settings.connection, self.variables, self.stop) as session:
+            with self.session(self.settings.connection) as session:
                 self.has_connected = True
                 return self.settings.counted(session, self.variables)
         except (CannotConnect, DatabaseError, SessionLost) as error:

@@ -2,9 +2,8 @@
 
 import re
 
-from pykitchen.api import Effects, Entry, File, KettleError, Result, locate, named, tag
+from pykitchen.api import Effects, Entry, File, KettleError, Result, differences, locate, named, tag
 from pykitchen.core.variables import Variables, unresolved
-from pykitchen.engine import differences
 from pykitchen.toolkit.files.finding import (
     FileName,
     FileTags,

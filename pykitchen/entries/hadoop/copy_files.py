@@ -37,4 +37,4 @@ class HadoopCopyFiles(copy_files.CopyFiles, Entry[Settings]):
 
     def _placed(self, name: str, cluster: str) -> FileName:
         bare = re.sub(r"^EMPTY_(SOURCE|DEST)_URL-\d+-", "", name)
-        return FileName(placed(self.variables.expand(bare), cluster, self.job.definition))
+        return FileName(placed(self.variables.expand(bare), cluster, self.context.definition))

@@ -13,5 +13,5 @@ class Abort(Entry[Settings]):
 
     def run(self, previous: Result) -> Result:
         self.log.error(self.settings.message)
-        self.job.stop.set()
+        self.context.stop.set()
         return previous.failed()

@@ -13,7 +13,7 @@ class ConnectedToRepository(Entry[Settings]):
     effects = always(NOTHING)
 
     def run(self, previous: Result) -> Result:
-        s, repository = self.settings, self.job.run.library.repository
+        s, repository = self.settings, self.context.library.repository
         if repository is None:
             raise KettleError("The job was not started from a repository")
         if s.checks_name and s.name != repository.name:

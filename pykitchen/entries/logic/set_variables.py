@@ -1,9 +1,8 @@
 """Set variables: from a properties file, then from a list."""
 
-from pykitchen.api import Effects, Entry, KettleError, Result, Tags, locate, named, tag
+from pykitchen.api import Effects, Entry, KettleError, Result, Scope, Tags, locate, named, tag
 from pykitchen.core import system
 from pykitchen.core.redaction import shown_value
-from pykitchen.engine.namespaces import Scope
 from pykitchen.values.text import bad_character_rule
 
 
@@ -31,7 +30,7 @@ class SetVariables(Entry[Settings]):
     def run(self, previous: Result) -> Result:
         s = self.settings
         stored = [Assignment(name=name, value=value, scope=s.file_scope) for name, value in self._stored().items()]
-        for space in (self.variables, self.job.variables):
+        for space in (self.variables, self.context.variables):
             space.update(self.memory.to_reset)  # so that X=${X}x does not grow in a loop
         for each in (*stored, *s.assignments):
             if each.name and s.expands:
@@ -51,9 +50,8 @@ class SetVariables(Entry[Settings]):
 
     def _set(self, name: str, value: str | None, scope: Scope) -> None:
         if scope == Scope.CURRENT:
-            parameter = self.job.namespace.parameters.get(name)
-            self.memory.to_reset[name] = parameter.value if parameter else ""
+            self.memory.to_reset[name] = self.context.parameter(name)
         self.variables.apply({name: value})
-        if not self.job.set_variable(name, value, scope):
+        if not self.context.set_variable(name, value, scope):
             raise KettleError(f"The variable [{name}] cannot be set in the parent job: there is none")
         self.log.detailed(f"Set variable {name} to value [{shown_value(name, value or '')}]")

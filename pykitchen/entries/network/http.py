@@ -5,8 +5,7 @@ import tempfile
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
-from pykitchen.api import Effects, File, KettleError, Password, Result, Tags, locate, named, tag
-from pykitchen.engine import differences
+from pykitchen.api import Effects, File, KettleError, Password, Result, Tags, differences, locate, named, tag
 from pykitchen.net import http
 from pykitchen.toolkit.files.tally import Tallying
 from pykitchen.values import java_regex

@@ -1,8 +1,6 @@
 """Mail: sends a text, with a report on the job and its result files if wanted."""
 
-from pykitchen.api import Effects, Entry, FileKind, Password, Result, named, tag
-from pykitchen.engine import differences
-from pykitchen.engine.trail import Mark
+from pykitchen.api import Effects, Entry, FileKind, Mark, Password, Result, differences, named, tag
 from pykitchen.net import mail
 from pykitchen.toolkit.network import mailing
 from pykitchen.values.date_mask import format_instant
@@ -76,8 +74,8 @@ class Mail(Entry[Settings]):
         if not s.only_comment:
             lines = [*self._job_lines(), *lines, *_result_lines(previous)]
             lines += mailing.contact_lines(s.contact_person, s.contact_phone)
-            lines += ["Path to this job entry:", "-" * 24, self.job.definition.name]
-            lines += map(_trail_line, self.job.trail.copy())
+            lines += ["Path to this job entry:", "-" * 24, self.context.definition.name]
+            lines += map(_trail_line, self.context.trail.copy())
         comment = s.comment and s.comment + "\n\n"
         if not s.html:
             return comment + "".join(f"{line}\n" for line in lines)
@@ -85,7 +83,7 @@ class Mail(Entry[Settings]):
         return comment + "".join(f"{s.escaped(line)}<br>" for line in lines)
 
     def _job_lines(self) -> list[str]:
-        job = self.job.definition
+        job = self.context.definition
         folder = job.repository_folder or job.header.get("directory") or "/"
         return ["Job:", "-----", f"JobName    : {job.name}", f"Directory  : {folder}", f"JobEntry   : {self.name}", ""]
 

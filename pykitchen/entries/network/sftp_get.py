@@ -1,7 +1,6 @@
 """Get a file with SFTP. A file is removed from the server only once it has wholly arrived."""
 
-from pykitchen.api import Effects, Result, locate, named, tag
-from pykitchen.engine import differences
+from pykitchen.api import Effects, Result, differences, locate, named, tag
 from pykitchen.net.remote import plain_name
 from pykitchen.toolkit.files.finding import folder_at, matches
 from pykitchen.toolkit.files.tally import Tallying, row_texts

@@ -1,7 +1,6 @@
 """Put a file with SFTP. A file is removed or moved only once the server has confirmed it."""
 
-from pykitchen.api import Effects, File, KettleError, Result, locate, named, tag
-from pykitchen.engine import differences
+from pykitchen.api import Effects, File, KettleError, Result, differences, locate, named, tag
 from pykitchen.storage.uploads import deliver
 from pykitchen.toolkit.files.finding import files_in, folder_at, matches, move
 from pykitchen.toolkit.files.tally import Tallying, row_texts

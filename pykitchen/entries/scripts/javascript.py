@@ -3,10 +3,7 @@
 import dataclasses
 import json
 
-from pykitchen.api import UNKNOWN, Effects, Entry, KettleError, Result, Tags, tag
-from pykitchen.engine.job import JobRun
-from pykitchen.engine.result import Counts
-from pykitchen.engine.trail import Trail
+from pykitchen.api import UNKNOWN, Counts, Effects, Entry, KettleError, Result, Tags, Trail, tag
 from pykitchen.scripting import reach
 from pykitchen.scripting.javascript import availability, columns
 from pykitchen.scripting.javascript.rewrite import Use, rewritten
@@ -36,7 +33,7 @@ class JavaScript(Entry[Settings]):
     def run(self, previous: Result) -> Result:
         scope = open_scope(
             self,
-            self.job,
+            self.context,
             result_rows=lambda: columns.table(previous.rows),
             job_errors=lambda depth: self._trail(depth).errors,
             entry_ends=self._entry_ends,
@@ -55,9 +52,7 @@ class JavaScript(Entry[Settings]):
         )
 
     def _trail(self, depth: int) -> Trail:
-        job = list(self.job.lineage())[depth - 1]
-        assert isinstance(job, JobRun)
-        return job.trail
+        return list(self.context.lineage())[depth - 1].trail
 
     def _entry_ends(self, depth: int) -> list[dict[str, object]]:
         return [end._asdict() | {"counts": dataclasses.asdict(end.counts)} for end in self._trail(depth).ends.copy()]

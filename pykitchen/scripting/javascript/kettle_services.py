@@ -15,7 +15,7 @@ class KettleServices:
         self._name = component.name
         self._executions = list(execution.lineage())
         self._parts: list[Component | Execution] = [component, *self._executions]
-        self._properties = execution.run.variables
+        self._properties = execution.properties
         self._session = functools.cache(component.connect)
 
     def lineage(self) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from pykitchen.api import (
     ConnectionName,
     Effects,
     Field,
+    KeepsWrites,
     KettleError,
     Operator,
     Output,
@@ -22,7 +23,6 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.session import Argument, Cells, Row
-from pykitchen.engine.step import KeepsWrites
 from pykitchen.toolkit.database.row_by_row import for_each
 
 _FOR_NULL = {Type.INTEGER: 0, Type.NUMBER: 0.0, Type.BOOLEAN: False}

@@ -3,11 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from pykitchen.api import UNKNOWN, Batch, ConnectionName, Effects, Operator, Output, Rejected, SqlText, Tags, named, tag
+from pykitchen.api import (
+    UNKNOWN,
+    Batch,
+    ConnectionName,
+    Effects,
+    KeepsWrites,
+    Operator,
+    Output,
+    Rejected,
+    SqlText,
+    Tags,
+    named,
+    tag,
+)
 from pykitchen.core.errors import describe
 from pykitchen.db.scripts import run_script, script_in
 from pykitchen.db.session import DatabaseError
-from pykitchen.engine.step import KeepsWrites
 from pykitchen.steps.database.exec_sql import Statistics
 from pykitchen.toolkit.database.row_by_row import for_each
 

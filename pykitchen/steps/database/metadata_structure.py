@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, Effects, Field, Step, Tags, Type, always, tag
-from pykitchen.engine.step_copy import StepCopy
+from pykitchen.api import Batch, Column, Copy, Effects, Field, Step, Tags, Type, always, tag
 
 
 class Settings(Tags):
@@ -33,11 +32,10 @@ class MetadataStructure(Step[Settings]):
             ]
         )
 
-    def _origin(self, copy: StepCopy, field: Field) -> StepCopy:
+    def _origin(self, copy: Copy, field: Field) -> Copy:
         """The step furthest upstream from which the field has come unchanged."""
-        producers = [queue.producer for queue in copy.port.inputs]
-        for other in self.transformation.copies:
-            if other.port in producers and (field in other.layout.fields or not other.layout.fields):
+        for other in self.context.sources_of(copy):
+            if field in other.layout.fields or not other.layout.fields:
                 return self._origin(other, field)
         return copy
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from pykitchen.api import (
+    EMPTIES_TABLE,
     Batch,
     Column,
     Effects,
@@ -20,7 +21,6 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.session import Send
-from pykitchen.engine.effects import EMPTIES_TABLE
 from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 from pykitchen.values import text
 

@@ -2,11 +2,10 @@
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Effects, Failure, Field, KettleError, TableName, Type, tag
+from pykitchen.api import EMPTIES_TABLE, Batch, Column, Effects, Failure, Field, KettleError, TableName, Type, tag
 from pykitchen.db.postgresql import copy as postgresql_copy
 from pykitchen.db.postgresql.session import PostgreSQL
 from pykitchen.db.session import DatabaseError, Send
-from pykitchen.engine.effects import EMPTIES_TABLE
 from pykitchen.rows.spool import Spool
 from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 

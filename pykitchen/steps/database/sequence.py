@@ -69,7 +69,7 @@ class Sequence(Operator[Settings]):
         if not s.from_counter:
             raise KettleError("Choose either a counter or a database sequence")
         wanted, name = Counter(s.start, s.increment, s.last), s.counter or s.name
-        self.counter: Counter = self.transformation.shared.setdefault(("sequence", name), wanted)
+        self.counter: Counter = self.context.shared(("sequence", name), wanted)
         if self.counter != wanted:
             raise KettleError(f"Another step uses the counter [{name}] with another start, increment or maximum")
 

@@ -7,9 +7,20 @@ from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Effects, FileWriter, KettleError, TableName, Tags, Type, locate, tag
+from pykitchen.api import (
+    EMPTIES_TABLE,
+    Batch,
+    Column,
+    Effects,
+    FileWriter,
+    KettleError,
+    TableName,
+    Tags,
+    Type,
+    locate,
+    tag,
+)
 from pykitchen.db import ddl, dialects
-from pykitchen.engine.effects import EMPTIES_TABLE
 from pykitchen.values import text
 from pykitchen.values.date_mask import format_instant
 
@@ -50,7 +61,7 @@ class SqlFileOutput(FileWriter[Settings]):
 
     def start(self) -> None:
         s = self.settings
-        self.names = dialects.names(self.transformation.definition.connection(s.connection, self.variables))
+        self.names = dialects.names(self.context.definition.connection(s.connection, self.variables))
         self.table = self.names.readable(s.table, s.schema)
         self.stream: BinaryIO | None = None if s.open_late else self._open(0)
 

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import polars as pl
 
 from pykitchen.api import (
+    EMPTIES_TABLE,
     UNKNOWN,
+    Ahead,
     BadRows,
     Batch,
     Column,
@@ -16,6 +18,7 @@ from pykitchen.api import (
     Failure,
     Field,
     Fields,
+    KeepsWrites,
     KettleError,
     Operator,
     Output,
@@ -29,9 +32,6 @@ from pykitchen.db.commits import Commits
 from pykitchen.db.inserts import Inserts
 from pykitchen.db.table_spread import Share, Spread
 from pykitchen.db.writes import Writes
-from pykitchen.engine.ahead import Ahead
-from pykitchen.engine.effects import EMPTIES_TABLE
-from pykitchen.engine.step import KeepsWrites
 from pykitchen.rows.spool import Spool
 from pykitchen.values.exact import row_numbers
 
@@ -87,9 +87,7 @@ class TableOutput(Operator[Settings], KeepsWrites):
         self.keep_going = self.copy.has_error_hop or s.ignore_errors
         self.together = self.copy.count > 1 and (self.keep_going or not 0 < s.commit <= SHORT_GROUP)
         """Copies that could wait for each other's locks for ever take turns on one session."""
-        group = self.copy.part if self.together else None
-        opened = self.transformation.sessions.open(s.connection, self.variables, self.stop, group=group)
-        self.session = self.resources.enter_context(opened)
+        self.session = self.connect(s.connection, with_copies=self.together)
         takes_savepoints = self.copy.has_error_hop and self.session.errors_end_transaction
         self.jdbc_batch = (
             s.use_batch and s.commit > 0 and not (s.return_keys or self.session.shared or takes_savepoints)
@@ -195,7 +193,7 @@ class TableOutput(Operator[Settings], KeepsWrites):
     def _truncate_once(self) -> None:
         """The first copy to get here truncates. It commits if others would wait for its lock."""
         if self.settings.truncate and self.one_table:
-            lock, done = self.transformation.shared.setdefault(self.copy.part, (threading.Lock(), threading.Event()))
+            lock, done = self.context.shared_by_copies((threading.Lock(), threading.Event()))
             with lock:
                 if not done.is_set():
                     self.session.truncate(self.session.table(self.settings.schema, self.settings.table))

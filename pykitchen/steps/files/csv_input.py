@@ -23,9 +23,9 @@ from pykitchen.api import (
     Tags,
     Type,
     named,
+    read_ahead,
     tag,
 )
-from pykitchen.engine.ahead import read_ahead
 from pykitchen.formats.text import headers, typed
 from pykitchen.formats.text.compression import Compression, contents
 from pykitchen.formats.text.lines import (

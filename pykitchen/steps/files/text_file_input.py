@@ -22,10 +22,10 @@ from pykitchen.api import (
     Step,
     Type,
     named,
+    read_ahead,
 )
 from pykitchen.core import system
 from pykitchen.core.errors import describe
-from pykitchen.engine.ahead import read_ahead
 from pykitchen.formats.field_format import parsed
 from pykitchen.formats.text import charsets, fixed_width, headers, typed
 from pykitchen.formats.text.compression import BadArchive, contents

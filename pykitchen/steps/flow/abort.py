@@ -53,15 +53,14 @@ class Abort(Step[Settings]):
             row = batch.slice(len(allowed), 1).text_rows()[0]
             self.log.error(f'Row nr {passed + 1} causing abort "{_LABELS[mode]}": {_shown(row)}')
             message = s.message or f"Aborting after having seen {passed + 1} rows."
-            self.copy.port.traffic.aborts.append(self.copy.port)
+            self.context.announce_abort()
             if mode == Mode.ERROR:
                 raise KettleError(message)
             self.log.error(message)
             if mode == Mode.QUIET:
-                self.copy.port.traffic.aborted_quietly = True
-                self.transformation.abort_quietly()
+                self.context.abort_quietly()
                 return
-            self.transformation.end_sources()
+            self.context.end_sources()
             yield batch.slice(len(allowed) + 1)
             yield from batches
 

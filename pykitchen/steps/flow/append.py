@@ -33,7 +33,7 @@ class PrioritizeStreams(Step[PrioritySettings]):
 
 
 def _in_turn(step: Step[Any], inputs: Iterable[str], strict: bool) -> Iterator[Batch]:
-    layout = Layout(step.transformation.run.safe_mode)
+    layout = Layout(step.context.safe_mode)
     for name in inputs:
         for batch in step.read(name):
             if len(batch) and strict:

@@ -25,5 +25,5 @@ class BlockUntilStepsFinish(Step[Settings]):
     def run(self) -> Iterator[Batch]:
         if not self.settings.steps:
             raise KettleError("No step to wait for is listed")
-        self.copy.wait_for([self.transformation.copy_of(each.name, each.number) for each in self.settings.steps])
+        self.copy.wait_for([self.context.copy_of(each.name, each.number) for each in self.settings.steps])
         return self.read()

@@ -19,7 +19,7 @@ class GetFilesFromResult(Step[NoSettings]):
     effects = always(NOTHING)
 
     def run(self) -> Iterator[Batch]:
-        files = self.transformation.call.previous.files.values()
+        files = self.context.previous.files.values()
         shown = str if system.switch("KETTLE_RETURN_ESCAPED_URI_STRINGS") else unquote
         self.counts.read += len(files)
         yield Batch.of(
@@ -30,6 +30,6 @@ class GetFilesFromResult(Step[NoSettings]):
                 Column.of(Field("parentorigin"), (each.parent or None for each in files)),
                 Column.of(Field("origin"), (each.origin or None for each in files)),
                 Column.of(Field("comment"), (each.comment or None for each in files)),
-                Column.of(Field("timestamp", Type.DATE), (self.transformation.started for _ in files)),
+                Column.of(Field("timestamp", Type.DATE), (self.context.started for _ in files)),
             ]
         )

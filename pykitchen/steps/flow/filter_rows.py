@@ -22,7 +22,7 @@ class FilterRows(Operator[Settings]):
 
     def start(self) -> None:
         """As in Kettle, a target that has been deleted from the file is no target."""
-        s, steps = self.settings, self.transformation.definition.all_steps
+        s, steps = self.settings, self.context.definition.all_steps
         self.targets = {
             holds: step for holds, step in ((True, s.if_true), (False, s.if_false)) if step.lower() in steps
         }

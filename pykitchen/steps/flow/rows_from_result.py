@@ -14,7 +14,7 @@ class GetRowsFromResult(Step[Settings]):
     effects = always(NOTHING)
 
     def run(self) -> Iterator[Batch]:
-        rows = self.transformation.call.previous.rows
+        rows = self.context.previous.rows
         if not len(rows):
             yield Batch.nulls(each.field for each in self.settings.fields)
         for batch in rows.pieces(self.batch_rows):

@@ -10,8 +10,8 @@ class CopyRowsToResult(Operator[NoSettings]):
     effects = always(Effects(stays_because="it acts on the whole run"))
 
     def start(self) -> None:
-        self.rows, self.layout = self.transformation.shared.setdefault(type(self), ([], Layout()))
-        self.transformation.result_rows = self.rows
+        self.rows, self.layout = self.context.shared(type(self), (list[Batch](), Layout()))
+        self.context.give_result_rows(self.rows)
 
     def process(self, batch: Batch) -> Batch:
         self.rows.append(self.layout.fit(batch.settled(), self.name) if len(batch) else batch.settled())

@@ -27,11 +27,11 @@ class StepsMetrics(Step[Settings]):
     effects = always(Effects(watches_others=True, varies=True))
 
     def run(self) -> Iterator[Batch]:
-        s, run = self.settings, self.transformation
+        s = self.settings
         if not s.steps:
             raise KettleError("No step to measure is listed")
-        present = [each for each in s.steps if each.required or each.number < len(run.copies_of(each.name))]
-        copies = [run.copy_of(each.name, each.number) for each in present]
+        present = [each for each in s.steps if each.required or each.number < len(self.context.copies_of(each.name))]
+        copies = [self.context.copy_of(each.name, each.number) for each in present]
         self.copy.wait_for(copies)
         self.counts.read += len(copies)
         numbers = {

@@ -35,7 +35,7 @@ class SwitchCase(Operator[Settings]):
         texts = pl.Series([case.value or None for case in s.cases], dtype=pl.String)
         self.values = equality_key(parsed(self.format, texts))
         values = self.values.to_list()
-        self.routes: dict[str, list[int]] = {s.default: [-1]} if s.default in self.copy.outputs else {}
+        self.routes: dict[str, list[int]] = {s.default: [-1]} if self.copy.leads_to(s.default) else {}
         for case, value in zip(s.cases, values, strict=True):
             if case.target:
                 self.routes.setdefault(case.target, []).append(values.index(value))  # equal values share a number

@@ -26,7 +26,7 @@ class HadoopFileInput(TextFileInput, Step[InputSettings]):
     def start(self) -> None:
         s = self.settings
         lines = zip(s.files.names, itertools.chain(s.clusters, itertools.repeat("")), strict=False)
-        names = tuple(placed(name, cluster, self.transformation.definition) for name, cluster in lines)
+        names = tuple(placed(name, cluster, self.context.definition) for name, cluster in lines)
         self.settings = replace(s, files=replace(s.files, names=names))
         super().start()
 
@@ -36,6 +36,6 @@ class HadoopFileOutput(text_file_output.TextFileOutput, Step[OutputSettings]):
 
     def start(self) -> None:
         s = self.settings
-        name = placed(s.file.name, s.cluster, self.transformation.definition, s.cluster_copy)
+        name = placed(s.file.name, s.cluster, self.context.definition, s.cluster_copy)
         self.settings = replace(s, file=replace(s.file, name=name))
         super().start()

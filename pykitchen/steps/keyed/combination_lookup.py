@@ -91,8 +91,7 @@ class CombinationLookup(KeyedWriter[Settings]):
         if s.stamp_column:
             sets.append((self.session.columns(table, [s.stamp_column])[0], len(s.parts) + 2))
         self.lookup = Lookup(dialect, table, [self.key_column], Where(terms))
-        shared = self.transformation.shared
-        self.keys = TechnicalKeys(dialect, table, self.key_column, s.method, (s.schema, s.sequence), shared)
+        self.keys = TechnicalKeys(dialect, table, self.key_column, s.method, (s.schema, s.sequence), self.context)
         self.insert = self.keys.insert(sets, len(s.parts))
         self.cache = KeyCache[Combination](s.cache_size)
         self.preloads = s.preload and s.cache_size >= 0

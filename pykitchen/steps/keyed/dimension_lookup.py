@@ -56,8 +56,8 @@ class DimensionLookup(KeyedWriter[Settings]):
         may_be_open = s.chosen_start == Start.NULL or s.start == Start.FIELD
         started = Term(self.column(s.start_column), OPEN_START if may_be_open else "<=", (len(fields),))
         self.where = Where([*self.natural, started, Term(self.column(s.end_column), ">", (len(fields),))])
-        key, shared = self.column(s.key_column), self.transformation.shared
-        self.keys = TechnicalKeys(dialect, self.table, key, s.method, (s.schema, s.sequence), shared)
+        key = self.column(s.key_column)
+        self.keys = TechnicalKeys(dialect, self.table, key, s.method, (s.schema, s.sequence), self.context)
         self.unknown = 0 if self.keys.take else dialect.numbered_unknown_key
         self.key_field = Field(s.key_name or s.key_column, Type.INTEGER, 9, 0)
         if s.update:
@@ -86,7 +86,7 @@ class DimensionLookup(KeyedWriter[Settings]):
         """Kettle takes the time of the run if the field is not there."""
         field, name = Field("date", Type.DATE), self.settings.date_field
         if not name or rows.fields.find(name) is None:
-            return Column.of(field, [self.transformation.started]).repeated(len(rows))
+            return Column.of(field, [self.context.started]).repeated(len(rows))
         dates = rows[name].to(Type.DATE)
         if dates.has_nulls():
             raise BadRows([Failure(dates.is_null().arg_true()[0], "The date of a dimension's row is null", name)])

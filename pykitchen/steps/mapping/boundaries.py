@@ -30,7 +30,7 @@ class InputSettings(Tags):
 
 
 class MappingInput(Step[InputSettings]):
-    """Also serves as the Injector step. The caller leaves its renames in the transformation's `shared`."""
+    """Also serves as the Injector step. The caller shares its renames under this copy."""
 
     effects = always(ROW_BY_ROW)
 
@@ -38,7 +38,7 @@ class MappingInput(Step[InputSettings]):
         s = self.settings
         declared = [each.field for each in s.fields if each.name]
         for given in self.read():
-            batch = renamed(given, self.transformation.shared.get(self.copy, ()))
+            batch = renamed(given, self.context.shared(self.copy, ()))
             if not len(batch) and any(batch.fields.find(field.name) is None for field in declared):
                 yield Batch.nulls(declared)
             elif s.reorder:
@@ -52,4 +52,4 @@ class MappingOutput(Step[NoSettings]):
     effects = always(ROW_BY_ROW)
 
     def run(self) -> Iterator[Batch]:
-        return (renamed(batch, self.transformation.shared.get(self.copy, ())) for batch in self.read())
+        return (renamed(batch, self.context.shared(self.copy, ())) for batch in self.read())

@@ -1,12 +1,10 @@
 """Job executor: runs a job for each group of rows."""
 
-from pykitchen.api import Batch, Column, Effects, Field, KettleError, Result, tag
+from pykitchen.api import Batch, Column, Effects, Field, JobOfExecutor, KettleError, Listed, Result, run_for_step, tag
 from pykitchen.core.log import Log
-from pykitchen.engine.callees import JobOfExecutor, Listed
-from pykitchen.engine.job import JobRun
 from pykitchen.model.definitions import Job
 from pykitchen.model.library import SubJob
-from pykitchen.toolkit.calls.calling_step import Passed, as_caller, call_from, called_by
+from pykitchen.toolkit.calls.calling_step import Passed
 from pykitchen.toolkit.calls.executor import Executor, ExecutorSettings
 
 
@@ -20,8 +18,10 @@ class JobExecutor(Executor[Settings]):
         return Effects(calls=[s.file], sets_variables=[each.name for each in s.parameters.listed])
 
     def start(self) -> None:
-        self.definition = called_by(self, Job)
-        self.callee = JobOfExecutor(self.definition, as_caller(self, self.settings.parameters.inherit))
+        self.definition = self.context.called(Job)
+        self.callee = JobOfExecutor(
+            self.definition, self.context.as_caller(self.variables, self.settings.parameters.inherit)
+        )
 
     @property
     def file_field(self) -> Field:
@@ -30,9 +30,8 @@ class JobExecutor(Executor[Settings]):
     def execute(self, rows: Batch, log: Log) -> Result:
         s = self.settings
         namespace = self.callee.namespace([_listed(each, rows) for each in s.parameters.listed if each.name])
-        call = call_from(self, namespace, log=log, previous=Result(rows=rows))
-        result = JobRun(self.definition, call).execute()
-        return result.but(rows=self._declared(result.rows)) if s.rows_target in self.copy.outputs else result
+        result = run_for_step(self, namespace, rows, log).result
+        return result.but(rows=self._declared(result.rows)) if self.copy.leads_to(s.rows_target) else result
 
     def _declared(self, rows: Batch) -> Batch:
         """The result rows under the declared fields, which go by position."""

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from pykitchen.api import Batch, Effects, KettleError, Step, Tags, tag
-from pykitchen.engine.callees import Listed, Mapped
-from pykitchen.engine.hops import Queue
-from pykitchen.engine.step_copy import StepCopy
+from pykitchen.api import Batch, Copy, Effects, Embedded, KettleError, Listed, Mapped, Step, Tags, tag
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
 from pykitchen.steps.mapping.boundaries import Rename
-from pykitchen.toolkit.calls.calling_step import Embedded, Parameters, as_caller, call_from, called_by
+from pykitchen.toolkit.calls.calling_step import Parameters
 
 
 class Connector(Tags):
@@ -45,11 +42,11 @@ class Mapping(Step[Settings]):
     def start(self) -> None:
         s, passed = self.settings, self.settings.parameters
         listed = [Listed(each.name, each.value) for each in passed.listed if each.name] if passed else []
-        definition = called_by(self, Transformation)
-        callee = Mapped(definition, as_caller(self, not passed or passed.inherit))
-        self.inner = Embedded(self, definition, call_from(self, callee.namespace(listed)))
-        self.entrances = [copy for copy in self.inner.run.copies if copy.part.type == "MappingInput"]
-        self.exits = [copy for copy in self.inner.run.copies if copy.part.type == "MappingOutput"]
+        definition = self.context.called(Transformation)
+        callee = Mapped(definition, self.context.as_caller(self.variables, not passed or passed.inherit))
+        self.inner = Embedded(self, callee.namespace(listed), self.context.arguments)
+        self.entrances = self.inner.copies_of_type("MappingInput")
+        self.exits = self.inner.copies_of_type("MappingOutput")
         unnamed = [Path(source="", target="", rename_back=False, connectors=())]
         inputs = s.inputs or (unnamed if self.entrances else [])
         self._lead_in(inputs)
@@ -67,40 +64,38 @@ class Mapping(Step[Settings]):
 
     def _lead_in(self, paths: Sequence[Path]) -> None:
         for path in sorted(paths, key=lambda path: not path.source):
-            queues = self._hops(self.copy.port.inputs, "" if self.simple else path.source)
-            if not queues and not path.source and not self.entrances:
+            source = self._neighbour(path.source)
+            if not self.inner.can_lead_in(source) and not path.source and not self.entrances:
                 continue
             entrance = self._boundary(self.entrances, "" if self.simple else path.target, "input")
             renames = [Rename(each.old, each.new, required=not self.simple) for each in path.connectors]
-            self.inner.run.shared[entrance] = renames
-            for queue in queues:
-                queue.lead_to(entrance.port)
+            self.inner.share(entrance, renames)
+            self.inner.lead_in(entrance, source)
 
     def _lead_out(self, paths: Sequence[Path], back: list[Rename]) -> None:
         for path in sorted(paths, key=lambda path: not path.target):
-            queues = self._hops(self.copy.port.outputs, "" if self.simple else path.target)
-            if not queues and not self.exits:
+            target = self._neighbour(path.target)
+            if not self.inner.can_lead_out(target) and not self.exits:
                 continue
             way_out = self._boundary(self.exits, path.source, "output")
-            self.inner.run.shared[way_out] = back + [Rename(each.old, each.new) for each in path.connectors]
-            way_out.distributes = self.copy.distributes
-            for queue in queues:
-                queue.lead_from(way_out.port)
+            self.inner.share(way_out, back + [Rename(each.old, each.new) for each in path.connectors])
+            self.inner.lead_out(way_out, target)
 
-    def _hops(self, queues: Sequence[Queue], step: str) -> list[Queue]:
-        """Those to or from the named step, or else all that are left."""
-        found = [queue for queue in queues if not step or step.lower() in (queue.source, queue.target)]
-        if step and step.lower() not in self.transformation.definition.all_steps:
+    def _neighbour(self, step: str) -> str:
+        """The step at the caller's end of a path; empty for all that are left."""
+        if self.simple:
+            return ""
+        if step and step.lower() not in self.context.definition.all_steps:
             raise KettleError(f"The mapping names the step [{step}], which is not in this transformation")
-        return found
+        return step
 
-    def _boundary(self, copies: Sequence[StepCopy], name: str, side: str) -> StepCopy:
+    def _boundary(self, copies: Sequence[Copy], name: str, side: str) -> Copy:
         names = list({copy.part.name: None for copy in copies})
         names = [each for each in names if each.lower() == name.lower()] or names
         if len(names) != 1:
             wanted = f"[{name}]" if name else "one"
             found = ", ".join(names) or "none"
-            file = self.inner.run.definition.file
+            file = self.inner.file
             raise KettleError(f"The mapping needs {wanted} Mapping {side} specification, but {file} has: {found}")
         return self.inner.only_copy(names[0])
 

@@ -3,12 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pykitchen.api import Batch, Effects, Field, KettleError, Step, Tags, Type, Unsupported, locate, named, tag
-from pykitchen.engine import callees
+from pykitchen.api import (
+    Batch,
+    Effects,
+    Embedded,
+    Field,
+    InjectedTemplate,
+    KettleError,
+    Step,
+    Tags,
+    Type,
+    Unsupported,
+    locate,
+    named,
+    tag,
+)
 from pykitchen.model import xml
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
-from pykitchen.toolkit.calls.calling_step import Embedded, as_caller, call_from, called_by
 from pykitchen.toolkit.calls.injection import Template, place_of
 
 
@@ -58,7 +70,7 @@ class MetaInject(Step[Settings]):
         return Effects(calls=[s.file], writes_files=named(s.saved_as), anything=True)
 
     def start(self) -> None:
-        self.definition = called_by(self, Transformation)
+        self.definition = self.context.called(Transformation)
 
     def run(self) -> Iterator[Batch]:
         s = self.settings
@@ -72,13 +84,14 @@ class MetaInject(Step[Settings]):
                 content.write(template.content(file.name.removesuffix(".ktr")))
         yield Batch.nulls(Field(f.name, f.type, f.length, f.precision) for f in s.fields)
         if not s.only_save:
-            namespace = callees.Injected(filled, as_caller(self, passes_all=True)).namespace([])
-            inner = Embedded(self, filled, call_from(self, namespace, arguments=()))
-            for queue in [queue for queue in self.copy.port.inputs if queue.source == streamed]:
-                queue.lead_to(inner.only_copy(s.entrance).port)
-            tap = inner.tap(s.exit) if s.exit else None
+            namespace = InjectedTemplate(filled, self.context.as_caller(self.variables, passes_all=True)).namespace([])
+            inner = Embedded(self, namespace)
+            if streamed and inner.can_lead_in(streamed):
+                inner.lead_in(inner.only_copy(s.entrance), streamed)
+            if s.exit:
+                inner.tap(s.exit)
             with inner:
-                yield from inner.flow(tap)
+                yield from inner.flow()
 
     def _filled(self, inputs: dict[str, Batch]) -> Template:
         template = Template(self.definition.root)

@@ -2,14 +2,26 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Effects, Failure, Keeps, KettleError, Output, Rejected, Step, Tags, Unsupported, tag
-from pykitchen.engine.callees import Listed, Mapped
-from pykitchen.engine.declarations import as_written
-from pykitchen.engine.hops import Port, Queue
+from pykitchen.api import (
+    Batch,
+    Effects,
+    Embedded,
+    Failure,
+    Keeps,
+    KettleError,
+    Listed,
+    Mapped,
+    Output,
+    Rejected,
+    Step,
+    Tags,
+    Unsupported,
+    as_written,
+    tag,
+)
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
 from pykitchen.rows.groups import groups
-from pykitchen.toolkit.calls.calling_step import Embedded, as_caller, call_from, called_by
 
 
 class Parameter(Tags):
@@ -42,10 +54,9 @@ class SingleThreader(Step[Settings]):
 
     def start(self) -> None:
         s = self.settings
-        self.definition = called_by(self, Transformation)
+        self.definition = self.context.called(Transformation)
         listed = [Listed(each.name, each.value) for each in s.parameters if each.name]
-        namespace = Mapped(self.definition, as_caller(self, s.inherit)).namespace(listed)
-        self.call = call_from(self, namespace, arguments=())
+        self.namespace = Mapped(self.definition, self.context.as_caller(self.variables, s.inherit)).namespace(listed)
         self.in_batches = self.copy.has_error_hop or _ends_with_batches(self.definition)
         if self.in_batches and (refusal := next(_unless_repeatable(self.definition), None)):
             raise refusal
@@ -63,18 +74,15 @@ class SingleThreader(Step[Settings]):
                 yield Rejected(rows, [Failure(row, str(error)) for row in range(len(rows))])
 
     def _run_once(self, rows: Batch | None) -> Iterator[Batch]:
-        inner = Embedded(self, self.definition, self.call)
+        inner = Embedded(self, self.namespace)
         entrance = inner.only_copy(self.settings.entrance)
         if rows is None:
-            for queue in list(self.copy.port.inputs):
-                queue.lead_to(entrance.port)
+            inner.lead_in(entrance)
         else:
-            feeder = Port(self.name, inner.run.traffic, self.stop)
-            feeder.put(Queue(feeder, entrance.port), rows)
-            feeder.end(finished=True)
-        tap = inner.tap(self.settings.exit)
+            inner.feed(entrance, rows)
+        inner.tap(self.settings.exit)
         with inner:
-            yield from inner.flow(tap)
+            yield from inner.flow()
         self.counts.read += entrance.counts.read if rows is None else 0
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Effects, Result, Routed, Target, tag
+from pykitchen.api import Batch, Effects, Listed, Result, Routed, Target, TransformationOfExecutor, run_for_step, tag
 from pykitchen.core.log import Log
-from pykitchen.engine.callees import Listed, TransformationOfExecutor
-from pykitchen.engine.transformation import TransformationRun
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
-from pykitchen.toolkit.calls.calling_step import Passed, as_caller, call_from, called_by
+from pykitchen.toolkit.calls.calling_step import Passed
 from pykitchen.toolkit.calls.executor import Executor, ExecutorSettings
 from pykitchen.values.batch import NO_ROWS
 
@@ -24,21 +22,21 @@ class TransExecutor(Executor[Settings]):
         return Effects(calls=[s.file], sets_variables=[each.name for each in s.parameters.listed])
 
     def start(self) -> None:
-        self.definition = called_by(self, Transformation)
-        self.callee = TransformationOfExecutor(self.definition, as_caller(self, self.settings.parameters.inherit))
+        self.definition = self.context.called(Transformation)
+        self.callee = TransformationOfExecutor(
+            self.definition, self.context.as_caller(self.variables, self.settings.parameters.inherit)
+        )
 
     def before(self, rows: Batch) -> Iterator[Routed]:
         return self.send(self.settings.copy_target, rows)
 
     def execute(self, rows: Batch, log: Log) -> Result:
         listed = [self._listed(each, rows) for each in self.settings.parameters.listed if each.name]
-        call = call_from(self, self.callee.namespace(listed), log=log, previous=Result(rows=rows))
-        inner = TransformationRun(self.definition, call)
-        result = inner.execute()
-        if inner.stopped_safely:
-            self.transformation.end_sources()
-        gave_rows = inner.could_start and inner.result_rows
-        return result.but(ok=inner.could_start, rows=result.rows if gave_rows else NO_ROWS)
+        ending = run_for_step(self, self.callee.namespace(listed), rows, log)
+        if ending.stopped_safely:
+            self.context.end_sources()
+        gave_rows = ending.could_start and ending.gave_rows
+        return ending.result.but(ok=ending.could_start, rows=ending.result.rows if gave_rows else NO_ROWS)
 
     def _listed(self, passed: Passed, rows: Batch) -> Listed:
         """A field's value comes from the last row. As in Kettle, its mask only applies in a group of the full size."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pykitchen.api import (
+    EMPTIES_TABLE,
     Batch,
     Column,
     Effects,
@@ -17,7 +18,6 @@ from pykitchen.api import (
     named,
     tag,
 )
-from pykitchen.engine.effects import EMPTIES_TABLE
 from pykitchen.formats.json import extended_json
 from pykitchen.toolkit.mongodb import shaping
 from pykitchen.toolkit.mongodb.connection import Server, explained, open_collection

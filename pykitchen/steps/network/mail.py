@@ -2,9 +2,21 @@
 
 from collections.abc import Mapping
 
-from pykitchen.api import UNKNOWN, Batch, Effects, Fields, KettleError, Password, Tags, Type, always, locate, tag
+from pykitchen.api import (
+    UNKNOWN,
+    Batch,
+    Effects,
+    Fields,
+    KettleError,
+    Password,
+    Tags,
+    Type,
+    always,
+    differences,
+    locate,
+    tag,
+)
 from pykitchen.core import redaction
-from pykitchen.engine import differences
 from pykitchen.model.passwords import decrypt
 from pykitchen.net import mail
 from pykitchen.toolkit.files.selection import Choice, select

@@ -4,8 +4,7 @@ import io
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from pykitchen.api import UNKNOWN, Batch, Effects, KettleError, Type, locate, tag
-from pykitchen.engine import differences
+from pykitchen.api import UNKNOWN, Batch, Effects, KettleError, Type, differences, locate, tag
 from pykitchen.net.remote import plain_name
 from pykitchen.storage.uploads import deliver
 from pykitchen.toolkit.network.row_by_row import RowByRow

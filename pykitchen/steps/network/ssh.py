@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from pykitchen.api import Batch, Column, Effects, Field, KettleError, Output, Type, named, tag
+from pykitchen.api import Batch, Column, Effects, Field, KettleError, Output, Type, differences, named, tag
 from pykitchen.core import threads
-from pykitchen.engine import differences
 from pykitchen.net import calls, ssh
 from pykitchen.toolkit.network.row_by_row import RowByRow
 from pykitchen.toolkit.network.ssh_settings import SshServer

@@ -91,7 +91,7 @@ class JavaClass(Step[Settings]):
         self.jvm = self.resources.enter_context(machine(jdk.compiled(files, self.stop), self.stop))
         self.rows = wire.Rows()
         self.input = functools.cache(self.read)
-        self.parts: list[Any] = [self, *self.transformation.lineage()]
+        self.parts: list[Any] = [self, *self.context.lineage()]
 
         about = (
             main,
@@ -107,7 +107,7 @@ class JavaClass(Step[Settings]):
         lines = [
             wire.line(kind, each.key, each.value) for kind, given in tagged.items() for each in given if each.value
         ]
-        lines += [wire.line("property", *pair) for pair in self.transformation.run.variables.items() if pair[0]]
+        lines += [wire.line("property", *pair) for pair in self.context.properties.items() if pair[0]]
         self.jvm.send(wire.line(*about, len(s.fields)) + added + b"".join(lines))
         self.early = list(self._serve())
 
@@ -149,7 +149,7 @@ class JavaClass(Step[Settings]):
         if errors:
             raise KettleError(f"The class called setErrors({errors})")
         if stopped:
-            self.transformation.halt(self.copy)
+            self.context.halt()
 
     def _answer(self, message: list[Any]) -> None:
         match message:

@@ -24,7 +24,7 @@ class JavaFilter(Operator[Settings]):
         return Effects(anything=reach.may_write(s.condition), varies=True)
 
     def start(self) -> None:
-        s, steps = self.settings, self.transformation.definition.all_steps
+        s, steps = self.settings, self.context.definition.all_steps
         self.routes = s.if_true.lower() in steps
         if self.routes != (s.if_false.lower() in steps):
             raise KettleError("Name a step for both the matching and the other rows, or for neither")

@@ -111,8 +111,8 @@ class JavaScript(Operator[Settings]):
             return
         self.scripts = self.scripts or RowScripts(
             self.plan,
-            open_scope(self, self.transformation),
-            name=self.transformation.definition.name,
+            open_scope(self, self.context),
+            name=self.context.definition.name,
             copy=self.copy.number,
             batchRows=self.batch_rows,
             hasErrorHop=self.copy.has_error_hop,
@@ -135,7 +135,7 @@ class JavaScript(Operator[Settings]):
         try:
             yield from super().run()
         except _Aborted:
-            self.transformation.halt(self.copy)
+            self.context.halt()
 
     def _obey(self, outcome: Outcome) -> None:
         if outcome.ending == Ending.ERROR:

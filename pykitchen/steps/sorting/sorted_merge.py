@@ -20,14 +20,14 @@ class SortedMerge(Step[Settings]):
     effects = always(NOTHING)
 
     def run(self) -> Iterator[Batch]:
-        layout, sorters, keys = Layout(self.transformation.run.safe_mode), [], []
-        for queue in reversed(self.copy.port.inputs):
+        layout, sorters, keys = Layout(self.context.safe_mode), [], []
+        for source, batches in reversed(self.copy.read_each_hop()):
             sorter = None
-            for batch in self.copy.read_from([queue]):
+            for batch in batches:
                 if not len(batch):
                     yield batch
                     continue
-                batch = layout.fit(batch, queue.source)
+                batch = layout.fit(batch, source)
                 down = {batch.fields.position(key.name): not key.ascending for key in self.settings.keys}
                 marked = Fields(f.but(descending=down[n]) if n in down else f for n, f in enumerate(batch.fields))
                 if sorter is None:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Effects, KettleError, Step, Tags, tag
+from pykitchen.api import Batch, Effects, KettleError, Scope, Step, Tags, tag
 from pykitchen.core.redaction import shown_value
-from pykitchen.engine.namespaces import Scope
 
 
 class Assignment(Tags):
@@ -42,7 +41,7 @@ class SetVariables(Step[Settings]):
         if not assignment.name:
             raise KettleError(f"The field [{assignment.field}] has no variable name")
         self.variables[assignment.name] = value
-        if not self.transformation.set_variable(assignment.name, value, assignment.scope):
+        if not self.context.set_variable(assignment.name, value, assignment.scope):
             job = "parent" if assignment.scope == Scope.PARENT else "grandparent"
             raise KettleError(f"The variable [{assignment.name}] cannot be set in the {job} job: there is none")
         self.log.basic(f"Set variable {assignment.name} to value [{shown_value(assignment.name, value)}]")

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 import pykitchen
-from pykitchen.api import NOTHING, Batch, Column, Field, Operator, Result, Tags, Type, Unsupported, always, tag
+from pykitchen.api import NOTHING, Batch, Column, Context, Field, Operator, Result, Tags, Type, Unsupported, always, tag
 from pykitchen.core import system
-from pykitchen.engine.execution import Execution
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.periods import PERIOD, period_edge
 
@@ -38,14 +37,13 @@ def _previous(name: str, kind: Type = Type.INTEGER) -> Fact:
     """A transformation that nothing calls has no previous result, which counts as false."""
 
     def read(step: "GetSystemInfo") -> Any:
-        call = step.transformation.call
-        return attrgetter(name)(call.previous if call.parent else Result(ok=False))
+        return attrgetter(name)(step.context.previous if step.context.caller else Result(ok=False))
 
     return kind, read
 
 
 def _argument(number: int) -> Fact:
-    return Type.STRING, lambda step: next(iter(step.transformation.call.arguments[number - 1 :]), None)
+    return Type.STRING, lambda step: next(iter(step.context.arguments[number - 1 :]), None)
 
 
 def _address(step: "GetSystemInfo") -> str:
@@ -58,7 +56,7 @@ def _address(step: "GetSystemInfo") -> str:
 
 
 def _modified(step: "GetSystemInfo") -> int | None:
-    text = step.transformation.definition.header.get("modified_date")
+    text = step.context.definition.header.get("modified_date")
     return date_mask("yyyy/MM/dd HH:mm:ss.SSS").parse(text) // 1_000_000 if text else None
 
 
@@ -66,37 +64,37 @@ def _job_range(edge: Literal["start", "end"]) -> Fact:
     """That of the outermost job. As in Kettle, it does not reach past an executor or a mapping."""
 
     def read(step: "GetSystemInfo") -> Any:
-        jobs = list(takewhile(lambda run: run.definition.kind == "job", islice(step.transformation.lineage(), 1, None)))
+        jobs = list(takewhile(lambda run: run.definition.kind == "job", islice(step.context.lineage(), 1, None)))
         return jobs[-1].increment.edge(edge) if jobs else None
 
     return Type.DATE, read
 
 
-def _passing_job(run: Execution[Any]) -> Execution[Any] | None:
+def _passing_job(run: Context) -> Context | None:
     """The caller, if it is a job that passes its batch id."""
-    caller = run.call.parent
+    caller = run.caller
     return caller if caller and caller.definition.root.flag("pass_batchid") else None
 
 
 def _job_batch_id(step: "GetSystemInfo") -> int:
     """A job that has been passed an id passes that on instead of its own."""
-    job = _passing_job(step.transformation)
+    job = _passing_job(step.context)
     return (_passing_job(job) or job).increment.batch_id if job else 0
 
 
 _FACTS: dict[str, Fact] = {
     "system date (variable)": (Type.DATE, lambda _: time.time_ns() // 1_000_000),
-    "system date (fixed)": (Type.DATE, lambda step: step.transformation.started),
-    "start date range": (Type.DATE, lambda step: step.transformation.increment.edge("start")),
-    "end date range": (Type.DATE, lambda step: step.transformation.increment.edge("end")),
+    "system date (fixed)": (Type.DATE, lambda step: step.context.started),
+    "start date range": (Type.DATE, lambda step: step.context.increment.edge("start")),
+    "end date range": (Type.DATE, lambda step: step.context.increment.edge("end")),
     "job start date range": _job_range("start"),
     "job end date range": _job_range("end"),
-    "batch id": (Type.INTEGER, lambda step: step.transformation.increment.batch_id),
+    "batch id": (Type.INTEGER, lambda step: step.context.increment.batch_id),
     "job batch id": (Type.INTEGER, _job_batch_id),
     "copy of step": (Type.INTEGER, lambda step: step.copy.number),
-    "transformation name": (Type.STRING, lambda step: step.transformation.definition.name),
-    "transformation file name": (Type.STRING, lambda step: step.transformation.definition.file.url),
-    "user modified": (Type.STRING, lambda step: step.transformation.definition.header.get("modified_user")),
+    "transformation name": (Type.STRING, lambda step: step.context.definition.name),
+    "transformation file name": (Type.STRING, lambda step: step.context.definition.file.url),
+    "user modified": (Type.STRING, lambda step: step.context.definition.header.get("modified_user")),
     "date modified": (Type.DATE, _modified),
     "hostname": (Type.STRING, lambda _: system.setting("KETTLE_SYSTEM_HOSTNAME") or socket.gethostname()),
     "hostname real": (Type.STRING, lambda _: socket.gethostname()),
@@ -123,9 +121,9 @@ _FACTS: dict[str, Fact] = {
     "previous result nr lines rejeted": _previous("counts.rejected"),  # as older files spell it
     "previous result exist status": _previous("exit_status"),
     "previous result nr errors": _previous("errors"),
-    "previous result nr rows": (Type.INTEGER, lambda step: len(step.transformation.call.previous.rows)),
-    "previous result nr files": (Type.INTEGER, lambda step: len(step.transformation.call.previous.files)),
-    "previous result is stopped": (Type.BOOLEAN, lambda step: step.transformation.call.stop.is_set),
+    "previous result nr rows": (Type.INTEGER, lambda step: len(step.context.previous.rows)),
+    "previous result nr files": (Type.INTEGER, lambda step: len(step.context.previous.files)),
+    "previous result is stopped": (Type.BOOLEAN, lambda step: step.context.is_cancelled),
     **{
         f"previous result nr lines {name}": _previous(f"counts.{name}")
         for name in ("input", "output", "read", "updated", "written", "rejected")
@@ -157,7 +155,7 @@ class GetSystemInfo(Operator[Settings]):
 
     def _column(self, wanted: Wanted) -> Column:
         if period := PERIOD.fullmatch(wanted.fact.lower()):
-            return Column.of(Field(wanted.name, Type.DATE), [period_edge(period, self.transformation.started)])
+            return Column.of(Field(wanted.name, Type.DATE), [period_edge(period, self.context.started)])
         kind, fact = _FACTS.get(wanted.fact.lower(), (Type.STRING, lambda _: None))
         value = fact(self)
         if value == "" and "argument" not in wanted.fact.lower():

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pykitchen.api import Effects, named, tag
-from pykitchen.engine import differences
+from pykitchen.api import Effects, differences, named, tag
 from pykitchen.toolkit.each_row import Row
 from pykitchen.toolkit.network.web_calls import Argument, Header, TimedCall, TimedCalling, form, pairs, with_query
 

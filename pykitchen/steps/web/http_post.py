@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pykitchen.api import UNKNOWN, Effects, locate, named, tag
+from pykitchen.api import UNKNOWN, Effects, differences, locate, named, tag
 from pykitchen.core import redaction
-from pykitchen.engine import differences
 from pykitchen.formats.text import charsets
 from pykitchen.toolkit.each_row import Row, filled
 from pykitchen.toolkit.network.web_calls import Argument, TimedCall, TimedCalling, form, pairs, with_default

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from pykitchen.api import UNKNOWN, Effects, KettleError, Password, SecretField, locate, named, tag
-from pykitchen.engine import differences
+from pykitchen.api import UNKNOWN, Effects, KettleError, Password, SecretField, differences, locate, named, tag
 from pykitchen.formats.text import charsets
 from pykitchen.net import calls, http, trust_store
 from pykitchen.toolkit.each_row import Row, filled

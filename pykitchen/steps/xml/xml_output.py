@@ -6,8 +6,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import Batch, Effects, FileWriter, Tags, Type, locate, tag
-from pykitchen.engine.step_copy import StepCopy
+from pykitchen.api import Batch, Copy, Effects, FileWriter, Tags, Type, locate, tag
 from pykitchen.formats.text import charsets
 from pykitchen.formats.text.compression import Compression, packed
 from pykitchen.formats.xml import markup
@@ -36,7 +35,7 @@ class Part(markup.Written, inject={name: f"OUTPUT_{key}" for name, key in _KEYS.
 class Name(OutputName):
     own_format: bool = tag("SpecifyFormat", "Add the time under a mask instead.", inject="SPEFICY_FORMAT")
 
-    def part(self, copy: StepCopy, number: int) -> str:
+    def part(self, copy: Copy, number: int) -> str:
         """The stem, with five digits in the number of a part."""
         stem = self.stem(copy)
         return f"{stem.removesuffix('_0')}_{number:05}" if self.split_every > 0 else stem

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
-from pykitchen.api import Batch, Result, Tags, tag
+from pykitchen.api import Arguments, Batch, Callee, Caller, Listed, Result, Tags, run_for_entry, tag
 from pykitchen.core import threads
 from pykitchen.core.variables import Variables
-from pykitchen.engine.callees import Callee, Caller, Listed
-from pykitchen.engine.execution import Call, Execution
 from pykitchen.toolkit.calls.rounds import Rounds, RoundSettings
 from pykitchen.values.batch import NO_ROWS
 
@@ -35,7 +33,6 @@ class CallSettings(RoundSettings):
     no_effect: ClassVar[tuple[str, ...]] = ("follow_abort_remote",)
 
 
-Arguments = tuple[str | None, ...]
 C = TypeVar("C", bound=CallSettings)
 Round = Callable[[Callee, Result, Batch | None], Result]
 
@@ -49,7 +46,7 @@ class CallingEntry(Rounds[C]):
         s = self.settings
         if s.run_configuration:
             self.log.basic(f"Using run configuration [{s.run_configuration}]")
-        elif s.server and not self.job.run.cluster:
+        elif s.server and not self.context.has_cluster:
             self.log.minimal(f"This runs here, and to its end, in place of on the server [{s.server}]")
         for row in previous.rows.pieces(1) if s.each_row else [None]:
             self.stop.check()
@@ -57,8 +54,7 @@ class CallingEntry(Rounds[C]):
 
     def each_round(self, rows: Iterable[Batch | None], first: Result, once: Round, keeps_files: bool = True) -> Result:
         """Run the rounds until one fails. Each is handed the result of the one before, unless they overlap."""
-        cluster = self.job.run.cluster
-        if cluster and self.settings.each_row and (width := cluster.rounds_at_once(self.name)) > 1:
+        if self.settings.each_row and (width := self.context.rounds_at_once(self.name)) > 1:
             rounds = (partial(once, self._callee_in(self.variables.copy()), first, row) for row in rows)
             return _overlapped(rounds, first, keeps_files, width)
         callee = self._callee_in(self.variables)
@@ -69,14 +65,7 @@ class CallingEntry(Rounds[C]):
         return result
 
     def _callee_in(self, variables: Variables) -> Callee:
-        return self.callee(Caller(variables, self.job.namespace, self.job.run.variables, self.settings.pass_all))
-
-    def execute(self, execution: Execution[Any]) -> Result:
-        s, cluster = self.settings, self.job.run.cluster
-        assigned = s.server and s.run_configuration != "Pentaho local"
-        if cluster and (assigned or cluster.takes(self.job.definition, self.name)):
-            return cluster.execute(execution)
-        return execution.execute()
+        return self.callee(self.context.as_caller(variables, self.settings.pass_all))
 
     def judged(self, result: Result) -> Result:
         """Kettle does not learn the outcome of a remote run that it does not wait for."""
@@ -85,18 +74,23 @@ class CallingEntry(Rounds[C]):
             return result.passed()
         return result.failed(max(result.errors, 1))
 
-    def call(self, callee: Callee, previous: Result, row: Batch | None, arguments: Arguments) -> Call:
-        if row and self.settings.row_as_arguments:
+    def handed(self, previous: Result, row: Batch | None) -> Result:
+        """The result that the round for this row starts with."""
+        if not row:
+            return previous
+        return previous.but(rows=NO_ROWS if self.settings.row_as_arguments else row)
+
+    def call(self, callee: Callee, handed: Result, row: Batch | None, arguments: Arguments) -> Result:
+        s = self.settings
+        if row and s.row_as_arguments:
             arguments = row.text_rows()[0]
-            previous = previous.but(rows=NO_ROWS)
-        elif row:
-            previous = previous.but(rows=row)
-        namespace = callee.namespace([each.listed(row) for each in self.settings.parameters if each.name])
-        return Call(self.job.run, self.log, self.stop, {}, arguments, previous, self.job, namespace)
+        namespace = callee.namespace([each.listed(row) for each in s.parameters if each.name])
+        on_a_server = bool(s.server) and s.run_configuration != "Pentaho local"
+        return run_for_entry(self, namespace, handed, arguments, on_a_server)
 
     def usual_arguments(self) -> Arguments:
         """The listed ones, or else the job's."""
-        inherited = (each and self.variables.expand(each) for each in self.job.call.arguments)
+        inherited = (each and self.variables.expand(each) for each in self.context.arguments)
         return self.listed_arguments() or tuple(inherited)
 
 

@@ -99,13 +99,13 @@ class Executor(Step[S]):
             millis = int((time.monotonic() - began) * 1000)
             if len(result.rows):
                 yield from self.send(s.rows_target, result.rows)
-            if s.report_target in self.copy.outputs:
+            if self.copy.leads_to(s.report_target):
                 yield Routed(s.report_target, s.report.batch([(result, millis, "".join(lines))]))
             if result.files:
                 yield from self.send(s.files_target, Batch.of([Column.of(self.file_field, result.files)]))
 
     def send(self, target: str, batch: Batch) -> Iterator[Routed]:
-        if target in self.copy.outputs:
+        if self.copy.leads_to(target):
             yield Routed(target, batch)
 
     def _groups(self, batches: Iterable[Batch]) -> Iterator[Batch]:

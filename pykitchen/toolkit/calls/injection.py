@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from pykitchen.api import Column, Tags, Type, Unsupported
-from pykitchen.engine import registry
-from pykitchen.engine.component import settings_class
+from pykitchen.api import Column, Tags, Type, Unsupported, settings_of_step
 from pykitchen.model import xml
 from pykitchen.model.definitions import Part
 from pykitchen.model.tags import declared
@@ -71,7 +69,7 @@ def place_of(step: Part, key: str) -> Place | None:
     """None for a key that has no effect."""
     if key in _NO_EFFECT.get(step.type, "").split():
         return None
-    places = dict(_places(settings_class(registry.find(registry.STEPS, step.type)), (), ()))
+    places = dict(_places(settings_of_step(step.type), (), ()))
     if key.upper() not in places:
         known = f"Supported are: {', '.join(places)}" if places else "No key is"
         raise Unsupported(f"Injecting [{key}] into the step [{step.name}] ({step.type}) is not supported. {known}")

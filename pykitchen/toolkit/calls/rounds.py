@@ -54,7 +54,7 @@ class Rounds(Entry[R]):
         try:
             result = self.run_rounds(previous)
         except (KettleError, OSError) as error:
-            self.log.error(f"{describe(error)}\nIn the entry [{self.name}] of {self.job.definition.file}")
+            self.log.error(f"{describe(error)}\nIn the entry [{self.name}] of {self.context.definition.file}")
             result = previous.failed()
         return result.with_files(self.result_file(file, FileKind.LOG))
 

@@ -1,14 +1,17 @@
 """What the bulk loaders share: a list of columns, and a table that is first touched at the first row."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from pykitchen.api import (
+    Ahead,
     Batch,
     Column,
     ConnectionName,
     Failure,
     Fields,
+    KeepsWrites,
     KettleError,
     Operator,
     Output,
@@ -18,8 +21,6 @@ from pykitchen.api import (
 from pykitchen.db.commits import Commits
 from pykitchen.db.inserts import Inserts
 from pykitchen.db.writes import Send, Traces, Writes
-from pykitchen.engine.ahead import Ahead
-from pykitchen.engine.step import KeepsWrites
 from pykitchen.formats.field_format import SharedTags
 
 
@@ -43,9 +44,7 @@ class BulkLoader(Operator[S], KeepsWrites):
     """Whether `refused` is given all the refused rows of a batch, or loading ends at the first."""
 
     def open(self, commit_size: int = 0, database: str = "") -> None:
-        sessions, together = self.transformation.sessions, self.copy.part if self.copy.count > 1 else None
-        opened = sessions.open(self.settings.connection, self.variables, self.stop, database.strip(), together)
-        self.session = self.resources.enter_context(opened)
+        self.session = self.connect(self.settings.connection, database.strip(), with_copies=True)
         self.commits = Commits(self.session, commit_size)
         self.prepared = Ahead(self.copy, self._writes)
 
@@ -74,8 +73,9 @@ class BulkLoader(Operator[S], KeepsWrites):
 
     def begin_once(self) -> None:
         with self.session.lock:
-            if self.copy.part not in self.transformation.shared:
-                self.transformation.shared[self.copy.part] = "begun"
+            begun = self.context.shared_by_copies(threading.Event())
+            if not begun.is_set():
+                begun.set()
                 self.before_first_row()
 
     def finish(self) -> tuple[()]:

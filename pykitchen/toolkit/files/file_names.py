@@ -1,13 +1,8 @@
 """How output files are named."""
 
-from typing import TYPE_CHECKING
-
 from pykitchen import storage
-from pykitchen.api import KettleError, Tags, tag
+from pykitchen.api import Copy, KettleError, Tags, tag
 from pykitchen.values.date_mask import format_instant
-
-if TYPE_CHECKING:
-    from pykitchen.engine.step_copy import StepCopy
 
 
 class Stamp(Tags):
@@ -35,7 +30,7 @@ class OutputName(Stamp):
     def validate(self) -> None:
         storage.check(self.name)
 
-    def stem(self, copy: "StepCopy", part: int = 0, name: str | None = None, millis: int | None = None) -> str:
+    def stem(self, copy: Copy, part: int = 0, name: str | None = None, millis: int | None = None) -> str:
         """The name, or another one, with all that is added to it before the extension."""
         name = self.name if name is None else name
         if not name:
@@ -44,7 +39,7 @@ class OutputName(Stamp):
         numbers = (self.add_copy, copy.number), (self.add_partition, partition), (self.split_every > 0, part)
         return name + self.text(millis) + "".join(f"_{number}" for wanted, number in numbers if wanted)
 
-    def full(self, copy: "StepCopy", part: int = 0, name: str | None = None, millis: int | None = None) -> str:
+    def full(self, copy: Copy, part: int = 0, name: str | None = None, millis: int | None = None) -> str:
         return self.stem(copy, part, name, millis) + self.suffix
 
     @property

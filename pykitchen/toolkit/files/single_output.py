@@ -31,7 +31,7 @@ class WholeFile:
 
 def claim(step: Step[Any], file: File) -> File:
     """Of two writers of one file, only the last would leave its rows."""
-    if step.transformation.shared.setdefault((WholeFile, file.url), step) is not step:
+    if step.context.shared((WholeFile, file.url), step) is not step:
         raise KettleError(
             f"Several steps or copies write {file}. Give each its own name, as with ${{Internal.Step.CopyNr}}."
         )

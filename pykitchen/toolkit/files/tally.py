@@ -7,9 +7,8 @@ from enum import Enum
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
-from pykitchen.api import Batch, Entry, File, KettleError, Result, Tags, tag
+from pykitchen.api import Batch, Entry, File, KettleError, Result, S, Tags, tag
 from pykitchen.core.errors import describe
-from pykitchen.engine.component import S
 
 T = TypeVar("T")
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, Failure, Field, File, KettleError, Output, Rejected, Step, Type, locate
+from pykitchen.api import Batch, Column, Failure, Field, File, KettleError, Output, Rejected, S, Step, Type, locate
 from pykitchen.core.errors import describe
-from pykitchen.engine.component import S
 from pykitchen.toolkit.files.selection import names_in
 from pykitchen.values.batch import ONE_ROW
 

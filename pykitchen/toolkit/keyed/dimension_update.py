@@ -85,8 +85,8 @@ class DimensionUpdate:
             case Start.NOW:
                 start, closed = rows[self.date], always(now)
             case Start.TRANSFORMATION:
-                run = self.step.transformation
-                start, closed = always(run.increment.start), always(run.started)
+                context = self.step.context
+                start, closed = always(context.increment.start), always(context.started)
             case Start.NULL:
                 start = closed = always(None)
             case Start.FIELD:

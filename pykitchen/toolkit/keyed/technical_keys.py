@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, Generic, TypeVar
 
-from pykitchen.api import Batch, Field, KettleError, Type
+from pykitchen.api import Batch, Field, KettleError, StepContext, Type
 from pykitchen.db.keyed.dialect import Dialect
 from pykitchen.db.keyed.identity import exact_key
 from pykitchen.db.keyed.statements import Statement
@@ -26,11 +26,17 @@ class TechnicalKeys:
     """A method that the database lacks gives way to the table's maximum, as in Kettle."""
 
     def __init__(
-        self, dialect: Dialect, table: Table, column: TableColumn, method: str, sequence: tuple[str, str], shared: Any
+        self,
+        dialect: Dialect,
+        table: Table,
+        column: TableColumn,
+        method: str,
+        sequence: tuple[str, str],
+        context: StepContext,
     ) -> None:
-        """`sequence` is its schema and name; `shared` is the transformation's, in which the counters are kept."""
+        """`sequence` is its schema and name."""
         self._session, self._table, self._column, self._sequence = dialect.session, table, column, sequence
-        self._counter: _Counter = shared.setdefault((_Counter, table.sql, column.sql), _Counter())
+        self._counter: _Counter = context.shared((_Counter, table.sql, column.sql), _Counter())
         self._has_read = False
         self.take: Callable[[int], Sequence[int]] | None = self._from_maximum
         """Gives so many new keys. None if the database numbers the rows."""

@@ -6,20 +6,16 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pykitchen.api import Batch, Failure, Operator, Output, Rejected
+from pykitchen.api import Batch, Failure, KeepsWrites, Operator, Output, Rejected, S
 from pykitchen.db.keyed.merge import Action, Finding, Merge, Pass
 from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.db.keyed.writes import WINDOW, Writer
-from pykitchen.engine.component import S
-from pykitchen.engine.step import KeepsWrites
 
 
 class KeyedWriter(Operator[S], KeepsWrites):
     def open(self, connection: str, commit: int) -> None:
         """The copies of a step join one transaction and take turns, so none waits for a lock of another."""
-        group = self.copy.part if self.copy.count > 1 else None
-        opened = self.transformation.sessions.open(connection, self.variables, self.stop, group=group)
-        self.session = self.resources.enter_context(opened)
+        self.session = self.connect(connection, with_copies=True)
         self.writer = Writer(self.session, commit)
 
     def refusals(self) -> Refusals:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from pykitchen.api import Batch, Failure, KettleError, Operator, Output, Rejected
+from pykitchen.api import Batch, Failure, KettleError, Operator, Output, Rejected, S
 from pykitchen.core.errors import describe
-from pykitchen.engine.component import S
 
 
 class RowByRow(Operator[S]):

@@ -26,5 +26,5 @@ def in_order(step: Step[Any], source: str, batches: Iterable[Batch], keys: Seque
 
 
 def _comes_sorted(step: Step[Any], source: str, fields: Fields, keys: Sequence[int]) -> bool:
-    producers = [copy.step for copy in step.transformation.copies_of(source)]
+    producers: list[Step[Any]] = [copy.step for copy in step.context.copies_of(source)]
     return len(producers) == 1 and producers[0].sorts_by(fields, keys)

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 from pykitchen.core.errors import describe
 from pykitchen.core.log import Log
 from pykitchen.core.variables import Variables
-from pykitchen.engine.declarations import as_written, effects_of
-from pykitchen.engine.execution import Execution, Watcher, may_have_log_tables
+from pykitchen.engine.execution import Execution, Hook, may_have_log_tables
 from pykitchen.engine.namespaces import Memory
-from pykitchen.engine.preflight import reachable
+from pykitchen.engine.plan import plan_of
 from pykitchen.engine.result import Result
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.watchers.history.journal import Journal, refusal
@@ -48,7 +48,7 @@ class _Walk:
     """The last entry that turned the result false, and those after it. Without an error, a failure began there."""
 
 
-class Resumer(Watcher):
+class Resumer(Hook):
     def __init__(self, journal: Journal, resuming: bool, log: Log) -> None:
         self._journal: Journal | None = journal
         self._resuming = resuming
@@ -56,7 +56,8 @@ class Resumer(Watcher):
         self._walks: dict[Execution[Any], _Walk] = {}
         self._visits: dict[int, list[_Visit]] = {}
         """By thread, innermost last."""
-        self._files: set[Definition] = set()
+        self._files = WeakSet[Definition]()
+        """An injected template is a new one each time."""
         self._notes = 0
         self._noting = True
         self._lock = threading.RLock()
@@ -125,7 +126,7 @@ class Resumer(Watcher):
             memory = job.namespace.memories.get(entry.name, Memory()).beyond(job.variables)
             note = Note.of(entry.name, visit.previous, Recollection(result, changes, memory=memory))
             here = not job.run.cluster
-            effects = as_written(job.definition, entry)
+            effects = plan_of(job.definition)[entry].as_written
             only_sets_variables = bool(effects.sets_variables) and effects.may_repeat
             harmless = only_sets_variables or (here and set(visit.harmless) == {True})
             self._journal.note(visit.path, note, redo, harmless, has_sub_jobs=here and bool(visit.sub_jobs))
@@ -144,15 +145,16 @@ class Resumer(Watcher):
         journal: Journal, walk: _Walk, job: Job, entry: Part, visit: _Visit, result: Result
     ) -> bool:
         """A failure is over once the job is back on the entries that success would have led to."""
-        aborts = as_written(job, entry).aborts
+        plan = plan_of(job)
+        aborts = plan[entry].as_written.aborts
         if not result.ok and visit.previous.ok and not aborts:
             walk.since_false = []
         walk.since_false.append(visit.path)
         redo = False
         for failed in list(walk.failures):
-            if not aborts and entry in reachable(job, failures=False, start=failed):
+            if not aborts and entry in plan.reachable(failed, failures=False):
                 journal.mark(walk.failures.pop(failed), redo=False)
-            elif entry in reachable(job, failures=True, start=failed):
+            elif entry in plan.reachable(failed, failures=True):
                 walk.failures[failed].append(visit.path)
                 redo = True
         if result.errors and not redo and not aborts:
@@ -180,5 +182,6 @@ def _apply(found: Recollection, job: Execution[Any]) -> None:
 def _is_harmless(execution: Execution[Transformation]) -> bool:
     """A log table's range of dates moves with each run."""
     definition = execution.definition
-    only_reads = all(effects_of(definition, step, execution.variables).may_repeat for step in definition.steps)
+    plan = plan_of(definition)
+    only_reads = all(plan[step].effects(execution.variables).may_repeat for step in definition.steps)
     return only_reads and not may_have_log_tables(definition, execution.variables)

@@ -1,0 +1,186 @@
+"""One copy of a step, as the step and its neighbours see it: its inputs, its error hop, and how far it has got."""
+
+import itertools
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any, Literal
+
+from pykitchen.core.errors import Failure, KettleError, Stopped
+from pykitchen.core.stop import Stop
+from pykitchen.engine.error_hop import ErrorHandling, ErrorLimits, TooManyRejected
+from pykitchen.engine.events import StepState
+from pykitchen.engine.evidence import is_evidence
+from pykitchen.engine.execution import Execution
+from pykitchen.engine.hops import Port, Queue, Traffic
+from pykitchen.engine.outputs import Outputs
+from pykitchen.engine.result import Counts
+from pykitchen.model.definitions import Part
+from pykitchen.rows.layouts import Layout
+from pykitchen.values.batch import NO_ROWS, Batch
+
+_MOST_CHUNKS = 8
+
+
+class Copy:
+    step: Any
+    """The `Step`, from its start to the end of the transformation."""
+    outputs: Outputs
+
+    def __init__(
+        self, run: Execution[Any], traffic: Traffic, batch_rows: int, part: Part, number: int, count: int
+    ) -> None:
+        self.part = part
+        self.number = number
+        self.count = count
+        """How many copies the step has."""
+        self.log = run.log.about(f"{part.name}.{number}")
+        self.variables = run.variables.copy()
+        self.variables["Internal.Step.Name"] = part.name
+        self.variables["Internal.Step.CopyNr"] = self.variables["Internal.Step.Unique.Number"] = str(number)
+        self.variables["Internal.Step.Unique.Count"] = str(count)
+        self.stop = Stop()
+        self.port = Port(part.name.lower(), traffic, self.stop)
+        self.resources = ExitStack()
+        self.counts = Counts()
+        self.seconds = 0.0
+        """How long it ran, once it has ended."""
+        self._began: float | None = None
+        self.finished = False
+        """Whether it ran to its end."""
+        self.ends_early = False
+        self.writes_files = False
+        self.distributes = part.distributes
+        self._error_handling: ErrorHandling | None = None
+        self.error_limits = ErrorLimits()
+        self._main_inputs: list[Queue] = []
+        self._upcoming: tuple[Queue, list[Batch]] | None = None
+        self.layout = NO_ROWS
+        """An empty batch with the fields that it writes, once it has written."""
+        self._rows_before = 0
+        self.batch_rows = batch_rows
+        self._safe_mode = run.run.safe_mode
+        self._any_layout = False
+
+    @property
+    def has_input(self) -> bool:
+        return bool(self._main_inputs)
+
+    @property
+    def has_error_hop(self) -> bool:
+        return self._error_handling is not None
+
+    @property
+    def keeps_evidence(self) -> bool:
+        """Whether it writes a file that has to appear although the run fails. It then ends with its input."""
+        return self.writes_files and is_evidence(self.port)
+
+    @property
+    def input_steps(self) -> list[str]:
+        """The steps that hops come from, in lower case and in the order of the hops."""
+        return list(dict.fromkeys(queue.source for queue in self.port.inputs))
+
+    def leads_to(self, step: str) -> bool:
+        """Whether an enabled hop does."""
+        return step in self.outputs
+
+    def state(self) -> StepState:
+        """Hold the lock of the hops."""
+        port, seconds = self.port, self.seconds
+        state: Literal["running", "done", "failed"] = "done" if port.ended else "running"
+        if self.counts.errors:
+            state = "failed"
+        if not port.ended and self._began is not None:
+            seconds = time.monotonic() - self._began
+        before = sum(queue.spool.rows_held for queue in port.inputs)
+        behind = sum(queue.spool.rows_held for queue in port.outputs)
+        return StepState(self.part.name, self.number, state, self.counts.copy(), seconds, port.waited, before, behind)
+
+    def tolerates(self, failures: Sequence[Failure]) -> bool:
+        """Whether the step goes on after these failures in the present batch. Ask after each: it judges the last."""
+        return self.has_error_hop and not self._limit_passed(len(failures), failures[-1])
+
+    def first_excess(self, failures: Sequence[Failure]) -> tuple[int, TooManyRejected] | None:
+        """If these failures in the present batch pass a limit of the error hop: how many it takes, and the error."""
+        for taken, failure in enumerate(failures, start=1):
+            if error := self._limit_passed(taken, failure):
+                return taken, error
+        return None
+
+    def wait_for(self, others: Sequence["Copy"]) -> None:
+        """Wait until these have finished. Raises `Stopped` if one fails."""
+        self.port.wait_for([other.port for other in others])
+        if not all(other.finished for other in others):
+            raise Stopped
+
+    def read(self, step: str | None = None) -> Iterator[Batch]:
+        queues = self._main_inputs if step is None else [q for q in self.port.inputs if q.source == step.lower()]
+        if step is not None and not queues:
+            raise KettleError(f"No enabled hop leads here from the step [{step}]")
+        return self.read_from(queues)
+
+    def read_each_hop(self) -> list[tuple[str, Iterator[Batch]]]:
+        """The rows of each copy that leads here, with the name of its step in lower case."""
+        return [(queue.source, self.read_from([queue])) for queue in self.port.inputs]
+
+    def read_from(self, queues: Sequence[Queue], counted: bool = True) -> Iterator[Batch]:
+        layout = Layout(self._safe_mode, self._any_layout)
+        empty = NO_ROWS
+        rows = 0
+        while taken := self._take(queues):
+            for batch in _cut_at(self.error_limits.share_counts_from - rows, _joined(taken[1])):
+                if size := len(batch):
+                    self._rows_before, rows = rows, rows + size
+                    self.counts.read += size if counted else 0
+                    yield layout.fit(batch, taken[0].source)
+                    if rows == self.error_limits.share_counts_from:
+                        self._check_share(rows)
+                elif batch.fields:
+                    empty = batch
+        if not rows:
+            yield empty
+        elif self.error_limits.group > 1:
+            self._check_share(rows)
+
+    def upcoming(self) -> Batch | None:
+        """The batch that `read` will take next, if it has arrived."""
+        if not self._upcoming and any(len(queue.spool) for queue in self._main_inputs):
+            taken = self._take(self._main_inputs)
+            self._upcoming = taken and (taken[0], list(_joined(taken[1])))
+        return self._upcoming[1][0] if self._upcoming else None
+
+    def _limit_passed(self, count: int, last: Failure) -> TooManyRejected | None:
+        row = self._rows_before + last.row + 1 if self.counts.read else 0
+        return self.error_limits.passed_at(self.counts.rejected + count, row)
+
+    def _check_share(self, read: int) -> None:
+        if error := self.error_limits.passed(self.counts.rejected, read):
+            raise error
+
+    def _take(self, queues: Sequence[Queue]) -> tuple[Queue, list[Batch]] | None:
+        if self._upcoming and self._upcoming[0] in queues:
+            self.stop.check()
+            taken, self._upcoming = self._upcoming, None
+            return taken
+        return self.port.take(queues, self.batch_rows)
+
+
+def _cut_at(row: int, batches: Iterator[Batch]) -> Iterator[Batch]:
+    """The same rows, with a batch that ends after so many."""
+    for batch in batches:
+        if 0 < row < len(batch):
+            yield batch.slice(0, row)
+            yield batch.slice(row)
+        else:
+            yield batch
+        row -= len(batch)
+
+
+def _joined(batches: list[Batch]) -> Iterator[Batch]:
+    """Neighbours of one layout as one batch."""
+    if len(batches) == 1:
+        yield batches[0]
+        return
+    for _, alike in itertools.groupby(batches, lambda batch: batch.fields):
+        batch = Batch.concat(list(alike))
+        yield Batch(batch.fields, batch.frame.rechunk()) if len(batches) > _MOST_CHUNKS else batch
