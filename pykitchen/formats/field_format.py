@@ -63,7 +63,9 @@ def parsed(field: Field, texts: pl.Series, null_if: str = "", if_null: str = "")
 
     def is_null_text(texts: pl.Series) -> pl.Series:
         bare = texts.str.strip_chars_end(" ")
-        return bare.str.to_lowercase() == null_if.lower().rstrip(" ") if null_if else bare == ""
+        if not null_if:
+            return bare == ""
+        return bare.str.to_lowercase() == null_if.lower().rstrip(" ")
 
     if if_null:
         texts = without(texts, is_null_text(texts) | (texts == "")).fill_null(if_null)

@@ -48,7 +48,9 @@ def _located(name: str, base: Path | None) -> File:
         target, rest = found
         if _is_local(target):
             return LocalFile(path_map.case_blind(_local(target, base).path, rest))
-        name = f"{target}/{escaped(rest) if _is_local(name) else rest}"
+        if _is_local(name):
+            rest = escaped(rest)
+        name = f"{target}/{rest}"
     return _local(name, base) if _is_local(name) else _at_url(name.strip(), base)
 
 
@@ -99,13 +101,16 @@ def _at_url(name: str, base: Path | None) -> File:
 
         outer = name[len(scheme) + 1 :]
         found = re.fullmatch(r"(.*)!([/\\].*|)", outer)
-        return inside(scheme, locate(found[1] if found else outer, base), unquote(found[2]) if found else "/")
+        if not found:
+            return inside(scheme, locate(outer, base), "/")
+        return inside(scheme, locate(found[1], base), unquote(found[2]))
     return _remote(scheme, name)
 
 
 def _local(name: str, base: Path | None) -> LocalFile:
     path_map.refuse_unmapped(name)
-    path = re.sub("^/+(?=[A-Za-z]:)" if os.name == "nt" else "^/+(?=/)", "", _plain(name))
+    extra_slashes = "^/+(?=[A-Za-z]:)" if os.name == "nt" else "^/+(?=/)"
+    path = re.sub(extra_slashes, "", _plain(name))
     return LocalFile(Path(os.path.normpath((base or system.install_folder()) / path)))
 
 

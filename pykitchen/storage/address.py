@@ -32,8 +32,10 @@ class Address:
     @property
     def url(self) -> str:
         """With the login, spelled so that the log recognises the password."""
-        login = quote(self.user, "") + (self.password and ":" + quote(self.password, ""))
-        return f"{self.scheme}://{login and login + '@'}{self.authority}"
+        login = quote(self.user, "")
+        if self.password:
+            login += ":" + quote(self.password, "")
+        return f"{self.scheme}://{login}@{self.authority}" if login else str(self)
 
 
 def split(url: str) -> tuple[Address, str]:
@@ -41,10 +43,13 @@ def split(url: str) -> tuple[Address, str]:
     scheme, _, rest = url.partition("://")
     found = next(filter(None, (form.fullmatch(rest) for form in _FORMS)), None) if rest else None
     if not found or int(found["port"] or 0) > 65535:
-        scheme, shown = url.partition(":")[0], url.rpartition("@")[2]
+        scheme = url.partition(":")[0]
+        shown = url.rpartition("@")[2]
         raise KettleError(f"[{shown}] is not an address of the form {scheme}://user:password@host:port/path")
-    user, password = (unquote(found[part] or "") for part in ("user", "password"))
-    return Address(scheme.lower(), found["host"], int(found["port"] or 0) or None, user, password), found["path"] or "/"
+    port = int(found["port"] or 0) or None
+    user = unquote(found["user"] or "")
+    password = unquote(found["password"] or "")
+    return Address(scheme.lower(), found["host"], port, user, password), found["path"] or "/"
 
 
 def normal(path: str) -> str:

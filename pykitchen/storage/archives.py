@@ -56,8 +56,9 @@ def _index(scheme: str, archive: File, status: Status) -> _Index:
                 index.add(zips.listed_name(entry), Status(entry.is_dir(), entry.file_size, modified), entry)
         else:
             with tarfile.open(fileobj=stream) as tar:
-                for member in (member for member in tar if member.isfile() or member.isdir()):
-                    index.add(member.name, Status(member.isdir(), member.size, int(member.mtime) * 1000), member)
+                for member in tar:
+                    if member.isfile() or member.isdir():
+                        index.add(member.name, Status(member.isdir(), member.size, int(member.mtime) * 1000), member)
     return index
 
 
@@ -120,7 +121,7 @@ class Member(_Inside, ReadOnlyFile):
         if not index or self.path not in index.members:
             raise self.error(errno.EISDIR if self.exists() else errno.ENOENT)
         member = index.members[self.path][1]
-        if index.zip and member.flag_bits & 1:
+        if index.zip and zips.is_encrypted(member):
             raise self.error(errno.EACCES, "The entry is encrypted")
         with self.archive.read() as stream, self._explained():
             if index.zip:
@@ -182,4 +183,5 @@ class _Compressing(Draft):
 
 
 def inside(scheme: str, archive: File, path: str) -> File:
-    return (Compressed if scheme in _COMPRESSED else Member)(scheme, archive, normal(path))
+    kind = Compressed if scheme in _COMPRESSED else Member
+    return kind(scheme, archive, normal(path))

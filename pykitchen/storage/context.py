@@ -22,14 +22,18 @@ def working_for(stop: Stop, variables: Variables) -> Iterator[None]:
 
 
 def stop() -> Stop:
-    return current[0] if (current := _current.get()) else Stop()
+    current = _current.get()
+    return current[0] if current else Stop()
 
 
 def variables() -> Variables:
-    return current[1] if (current := _current.get()) else system.properties()
+    current = _current.get()
+    return current[1] if current else system.properties()
 
 
 def setting(name: str) -> str:
     """A variable that the job has set itself wins over the environment and `kettle.properties`."""
     own = variables().get(name, "")
-    return variables().expand(own) if own and own != system.properties().get(name) else system.setting(name)
+    if own and own != system.properties().get(name):
+        return variables().expand(own)
+    return system.setting(name)

@@ -33,21 +33,30 @@ _ERROR_CODES = {
 
 def web_urls(address: Address) -> list[str]:
     """Where the NameNode's WebHDFS may be, in the order to try. An `hdfs:` URL names its other port, that of RPC."""
+    is_secure = address.scheme == "swebhdfs"
+    protocol = "https" if is_secure else "http"
     if address.scheme != "hdfs" and address.port:
-        return [f"{'https' if address.scheme == 'swebhdfs' else 'http'}://{address.authority}"]
-    clusters = {}
-    for entry in filter(str.strip, context.setting(SETTING).split(";")):
-        name, _, urls = entry.rpartition("=")
-        clusters[name.strip().lower()] = found = [url.strip().rstrip("/") for url in urls.split(",")]
-        if not all(re.match("https?://.", url) for url in found):
-            raise KettleError(f"{SETTING} holds [{entry}]; it must be like namenode:8020=http://namenode:9870")
+        return [f"{protocol}://{address.authority}"]
+    clusters = _configured_urls()
     for name in (address.authority.lower(), address.host.lower(), ""):
         if name in clusters:
             return clusters[name]
     if not address.host:
         raise KettleError(f"An hdfs: address without a host needs a setting such as {SETTING}=http://namenode:9870")
-    protocol, ports = ("https", (9871, 50470)) if address.scheme == "swebhdfs" else ("http", (9870, 50070))
+    ports = (9871, 50470) if is_secure else (9870, 50070)
     return [f"{protocol}://{address.host}:{port}" for port in ports]
+
+
+def _configured_urls() -> dict[str, list[str]]:
+    """By NameNode. Those under the empty name serve any."""
+    clusters = {}
+    for entry in filter(str.strip, context.setting(SETTING).split(";")):
+        name, _, written = entry.rpartition("=")
+        urls = [url.strip().rstrip("/") for url in written.split(",")]
+        if not all(re.match("https?://.", url) for url in urls):
+            raise KettleError(f"{SETTING} holds [{entry}]; it must be like namenode:8020=http://namenode:9870")
+        clusters[name.strip().lower()] = urls
+    return clusters
 
 
 class _Client(hdfs.InsecureClient):  # type: ignore[misc]
@@ -91,7 +100,9 @@ class HdfsFile(RemoteFile):
             raise self.error(errno.EIO, self._unreachable(error)) from None
 
     def _unreachable(self, error: Exception) -> str:
-        urls, asked = web_urls(self.address), getattr(getattr(error, "request", None), "url", None) or ""
+        urls = web_urls(self.address)
+        request = getattr(error, "request", None)
+        asked = getattr(request, "url", None) or ""
         if isinstance(error, requests.exceptions.SSLError):
             return f"The cluster's certificate is not trusted. {calls.HOW_TO_TRUST.rstrip('.')}"
         if isinstance(error, requests.exceptions.JSONDecodeError | KeyError):  # the library expects Hadoop's JSON

@@ -25,7 +25,8 @@ class LocalFile(File):
     @property
     def url(self) -> str:
         is_share = self.path.drive.startswith("\\")
-        return "file:///" + "//" * is_share + escaped(self.path.as_posix().lstrip("/"))
+        root = "file://///" if is_share else "file:///"
+        return root + escaped(self.path.as_posix().lstrip("/"))
 
     @property
     def name(self) -> str:

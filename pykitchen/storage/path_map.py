@@ -14,7 +14,9 @@ _WINDOWS_ROOT = re.compile(r"(?:file:)?[/\\]*([a-z]:)|(\\\\[^\\/]+[\\/]+[^\\/]+)
 def windows_root(name: str) -> str:
     """The drive or share of a Windows path; empty for any other. `//a/b` is an ordinary path outside Windows."""
     found = _WINDOWS_ROOT.match(name)
-    return found[1] or found[2] if found else ""
+    if not found:
+        return ""
+    return found[1] or found[2]
 
 
 def refuse_unmapped(name: str) -> None:
@@ -67,7 +69,11 @@ def _entries(text: str) -> list[tuple[list[str], str]]:
 def _parts(path: str) -> list[str]:
     """The root (a drive, `/`, `//` or a scheme), then each name."""
     path = re.sub(r"^/+(?=[A-Za-z]:)", "", path)
-    parts = [path[:2] if path.startswith("//") else "/"] if path.startswith("/") else []
+    parts = []
+    if path.startswith("//"):
+        parts.append("//")
+    elif path.startswith("/"):
+        parts.append("/")
     for name in path.split("/"):
         if name == ".." and len(parts) > 1 and parts[-1] != "..":
             parts.pop()

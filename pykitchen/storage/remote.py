@@ -143,7 +143,9 @@ def _remove_dead_drafts(folder: RemoteFile, day: float) -> None:
 
 class _Ranges(io.RawIOBase):
     def __init__(self, file: RemoteFile, status: Status) -> None:
-        self.file, self.status, self.position = file, status, 0
+        self.file = file
+        self.status = status
+        self.position = 0
 
     def readable(self) -> bool:
         return True
@@ -152,7 +154,8 @@ class _Ranges(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        position = offset + (0, self.position, self.status.size)[whence]
+        origins = {os.SEEK_SET: 0, os.SEEK_CUR: self.position, os.SEEK_END: self.status.size}
+        position = origins[whence] + offset
         if position < 0:
             raise self.file.error(errno.EINVAL)
         self.position = position

@@ -40,7 +40,8 @@ def _client(endpoint: str, key: str, secret: str, timeout: float) -> Any:
 @system.remembered
 def _trusted() -> str | None:
     """boto3 takes certificates only as one file, which replaces its own."""
-    java, own = calls.java_trust(), calls.own_trust()
+    java = calls.java_trust()
+    own = calls.own_trust()
     if not java and not own:
         return None
     bundle = Scratch.temporary()
@@ -56,7 +57,8 @@ class S3File(RemoteFile):
         """Spoon writes `s3n://s3n/bucket/key` as well as `s3://bucket/key`."""
         if address.host in ("s3", "s3n", "s3a", ""):
             bucket, _, key = path.lstrip("/").partition("/")
-            address, path = replace(address, host=bucket), "/" + key
+            address = replace(address, host=bucket)
+            path = "/" + key
         if not address.host:
             raise KettleError(f"An S3 address names no bucket. Write {address.scheme}://bucket/key")
         return cls(address, path)

@@ -67,10 +67,12 @@ class SftpFile(RemoteFile):
     def _client(self) -> Any:
         if self._option("proxyHost"):
             raise Unsupported("A proxy for sftp: addresses (vfs.sftp.proxyHost) is not supported")
-        address, identity = self.address, self._option("identity")
+        address = self.address
+        identity = self._option("identity")
         key = (system.working_folder() / identity).read_bytes() if identity else b""
         passphrase = self._option("authKeyPassphrase")
-        host, port = address.host.strip("[]"), address.port or 22
+        host = address.host.strip("[]")
+        port = address.port or 22
         strict = self._option("StrictHostKeyChecking").lower() in ("yes", "ask")
         return _connection(ssh.Login(host, port, address.user, address.password, key, passphrase, strict=strict))
 
@@ -111,7 +113,10 @@ class SftpFile(RemoteFile):
 
     def delete(self) -> None:
         def remove(sftp: paramiko.SFTPClient, path: str) -> None:
-            (sftp.rmdir if stat.S_ISDIR(sftp.lstat(path).st_mode or 0) else sftp.remove)(path)
+            if stat.S_ISDIR(sftp.lstat(path).st_mode or 0):
+                sftp.rmdir(path)
+            else:
+                sftp.remove(path)
 
         self._ask(remove)
 
@@ -126,7 +131,8 @@ class SftpFile(RemoteFile):
         self._ask_folder(lambda folder, path: uploads.deliver(folder, content, path, unseen))
 
     def _ask_folder(self, request: Callable[[SftpFolder, str], None]) -> None:
-        connection, stop = self._client(), context.stop()
+        connection = self._client()
+        stop = context.stop()
         try:
             self._ask(lambda sftp, path: request(SftpFolder(sftp, connection.login, stop), path))
         except KettleError as error:

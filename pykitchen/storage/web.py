@@ -54,8 +54,9 @@ class WebFile(ReadOnlyFile):
                 headers = reply.headers
         except FileNotFoundError:
             return None
-        modified = parsedate_tz(headers.get("Last-Modified"))
-        return Status(False, int(headers.get("Content-Length", 0)), mktime_tz(modified) * 1000 if modified else 0)
+        moment = parsedate_tz(headers.get("Last-Modified"))
+        modified = mktime_tz(moment) * 1000 if moment else 0
+        return Status(False, int(headers.get("Content-Length", 0)), modified)
 
     def children(self) -> list[Self]:
         raise self.error(errno.ENOTDIR, "A web address cannot be listed")

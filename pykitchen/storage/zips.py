@@ -5,8 +5,13 @@ import zipfile
 from pykitchen.core import system
 from pykitchen.values.text import charset
 
+_IS_ENCRYPTED = 0x1
 _IS_UTF8 = 0x800
 _AS_PYTHON_READS = "cp437"
+
+
+def is_encrypted(member: zipfile.ZipInfo) -> bool:
+    return bool(member.flag_bits & _IS_ENCRYPTED)
 
 
 def names_charset() -> str:

@@ -1,6 +1,5 @@
 """Cell addresses such as `B3`. Rows and columns count from 0."""
 
-import functools
 import re
 from typing import NamedTuple
 
@@ -19,7 +18,9 @@ class Address(NamedTuple):
         found = _ADDRESS.fullmatch(text.strip())
         if not found:
             raise KettleError(f"[{text}] is not the address of a cell, such as B3")
-        column = functools.reduce(lambda number, letter: number * 26 + ord(letter) - 64, found["column"].upper(), 0)
+        column = 0
+        for letter in found["column"].upper():
+            column = column * 26 + ord(letter) - ord("A") + 1
         return cls(int(found["row"]) - 1, column - 1, unquoted(found["sheet"] or ""))
 
     def __str__(self) -> str:
@@ -27,7 +28,8 @@ class Address(NamedTuple):
 
 
 def letters(column: int) -> str:
-    return (letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+    leading = letters(column // 26 - 1) if column >= 26 else ""
+    return leading + chr(ord("A") + column % 26)
 
 
 def unquoted(sheet: str) -> str:

@@ -70,10 +70,15 @@ def split(stream: bytes, start: int = 0) -> Iterator[bytes]:
     depth = 0
     while start < len(stream):
         kind, size = struct.unpack_from("<HH", stream, start)
-        yield stream[start : (start := start + 4 + size)]
-        depth += (kind == Id.BOF) - (kind == Id.EOF)
-        if kind == Id.EOF and depth <= 0:
-            return
+        end = start + 4 + size
+        yield stream[start:end]
+        start = end
+        if kind == Id.BOF:
+            depth += 1
+        elif kind == Id.EOF:
+            depth -= 1
+            if depth <= 0:
+                return
 
 
 def positions(records: list[bytes], *kinds: int) -> list[int]:

@@ -1,7 +1,7 @@
 """What the output steps need of a workbook, in either format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import BinaryIO, ClassVar, NamedTuple
 
@@ -32,6 +32,7 @@ class Format(NamedTuple):
 XLS = Format("xls", 65_536, 256)
 XLSX = Format("xlsx", 1_048_576, 16_384)
 LONGEST_TEXT = 32_767
+_FIRST_OWN_FORMAT = 164
 
 
 class Book(ABC):
@@ -128,6 +129,11 @@ class Book(ABC):
 
 def height_of(cells: Cells) -> int:
     return len(next(iter(cells.values())))
+
+
+def next_format_number(taken: Iterable[int]) -> int:
+    """The number for a new number format. Both kinds of file keep the low ones for those that are built in."""
+    return max([_FIRST_OWN_FORMAT - 1, *taken]) + 1
 
 
 def password_hash(password: str) -> int:

@@ -60,7 +60,8 @@ class CellReader(NamedTuple):
     def read(self, cells: Sequence[Any], early_dates: EarlyDates = list) -> tuple[Column, list[Failure]]:
         """The values, with null for those that cannot be converted, and why."""
         field = self.field.but(trim=Trim.NONE)
-        values, failures = None, list[Failure]()
+        values: pl.Series | None = None
+        failures: list[Failure] = []
         for part in self._by_type(cells, early_dates):
             source = part.field.type
             if self.strict and field.type not in _STRICTLY_FITS[source]:
@@ -70,7 +71,9 @@ class CellReader(NamedTuple):
             (column,), bad = convert([partial(_converted, part.field, field)], [part.stored])
             failures += [failure._replace(field=field.name) for failure in bad]
             values = column.stored if values is None else values.zip_with(values.is_not_null(), column.stored)
-        return Column(field, pl.Series(dtype=field.dtype).clear(len(cells)) if values is None else values), failures
+        if values is None:
+            values = pl.Series(dtype=field.dtype).clear(len(cells))
+        return Column(field, values), failures
 
     def _by_type(self, cells: Sequence[Any], early_dates: EarlyDates) -> Iterator[Column]:
         """For each type of cell, a column in which the other cells are null."""
@@ -85,9 +88,8 @@ class CellReader(NamedTuple):
             values = pl.Series(own, dtype=dtype)
             if source == Type.STRING:
                 values = text.trimmed(values, self.field.trim)
-                values = (
-                    values if self.field.type == source and not text.empty_is_null() else text.empty_as_null(values)
-                )
+                if self.field.type != Type.STRING or text.empty_is_null():
+                    values = text.empty_as_null(values)
             elif source == Type.DATE:
                 values = to_instants(self._walls(values), zone())
             yield Column(self.field.but(type=source, length=-1, precision=-1, trim=Trim.NONE), values)

@@ -28,10 +28,13 @@ def cells_of(column: Column) -> Cells:
     if not kind.is_numeric:
         return texts_of(column)
     numbers = column.to(Type.NUMBER)
-    if (texts := _too_long(column, numbers)) is not None:
+    texts = _too_long(column, numbers)
+    if texts is not None:
         return {Kind.NUMBER: without(numbers, texts.is_not_null()), Kind.TEXT: texts}
     odd = ~numbers.is_finite()
-    return {Kind.NUMBER: without(numbers, odd), Kind.ERROR: without(odd, ~odd)} if odd.any() else {Kind.NUMBER: numbers}
+    if odd.any():
+        return {Kind.NUMBER: without(numbers, odd), Kind.ERROR: without(odd, ~odd)}
+    return {Kind.NUMBER: numbers}
 
 
 def texts_of(column: Column, kind: Kind = Kind.TEXT) -> Cells:
@@ -39,7 +42,9 @@ def texts_of(column: Column, kind: Kind = Kind.TEXT) -> Cells:
     if (texts.str.len_bytes() > LONGEST_TEXT).any():
         message = f"The text is longer than the {LONGEST_TEXT:,} characters that a cell can hold. Cut or split it."
         fail_where(text.lengths(texts) > LONGEST_TEXT, message, column.field.name)
-    return {kind: text.empty_as_null(texts.str.strip_prefix("=")) if kind == Kind.FORMULA else texts}
+    if kind == Kind.FORMULA:
+        texts = text.empty_as_null(texts.str.strip_prefix("="))
+    return {kind: texts}
 
 
 def _dates(column: Column) -> Cells:
@@ -70,7 +75,9 @@ def width_of(cells: Cells, number_format: str) -> int:
             widths.append(values.str.len_chars() + values.str.count_matches(_WIDE))
         elif kind == Kind.NUMBER and number_format:
             digits = values.abs().clip(1).log10().floor() + 1
-            widths.append((digits * 4 // 3 + len(number_format.partition(".")[2]) + 2).clip(len(number_format)))
+            with_groups = digits * 4 // 3
+            decimals = len(number_format.partition(".")[2])
+            widths.append((with_groups + decimals + 2).clip(len(number_format)))
         else:
             widths.append(values.cast(pl.String).str.len_chars().clip(0, 12))
     widest = pl.concat([width.cast(pl.Int64) for width in widths]).clip(0, _WIDEST).max()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pykitchen.core.errors import KettleError, Stopped
 from pykitchen.formats.excel import biff, xlsx_mending
 from pykitchen.formats.excel.book import XLS, Book, Format
-from pykitchen.formats.text.compression import Compression, _Budget
+from pykitchen.formats.text.compression import Budget, Compression
 from pykitchen.storage import File
 
 ZIP_MARK = b"PK\3\4"
@@ -66,7 +66,8 @@ def _limited(content: bytes, file: File) -> bytes:
     """The content, unless it is an archive that claims to expand past the limit."""
     if content.startswith(ZIP_MARK):
         with explaining(file), zipfile.ZipFile(io.BytesIO(content)) as archive:
-            _Budget(file, len(content), Compression.ZIP).spend(sum(member.file_size for member in archive.infolist()))
+            budget = Budget(file, len(content), Compression.ZIP)
+            budget.spend(sum(member.file_size for member in archive.infolist()))
     return content
 
 

@@ -44,7 +44,8 @@ def child(parent: Element, tag: str, order: str) -> Element:
     if found is None:
         tags = order.split()
         before = [n + 1 for n, each in enumerate(parent) if etree.QName(each).localname in tags[: tags.index(tag)]]
-        parent.insert(max(before, default=0), found := add(parent, tag))
+        found = add(parent, tag)
+        parent.insert(max(before, default=0), found)
     return found
 
 
@@ -62,7 +63,8 @@ class Package:
         self._spellings = {_folded(name): name for name in self.archive.namelist()}
         self.changed: dict[str, Element | bytes | IO[bytes]] = {}
         if not content:
-            types = self.changed[_TYPES] = parsed(f'<Types xmlns="{_PACKAGE}/content-types"/>')
+            types = parsed(f'<Types xmlns="{_PACKAGE}/content-types"/>')
+            self.changed[_TYPES] = types
             add(
                 types,
                 "Default",
@@ -78,8 +80,10 @@ class Package:
         content = self.changed.get(part)
         if content is None:
             return self.archive.open(part)
-        if isinstance(content, Element | bytes):
-            return io.BytesIO(content if isinstance(content, bytes) else serialised(content))
+        if isinstance(content, bytes):
+            return io.BytesIO(content)
+        if isinstance(content, Element):
+            return io.BytesIO(serialised(content))
         content.seek(0)
         return content
 
@@ -110,11 +114,16 @@ class Package:
 
     def related(self, owner: str, kind: str = "") -> Iterator[tuple[Element, str]]:
         """The references from a part to others, or to those of one kind, each with that part."""
-        for relation in list(self.relations(owner)) if _relations_of(owner) in self else ():
-            if relation.get("TargetMode") != "External" and (not kind or _kind(relation) == kind):
-                path = posixpath.join("/", posixpath.dirname(owner), relation.get("Target", ""))
-                part = posixpath.normpath(path).lstrip("/")
-                yield relation, part if part in self else self._spellings.get(_folded(part), part)
+        if _relations_of(owner) not in self:
+            return
+        for relation in list(self.relations(owner)):
+            if relation.get("TargetMode") == "External" or (kind and _kind(relation) != kind):
+                continue
+            path = posixpath.join("/", posixpath.dirname(owner), relation.get("Target", ""))
+            part = posixpath.normpath(path).lstrip("/")
+            if part not in self:
+                part = self._spellings.get(_folded(part), part)
+            yield relation, part
 
     def copy_relations(self, source: str, target: str) -> None:
         """Give a part copies of all that another refers to, except tables, whose names must be unique."""
@@ -129,10 +138,7 @@ class Package:
 
     def save(self, stream: BinaryIO) -> None:
         """Parts that nothing refers to any more are left out."""
-        parts = [""]
-        for owner in parts:
-            parts += dict.fromkeys(part for _, part in self.related(owner) if part not in parts and part in self)
-        parts += [part for part in map(_relations_of, parts) if part in self and len(self.xml(part))]
+        parts = self._parts_in_use()
         kept = set(map(_folded, parts))
         remove(each for each in self.xml(_TYPES) if _folded(each.get("PartName", "/")[1:]) not in kept)
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=_FASTEST) as archive:
@@ -143,14 +149,23 @@ class Package:
                     with archive.open(part, "w", force_zip64=size > _LARGEST_PLAIN_PART) as target:
                         shutil.copyfileobj(source, target, 1 << 20)
 
+    def _parts_in_use(self) -> list[str]:
+        """The package, all that it leads to, and their lists of references."""
+        parts = [""]
+        for owner in parts:  # the list grows as it is walked
+            for _, part in self.related(owner):
+                if part not in parts and part in self:
+                    parts.append(part)
+        lists = [_relations_of(part) for part in parts]
+        return parts + [part for part in lists if part in self and len(self.xml(part))]
+
+    def _is_free(self, part: str) -> bool:
+        return part not in self and _folded(part) not in self._spellings
+
     def _add(self, name: str, content_type: str | None, content: bytes) -> str:
         stem, suffix = posixpath.splitext(name)
         numbered = (f"{stem.rstrip('0123456789')}{number}{suffix}" for number in itertools.count(1))
-        part = next(
-            each
-            for each in itertools.chain([name], numbered)
-            if each not in self and _folded(each) not in self._spellings
-        )
+        part = next(filter(self._is_free, itertools.chain([name], numbered)))
         self.changed[part] = content
         if content_type:
             add(self.xml(_TYPES), "Override", PartName=f"/{part}", ContentType=content_type)

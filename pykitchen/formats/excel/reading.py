@@ -72,19 +72,28 @@ class Workbook:
         parts = self._parts(name)
         first = next(parts)
         rows = self._rows(name, itertools.chain([first], parts), to_the_end)
-        return Sheet(name, itertools.chain.from_iterable(rows), first.end[1] + 1 if first.end else 0)
+        width = first.end[1] + 1 if first.end else 0
+        return Sheet(name, itertools.chain.from_iterable(rows), width)
 
     def early_dates(self, name: str, column: int) -> dict[int, datetime]:
         """By row, the days that a column's negative numbers stand for. Of such dates Calamine gives only the time."""
         if (name, column) not in self._early_dates:
             with explaining(self.file):
-                rows = Workbook(self.file, without_date_formats(self.content)).sheet(name, to_the_end=False).rows
-                cells = ((number, row[column]) for number, row in enumerate(rows) if len(row) > column)
-                serials = {n: cell for n, cell in cells if type(cell) in (int, float) and _LEAST_SERIAL < cell < 0}
+                serials = self._negative_numbers(name, column)
                 zero = datetime(1904, 1, 1) if serials and self._book().from_1904 else datetime(1899, 12, 30)
             dates = {row: zero + timedelta(milliseconds=round(serial * DAY)) for row, serial in serials.items()}
             self._early_dates[name, column] = dates
         return self._early_dates[name, column]
+
+    def _negative_numbers(self, name: str, column: int) -> dict[int, float]:
+        """By row, those of a column that can be dates, when its dates are read as serial numbers."""
+        sheet = Workbook(self.file, without_date_formats(self.content)).sheet(name, to_the_end=False)
+        numbers = {}
+        for position, row in enumerate(sheet.rows):
+            cell = row[column] if len(row) > column else None
+            if cell and type(cell) in (int, float) and _LEAST_SERIAL < cell < 0:
+                numbers[position] = cell
+        return numbers
 
     def _book(self) -> Book:
         return book_class(XLSX if self.content.startswith(ZIP_MARK) else XLS)(self.content)
@@ -112,11 +121,14 @@ class Workbook:
             if top < height:
                 raise KettleError(f"{self.file}, sheet [{name}]: the rows are out of order. Save it again.")
             yield itertools.repeat((), top - height)
-            lazily = itertools.islice(part.iter_rows(empty_as_none=True), top, None)  # it begins at the sheet's top
-            rows = part.to_python(empty_as_none=True) if height else lazily
-            yield ([*[None] * left, *row] for row in rows) if left else rows
+            if height:
+                rows: Iterable[Row] = part.to_python(empty_as_none=True)
+            else:
+                rows = itertools.islice(part.iter_rows(empty_as_none=True), top, None)  # it begins at the sheet's top
+            yield _indented(rows, left) if left else rows
             height = part.end[0] + 1
-        yield itertools.repeat((), self._height(name) - height if to_the_end else 0)
+        if to_the_end:
+            yield itertools.repeat((), self._height(name) - height)
 
     def _height(self, name: str) -> int:
         """0 for the formats that we do not write; in ods files, Kettle leaves those rows out too."""
@@ -124,6 +136,11 @@ class Workbook:
             book = self._book()
             return book.height_at(book.names.index(name))
         return 0
+
+
+def _indented(rows: Iterable[Row], columns: int) -> Iterator[Row]:
+    empty = [None] * columns
+    return ([*empty, *row] for row in rows)
 
 
 def _opened(content: bytes) -> CalamineWorkbook:

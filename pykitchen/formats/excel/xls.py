@@ -14,11 +14,12 @@ from xlwt.CompoundDoc import XlsDoc
 from pykitchen.core.errors import KettleError
 from pykitchen.formats.excel.addresses import Address
 from pykitchen.formats.excel.biff import Id, omit, patched, positions, record, split, text_at, word
-from pykitchen.formats.excel.book import XLS, Book, Cells, Kind, height_of, password_hash
+from pykitchen.formats.excel.book import XLS, Book, Cells, Kind, height_of, next_format_number, password_hash
 from pykitchen.formats.excel.xls_sheet import PLAIN_STYLE, XlsSheet, select
 
 _EXCEL_97 = 0x600
-_FIRST_OWN_FORMAT = 164
+_MISSING_FONT = 4
+"""The format has no font of this number."""
 _NAMED_STYLE = 4
 """The flag of a style that is no cell's, but the parent of others. Below it are those for protection."""
 _BLUE = 12
@@ -29,6 +30,9 @@ _USE_XLSX = "Use xlsx for this."
 
 class XlsBook(Book):
     format = XLS
+    position: int
+    """That of the open sheet."""
+    sheet: XlsSheet
 
     def __init__(self, content: bytes | None) -> None:
         stream = _stream_of(content) if content else _blank()
@@ -50,16 +54,21 @@ class XlsBook(Book):
     def open_sheet(self, position: int) -> None:
         if self.entries[position][9]:
             raise KettleError(f"The sheet [{self.names[position]}] is a chart or a macro, which has no cells")
-        self.position, self.sheet = position, XlsSheet(self.sheets[position])
+        self.position = position
+        self.sheet = XlsSheet(self.sheets[position])
 
     def new_sheet(self, name: str, like: int | None = None) -> None:
         if like is None:
             blank = _blank()
             records = list(split(blank, sum(map(len, split(blank)))))
-        elif positions(records := list(self.sheets[like]), Id.OBJECT):
-            raise KettleError(f"The sheet [{self.names[like]}] has drawings, so it cannot be copied. {_USE_XLSX}")
+        else:
+            records = list(self.sheets[like])
+            if positions(records, Id.OBJECT):
+                raise KettleError(f"The sheet [{self.names[like]}] has drawings, so it cannot be copied. {_USE_XLSX}")
         select(records, False)
-        position = found if (found := self.find(name)) is not None else len(self.entries)
+        position = self.find(name)
+        if position is None:
+            position = len(self.entries)
         self.entries[position : position + 1] = [BIFFRecords.BoundSheetRecord(0, 0, name).get()]
         self.sheets[position : position + 1] = [records]
         self.open_sheet(position)
@@ -99,7 +108,8 @@ class XlsBook(Book):
         position = self.find(cell.sheet) if cell.sheet else self.position
         if position is None:
             return None
-        found = (self.sheet if position == self.position else XlsSheet(self.sheets[position])).cell(cell)
+        sheet = self.sheet if position == self.position else XlsSheet(self.sheets[position])
+        found = sheet.cell(cell)
         return None if found is None else word(found, 8)
 
     def styled(self, base: int | None, number_format: str = "") -> int:
@@ -109,25 +119,31 @@ class XlsBook(Book):
             return base
         known = {text_at(each, 8, word(each, 6)): word(each, 4) for each in self._all(Id.FORMAT)}
         if number_format not in known:
-            known[number_format] = max([_FIRST_OWN_FORMAT - 1, *known.values()]) + 1
+            known[number_format] = next_format_number(known.values())
             self._listed(BIFFRecords.NumberFormatRecord(known[number_format], number_format).get())
         return self._derived(base, 6, known[number_format])
 
     def own_style(self, look: Any) -> int:
         """A style from xlwt's description of one."""
-        parts = self._font(look.font.get_biff_record().get()), 0, look.alignment, look.borders, look.pattern
-        return self._listed(BIFFRecords.XFRecord((*parts, look.protection)).get())
+        font = self._font(look.font.get_biff_record().get())
+        parts = (font, 0, look.alignment, look.borders, look.pattern, look.protection)
+        return self._listed(BIFFRecords.XFRecord(parts).get())
 
     def link_style(self, base: int) -> int:
         number = word(self._all(Id.STYLE)[base], 4)
-        font = patched(self._all(Id.FONT)[number - (number > 4)], 8, _BLUE)
-        return self._derived(base, 4, self._font(font[:14] + b"\1" + font[15:]))
+        position = number - 1 if number > _MISSING_FONT else number
+        blue = patched(self._all(Id.FONT)[position], 8, _BLUE)
+        underlined = blue[:14] + b"\1" + blue[15:]
+        return self._derived(base, 4, self._font(underlined))
 
     def put(self, top: int, left: int, columns: Sequence[Cells], styles: Sequence[int]) -> None:
         rows = pl.int_range(top, top + height_of(columns[0]), eager=True)
-        records = [self._records(rows, left + n, *pair) for n, pair in enumerate(zip(columns, styles, strict=True))]
-        for row, cells in enumerate(zip(*records, strict=True), top):
-            self.sheet.write(row, left, cells, self.keep_styles)
+        records = [
+            self._records(rows, column, cells, style)
+            for column, (cells, style) in enumerate(zip(columns, styles, strict=True), left)
+        ]
+        for row, of_row in enumerate(zip(*records, strict=True), top):
+            self.sheet.write(row, left, of_row, self.keep_styles)
         self.sheet.width = max(self.sheet.width, left + len(columns))
 
     def link(self, cell: Address, target: str) -> None:
@@ -143,23 +159,30 @@ class XlsBook(Book):
 
     def save(self, stream: BinaryIO) -> None:
         self.sheets[self.position] = self.sheet.records()
-        for records in self.sheets if self.uncalculated else ():
-            records[:] = omit(records, (Id.UNCALCULATED, Id.INDEX, Id.ROW_INDEX))
-            records.insert(1, record(Id.UNCALCULATED, bytes(2)))
+        if self.uncalculated:
+            for records in self.sheets:
+                records[:] = omit(records, (Id.UNCALCULATED, Id.INDEX, Id.ROW_INDEX))
+                records.insert(1, record(Id.UNCALCULATED, bytes(2)))
         sheets = [b"".join(omit(records, (Id.INDEX, Id.ROW_INDEX))) for records in self.sheets]
+        XlsDoc().save(stream, b"".join(self._globals_before(sheets) + sheets))
+
+    def _globals_before(self, sheets: list[bytes]) -> list[bytes]:
+        """The globals, with an entry for each sheet that says where in the stream it starts."""
         records = self._with_strings()
         for position in positions(records, Id.SHEET_IDS):
             records[position] = BIFFRecords.TabIDRecord(len(sheets)).get()
-        at, records = positions(records, Id.SHEET)[0], omit(records, [Id.SHEET])
+        at = positions(records, Id.SHEET)[0]
+        records = omit(records, [Id.SHEET])
         offset = sum(map(len, records + self.entries))
         for position, (entry, sheet) in enumerate(zip(self.entries, sheets, strict=True), at):
             records.insert(position, entry[:4] + struct.pack("<I", offset) + entry[8:])
             offset += len(sheet)
-        XlsDoc().save(stream, b"".join(records + sheets))
+        return records
 
     def _records(self, rows: pl.Series, column: int, cells: Cells, style: int) -> list[bytes]:
         """A record for each cell of a column."""
-        blank, top = struct.Struct("<5H").pack, rows[0]
+        blank = struct.Struct("<5H").pack
+        top = rows[0]
         found: list[bytes | None] = [None] * len(rows)
         for kind, values in cells.items():
             own = rows.filter(values.is_not_null()).to_list()
@@ -172,29 +195,40 @@ class XlsBook(Book):
             pairs = zip(rows, values, strict=True)
             return (_formula(Address(row, column), style, text) for row, text in pairs)
         if kind == Kind.NUMBER:
-            identity, layout = Id.NUMBER, struct.Struct("<5Hd")
+            identity = Id.NUMBER
+            layout = struct.Struct("<5Hd")
         elif kind == Kind.TEXT:
-            identity, layout = Id.TEXT, struct.Struct("<5HI")
+            identity = Id.TEXT
+            layout = struct.Struct("<5HI")
             values = pl.Series(list(map(self.strings.add_str, values.to_list())), dtype=pl.Int64) + self.first_string
         else:
-            identity, layout = Id.BOOLEAN, struct.Struct("<5HH")
+            identity = Id.BOOLEAN
+            layout = struct.Struct("<5HH")
             values = values.cast(pl.Int64) * (1 if kind == Kind.BOOLEAN else 0x100 | _NUM_ERROR)
-        pack, size, number = layout.pack, layout.size - 4, int(identity)
+        pack = layout.pack
+        size = layout.size - 4
+        number = int(identity)
         return (
             pack(number, size, row, column, style, value) for row, value in zip(rows, values.to_list(), strict=True)
         )
 
     def _with_strings(self) -> list[bytes]:
         """The globals, with the new strings behind those that the table had."""
-        records, (first, *more) = list(self.globals), split(self.strings.get_biff_record())
-        start = end = positions(records, Id.STRINGS)[0]
+        records = list(self.globals)
+        first, *more = split(self.strings.get_biff_record())
+        start = positions(records, Id.STRINGS)[0]
         if not self.first_string:
             return [*records[:start], first, *more, *records[start + 1 :]]
-        while word(records[end + 1]) == Id.CONTINUE:
+        end = start + 1
+        while word(records[end]) == Id.CONTINUE:
             end += 1
-        old, new = (struct.unpack_from("<II", each, 4) for each in (records[start], first))
-        records[start] = records[start][:4] + struct.pack("<II", old[0] + new[0], old[1] + new[1]) + records[start][12:]
-        records[end + 1 : end + 1] = [record(Id.CONTINUE, first[12:]), *more] if first[12:] else more
+        table = records[start]
+        old_uses, old_strings = struct.unpack_from("<II", table, 4)
+        new_uses, new_strings = struct.unpack_from("<II", first, 4)
+        records[start] = table[:4] + struct.pack("<II", old_uses + new_uses, old_strings + new_strings) + table[12:]
+        if first[12:]:
+            more.insert(0, record(Id.CONTINUE, first[12:]))
+        records[end:end] = more
         return records
 
     def _all(self, kind: Id) -> list[bytes]:
@@ -204,13 +238,14 @@ class XlsBook(Book):
         """The position of a font, format or style, which is added unless it is there."""
         kind = Id(word(wanted))
         if wanted not in self._all(kind):
-            self.globals.insert((positions(self.globals, kind) or positions(self.globals, Id.FONT))[-1] + 1, wanted)
+            before = positions(self.globals, kind) or positions(self.globals, Id.FONT)
+            self.globals.insert(before[-1] + 1, wanted)
         return self._all(kind).index(wanted)
 
     def _font(self, font: bytes) -> int:
-        """The format has no font number 4."""
+        """The number of a font, which is added unless it is there."""
         position = self._listed(font)
-        return position + (position >= 4)
+        return position + 1 if position >= _MISSING_FONT else position
 
     def _derived(self, base: int, offset: int, value: int) -> int:
         """A style with another font or format, marked as differing from its parent in all respects."""

@@ -14,6 +14,8 @@ _CELLS = {Id.FORMULA, Id.RICH_LABEL, Id.TEXT, Id.BLANK, Id.NUMBER, Id.LABEL, Id.
 _RUNS = {Id.NUMBERS: (Id.SHORT_NUMBER, 6), Id.BLANKS: (Id.BLANK, 2)}
 """Records of several cells: what each becomes, and its bytes."""
 _PARTS_OF_A_CELL = {Id.FORMULA_TEXT, Id.ARRAY, Id.DATA_TABLE, Id.SHARED_FORMULA, Id.CONTINUE}
+_TABLE = {*_CELLS, *_RUNS, *_PARTS_OF_A_CELL, Id.ROW}
+_BEHIND_THE_HEAD = {*_CELLS, *_RUNS, Id.ROW, Id.DRAWING, Id.OBJECT, Id.MERGED, Id.SHEET_WINDOW, Id.EOF}
 _SELECTED = 0x600
 _LINK_CLASS = uuid.UUID("79eac9d0-baf9-11ce-8c82-00aa004ba90b").bytes_le
 _URL_CLASS = uuid.UUID("79eac9e0-baf9-11ce-8c82-00aa004ba90b").bytes_le
@@ -24,16 +26,19 @@ class XlsSheet:
         records = omit(records, (Id.INDEX, Id.ROW_INDEX))  # optional, and full of offsets
         size = positions(records, Id.DIMENSIONS)[0]
         self.width = word(records.pop(size), 14)
-        start = positions(records, *_CELLS, *_RUNS, Id.ROW, Id.DRAWING, Id.OBJECT, Id.MERGED, Id.SHEET_WINDOW, Id.EOF)[
-            0
-        ]
-        self.head, self.tail = records[:start], list[bytes]()
+        start = positions(records, *_BEHIND_THE_HEAD)[0]
+        self.head = records[:start]
+        self.tail: list[bytes] = []
         self.rows: dict[int, bytes] = {}
         self.cells: defaultdict[int, dict[int, bytes]] = defaultdict(dict)
+        self._sort_in(records[start:])
+
+    def _sort_in(self, records: list[bytes]) -> None:
+        """Each record goes to the rows or the cells, until one begins the tail."""
         row = column = 0
-        for each in records[start:]:
+        for each in records:
             kind = word(each)
-            if self.tail or not (kind in _CELLS or kind in _RUNS or kind in _PARTS_OF_A_CELL or kind == Id.ROW):
+            if self.tail or kind not in _TABLE:
                 self.tail.append(each)
             elif kind == Id.ROW:
                 self.rows[word(each, 4)] = each
@@ -41,7 +46,8 @@ class XlsSheet:
                 self.cells[row][column] += each
             else:
                 for cell in _single_cells(each):
-                    row, column = word(cell, 4), word(cell, 6)
+                    row = word(cell, 4)
+                    column = word(cell, 6)
                     self.cells[row][column] = cell
 
     @property
@@ -66,27 +72,27 @@ class XlsSheet:
             old = existing.get(column, cell)
             if word(cell) != Id.BLANK and Id.SHARED_FORMULA in _kinds(old):
                 raise ValueError(f"the formula in {Address(row, column)} is shared with other cells")
-            existing[column] = patched(
-                old if word(cell) == Id.BLANK else cell, 8, word(old if keep_styles else cell, 8)
-            )
+            with_value = old if word(cell) == Id.BLANK else cell
+            with_style = old if keep_styles else cell
+            existing[column] = patched(with_value, 8, word(with_style, 8))
 
     def push(self, top: int, count: int) -> None:
         def moved(row: int) -> int:
-            return min(row + count * (row >= top), 0xFFFF)
+            return min(row + count if row >= top else row, 0xFFFF)
 
         self.rows = {moved(row): patched(each, 4, moved(row)) for row, each in self.rows.items()}
         for row in sorted((row for row in self.cells if row >= top), reverse=True):
             self.cells[moved(row)] = {at: patched(cell, 4, moved(row)) for at, cell in self.cells.pop(row).items()}
         for position in positions(self.tail, Id.MERGED, Id.LINK, Id.NOTE):
             each = self.tail[position]
-            starts = range(6, len(each), 8) if word(each) == Id.MERGED else [4]
-            for offset in [4] if word(each) == Id.NOTE else [start + n for start in starts for n in (0, 2)]:
+            for offset in _offsets_of_rows(each):
                 each = patched(each, offset, moved(word(each, offset)))
             self.tail[position] = each
 
     def protect(self, password_hash: int) -> None:
         self.head = omit(self.head, (Id.PROTECT, Id.PASSWORD))
-        at = [*positions(self.head, Id.DEFAULT_WIDTH, Id.COLUMN), len(self.head)][0]
+        widths = positions(self.head, Id.DEFAULT_WIDTH, Id.COLUMN)
+        at = widths[0] if widths else len(self.head)
         self.head[at:at] = [record(Id.PROTECT, b"\1\0"), record(Id.PASSWORD, struct.pack("<H", password_hash))]
 
     def set_height(self, row: int, twips: int) -> None:
@@ -94,12 +100,17 @@ class XlsSheet:
 
     def set_width(self, column: int, characters: int) -> None:
         """A run of columns that this one is in is cut around it."""
-        own, runs = record(Id.COLUMN, struct.pack("<6H", 0, 0, 0, PLAIN_STYLE, 0, 0)), []
+        own = record(Id.COLUMN, struct.pack("<6H", 0, 0, 0, PLAIN_STYLE, 0, 0))
+        runs = []
         for run in (self.head[position] for position in positions(self.head, Id.COLUMN)):
-            first, last = word(run, 4), word(run, 6)
-            own = run if first <= column <= last else own
-            pieces = (first, min(last, column - 1)), (max(first, column + 1), last)
-            runs += [patched(run, 4, *piece) for piece in pieces if piece[0] <= piece[1]]
+            first = word(run, 4)
+            last = word(run, 6)
+            if first <= column <= last:
+                own = run
+            if first < column:
+                runs.append(patched(run, 4, first, min(last, column - 1)))
+            if last > column:
+                runs.append(patched(run, 4, max(first, column + 1), last))
         runs.append(patched(own, 4, column, column, characters * 256))
         self.head = omit(self.head, [Id.COLUMN]) + sorted(runs, key=lambda run: word(run, 4))
 
@@ -117,15 +128,28 @@ class XlsSheet:
         for row in sorted({*self.rows, *self.cells}):
             cells = self.cells.get(row, {})
             plain = record(Id.ROW, struct.pack("<6HI", row, 0, 0, 255, 0, 0, 0x100 | PLAIN_STYLE << 16))
-            table += [patched(self.rows.get(row, plain), 6, 0, self.width), *(cells[at] for at in sorted(cells))]
+            table.append(patched(self.rows.get(row, plain), 6, 0, self.width))
+            table += [cells[column] for column in sorted(cells)]
         return [*self.head, *table, *self.tail]
 
 
 def select(records: list[bytes], selected: bool) -> None:
     for position in positions(records, Id.SHEET_WINDOW)[:1]:
-        records[position] = patched(
-            records[position], 4, word(records[position], 4) & ~_SELECTED | _SELECTED * selected
-        )
+        flags = word(records[position], 4)
+        flags = flags | _SELECTED if selected else flags & ~_SELECTED
+        records[position] = patched(records[position], 4, flags)
+
+
+def _offsets_of_rows(content: bytes) -> list[int]:
+    """Where a note, a link or a list of merged areas names rows."""
+    if word(content) == Id.NOTE:
+        return [4]
+    if word(content) == Id.LINK:
+        return [4, 6]
+    offsets = []
+    for area in range(6, len(content), 8):
+        offsets += [area, area + 2]
+    return offsets
 
 
 def _single_cells(cells: bytes) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from pykitchen.core.errors import KettleError
 from pykitchen.formats.excel.addresses import Address
-from pykitchen.formats.excel.book import XLSX, Book, Cells, Kind, height_of, password_hash
+from pykitchen.formats.excel.book import XLSX, Book, Cells, Kind, height_of, next_format_number, password_hash
 from pykitchen.formats.excel.package import MAIN, RELATION_ID, RELATIONS, Element, Package, add, child, remove
 from pykitchen.formats.excel.xlsx_comments import Comments
 from pykitchen.formats.excel.xlsx_rows import rows_xml, spelled
@@ -22,7 +22,6 @@ _ORDER = """fileVersion fileSharing workbookPr AlternateContent revisionPtr work
 functionGroups externalReferences definedNames calcPr"""
 _STYLE_ORDER = "numFmts fonts fills borders cellStyleXfs cellXfs"
 _FONT_ORDER = "b i strike condense extend outline shadow u vertAlign sz color"
-_FIRST_OWN_FORMAT = 164
 _MOST_LINKS = 65_530
 _WORKBOOK = (
     f'<workbook xmlns="{MAIN}" xmlns:r="{RELATIONS}"><workbookPr/><bookViews><workbookView/></bookViews></workbook>'
@@ -38,6 +37,9 @@ _STYLES = f"""<styleSheet xmlns="{MAIN}"><fonts count="1"><font><sz val="11"/><n
 
 class XlsxBook(Book):
     format = XLSX
+    position: int
+    """That of the open sheet."""
+    sheet: XlsxSheet
 
     def __init__(self, content: bytes | None) -> None:
         self.package = Package(content)
@@ -53,7 +55,8 @@ class XlsxBook(Book):
         self.opened: dict[int, XlsxSheet] = {}
         self.comments: Comments | None = None
         self.links = 0
-        self.recalculates = self.has_formulas = False
+        self.recalculates = False
+        self.has_formulas = False
         self.resources = ExitStack()
 
     @property
@@ -61,7 +64,8 @@ class XlsxBook(Book):
         return [entry.get("name", "") for entry in self.entries]
 
     def open_sheet(self, position: int) -> None:
-        self.position, self.sheet = position, self._sheet(position)
+        self.position = position
+        self.sheet = self._sheet(position)
 
     def new_sheet(self, name: str, like: int | None = None) -> None:
         content = _SHEET if like is None else self.package.open(self.sheet_part(like)).read()
@@ -73,11 +77,8 @@ class XlsxBook(Book):
         position = self.find(name)
         if position is None:
             position = len(self.entries)
-            add(
-                self.entries,
-                "sheet",
-                sheetId=max((int(each.get("sheetId", 0)) for each in self.entries), default=0) + 1,
-            )
+            last_id = max((int(each.get("sheetId", 0)) for each in self.entries), default=0)
+            add(self.entries, "sheet", sheetId=last_id + 1)
         entry = self.entries[position]
         remove(each for each in self.package.relations(self.part) if each.get("Id") == entry.get(RELATION_ID))
         remove(self.root.iterfind(f"*/{{*}}definedName[@localSheetId='{position}']"))
@@ -120,18 +121,23 @@ class XlsxBook(Book):
         return max(self.sheet.rows, default=-1) + 1
 
     def height_at(self, position: int) -> int:
-        height, before = 0, b""
+        height = 0
+        before = b""
         with self.package.open(self.sheet_part(position)) as xml:
             while block := xml.read(1 << 20):
                 last = re.match(rb'(?s).*[<:]row\s[^>]*?\br="(\d+)"', before + block)
-                height, before = int(last[1]) if last else height, block[-1000:]
+                if last:
+                    height = int(last[1])
+                before = block[-1000:]
         return height
 
     def push(self, row: int, count: int) -> None:
-        def move(formula: Element, is_own: bool = False) -> None:
-            formula.text = formula.text and moved(formula.text, is_own=is_own)
-
         moved = functools.partial(pushed, sheet=self.names[self.position], row=row, count=count, is_own=True)
+
+        def move(formula: Element, is_own: bool = False) -> None:
+            if formula.text:
+                formula.text = moved(formula.text, is_own=is_own)
+
         self.sheet.push(row, count, moved)
         for sheet in self._sheets_with_formulas():
             sheet.change_formulas(functools.partial(move, is_own=sheet is self.sheet))
@@ -152,14 +158,15 @@ class XlsxBook(Book):
         formats = child(self.styles, "numFmts", _STYLE_ORDER)
         known = {each.get("formatCode"): int(each.get("numFmtId", 0)) for each in formats}
         if number_format not in known:
-            known[number_format] = max([_FIRST_OWN_FORMAT - 1, *known.values()]) + 1
+            known[number_format] = next_format_number(known.values())
             add(formats, "numFmt", numFmtId=known[number_format], formatCode=number_format)
             formats.set("count", str(len(formats)))
         return self._derived(base or 0, numFmtId=str(known[number_format]), applyNumberFormat="1")
 
     def link_style(self, base: int) -> int:
         fonts = child(self.styles, "fonts", _STYLE_ORDER)
-        font = copy.deepcopy(fonts[int(child(self.styles, "cellXfs", _STYLE_ORDER)[base].get("fontId", 0))])
+        style = child(self.styles, "cellXfs", _STYLE_ORDER)[base]
+        font = copy.deepcopy(fonts[int(style.get("fontId", 0))])
         remove([*font.iterfind("{*}u"), *font.iterfind("{*}color")])
         child(font, "u", _FONT_ORDER)
         child(font, "color", _FONT_ORDER).set("rgb", "FF0000FF")
@@ -198,7 +205,8 @@ class XlsxBook(Book):
         for position, sheet in self.opened.items():
             self.package.changed[self.sheet_part(position)] = self.resources.enter_context(sheet.finished())
         if self.recalculates and self.has_formulas:
-            self.package.save(whole := io.BytesIO())
+            whole = io.BytesIO()
+            self.package.save(whole)
             stream.write(self._calculated(whole.getvalue()))
         else:
             self.package.save(stream)
@@ -211,7 +219,8 @@ class XlsxBook(Book):
 
         try:
             result = formualizer.recalculate_xlsx_bytes(content, rng_seed=random.getrandbits(63))
-            if not (unknown := result["summary"]["unknown_functions"]):
+            unknown = result["summary"]["unknown_functions"]
+            if not unknown:
                 return bytes(result["bytes"])
             reason = f"unknown functions {unknown}"
         except Exception as error:  # the workbook is good without the results
@@ -223,9 +232,10 @@ class XlsxBook(Book):
         """The one part of a kind, which is made if it is missing."""
         for _, part in self.package.related(owner, kind):
             return part
-        return self.package.create(owner, kind, f"xl/{name}.xml", f"spreadsheetml.{content_type}+xml", empty.encode())[
-            0
-        ]
+        part, _ = self.package.create(
+            owner, kind, f"xl/{name}.xml", f"spreadsheetml.{content_type}+xml", empty.encode()
+        )
+        return part
 
     def sheet_part(self, position: int) -> str:
         identity = self.entries[position].get(RELATION_ID)
@@ -253,7 +263,8 @@ class XlsxBook(Book):
 
     def _select(self, position: int, selected: bool) -> None:
         view = child(self.opened[position].section("sheetViews"), "sheetView", "sheetView")
-        view.attrib.update({"tabSelected": str(int(selected)), "workbookViewId": view.get("workbookViewId", "0")})
+        view.set("tabSelected", "1" if selected else "0")
+        view.set("workbookViewId", view.get("workbookViewId", "0"))
 
     def _deselect(self, position: int) -> None:
         """Excel types into all selected sheets at once. A sheet that is not open is not parsed just for this."""

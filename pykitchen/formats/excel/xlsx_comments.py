@@ -7,6 +7,7 @@ from pykitchen.formats.excel.package import MAIN, RELATION_ID, Package, add, chi
 from pykitchen.formats.excel.xlsx_rows import spelled
 from pykitchen.formats.excel.xlsx_sheet import XlsxSheet
 
+_ORDER = "authors commentList"
 _NO_COMMENTS = f'<comments xmlns="{MAIN}"><authors/><commentList/></comments>'
 _NO_BOXES = """<xml xmlns:v="urn:schemas-microsoft-com:vml" xmlns:o="urn:schemas-microsoft-com:office:office"
 xmlns:x="urn:schemas-microsoft-com:office:excel"><v:shapetype id="_x0000_t202" coordsize="21600,21600" o:spt="202"
@@ -19,12 +20,16 @@ fillcolor="#ffffe1"><v:textbox/><x:ClientData ObjectType="Note"><x:MoveWithCells
 
 class Comments:
     def __init__(self, package: Package, owner: str, sheet: XlsxSheet) -> None:
-        self.package, self.owner, self.sheet = package, owner, sheet
-        found = [part for _, part in package.related(owner, "comments")] or package.create(
-            owner, "comments", "xl/comments1.xml", "spreadsheetml.comments+xml", _NO_COMMENTS.encode()
-        )
-        root = package.xml(found[0])
-        self.authors, self.list = (child(root, tag, "authors commentList") for tag in ("authors", "commentList"))
+        self.package = package
+        self.owner = owner
+        self.sheet = sheet
+        part = next((part for _, part in package.related(owner, "comments")), None)
+        if part is None:
+            content_type = "spreadsheetml.comments+xml"
+            part, _ = package.create(owner, "comments", "xl/comments1.xml", content_type, _NO_COMMENTS.encode())
+        root = package.xml(part)
+        self.authors = child(root, "authors", _ORDER)
+        self.list = child(root, "commentList", _ORDER)
         self.author_numbers = {author.text or "": number for number, author in enumerate(self.authors)}
         self.existing = {comment.get("ref"): comment for comment in self.list}
         self.without_box: list[Address] = []
@@ -34,7 +39,8 @@ class Comments:
             remove([self.existing[str(cell)]])
         else:
             self.without_box.append(cell)
-        if (author := spelled(author)) not in self.author_numbers:
+        author = spelled(author)
+        if author not in self.author_numbers:
             self.author_numbers[author] = len(self.authors)
             add(self.authors, "author").text = author
         comment = add(self.list, "comment", ref=cell, authorId=self.author_numbers[author])

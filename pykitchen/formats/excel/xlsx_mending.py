@@ -17,9 +17,7 @@ def mended(content: bytes) -> bytes:
     """The archive itself, if it can stay. Reading each part also proves that it is whole and as large as it claims."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
-        unmarked = sum(
-            len(with_blanks_marked(block)) > len(block) for each in members for block in _blocks(archive, each)
-        )
+        unmarked = [member for member in members if _count_unmarked(archive, member)]
         if not unmarked and all(_has_one_time(content, member) for member in members):
             return content
         return _copy(archive, members)
@@ -36,9 +34,13 @@ def with_blanks_marked(xml: bytes) -> bytes:
 def without_styles(content: bytes) -> bytes:
     """Without its styles, a workbook has plain numbers for dates."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return _copy(
-            archive, [each for each in archive.infolist() if not each.filename.lower().endswith("/styles.xml")]
-        )
+        members = [each for each in archive.infolist() if not each.filename.lower().endswith("/styles.xml")]
+        return _copy(archive, members)
+
+
+def _count_unmarked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> int:
+    """The blocks that hold a text which Calamine would trim. The part is read to its end."""
+    return sum(len(with_blanks_marked(block)) > len(block) for block in _blocks(archive, member))
 
 
 def _copy(archive: zipfile.ZipFile, members: Iterable[zipfile.ZipInfo]) -> bytes:
@@ -65,5 +67,6 @@ def _blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes
 def _has_one_time(content: bytes, member: zipfile.ZipInfo) -> bool:
     """Calamine refuses a member whose own header gives another time than the archive's directory."""
     year, month, day, hour, minute, second = member.date_time
-    listed = hour << 11 | minute << 5 | second // 2, (year - 1980) << 9 | month << 5 | day
-    return struct.unpack_from("<HH", content, member.header_offset + 10) == listed
+    listed_time = hour << 11 | minute << 5 | second // 2
+    listed_date = (year - 1980) << 9 | month << 5 | day
+    return struct.unpack_from("<HH", content, member.header_offset + 10) == (listed_time, listed_date)

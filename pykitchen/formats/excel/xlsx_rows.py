@@ -25,19 +25,23 @@ _AROUND = {
 def rows_xml(top: int, left: int, columns: Sequence[Cells], styles: Sequence[int], all_cells: bool) -> pl.Series:
     """A text for each row. Unless `all_cells`, a null without a style gets no cell."""
     numbers = pl.int_range(top + 1, top + 1 + height_of(columns[0]), eager=True).cast(pl.String)
-    frame, number = {"number": numbers}, pl.col("number")
+    frame = {"number": numbers}
+    number = pl.col("number")
     pieces = [pl.lit('<row r="'), number, pl.lit('">')]
     for column, (cells, style) in enumerate(zip(columns, styles, strict=True), left):
-        start, attributes = pl.lit(f'<c r="{letters(column)}'), f'" s="{style}"' if style else '"'
+        start = pl.lit(f'<c r="{letters(column)}')
+        attributes = f'" s="{style}"' if style else '"'
         forms = []
         for kind, values in cells.items():
-            frame[name := f"{column}{kind.name}"] = _content(kind, values)
+            name = f"{column}{kind.name}"
+            frame[name] = _content(kind, values)
             before, after = _AROUND[kind]
             forms.append([start, number, pl.lit(attributes + before), pl.col(name), pl.lit(after)])
         if len(cells) == 1 and not values.null_count():
             pieces += forms[0]
         else:
-            forms.append([start, number, pl.lit(attributes + "/>")] if style or all_cells else [pl.lit("")])
+            empty = [start, number, pl.lit(attributes + "/>")] if style or all_cells else [pl.lit("")]
+            forms.append(empty)
             pieces.append(pl.coalesce(map(pl.concat_str, forms)))
     return pl.DataFrame(frame).select(pl.concat_str([*pieces, pl.lit("</row>")])).to_series()
 
@@ -60,4 +64,6 @@ def _content(kind: Kind, values: pl.Series) -> pl.Series:
         texts = values.str.replace_all(_LIKE_A_SPELLING, "_x005F_${1}").str.replace_many(_ENTITIES | _SPELLINGS)
     if kind == Kind.FORMULA:
         return texts
-    return (' xml:space="preserve">' if values.str.contains(r"^\s|\s$|\n").any() else ">") + texts
+    has_blanks = values.str.contains(r"^\s|\s$|\n").any()
+    end_of_tag = ' xml:space="preserve">' if has_blanks else ">"
+    return end_of_tag + texts

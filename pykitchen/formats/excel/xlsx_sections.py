@@ -28,10 +28,13 @@ def outline(content: bytes) -> bytes:
 def sections(content: bytes, sheet: str) -> Iterator[bytes] | None:
     """None if the sheet is short enough as it is, or its rows do not state their numbers."""
     book = XlsxBook(content)
-    archive, part = book.package.archive, book.sheet_part(book.names.index(sheet))
+    archive = book.package.archive
+    part = book.sheet_part(book.names.index(sheet))
     needed = _members(book, (*_OUTLINE, "sharedstrings.xml"))
     size = max(SECTION_BYTES, sum(member.file_size for member in needed))
-    head = archive.getinfo(part).file_size > 3 * size and _HEAD.match(archive.open(part).read(1 << 20))
+    if archive.getinfo(part).file_size <= 3 * size:
+        return None
+    head = _HEAD.match(archive.open(part).read(1 << 20))
     if not head:
         return None
     shared = [(member.filename, with_blanks_marked(archive.read(member))) for member in needed]
@@ -47,13 +50,16 @@ def _members(book: XlsxBook, names: Sequence[str]) -> list[zipfile.ZipInfo]:
 
 
 def _cut(xml: IO[bytes], head: re.Match[bytes], size: int) -> Iterator[bytes]:
+    """Whole sheets, each with the head and some of the rows."""
+    opening, prefix = head.group(0, 1)
     xml.read(head.end())
     held = xml.read(size)
     while block := xml.read(size):
-        rows = found[0] if (found := _TO_LAST_ROW.match(held)) else b""
+        found = _TO_LAST_ROW.match(held)
+        rows = found[0] if found else b""
         held = held[len(rows) :] + block
-        yield b"%s%s</%ssheetData></%sworksheet>" % (head[0], rows, head[1], head[1])
-    yield head[0] + held
+        yield b"%s%s</%ssheetData></%sworksheet>" % (opening, rows, prefix, prefix)
+    yield opening + held
 
 
 def _zipped(parts: Iterable[tuple[str, bytes]]) -> bytes:

@@ -10,6 +10,7 @@ import polars as pl
 from lxml import etree
 
 from pykitchen.formats.excel.addresses import Address, unquoted
+from pykitchen.formats.excel.book import XLSX
 from pykitchen.formats.excel.package import MAIN, Element, add, child, parsed, remove, serialised
 
 _ORDER = """sheetPr dimension sheetViews sheetFormatPr cols sheetData sheetCalcPr sheetProtection protectedRanges
@@ -27,11 +28,13 @@ _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 def pushed(formula: str, sheet: str, row: int, count: int, is_own: bool) -> str:
     """A formula or range, after rows of `sheet` have moved down. `is_own`: it stands on that sheet."""
 
-    def moved(number: re.Match[str]) -> str:
-        return str(min(int(number[0]) + count * (int(number[0]) > row), 1 << 20))
+    def moved(digits: re.Match[str]) -> str:
+        number = int(digits[0])
+        return str(min(number + count if number > row else number, XLSX.rows))
 
     def reference(found: re.Match[str]) -> str:
-        if not (found["cells"] and (unquoted(found["sheet"]).lower() == sheet.lower() if found["sheet"] else is_own)):
+        is_on_sheet = unquoted(found["sheet"]).lower() == sheet.lower() if found["sheet"] else is_own
+        if not (found["cells"] and is_on_sheet):
             return found[0]
         return found[0].removesuffix(found["cells"]) + re.sub(r"\d+", moved, found["cells"])
 
@@ -46,6 +49,13 @@ class XlsxSheet:
         self._written = tempfile.TemporaryFile()  # noqa: SIM115
         self._bottom = 0
         """The row below the last one in `_written`."""
+        self._waiting: list[int] | None = None
+        """The rows that existed and are not yet in `_written`, the last first."""
+        self.root = self._parse(source)
+        self.section("sheetData").clear()
+
+    def _parse(self, source: IO[bytes]) -> Element:
+        """Keeps the rows, and gives all else."""
         number = -1
         parser = etree.iterparse(source, tag="{*}row", resolve_entities=False, remove_comments=True)
         for _, row in parser:
@@ -54,15 +64,16 @@ class XlsxSheet:
                 self._keep(number, row)
                 row.clear()
                 remove(row.itersiblings(preceding=True))
-        self.root: Element = parser.root
-        self.section("sheetData").clear()
-        self._waiting: list[int] | None = None
+        root: Element = parser.root
+        return root
 
     def section(self, tag: str) -> Element:
         return child(self.root, tag, _ORDER)
 
     def style_at(self, cell: Address) -> int | None:
-        found = _cells(parsed(self.rows[cell.row])).get(cell.column) if cell.row in self.rows else None
+        if cell.row not in self.rows:
+            return None
+        found = _cells(parsed(self.rows[cell.row])).get(cell.column)
         return None if found is None else int(found.get("s", 0))
 
     @property
@@ -108,15 +119,19 @@ class XlsxSheet:
 
     def set_width(self, column: int, characters: int) -> None:
         """A run of columns that this one is in is cut around it."""
-        runs, number, own = self.section("cols"), column + 1, dict[str, object]()
+        runs = self.section("cols")
+        number = column + 1
+        own: dict[str, object] = {}
         for run in list(runs):
-            first, last = int(run.get("min", 0)), int(run.get("max", 0))
+            first = int(run.get("min", 0))
+            last = int(run.get("max", 0))
             if first <= number <= last:
                 own = {str(name): value for name, value in run.items()}
                 runs.remove(run)
-                for start, end in (first, number - 1), (number + 1, last):
-                    if start <= end:
-                        add(runs, "col", **own | {"min": start, "max": end})
+                if first < number:
+                    add(runs, "col", **own | {"min": first, "max": number - 1})
+                if last > number:
+                    add(runs, "col", **own | {"min": number + 1, "max": last})
         add(runs, "col", **own | {"min": number, "max": number, "width": characters, "customWidth": 1})
         runs[:] = sorted(runs, key=lambda run: int(run.get("min", 0)))
 
@@ -172,9 +187,11 @@ def _formulas(row: Element) -> Iterator[tuple[Element, Element]]:
 
 
 def _cells(row: Element) -> dict[int, Element]:
-    cells, column = {}, -1
+    cells = {}
+    column = -1
     for cell in row.iterfind("{*}c"):
-        column = Address.of(address).column if (address := cell.get("r")) else column + 1
+        address = cell.get("r")
+        column = Address.of(address).column if address else column + 1
         cells[column] = cell
     return cells
 

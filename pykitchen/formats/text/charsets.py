@@ -50,11 +50,15 @@ def encoder(encoding: str, origin: object, at_start: bool = True) -> Callable[[s
     """Encodes the pieces of one file. At its start, UTF-16 gets a mark."""
     charset = text.charset(encoding)
     encode = codecs.getincrementalencoder(_BIG_ENDIAN.get(charset, charset))(text.bad_character_rule()).encode
-    marks = ["\ufeff"] if at_start and writes_mark(encoding) else []
+    mark_is_due = at_start and writes_mark(encoding)
 
     def encoded(content: str) -> bytes:
+        nonlocal mark_is_due
+        if mark_is_due and content:
+            content = "\ufeff" + content
+            mark_is_due = False
         try:
-            return encode(marks.pop() + content if marks and content else content, True)
+            return encode(content, True)
         except UnicodeEncodeError as error:
             raise KettleError(f"{origin}: {text.explain(error, encoding or charset)}") from None
 

@@ -43,7 +43,7 @@ def contents(
             yield str(file), stream
             return
         status = file.status()
-        budget = _Budget(file, status.size if status else 0, compression)
+        budget = Budget(file, status.size if status else 0, compression)
         with budget.explaining():
             for name, content in _members(file, stream, compression, has_header, resources):
                 with content:
@@ -56,7 +56,7 @@ def _members(
     if compression == Compression.GZIP:
         return [(str(file), gzip.GzipFile(fileobj=stream, mode="rb"))]
     archive = resources.enter_context(zipfile.ZipFile(stream))
-    if any(member.flag_bits & 1 for member in archive.infolist()):
+    if any(map(zips.is_encrypted, archive.infolist())):
         raise BadArchive(f"{file} is protected by a password")
     members = [each for each in archive.infolist() if not each.is_dir() and not each.filename.startswith("__MACOSX/")]
     return ((f"{file}!{zips.listed_name(each)}", archive.open(each)) for each in _data(archive, members, has_header))
@@ -96,13 +96,17 @@ def packed(stream: BinaryIO, compression: Compression, member: str) -> Iterator[
 
 def new_member(archive: zipfile.ZipFile, name: str) -> BinaryIO:
     member = zipfile.ZipInfo(name, zone().clock(int(time.time() * 1000)))
-    member.compress_type, member.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+    member.compress_type = zipfile.ZIP_DEFLATED
+    member.external_attr = 0o644 << 16
     return cast(BinaryIO, archive.open(member, "w", force_zip64=True))
 
 
-class _Budget:
+class Budget:
+    """How much more an archive may expand to."""
+
     def __init__(self, file: File, size: int, compression: Compression) -> None:
-        self.file, self.compression = file, compression
+        self.file = file
+        self.compression = compression
         self.factor = int(system.setting("PYKITCHEN_MAX_EXPANSION", str(MOST_EXPANSION)))
         self.left = max(FREE_BYTES, size * self.factor)
 
@@ -123,11 +127,14 @@ class _Budget:
 
 
 class _Limited(io.BufferedIOBase):
-    def __init__(self, content: BinaryIO, budget: _Budget) -> None:
-        self.content, self.budget = content, budget
+    def __init__(self, content: BinaryIO, budget: Budget) -> None:
+        self.content = content
+        self.budget = budget
 
     def read(self, size: int | None = -1) -> bytes:
+        if size is None or size < 0:
+            size = self.budget.left + 1
         with self.budget.explaining():
-            data = self.content.read(self.budget.left + 1 if size is None or size < 0 else size)
+            data = self.content.read(size)
         self.budget.spend(len(data))
         return data

@@ -28,8 +28,10 @@ class FieldNames:
         if self.stand_in(header):
             return None
         depth = FIRST_ROWS if len(self._names) > 1 else 1
-        first = zip(range(depth - before), rows, strict=False)
-        return next((position for position, cells in first if self.stand_in(cells)), None)
+        for position, cells in zip(range(depth - before), rows, strict=False):
+            if self.stand_in(cells):
+                return position
+        return None
 
     def moved(self, header: Titles) -> str | None:
         """What is wrong, if the fields are named after the columns, but a column is not at its field's position.
@@ -37,7 +39,8 @@ class FieldNames:
         They are named so if each field has a column of its name, or each of several columns has a field.
         """
         titles = [_bare(title) for title in header]
-        present, wanted = set(titles) - {""}, set(self._bare)
+        present = set(titles) - {""}
+        wanted = set(self._bare)
         if not (wanted <= present or (len(present) > 1 and present <= wanted)):
             return None
         for title, bare_title, name, bare_name in zip(header, titles, self._names, self._bare, strict=False):

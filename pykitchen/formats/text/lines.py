@@ -30,13 +30,15 @@ def read_lines(
     block = block or stream.read(BLOCK_BYTES)
     _refuse_wide_text(block, charset, origin)
     decode = bad_bytes.decoder(charset)
-    held, number, wanted = b"", 1, BLOCK_BYTES
+    held = b""
+    number = 1
+    wanted = BLOCK_BYTES
     while True:
         try:
             data = held + (block if charset == "utf-8" else decode(block, not block).encode())
         except UnicodeDecodeError as error:
             raise charsets.undecodable(error, charset, origin, number + held.count(b"\n")) from None
-        cut = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1 if block else len(data)
+        cut = _end_of_last_line(data) if block else len(data)
         held = data[cut:]
         if cut:
             lines, unclosed, number = _lines(data[:cut], origin, signs, join, number, bad_bytes)
@@ -63,6 +65,11 @@ def without_empty(lines: Lines) -> Lines:
     return lines if filled.all() else lines.filter(filled)
 
 
+def _end_of_last_line(data: bytes) -> int:
+    """A CR at the very end may be half of a CRLF."""
+    return max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
+
+
 def _text(content: bytes, origin: object, number: int, bad_bytes: BadBytes) -> pl.Series:
     try:
         return pl.Series([content], dtype=pl.Binary).cast(pl.String)
@@ -77,25 +84,34 @@ def _lines(
     block: bytes, origin: object, signs: Signs, join: bool, first: int, bad_bytes: BadBytes
 ) -> tuple[Lines, str, int]:
     """The whole lines of a block, the rest of it if an enclosure is still open, and the next line's number."""
-    grammar, end = Grammar(_text(block, origin, first, bad_bytes), signs), "\r\n" if b"\r" in block else "\n"
+    grammar = Grammar(_text(block, origin, first, bad_bytes), signs)
+    end = "\r\n" if b"\r" in block else "\n"
     texts = grammar.texts.str.split(end).explode().head(-1)
     encloses = bool(signs.enclosure) and signs.enclosure.encode() in block
     plain = texts.str.contains(grammar.plain_line) if encloses else _unbroken(texts, end)
-    uneven = r"[\r\n]" + f"|{grammar.open_line}" * join
-    if block.endswith(end.encode()) and (plain.all() or not texts.filter(~plain).str.contains(uneven).any()):
-        lines = pl.DataFrame({"text": grammar.as_written(texts), "plain": plain})
-        lines = lines.select("text", end=pl.lit(end), number=pl.int_range(first, first + len(lines)), plain="plain")
-        return lines, "", first + len(lines)
+    uneven = rf"[\r\n]|{grammar.open_line}" if join else r"[\r\n]"
+    if not block.endswith(end.encode()) or (not plain.all() and texts.filter(~plain).str.contains(uneven).any()):
+        return _uneven_lines(grammar, join, first)
+    lines = pl.DataFrame({"text": grammar.as_written(texts), "plain": plain})
+    following = first + len(lines)
+    return lines.select("text", end=pl.lit(end), number=pl.int_range(first, following), plain="plain"), "", following
 
+
+def _uneven_lines(grammar: Grammar, join: bool, first: int) -> tuple[Lines, str, int]:
+    """As `_lines`, for a block whose lines end in several ways, or go on inside an enclosure."""
     ended = grammar.texts.str.extract_all(grammar.line if join else r"[^\r\n]*(?:\r\n?|\n|\z)").explode()
-    ended, unclosed = ended.filter(ended != ""), ""
+    ended = ended.filter(ended != "")
+    unclosed = ""
     if join and ended.tail(1).str.contains(grammar.open_line).item():
-        ended, unclosed = ended.head(-1), grammar.as_written(ended.tail(1)).item()
+        unclosed = grammar.as_written(ended.tail(1)).item()
+        ended = ended.head(-1)
     texts = ended.str.strip_suffix("\n").str.strip_suffix("\r")
     ends = ended.str.strip_prefix(texts)
     breaks = ended.str.count_matches(r"\r\n?|\n").cast(pl.Int64)
-    columns = grammar.as_written(texts), ends, first + breaks.cum_sum() - breaks, texts.str.contains(grammar.plain_line)
-    return pl.DataFrame(columns, NO_LINES.schema), unclosed, first + int(breaks.sum())
+    numbers = first + breaks.cum_sum() - breaks
+    plain = texts.str.contains(grammar.plain_line)
+    lines = pl.DataFrame((grammar.as_written(texts), ends, numbers, plain), NO_LINES.schema)
+    return lines, unclosed, first + int(breaks.sum())
 
 
 def _unbroken(texts: pl.Series, end: str) -> pl.Series:

@@ -37,31 +37,60 @@ class Pool(Generic[S]):
         if len(pieces) == 1:
             rows = pl.int_range(before[0] + 1, before[0] + 1 + len(blocks[0]), eager=True)
             return cls(sources, blocks[0], pl.zeros(len(rows), pl.UInt32, eager=True), rows)
-        lines, lengths = pl.concat(blocks, rechunk=True), pl.Series([len(block) for block in blocks])
-        ends, positions = lengths.cum_sum(), pl.int_range(len(lines), eager=True)
+        lines = pl.concat(blocks, rechunk=True)
+        lengths = pl.Series([len(block) for block in blocks])
+        ends = lengths.cum_sum()
+        positions = pl.int_range(len(lines), eager=True)
         source = ends.search_sorted(positions, "right")
-        return cls(sources, lines, source, positions + (pl.Series(before) - ends + lengths + 1).gather(source))
+        starts = ends - lengths
+        offsets = pl.Series(before) - starts + 1
+        return cls(sources, lines, source, positions + offsets.gather(source))
 
     def located(self, failure: Failure) -> str:
         return typed.located(failure, self.sources[self.source[failure.row]], self.lines["number"][failure.row])
 
 
+class _Held(Generic[S]):
+    """The pieces of the next pool."""
+
+    def __init__(self) -> None:
+        self.pieces: list[Piece[S]] = []
+        self.lines = 0
+        self.bytes = 0
+
+    def add(self, piece: Piece[S]) -> None:
+        _, lines, _ = piece
+        self.pieces.append(piece)
+        self.lines += len(lines)
+        self.bytes += int(lines.estimated_size())
+
+    @property
+    def first_source(self) -> S:
+        return self.pieces[0][0]
+
+
 def pooled(pieces: Iterable[Piece[S]], width: int, fit: Callable[[S, S], bool] | None) -> Iterator[Pool[S]]:
     """fit: whether two sources may share a pool. Without it, nothing is read ahead."""
-    held, count, size, since = list[Piece[S]](), 0, 0, time.monotonic()
     enough_bytes = min(max(ENOUGH_BYTES, width * BYTES_FOR_A_FIELD), 16 * ENOUGH_BYTES)
+    held: _Held[S] = _Held()
+    since = time.monotonic()
     try:
-        for piece in (piece for piece in pieces if len(piece[1])):
-            if held and fit and not fit(held[0][0], piece[0]):
-                yield Pool.of(held)
-                held, count, size = [], 0, 0
-            held.append(piece)
-            count, size = count + len(piece[1]), size + int(piece[1].estimated_size())
-            enough = count >= ENOUGH_LINES or size >= enough_bytes
+        for piece in pieces:
+            source, lines, _ = piece
+            if not len(lines):
+                continue
+            if held.pieces and fit and not fit(held.first_source, source):
+                yield Pool.of(held.pieces)
+                held = _Held()
+            held.add(piece)
+            enough = held.lines >= ENOUGH_LINES or held.bytes >= enough_bytes
             if not fit or enough or time.monotonic() - since > LONGEST_WAIT_SECONDS:
-                yield Pool.of(held)
-                held, count, size, since = [], 0, 0, time.monotonic()
+                yield Pool.of(held.pieces)
+                held = _Held()
+                since = time.monotonic()
     except (KettleError, OSError):
-        yield from [Pool.of(held)] if held else []  # the rows before a bad file go on
+        if held.pieces:
+            yield Pool.of(held.pieces)  # the rows before a bad file go on
         raise
-    yield from [Pool.of(held)] if held else []
+    if held.pieces:
+        yield Pool.of(held.pieces)

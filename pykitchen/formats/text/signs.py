@@ -31,11 +31,44 @@ class Signs(NamedTuple):
         return self._replace(enclosure="") if self.enclosure == self.separator else self
 
 
-class Grammar:
+class Patterns:
+    """The regular expressions for text whose signs are one character each."""
+
+    def __init__(self, separator: str, enclosure: str, signs: Signs) -> None:
+        sep = f"\\x{{{ord(separator):x}}}"
+        quote = f"\\x{{{ord(enclosure):x}}}"
+        enclosed = f"{quote}(?:[^{quote}]|{quote}{quote})*{quote}"
+        other_sign = rf"[[[:punct:] \t]--[{sep}{quote}]]{{{max(len(signs.separator), 1)}}}"
+        if signs.any_separator:
+            opened = f"{quote}(?:[^{quote}]|{quote}{quote}|{quote}{other_sign}{quote})*"
+        else:
+            opened = f"{quote}(?:[^{quote}]|{quote}{quote})*"
+        bare = f"[^{sep}{quote}][^{sep}]*"
+
+        plain = rf"(?:{enclosed}|[^{sep}{quote}\r\n]*)"
+        self.plain_line = rf"\A{plain}(?:{sep}{plain})*\z"
+        """A line that RFC 4180 allows, which every CSV reader splits alike."""
+
+        closed = f"(?:{opened}{quote}(?:{bare})?|{bare}|)"
+        self.open_line = rf"\A(?:{closed}{sep})*{opened}\z"
+        """A line that ends inside an enclosure."""
+
+        in_file = rf"(?:{opened}(?:{quote}[^{sep}\r\n]*|\z)|[^{sep}\r\n]*)"
+        self.line = rf"{in_file}(?:{sep}{in_file})*(?:\r\n?|\n|\z)"
+        self.cell = f"(?:{enclosed}(?:{bare})?|[^{sep}]*){sep}"
+        self.enclosed_cell = rf"(?s)\A{quote}(.*){quote} *\z"
+
+        last = rf"(?:{other_sign}{enclosed}|[[,;|\t]--{sep}](?:[^\s{sep}{quote}][^{sep}{quote}]*)?)"
+        self.otherwise_separated = rf"\A{enclosed}(?:{other_sign}{enclosed})*{last}\z"
+        """A line that has another sign between its enclosed cells."""
+        self.cell_and_sign = rf"({enclosed})(?:{other_sign}|\z)"
+
+
+class Grammar(Patterns):
     """Some texts, rewritten so that each sign is one character and nothing is escaped, and patterns for them."""
 
     def __init__(self, texts: pl.Series, signs: Signs) -> None:
-        separator, enclosure, escape, any_separator = signs
+        separator, enclosure, escape, _ = signs
         free = _absent(texts, separator + enclosure + escape)
         escaped = [sign for sign in (escape, separator, enclosure) if sign] if escape not in ("", enclosure) else []
         borrowed = {escape + sign: next(free) for sign in escaped}
@@ -44,40 +77,30 @@ class Grammar:
         self.texts = _replaced(texts, borrowed)
         self.separator = borrowed.get(separator, separator) or next(free)
         self.enclosure = borrowed.get(enclosure, enclosure) or next(free)
+        super().__init__(self.separator, self.enclosure, signs)
 
-        doubled = {self.enclosure * 2: enclosure}
-        self.inside = self._spellings | ({} if escaped else doubled)
+        doubled = self.enclosure * 2
+        self.inside = dict(self._spellings)
         """What the pieces of an enclosed cell mean."""
-        self.outside = self._spellings | (doubled if escape and escape == enclosure else {})
-        for meanings, signs_there in (self.inside, (escape, enclosure)), (self.outside, (escape, separator)):
-            meanings |= {borrowed[escape + sign]: sign for sign in escaped if sign in signs_there}
-        self.escapes = [self.enclosure * 2, *(borrowed[escape + sign] for sign in escaped)] if escaped else []
+        self.outside = dict(self._spellings)
+        """And those of any other."""
+        self.escapes: list[str] = []
         """Pieces that no CSV reader understands."""
-
-        s, e = (f"\\x{{{ord(sign):x}}}" for sign in (self.separator, self.enclosure))
-        enclosed = f"{e}(?:[^{e}]|{e}{e})*{e}"
-        other = rf"[[[:punct:] \t]--[{s}{e}]]{{{max(len(separator), 1)}}}"
-        opened = f"{e}(?:[^{e}]|{e}{e}|{e}{other}{e})*" if any_separator else f"{e}(?:[^{e}]|{e}{e})*"
-        plain = rf"(?:{enclosed}|[^{s}{e}\r\n]*)"
-        closed = f"(?:{opened}{e}(?:[^{s}{e}][^{s}]*)?|[^{s}{e}][^{s}]*|)"
-        in_file = rf"(?:{opened}(?:{e}[^{s}\r\n]*|\z)|[^{s}\r\n]*)"
-        self.plain_line = rf"\A{plain}(?:{s}{plain})*\z"
-        """A line that RFC 4180 allows, which every CSV reader splits alike."""
-        self.open_line = rf"\A(?:{closed}{s})*{opened}\z"
-        """A line that ends inside an enclosure."""
-        self.line = rf"{in_file}(?:{s}{in_file})*(?:\r\n?|\n|\z)"
-        self.cell = f"(?:{enclosed}(?:[^{s}{e}][^{s}]*)?|[^{s}]*){s}"
-        self.enclosed_cell = rf"(?s)\A{e}(.*){e} *\z"
-        last = rf"(?:{other}{enclosed}|[[,;|\t]--{s}](?:[^\s{s}{e}][^{s}{e}]*)?)"
-        self._otherwise_separated = rf"\A{enclosed}(?:{other}{enclosed})*{last}\z"
-        self._cell_and_sign = rf"({enclosed})(?:{other}|\z)"
+        if escaped:
+            self.escapes = [doubled, *(borrowed[escape + sign] for sign in escaped)]
+            self.inside |= {borrowed[escape + sign]: sign for sign in (escape, enclosure) if sign}
+            self.outside |= {borrowed[escape + sign]: sign for sign in (escape, separator) if sign}
+        else:
+            self.inside[doubled] = enclosure
+            if escape:  # which is the enclosure
+                self.outside[doubled] = enclosure
 
     def rightly_separated(self) -> pl.Series:
         """The texts, with the separator in those that have another sign between their enclosed cells."""
-        found = self.texts.str.contains(self._otherwise_separated)
+        found = self.texts.str.contains(self.otherwise_separated)
         if not found.any():
             return self.texts
-        mended = self.texts.str.replace_all(self._cell_and_sign, "${1}" + self.separator.replace("$", "$$"))
+        mended = self.texts.str.replace_all(self.cell_and_sign, "${1}" + self.separator.replace("$", "$$"))
         return mended.str.strip_suffix(self.separator).zip_with(found, self.texts)
 
     def as_written(self, texts: pl.Series) -> pl.Series:
@@ -91,7 +114,8 @@ def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = 
     """
     grammar = Grammar(lines, signs)
     texts = grammar.texts
-    plain = texts.str.contains(grammar.plain_line) if plain is None else plain
+    if plain is None:
+        plain = texts.str.contains(grammar.plain_line)
     if signs.any_separator and not plain.all():
         texts = grammar.rightly_separated()
     if grammar.escapes:
@@ -100,8 +124,10 @@ def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = 
         return _by_pattern(texts, grammar, width).get_columns()
     if plain.all():
         return _by_reader(texts, grammar, width).get_columns()
-    parts = _by_reader(texts.filter(plain), grammar, width), _by_pattern(texts.filter(~plain), grammar, width)
-    return pl.concat(parts)[pl.concat([plain.arg_true(), (~plain).arg_true()]).arg_sort()].get_columns()
+    read = _by_reader(texts.filter(plain), grammar, width)
+    matched = _by_pattern(texts.filter(~plain), grammar, width)
+    first_order = pl.concat([plain.arg_true(), (~plain).arg_true()]).arg_sort()
+    return pl.concat([read, matched])[first_order].get_columns()
 
 
 def cell_counts(lines: pl.Series, signs: Signs) -> pl.Series:
@@ -114,14 +140,16 @@ def rough_cells(line: str, signs: Signs) -> list[str]:
     """Enough to recognise a header by, at a fraction of the cost of `split`. Escapes count for nothing."""
     if not signs.separator:
         return [line]
-    separator, enclosure = re.escape(signs.separator), re.escape(signs.enclosure)
+    separator = re.escape(signs.separator)
+    enclosure = re.escape(signs.enclosure)
     cells = re.findall(f"(?s)((?:{enclosure}.*?{enclosure})*+.*?){separator}", line + signs.separator)
     return [cell.strip(signs.enclosure) for cell in cells]
 
 
 def _by_reader(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
     """A header of our own fixes the width, and keeps the reader from taking the data for a mark or an archive."""
-    content = pl.concat([pl.Series(["-" + grammar.separator * (width - 1)]), texts, pl.Series([""])]).str.join("\n")
+    header = pl.Series(["-" + grammar.separator * (width - 1)])
+    content = pl.concat([header, texts, pl.Series([""])]).str.join("\n")
     cells = pl.read_csv(
         content.cast(pl.Binary).item(),
         has_header=False,
@@ -144,7 +172,9 @@ def _by_pattern(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
 
 
 def _absent(texts: pl.Series, signs: str) -> Iterator[str]:
-    yield from (c for c in _STAND_INS if c not in signs and not texts.str.contains(c, literal=True).any())
+    for character in _STAND_INS:
+        if character not in signs and not texts.str.contains(character, literal=True).any():
+            yield character
     raise KettleError("The file is not text: it holds every control character")
 
 

@@ -35,7 +35,8 @@ def convert(
     readers: Iterable[Callable[[pl.Series], Column]], texts: Iterable[pl.Series]
 ) -> tuple[list[Column], list[Failure]]:
     """Like `parse`, with a function for each field."""
-    columns, failures = [], list[Failure]()
+    columns = []
+    failures: list[Failure] = []
     for read, cells in zip(readers, texts, strict=True):
         try:
             columns.append(read(cells))
@@ -61,12 +62,31 @@ def located(failure: Failure, origin: object, line: int) -> str:
 
 def type_text(field: Field) -> str:
     """How Kettle names a field in error rows: `Number(8, 2)`."""
-    sizes = [field.length, *[field.precision] * (field.precision > 0 and field.type in (Type.NUMBER, Type.BIGNUMBER))]
-    sized = field.length > 0 and (field.type.is_numeric or field.type == Type.STRING)
-    return field.type.value + f"({', '.join(map(str, sizes))})" * sized
+    if field.length <= 0 or not (field.type.is_numeric or field.type == Type.STRING):
+        return field.type.value
+    if field.precision > 0 and field.type in (Type.NUMBER, Type.BIGNUMBER):
+        return f"{field.type.value}({field.length}, {field.precision})"
+    return f"{field.type.value}({field.length})"
 
 
 def repeat_down(column: Column, before: Column | None) -> Column:
     """Nulls filled with the last value above them, which may be the last of the column `before`."""
     above = before.stored.tail(1) if before else column.stored.clear()
     return Column(column.field, pl.concat([above, column.nulled()]).forward_fill().slice(len(above)))
+
+
+class Repeats:
+    """Fills the nulls of the fields that are set to repeat, from one batch to the next."""
+
+    def __init__(self, wanted: Iterable[bool]) -> None:
+        """wanted: for each field, whether it repeats."""
+        self._positions = [position for position, repeats in enumerate(wanted) if repeats]
+        self._above: dict[int, Column] = {}
+
+    def filled(self, columns: Iterable[Column]) -> list[Column]:
+        filled = list(columns)
+        for position in self._positions:
+            if len(filled[position]):
+                filled[position] = repeat_down(filled[position], self._above.get(position))
+                self._above[position] = filled[position]
+        return filled
