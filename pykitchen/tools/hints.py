@@ -52,7 +52,7 @@ def windows_needs(effects: Effects, texts: list[str], variables: Variables) -> I
 
 
 def enterprise_options(definition: Definition) -> Iterator[str]:
-    """Options of a job that Spoon saves in any edition, but that only the Enterprise Edition acts on."""
+    """Options of a job that only Kettle's Enterprise Edition acts on."""
     groups = [group for group in definition.root.all("attributes/group") if group.get("name") == "JobRestart"]
     options = [option for group in groups for option in group.all("attribute")]
     if any(option.get("key") == "UniqueConnections" and option.flag("value") for option in options):

@@ -7,6 +7,7 @@ from typing import BinaryIO
 import polars as pl
 
 from pykitchen.api import Batch, Copy, Effects, FileWriter, Tags, Type, locate, tag
+from pykitchen.core.variables import is_true
 from pykitchen.formats.text import charsets
 from pykitchen.formats.text.compression import Compression, packed
 from pykitchen.formats.xml import markup
@@ -17,6 +18,7 @@ from pykitchen.values.exact import without
 
 _IN_TEXT = {"&": "&amp;", "<": "&lt;", "]>": "]&gt;", "\r": "&#xd;"}
 _IN_ATTRIBUTE = {"&": "&amp;", "<": "&lt;", '"': "&quot;", "\r": "&#xd;", "\n": "&#xa;", "\t": "&#x9;"}
+_USES_NULL_TEXT = "KETTLE_COMPATIBILITY_XML_OUTPUT_NULL_IF_FIELD_VALUES"
 _KEYS = {"name": "FIELDNAME", "element": "ELEMENTNAME", "mask": "FORMAT", "grouping": "GROUP"}
 _KEYS |= {name: name.upper() for name in ("type", "length", "precision", "currency", "decimal")}
 
@@ -27,9 +29,8 @@ class Content(Enum):
 
 
 class Part(markup.Written, inject={name: f"OUTPUT_{key}" for name, key in _KEYS.items()}):
-    no_effect = ("nullif",)
-
     content: Content = tag("content_type", "What it becomes.", inject="OUTPUT_CONTENT_TYPE")
+    null_text: str = tag("nullif", f"An element's text for null, if `{_USES_NULL_TEXT}` is `Y`.", inject="OUTPUT_NULL")
 
 
 class Name(OutputName):
@@ -106,12 +107,25 @@ class XmlOutput(FileWriter[Settings]):
         for position, part in enumerate(s.parts):
             if part.content == Content.ELEMENT:
                 yield " " * bool(position)
-                elements = _elements(part.xml_name, self._texts(batch, part), part.name)
-                yield without(elements, batch[part.name].nulled().is_null()) if s.omit_nulls else elements
+                yield self._part_as_elements(batch, part)
         for position, column in enumerate(() if s.parts else batch.columns):
             yield " " * bool(position)
             yield _elements(markup.checked(column.field.name), column.texts(), column.field.name)
         yield f"</{s.row}>\n"
+
+    def _part_as_elements(self, batch: Batch, part: Part) -> pl.Series:
+        column = batch[part.name]
+        texts = self._texts(batch, part)
+        replaces_nulls = bool(part.null_text) and is_true(self.variables.get(_USES_NULL_TEXT))
+        if replaces_nulls:
+            texts = texts.fill_null(part.null_text)
+        elements = _elements(part.xml_name, texts, part.name)
+        if not self.settings.omit_nulls:
+            return elements
+        omitted = column.nulled().is_null()
+        if replaces_nulls:
+            omitted &= column.values.is_not_null()
+        return without(elements, omitted)
 
     def _texts(self, batch: Batch, part: Part) -> pl.Series:
         shape = {

@@ -40,7 +40,6 @@ _NO_EFFECT = {
     "TableInput": "CACHED_ROW_META LAZY_CONVERSION",
     "TextFileInput": _WARNINGS,
     "VerticaBulkLoader": "DIRECT STREAMNAME",
-    "XMLOutput": "OUTPUT_NULL",
     "getXMLData": "ENCODING",
 }
 """The keys of tags that cannot change a result."""

@@ -49,8 +49,10 @@ class NaturalKey(Tags):
 
 
 class Attribute(Tags):
-    field: str = tag("name", "The field; for a look-up, the name to give it.", inject="STREAM_FIELDNAME")
-    column: str = tag("lookup", "Its column.", inject="DATABASE_FIELDNAME")
+    field: str = tag(
+        "name", "The field; for a look-up, the name to give it.", inject="STREAM_FIELDNAME|DATABASE_STREAM_NAME"
+    )
+    column: str = tag("lookup", "Its column.", inject="DATABASE_FIELDNAME|DATABASE_FIELD_NAME")
     change: Change = tag("update", "What it does in an update.", inject="UPDATE_TYPE")
 
 

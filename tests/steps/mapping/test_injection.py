@@ -62,6 +62,8 @@ def test_json_output():
 @pytest.mark.parametrize(
     ("type", "key", "path"),
     [
+        ("DimensionLookup", "DATABASE_FIELD_NAME", "fields/field/lookup"),
+        ("DimensionLookup", "DATABASE_STREAM_NAME", "fields/field/name"),
         ("ExecSQL", "INSERT_STATS_FIELD", "insert_field"),
         ("MetaInject", "MAPPING_TARGET_FIELD", "mappings/mapping/target_attribute_key"),
         ("PGBulkLoader", "FIELDNAME", "mapping/stream_name"),
@@ -69,6 +71,7 @@ def test_json_output():
         ("ParallelGzipCsvInput", "ROW_NUMBER_FIELD", "rownum_field"),
         ("VerticaBulkLoader", "FIELDDATABASE", "fields/field/column_name"),
         ("VerticaBulkLoader", "TABLENAME", "table"),
+        ("XMLOutput", "OUTPUT_NULL", "fields/field/nullif"),
         ("getXMLData", "XML_FIELD", "XmlField"),
     ],
 )

@@ -108,6 +108,24 @@ def test_written_text_stays_text():
         assert [(row.get("k"), row.findtext("s")) for row in elements] == [(text, text) for text in AWKWARD * 7]
 
 
+@pytest.mark.parametrize(
+    ("switch", "omit", "expected"),
+    [
+        ("N", False, "<o><s /> <n /></o>"),
+        ("N", True, "<o> </o>"),
+        ("Y", False, "<o><s>&lt;none></s> <n>-</n></o>"),
+        ("Y", True, "<o><s>&lt;none></s> <n>-</n></o>"),
+    ],
+)
+def test_the_text_for_null_is_written_only_under_kettle_10s_variable(switch, omit, expected):
+    parts = {"field": [{"name": "s", "nullif": "<none>"}, {"name": "n", "nullif": "-", "format": "0"}]}
+    file = {"name": "out", "extention": "xml", "omit_null_values": omit}
+    output = step("XMLOutput", xml_main_element="r", xml_repeat_element="o", file=file, fields=parts)
+    parameters = {"KETTLE_COMPATIBILITY_XML_OUTPUT_NULL_IF_FIELD_VALUES": switch}
+    rows(grid("s, n:Integer", [[None, None], ["a", 1]]), output, parameters=parameters)
+    assert Path("out.xml").read_text().splitlines()[2:4] == [expected, "<o><s>a</s> <n>1</n></o>"]
+
+
 def test_a_name_that_xml_lacks_is_refused():
     add = step("AddXML", valueName="xml", xml_repeat_element="row", fields={"field": {"name": "a b"}})
     assert "[a b] cannot be the name" in error(grid("a b", ["1"]), add)
