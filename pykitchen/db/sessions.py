@@ -1,7 +1,7 @@
 """The sessions of one transformation or job entry."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from pykitchen.core.errors import KettleError
@@ -10,17 +10,17 @@ from pykitchen.core.variables import Variables
 from pykitchen.db import dialects, pool
 from pykitchen.db.session import Session
 from pykitchen.model.connection import Connection
-from pykitchen.model.definitions import Definition, Transformation
-
-_SELDOM_CONNECT = ("Sequence", "SQLFileOutput")
+from pykitchen.model.definitions import Definition, Part
 
 
 class Sessions:
     """With `unique`, all steps share one session and one transaction for each connection."""
 
-    def __init__(self, definition: Definition, unique: bool = False) -> None:
+    def __init__(self, definition: Definition, unique: bool = False, steps: Sequence[Part] = ()) -> None:
         self._definition = definition
         self._unique = unique
+        self._steps = steps
+        """Those that will log in to the connection that they name."""
         self._shared: dict[object, Session] = {}
         self._joint: dict[object, list[Session]] = {}
         """The sessions that are using one login."""
@@ -73,13 +73,12 @@ class Sessions:
 
     def _prepare_others(self, name: str, first: Session) -> None:
         """Steps start one after another. Once a login has worked, so that no account gets locked, the rest overlap."""
-        if name in self._seen or not isinstance(self._definition, Transformation):
+        if name in self._seen or not self._steps:
             return
         self._seen.add(name)
         has_state = first.connection.is_pooled or first.connection.attribute("SQL_CONNECT")
         if first.can_reset and not has_state:  # which a spare login would lack, or make once too often
-            steps = [step for step in self._definition.steps if step.type not in _SELDOM_CONNECT]
-            copies = [step.node.get("copies") for step in steps if step.node.get("connection") == name]
+            copies = [step.node.get("copies") for step in self._steps if step.node.get("connection") == name]
             pool.prepare(first.connection, sum(int(n) if n.isdecimal() else 1 for n in copies) - 1, first.stop)
 
     def _unique_session(self, key: object, connection: Connection) -> Session:

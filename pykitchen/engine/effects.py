@@ -65,7 +65,6 @@ class Effects(NamedTuple):
     """Those that it sends a message to, or changes something on."""
     calls: Sequence[SubFile] = ()
     sets_variables: Sequence[str] = ()
-    extras: Sequence[str] = ()
     anything: bool = False
     """It may do more than is listed."""
 

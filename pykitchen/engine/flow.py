@@ -45,7 +45,7 @@ class Flow(Execution[Transformation], Generic[C]):
     def sessions(self) -> "Sessions":
         from pykitchen.db.sessions import Sessions
 
-        return Sessions(self.definition, unique=self.definition.header.flag("unique_connections"))
+        return Sessions(self.definition, self.definition.header.flag("unique_connections"), self.plan.connecting)
 
     def halt(self, failed: Copy) -> None:
         """Stop all that is not downstream of a failed copy. What is gets the rows before the failure, then stops."""

@@ -5,6 +5,7 @@ so they are loaded when they are first asked for, and again only if one of their
 """
 
 import graphlib
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, overload
 from weakref import WeakKeyDictionary
@@ -138,6 +139,16 @@ class TransformationPlan(Plan):
     @cached_property
     def live(self) -> dict[Part, bool]:
         return dict.fromkeys(self.sources, False)
+
+    @cached_property
+    def connecting(self) -> list[Part]:
+        """The steps that will log in if they name a connection."""
+        found = []
+        for step in self.sources:
+            with suppress(KettleError):  # an unknown type is reported when it starts
+                if not self[step].component.seldom_connects:
+                    found.append(step)
+        return found
 
     @cached_property
     def refusals(self) -> list[str]:

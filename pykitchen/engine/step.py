@@ -43,6 +43,14 @@ class Step(Component[S]):
     """The code of rejected rows. Without one the step has no error handling, and an error hop is an ordinary hop."""
     any_layout: ClassVar[bool] = False
     """Batches of unlike inputs arrive as they are, not in the layout of the first."""
+    seldom_connects: ClassVar[bool] = False
+    """It may name a connection without logging in, so no login is made ready for it."""
+    comments_fields: ClassVar[bool] = False
+    """In Kettle, the fields that it makes carry their names as comments."""
+    injection_replaces_lists: ClassVar[bool] = False
+    """Kettle's older way of injecting drops the template's own list entries; the newer way writes over them."""
+    ignored_injection_keys: ClassVar[tuple[str, ...]] = ()
+    """Those of tags that cannot change a result."""
 
     def __init__(self, settings: S, context: StepContext) -> None:
         copy = context.copy

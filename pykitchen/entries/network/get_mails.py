@@ -61,7 +61,6 @@ class GetMails(Entry[Settings]):
         return Effects(
             sends_to=[s.host],
             writes_files=named(s.output, s.attachment_folder),
-            extras=["imap"] if s.protocol.name == "IMAP" else [],
         )
 
     def run(self, previous: Result) -> Result:

@@ -18,7 +18,7 @@ class MetadataStructure(Step[Settings]):
         for batch in self.read():
             fields, count = list(batch.fields) if len(batch) else fields, count + len(batch)
         origins = [self._origin(self.copy, field) for field in fields]
-        from_query = [origin.part.type == "TableInput" for origin in origins]
+        from_query = [origin.step.comments_fields for origin in origins]
         yield Batch.of(
             [
                 _integers("Position", list(range(1, len(fields) + 1))),

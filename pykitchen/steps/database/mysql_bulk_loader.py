@@ -32,6 +32,8 @@ class Settings(LoaderSettings):
 
 
 class MySQLBulkLoader(BulkLoader[Settings]):
+    ignored_injection_keys = ("DELIMITER", "ENCLOSURE", "ENCODING", "ESCAPE_CHAR", "FIFO_FILE")
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)])

@@ -49,6 +49,10 @@ class Settings(LoaderSettings):
 
 
 class OracleBulkLoader(BulkLoader[Settings]):
+    ignored_injection_keys = (
+        "BIND_SIZE", "CONTROL_FILE", "DATA_FILE", "DIRECT_PATH", "DISCARD_FILE", "ENCODING", "ERASE_FILES",
+        "FAIL_ON_ERROR", "LOG_FILE", "ORACLE_CHARSET_NAME", "PARALLEL", "READ_SIZE", "RECORD_TERMINATOR", "SQLLDR_PATH",
+    )  # fmt: skip
     keeps_going = True
 
     @staticmethod

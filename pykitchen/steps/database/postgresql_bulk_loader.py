@@ -26,6 +26,8 @@ class Settings(LoaderSettings, inject={"schema": "SCHEMA", "table": "TABLE"}):
 
 
 class PostgreSQLBulkLoader(BulkLoader[Settings]):
+    injection_replaces_lists = True
+    ignored_injection_keys = ("DELIMITER", "ENCLOSURE", "STOPONERROR")
     session: PostgreSQL
 
     @staticmethod

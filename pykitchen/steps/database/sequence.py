@@ -56,6 +56,8 @@ class Counter:
 
 
 class Sequence(Operator[Settings]):
+    seldom_connects = True
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         sequences = [TableName(s.connection, s.schema, s.sequence)] if s.from_database else []

@@ -48,6 +48,7 @@ class Settings(Tags):
 
 
 class SqlFileOutput(FileWriter[Settings]):
+    seldom_connects = True
     error_code = "SFO001"
     leaves_part = True
 

@@ -22,6 +22,9 @@ class Settings(Tags):
 
 
 class TableInput(Step[Settings]):
+    ignored_injection_keys = ("CACHED_ROW_META", "LAZY_CONVERSION")
+    comments_fields = True
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         return Effects(queries=[SqlText(s.connection, s.sql, s.expand)])

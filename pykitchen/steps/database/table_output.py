@@ -73,6 +73,7 @@ class Prepared(NamedTuple):
 
 
 class TableOutput(Operator[Settings], KeepsWrites):
+    injection_replaces_lists = True
     error_code = "TOP001"
 
     @staticmethod

@@ -41,6 +41,8 @@ class Settings(LoaderSettings, inject=_KEYS):
 
 
 class VerticaBulkLoader(BulkLoader[Settings]):
+    ignored_injection_keys = ("DIRECT", "STREAMNAME")
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         return Effects(

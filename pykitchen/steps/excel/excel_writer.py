@@ -79,6 +79,7 @@ class Settings(BookSettings, inject=_KEYS):
 
 
 class ExcelWriter(BookOutput[Settings]):
+    injection_replaces_lists = True
     comment = "This file was created with an Excel writer step by Pentaho Data Integration"
 
     @staticmethod

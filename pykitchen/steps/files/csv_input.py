@@ -231,6 +231,8 @@ class CsvReading(Locating, Step[S]):
 
 
 class CsvInput(CsvReading[Settings]):
+    ignored_injection_keys = ("BUFFERSIZE", "FORMAT")
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         return Effects(reads_files=named(s.name) + named(unknown=bool(s.name_field)), default_charset=not s.encoding)
@@ -241,6 +243,8 @@ class CsvInput(CsvReading[Settings]):
 
 
 class GzipCsvInput(CsvReading[GzipSettings]):
+    injection_replaces_lists = True
+    ignored_injection_keys = ("BUFFER_SIZE",)
     error_code = None
     compression = Compression.GZIP
     by_name = False

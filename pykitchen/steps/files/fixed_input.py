@@ -34,6 +34,9 @@ class Settings(Tags):
 
 
 class FixedInput(Step[Settings]):
+    injection_replaces_lists = True
+    ignored_injection_keys = ("BUFFER_SIZE",)
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         return Effects(reads_files=[s.name], default_charset=not s.encoding)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from operator import attrgetter
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, ClassVar, NamedTuple
 
 import polars as pl
 
@@ -53,6 +53,11 @@ class Source(NamedTuple):
 
 
 class TextFileInput(Locating, Step[Settings]):
+    ignored_injection_keys: ClassVar[tuple[str, ...]] = (
+        "BREAK_IN_ENCLOSURE",
+        "WARNING_FILES_EXTENTION",
+        "WARNING_FILES_TARGET_DIR",
+    )
     error_code = "ERROR_CODE"
     joins_lines = True
     """Whether an enclosure may hold line breaks."""
@@ -257,4 +262,5 @@ class TextFileInput(Locating, Step[Settings]):
 
 
 class OldTextFileInput(TextFileInput):
+    ignored_injection_keys = (*TextFileInput.ignored_injection_keys, "FIELD_IGNORE")
     joins_lines = False

@@ -32,6 +32,7 @@ class Settings(Tags):
 
 
 class DataGrid(Step[Settings]):
+    injection_replaces_lists = True
     effects = always(NOTHING)
 
     def run(self) -> Iterator[Batch]:

@@ -89,6 +89,7 @@ class _Listing(aggregates.Concatenation):
 
 
 class Denormaliser(Operator[Settings]):
+    injection_replaces_lists = True
     effects = always(Effects(keeps=Keeps.BATCH))
 
     def bind(self, fields: Fields) -> None:

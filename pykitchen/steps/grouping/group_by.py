@@ -41,6 +41,8 @@ class Running:
 
 
 class GroupBy(Operator[Settings]):
+    injection_replaces_lists = True
+    ignored_injection_keys = ("TEMP_FILE_PREFIX",)
     effects = always(Effects(keeps=Keeps.BATCH))
 
     def start(self) -> None:

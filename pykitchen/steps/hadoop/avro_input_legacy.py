@@ -24,6 +24,8 @@ class Settings(Shared):
 
 
 class AvroInputLegacy(AvroReader[Settings]):
+    ignored_injection_keys = ("CACHE_SCHEMAS_IN_MEMORY", "INDEXED_VALS")
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         schemas = named(s.schema_file, unknown=s.schema_from_field)

@@ -112,7 +112,7 @@ class Settings(Tags):
 class ParquetOutput(FileWriter[Settings]):
     @staticmethod
     def effects(s: Settings) -> Effects:
-        return Effects(writes_files=[s.name], extras=["parquet"], stays_because="its copies must not write to one file")
+        return Effects(writes_files=[s.name], stays_because="its copies must not write to one file")
 
     def start(self) -> None:
         import pyarrow.parquet

@@ -51,6 +51,7 @@ class OutputSettings(text_file_output.Settings):
 
 
 class S3CsvInput(csv_input.CsvReading[InputSettings]):
+    ignored_injection_keys = ("MAX_LINE_SIZE",)
     error_code = None
     by_name = False
 

@@ -63,6 +63,8 @@ class Settings(Tags):
 
 
 class JsonOutput(FileWriter[Settings]):
+    injection_replaces_lists = True
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         return Effects(writes_files=[] if s.destination == Destination.FIELD else [s.file.name])

@@ -65,6 +65,7 @@ class Combination:
 
 
 class CombinationLookup(KeyedWriter[Settings]):
+    ignored_injection_keys = ("AUTO_INC",)
     error_code = "CBL001"
 
     @staticmethod

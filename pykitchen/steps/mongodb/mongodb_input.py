@@ -38,11 +38,13 @@ class Settings(Tags):
 
 
 class MongoDbInput(Step[Settings]):
+    ignored_injection_keys = ("FIELD_ARRAY_INDEX", "FIELD_DISPARATE_TYPES", "FIELD_INDEXED", "FIELD_PERCENTAGE")
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         hosts = named(s.server.hosts, unknown=s.server.by_uri) or ["localhost"]
         stores = s.is_pipeline and ("$out" in s.query or "$merge" in s.query)
-        return Effects(asks=hosts, sends_to=hosts if stores else [], extras=["mongodb"])
+        return Effects(asks=hosts, sends_to=hosts if stores else [])
 
     def start(self) -> None:
         s = self.settings

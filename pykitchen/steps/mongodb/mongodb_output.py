@@ -63,12 +63,13 @@ class Settings(Tags):
 
 
 class MongoDbOutput(Operator[Settings]):
+    ignored_injection_keys = ("BATCH_INSERT_SIZE",)
     error_code = "MongoDbOutput"
 
     @staticmethod
     def effects(s: Settings) -> Effects:
         hosts = named(s.server.hosts, unknown=s.server.by_uri) or ["localhost"]
-        return Effects(sends_to=hosts, extras=["mongodb"], stays_because=EMPTIES_TABLE if s.truncate else "")
+        return Effects(sends_to=hosts, stays_because=EMPTIES_TABLE if s.truncate else "")
 
     def start(self) -> None:
         s = self.settings

@@ -90,7 +90,7 @@ class Settings(MailboxSettings):
 class MailInput(Step[Settings]):
     @staticmethod
     def effects(s: Settings) -> Effects:
-        return Effects(sends_to=[s.host], extras=["imap"] if s.protocol.name == "IMAP" else [])
+        return Effects(sends_to=[s.host])
 
     def run(self) -> Iterator[Batch]:
         s = self.settings

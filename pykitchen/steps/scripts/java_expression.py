@@ -16,6 +16,7 @@ class Settings(Calculations):
 
 
 class JavaExpression(Calculating[Settings]):
+    injection_replaces_lists = True
     error_code = "UJE001"
 
     @staticmethod

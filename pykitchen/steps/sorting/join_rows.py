@@ -17,6 +17,7 @@ class Settings(Tags):
 
 
 class JoinRows(Step[Settings]):
+    ignored_injection_keys = ("MAX_CACHE_SIZE", "TEMP_FILE_PREFIX")
     effects = always(NOTHING)
 
     def run(self) -> Iterator[Batch]:

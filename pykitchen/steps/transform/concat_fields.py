@@ -39,6 +39,7 @@ class Settings(Delimited):
 
 
 class ConcatFields(Operator[Settings]):
+    injection_replaces_lists = True
     effects = always(ROW_BY_ROW)
 
     def start(self) -> None:

@@ -94,6 +94,8 @@ class Settings(DocumentTags, SharedTags, inject=_KEYS):
 
 
 class GetXmlData(DocumentInput[Settings]):
+    injection_replaces_lists = True
+    ignored_injection_keys = ("ENCODING",)
     error_code = "GetXMLData001"
     rejects_documents = False
 
