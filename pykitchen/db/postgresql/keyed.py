@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
+import polars as pl
 import psycopg2.extensions
 
 from pykitchen.db.keyed.dialect import Answers
+from pykitchen.db.keyed.fidelity import TEXTS
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
 from pykitchen.db.keyed.statements import Statement
 from pykitchen.db.postgresql import reads as postgresql_reads
 from pykitchen.db.postgresql.session import PostgreSQL
-from pykitchen.db.session import Row, filled, generated
+from pykitchen.db.session import DatabaseError, Row, Send, filled, generated
 from pykitchen.db.sql_values import enclosed
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
-from pykitchen.values.fields import Field
+from pykitchen.values.fields import Field, Type
 
 _IN_ARRAY = {"\\": "\\\\\\\\", '"': '\\\\"', "'": "''", "\0": "\\000"}
 _GIVEN = "(SELECT * FROM unnest({arrays}) u({names}) LIMIT (SELECT NULL::int8)) given_rows"
@@ -46,6 +48,50 @@ class PostgreSQLDialect(JoiningDialect):
     def insert_numbered(self, statement: Statement, parameters: Row) -> int:
         keys = self._cells(f"{statement.sql} RETURNING {statement.table.columns[0].sql}", parameters)
         return generated(statement.table, [key for (key,) in keys], 1)[0]
+
+    def set_based(self, statement: Statement, batch: Batch) -> Send | None:
+        """A single UPDATE refuses a value that does not fit even if it matches no row. A join would not see it."""
+        checks = self._checks(statement, batch)
+        if checks and not self._passes(";".join(checks)):
+            return None
+        return super().set_based(statement, batch)
+
+    def _passes(self, sql: str) -> bool:
+        with self.session.using():  # sends the writes that are held back, whose refusal must not be caught here
+            try:
+                with self.session.attempt():
+                    self._cells(sql, ())
+            except DatabaseError:
+                return False
+        return True
+
+    def _checks(self, statement: Statement, batch: Batch) -> list[str]:
+        """Queries that convert the values that are the hardest to store. Planning an UPDATE does that."""
+        checks = []
+        for column, given in zip(statement.columns, batch.columns, strict=False):
+            values = self.session.storable(given)
+            storage = self.catalogue(statement.table).storage_of(column)
+            if values.field.type == Type.STRING and storage.kind not in TEXTS:
+                checks += self._parsing(statement.table, column, values)
+            elif storage.kind in TEXTS and storage.size:
+                lengths = self.session.texts(values).str.strip_chars_end(" ").str.len_chars()
+                checks += self._planning(statement.table, column, values, [lengths.arg_max()])
+            elif values.field.type.is_numeric:
+                numbers = values.values.cast(pl.Float64).fill_nan(float("inf"))
+                checks += self._planning(statement.table, column, values, [numbers.arg_min(), numbers.arg_max()])
+        return checks
+
+    def _planning(self, table: Table, column: TableColumn, values: Column, rows: Sequence[int | None]) -> list[str]:
+        chosen = Column(values.field, values.values.gather([row for row in rows if row is not None]))
+        literals = self.session.literals(chosen)
+        return [f"EXPLAIN UPDATE {table.sql} SET {column.sql} = {literal} WHERE false" for literal in literals]
+
+    def _parsing(self, table: Table, column: TableColumn, texts: Column) -> list[str]:
+        """For a column that holds no text, any of them may be unreadable."""
+        source = self.source(table, Batch.of([texts]), [column])
+        if source is None:
+            return []
+        return [f"SELECT count({source.references[0]}) FROM {part}" for part in source.sql(range(len(texts.values)))]
 
     def source(
         self, table: Table, batch: Batch, columns: Sequence[TableColumn | None], assigned: int = 0

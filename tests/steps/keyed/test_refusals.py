@@ -35,6 +35,33 @@ def test_a_refused_row_uses_up_one_key(postgresql):
     assert postgresql("select count(*), min(tk - id), max(tk - id) from t") == [(198, 1, 1)]
 
 
+@pytest.mark.parametrize("commit", [50, 1000])
+@pytest.mark.parametrize(
+    ("column", "kind", "fitting", "misfit"),
+    [
+        ("int", "Integer", 2**31 - 1, 2**31),
+        ("smallint", "Number", 1, -40_000),
+        ("numeric(4,2)", "BigNumber", 99, 100),
+        ("varchar(3)", "Integer", 999, -100),
+        ("varchar(3)", "String", "it?     ", "it's"),
+        ("date", "String", "2024-02-29", "2023-02-29"),
+    ],
+)
+def test_a_value_that_does_not_fit_is_refused_even_if_it_matches_no_row(
+    postgresql, column, kind, fitting, misfit, commit
+):
+    postgresql(f"create table t (id int, qty {column})", "insert into t (id) values (0), (199)")
+    source = grid(f"id:Integer, qty:{kind}", [(n, misfit if n in (70, 150) else fitting) for n in range(200)])
+    update = keyed("Update", ["id"], ["qty"], skip_lookup=True, commit=commit)
+    path = transformation(
+        *(source, update, step("RowsToResult")),
+        errors=[{"source_step": "keyed", "target_step": "RowsToResult"}],
+        connections=[postgresql.connection(attributes={"EXTRA_OPTION_POSTGRESQL.stringtype": "unspecified"})],
+    )
+    assert [row["id"] for row in run(path).rows] == [70, 150]
+    assert postgresql("select count(qty) from t") == [(2,)]
+
+
 def test_a_trigger_fires_once_for_each_row(mariadb):
     mariadb(
         "create table t (id int, qty int)",
