@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.differential.database import twins
 from benchmarks.differential.database.generator import generate
-from benchmarks.differential.database.rules import Case, verdict_by_twin
+from benchmarks.differential.database.rules import Case, verdict, verdict_by_twin
 from benchmarks.differential.database.sides import Outcome, run_pykitchen
 from benchmarks.differential.rules import UNEXPLAINED
 
@@ -43,3 +43,14 @@ def test_a_twin_explains_only_the_result_that_kettle_gives_for_it(kettle_twin, o
     assert scenario.step["use_batch"]
     assert not twin.scenario.step["use_batch"]
     assert verdict_by_twin(case, twin, faults) == expected
+
+
+@pytest.mark.parametrize(
+    ("log", "our_rows", "is_explained"),
+    [("Error committing connection", [], True), ("Error committing connection", ["kept"], False), ("", [], False)],
+)
+def test_a_failed_commit_explains_only_kettles_success(log, our_rows, is_explained):
+    kettle = outcome({"t": []})._replace(log=log)
+    ours = outcome({"t": our_rows})._replace(ok=False)
+    case = Case(first(lambda each: each.transactional), kettle, ours)
+    assert (verdict(case) != UNEXPLAINED) == is_explained

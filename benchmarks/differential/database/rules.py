@@ -36,7 +36,15 @@ def unequal_parts(kettle, ours):
 def verdict(case):
     if not unequal_parts(case.kettle, case.ours):
         return "agree" if case.kettle.ok else "fail, and leave the same tables"
+    if _hides_failed_commit(case):
+        return "A transactional transformation, a final commit that fails"
     return UNEXPLAINED
+
+
+def _hides_failed_commit(case):
+    """Kettle logs that the commit has failed, and reports success. Both sides leave the same tables."""
+    is_logged = case.scenario.transactional and "Error committing connection" in case.kettle.log
+    return is_logged and case.kettle.ok and unequal_parts(case.kettle, case.ours) == ["ok"]
 
 
 def verdict_by_twin(case, twin, faults):
@@ -44,7 +52,7 @@ def verdict_by_twin(case, twin, faults):
     if verdict(twin) == UNEXPLAINED:
         return UNEXPLAINED
     affected = set(unequal_parts(twin.ours, case.ours))
-    if not case.ours.ok and not twin.ours.ok and any("commit" in fault.settings for fault in faults):
+    if not case.ours.ok and not twin.ours.ok and any(fault.commits_each for fault in faults):
         affected -= {"table", "audit"}  # more is committed before the failure
     if any(all(part in fault.unaffected for fault in faults) for part in affected):
         return UNEXPLAINED

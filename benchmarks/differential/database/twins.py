@@ -24,6 +24,8 @@ class Fault(NamedTuple):
     needs_error_hop: bool = False
     option: tuple[str, str] | None = None
     """For the twin's connection."""
+    commits_each: bool = False
+    """The twin commits every row, so it is not transactional."""
 
 
 def _spoilt_transaction(scenario, kettle):
@@ -79,6 +81,25 @@ def _general_plan(scenario, kettle):
     return scenario.table.is_postgresql and has_misfit
 
 
+def _widened_real(scenario, kettle):
+    """From a statement's sixth run on, the driver reads a real in binary form: 0.1 becomes 0.10000000149."""
+    has_real = any(column.kind.postgresql == "real" for column in scenario.table.columns)
+    return scenario.table.is_postgresql and has_real
+
+
+def _scale_in_key(scenario, kettle):
+    """The loaded rows are found by a hash, in which 1.5 and 1.5000 differ."""
+    step = scenario.step
+    loads_all = step["type"] == "DBLookup" and step["cache"] and step["cache_load_all"]
+    return loads_all and any(key.kind.field_type == "BigNumber" for key in scenario.table.keys)
+
+
+def _autocommit_in_transaction(scenario, kettle):
+    """It only shows after a failure. Table output takes a commit size of 0 as no limit."""
+    step = scenario.step
+    return scenario.transactional and step.get("commit") == 0 and step["type"] != "TableOutput" and not kettle.ok
+
+
 FAULTS = [
     Fault(
         "Table output, ignoring errors on PostgreSQL",
@@ -89,10 +110,18 @@ FAULTS = [
     ),
     Fault("Table output, ignoring errors in batch mode", _error_not_ignored, {"use_batch": False}, ROWS),
     Fault("Dimension lookup, preloading with several keys", _shifted_values, {"fields/field": []}, ("ok", "counts")),
-    Fault("Keyed writers on PostgreSQL, a row for the error hop", _spoilt_transaction, {"commit": 0}, ROWS),
+    Fault("A transactional transformation, commit size 0", _autocommit_in_transaction, {"commit": 1}, ROWS),
+    Fault(
+        "Keyed writers on PostgreSQL, a row for the error hop",
+        _spoilt_transaction,
+        {"commit": 0},
+        ROWS,
+        commits_each=True,
+    ),
+    Fault('Database lookup, "load all" with BigNumber keys', _scale_in_key, {"cache_load_all": False}, ROWS),
     Fault("Update in batch mode", _waiting_updates, {"use_batch": False}, ("ok", "table", "files")),
     Fault("Synchronize after merge in batch mode", _separate_batches, {"use_batch": False}, ROWS),
-    Fault("Synchronize after merge, commits", _extra_commits, {"commit": 1}, ("ok",)),
+    Fault("Synchronize after merge, commits", _extra_commits, {"commit": 1}, ("ok",), commits_each=True),
     Fault(
         "Dimension lookup, a cached value of another type",
         _cache_crash,
@@ -105,6 +134,13 @@ FAULTS = [
         {},
         (*ROWS, "counts", "next_keys"),
         option=("EXTRA_OPTION_POSTGRESQL.prepareThreshold", "0"),
+    ),
+    Fault(
+        "PostgreSQL, reading a real",
+        _widened_real,
+        {},
+        (*ROWS, "counts", "next_keys"),
+        option=("EXTRA_OPTION_POSTGRESQL.binaryTransferDisable", "FLOAT4"),
     ),
 ]
 
@@ -122,5 +158,5 @@ def twin_of(scenario, faults):
     twin.attributes.update(fault.option for fault in faults if fault.option)
     if any(fault.needs_error_hop for fault in faults):
         twin = twin.with_error_hop()
-    commits_each = any("commit" in fault.settings for fault in faults)
+    commits_each = any(fault.commits_each for fault in faults)
     return twin._replace(transactional=twin.transactional and not commits_each)
