@@ -38,7 +38,8 @@ class LoadedField(Tags):
 
     def _converted(self, values: pl.Series) -> pl.Series:
         """As in Kettle, a date or time that is read as a number or as text is the number in the file."""
-        dtype, wanted = values.dtype, self.type
+        dtype = values.dtype
+        wanted = self.type
         if dtype == pl.Null:
             return values.cast(wanted.dtype)
         if wanted.is_temporal and isinstance(dtype, pl.Datetime):
@@ -55,7 +56,8 @@ class LoadedField(Tags):
             return self._from_text(Column(Field("", Type.BINARY, encoding="UTF-8"), values).texts())
         if dtype.is_float() and wanted == Type.INTEGER:
             return each(values, long, pl.Int64, lambda values: values.cast(pl.Int64, strict=False))
-        if (source := _as_kettle(values.to_physical() if dtype.is_temporal() else values)) is not None:
+        source = _as_kettle(values.to_physical() if dtype.is_temporal() else values)
+        if source is not None:
             return source.java_texts() if wanted == Type.STRING else source.to(wanted)
         return self._from_text(values.cast(pl.String))
 
@@ -75,5 +77,8 @@ def _as_kettle(values: pl.Series) -> Column | None:
     if dtype.is_numeric():
         kind = Type.NUMBER if dtype.is_float() else Type.INTEGER
         return Column(Field("", kind), values.cast(kind.dtype))
-    known = Type.BOOLEAN if dtype == pl.Boolean else Type.BINARY if dtype == pl.Binary else None
-    return known and Column(Field("", known), values)
+    if dtype == pl.Boolean:
+        return Column(Field("", Type.BOOLEAN), values)
+    if dtype == pl.Binary:
+        return Column(Field("", Type.BINARY), values)
+    return None

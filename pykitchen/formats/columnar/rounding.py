@@ -31,7 +31,8 @@ def unscaled(texts: pl.Series, precision: int, scale: int) -> pl.Series:
         if decimals is None:
             return None
         signed = decimals.to_physical()
-        units, limit = signed.abs(), _POWERS.slice(precision, 1)
+        units = signed.abs()
+        limit = _POWERS.slice(precision, 1)
         if (units >= limit).any():
             units = _below(units, _POWERS.slice(MAX_PRECISION - 1, 1))  # leaves room for a carry
             digits = _POWERS.search_sorted(units.fill_null(0), "right").cast(pl.Int32)
@@ -63,16 +64,19 @@ def doubles(values: pl.Series, scale: int) -> pl.Series:
     def fast(values: pl.Series) -> pl.Series | None:
         if scale > 22:  # a higher power of ten is no double
             return None
-        size, unit = values.abs(), pl.Series([10.0**scale]).new_from_index(0, len(values))
+        size = values.abs()
+        unit = pl.Series([10.0**scale]).new_from_index(0, len(values))
         scaled = size * unit
-        (size_high, size_low), (unit_high, unit_low) = _halves(size), _halves(unit)
+        size_high, size_low = _halves(size)
+        unit_high, unit_low = _halves(unit)
         error = size_high * unit_high - scaled + size_high * unit_low + size_low * unit_high + size_low * unit_low
         whole = scaled.floor()
         upward = (scaled - whole > 0.5) | ((scaled - whole == 0.5) & (error >= 0))
         rounded = (whole + upward.cast(pl.Float64)) / unit * values.sign()
         rounded = rounded.set((rounded == 0).fill_null(False), 0.0)  # Polars skips a `+ 0.0`, and -0.0 would stay
         frame = pl.DataFrame({"rounded": rounded, "same": values, "scaled": scaled})
-        small, too_coarse = pl.col("scaled") < 2.0**52, pl.col("scaled") > 2.0**54
+        small = pl.col("scaled") < 2.0**52
+        too_coarse = pl.col("scaled") > 2.0**54
         return frame.select(pl.when(small).then("rounded").when(too_coarse).then("same")).to_series()
 
     return each(values, exact, pl.Float64, fast)

@@ -132,7 +132,8 @@ class StoredField(Tags):
 
     def default_value(self, source: Field) -> pl.Series:
         """One value. A date is spelled under the incoming field's mask; a timestamp may be milliseconds."""
-        kettle, text = KETTLE_TYPES[self.kind], self.default
+        kettle = KETTLE_TYPES[self.kind]
+        text = self.default
         try:
             if self.kind == Kind.TIMESTAMP and text.isdecimal() and not source.mask:
                 column = Column.of(Field("", kettle), [int(text)])
@@ -147,4 +148,8 @@ class StoredField(Tags):
 
 def stamp(mask: str, date: bool, time: bool) -> str:
     """What goes into a file's name."""
-    return format_instant(mask or "_yyyyMMdd" * date + "_HHmmss" * time)
+    if not mask:
+        date_part = "_yyyyMMdd" if date else ""
+        time_part = "_HHmmss" if time else ""
+        mask = date_part + time_part
+    return format_instant(mask)

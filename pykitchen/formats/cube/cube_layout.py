@@ -5,9 +5,12 @@ from typing import Any, BinaryIO
 
 from pykitchen.values.fields import Field, Fields, Trim, Type
 
-_TYPES, _TRIMS = list(Type), list(Trim)
-_NORMAL, _LAZY = 0, 1
-_MOST_FIELDS, _LONGEST_TEXT = 100_000, 1 << 20
+_TYPES = list(Type)
+_TRIMS = list(Trim)
+_NORMAL = 0
+_LAZY = 1
+_MOST_FIELDS = 100_000
+_LONGEST_TEXT = 1 << 20
 
 
 class Damaged(Exception):
@@ -48,12 +51,15 @@ def _field(stream: BinaryIO) -> Field:
     if not 0 <= kind < len(_TYPES) or storage not in (_NORMAL, _LAZY):
         raise Damaged
     source = _field(stream) if storage == _LAZY and _numbers(stream, ">?")[0] else None
-    name, (length, precision) = _read_text(stream), _numbers(stream, ">ii")
+    name = _read_text(stream)
+    length, precision = _numbers(stream, ">ii")
     _origin, _comments, mask, decimal, grouping, currency = (_read_text(stream) for _ in range(6))
     trim, ignore_case = _numbers(stream, ">i?")
     _read_text(stream)  # the collator's locale
     no_collator, strength, descending, _padded, lenient_date = _numbers(stream, ">?i???")
-    locale, zone, (lenient_number,) = _read_text(stream), _read_text(stream), _numbers(stream, ">?")
+    locale = _read_text(stream)
+    zone = _read_text(stream)
+    (lenient_number,) = _numbers(stream, ">?")
     if not 0 <= trim < len(_TRIMS):
         raise Damaged
     field = Field(

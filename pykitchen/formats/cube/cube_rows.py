@@ -21,6 +21,8 @@ _NULL = b"\x01"
 _FIXED = {Type.NUMBER: "d", Type.INTEGER: "q", Type.DATE: "q", Type.BOOLEAN: "?", Type.TIMESTAMP: "qi"}
 _LENGTH = struct.Struct(">xi")
 _NANOS = 1_000_000_000
+_TIMESTAMP_SIZE = 13
+"""Only a timestamp has this size, and only it holds two numbers."""
 
 
 def encoded(batch: Batch) -> bytes:
@@ -46,7 +48,7 @@ def decoded(fields: Fields, content: bytes) -> tuple[Batch, bytes]:
                     keep(None)
                     at += 1
                 elif size:
-                    keep(unpack(content, at)[0] if size != 13 else unpack(content, at))
+                    keep(unpack(content, at) if size == _TIMESTAMP_SIZE else unpack(content, at)[0])
                     at += size
                 else:
                     start = at + 5
@@ -56,7 +58,8 @@ def decoded(fields: Fields, content: bytes) -> tuple[Batch, bytes]:
                     keep(content[start:at])
             if at > len(content):
                 break
-            end, count = at, count + 1
+            end = at
+            count += 1
     except (IndexError, struct.error):
         pass  # the row goes on in the next piece
     return Batch.of(_column(field, kept[:count]) for field, kept in zip(fields, cells, strict=True)), content[end:]
@@ -75,7 +78,9 @@ def _cells(column: Column) -> list[bytes]:
     if layout := _layout(column.field):
         pack = layout.pack
         if column.field.type == Type.TIMESTAMP:
-            return [_NULL if v is None else pack(v // NANOS_PER_MILLI, v % _NANOS) for v in values.to_list()]
+            return [
+                _NULL if nanos is None else pack(nanos // NANOS_PER_MILLI, nanos % _NANOS) for nanos in values.to_list()
+            ]
         return [_NULL if value is None else pack(value) for value in values.to_list()]
     if column.field.type == Type.INET and not column.field.lazy:
         values = each(values, lambda address: ipaddress.ip_address(address).packed, pl.Binary)
@@ -94,8 +99,12 @@ def _column(field: Field, cells: list[Any]) -> Column:
     rule = text.bad_character_rule()
     texts = each(contents, lambda content: content.decode("utf-8", rule), pl.String, _as_utf8)
     if field.type == Type.BIGNUMBER and not field.lazy:
-        texts = each(texts, lambda t: plain(Decimal(t)), pl.String, lambda t: without(t, t.str.contains("E")))
+        texts = each(texts, lambda digits: plain(Decimal(digits)), pl.String, _already_plain)
     return Column(field, texts)
+
+
+def _already_plain(numbers: pl.Series) -> pl.Series:
+    return without(numbers, numbers.str.contains("E"))
 
 
 def _as_utf8(contents: pl.Series) -> pl.Series | None:

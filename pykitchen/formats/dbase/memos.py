@@ -29,10 +29,13 @@ class Memos:
         try:
             start, length = self._foxpro_span(block) if self._is_foxpro else self._dbase_span(block)
         except (struct.error, ValueError):
-            start, length = len(self._content), 1
+            raise self._cut_short(block) from None
         if start + length > len(self._content):
-            raise ValueError(f"{self._file} ends before the end of its block {block}")
+            raise self._cut_short(block)
         return self._content[start : start + length]
+
+    def _cut_short(self, block: int) -> ValueError:
+        return ValueError(f"{self._file} ends before the end of its block {block}")
 
     def _foxpro_span(self, block: int) -> tuple[int, int]:
         (size,) = struct.unpack_from(">H", self._content, 6)

@@ -17,6 +17,7 @@ from pykitchen.values.fields import Field, Type
 
 _TYPES = {"C": Type.STRING, "M": Type.STRING, "L": Type.BOOLEAN, "D": Type.DATE} | dict.fromkeys("NFI", Type.NUMBER)
 _CHUNK = 4 << 20
+_END_OF_HEADER = 0x0D
 
 
 class Slot(NamedTuple):
@@ -28,29 +29,45 @@ class Slot(NamedTuple):
 
 class Table:
     def __init__(self, file: File, stream: BinaryIO, charset: str) -> None:
-        self.file, self.stream, self.charset = file, stream, charset
+        self.file = file
+        self.stream = stream
+        self.charset = charset
         self.slots: list[Slot] = []
         self.unread: list[str] = []
         """Columns whose content is not read: those of types that dBase lacks, and memos without their file."""
         self.memos: memos.Memos | None = None
         self.count, size, self.width = struct.unpack("<4xIHH20x", stream.read(32).ljust(32, b"\0"))
-        header, start = stream.read(max(size - 32, 0)), 1
-        for at in range(0, len(header) - 31, 32):
-            if header[at] == 0x0D:
-                break
-            raw, code, width, decimals = struct.unpack_from("<11sB4xBB", header, at)
-            name, letter = raw.split(b"\0")[0].decode(charset, "replace"), chr(code)
-            width += 256 * decimals * (letter == "C")
-            if kind := _TYPES.get(letter):
-                sizes = {Type.STRING: (width, -1), Type.NUMBER: (width, decimals)}.get(kind, (-1, -1))
-                if letter == "M":
-                    self.memos = self.memos or memos.beside(file)
-                    sizes = (-1, -1) if self.memos else sizes
-                self.slots.append(Slot(Field(name, kind, *sizes), letter, start, width))
-            self.unread += [name] * (not kind or (letter == "M" and not self.memos))
-            start += width
-        if not self.slots or start > self.width:
+        used_width = self._read_columns(stream.read(max(size - 32, 0)))
+        if not self.slots or used_width > self.width:
             raise KettleError(f"{file} is not a dBase file")
+
+    def _read_columns(self, header: bytes) -> int:
+        """Gives the width of a record. Its first byte tells whether it is deleted."""
+        start = 1
+        for at in range(0, len(header) - 31, 32):
+            if header[at] == _END_OF_HEADER:
+                break
+            raw_name, code, width, decimals = struct.unpack_from("<11sB4xBB", header, at)
+            name = raw_name.split(b"\0")[0].decode(self.charset, "replace")
+            letter = chr(code)
+            if letter == "C":
+                width += 256 * decimals
+            if letter == "M" and not self.memos:
+                self.memos = memos.beside(self.file)
+            if letter in _TYPES:
+                self.slots.append(Slot(self._field(name, letter, width, decimals), letter, start, width))
+            if letter not in _TYPES or (letter == "M" and not self.memos):
+                self.unread.append(name)
+            start += width
+        return start
+
+    def _field(self, name: str, letter: str, width: int, decimals: int) -> Field:
+        kind = _TYPES[letter]
+        if kind == Type.NUMBER:
+            return Field(name, kind, width, decimals)
+        if letter == "C" or (letter == "M" and not self.memos):
+            return Field(name, kind, width)
+        return Field(name, kind)
 
     def batches(self) -> Iterator[Batch]:
         """At least one. Deleted records are left out."""
@@ -92,7 +109,7 @@ class Table:
         texts = texts.str.strip_chars_start()
         if slot.letter == "D":
             return Column.parsed(slot.field.but(mask="yyyyMMdd", lenient_date=True), _unless(texts, "^0*$")).stored
-        return each(_unless(texts, r"^(\.?|[?*].*)$"), _number, pl.Float64, lambda t: t.cast(pl.Float64, strict=False))
+        return each(_unless(texts, r"^(\.?|[?*].*)$"), _number, pl.Float64, _numbers)
 
     def _memo(self, pointer: bytes) -> str | None:
         content = self.memos.at(pointer) if self.memos else None
@@ -111,6 +128,10 @@ def _ascii(cells: pl.Series) -> pl.Series:
 
 def _unless(texts: pl.Series, blank: str) -> pl.Series:
     return without(texts, texts.str.contains(blank))
+
+
+def _numbers(texts: pl.Series) -> pl.Series:
+    return texts.cast(pl.Float64, strict=False)
 
 
 def _number(digits: str) -> float:

@@ -22,14 +22,20 @@ _NATIVE: dict[Type, set[type]] = {Type.INTEGER: {int}, Type.NUMBER: {int, float}
 def column(field: Field, cells: Sequence[Any]) -> Column:
     """A number goes into a numeric field as it is. All else is read from its text, under the field's mask."""
     kinds = set(map(type, cells)) - {NoneType}
-    if kinds <= _NATIVE.get(field.type, set()) and kinds:
+    if kinds and kinds <= _NATIVE.get(field.type, set()):
         try:
             return Column(field, pl.Series(cells, dtype=field.dtype))
         except (TypeError, OverflowError):
             pass  # a number is too large
     if not (field.type.is_numeric and kinds & _NUMBERS):
         return parsed(field, _texts(cells, kinds))
-    numbers, failures = dict[int, Any](), []
+    return _with_numbers(field, cells)
+
+
+def _with_numbers(field: Field, cells: Sequence[Any]) -> Column:
+    """Converts the numbers one by one, and puts them between the other cells' values."""
+    numbers: dict[int, Any] = {}
+    failures = []
     for row, cell in enumerate(cells):
         if type(cell) in _NUMBERS:
             try:

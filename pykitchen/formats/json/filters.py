@@ -32,7 +32,11 @@ def _identical(a: Any, b: Any) -> bool:
 
 
 def _ordered(compare: Callable[[Any, Any], bool]) -> Test:
-    return lambda a, b: (type(a) is type(b) is str or (type(a) in _NUMBERS and type(b) in _NUMBERS)) and compare(a, b)
+    def holds(a: Any, b: Any) -> bool:
+        comparable = type(a) is type(b) is str or (type(a) in _NUMBERS and type(b) in _NUMBERS)
+        return comparable and compare(a, b)
+
+    return holds
 
 
 def _among(a: Any, b: Any) -> bool:
@@ -44,9 +48,15 @@ def _of_lists(rule: Test) -> Test:
 
 
 def _fits(a: Any, b: Any) -> bool:
-    pattern, value = (a, b) if hasattr(a, "fullmatch") else (b, a)
+    """The pattern may stand on either side."""
+    if hasattr(a, "fullmatch"):
+        return _matches_whole(a, b)
+    return hasattr(b, "fullmatch") and _matches_whole(b, a)
+
+
+def _matches_whole(pattern: Any, value: Any) -> bool:
     text = as_text(value) if type(value) in (str, bool, *_NUMBERS) else ""
-    return hasattr(pattern, "fullmatch") and bool(pattern.fullmatch(text))
+    return bool(pattern.fullmatch(text))
 
 
 OPERATORS: dict[str, Test] = {

@@ -16,13 +16,16 @@ class Mismatch(NamedTuple):
 
 def mismatches(documents: Documents, paths: Sequence[Path]) -> dict[int, Mismatch]:
     """By the position of the document."""
-    branches = {documents.last_branching(path): position for position, path in reversed(list(enumerate(paths)))}
+    branches: dict[Path, int] = {}
+    for position, path in enumerate(paths):
+        branches.setdefault(documents.last_branching(path), position)
     found: dict[int, Mismatch] = {}
-    for one, other in itertools.combinations(sorted(branches, key=branches.__getitem__), 2):
+    for one, other in itertools.combinations(branches, 2):
         parent = _shared(one, other)
         if not documents.last_branching(parent):
             continue
-        ones, others = documents.counts(parent, one), documents.counts(parent, other)
+        ones = documents.counts(parent, one)
+        others = documents.counts(parent, other)
         if ones == others:
             continue
         for document, (start, end) in enumerate(itertools.pairwise(documents.matches(parent).bounds)):
@@ -33,7 +36,11 @@ def mismatches(documents: Documents, paths: Sequence[Path]) -> dict[int, Mismatc
 
 def _shared(one: Path, other: Path) -> Path:
     """Their common start. What `..` gives are no parents, since they hold each other."""
-    shared = [move for move, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))]
+    shared = []
+    for move, other_move in zip(one, other, strict=False):
+        if move != other_move:
+            break
+        shared.append(move)
     while shared and isinstance(shared[-1], Containers | Only):
         shared.pop()
     return tuple(shared)

@@ -38,7 +38,9 @@ class Member(Move):
 @dataclass(frozen=True)
 class All(Move):
     def find(self, value: Any, root: Any) -> Sequence[Any]:
-        return value if type(value) is list else list(value.values()) if type(value) is dict else ()
+        if type(value) is list:
+            return value
+        return list(value.values()) if type(value) is dict else ()
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,9 @@ class Indexes(Move):
     numbers: tuple[int, ...]
 
     def find(self, value: Any, root: Any) -> Sequence[Any]:
-        return [value[n] for n in self.numbers if -len(value) <= n < len(value)] if type(value) is list else ()
+        if type(value) is not list:
+            return ()
+        return [value[number] for number in self.numbers if -len(value) <= number < len(value)]
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Slice(Move):
             return ()
         if self.start is None or self.end is None:
             return value[self.start : self.end]
-        return [value[n] for n in range(max(self.start, -len(value)), min(self.end, len(value)))]
+        return [value[number] for number in range(max(self.start, -len(value)), min(self.end, len(value)))]
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,9 @@ class Filter(Move):
     """Is given an item and its whole document."""
 
     def find(self, value: Any, root: Any) -> Sequence[Any]:
-        items = value if type(value) is list else [value] if type(value) is dict else ()
-        return [item for item in items if self.accepts(item, root)]
+        if type(value) is list:
+            return [item for item in value if self.accepts(item, root)]
+        return [value] if type(value) is dict and self.accepts(value, root) else []
 
 
 @dataclass(frozen=True)
@@ -77,9 +82,11 @@ class Containers(Move):
     """`..`: a value and all objects and arrays in it, outer ones first."""
 
     def find(self, value: Any, root: Any) -> Sequence[Any]:
-        found, waiting = [], [value] if type(value) in (dict, list) else []
+        found = []
+        waiting = [value] if type(value) in (dict, list) else []
         while waiting:
-            found.append(value := waiting.pop())
+            value = waiting.pop()
+            found.append(value)
             for item in reversed(value.values() if type(value) is dict else value):
                 if type(item) is dict or type(item) is list:
                     waiting.append(item)
@@ -151,18 +158,23 @@ class Documents:
             with suppress(IndexError):
                 return Matches(list(map(itemgetter(move.numbers[0]), values)), bounds)
         if isinstance(move, Keys) and len(move.names) == 1:
-            name = move.names[0]
-            try:
-                found = [each.get(name) for each in values] if move.null_if_missing else [each[name] for each in values]
-                return Matches(found, bounds)
-            except (AttributeError, KeyError, TypeError):
-                always = move.null_if_missing
-                sizes: Iterable[int] = [type(each) is dict and (always or name in each) for each in values]
-                found = [each.get(name) for each in compress(values, sizes)]
-        else:
-            groups = list(map(move.find, values, self._root_of_each(bounds)))
-            found, sizes = list(chain.from_iterable(groups)), map(len, groups)
-        ends = self._ends[path] = list(accumulate(sizes, initial=0))
+            return self._by_name(path, move.names[0], move.null_if_missing)
+        groups = list(map(move.find, values, self._root_of_each(bounds)))
+        return self._branched(path, list(chain.from_iterable(groups)), map(len, groups))
+
+    def _by_name(self, path: Path, name: str, null_if_missing: bool) -> Matches:
+        values, bounds = self.matches(path[:-1])
+        with suppress(AttributeError, KeyError, TypeError):  # unless some value is no object, or lacks the name
+            found = [each.get(name) for each in values] if null_if_missing else [each[name] for each in values]
+            return Matches(found, bounds)
+        has_match = [type(each) is dict and (null_if_missing or name in each) for each in values]
+        return self._branched(path, [each.get(name) for each in compress(values, has_match)], has_match)
+
+    def _branched(self, path: Path, found: list[Any], sizes: Iterable[int]) -> Matches:
+        """sizes: how many matches each value gave to the path's last move."""
+        ends = list(accumulate(sizes, initial=0))
+        self._ends[path] = ends
+        bounds = self.matches(path[:-1]).bounds
         return Matches(found, [ends[bound] for bound in bounds])
 
     def _root_of_each(self, bounds: list[int]) -> Iterator[Any]:

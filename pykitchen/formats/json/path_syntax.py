@@ -32,7 +32,9 @@ def parse(text: str, null_if_missing: bool) -> Path:
 
 class _Reader:
     def __init__(self, text: str, null_if_missing: bool) -> None:
-        self.text, self.at, self.null_if_missing = text, 0, null_if_missing
+        self.text = text
+        self.null_if_missing = null_if_missing
+        self.at = 0
 
     def take(self, pattern: str) -> re.Match[str] | None:
         if match := re.compile(pattern).match(self.text, self.at):
@@ -50,7 +52,8 @@ class _Reader:
             dots = self.take(r"\.{1,3}|(?=\[)")
             if not dots:
                 break
-            moves += [Containers()] * (len(dots[0]) > 1)
+            if len(dots[0]) > 1:
+                moves.append(Containers())
             moves.append(self._move(name))
         if moves and isinstance(last := moves[-1], Keys):
             moves[-1] = replace(last, is_last=True, null_if_missing=null_if_missing)
@@ -72,13 +75,18 @@ class _Reader:
         return Keys((self.need(name)[0],))
 
     def _either(self) -> Test:
-        return self._joined(r"\s*\|\|", lambda: self._joined(r"\s*&&", self._test, all), any)
+        return self._joined(r"\s*\|\|", self._both, any)
+
+    def _both(self) -> Test:
+        return self._joined(r"\s*&&", self._test, all)
 
     def _joined(self, sign: str, part: Callable[[], Test], rule: Callable[[Any], bool]) -> Test:
         tests = [part()]
         while self.take(sign):
             tests.append(part())
-        return tests[0] if len(tests) == 1 else lambda item, root: rule(test(item, root) for test in tests)
+        if len(tests) == 1:
+            return tests[0]
+        return lambda item, root: rule(test(item, root) for test in tests)
 
     def _test(self) -> Test:
         if self.take(r"\s*!"):
@@ -88,7 +96,8 @@ class _Reader:
             inner = self._either()
             self.need(r"\s*\)")
             return inner
-        start, left = self.at, self._operand(self.null_if_missing)
+        start = self.at
+        left = self._operand(self.null_if_missing)
         if sign := self.take(rf"\s*({_OPERATOR})"):
             if not (holds := OPERATORS.get(sign[1].lower())):
                 raise self._error()
@@ -121,7 +130,9 @@ def _found(path: Path, from_root: bool, length: bool) -> Operand:
     def operand(item: Any, root: Any) -> Any:
         found = matches(path, root if from_root else item, root)
         value: Any = next(iter(found), MISSING) if single else found
-        return (len(value) if type(value) in (list, dict) else None) if length else value
+        if not length:
+            return value
+        return len(value) if type(value) in (list, dict) else None
 
     return operand
 
@@ -153,4 +164,6 @@ class _Scanned(Move):
         self.move = move
 
     def find(self, value: Any, root: Any) -> Any:
-        return value if type(value) is list else self.move.find(value, root) if self.move else ()
+        if type(value) is list:
+            return value
+        return self.move.find(value, root) if self.move else ()

@@ -58,7 +58,10 @@ def parse(text: str, origin: object, finish: Callable[[dict[str, Any]], Any] | N
 
 class _Forgiving:
     def __init__(self, text: str, origin: object, finish: Callable[[dict[str, Any]], Any] | None) -> None:
-        self.text, self.origin, self.finish, self.at = text, origin, finish, 0
+        self.text = text
+        self.origin = origin
+        self.finish = finish
+        self.at = 0
 
     def value(self, depth: int) -> Any:
         if depth > MOST_DEPTH:
@@ -83,7 +86,8 @@ class _Forgiving:
         return self.text[self.at : self.at + 1]
 
     def error(self, expected: str) -> KettleError:
-        line, column = self.text.count("\n", 0, self.at) + 1, self.at - self.text.rfind("\n", 0, self.at)
+        line = self.text.count("\n", 0, self.at) + 1
+        column = self.at - self.text.rfind("\n", 0, self.at)
         rest = self.text[self.at : self.at + 30]
         found = f"has {json.dumps(rest, ensure_ascii=False)}" if rest else "ends"
         return KettleError(f"{self.origin} is not JSON: line {line}, column {column} {found} in place of {expected}")
@@ -111,12 +115,21 @@ class _Forgiving:
 
     def _take(self, pattern: re.Pattern[str]) -> str:
         match = pattern.match(self.text, self.at)
-        self.at = match.end() if match else self.at
-        return match[0] if match else ""
+        if not match:
+            return ""
+        self.at = match.end()
+        return match[0]
 
 
 def _unescaped(text: str) -> str:
     if "\\" not in text:
         return text
-    text = _ESCAPE.sub(lambda m: _LETTERS.get(m[3], m[3]) if m[3] else chr(int(m[1] or m[2], 16)), text)
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    text = _ESCAPE.sub(_character, text)
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")  # joins surrogate pairs
+
+
+def _character(escape: re.Match[str]) -> str:
+    four_digits, two_digits, letter = escape.groups()
+    if letter:
+        return _LETTERS.get(letter, letter)
+    return chr(int(four_digits or two_digits, 16))

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from pykitchen.formats.json import reading
-from pykitchen.formats.json.path import All, Documents, Keys, Member, Path
+from pykitchen.formats.json.path import All, Documents, Keys, Member, Move, Path
 
 
 class _NotPlain(Exception):
@@ -16,15 +16,12 @@ class _NotPlain(Exception):
 class Shape:
     def __init__(self, paths: Sequence[Path]) -> None:
         self._attributes: dict[str, str] = {}
+        self.paths: list[Path] = []
         try:
             self._decode = reading.decoder(self._type(paths))
         except (_NotPlain, ValueError):
-            self.paths: list[Path] = []
-        else:
-            self.paths = [
-                tuple(Member(self._attributes[move.names[0]]) if isinstance(move, Keys) else move for move in path)
-                for path in paths
-            ]
+            return
+        self.paths = [tuple(map(self._in_shape, path)) for path in paths]
 
     def documents(self, texts: Sequence[str]) -> Documents | None:
         """For `self.paths` to search. None unless the paths are plain and every text is strict JSON of their shape."""
@@ -35,6 +32,9 @@ class Shape:
         except reading.NOT_STRICT:
             return None
 
+    def _in_shape(self, move: Move) -> Move:
+        return Member(self._attributes[move.names[0]]) if isinstance(move, Keys) else move
+
     def _type(self, paths: Sequence[Path]) -> Any:
         if not any(paths):
             return Any
@@ -43,12 +43,13 @@ class Shape:
         if all(isinstance(path[0], All) for path in paths):
             return list[self._type([path[1:] for path in paths])]  # type: ignore[misc]
         by_name: dict[str, list[Path]] = {}
-        optional = set[str]()
+        optional: set[str] = set()
         for move, *rest in paths:
             if not isinstance(move, Keys) or len(move.names) > 1:
                 raise _NotPlain
             by_name.setdefault(move.names[0], []).append(tuple(rest))
-            optional.update(move.names * move.null_if_missing)
+            if move.null_if_missing:
+                optional.add(move.names[0])
         members: list[Any] = []
         for name, rests in by_name.items():
             attribute = self._attributes.setdefault(name, f"m{len(self._attributes)}")

@@ -16,7 +16,11 @@ _ESCAPED = re.compile(f'[\\\\"/\b\f\n\r\t{_RARE}]')
 
 
 def quoted(text: str) -> str:
-    return '"' + _ESCAPED.sub(lambda m: _SHORT.get(m[0]) or f"\\u{ord(m[0]):04X}", text) + '"'
+    return '"' + _ESCAPED.sub(_escape, text) + '"'
+
+
+def _escape(found: re.Match[str]) -> str:
+    return _SHORT.get(found[0]) or f"\\u{ord(found[0]):04X}"
 
 
 def quoted_texts(texts: pl.Series) -> pl.Series:

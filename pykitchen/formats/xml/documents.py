@@ -56,7 +56,8 @@ def streamed(file: File, name: str | None = None, comments: bool = True) -> Iter
 def discard(element: etree._Element) -> None:
     """Free a streamed element, and those of its name that came just before it."""
     element.clear(keep_tail=True)  # type: ignore[call-arg]
-    before, parent = element.getprevious(), element.getparent()
+    before = element.getprevious()
+    parent = element.getparent()
     if before is not None and parent is not None and before.tag == element.tag:
         parent.remove(before)
 

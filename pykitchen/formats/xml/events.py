@@ -28,20 +28,36 @@ WIDTH = len(SLOTS)
 
 class Events:
     def __init__(self, origin: object, *, prefixes: bool, trim: bool, texts: bool, locations: bool) -> None:
-        self.origin, self.prefixes, self.trim, self.texts, self.locations = origin, prefixes, trim, texts, locations
+        self.origin = origin
+        self.prefixes = prefixes
+        self.trim = trim
+        self.texts = texts
+        self.locations = locations
         self._open: list[tuple[Any, ...]] = [(0, None, 0, "", None, None)]
         self._found: list[Any] = [START_DOCUMENT, (1, 1), None, *self._open[0]]
         self._text: list[str] = []
-        self._text_at, self._last_id, self._others = (0, 0), 0, 0
-        self._content, self._offset = b"", 0
-        parser = self._parser = expat.ParserCreate("UTF-8")
-        parser.buffer_text = not locations
-        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler = self._characters if locations else self._text.append
-        parser.CommentHandler = parser.ProcessingInstructionHandler = self._passed_over
+        self._text_at = (0, 0)
+        self._start_at: object = None
+        self._last_id = 0
+        self._others = 0
+        self._content = b""
+        """The piece that is being parsed, behind the last two bytes of the one before."""
+        self._offset = 0
+        self._parser = self._new_parser()
+
+    def _new_parser(self) -> expat.XMLParserType:
+        parser = expat.ParserCreate("UTF-8")
+        parser.buffer_text = not self.locations
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._characters if self.locations else self._text.append
+        parser.CommentHandler = self._passed_over
+        parser.ProcessingInstructionHandler = self._passed_over
         parser.StartCdataSectionHandler = self._start_cdata
         parser.EndCdataSectionHandler = lambda: self._flush(CDATA)
-        parser.ExternalEntityRefHandler = parser.SkippedEntityHandler = self._refuse_entity
+        parser.ExternalEntityRefHandler = self._refuse_entity
+        parser.SkippedEntityHandler = self._refuse_entity
+        return parser
 
     @property
     def count(self) -> int:
@@ -51,10 +67,13 @@ class Events:
     def read(self, texts: Iterable[str]) -> Iterator[list[Any]]:
         try:
             for text in texts:
-                self._offset += len(self._content) - len(self._content[-2:])
-                self._content = self._content[-2:] + (content := text.encode())
+                content = text.encode()
+                overlap = self._content[-2:]
+                self._offset += len(self._content) - len(overlap)
+                self._content = overlap + content
                 self._parser.Parse(content, False)
-                found, self._found = self._found, []
+                found = self._found
+                self._found = []
                 yield found
             self._parser.Parse(b"", True)
         except expat.ExpatError as error:
@@ -77,7 +96,8 @@ class Events:
         self._last_id += 1
         place = (self._last_id, parent, level + 1, f"{path}/{name}", path, name)
         self._open.append(place)
-        self._start_at = at = self.locations and self._at()
+        at = self.locations and self._at()
+        self._start_at = at
         self._found += (START, at, None, *place)
         if attributes:
             self._attributes(attributes, at, place[:-1])
@@ -114,8 +134,11 @@ class Events:
     def _flush(self, kind: int = TEXT) -> None:
         text = "".join(self._text)
         self._text.clear()
-        self._others += bool(text)
-        if (text := text.strip(BLANKS) if self.trim else text) and self.texts:
+        if text:
+            self._others += 1
+        if self.trim:
+            text = text.strip(BLANKS)
+        if text and self.texts:
             self._found += (kind, self._text_at, text, *self._open[-1])
 
     def _passed_over(self, *content: str) -> None:

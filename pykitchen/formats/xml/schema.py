@@ -43,7 +43,8 @@ def problem_by_own_grammar(source: Source, tree: etree._ElementTree) -> str | No
     if location := locations.get(etree.QName(root).namespace or "") or root.get(f"{_XSI}noNamespaceSchemaLocation"):
         if ":" in location or location.startswith(("/", "\\")):
             return f"{named(source)} names the schema [{location}], but only a relative name is followed"
-        return Schema(locate(location) if isinstance(source, str) else source.parent.child(location)).problem(source)
+        schema_file = locate(location) if isinstance(source, str) else source.parent.child(location)
+        return Schema(schema_file).problem(source)
     if dtd is None or not dtd.elements():
         return f"{named(source)} cannot be validated: it names no schema and holds no DTD"
     return None if dtd.validate(tree) else f"{named(source)} is not valid: {dtd.error_log[0].message}"

@@ -17,7 +17,8 @@ _FORBIDDEN = ("write_file", "create_dir", "read_network", "write_network")
 class Stylesheet:
     def __init__(self, source: Source, output: Mapping[str, str] | None = None) -> None:
         """output: attributes of `xsl:output`, which replace the stylesheet's own."""
-        self._name, root = named(source), parse(source).getroot()
+        self._name = named(source)
+        root = parse(source).getroot()
         version = root.get(f"{XSL}version") or root.get("version") or "1.0"
         if not version.startswith("1"):
             xslt2.lower(root, self._name)
@@ -42,7 +43,9 @@ class Stylesheet:
         text = self.content(source, parameters).decode(charset(self._output["encoding"]))
         if self._output.get("method") == "text" or self._output.get("indent") == "yes":
             return text
-        return (text.replace("?>\n", "?>", 1) if text.startswith("<?xml ") else text).removesuffix("\n")
+        if text.startswith("<?xml "):
+            text = text.replace("?>\n", "?>", 1)
+        return text.removesuffix("\n")
 
     def _apply(self, source: Source, parameters: Mapping[str, str]) -> etree._XSLTResultTree:
         try:

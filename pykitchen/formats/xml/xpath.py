@@ -44,15 +44,22 @@ class Names(NamedTuple):
 
 def tokens(path: str) -> Iterator[Token]:
     texts = _TOKEN.findall(path)
-    before, depth, on_attribute = "", 0, False
+    before = ""
+    depth = 0
+    on_attribute = False
     for text, after in zip(texts, [*texts[1:], ""], strict=False):
-        is_operand, is_word = before in _BEFORE_OPERAND, text == "*" or bool(re.match(_NAME, text))
-        is_step = is_operand and (text in (".", "..", "@") or (is_word and (after != "(" or text in _NODE_TESTS)))
+        is_operand = before in _BEFORE_OPERAND
+        is_word = text == "*" or bool(re.match(_NAME, text))
+        is_function = after == "(" and text not in _NODE_TESTS
+        is_step = is_operand and (text in (".", "..", "@") or (is_word and not is_function))
         is_name = is_operand and is_word and after not in ("(", "::")
         starts = is_step and not depth and before not in ("@", "::", "/", "//")
         yield Token(text, is_name and not on_attribute, is_name and on_attribute, starts)
         on_attribute = text == "@" or (text == "attribute" and after == "::") or (on_attribute and text == "::")
-        depth += (text == "[") - (text == "]")
+        if text == "[":
+            depth += 1
+        elif text == "]":
+            depth -= 1
         before = "+" if is_word and not is_operand else text  # a word behind an operand is an operator
 
 
@@ -92,9 +99,11 @@ def context(node: Node) -> tuple[etree._Element, str]:
     if not isinstance(node, str):
         return node, ""
     found: Any = node
+    parent = found.getparent()
     if found.is_attribute:
-        return found.getparent(), f"@*[{list(found.getparent().attrib).index(found.attrname) + 1}]/"
-    return found.getparent(), "following-sibling::text()[1]/" if found.is_tail else "text()[1]/"
+        number = list(parent.attrib).index(found.attrname) + 1
+        return parent, f"@*[{number}]/"
+    return parent, "following-sibling::text()[1]/" if found.is_tail else "text()[1]/"
 
 
 def string(result: Any) -> str:
