@@ -69,7 +69,8 @@ tls_context = system.remembered(new_tls_context)
 
 def awaited(call: Callable[[], T], stop: Stop) -> T:
     """The result of a call that cannot be interrupted, such as connecting. On `stop` it is left to time out."""
-    outcome, ended = Future[T](), threading.Event()
+    outcome: Future[T] = Future()
+    ended = threading.Event()
 
     def work() -> None:
         try:

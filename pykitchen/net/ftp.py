@@ -42,7 +42,9 @@ class Server:
 class FtpFolder(RemoteFolder):
     def __init__(self, client: ftplib.FTP, server: Server, stop: Stop) -> None:
         super().__init__()
-        self._client, self._server, self._stop = client, server, stop
+        self._client = client
+        self._server = server
+        self._stop = stop
 
     def names(self) -> list[str]:
         with self._about("listing the folder"):
@@ -113,7 +115,8 @@ class FtpFolder(RemoteFolder):
         if (wanted["kind"], wanted["owner"].split()) != (found["kind"], found["owner"].split()):
             raise KettleError(f"{self._server} cannot make a file like {model}")
         if wanted["mode"] != found["mode"]:
-            mode = int("".join("0" if letter in "-ST" else "1" for letter in wanted["mode"]), 2)
+            bits = "".join("0" if letter in "-ST" else "1" for letter in wanted["mode"])
+            mode = int(bits, 2)
             with self._about(name):
                 self._client.voidcmd(f"SITE CHMOD {mode:03o} {name}")
 
@@ -172,11 +175,7 @@ def _connect(server: Server) -> ftplib.FTP:
     try:
         if not server.tls:
             client.connect(server.host, server.port)
-        try:
-            client.login(server.user, server.password)
-        except (ftplib.error_perm, UnicodeError) as error:
-            reason = error if isinstance(error, ftplib.Error) else f"it cannot be written in {server.encoding}"
-            raise KettleError(f"{server} refused the login of [{server.user}]: {reason}") from None
+        _log_in(client, server)
         if isinstance(client, ftps.SecureClient):
             client.prot_p()
     except BaseException:
@@ -184,6 +183,14 @@ def _connect(server: Server) -> ftplib.FTP:
         raise
     client.set_pasv(not server.active)
     return client
+
+
+def _log_in(client: ftplib.FTP, server: Server) -> None:
+    try:
+        client.login(server.user, server.password)
+    except (ftplib.error_perm, UnicodeError) as error:
+        reason = error if isinstance(error, ftplib.Error) else f"it cannot be written in {server.encoding}"
+        raise KettleError(f"{server} refused the login of [{server.user}]: {reason}") from None
 
 
 def _chunks(stream: IO[bytes], ending: bytes) -> Iterator[bytes]:

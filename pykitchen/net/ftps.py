@@ -42,7 +42,8 @@ class SecureClient(ftplib.FTP_TLS):
 
     def _connect_at_once(self, host: str, port: int) -> None:
         plain = socket.create_connection((host, port), self.timeout)
-        self.host, self.af = host, plain.family
+        self.host = host
+        self.af = plain.family
         self.sock = self.context.wrap_socket(plain, server_hostname=host)
         self.file = self.sock.makefile("r", encoding=self.encoding)
         self.getresp()

@@ -57,9 +57,12 @@ class Proxy(NamedTuple):
     @classmethod
     def of_system(cls, url: str) -> "Proxy | None":
         """The one that `http.proxyHost` or `https.proxyHost` names."""
-        scheme, port = ("https", "443") if url.lower().startswith("https:") else ("http", "80")
-        host, bypass = system.setting(f"{scheme}.proxyHost"), system.setting("http.nonProxyHosts", "localhost|127.*")
-        return cls(host, int(system.setting(f"{scheme}.proxyPort", port)), None, bypass) if host else None
+        scheme = "https" if url.lower().startswith("https:") else "http"
+        host = system.setting(f"{scheme}.proxyHost")
+        if not host:
+            return None
+        port = system.setting(f"{scheme}.proxyPort", "443" if scheme == "https" else "80")
+        return cls(host, int(port), bypass=system.setting("http.nonProxyHosts", "localhost|127.*"))
 
     def serves(self, host: str) -> bool:
         return not any(fnmatch.fnmatchcase(host, pattern.strip()) for pattern in self.bypass.lower().split("|"))
@@ -72,7 +75,8 @@ class Reply:
         self.headers = response.headers
         self.server = server
         """The address without its login and query, which may hold secrets."""
-        self._response, self._stop = response, stop
+        self._response = response
+        self._stop = stop
 
     def chunks(self, decompress: bool = False) -> Iterator[bytes]:
         """The content, as it arrives. One that is shorter than announced is an error."""
@@ -81,10 +85,12 @@ class Reply:
         self._stop.check()
 
     def content(self) -> bytes:
-        parts, size = [], 0
+        parts = []
+        size = 0
         for chunk in self.chunks(decompress=True):
             parts.append(chunk)
-            if (size := size + len(chunk)) > LARGEST_REPLY_BYTES:
+            size += len(chunk)
+            if size > LARGEST_REPLY_BYTES:
                 raise KettleError(f"{self.server}: the reply is larger than {LARGEST_REPLY_BYTES >> 20} MiB")
         return b"".join(parts)
 
@@ -106,7 +112,10 @@ class Client:
         read_seconds: float = 0,
         tls: ssl.SSLContext | None = None,
     ) -> None:
-        self._stop, self._login, self._proxy, self._tls = stop, login, proxy, tls
+        self._stop = stop
+        self._login = login
+        self._proxy = proxy
+        self._tls = tls
         connect = connect_seconds if connect_seconds > 0 else calls.timeout()
         read = read_seconds if read_seconds > 0 else calls.timeout(SLOWEST_REPLY_SECONDS)
         self._timeout = urllib3.Timeout(connect=connect, read=read)
@@ -131,8 +140,9 @@ class Client:
 
         As in Java, GET and HEAD follow every redirect, and the other methods only a 303.
         """
-        address, sent = _parsed(url), _checked(headers)
-        login = Login(*map(unquote, address.auth.partition(":")[::2])) if address.auth else self._login
+        address = _parsed(url)
+        sent = _checked(headers)
+        login = _login_in(address) or self._login
         if login:
             sent.setdefault("Authorization", login.header)
         for _ in range(MOST_REDIRECTS):
@@ -146,15 +156,18 @@ class Client:
                 response.close()  # a reply that was read to its end has given its connection back
                 response.release_conn()
                 self._last_used = time.monotonic()
-            address, before = _parsed(urljoin(address.url, target)), address
-            method, body = "HEAD" if method == "HEAD" else "GET", None
+            before = address
+            address = _parsed(urljoin(before.url, target))
+            method = "HEAD" if method == "HEAD" else "GET"
+            body = None
             _redirect(sent, response, before, address)
         raise KettleError(f"{_shown(address)}: more than {MOST_REDIRECTS} redirects")
 
     def _send(
         self, method: str, address: Url, headers: urllib3.HTTPHeaderDict, body: bytes | BinaryIO | None
     ) -> urllib3.BaseHTTPResponse:
-        pool, repeatable = self._pool(address), method in ("GET", "HEAD") and body is None
+        pool = self._pool(address)
+        repeatable = method in ("GET", "HEAD") and body is None
         if not repeatable and time.monotonic() - self._last_used > FRESH_SECONDS:
             pool.clear()
         url = address._replace(auth=None, fragment=None).url
@@ -173,16 +186,19 @@ class Client:
     def _pool(self, address: Url) -> urllib3.PoolManager:
         proxy = self._proxy if self._proxy and self._proxy.serves(address.host or "") else None
         secure = address.scheme == "https"
-        if (key := (proxy is not None, secure)) not in self._pools:
-            tls = (self._tls or calls.tls_context()) if secure else None
-            options: dict[str, Any] = {"timeout": self._timeout, "ssl_context": tls, "socket_options": _PROBING}
-            if proxy:
-                login = {"Proxy-Authorization": proxy.login.header} if proxy.login else {}
-                url = _parsed(f"http://{proxy.host.removeprefix('http://')}:{proxy.port}").url
-                self._pools[key] = urllib3.ProxyManager(url, proxy_headers=login, **options)
-            else:
-                self._pools[key] = urllib3.PoolManager(**options)
+        key = (proxy is not None, secure)
+        if key not in self._pools:
+            self._pools[key] = self._new_pool(proxy, secure)
         return self._pools[key]
+
+    def _new_pool(self, proxy: Proxy | None, secure: bool) -> urllib3.PoolManager:
+        tls = (self._tls or calls.tls_context()) if secure else None
+        options: dict[str, Any] = {"timeout": self._timeout, "ssl_context": tls, "socket_options": _PROBING}
+        if not proxy:
+            return urllib3.PoolManager(**options)
+        login = {"Proxy-Authorization": proxy.login.header} if proxy.login else {}
+        url = _parsed(f"http://{proxy.host.removeprefix('http://')}:{proxy.port}").url
+        return urllib3.ProxyManager(url, proxy_headers=login, **options)
 
 
 def media_type(content_type: str) -> tuple[str, str]:
@@ -200,6 +216,13 @@ def _parsed(url: str) -> Url:
     if address.scheme not in ("http", "https") or not address.host:
         raise KettleError(f"[{url.partition('?')[0].rpartition('@')[2]}] is not an http:// or https:// address")
     return address
+
+
+def _login_in(address: Url) -> Login | None:
+    if not address.auth:
+        return None
+    user, _, password = address.auth.partition(":")
+    return Login(unquote(user), unquote(password))
 
 
 def _shown(address: Url) -> str:
@@ -223,9 +246,12 @@ def _redirect(headers: urllib3.HTTPHeaderDict, response: urllib3.BaseHTTPRespons
     """Secrets stay with their server, which also gets back the cookies that it has just set."""
     secured = (old.scheme, new.scheme, old.port, new.port) == ("http", "https", None, None)
     same_server = old.host == new.host and (secured or (old.scheme, old.port) == (new.scheme, new.port))
-    for name in ["Content-Length", "Content-Type", *([] if same_server else ["Authorization", "Cookie", "Host"])]:
-        headers.discard(name)
-    if same_server and (cookies := [each.partition(";")[0] for each in response.headers.getlist("Set-Cookie")]):
+    headers.discard("Content-Length")
+    headers.discard("Content-Type")
+    if not same_server:
+        for name in ("Authorization", "Cookie", "Host"):
+            headers.discard(name)
+    elif cookies := [each.partition(";")[0] for each in response.headers.getlist("Set-Cookie")]:
         headers["Cookie"] = "; ".join([*headers.getlist("Cookie"), *cookies])
 
 

@@ -124,7 +124,8 @@ class Letter:
 
 def send(letter: Letter, server: Server, stop: Stop) -> None:
     """Send to all recipients, or to none if the server refuses one."""
-    (sender, recipients), content = letter.envelope(), letter.as_bytes()
+    sender, recipients = letter.envelope()
+    content = letter.as_bytes()
     with (
         calls.explained(str(server), stop),
         closing(calls.awaited(lambda: _connect(server), stop)) as client,
@@ -147,7 +148,8 @@ def check_login(server: Server) -> None:
 def _connect(server: Server) -> smtplib.SMTP:
     if not server.host.strip():
         raise KettleError("No mail server is named")
-    name, seconds = socket.gethostname().encode("idna").decode(), calls.timeout()
+    name = socket.gethostname().encode("idna").decode()
+    seconds = calls.timeout()
     if server.security == Security.SSL:
         client: smtplib.SMTP = smtplib.SMTP_SSL(*server.address, name, timeout=seconds, context=calls.tls_context())
     else:

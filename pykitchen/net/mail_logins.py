@@ -42,7 +42,8 @@ METHODS: dict[str, Callable[[str, str, str, bytes], Dialogue]] = {
 def digest_answer(service: str, user: str, password: str, challenge: str, own_nonce: str) -> bytes:
     """RFC 2831."""
     given = dict(reversed(re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"', challenge)))
-    realm, nonce = given.get("realm", ""), given.get("nonce", "")
+    realm = given.get("realm", "")
+    nonce = given.get("nonce", "")
     secret = hashlib.md5(b":".join(map(_narrowest, (user, realm, password)))).digest()
     login = _hex(secret + f":{nonce}:{own_nonce}".encode())
     request = _hex(f"AUTHENTICATE:{service}".encode())

@@ -35,8 +35,9 @@ class Account:
 
     @property
     def address(self) -> tuple[str, int]:
-        usual = (110, 995) if self.protocol == Protocol.POP3 else (143, 993)
-        return self.host, self.port or usual[self.ssl]
+        plain, secure = (110, 995) if self.protocol == Protocol.POP3 else (143, 993)
+        usual = secure if self.ssl else plain
+        return self.host, self.port or usual
 
     def __str__(self) -> str:
         return self.host if self.protocol == Protocol.MBOX else "The mail server {}:{}".format(*self.address)
@@ -79,8 +80,11 @@ class _Mbox(Mailbox):
             raise KettleError(f"{account} does not exist") from None
 
     def mails(self, folder: str, search: Search, numbers: range, writable: bool = False) -> Iterator[Received]:
-        keys = enumerate(self._box.iterkeys(), start=1)
-        return filter(search.accepts, (Received(n, n, self._box.get_bytes(key)) for n, key in keys if n in numbers))
+        for number, key in enumerate(self._box.iterkeys(), start=1):
+            if number in numbers:
+                mail = Received(number, number, self._box.get_bytes(key))
+                if search.accepts(mail):
+                    yield mail
 
 
 class _Pop3(Mailbox):
@@ -90,7 +94,8 @@ class _Pop3(Mailbox):
                 return poplib.POP3_SSL(*account.address, timeout=calls.timeout(), context=calls.tls_context())
             return poplib.POP3(*account.address, calls.timeout())
 
-        client = self._client = resources.enter_context(closing(calls.awaited(connect, stop)))
+        client = resources.enter_context(closing(calls.awaited(connect, stop)))
+        self._client = client
         resources.enter_context(stop.calling(lambda: calls.hang_up(client.sock)))
         try:
             client.user(account.user)
@@ -99,8 +104,13 @@ class _Pop3(Mailbox):
             raise KettleError(f"{account} refused the login of [{account.user}]: {calls.reason(error)}") from None
 
     def mails(self, folder: str, search: Search, numbers: range, writable: bool = False) -> Iterator[Received]:
-        wanted = range(numbers.start, min(numbers.stop, self._client.stat()[0] + 1))
-        return filter(search.accepts, (Received(n, n, b"\r\n".join([*self._client.retr(n)[1], b""])) for n in wanted))
+        count, _size = self._client.stat()
+        wanted = range(numbers.start, min(numbers.stop, count + 1))
+        return filter(search.accepts, map(self._fetched, wanted))
+
+    def _fetched(self, number: int) -> Received:
+        _reply, lines, _size = self._client.retr(number)
+        return Received(number, number, b"\r\n".join([*lines, b""]))
 
     def delete(self, mail: Received) -> None:
         self._client.dele(mail.key)
@@ -116,7 +126,10 @@ class _Imap(Mailbox):
         how = {"ssl": account.ssl, "ssl_context": calls.tls_context() if account.ssl else None}
         resources.enter_context(calls.explained(str(account), stop, exceptions.IMAPClientError))
         client: Any = calls.awaited(lambda: IMAPClient(*account.address, timeout=calls.timeout(), **how), stop)
-        self._client, self._deleted = client, dict[str, list[int]]()
+        self._client = client
+        self._folder = ""
+        """The one that is being read."""
+        self._deleted: dict[str, list[int]] = {}
         resources.callback(self._close)
         resources.enter_context(stop.calling(lambda: calls.hang_up(client.socket())))
         client.normalise_times = False
@@ -133,12 +146,13 @@ class _Imap(Mailbox):
     def folders(self, top: str, subfolders: bool) -> list[str]:
         top = self._path(top or "INBOX")
         below = self._client.list_folders(pattern=f"{top}{self._separator}*") if subfolders else []
-        names = [top, *sorted(name for flags, _, name in below if b"\\noselect" not in map(bytes.lower, flags))]
-        return [name.replace(self._separator, "/") for name in names]
+        openable = sorted(name for flags, _, name in below if b"\\noselect" not in map(bytes.lower, flags))
+        return [name.replace(self._separator, "/") for name in (top, *openable)]
 
     def mails(self, folder: str, search: Search, numbers: range, writable: bool = False) -> Iterator[Received]:
         self._client.select_folder(self._path(folder), readonly=not writable)
-        self._folder, plain = folder, all(text.isascii() for _, text, _ in search.terms)
+        self._folder = folder
+        plain = all(term.text.isascii() for term in search.terms)
         position = {key: number for number, key in enumerate(sorted(self._client.search("ALL")), start=1)}
         for key in sorted(self._client.search(search.criteria, None if plain else "UTF-8")):
             if position.get(key, 0) not in numbers:
@@ -187,9 +201,12 @@ class _Imap(Mailbox):
 @contextmanager
 def opened(account: Account, stop: Stop) -> Iterator[Mailbox]:
     with calls.explained(str(account), stop, poplib.error_proto), ExitStack() as resources:
+        box: Mailbox
         if account.protocol == Protocol.MBOX:
-            box: Mailbox = _Mbox(account, resources)
+            box = _Mbox(account, resources)
+        elif account.protocol == Protocol.POP3:
+            box = _Pop3(account, resources, stop)
         else:
-            box = (_Pop3 if account.protocol == Protocol.POP3 else _Imap)(account, resources, stop)
+            box = _Imap(account, resources, stop)
         yield box
         box.commit()

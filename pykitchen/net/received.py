@@ -10,6 +10,7 @@ from email.header import decode_header
 from email.message import Message
 from email.utils import getaddresses, parsedate_to_datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from pykitchen.core.errors import KettleError
 from pykitchen.values.text import bad_character_rule, charset, explain
@@ -65,10 +66,22 @@ class Received:
                 yield name, _payload(part)
 
 
+class Term(NamedTuple):
+    where: str
+    """`FROM`, `TO`, `SUBJECT` or `BODY`."""
+    text: str
+    """It may stand there in any case."""
+    absent: bool
+
+    def holds_for(self, mail: Received) -> bool:
+        searched = mail.body if self.where == "BODY" else mail.header(self.where)
+        is_present = self.text.lower() in (searched or "").lower()
+        return is_present != self.absent
+
+
 @dataclass(frozen=True)
 class Search:
-    terms: tuple[tuple[str, str, bool], ...] = ()
-    """`FROM`, `TO`, `SUBJECT` or `BODY`; a text in it, in any case; and whether that must be absent."""
+    terms: tuple[Term, ...] = ()
     flag: str = "ALL"
     """As IMAP names it."""
     on: date | None = None
@@ -77,19 +90,22 @@ class Search:
 
     def accepts(self, mail: Received) -> bool:
         """For mailboxes that cannot search."""
-        return all(
-            (text.lower() in ((mail.body if where == "BODY" else mail.header(where)) or "").lower()) != absent
-            for where, text, absent in self.terms
-        )
+        return all(term.holds_for(mail) for term in self.terms)
 
     @property
     def criteria(self) -> list[object]:
         found: list[object] = [self.flag]
-        for where, text, absent in self.terms:
-            found += [*["NOT"] * absent, where, " ".join(text.splitlines())]
-        found += ["ON", self.on] if self.on else []
-        found += ["BEFORE", self.before] if self.before else []
-        return found + (["SINCE", self.after, "NOT", "ON", self.after] if self.after else [])
+        for term in self.terms:
+            if term.absent:
+                found.append("NOT")
+            found += [term.where, " ".join(term.text.splitlines())]
+        if self.on:
+            found += ["ON", self.on]
+        if self.before:
+            found += ["BEFORE", self.before]
+        if self.after:
+            found += ["SINCE", self.after, "NOT", "ON", self.after]
+        return found
 
 
 def _parts(part: Message) -> list[Message]:
@@ -107,7 +123,11 @@ def _first_text(part: Message) -> Message | None:
     parts = _parts(part) if part.get_content_maintype() == "multipart" else []
     if part.get_content_subtype() == "alternative":
         parts.sort(key=lambda each: each.get_content_type() != "text/plain")
-    return next((text for each in parts if (text := _first_text(each)) is not None), None)
+    for each in parts:
+        text = _first_text(each)
+        if text is not None:
+            return text
+    return None
 
 
 def _file_name(part: Message) -> str:
@@ -128,7 +148,8 @@ def _words(value: str) -> str:
         words = decode_header(value)
     except HeaderParseError:
         return value
-    return "".join("".join(w if isinstance(w, str) else _decoded(w, name) for w, name in words).splitlines())
+    text = "".join(word if isinstance(word, str) else _decoded(word, encoding) for word, encoding in words)
+    return "".join(text.splitlines())
 
 
 def _decoded(content: bytes, name: str | None) -> str:

@@ -20,7 +20,9 @@ _PACKET_BYTES = 32768
 class SftpFolder(RemoteFolder):
     def __init__(self, client: paramiko.SFTPClient, server: ssh.Login, stop: Stop) -> None:
         super().__init__()
-        self._client, self._server, self._stop = client, server, stop
+        self._client = client
+        self._server = server
+        self._stop = stop
 
     def names(self) -> list[str]:
         with self._about("listing the folder"):

@@ -73,7 +73,8 @@ def connect(login: Login) -> "paramiko.SSHClient":
     import paramiko
 
     logging.getLogger("paramiko").handlers = [logging.NullHandler()]  # or it prints tracebacks of its own
-    seconds, client = login.timeout or calls.timeout(), paramiko.SSHClient()
+    seconds = login.timeout or calls.timeout()
+    client = paramiko.SSHClient()
     proof = _Proof(login)
     with ExitStack() as on_failure, calls.explained(str(login), Stop(), paramiko.SSHException):
         on_failure.callback(client.close)
@@ -176,9 +177,10 @@ class _Proof:
 
         self._login = login
         self._keys = [private_key(login.key, login.passphrase)] if login.key else []
-        for name in () if login.key or login.password else _USUAL_KEYS:
-            with suppress(OSError, KettleError):
-                self._keys.append(private_key((Path.home() / ".ssh" / name).read_bytes(), login.passphrase))
+        if not login.key and not login.password:
+            for name in _USUAL_KEYS:
+                with suppress(OSError, KettleError):
+                    self._keys.append(private_key((Path.home() / ".ssh" / name).read_bytes(), login.passphrase))
 
     def authenticate(self, transport: Any) -> None:
         import paramiko

@@ -42,10 +42,11 @@ def _unreadable(file: object) -> KettleError:
 
 
 def _jks(content: bytes, password: str, file: object) -> list[bytes]:
-    body, seal = content[:-20], content[-20:]
+    body = content[:-20]
+    seal = content[-20:]
     if password and hashlib.sha1(password.encode("utf-16-be") + b"Mighty Aphrodite" + body).digest() != seal:
         raise _unreadable(file)
-    stream, certificates = io.BytesIO(body[len(_JKS[0]) :]), []
+    stream = io.BytesIO(body[len(_JKS[0]) :])
 
     def number(size: int) -> int:
         data = stream.read(size)
@@ -56,10 +57,19 @@ def _jks(content: bytes, password: str, file: object) -> list[bytes]:
     def sized(size: int) -> bytes:
         return stream.read(number(size))
 
+    def certificate() -> bytes:
+        sized(2)  # its type
+        return sized(4)
+
+    found = []
     for _ in range(number(4)):
-        kind, _alias, _time = number(4), sized(2), number(8)
+        kind = number(4)
+        sized(2)  # the alias
+        number(8)  # the time
         if kind == _PRIVATE_KEY:
-            sized(4)
-        chain = [(sized(2), sized(4)) for _ in range(number(4) if kind == _PRIVATE_KEY else 1)]
-        certificates += [certificate for _, certificate in chain[:1]]
-    return certificates
+            sized(4)  # the key
+            chain = [certificate() for _ in range(number(4))]
+            found += chain[:1]
+        else:
+            found.append(certificate())
+    return found

@@ -1,4 +1,12 @@
-"""Hadoop copy files: Copy files, with a named cluster beside each path."""
+"""Hadoop copy files: Copy files, with a named cluster beside each path.
+
+>>> write("in/a.txt", "one")
+>>> pair = {"source_filefolder": "in", "destination_filefolder": "out", "destination_configuration_name": ""}
+>>> passes(entry("HadoopCopyFilesPlugin", create_destination_folder=True, fields={"field": pair}))
+True
+>>> tree("out")
+{'a.txt': 'one'}
+"""
 
 import re
 from dataclasses import replace

@@ -47,19 +47,22 @@ class Settings(FtpServer):
 
 class FtpDelete(Tallying[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(sends_to=[s.host], reads_files=named(s.key_file))
+    def effects(settings: Settings) -> Effects:
+        return Effects(sends_to=[settings.host], reads_files=named(settings.key_file))
 
     def run(self, previous: Result) -> Result:
-        s, folder = self.settings, self.variables.expand(self.settings.folder)
-        named = {name for (name,) in row_texts(previous.rows, "name")} if s.from_rows else None
-        if named == set():
+        settings = self.settings
+        folder = self.variables.expand(settings.folder)
+        listed = {name for (name,) in row_texts(previous.rows, "name")} if settings.from_rows else set()
+        if settings.from_rows and not listed:
             return previous.passed()
-        if unresolved(folder) or (folder != s.folder and not folder.strip("/ ")):
-            raise KettleError(f"Nothing is deleted at [{s.folder}]: a variable in it is empty or not set")
+        if unresolved(folder) or (folder != settings.folder and not folder.strip("/ ")):
+            raise KettleError(f"Nothing is deleted at [{settings.folder}]: a variable in it is empty or not set")
 
         def wanted(name: str) -> bool:
-            return name in named if named else bool(s.wildcard) and matches(name, s.wildcard)
+            if settings.from_rows:
+                return name in listed
+            return bool(settings.wildcard) and matches(name, settings.wildcard)
 
         with self._connected() as remote:
             remote.enter(folder)
@@ -70,14 +73,17 @@ class FtpDelete(Tallying[Settings]):
         return self.outcome(previous).but(files_retrieved=self.done)
 
     def _connected(self) -> AbstractContextManager[RemoteFolder]:
-        s = self.settings
-        if s.protocol in (Protocol.FTP, Protocol.FTPS):
-            return ftp.connected(s.server(), self.stop)
+        settings = self.settings
+        if settings.protocol in (Protocol.FTP, Protocol.FTPS):
+            return ftp.connected(settings.server(), self.stop)
         from pykitchen.net import sftp
 
-        login = ssh.Login(s.host, s.port or 22, s.user, s.password)
-        if s.has_key:
-            login = replace(login, key=locate(s.key_file).read_bytes(), passphrase=s.passphrase)
-        if s.proxied:
-            login = replace(login, proxy=ssh.Proxy("HTTP", s.proxy_host, s.proxy_port, s.proxy_user, s.proxy_password))
+        login = ssh.Login(settings.host, settings.port or 22, settings.user, settings.password)
+        if settings.has_key:
+            login = replace(login, key=locate(settings.key_file).read_bytes(), passphrase=settings.passphrase)
+        if settings.proxied:
+            proxy = ssh.Proxy(
+                "HTTP", settings.proxy_host, settings.proxy_port, settings.proxy_user, settings.proxy_password
+            )
+            login = replace(login, proxy=proxy)
         return sftp.connected(login, self.stop)

@@ -31,39 +31,44 @@ class Settings(FtpServer):
 
 class FtpGet(Tallying[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(asks=[s.host], sends_to=[s.host] if s.remove or s.moves else [], writes_files=[s.target])
+    def effects(settings: Settings) -> Effects:
+        changes_server = settings.remove or settings.moves
+        return Effects(
+            asks=[settings.host], sends_to=[settings.host] if changes_server else [], writes_files=[settings.target]
+        )
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        folder, done_folder = folder_at(locate(s.target)), s.done_folder.replace("\\", "/")
-        if s.moves and not done_folder:
+        settings = self.settings
+        folder = folder_at(locate(settings.target))
+        done_folder = settings.done_folder.replace("\\", "/")
+        if settings.moves and not done_folder:
             raise KettleError("The files are to be moved on the server, but no folder is named")
-        with ftp.connected(s.server(), self.stop) as remote:
-            remote.enter(s.folder.replace("\\", "/"))
-            if s.moves:
-                remote.require(done_folder, s.make_done_folder)
-            for name in self.each(remote.files(lambda name: matches(name, s.wildcard))):
+        with ftp.connected(settings.server(), self.stop) as remote:
+            remote.enter(settings.folder.replace("\\", "/"))
+            if settings.moves:
+                remote.require(done_folder, settings.make_done_folder)
+            for name in self.each(remote.files(lambda name: matches(name, settings.wildcard))):
                 with self.attempt():
-                    if file := self._target(folder.child(s.stamp.on(plain_name(name)))):
+                    if file := self._target(folder.child(settings.stamp.on(plain_name(name)))):
                         self._fetch(remote, name, file, f"{done_folder.rstrip('/')}/{name}")
         return self.outcome(previous).but(files_retrieved=self.done)
 
     def _target(self, file: File) -> File | None:
-        s = self.settings
-        if not s.only_new or not file.exists():
+        settings = self.settings
+        if not settings.only_new or not file.exists():
             return file
-        if s.if_exists == IfExists.FAIL:
+        if settings.if_exists == IfExists.FAIL:
             raise KettleError(f"{file} exists already")
-        return unused(file, "yyyyddMM_hhmmssSSS") if s.if_exists == IfExists.UNIQUE else None
+        return unused(file, "yyyyddMM_hhmmssSSS") if settings.if_exists == IfExists.UNIQUE else None
 
     def _fetch(self, remote: ftp.FtpFolder, name: str, file: File, done_path: str) -> None:
-        s = self.settings
+        settings = self.settings
         with file.replace() as stream:
             remote.download(name, stream)
         self.done += 1
-        self.added.extend([file] * s.add_to_result)
-        if s.remove:
+        if settings.add_to_result:
+            self.added.append(file)
+        if settings.remove:
             remote.delete(name)
-        elif s.moves:
+        elif settings.moves:
             remote.rename(name, done_path)

@@ -15,21 +15,22 @@ class Settings(FtpServer):
 
 class FtpPut(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(sends_to=[s.host], reads_files=[s.source], writes_files=[s.source] if s.remove else [])
+    def effects(settings: Settings) -> Effects:
+        deleted = [settings.source] if settings.remove else []
+        return Effects(sends_to=[settings.host], reads_files=[settings.source], writes_files=deleted)
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        source = locate(s.source)
+        settings = self.settings
+        source = locate(settings.source)
         if not source.exists():
             self.log.error(f"{source} does not exist, so nothing is sent")
-        with ftp.connected(s.server(), self.stop) as remote:
-            remote.enter(s.folder)
-            present = set(remote.names() if s.only_new else ())
-            for file in files_in(source, s.wildcard):
+        with ftp.connected(settings.server(), self.stop) as remote:
+            remote.enter(settings.folder)
+            present = set(remote.names() if settings.only_new else ())
+            for file in files_in(source, settings.wildcard):
                 if file.name not in present:
                     with file.read() as content:
                         deliver(remote, content, file.name)
-                    if s.remove:
+                    if settings.remove:
                         file.delete()
         return previous.passed()

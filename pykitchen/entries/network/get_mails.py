@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from enum import Enum
 
 from pykitchen.api import Effects, Entry, File, KettleError, Result, locate, named, tag
@@ -47,65 +48,97 @@ class Settings(MailboxSettings):
     def disposal(self) -> Action:
         if self.action != Action.GET:
             return self.action
-        return self.after if self.protocol == mailbox.Protocol.IMAP else Action.DELETE if self.deletes else Action.GET
+        if self.protocol == mailbox.Protocol.IMAP:
+            return self.after
+        return Action.DELETE if self.deletes else Action.GET
 
     @property
     def limit(self) -> int | None:
-        imap = self.protocol == mailbox.Protocol.IMAP
-        return max(self.first_of_imap if imap else self.first_of_pop * (self.which == FIRST_ONLY), 0) or None
+        """The most mails to take from a folder."""
+        if self.protocol == mailbox.Protocol.IMAP:
+            most = self.first_of_imap
+        else:
+            most = self.first_of_pop if self.which == FIRST_ONLY else 0
+        return most if most > 0 else None
+
+
+class Saver:
+    """Writes mails and their attachments to the local folders, and counts them."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.mail_folder = folder_at(locate(settings.output), settings.make_folders)
+        self.attachment_folder = self.mail_folder
+        if settings.apart and settings.saves_attachments:
+            self.attachment_folder = folder_at(locate(settings.attachment_folder), settings.make_folders)
+        self.mail_files: set[str] = set()
+        self.attachments = 0
+
+    def save(self, mail: Received, number: int) -> None:
+        if self.settings.saves_mail:
+            self._save_mail(mail, number)
+        if self.settings.saves_attachments:
+            wanted = [(name, content) for name, content in mail.attachments() if matches(name, self.settings.wildcard)]
+            for name, content in wanted:
+                _write(_numbered(self.attachment_folder.child(_harmless(name))), content)
+            self.attachments += len(wanted)
+
+    def _save_mail(self, mail: Received, number: int) -> None:
+        name = re.sub(r"\{SYS\|(.*?)\|\}", lambda found: format_instant(found[1]), self.settings.name)
+        file = self.mail_folder.child(name.replace("#IdFile#", str(number)))
+        if file.url in self.mail_files:
+            file = _numbered(file)
+        self.mail_files.add(file.url)
+        _write(file, mail.content)
 
 
 class GetMails(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            sends_to=[s.host],
-            writes_files=named(s.output, s.attachment_folder),
+            sends_to=[settings.host],
+            writes_files=named(settings.output, settings.attachment_folder),
         )
 
     def run(self, previous: Result) -> Result:
-        s, handled, attachments = self.settings, 0, 0
-        self._saved = set[str]()
-        if s.disposal == Action.MOVE and not s.done_folder:
+        settings = self.settings
+        if settings.disposal == Action.MOVE and not settings.done_folder:
             raise KettleError("The mails are to be moved, but no folder is named")
-        if s.action == Action.GET:
-            self._output = folder_at(locate(s.output), s.make_folders)
-            apart = s.apart and s.saves_attachments
-            self._attachments = folder_at(locate(s.attachment_folder), s.make_folders) if apart else self._output
-        with mailbox.opened(s.account, self.stop) as box:
-            folders = box.folders(s.folder, s.subfolders)
-            if s.disposal == Action.MOVE:
-                box.require_folder(s.done_folder, s.make_done_folder)
-                folders = [folder for folder in folders if [folder] != box.folders(s.done_folder, False)]
-            for folder in folders:
-                for mail in itertools.islice(box.mails(folder, s.search, ALL_NUMBERS, writable=True), s.limit):
-                    self.stop.check()
-                    handled += 1
-                    if s.action == Action.GET:
-                        attachments += self._save(mail, handled)
-                        box.mark_read(mail)
-                    if s.disposal == Action.DELETE:
-                        box.delete(mail)
-                    elif s.disposal == Action.MOVE:
-                        box.move(mail, s.done_folder)
-        moved, deleted = handled * (s.disposal == Action.MOVE), handled * (s.disposal in (Action.MOVE, Action.DELETE))
-        result = previous.passed().but(files_retrieved=attachments, deleted=deleted)
-        return counted(result, written=len(self._saved), updated=moved)
+        saver = Saver(settings) if settings.action == Action.GET else None
+        handled = 0
+        with mailbox.opened(settings.account, self.stop) as box:
+            for mail in self._mails(box):
+                self.stop.check()
+                handled += 1
+                if saver:
+                    saver.save(mail, handled)
+                    box.mark_read(mail)
+                if settings.disposal == Action.DELETE:
+                    box.delete(mail)
+                elif settings.disposal == Action.MOVE:
+                    box.move(mail, settings.done_folder)
+        moved = handled if settings.disposal == Action.MOVE else 0
+        deleted = handled if settings.disposal in (Action.MOVE, Action.DELETE) else 0
+        result = previous.passed().but(files_retrieved=saver.attachments if saver else 0, deleted=deleted)
+        return counted(result, written=len(saver.mail_files) if saver else 0, updated=moved)
 
-    def _save(self, mail: Received, number: int) -> int:
-        """Gives the number of attachments that were saved."""
-        s = self.settings
-        if s.saves_mail:
-            name = re.sub(r"\{SYS\|(.*?)\|\}", lambda found: format_instant(found[1]), s.name)
-            file = self._output.child(name.replace("#IdFile#", str(number)))
-            file = _numbered(file) if file.url in self._saved else file
-            self._saved.add(file.url)
-            _write(file, mail.content)
-        wanted = [each for each in mail.attachments() if matches(each[0], s.wildcard)] if s.saves_attachments else []
-        for name, content in wanted:
-            plain = re.sub(r"[\x00-\x1f:]", "_", re.split(r"[/\\]", name)[-1])
-            _write(_numbered(self._attachments.child(plain if plain.strip(". ") else "attachment")), content)
-        return len(wanted)
+    def _mails(self, box: mailbox.Mailbox) -> Iterator[Received]:
+        """The folder that mails are moved to is not read."""
+        settings = self.settings
+        folders = box.folders(settings.folder, settings.subfolders)
+        if settings.disposal == Action.MOVE:
+            box.require_folder(settings.done_folder, settings.make_done_folder)
+            (done_folder,) = box.folders(settings.done_folder, subfolders=False)
+            folders = [folder for folder in folders if folder != done_folder]
+        for folder in folders:
+            yield from itertools.islice(box.mails(folder, settings.search, ALL_NUMBERS, writable=True), settings.limit)
+
+
+def _harmless(name: str) -> str:
+    """An attachment's name, so that it cannot lead out of its folder."""
+    last_part = re.split(r"[/\\]", name)[-1]
+    plain = re.sub(r"[\x00-\x1f:]", "_", last_part)
+    return plain if plain.strip(". ") else "attachment"
 
 
 def _numbered(file: File) -> File:

@@ -39,10 +39,10 @@ class Settings(Tags):
 
 class Http(Tallying[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        urls = named(s.url, unknown=s.each_row)
-        uploads = named(s.upload) + named(unknown=s.each_row and bool(s.upload_field))
-        targets = named(s.target) + named(unknown=s.each_row and bool(s.target_field))
+    def effects(settings: Settings) -> Effects:
+        urls = named(settings.url, unknown=settings.each_row)
+        uploads = named(settings.upload) + named(unknown=settings.each_row and bool(settings.upload_field))
+        targets = named(settings.target) + named(unknown=settings.each_row and bool(settings.target_field))
         return Effects(
             asks=urls,
             sends_to=urls if uploads else [],
@@ -52,29 +52,38 @@ class Http(Tallying[Settings]):
         )
 
     def run(self, previous: Result) -> Result:
-        s, rows = self.settings, previous.rows
-        requests = [[s.url, s.upload, s.target]]
-        if s.each_row and not len(rows):
+        settings = self.settings
+        if settings.each_row and not len(previous.rows):
             return previous.but(ok=False)
-        named = rows.select([s.url_field, s.upload_field, s.target_field]) if s.each_row else None
-        for url, upload, name in self.each(self.lines(named, requests, "URL", "upload", "target")):
+        rows = (
+            previous.rows.select([settings.url_field, settings.upload_field, settings.target_field])
+            if settings.each_row
+            else None
+        )
+        requests = self.lines(rows, [[settings.url, settings.upload, settings.target]], "URL", "upload", "target")
+        for url, upload, name in self.each(requests):
             with self.attempt():
-                if s.dated:
-                    name += format_instant("_yyyyMMdd_HHmmss") + (s.extension and f".{s.extension}")
-                self._request(url, locate(upload) if upload else None, target := locate(name))
-                self.added.extend([target] * s.add_to_result)
+                source = locate(upload) if upload else None
+                target = locate(self._dated(name) if settings.dated else name)
+                self._request(url, source, target)
+                if settings.add_to_result:
+                    self.added.append(target)
         return self.outcome(previous)
 
+    def _dated(self, name: str) -> str:
+        name += format_instant("_yyyyMMdd_HHmmss")
+        return f"{name}.{self.settings.extension}" if self.settings.extension else name
+
     def _request(self, url: str, upload: File | None, target: File) -> None:
-        s = self.settings
-        headers = [(header.name, header.value) for header in s.headers if header.value]
+        settings = self.settings
+        headers = [(header.name, header.value) for header in settings.headers if header.value]
         with ExitStack() as resources:
             body = resources.enter_context(upload.read()) if upload else None
             if upload and (status := upload.status()):
                 given = {name.lower() for name, _ in headers}
                 usual = {"Content-Length": str(status.size), "Content-Type": "application/x-www-form-urlencoded"}
-                headers += [header for header in usual.items() if header[0].lower() not in given]
-            login = http.Login(s.user, s.password) if s.user else None
+                headers += [(name, value) for name, value in usual.items() if name.lower() not in given]
+            login = http.Login(settings.user, settings.password) if settings.user else None
             client = resources.enter_context(http.Client(self.stop, login, self._proxy(url)))
             reply = resources.enter_context(client.open("POST" if upload else "GET", url, headers, body))
             if reply.status // 100 != 2:
@@ -83,14 +92,18 @@ class Http(Tallying[Settings]):
 
     def _save(self, reply: http.Reply, target: File) -> None:
         target.parent.make_folder()
-        with tempfile.TemporaryFile() if self.settings.append else target.replace() as whole:
+        if not self.settings.append:
+            with target.replace() as stream:
+                stream.writelines(reply.chunks(decompress=True))
+            return
+        with tempfile.TemporaryFile() as whole:
             whole.writelines(reply.chunks(decompress=True))
-            if self.settings.append:
-                whole.seek(0)
-                with target.write(append=True) as stream:
-                    shutil.copyfileobj(whole, stream)
+            whole.seek(0)
+            with target.write(append=True) as stream:
+                shutil.copyfileobj(whole, stream)
 
     def _proxy(self, url: str) -> http.Proxy | None:
-        s = self.settings
-        direct = s.direct_hosts and java_regex.compiled(s.direct_hosts).fullmatch(urlsplit(url).hostname or "")
-        return http.Proxy(s.proxy_host, s.proxy_port) if s.proxy_host and not direct else None
+        settings = self.settings
+        if settings.direct_hosts and java_regex.compiled(settings.direct_hosts).fullmatch(urlsplit(url).hostname or ""):
+            return None
+        return http.Proxy(settings.proxy_host, settings.proxy_port) if settings.proxy_host else None

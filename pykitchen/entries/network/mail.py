@@ -31,56 +31,58 @@ class Settings(mailing.MailSettings):
 
 class Mail(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            sends_to=[s.host],
-            reads_files=named(unknown=s.attaches or bool(s.images)),
-            logins=[(s.server, mail.check_login)],
+            sends_to=[settings.host],
+            reads_files=named(unknown=settings.attaches or bool(settings.images)),
+            logins=[(settings.server, mail.check_login)],
             difference=differences.CERTIFICATES,
         )
 
     def run(self, previous: Result) -> Result:
-        s, text = self.settings, self._text(previous)
-        shown = [image for image in s.images if f"cid:{image.content_id}" in text]
+        settings = self.settings
+        text = self._text(previous)
+        shown = [image for image in settings.images if f"cid:{image.content_id}" in text]
         letter = mail.Letter(
-            sender=s.sender,
-            sender_name=s.sender_name,
-            to=s.to,
-            cc=s.cc,
-            bcc=s.bcc,
-            reply_to=s.reply_to,
-            subject=s.subject,
+            sender=settings.sender,
+            sender_name=settings.sender_name,
+            to=settings.to,
+            cc=settings.cc,
+            bcc=settings.bcc,
+            reply_to=settings.reply_to,
+            subject=settings.subject,
             text=text,
-            html=s.html,
-            headers=s.headers,
+            html=settings.html,
+            headers=settings.headers,
             attachments=[*self._attachments(previous), *mailing.embedded(shown, self.log)],
         )
-        mail.send(letter, s.server, self.stop)
+        mail.send(letter, settings.server, self.stop)
         return previous.passed()
 
     def _attachments(self, previous: Result) -> list[mail.Attachment]:
-        s = self.settings
-        if not s.attaches or not previous.files:
+        settings = self.settings
+        if not settings.attaches or not previous.files:
             return []
-        files = [each.file for each in previous.files.values() if each.kind in s.kinds]
+        files = [each.file for each in previous.files.values() if each.kind in settings.kinds]
         files = [file for file in files if (status := file.status()) and not status.is_folder]
+        how = " in a zip archive" if settings.zips else ""
         for file in files:
-            self.log.basic(f"Added file '{file}' to the mail message{' in a zip archive' * s.zips}.")
-        return mailing.zipped(files, s.zip_name) if s.zips else mailing.attached(files)
+            self.log.basic(f"Added file '{file}' to the mail message{how}.")
+        return mailing.zipped(files, settings.zip_name) if settings.zips else mailing.attached(files)
 
     def _text(self, previous: Result) -> str:
-        s = self.settings
-        lines = ["", f"Message date: {format_instant(mailing.TIME_MASK)}", ""] if s.include_date else []
-        if not s.only_comment:
+        settings = self.settings
+        lines = ["", f"Message date: {format_instant(mailing.TIME_MASK)}", ""] if settings.include_date else []
+        if not settings.only_comment:
             lines = [*self._job_lines(), *lines, *_result_lines(previous)]
-            lines += mailing.contact_lines(s.contact_person, s.contact_phone)
+            lines += mailing.contact_lines(settings.contact_person, settings.contact_phone)
             lines += ["Path to this job entry:", "-" * 24, self.context.definition.name]
             lines += map(_trail_line, self.context.trail.copy())
-        comment = s.comment and s.comment + "\n\n"
-        if not s.html:
+        comment = f"{settings.comment}\n\n" if settings.comment else ""
+        if not settings.html:
             return comment + "".join(f"{line}\n" for line in lines)
-        comment = comment if s.only_comment else comment.replace("\n", "<br>")
-        return comment + "".join(f"{s.escaped(line)}<br>" for line in lines)
+        comment = comment if settings.only_comment else comment.replace("\n", "<br>")
+        return comment + "".join(f"{settings.escaped(line)}<br>" for line in lines)
 
     def _job_lines(self) -> list[str]:
         job = self.context.definition

@@ -7,28 +7,24 @@ from enum import Enum
 
 from pykitchen.api import Effects, Entry, KettleError, Result, Tags, tag
 from pykitchen.core import processes
-from pykitchen.net import calls, hosts, http
+from pykitchen.net import calls, hosts
+from pykitchen.toolkit.network.probe import Probe
 
 ECHO_PORT = 7
 
 
-class WebService(Tags):
+class WebService(Probe):
     url: str = tag("url", "The address.", variables=True)
-    connect_timeout: int = tag("connectTimeOut", "The milliseconds to wait for a connection.", variables=True)
-    read_timeout: int = tag("readTimeOut", "The milliseconds to wait for the answer.", variables=True)
 
 
 class WebServiceAvailable(Entry[WebService]):
     @staticmethod
-    def effects(s: WebService) -> Effects:
-        return Effects(asks=[s.url])
+    def effects(settings: WebService) -> Effects:
+        return Effects(asks=[settings.url])
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        client = http.Client(
-            self.stop, None, http.Proxy.of_system(s.url), s.connect_timeout / 1000, s.read_timeout / 1000
-        )
-        with client, client.open("GET", s.url) as reply:
+        url = self.settings.url
+        with self.settings.client(url, self.stop) as client, client.open("GET", url) as reply:
             if reply.status >= 400:
                 raise KettleError(f"{reply.server} answered {reply.status} {reply.reason}")
         return previous.passed()
@@ -45,14 +41,14 @@ class Port(Host):
 
 class Telnet(Entry[Port]):
     @staticmethod
-    def effects(s: Port) -> Effects:
-        return Effects(asks=[s.host])
+    def effects(settings: Port) -> Effects:
+        return Effects(asks=[settings.host])
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        seconds = s.timeout / 1000 if s.timeout > 0 else calls.timeout()
-        with calls.explained(f"{s.host}:{s.port}", self.stop):
-            hosts.knock(s.host, s.port, seconds, self.stop)
+        settings = self.settings
+        seconds = settings.timeout / 1000 if settings.timeout > 0 else calls.timeout()
+        with calls.explained(f"{settings.host}:{settings.port}", self.stop):
+            hosts.knock(settings.host, settings.port, seconds, self.stop)
         return previous.passed()
 
 
@@ -69,31 +65,33 @@ class Pinging(Host):
 
 class Ping(Entry[Pinging]):
     @staticmethod
-    def effects(s: Pinging) -> Effects:
-        return Effects(asks=[s.host])
+    def effects(settings: Pinging) -> Effects:
+        return Effects(asks=[settings.host])
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        if not (s.method != Method.PROGRAM and self._echoes()) and not self._answers_ping():
-            raise KettleError(f"{s.host} does not answer")
+        settings = self.settings
+        echoes = settings.method != Method.PROGRAM and self._echoes()
+        if not echoes and not self._answers_ping():
+            raise KettleError(f"{settings.host} does not answer")
         return previous.passed()
 
     def _echoes(self) -> bool:
         """A host that refuses the connection is there too."""
-        s = self.settings
+        settings = self.settings
+        millis = settings.timeout if settings.timeout > 0 else 300
         with suppress(OSError):
             with suppress(ConnectionRefusedError):
-                hosts.knock(s.host, ECHO_PORT, (s.timeout if s.timeout > 0 else 300) / 1000, self.stop)
+                hosts.knock(settings.host, ECHO_PORT, millis / 1000, self.stop)
             return True
         return False
 
     def _answers_ping(self) -> bool:
-        s = self.settings
-        if s.host.startswith(("-", "/")):
-            raise KettleError(f"[{s.host}] is not the name of a host")
-        if s.method == Method.ECHO and not shutil.which("ping"):
+        settings = self.settings
+        if settings.host.startswith(("-", "/")):
+            raise KettleError(f"[{settings.host}] is not the name of a host")
+        if settings.method == Method.ECHO and not shutil.which("ping"):
             return False
-        command = ["ping", "-n" if os.name == "nt" else "-c", str(max(s.packets, 1)), s.host]
+        command = ["ping", "-n" if os.name == "nt" else "-c", str(max(settings.packets, 1)), settings.host]
         with processes.started(command, self.stop) as ping:
             ping.communicate()
         return ping.returncode == 0

@@ -19,31 +19,36 @@ class Settings(SshServer):
 
 class SftpGet(Tallying[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            asks=[s.host],
-            sends_to=[s.host] if s.remove else [],
-            reads_files=named(s.key_file),
-            writes_files=[s.target],
+            asks=[settings.host],
+            sends_to=[settings.host] if settings.remove else [],
+            reads_files=named(settings.key_file),
+            writes_files=[settings.target],
             difference=differences.HOST_KEYS,
         )
 
     def run(self, previous: Result) -> Result:
         from pykitchen.net import sftp
 
-        s = self.settings
-        named = {name for (name,) in row_texts(previous.rows, "name")} if s.from_rows else None
-        if named == set():
+        settings = self.settings
+        listed = {name for (name,) in row_texts(previous.rows, "name")} if settings.from_rows else set()
+        if settings.from_rows and not listed:
             return previous.passed()
-        folder = folder_at(locate(s.target), s.make_folder)
-        with self.attempt(), sftp.connected(s.login(), self.stop) as remote:
-            remote.enter(s.folder)
-            for name in self.each(remote.files(lambda name: name in named if named else matches(name, s.wildcard))):
+
+        def wanted(name: str) -> bool:
+            return name in listed if settings.from_rows else matches(name, settings.wildcard)
+
+        folder = folder_at(locate(settings.target), settings.make_folder)
+        with self.attempt(), sftp.connected(settings.login(), self.stop) as remote:
+            remote.enter(settings.folder)
+            for name in self.each(remote.files(wanted)):
                 file = folder.child(plain_name(name))
                 with file.replace() as stream:
                     remote.download(name, stream)
                 self.done += 1
-                self.added.extend([file] * s.add_to_result)
-                if s.remove:
+                if settings.add_to_result:
+                    self.added.append(file)
+                if settings.remove:
                     remote.delete(name)
         return self.outcome(previous).but(files_retrieved=self.done)

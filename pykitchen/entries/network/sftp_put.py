@@ -19,46 +19,61 @@ class Settings(Putting):
 
 class SftpPut(Tallying[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        sources = named(s.source, unknown=s.from_rows or s.from_files)
+    def effects(settings: Settings) -> Effects:
+        sources = named(settings.source, unknown=settings.from_rows or settings.from_files)
         return Effects(
-            sends_to=[s.host],
-            reads_files=sources + named(s.key_file),
-            writes_files=sources + named(s.done_folder),
+            sends_to=[settings.host],
+            reads_files=sources + named(settings.key_file),
+            writes_files=sources + named(settings.done_folder),
             difference=differences.HOST_KEYS,
         )
 
     def run(self, previous: Result) -> Result:
         from pykitchen.net import sftp
 
-        s = self.settings
-        if (s.from_rows and not len(previous.rows)) or (s.from_files and not previous.files):
+        settings = self.settings
+        if (settings.from_rows and not len(previous.rows)) or (settings.from_files and not previous.files):
             return previous.passed()
         files = self._files(previous)
-        done_folder = folder_at(locate(s.done_folder), s.make_folder) if s.afterwards == After.MOVE else None
-        with self.attempt(), sftp.connected(s.login(), self.stop) as remote:
-            remote.enter(s.folder, s.make_remote_folder)
+        done_folder = None
+        if settings.afterwards == After.MOVE:
+            done_folder = folder_at(locate(settings.done_folder), settings.make_folder)
+        with self.attempt(), sftp.connected(settings.login(), self.stop) as remote:
+            remote.enter(settings.folder, settings.make_remote_folder)
             for file in self.each(files):
                 with file.read() as content:
                     deliver(remote, content, file.name)
                 if done_folder:
                     move(file, done_folder.child(file.name))
-                elif s.afterwards == After.DELETE:
+                elif settings.afterwards == After.DELETE:
                     file.delete()
-                elif s.add_to_result:
+                elif settings.add_to_result:
                     self.added.append(file)
         return self.outcome(previous)
 
     def _files(self, previous: Result) -> list[File]:
-        s = self.settings
-        named = [locate(name) for (name,) in row_texts(previous.rows, "file") if name] if s.from_rows else []
-        named += [each.file for each in previous.files.values() if s.from_files]
-        files = [] if s.from_rows or s.from_files else files_in(folder_at(locate(s.source)))
-        for file in {file.url: file for file in named}.values():
+        settings = self.settings
+        if settings.from_rows or settings.from_files:
+            files = self._named_files(previous)
+            wanted = files
+        else:
+            files = files_in(folder_at(locate(settings.source)))
+            wanted = [file for file in files if matches(file.name, settings.wildcard)]
+        if not files and not settings.true_without_files:
+            raise KettleError("There is no file to send")
+        return wanted
+
+    def _named_files(self, previous: Result) -> list[File]:
+        """Those of the result that exist, each once."""
+        listed = []
+        if self.settings.from_rows:
+            listed += [locate(name) for (name,) in row_texts(previous.rows, "file") if name]
+        if self.settings.from_files:
+            listed += [each.file for each in previous.files.values()]
+        files = []
+        for file in {file.url: file for file in listed}.values():
             if file.exists():
                 files.append(file)
             else:
                 self.log.error(f"{file} does not exist, so it is not sent")
-        if not files and not s.true_without_files:
-            raise KettleError("There is no file to send")
-        return files if named else [file for file in files if matches(file.name, s.wildcard)]
+        return files

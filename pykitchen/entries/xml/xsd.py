@@ -1,4 +1,11 @@
-"""XSD validator. An invalid file is false, but no error."""
+"""XSD validator. An invalid file is false, but no error.
+
+>>> write("age.xsd", '<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="age" type="int"/></schema>')
+>>> write("good.xml", "<age>7</age>")
+>>> write("bad.xml", "<age>seven</age>")
+>>> [passes(entry("XSD_VALIDATOR", xmlfilename=name, xsdfilename="age.xsd")) for name in ("good.xml", "bad.xml")]
+[True, False]
+"""
 
 from pykitchen.api import Effects, Entry, Result, locate, named, tag
 from pykitchen.formats.xml.schema import Schema
@@ -13,11 +20,11 @@ class Settings(FileTags):
 
 class XsdValidator(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(s.document, s.schema))
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=named(settings.document, settings.schema))
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        if problem := Schema(locate(s.schema)).problem(locate(s.document), s.external_entities):
+        settings = self.settings
+        if problem := Schema(locate(settings.schema)).problem(locate(settings.document), settings.external_entities):
             self.log.error(problem)
         return previous.but(ok=not problem)

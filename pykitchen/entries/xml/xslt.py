@@ -1,4 +1,14 @@
-"""XSL transformation."""
+"""XSL transformation.
+
+>>> write("in.xml", "<order><line/><line/></order>")
+>>> write("count.xsl", '''<lines xsl:version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+...     <xsl:value-of select="count(//line)"/></lines>''')
+>>> passes(entry("XSLT", xmlfilename="in.xml", xslfilename="count.xsl", outputfilename="out.xml"))
+True
+>>> cat("out.xml")
+<?xml version="1.0"...?>
+<lines>2</lines>
+"""
 
 from enum import Enum
 
@@ -36,31 +46,33 @@ class Xslt(Tallying[Settings]):
     ends_at_error = False
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            reads_files=named(s.document, s.stylesheet, unknown=s.from_rows),
-            writes_files=named(s.output, unknown=s.from_rows),
+            reads_files=named(settings.document, settings.stylesheet, unknown=settings.from_rows),
+            writes_files=named(settings.output, unknown=settings.from_rows),
         )
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        listed: list[list[str]] = [[s.document, s.stylesheet, s.output]]
-        for names in self.each(row_texts(previous.rows, "XML", "stylesheet", "output") if s.from_rows else listed):
+        settings = self.settings
+        listed: list[list[str]] = [[settings.document, settings.stylesheet, settings.output]]
+        lines = row_texts(previous.rows, "XML", "stylesheet", "output") if settings.from_rows else listed
+        for names in self.each(lines):
             with self.attempt():
                 self._transform(*map(locate, names))
                 self.done += 1
         return counted(self.outcome(previous), written=self.done)
 
     def _transform(self, document: File, stylesheet: File, output: File) -> None:
-        s = self.settings
-        if output.exists() and s.if_exists == IfExists.FAIL:
+        settings = self.settings
+        if output.exists() and settings.if_exists == IfExists.FAIL:
             raise KettleError(f"{output} exists already")
-        if output.exists() and s.if_exists == IfExists.NOTHING:
+        if output.exists() and settings.if_exists == IfExists.NOTHING:
             return
-        sheet = Stylesheet(stylesheet, {each.name: each.value for each in s.properties})
-        content = sheet.content(document, {each.name: each.value for each in s.parameters})
-        output = unused(output) if s.if_exists == IfExists.UNIQUE else output
+        sheet = Stylesheet(stylesheet, {each.name: each.value for each in settings.properties})
+        content = sheet.content(document, {each.name: each.value for each in settings.parameters})
+        output = unused(output) if settings.if_exists == IfExists.UNIQUE else output
         output.parent.make_folder()
         with output.replace() as stream:
             stream.write(content)
-        self.added.extend([output] * s.add_to_result)
+        if settings.add_to_result:
+            self.added.append(output)

@@ -1,4 +1,13 @@
-"""Hadoop file input and output: the text file steps, with a named cluster beside each path."""
+"""Hadoop file input and output: the text file steps, with a named cluster beside each path.
+
+>>> file = {"name": "sizes", "extention": "csv", "source_configuration_name": ""}
+>>> show(grid("size:Integer", [7]), step("HadoopFileOutputPlugin", file=file, header=True, format="UNIX"))
+size
+7
+>>> cat("sizes.csv")
+size
+7
+"""
 
 import itertools
 from dataclasses import replace
@@ -24,10 +33,10 @@ class HadoopFileInput(TextFileInput, Step[InputSettings]):
     settings: InputSettings
 
     def start(self) -> None:
-        s = self.settings
-        lines = zip(s.files.names, itertools.chain(s.clusters, itertools.repeat("")), strict=False)
+        settings = self.settings
+        lines = zip(settings.files.names, itertools.chain(settings.clusters, itertools.repeat("")), strict=False)
         names = tuple(placed(name, cluster, self.context.definition) for name, cluster in lines)
-        self.settings = replace(s, files=replace(s.files, names=names))
+        self.settings = replace(settings, files=replace(settings.files, names=names))
         super().start()
 
 
@@ -35,7 +44,7 @@ class HadoopFileOutput(text_file_output.TextFileOutput, Step[OutputSettings]):
     settings: OutputSettings
 
     def start(self) -> None:
-        s = self.settings
-        name = placed(s.file.name, s.cluster, self.context.definition, s.cluster_copy)
-        self.settings = replace(s, file=replace(s.file, name=name))
+        settings = self.settings
+        name = placed(settings.file.name, settings.cluster, self.context.definition, settings.cluster_copy)
+        self.settings = replace(settings, file=replace(settings.file, name=name))
         super().start()

@@ -1,4 +1,13 @@
-"""Parquet input: files, or folders of them as Hive and Spark write them."""
+"""Parquet input: files, or folders of them as Hive and Spark write them.
+
+>>> import polars
+>>> polars.DataFrame({"id": [1, 2], "name": ["Ann", "Bob"]}).write_parquet("people.parquet")
+>>> wanted = {"path": "name", "name": "who", "type": "String"}
+>>> show(step("ParquetInput", file={"name": "people.parquet"}, fields={"field": wanted}))
+who
+Ann
+Bob
+"""
 
 import errno
 import itertools
@@ -11,7 +20,7 @@ from pykitchen import storage
 from pykitchen.api import Batch, Column, Effects, File, KettleError, Step, Tags, Type, locate, tag
 from pykitchen.core.errors import LoadError
 from pykitchen.formats.columnar.loaded import LoadedField
-from pykitchen.steps.hadoop.parquet_output import require
+from pykitchen.formats.columnar.parquet import require
 
 
 class Settings(Tags):
@@ -34,8 +43,8 @@ class Settings(Tags):
 
 class ParquetInput(Step[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=s.names)
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=settings.names)
 
     def run(self) -> Iterator[Batch]:
         for _ in self.read() if self.copy.has_input else ():  # an earlier step may be writing the file
@@ -63,25 +72,31 @@ class ParquetInput(Step[Settings]):
         return ({path: rows[path] for path in paths} for rows in batches)
 
     def _batches(self, file: File) -> Iterator[Batch]:
-        import pyarrow.parquet
+        import pyarrow
 
-        fields = self.settings.fields
         with file.read() as stream:
             try:
-                parquet = pyarrow.parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False)
-                present = parquet.schema_arrow.names
-                for path in (field.path for field in fields if field.path not in present):
-                    raise KettleError(f"{file} has no column [{path}]; it has: {', '.join(present)}")
-                wanted = list({field.path for field in fields})
-                exact = self._in_nanoseconds(stream, parquet)
-                for rows in parquet.iter_batches(self.batch_rows, columns=wanted, use_threads=False):
-                    self.counts.input += len(rows)
-                    nanos = next(exact)
-                    yield Batch.of(_column(field, rows[field.path], nanos, file) for field in fields)
+                yield from self._decoded(stream, file)
             except (pyarrow.ArrowException, OSError) as error:
                 if isinstance(error, OSError) and error.filename:
                     raise
                 raise KettleError(f"{file} is damaged or not a Parquet file: {error}") from None
+
+    def _decoded(self, stream: BinaryIO, file: File) -> Iterator[Batch]:
+        import pyarrow.parquet
+
+        fields = self.settings.fields
+        parquet = pyarrow.parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us", pre_buffer=False)
+        present = parquet.schema_arrow.names
+        for field in fields:
+            if field.path not in present:
+                raise KettleError(f"{file} has no column [{field.path}]; it has: {', '.join(present)}")
+        wanted = list({field.path for field in fields})
+        exact = self._in_nanoseconds(stream, parquet)
+        for rows in parquet.iter_batches(self.batch_rows, columns=wanted, use_threads=False):
+            self.counts.input += len(rows)
+            nanos = next(exact)
+            yield Batch.of(_column(field, rows[field.path], nanos, file) for field in fields)
 
 
 def _column(field: LoadedField, array: Any, nanos: dict[str, Any], file: File) -> Column:

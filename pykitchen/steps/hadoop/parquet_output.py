@@ -1,23 +1,28 @@
-"""Parquet output: the listed fields, into one file."""
+"""Parquet output: the listed fields, into one file.
 
-import importlib.util
+>>> column = {"path": "size", "name": "size", "type": "Int32"}
+>>> show(grid("size:Integer", [7]), step("ParquetOutput", filename="sizes.parquet", fields={"field": column}))
+size
+7
+>>> import polars
+>>> polars.read_parquet_schema("sizes.parquet")["size"]
+Int32
+"""
+
 from enum import Enum
 from typing import Any
 
-import polars as pl
-
 from pykitchen import storage
-from pykitchen.api import Batch, Column, Effects, FileWriter, MissingExtra, Tags, Unsupported, locate, tag
+from pykitchen.api import Batch, Effects, FileWriter, Tags, Unsupported, locate, tag
 from pykitchen.core.errors import LoadError
-from pykitchen.formats.columnar.stored import Kind, StoredField, stamp
+from pykitchen.formats.columnar.parquet import ParquetField, require
+from pykitchen.formats.columnar.stored import Kind, stamp
 from pykitchen.toolkit.files.single_output import WholeFile, claim
 
-_INT96, _INTEGER_DECIMALS = ("16", "Int96"), ("8", "9")
-
-
-def require() -> None:
-    if not importlib.util.find_spec("pyarrow"):
-        raise MissingExtra("Parquet", "parquet")
+_INT96 = ("16", "Int96")
+_INTEGER_DECIMALS = ("8", "9")
+_USUAL_GROUP_MB = 32
+_BYTES_AROUND_A_BATCH = 1000
 
 
 class Codec(Enum):
@@ -28,45 +33,6 @@ class Codec(Enum):
     @classmethod
     def _missing_(cls, value: object) -> "Codec | None":
         return cls.NONE if str(value).upper() == "UNCOMPRESSED" else None
-
-
-class ParquetField(StoredField):
-    codes = {
-        code: kind
-        for codes, kind in {
-            "1 bytearray": Kind.BYTES,
-            "2": Kind.BOOLEAN,
-            "3": Kind.DOUBLE,
-            "4": Kind.FLOAT,
-            "5 int32": Kind.INT,
-            "7 8 9 10": Kind.DECIMAL,
-            "11": Kind.DATE,
-            "15 int64": Kind.LONG,
-            "21 utf8": Kind.STRING,
-            "16 int96 23 timestampmillis": Kind.TIMESTAMP,
-        }.items()
-        for code in codes.split()
-    }
-    usual_precision = 20
-
-    def declared(self) -> Any:
-        import pyarrow
-
-        plain = {Kind.INT: "int32", Kind.LONG: "int64", Kind.BYTES: "binary", Kind.DATE: "date32", Kind.BOOLEAN: "bool"}
-        if self.kind == Kind.DECIMAL:
-            kind = pyarrow.decimal128(self.precision, self.scale)
-        elif self.kind == Kind.TIMESTAMP:
-            kind = pyarrow.timestamp("ms", "UTC")
-        else:
-            kind = pyarrow.type_for_alias(plain.get(self.kind, self.kind.value))
-        return pyarrow.field(self.path, kind, self.nullable)
-
-    def array(self, batch: Batch) -> Any:
-        column = batch[self.source]
-        values = self.values(Column(column.field.but(lazy=False), column.nulled()))
-        if self.kind == Kind.DECIMAL:
-            return values.cast(pl.Decimal(38, 0)).to_arrow().view(self.declared().type)
-        return values.to_arrow().cast(self.declared().type)
 
 
 class Settings(Tags):
@@ -101,29 +67,35 @@ class Settings(Tags):
             "data_page_version": "2.0" if second else "1.0",
             "compression": self.codec.value,
             "use_dictionary": self.dictionary,
-            "dictionary_pagesize_limit": max(self.dictionary_kb, 0) << 10 or None,
-            "data_page_size": max(self.page_kb, 0) << 10 or None,
+            "dictionary_pagesize_limit": self.dictionary_kb << 10 if self.dictionary_kb > 0 else None,
+            "data_page_size": self.page_kb << 10 if self.page_kb > 0 else None,
             "use_deprecated_int96_timestamps": any(field.type in _INT96 for field in self.fields),
             "store_decimal_as_integer": all(code in _INTEGER_DECIMALS for code in decimals),
             "store_schema": False,
         }
 
+    @property
+    def group_bytes(self) -> int:
+        megabytes = self.group_mb if self.group_mb > 0 else _USUAL_GROUP_MB
+        return megabytes << 20
+
 
 class ParquetOutput(FileWriter[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_files=[s.name], stays_because="its copies must not write to one file")
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_files=[settings.name], stays_because="its copies must not write to one file")
 
     def start(self) -> None:
         import pyarrow.parquet
 
-        s = self.settings
-        file = locate(s.name + stamp(s.mask, s.add_date, s.add_time) + (s.extension and f".{s.extension}"))
+        settings = self.settings
+        extension = f".{settings.extension}" if settings.extension else ""
+        file = locate(settings.name + stamp(settings.mask, settings.add_date, settings.add_time) + extension)
         file.parent.make_folder()
-        self.file = WholeFile(self, claim(self, file), s.overwrite)
-        self.schema = pyarrow.schema(field.declared() for field in s.fields)
+        self.file = WholeFile(self, claim(self, file), settings.overwrite)
+        self.schema = pyarrow.schema(field.declared() for field in settings.fields)
         self.writer = self.resources.enter_context(
-            pyarrow.parquet.ParquetWriter(self.file.stream, self.schema, **s.options)
+            pyarrow.parquet.ParquetWriter(self.file.stream, self.schema, **settings.options)
         )
         self.held: list[Any] = []
         self.held_bytes = 0
@@ -131,11 +103,11 @@ class ParquetOutput(FileWriter[Settings]):
     def process(self, batch: Batch) -> Batch:
         import pyarrow
 
-        self.held.append(
-            pyarrow.record_batch([field.array(batch) for field in self.settings.fields], schema=self.schema)
-        )
-        self.held_bytes += self.held[-1].nbytes + 1000
-        if self.held_bytes >= (max(self.settings.group_mb, 0) or 32) << 20:
+        arrays = [field.array(batch) for field in self.settings.fields]
+        records = pyarrow.record_batch(arrays, schema=self.schema)
+        self.held.append(records)
+        self.held_bytes += records.nbytes + _BYTES_AROUND_A_BATCH
+        if self.held_bytes >= self.settings.group_bytes:
             self._write_group()
         self.counts.output += len(batch)
         return batch
@@ -152,4 +124,5 @@ class ParquetOutput(FileWriter[Settings]):
         table = pyarrow.Table.from_batches(self.held, self.schema)
         if len(table):
             self.writer.write_table(table, len(table))
-        self.held, self.held_bytes = [], 0
+        self.held = []
+        self.held_bytes = 0

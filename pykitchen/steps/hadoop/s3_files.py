@@ -56,8 +56,8 @@ class S3CsvInput(csv_input.CsvReading[InputSettings]):
     by_name = False
 
     @staticmethod
-    def effects(s: InputSettings) -> Effects:
-        return Effects(reads_files=named(f"s3://s3/{s.bucket}", unknown=bool(s.name_field)))
+    def effects(settings: InputSettings) -> Effects:
+        return Effects(reads_files=named(f"s3://s3/{settings.bucket}", unknown=bool(settings.name_field)))
 
     def locate(self, name: str) -> File:
         return self.settings.keys.given_to(locate(f"s3://s3/{self.settings.bucket}").child(name))

@@ -1,27 +1,12 @@
 """Mail: sends one for each row."""
 
-from collections.abc import Mapping
-
-from pykitchen.api import (
-    UNKNOWN,
-    Batch,
-    Effects,
-    Fields,
-    KettleError,
-    Password,
-    Tags,
-    Type,
-    always,
-    differences,
-    locate,
-    tag,
-)
+from pykitchen.api import UNKNOWN, Effects, Fields, KettleError, Password, Tags, Type, always, differences, locate, tag
 from pykitchen.core import redaction
 from pykitchen.model.passwords import decrypt
 from pykitchen.net import mail
+from pykitchen.toolkit.each_row import EachRow, Row
 from pykitchen.toolkit.files.selection import Choice, select
 from pykitchen.toolkit.network import mailing
-from pykitchen.toolkit.network.row_by_row import RowByRow
 from pykitchen.values.date_mask import format_instant
 
 
@@ -63,72 +48,89 @@ class Settings(mailing.MailSettings):
         redaction.note_handed(self.password_field)
 
 
-class Mail(RowByRow[Settings]):
+class Mail(EachRow[Settings]):
     error_code = "MAIL001"
     effects = always(Effects(sends_to=[UNKNOWN], reads_files=[UNKNOWN], difference=differences.CERTIFICATES))
+    holds_rows = False
+    _images: list[mail.Attachment]
 
     def start(self) -> None:
+        self.reads = self._text_fields()
         self._images = list(mailing.embedded(self.settings.images, self.log))
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        if s.logs_in and s.password_field.lower() not in ("", *map(str.lower, fields.names)):
+        settings = self.settings
+        if settings.logs_in and settings.password_field.lower() not in ("", *map(str.lower, fields.names)):
             raise KettleError("<auth_password> must name a field, but the rows have none of that name")
 
-    def named_fields(self) -> list[str]:
-        s = self.settings
-        return [
-            *vars(s.fields).values(),
-            *[s.user_field, s.password_field] * s.logs_in,
-            *[s.source_field, s.wildcard_field] * (s.source_in_row and not s.content_in_row),
-            *[s.content_name_field] * s.content_in_row,
-            *[s.zip_name_field] * s.zip_name_in_row,
-        ]
+    def handle(self, row: Row) -> tuple[()]:
+        mail.send(self._letter(row), self._server(row), self.stop)
+        return ()
 
-    def handle(self, row: Batch, texts: Mapping[str, str]) -> Batch:
-        s, f = self.settings, self.settings.fields
-        letter = mail.Letter(
-            sender=texts[f.sender],
-            sender_name=texts[f.sender_name],
-            to=texts[f.to],
-            cc=texts[f.cc],
-            bcc=texts[f.bcc],
-            reply_to=texts[f.reply_to],
-            subject=texts[f.subject],
-            text=self._text(texts),
-            html=s.html,
-            headers=s.headers,
-            attachments=[*self._attachments(row, texts), *self._images],
+    def _text_fields(self) -> list[str]:
+        settings = self.settings
+        names = list(vars(settings.fields).values())
+        if settings.logs_in:
+            names += [settings.user_field, settings.password_field]
+        if settings.content_in_row:
+            names.append(settings.content_name_field)
+        elif settings.source_in_row:
+            names += [settings.source_field, settings.wildcard_field]
+        if settings.zip_name_in_row:
+            names.append(settings.zip_name_field)
+        return names
+
+    def _letter(self, row: Row) -> mail.Letter:
+        fields = self.settings.fields
+        return mail.Letter(
+            sender=row.text(fields.sender),
+            sender_name=row.text(fields.sender_name),
+            to=row.text(fields.to),
+            cc=row.text(fields.cc),
+            bcc=row.text(fields.bcc),
+            reply_to=row.text(fields.reply_to),
+            subject=row.text(fields.subject),
+            text=self._text(row),
+            html=self.settings.html,
+            headers=self.settings.headers,
+            attachments=[*self._attachments(row), *self._images],
         )
-        port = row[s.port_field].to(Type.INTEGER).item() if s.port_field else None
-        user = texts[s.user_field] if s.logs_in else None
-        password = decrypt(self.variables.expand(texts[s.password_field])) if s.logs_in else ""
-        mail.send(letter, mail.Server(texts[f.server], port, s.security, user, password), self.stop)
-        return row
 
-    def _text(self, texts: Mapping[str, str]) -> str:
-        s, f = self.settings, self.settings.fields
-        lines = [texts[f.comment], ""] if texts[f.comment] else []
-        if s.include_date:
+    def _server(self, row: Row) -> mail.Server:
+        settings = self.settings
+        host = row.text(settings.fields.server)
+        port = row.cell(settings.port_field).to(Type.INTEGER).item() if settings.port_field else None
+        if not settings.logs_in:
+            return mail.Server(host, port, settings.security)
+        password = decrypt(self.variables.expand(row.text(settings.password_field)))
+        return mail.Server(host, port, settings.security, row.text(settings.user_field), password)
+
+    def _text(self, row: Row) -> str:
+        settings = self.settings
+        comment = row.text(settings.fields.comment)
+        lines = [comment, ""] if comment else []
+        if settings.include_date:
             lines += [f"Message date: {format_instant(mailing.TIME_MASK)}", ""]
-        if not s.only_comment:
-            lines += map(s.escaped, mailing.contact_lines(texts[f.contact_person], texts[f.contact_phone]))
+        if not settings.only_comment:
+            person = row.text(settings.fields.contact_person)
+            phone = row.text(settings.fields.contact_phone)
+            lines += map(settings.escaped, mailing.contact_lines(person, phone))
         return "".join(f"{line}\n" for line in lines)
 
-    def _attachments(self, row: Batch, texts: Mapping[str, str]) -> list[mail.Attachment]:
-        s = self.settings
-        if s.content_in_row:
-            column = row[s.content_field]
-            content = (
-                column.values.item() if column.field.type == Type.BINARY else (column.texts().item() or "").encode()
-            )
-            return [mail.Attachment(texts[s.content_name_field], content or b"")]
-        name, wildcard = (texts[s.source_field], texts[s.wildcard_field]) if s.source_in_row else (s.source, s.wildcard)
+    def _attachments(self, row: Row) -> list[mail.Attachment]:
+        settings = self.settings
+        if settings.content_in_row:
+            return [
+                mail.Attachment(row.text(settings.content_name_field), row.content(settings.content_field, "utf-8"))
+            ]
+        name = row.text(settings.source_field) if settings.source_in_row else settings.source
+        wildcard = row.text(settings.wildcard_field) if settings.source_in_row else settings.wildcard
         if not name:
             return []
         if not locate(name).exists():
             self.log.error(f"{locate(name)} does not exist; the mail goes without it")
-        files = select([Choice(locate(name), wildcard, subfolders=s.subfolders)]).files
-        if files and s.zips and (not s.zip_from or mailing.size_of(files) > s.zip_from):
-            return mailing.zipped(files, (s.zip_name_in_row and texts[s.zip_name_field]) or s.zip_name)
+        files = select([Choice(locate(name), wildcard, subfolders=settings.subfolders)]).files
+        if files and settings.zips and (not settings.zip_from or mailing.size_of(files) > settings.zip_from):
+            own_name = row.text(settings.zip_name_field) if settings.zip_name_in_row else ""
+            return mailing.zipped(files, own_name or settings.zip_name)
         return mailing.attached(files)

@@ -1,4 +1,11 @@
-"""Email messages input: a row for each mail. The mailbox is not changed."""
+"""Email messages input: a row for each mail. The mailbox is not changed.
+
+>>> write("inbox", "From ann\\nFrom: ann@example.org\\nSubject: Figures\\n\\nHere they are.\\n")
+>>> wanted = [{"name": "who", "column": "sender"}, {"name": "what", "column": "subject"}]
+>>> show(step("MailInput", protocol="MBOX", servername="inbox", fields={"field": wanted}))
+who | what
+ann@example.org | Figures
+"""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -62,12 +69,17 @@ class Wanted(Tags):
     @property
     def field(self) -> Field:
         kind = _FACTS[self.column][0] if self.column in _FACTS else Type.STRING
-        return Field(self.name, kind, *{Type.INTEGER: (10, 0), Type.STRING: (250, -1)}.get(kind, (-1, -1)))
+        if kind == Type.INTEGER:
+            return Field(self.name, kind, length=10, precision=0)
+        return Field(self.name, kind, length=250 if kind == Type.STRING else -1)
 
     def value(self, mail: Received, folder: str) -> Any:
         if self.column == "header":
             return ";".join(mail.raw_headers(self.name))
-        return folder.rpartition("/")[2] if self.column == "folder" else _FACTS[self.column][1](mail)
+        if self.column == "folder":
+            return folder.rpartition("/")[2]
+        _kind, read = _FACTS[self.column]
+        return read(mail)
 
 
 class Settings(MailboxSettings):
@@ -83,39 +95,47 @@ class Settings(MailboxSettings):
 
     @property
     def numbers(self) -> range:
-        first, last = (max(self.first, 1), self.last) if self.in_range else (1, self.first_of_pop)
+        first = max(self.first, 1) if self.in_range else 1
+        last = self.last if self.in_range else self.first_of_pop
         return range(first, last + 1 if last > 0 else ALL_NUMBERS.stop)
+
+    @property
+    def most_rows(self) -> int | None:
+        first_only = self.first_of_imap if self.protocol == mailbox.Protocol.IMAP else self.first_of_pop
+        most = self.limit or first_only
+        return most if most > 0 else None
 
 
 class MailInput(Step[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(sends_to=[s.host])
+    def effects(settings: Settings) -> Effects:
+        return Effects(sends_to=[settings.host])
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        with mailbox.opened(s.account, self.stop) as box:
-            if not s.folder_in_row:
-                limit = s.limit or (s.first_of_imap if s.protocol == mailbox.Protocol.IMAP else s.first_of_pop)
-                yield from self._rows(box, s.folder, ONE_ROW, limit if limit > 0 else None)
+        settings = self.settings
+        with mailbox.opened(settings.account, self.stop) as box:
+            if not settings.folder_in_row:
+                yield from self._rows(box, settings.folder, ONE_ROW, settings.most_rows)
                 return
             for batch in self.read():
                 yield self._joined(batch, [])
                 for row in batch.pieces(1):
-                    yield from self._rows(box, row[s.folder_field].texts().item() or "", row, None)
+                    yield from self._rows(box, row[settings.folder_field].texts().item() or "", row, None)
 
     def _rows(self, box: mailbox.Mailbox, top: str, row: Batch, limit: int | None) -> Iterator[Batch]:
-        s = self.settings
-        found = (
-            (m, folder) for folder in box.folders(top, s.subfolders) for m in box.mails(folder, s.search, s.numbers)
-        )
-        rows = ([self._value(wanted, *each) for wanted in s.fields] for each in itertools.islice(found, limit))
+        rows = itertools.islice(self._values(box, top), limit)
         while True:
             some = list(itertools.islice(rows, MAILS_A_BATCH))
             self.counts.input += len(some)
             yield self._joined(row, some)
             if len(some) < MAILS_A_BATCH:
                 return
+
+    def _values(self, box: mailbox.Mailbox, top: str) -> Iterator[list[Any]]:
+        settings = self.settings
+        for folder in box.folders(top, settings.subfolders):
+            for mail in box.mails(folder, settings.search, settings.numbers):
+                yield [self._value(wanted, mail, folder) for wanted in settings.fields]
 
     def _value(self, wanted: Wanted, mail: Received, folder: str) -> Any:
         try:
@@ -128,5 +148,7 @@ class MailInput(Step[Settings]):
             return None
 
     def _joined(self, row: Batch, rows: list[list[Any]]) -> Batch:
-        columns = (Column.of(wanted.field, [each[i] for each in rows]) for i, wanted in enumerate(self.settings.fields))
+        columns = []
+        for position, wanted in enumerate(self.settings.fields):
+            columns.append(Column.of(wanted.field, [values[position] for values in rows]))
         return row.take([0] * len(rows)).add(*columns)

@@ -1,13 +1,12 @@
 """SFTP put: sends a file, or a field's content, for each row."""
 
 import io
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from pykitchen.api import UNKNOWN, Batch, Effects, KettleError, Type, differences, locate, tag
+from pykitchen.api import UNKNOWN, Effects, KettleError, differences, locate, tag
 from pykitchen.net.remote import plain_name
 from pykitchen.storage.uploads import deliver
-from pykitchen.toolkit.network.row_by_row import RowByRow
+from pykitchen.toolkit.each_row import EachRow, Row
 from pykitchen.toolkit.network.ssh_settings import After, Putting
 from pykitchen.values.text import charset
 
@@ -23,53 +22,61 @@ class Settings(Putting):
     folder_field: str = tag("destinationfolderFieldName", "The field with the folder to move to.", variables=True)
 
 
-class SftpPut(RowByRow[Settings]):
+class SftpPut(EachRow[Settings]):
     error_code = "SFTPPUT001"
-    _remote: "SftpFolder | None" = None
+    holds_rows = False
+    _remote: "SftpFolder"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            sends_to=[s.host], reads_files=[UNKNOWN], writes_files=[UNKNOWN], difference=differences.HOST_KEYS
+            sends_to=[settings.host], reads_files=[UNKNOWN], writes_files=[UNKNOWN], difference=differences.HOST_KEYS
         )
 
-    def named_fields(self) -> list[str]:
-        s = self.settings
-        own = [s.name_field] if s.is_content else [s.source_field, *[s.folder_field] * (s.afterwards == After.MOVE)]
-        return [s.remote_folder_field, *own]
+    def start(self) -> None:
+        settings = self.settings
+        if settings.is_content:
+            self.reads = [settings.remote_folder_field, settings.name_field]
+        elif settings.afterwards == After.MOVE:
+            self.reads = [settings.remote_folder_field, settings.source_field, settings.folder_field]
+        else:
+            self.reads = [settings.remote_folder_field, settings.source_field]
 
     def before_rows(self) -> None:
         from pykitchen.net import sftp
 
         self._remote = self.resources.enter_context(sftp.connected(self.settings.login(), self.stop))
 
-    def handle(self, row: Batch, texts: Mapping[str, str]) -> Batch:
-        s, remote = self.settings, self._remote
-        assert remote
-        remote.go_home()
-        remote.enter(texts[s.remote_folder_field], s.make_remote_folder)
-        if s.is_content:
-            deliver(remote, io.BytesIO(self._content(row)), plain_name(texts[s.name_field]))
-            return row
-        file = locate(texts[s.source_field])
-        folder = locate(texts[s.folder_field]) if s.afterwards == After.MOVE else None
-        if folder and s.make_folder:
+    def handle(self, row: Row) -> tuple[()]:
+        settings = self.settings
+        self._remote.go_home()
+        self._remote.enter(row.text(settings.remote_folder_field), settings.make_remote_folder)
+        if settings.is_content:
+            self._send_content(row)
+        else:
+            self._send_file(row)
+        return ()
+
+    def _send_content(self, row: Row) -> None:
+        settings = self.settings
+        content = row.content(settings.source_field, charset())
+        if not content:
+            raise KettleError(f"The field [{settings.source_field}] is empty, so there is nothing to send")
+        deliver(self._remote, io.BytesIO(content), plain_name(row.text(settings.name_field)))
+
+    def _send_file(self, row: Row) -> None:
+        settings = self.settings
+        file = locate(row.text(settings.source_field))
+        folder = locate(row.text(settings.folder_field)) if settings.afterwards == After.MOVE else None
+        if folder and settings.make_folder:
             folder.make_folder()
         if folder and not folder.is_folder():
             raise KettleError(f"The folder {folder} does not exist")
         with file.read() as content:
-            deliver(remote, content, file.name)
+            deliver(self._remote, content, file.name)
         if folder:
             file.move_to(folder.child(file.name))
-        elif s.afterwards == After.DELETE:
+        elif settings.afterwards == After.DELETE:
             file.delete()
-        elif s.add_to_result:
+        elif settings.add_to_result:
             self.add_result_file(file)
-        return row
-
-    def _content(self, row: Batch) -> bytes:
-        column = row[self.settings.source_field]
-        content = column.values.item() if column.field.type == Type.BINARY else column.texts().item()
-        if not content:
-            raise KettleError(f"The field [{column.field.name}] is empty, so there is nothing to send")
-        return content if isinstance(content, bytes) else str(content).encode(charset())

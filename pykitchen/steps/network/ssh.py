@@ -1,17 +1,18 @@
 """Run SSH commands: one, or one for each row."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from pykitchen.api import Batch, Column, Effects, Field, KettleError, Output, Type, differences, named, tag
+from pykitchen.api import Effects, Field, KettleError, Output, Type, differences, named, tag
 from pykitchen.core import threads
 from pykitchen.net import calls, ssh
-from pykitchen.toolkit.network.row_by_row import RowByRow
+from pykitchen.toolkit.each_row import EachRow, Row
 from pykitchen.toolkit.network.ssh_settings import SshServer
 from pykitchen.values.batch import ONE_ROW
 from pykitchen.values.text import charset
 
 KEEPALIVE_SECONDS = 30
+"""A command may be silent for hours, but a lost server is noticed."""
 
 
 class Settings(SshServer):
@@ -23,39 +24,33 @@ class Settings(SshServer):
     timeout: int = tag("timeOut", "The seconds to wait for the connection.", variables=True)
 
 
-class RunSshCommands(RowByRow[Settings]):
+class RunSshCommands(EachRow[Settings]):
     error_code = "SSH001"
+    holds_rows = False
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(sends_to=[s.host], reads_files=named(s.key_file), difference=differences.HOST_KEYS)
+    def effects(settings: Settings) -> Effects:
+        return Effects(sends_to=[settings.host], reads_files=named(settings.key_file), difference=differences.HOST_KEYS)
 
     def start(self) -> None:
-        self._login = self.settings.login(max(self.settings.timeout, 0))
+        settings = self.settings
+        self.reads = [settings.command_field] if settings.command_in_row else []
+        self.adds = [Field(settings.output_field), Field(settings.error_field, Type.BOOLEAN)]
+        self._login = settings.login(max(settings.timeout, 0))
         self._client = self.resources.enter_context(ssh.session(self._login, self.stop))
         if transport := self._client.get_transport():
-            transport.set_keepalive(
-                KEEPALIVE_SECONDS
-            )  # a command may be silent for hours, but a lost server is noticed
+            transport.set_keepalive(KEEPALIVE_SECONDS)
 
     def run(self) -> Iterator[Output]:
         return super().run() if self.settings.command_in_row else self.process(ONE_ROW)
 
-    def named_fields(self) -> list[str]:
-        return [self.settings.command_field] * self.settings.command_in_row
-
-    def without_rows(self, batch: Batch) -> Batch:
-        return self._with(batch, [], [])
-
-    def handle(self, row: Batch, texts: Mapping[str, str]) -> Batch:
-        s = self.settings
-        command = texts[s.command_field] if s.command_in_row else s.command
+    def handle(self, row: Row) -> tuple[str, bool]:
+        settings = self.settings
+        command = row.text(settings.command_field) if settings.command_in_row else settings.command
         if not command:
             raise KettleError("The command is empty")
-        output, errors = (
-            re.sub(r"\r\n?", "\n", each.decode(charset(), "replace")).removesuffix("\n") for each in self._ask(command)
-        )
-        return self._with(row, [output + errors], [bool(errors)])
+        output, errors = map(_text, self._ask(command))
+        return output + errors, bool(errors)
 
     def _ask(self, command: str) -> tuple[bytes, bytes]:
         import paramiko
@@ -71,7 +66,6 @@ class RunSshCommands(RowByRow[Settings]):
             output.channel.close()
             return both
 
-    def _with(self, batch: Batch, outputs: list[str], failed: list[bool]) -> Batch:
-        s = self.settings
-        columns = Column.of(Field(s.output_field), outputs), Column.of(Field(s.error_field, Type.BOOLEAN), failed)
-        return batch.add(*(column for column in columns if column.field.name))
+
+def _text(content: bytes) -> str:
+    return re.sub(r"\r\n?", "\n", content.decode(charset(), "replace")).removesuffix("\n")

@@ -17,15 +17,15 @@ class HttpGet(TimedCalling[Settings]):
     error_code = "HTTP001"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(asks=named(s.url, unknown=s.url_in_field), difference=differences.CERTIFICATES)
+    def effects(settings: Settings) -> Effects:
+        return Effects(asks=named(settings.url, unknown=settings.url_in_field), difference=differences.CERTIFICATES)
 
     def start(self) -> None:
         self.prepare(self.new_client(), (each.field for each in self.settings.find(Argument)))
 
     def handle(self, row: Row) -> Sequence[Any]:
-        s = self.settings
-        return self.call("GET", with_query(self.url(row), form(pairs(s.parameters, row))), pairs(s.headers, row))
+        url = with_query(self.url(row), form(pairs(self.settings.parameters, row)))
+        return self.call("GET", url, pairs(self.settings.headers, row))
 
     def default_charset(self, media_type: str) -> str:
         return self.settings.encoding or super().default_charset(media_type)

@@ -29,27 +29,36 @@ class HttpPost(TimedCalling[Settings]):
     error_code = "HTTPPOST001"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            sends_to=named(s.url, unknown=s.url_in_field) or [UNKNOWN],
-            reads_files=named(unknown=s.is_file),
+            sends_to=named(settings.url, unknown=settings.url_in_field) or [UNKNOWN],
+            reads_files=named(unknown=settings.is_file),
             difference=differences.CERTIFICATES,
         )
 
     def start(self) -> None:
-        s = self.settings
-        self.prepare(self.new_client(), [s.content_field, *(each.field for each in s.find(Argument))])
+        settings = self.settings
+        self.prepare(self.new_client(), [settings.content_field, *(each.field for each in settings.find(Argument))])
 
     def handle(self, row: Row) -> Sequence[Any]:
-        s, url = self.settings, self.url(row)
-        headers = pairs((each for each in s.arguments if each.is_header), row)
-        headers = with_default(headers, "Content-Type", f"text/xml; {s.encoding}" if s.encoding else "text/xml")
-        if not s.content_field:
-            values = [(name, value or "") for name, value in pairs((a for a in s.arguments if not a.is_header), row)]
-            return self.call("POST", url, headers, form([*values, *pairs(s.query, row)], s.encoding).encode())
-        if not s.is_file:
-            return self.call("POST", url, headers, charsets.encoder(s.encoding, "The body")(row[s.content_field] or ""))
-        file = locate(filled(row, s.content_field))
+        settings = self.settings
+        url = self.url(row)
+        headers = pairs((each for each in settings.arguments if each.is_header), row)
+        content_type = f"text/xml; {settings.encoding}" if settings.encoding else "text/xml"
+        headers = with_default(headers, "Content-Type", content_type)
+        if not settings.content_field:
+            return self.call("POST", url, headers, self._form(row))
+        if not settings.is_file:
+            encode = charsets.encoder(settings.encoding, "The body")
+            return self.call("POST", url, headers, encode(row.text(settings.content_field)))
+        file = locate(filled(row, settings.content_field))
         status = file.status()
         with file.read() as stream:
             return self.call("POST", url, with_default(headers, "Content-Length", str(status and status.size)), stream)
+
+    def _form(self, row: Row) -> bytes:
+        """A null is sent as an empty value, but among the query's values as a bare name."""
+        settings = self.settings
+        in_form = (each for each in settings.arguments if not each.is_header)
+        values = [(name, value or "") for name, value in pairs(in_form, row)]
+        return form([*values, *pairs(settings.query, row)], settings.encoding).encode()

@@ -54,48 +54,68 @@ class Settings(Call):
 
 class Rest(Calling[Settings]):
     error_code = "Rest001"
+    content_field: str
+    parameters: tuple[Value, ...]
+    matrix: tuple[Value, ...]
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            sends_to=named(s.url, unknown=s.url_in_field) or [UNKNOWN],
-            reads_files=named(s.trust_store),
+            sends_to=named(settings.url, unknown=settings.url_in_field) or [UNKNOWN],
+            reads_files=named(settings.trust_store),
             difference=differences.CERTIFICATES,
         )
 
     def start(self) -> None:
-        s = self.settings
-        if not (s.method or s.method_in_field):
+        settings = self.settings
+        if not (settings.method or settings.method_in_field):
             raise KettleError("No HTTP method is set")
-        self.content_field = s.content_field if s.method in _WITH_BODY else ""
-        self.parameters, self.matrix = (s.parameters, s.matrix) if s.method in (*_WITH_BODY, "DELETE") else ((), ())
-        proxy = s.proxy(s.login)  # with a proxy, the login is the proxy's
-        seconds = s.connect_millis / 1000, s.read_millis / 1000
-        client = http.Client(self.stop, None if proxy else s.login, proxy, *seconds, self._trust())
-        values = (each.field for each in (*s.headers, *self.parameters, *self.matrix))
-        self.prepare(client, [s.method_field * s.method_in_field, self.content_field, *values])
+        self.content_field = settings.content_field if settings.method in _WITH_BODY else ""
+        has_parameters = settings.method in (*_WITH_BODY, "DELETE")
+        self.parameters = settings.parameters if has_parameters else ()
+        self.matrix = settings.matrix if has_parameters else ()
+        fields = [self.content_field, *(each.field for each in (*settings.headers, *self.parameters, *self.matrix))]
+        self.prepare(self._new_client(), [settings.method_field, *fields] if settings.method_in_field else fields)
 
     def handle(self, row: Row) -> Sequence[Any]:
-        s = self.settings
-        method = filled(row, s.method_field) if s.method_in_field else s.method
+        settings = self.settings
+        method = filled(row, settings.method_field) if settings.method_in_field else settings.method
         if method not in _METHODS:
             raise KettleError(f"The method [{method}] is none of {', '.join(_METHODS)}")
+        url = self._url_with_parameters(row)
+        headers = pairs(settings.headers, row)
+        if method not in _WITH_BODY:
+            return self.call(method, url, headers)
+        headers = with_default(headers, "Content-Type", _MEDIA_TYPES.get(settings.content_type, "text/plain"))
+        content_type = next(value for name, value in headers if name.lower() == "content-type")
+        _, charset = http.media_type(content_type or "")
+        encode = charsets.encoder(charset or "UTF-8", "The body")
+        return self.call(method, url, headers, encode(row.text(self.content_field)))
+
+    def _url_with_parameters(self, row: Row) -> str:
         path, mark, query = self.url(row).partition("?")
         url = ";".join([path, *_escaped(pairs(self.matrix, row))]) + mark + query
-        url = with_query(url, "&".join(_escaped(pairs(self.parameters, row))))
-        headers, body = pairs(s.headers, row), None
-        if method in _WITH_BODY:
-            headers = with_default(headers, "Content-Type", _MEDIA_TYPES.get(s.content_type, "text/plain"))
-            _, charset = http.media_type(next(v or "" for name, v in headers if name.lower() == "content-type"))
-            body = charsets.encoder(charset or "UTF-8", "The body")(row.get(self.content_field) or "")
-        return self.call(method, url, headers, body)
+        return with_query(url, "&".join(_escaped(pairs(self.parameters, row))))
+
+    def _new_client(self) -> http.Client:
+        """With a proxy, the login is the proxy's."""
+        settings = self.settings
+        proxy = settings.proxy(settings.login)
+        return http.Client(
+            self.stop,
+            login=None if proxy else settings.login,
+            proxy=proxy,
+            connect_seconds=settings.connect_millis / 1000,
+            read_seconds=settings.read_millis / 1000,
+            tls=self._trust(),
+        )
 
     def _trust(self) -> ssl.SSLContext | None:
-        s = self.settings
-        if not s.trust_store:
+        settings = self.settings
+        if not settings.trust_store:
             return None
-        file = locate(s.trust_store)
-        return calls.trusting(trust_store.certificates(file.read_bytes(), s.trust_store_password, file))
+        file = locate(settings.trust_store)
+        return calls.trusting(trust_store.certificates(file.read_bytes(), settings.trust_store_password, file))
 
 
 def _escaped(values: Pairs) -> list[str]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from pykitchen.api import KettleError, MissingExtra, Password, Step, Tags, tag
+from pykitchen.api import KettleError, MissingExtra, Password, Step, Tags, named, tag
 from pykitchen.formats.json import extended_json
 
-CONNECT_MILLIS, ANSWER_MILLIS = 30_000, 3_600_000
+CONNECT_MILLIS = 30_000
+ANSWER_MILLIS = 3_600_000
 
 
 class Server(Tags):
@@ -36,25 +37,53 @@ class Server(Tags):
         if not importlib.util.find_spec("pymongo"):
             raise MissingExtra("MongoDB", "mongodb")
 
+    @property
+    def named_hosts(self) -> list[str]:
+        """For a step's effects."""
+        return named(self.hosts, unknown=self.by_uri) or ["localhost"]
+
     def options(self) -> dict[str, Any]:
+        """For pymongo's client."""
         wait = self.connect_millis or CONNECT_MILLIS
-        options: dict[str, Any] = {"connectTimeoutMS": wait, "serverSelectionTimeoutMS": wait}
-        options["socketTimeoutMS"] = self.answer_millis or ANSWER_MILLIS
+        timeouts = {
+            "connectTimeoutMS": wait,
+            "serverSelectionTimeoutMS": wait,
+            "socketTimeoutMS": self.answer_millis or ANSWER_MILLIS,
+        }
         if self.by_uri:
-            return {name: value for name, value in options.items() if f"{name}=" not in self.uri} | {"host": self.uri}
+            not_in_uri = {name: millis for name, millis in timeouts.items() if f"{name}=" not in self.uri}
+            return {**not_in_uri, "host": self.uri}
+        return {**timeouts, **self._member_options(), **self._login_options()}
+
+    def _member_options(self) -> dict[str, Any]:
         hosts = [host.strip() for host in self.hosts.split(",") if host.strip()]
         if not hosts:
             raise KettleError("No MongoDB host is named")
-        options |= {"host": hosts, "port": self.port, "tls": self.tls, "readPreference": self.preference or "primary"}
-        options["directConnection"] = len(hosts) == 1 and not self.replica_set
-        if self.tag_sets and options["readPreference"] != "primary":
-            sets = (extended_json.parse(f"{{{each.strip(' {}')}}}", "A tag set") for each in self.tag_sets.split("#@#"))
-            options["readPreferenceTags"] = [",".join(f"{k}:{v}" for k, v in each.items()) for each in sets]
-        if self.user:
-            options |= {"username": self.user, "password": self.password}
-            options["authSource"] = self.user_database or self.database
-            options |= {"authMechanism": self.mechanism} if self.mechanism not in ("", "MONGODB-CR") else {}
+        preference = self.preference or "primary"
+        options = {
+            "host": hosts,
+            "port": self.port,
+            "tls": self.tls,
+            "readPreference": preference,
+            "directConnection": len(hosts) == 1 and not self.replica_set,
+        }
+        if self.tag_sets and preference != "primary":
+            options["readPreferenceTags"] = [_tag_set(each) for each in self.tag_sets.split("#@#")]
         return options
+
+    def _login_options(self) -> dict[str, str]:
+        if not self.user:
+            return {}
+        options = {"username": self.user, "password": self.password, "authSource": self.user_database or self.database}
+        if self.mechanism not in ("", "MONGODB-CR"):
+            options["authMechanism"] = self.mechanism
+        return options
+
+
+def _tag_set(text: str) -> str:
+    """`{"dc": "east"}`, with or without its braces, as `dc:east`."""
+    members = extended_json.parse("{" + text.strip(" {}") + "}", "A tag set")
+    return ",".join(f"{name}:{value}" for name, value in members.items())
 
 
 def open_collection(step: Step[Any], server: Server, **options: Any) -> Any:

@@ -31,11 +31,13 @@ class Member(Tags):
 
     @functools.cached_property
     def path(self) -> str:
-        return ".".join(filter(None, [self.under.removeprefix("$."), self.field * self.named]))
+        own_name = self.field if self.named else ""
+        return ".".join(filter(None, [self.under.removeprefix("$."), own_name]))
 
     @functools.cached_property
     def steps(self) -> tuple[Part, ...]:
-        return parts(f"${self.under.removeprefix('$.')}") + (Part(self.field, False),) * self.named
+        steps = parts("$" + self.under.removeprefix("$."))
+        return (*steps, Part(self.field, False)) if self.named else steps
 
     @property
     def dotted(self) -> str:
@@ -67,13 +69,16 @@ def query(values: Values) -> Document:
 
 def operators(values: Values, exists: bool) -> Document:
     update: dict[str, Document] = {}
+    skipped = Policy.INSERT if exists else Policy.UPDATE
     for member, value in values:
-        skipped = Policy.INSERT if exists else Policy.UPDATE
         if member.is_key or member.operator in ("", "N/A") or member.policy == skipped:
             continue
-        operands, (array, bracket, _) = update.setdefault(member.operator, {}), member.path.partition("[")
+        operands = update.setdefault(member.operator, {})
+        array, bracket, _ = member.path.partition("[")
         if bracket and "$[]" not in member.path and member.operator in ("$set", "$push"):
-            inner = member.steps[array.count(".") + 1 + (member.operator == "$push") :]
+            inner = member.steps[len(array.split(".")) :]
+            if member.operator == "$push":
+                inner = inner[1:]  # the item goes to the array's end, whatever its index
             _put(operands, (Part(array, False), *inner), value)
         else:
             operands[member.dotted] = value
@@ -86,15 +91,22 @@ def _whole(member: Member, value: Any) -> Document:
     return value
 
 
+def _can_hold(place: Any, name: str, is_index: bool) -> bool:
+    if is_index:
+        return isinstance(place, list) and (name or "0").isdecimal()
+    return isinstance(place, dict)
+
+
 def _put(place: Any, steps: Sequence[Part], value: Any) -> None:
     for position, (name, is_index) in enumerate(steps, 1):
-        if not isinstance(place, list if is_index else dict) or (is_index and not (name or "0").isdecimal()):
+        if not _can_hold(place, name, is_index):
             raise KettleError(f"The fields' paths make no document: they disagree at [{name}]")
         key: Any = int(name or 0) if is_index else name
-        if isinstance(place, list):
+        if is_index:
             place.extend([None] * (key + 1 - len(place)))
+        present = place[key] if is_index else place.get(key)
         if position == len(steps):
             place[key] = value
-        elif (place[key] if isinstance(place, list) else place.get(key)) is None:
+        elif present is None:
             place[key] = [] if steps[position].bracketed else {}
         place = place[key]

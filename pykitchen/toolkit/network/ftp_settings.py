@@ -53,11 +53,14 @@ class FtpServer(Tags):
 
     def server(self) -> ftp.Server:
         at_once = self.is_secure and self.security.name.startswith("IMPLICIT")
-        host, port, user, password = self.host, self.port, self.user, str(self.password)
+        host = self.proxy_host if self.proxied else self.host
+        port = self.proxy_port if self.proxied else self.port
+        user = self.user
+        password = str(self.password)
         if self.proxied:
-            host, port = self.proxy_host, self.proxy_port
             user = f"{user}@{self.host} {self.proxy_user}".rstrip()
-            password += self.proxy_password and f" {self.proxy_password}"
+            if self.proxy_password:
+                password += f" {self.proxy_password}"
         return ftp.Server(
             host=host,
             port=port or (990 if at_once else 21),

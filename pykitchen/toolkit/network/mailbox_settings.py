@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from pykitchen.api import KettleError, MissingExtra, Password, Tags, Unsupported, locate, tag
 from pykitchen.net.mailbox import Account, Protocol
-from pykitchen.net.received import Search
+from pykitchen.net.received import Search, Term
 from pykitchen.toolkit.network.mailing import OAUTH_TAGS, refuse_oauth
 
 ALL_NUMBERS = range(1, 1 << 62)
@@ -83,20 +83,23 @@ class MailboxSettings(Tags):
     @property
     def search(self) -> Search:
         terms = (
-            ("FROM", self.sender, self.not_sender),
-            ("TO", self.recipient, False),
-            ("SUBJECT", self.subject, self.not_subject),
-            ("BODY", self.body, self.not_body),
+            Term("FROM", self.sender, absent=self.not_sender),
+            Term("TO", self.recipient, absent=False),
+            Term("SUBJECT", self.subject, absent=self.not_subject),
+            Term("BODY", self.body, absent=self.not_body),
         )
-        first, second = self.first_day, self.second_day
-        days = {
-            When.ON: {"on": first},
-            When.BEFORE: {"before": first},
-            When.AFTER: {"after": first},
-            When.BETWEEN: {"after": first, "before": second},
-        }.get(self.when, {})
+        given = tuple(term for term in terms if term.text)
         flag = _FLAGS.get(self.state.removeprefix("imaplist"), "ALL")
-        return Search(tuple(term for term in terms if term[1]), flag, **{n: _day(text) for n, text in days.items()})
+        match self.when:
+            case When.ON:
+                return Search(given, flag, on=_day(self.first_day))
+            case When.BEFORE:
+                return Search(given, flag, before=_day(self.first_day))
+            case When.AFTER:
+                return Search(given, flag, after=_day(self.first_day))
+            case When.BETWEEN:
+                return Search(given, flag, after=_day(self.first_day), before=_day(self.second_day))
+        return Search(given, flag)
 
 
 def _day(text: str) -> date:

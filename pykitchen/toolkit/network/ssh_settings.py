@@ -25,19 +25,22 @@ class SshServer(Tags):
         ssh.require("SSH and SFTP")
 
     def login(self, timeout: float = 0) -> ssh.Login:
-        kind, usual_port = ("SOCKS5", 1080) if self.proxy_kind == "SOCKS5" else ("HTTP", 80)
-        proxy = ssh.Proxy(kind, self.proxy_host, self.proxy_port or usual_port, self.proxy_user, self.proxy_password)
         return ssh.Login(
-            self.host,
-            self.port or 22,
-            self.user,
-            self.password,
-            locate(self.key_file).read_bytes() if self.has_key else b"",
-            self.passphrase,
-            self.compression == "zlib",
-            proxy if self.proxy_host else None,
-            timeout,
+            host=self.host,
+            port=self.port or 22,
+            user=self.user,
+            password=self.password,
+            key=locate(self.key_file).read_bytes() if self.has_key else b"",
+            passphrase=self.passphrase,
+            compress=self.compression == "zlib",
+            proxy=self._proxy() if self.proxy_host else None,
+            timeout=timeout,
         )
+
+    def _proxy(self) -> ssh.Proxy:
+        kind = "SOCKS5" if self.proxy_kind == "SOCKS5" else "HTTP"
+        usual_port = 1080 if kind == "SOCKS5" else 80
+        return ssh.Proxy(kind, self.proxy_host, self.proxy_port or usual_port, self.proxy_user, self.proxy_password)
 
 
 class After(Enum):

@@ -59,13 +59,18 @@ T = TypeVar("T", bound=TimedCall)
 
 class Calling(EachRow[C]):
     fails_unauthorized: ClassVar[bool] = False
+    client: http.Client
 
     def prepare(self, client: http.Client, fields: Iterable[str]) -> None:
-        s = self.settings
+        settings = self.settings
         self.client = self.resources.enter_context(client)
-        self.reads = [s.url_field * s.url_in_field, *fields]
-        numbers = Field(s.status_field, Type.INTEGER, 10, 0), Field(s.time_field, Type.INTEGER, 10, 0)
-        self.adds = [Field(s.body_field), *numbers, Field(s.headers_field)]
+        self.reads = [settings.url_field, *fields] if settings.url_in_field else list(fields)
+        self.adds = [
+            Field(settings.body_field),
+            Field(settings.status_field, Type.INTEGER, 10, 0),
+            Field(settings.time_field, Type.INTEGER, 10, 0),
+            Field(settings.headers_field),
+        ]
 
     def url(self, row: Row) -> str:
         return filled(row, self.settings.url_field) if self.settings.url_in_field else self.settings.url
@@ -75,7 +80,8 @@ class Calling(EachRow[C]):
         return "UTF-8"
 
     def call(self, method: str, url: str, headers: Pairs, body: bytes | BinaryIO | None = None) -> Sequence[Any]:
-        s, began = self.settings, time.monotonic()
+        settings = self.settings
+        began = time.monotonic()
         for _, value in headers:
             redaction.remember_header(value or "")
         with self.client.open(method, url, [(name, value or "") for name, value in headers], body) as reply:
@@ -85,16 +91,22 @@ class Calling(EachRow[C]):
             content = reply.content()
         media_type, charset = http.media_type(reply.headers.get("Content-Type", ""))
         charset = charset or self.default_charset(media_type)
-        text = charsets.decoded(content, charset, f"The reply of {reply.server}") if s.body_field else ""
-        return text, reply.status, millis, s.headers_field and _as_json(reply)
+        text = charsets.decoded(content, charset, f"The reply of {reply.server}") if settings.body_field else ""
+        return text, reply.status, millis, settings.headers_field and _as_json(reply)
 
 
 class TimedCalling(Calling[T]):
     fails_unauthorized = True
 
     def new_client(self) -> http.Client:
-        s = self.settings
-        return http.Client(self.stop, s.login, s.proxy(s.login), s.connect_millis / 1000, s.read_millis / 1000)
+        settings = self.settings
+        return http.Client(
+            self.stop,
+            login=settings.login,
+            proxy=settings.proxy(settings.login),
+            connect_seconds=settings.connect_millis / 1000,
+            read_seconds=settings.read_millis / 1000,
+        )
 
     def default_charset(self, media_type: str) -> str:
         return "UTF-8" if media_type == "application/json" else "ISO-8859-1"
@@ -111,13 +123,18 @@ def escaped(text: str, encoding: str = "") -> str:
 
 def form(values: Pairs, encoding: str = "") -> str:
     """A null gives the bare name."""
-    named = ([name] if value is None else [name, value] for name, value in values)
-    return "&".join("=".join(escaped(part, encoding) for part in parts) for parts in named)
+    parts = []
+    for name, value in values:
+        part = escaped(name, encoding)
+        parts.append(part if value is None else f"{part}={escaped(value, encoding)}")
+    return "&".join(parts)
 
 
 def with_query(url: str, query: str) -> str:
     url = url.partition("#")[0]
-    return url + ("" if url.endswith(("?", "&")) else "&" if "?" in url else "?") + query if query else url
+    if not query or url.endswith(("?", "&")):
+        return url + query
+    return f"{url}&{query}" if "?" in url else f"{url}?{query}"
 
 
 def with_default(headers: Pairs, name: str, value: str) -> Pairs:
