@@ -26,7 +26,12 @@ class Aggregate:
 
     def __init__(self) -> None:
         self._parts: list[pl.DataFrame] = []
-        self._held = self._folded = self._taken = 0
+        self._held = 0
+        """The rows in all the parts."""
+        self._folded = 0
+        """How many the last fold left."""
+        self._taken = 0
+        """The groups whose results have been given."""
 
     def rows(self, column: Column) -> pl.DataFrame:
         """What to hold for each value. This changes nothing, so it may fail for bad rows."""
@@ -47,11 +52,13 @@ class Aggregate:
 
     def take(self, end: int) -> pl.Series:
         """The results of the groups before `end`, which get no more rows."""
-        rows = self._parts[0] if self._held == self._folded and len(self._parts) == 1 else self._fold_all()
+        is_folded = self._held == self._folded and len(self._parts) == 1
+        rows = self._parts[0] if is_folded else self._fold_all()
         closed = rows["group"] < end
         self._hold(rows.filter(~closed))
         found = self.results(rows.filter(closed))
-        first, self._taken = self._taken, end
+        first = self._taken
+        self._taken = end
         if len(found) == end - first and found["group"].is_sorted():
             return found["value"]
         places = row_numbers(0).clear(end - first).scatter(found["group"] - first, row_numbers(len(found)))
@@ -64,7 +71,9 @@ class Aggregate:
         return self.fold(rows)
 
     def _hold(self, rows: pl.DataFrame) -> None:
-        self._parts, self._held, self._folded = [rows], len(rows), len(rows)
+        self._parts = [rows]
+        self._held = len(rows)
+        self._folded = len(rows)
 
 
 class Count(Aggregate):
@@ -112,10 +121,10 @@ class TextPick(Pick):
     def __init__(self, last: bool) -> None:
         super().__init__(last, nulls=False)
         full = pl.when(VALUE != "").then(VALUE)
-        choices = (
-            [full.last(ignore_nulls=True), VALUE.first()] if last else [VALUE.first(), full.first(ignore_nulls=True)]
-        )
-        self.picked = pl.coalesce(choices)
+        if last:
+            self.picked = pl.coalesce(full.last(ignore_nulls=True), VALUE.first())
+        else:
+            self.picked = pl.coalesce(VALUE.first(), full.first(ignore_nulls=True))
 
 
 class Extreme(Aggregate):
@@ -123,25 +132,34 @@ class Extreme(Aggregate):
 
     def __init__(self, greatest: bool, null_wins: bool = False) -> None:
         super().__init__()
-        self.greatest, self.null_wins = greatest, null_wins
+        self.greatest = greatest
+        self.null_wins = null_wins
         self.empty_wins = not (greatest or null_wins)
         """An empty text is the least, although a null is skipped."""
 
     def rows(self, column: Column) -> pl.DataFrame:
         settled = column.settled()
-        key, values = order_key(settled), settled.values
+        key = order_key(settled)
+        values = settled.values
         if column.field.type not in (Type.STRING, Type.BIGNUMBER) and not column.field.lazy:
             return key.to_frame("value")
         return pl.DataFrame({"value": column.stored, "key": key.fill_null(values) if self.empty_wins else key})
 
     def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
-        if "key" in rows.columns:
-            key = pl.col("key")
-            best = key.max() if self.greatest else key.min()
-            row = key.eq_missing(pl.when(key.has_nulls()).then(None).otherwise(best) if self.null_wins else best)
-            return _by_group(rows, pl.col("value", "key").get(row.arg_max())).select(rows.columns)
-        best = (VALUE.nan_max() if rows["value"].dtype.is_float() else VALUE.max()) if self.greatest else VALUE.min()
-        return _by_group(rows, pl.when(~VALUE.has_nulls()).then(best) if self.null_wins else best).select(rows.columns)
+        best = self._value_by_key() if "key" in rows.columns else self._value(rows["value"].dtype)
+        return _by_group(rows, best).select(rows.columns)
+
+    def _value_by_key(self) -> pl.Expr:
+        key = pl.col("key")
+        best = key.max() if self.greatest else key.min()
+        if self.null_wins:
+            best = pl.when(key.has_nulls()).then(None).otherwise(best)
+        return pl.col("value", "key").get(key.eq_missing(best).arg_max())
+
+    def _value(self, dtype: pl.DataType) -> pl.Expr:
+        greatest = VALUE.nan_max() if dtype.is_float() else VALUE.max()
+        best = greatest if self.greatest else VALUE.min()
+        return pl.when(~VALUE.has_nulls()).then(best) if self.null_wins else best
 
     def results(self, folded: pl.DataFrame) -> pl.DataFrame:
         return folded.with_columns(VALUE.replace(NEGATIVE_ZERO, -0.0)) if folded["value"].dtype.is_float() else folded
@@ -150,7 +168,9 @@ class Extreme(Aggregate):
 class Sum(Aggregate):
     def __init__(self, kind: Type, average: bool = False, keep_zeros: bool = False) -> None:
         super().__init__()
-        self.kind, self.average, self.keep_zeros = kind, average, keep_zeros
+        self.kind = kind
+        self.average = average
+        self.keep_zeros = keep_zeros
 
     def rows(self, column: Column) -> pl.DataFrame:
         values = column.to(self.kind)
@@ -164,10 +184,10 @@ class Sum(Aggregate):
 
     def results(self, folded: pl.DataFrame) -> pl.DataFrame:
         if self.average:
-            return folded.with_columns(
-                value=sums.averages(folded["value"], folded["count"], self.kind, self.keep_zeros)
-            )
-        return folded.with_columns(value=sums.narrowed(folded["value"], self.kind))
+            values = sums.averages(folded["value"], folded["count"], self.kind, self.keep_zeros)
+        else:
+            values = sums.narrowed(folded["value"], self.kind)
+        return folded.with_columns(value=values)
 
 
 class Concatenation(Aggregate):
@@ -202,18 +222,24 @@ class Deviation(Aggregate):
         return column.to(Type.NUMBER).to_frame("value").with_columns(count=pl.lit(1.0), squares=squares)
 
     def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """A folded row holds its group's mean as its value. Only a group's first row can be a folded one."""
         states: dict[int, tuple[float, float, float, int]] = {}
         for value, count, squares, group in rows.drop_nulls().iter_rows():
-            if state := states.get(group):
-                mean, count, squares, _ = state
-                count, step = count + 1, value - mean
-                mean += step / count
-                value, squares = mean, squares + step * (value - mean)
-            states[group] = value, count, squares, group
+            state = states.get(group)
+            if state is None:
+                states[group] = value, count, squares, group
+                continue
+            mean, count, squares, _ = state
+            count += 1
+            step = value - mean
+            mean += step / count
+            squares += step * (value - mean)
+            states[group] = mean, count, squares, group
         return pl.DataFrame(list(states.values()), rows.schema, orient="row")
 
     def results(self, folded: pl.DataFrame) -> pl.DataFrame:
-        return folded.with_columns(value=(pl.col("squares") / (pl.col("count") - int(self.of_sample))).sqrt())
+        divisor = pl.col("count") - 1 if self.of_sample else pl.col("count")
+        return folded.with_columns(value=(pl.col("squares") / divisor).sqrt())
 
 
 class Percentile(Aggregate):
@@ -221,7 +247,8 @@ class Percentile(Aggregate):
 
     def __init__(self, percent: float, nearest_rank: bool = False) -> None:
         super().__init__()
-        self.percent, self.nearest_rank = percent, nearest_rank
+        self.percent = percent
+        self.nearest_rank = nearest_rank
 
     def rows(self, column: Column) -> pl.DataFrame:
         return order_key(Column(Field("", Type.NUMBER), column.to(Type.NUMBER))).to_frame("value")
@@ -236,7 +263,8 @@ class Percentile(Aggregate):
         def at(rank: pl.Expr) -> pl.Expr:
             return pl.lit(rows["value"]).gather((count.cum_sum() - count + rank - 1).cast(pl.UInt32))
 
-        lower, upper = at(place.floor()), at(place.ceil())
+        lower = at(place.floor())
+        upper = at(place.ceil())
         step = pl.when(place == place.floor()).then(0.0).otherwise((place - place.floor()) * (upper - lower))
         between = pl.when(as_stored).then(lower).when(lower + step == 0).then(0.0).otherwise(lower + step)
         return _by_group(rows, count=pl.len()).select("group", value=between) if len(rows) else rows

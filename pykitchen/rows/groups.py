@@ -9,22 +9,31 @@ from pykitchen.values.batch import Batch
 
 def groups(batches: Iterable[Batch], size: int = 0, field: str = "", millis: int = 0) -> Iterator[Batch]:
     """A group ends at `size` rows, where `field` changes, or when rows come `millis` after its start."""
-    held, count, runs, began = list[Batch](), 0, Runs(), time.monotonic()
+    held: list[Batch] = []
+    count = 0
+    runs = Runs()
+    began = time.monotonic()
     for batch in filter(len, batches):
         cuts: Iterable[int] = ()
         if field:
             cuts = runs.starts(keys_of([batch[field]], len(batch))).arg_true().to_list()
         elif millis > 0 and (time.monotonic() - began) * 1000 >= millis and held:
             yield Batch.concat(held)
-            held, count, began = [], 0, time.monotonic()
+            held = []
+            count = 0
+            began = time.monotonic()
         if size > 0:
             cuts = range(size - count, len(batch) + 1, size)
         start = 0
         for cut in cuts:
-            held += [batch.slice(start, cut - start)] if cut > start else []
+            if cut > start:
+                held.append(batch.slice(start, cut - start))
             if held:
                 yield Batch.concat(held)
-            held, count, start, began = [], 0, cut, time.monotonic()
+            held = []
+            count = 0
+            start = cut
+            began = time.monotonic()
         if start < len(batch):
             held.append(batch.slice(start))
             count += len(batch) - start

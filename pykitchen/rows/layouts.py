@@ -13,7 +13,7 @@ from pykitchen.values.number_columns import format_numbers
 
 def require_alike(one: Fields, other: Fields) -> None:
     """For steps that insist on one layout, safe mode or not."""
-    if _described(one).lower() != _described(other).lower():
+    if not _are_alike(one, other):
         raise KettleError(
             f"The inputs must have the same fields, but have ({_described(one)}) and ({_described(other)})"
         )
@@ -28,14 +28,17 @@ class Layout:
         self.fields: Fields | None = None
 
     def fit(self, batch: Batch, origin: str) -> Batch:
-        fields = self.fields = batch.fields if self.fields is None else self.fields
+        if self.fields is None:
+            self.fields = batch.fields
+        fields = self.fields
         if batch.fields == fields:
             return batch
-        if self._safe_mode and _described(batch.fields).lower() != _described(fields).lower():
+        if self._safe_mode and not _are_alike(batch.fields, fields):
             raise self._mismatch(batch, origin)
         if self._any_layout and [field.type for field in batch.fields] != [field.type for field in fields]:
             return batch
-        columns = batch.columns[: len(fields)] + Batch.nulls(fields[len(batch.fields) :], len(batch)).columns
+        missing = Batch.nulls(fields[len(batch.fields) :], len(batch))
+        columns = batch.columns[: len(fields)] + missing.columns
         try:
             return Batch.of(map(as_field, columns, fields), len(batch))
         except BadRows as bad:
@@ -68,6 +71,10 @@ def _written(values: Column, lazy: Field) -> Column:
         message = f"The value does not fit the mask [{reading.mask}] of the lazy field"
         fail_where(written.values.ne_missing(values.stored), message, lazy.name)
     return written
+
+
+def _are_alike(one: Fields, other: Fields) -> bool:
+    return _described(one).lower() == _described(other).lower()
 
 
 def _described(fields: Fields) -> str:

@@ -19,7 +19,8 @@ def keys_of(columns: Iterable[Column], height: int) -> pl.DataFrame:
 
 def stored_keys_of(columns: Iterable[Column], height: int) -> pl.DataFrame:
     """As `keys_of`, where Kettle compares stored values: texts match to the letter, and an empty one is not null."""
-    return named_keys((c.values if c.field.type == Type.STRING else equality_key(c) for c in columns), height)
+    keys = (column.values if column.field.type == Type.STRING else equality_key(column) for column in columns)
+    return named_keys(keys, height)
 
 
 def named_keys(keys: Iterable[pl.Series], height: int) -> pl.DataFrame:
@@ -44,7 +45,8 @@ class Runs:
     def starts(self, keys: pl.DataFrame) -> pl.Series:
         """Whether each row begins a run."""
         starts = run_starts(keys) if self._last is None else run_starts(self._last.vstack(keys)).slice(1)
-        self._last = keys.tail(1) if len(keys) else self._last
+        if len(keys):
+            self._last = keys.tail(1)
         self.count += int(starts.sum())
         return starts
 
@@ -63,7 +65,8 @@ class LastRows:
         """Those of the runs that end in or before this batch."""
         if not len(batch):
             return batch
-        before, self.open = self.open, batch.slice(len(batch) - 1)
+        before = self.open
+        self.open = batch.slice(len(batch) - 1)
         if before is None:
             return batch.take(starts.slice(1).arg_true())
         return Batch.concat([before, batch]).take(starts.arg_true())
@@ -73,16 +76,19 @@ class _Table:
     """Distinct keys in the order of their hashes. Unlike a join, a look-up costs nothing for each key held."""
 
     def __init__(self, keys: pl.DataFrame, first: int) -> None:
-        self.keys, self.first = keys.rechunk(), first
-        for self._seed in itertools.count():
-            hashes = self.keys.hash_rows(self._seed)
+        self.keys = keys.rechunk()
+        self.first = first
+        for seed in itertools.count():  # until no two keys share a hash
+            self._seed = seed
+            hashes = self.keys.hash_rows(seed)
             self._rows = hashes.arg_sort()
             self._hashes = hashes.gather(self._rows).set_sorted()
             if self._hashes.n_unique() == len(keys):
                 break
 
     def find(self, keys: pl.DataFrame) -> pl.Series:
-        rows = self._rows.gather(self._hashes.search_sorted(keys.hash_rows(self._seed)).clip(0, len(self.keys) - 1))
+        nearest = self._hashes.search_sorted(keys.hash_rows(self._seed)).clip(0, len(self.keys) - 1)
+        rows = self._rows.gather(nearest)
         equal = (pl.lit(found).eq_missing(pl.col(found.name)) for found in self.keys[rows])
         return keys.select(pl.when(*equal).then(rows + self.first)).to_series()
 
@@ -104,7 +110,9 @@ class KeyIndex:
 
     def find(self, keys: pl.DataFrame) -> pl.Series:
         """The number of each row's key, or null."""
-        found = [table.find(keys) for table in self._tables] or [pl.Series(dtype=pl.UInt32).clear(len(keys))]
+        if not self._tables:
+            return pl.Series(dtype=pl.UInt32).clear(len(keys))
+        found = [table.find(keys) for table in self._tables]
         return found[0] if len(found) == 1 else pl.select(pl.coalesce(found)).to_series()
 
     def add(self, keys: pl.DataFrame) -> tuple[pl.Series, pl.Series]:

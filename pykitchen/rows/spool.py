@@ -22,6 +22,11 @@ def memory_budget() -> int:
     return int(float(system.setting("PYKITCHEN_STEP_MEMORY_MB", "64")) * 2**20)
 
 
+class _Held(NamedTuple):
+    batch: Batch
+    size: int
+
+
 class _Spilled(NamedTuple):
     fields: Fields
     offset: int
@@ -37,7 +42,7 @@ class Spool:
         self.budget = memory_budget() if budget is None else budget
         self.held = 0
         """Bytes in memory."""
-        self._items: deque[tuple[Batch, int] | _Spilled] = deque()
+        self._items: deque[_Held | _Spilled] = deque()
         self._file: BinaryIO | None = None
         self._using_file = threading.Lock()
 
@@ -57,15 +62,18 @@ class Spool:
     @property
     def rows_held(self) -> int:
         """Those in memory."""
-        return sum(len(item[0]) for item in self._items if not isinstance(item, _Spilled))
+        return sum(len(item.batch) for item in self._items if isinstance(item, _Held))
 
     def append(self, batch: Batch) -> None:
         batch = batch.unshared()
         if self.held < self.budget or not batch.fields:
             size = batch.bytes + 64 * len(batch.fields) + len(batch)
             self.held += size
-            self._items.append((batch, size))
-            return
+            self._items.append(_Held(batch, size))
+        else:
+            self._spill(batch)
+
+    def _spill(self, batch: Batch) -> None:
         content = io.BytesIO()
         batch.frame.write_ipc_stream(content, compression="lz4")
         with self._using_file:
@@ -85,8 +93,8 @@ class Spool:
     def pop(self) -> Batch:
         """Remove the oldest batch."""
         item = self._items.popleft()
-        if not isinstance(item, _Spilled):
-            self.held -= item[1]
+        if isinstance(item, _Held):
+            self.held -= item.size
         batch = self._load(item)
         if not self._items:
             self.close()  # gives the disk space back
@@ -100,13 +108,14 @@ class Spool:
         self._items.clear()
         self.held = 0
         if self._file:
-            file, self._file = self._file, None
+            file = self._file
+            self._file = None
             with suppress(OSError):  # what it could not write is no longer wanted
                 file.close()
 
-    def _load(self, item: tuple[Batch, int] | _Spilled) -> Batch:
-        if not isinstance(item, _Spilled):
-            return item[0]
+    def _load(self, item: _Held | _Spilled) -> Batch:
+        if isinstance(item, _Held):
+            return item.batch
         assert self._file
         with self._using_file:
             self._file.seek(item.offset)

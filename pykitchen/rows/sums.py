@@ -10,7 +10,8 @@ from pykitchen.core.errors import KettleError
 from pykitchen.values import arithmetic, numbers
 from pykitchen.values.fields import Type
 
-GROUP, VALUE = pl.col("group"), pl.col("value")
+GROUP = pl.col("group")
+VALUE = pl.col("value")
 
 
 def totals(rows: pl.DataFrame, kind: Type) -> pl.Series:
@@ -22,10 +23,11 @@ def totals(rows: pl.DataFrame, kind: Type) -> pl.Series:
         return _double_totals(rows)
     if (scaled := _scaled(rows)) is not None:
         return _unscaled(scaled.group_by("group", maintain_order=True).agg(VALUE.sum(), pl.col("scale").max()))
-    lists = groups.agg(VALUE)["value"].to_list()
-    return pl.Series(
-        [numbers.plain(functools.reduce(numbers.EXACT.add, map(Decimal, v))) for v in lists], dtype=pl.String
-    )
+    return pl.Series([_exact_total(texts) for texts in groups.agg(VALUE)["value"].to_list()], dtype=pl.String)
+
+
+def _exact_total(texts: list[str]) -> str:
+    return numbers.plain(functools.reduce(numbers.EXACT.add, map(Decimal, texts)))
 
 
 def _double_totals(rows: pl.DataFrame) -> pl.Series:
@@ -37,7 +39,8 @@ def _double_totals(rows: pl.DataFrame) -> pl.Series:
         exact = longer.group_by("group", maintain_order=True).agg(VALUE.cum_sum().last())["value"]
         sums = sums.scatter(ordered.arg_true(), exact)
     if (sums == 0).any():
-        sums = sums.set(groups.agg(((VALUE == 0) & (1 / VALUE < 0)).all())["value"], -0.0)
+        is_negative_zero = (VALUE == 0) & (1 / VALUE < 0)
+        sums = sums.set(groups.agg(is_negative_zero.all())["value"], -0.0)
     return sums
 
 
@@ -49,6 +52,10 @@ def running_totals(rows: pl.DataFrame, kind: Type) -> pl.Series:
     if (scaled := _scaled(rows)) is not None:
         running = VALUE.cum_sum().forward_fill(), pl.col("scale").cum_max().forward_fill()
         return _unscaled(scaled.select(each.over("group") for each in running))
+    return _exact_running_totals(rows)
+
+
+def _exact_running_totals(rows: pl.DataFrame) -> pl.Series:
     sums: list[str | None] = []
     for _, run in itertools.groupby(rows.select("group", "value").iter_rows(), lambda row: row[0]):
         total = None
@@ -85,7 +92,8 @@ def averages(sums: pl.Series, counts: pl.Series, kind: Type, keep_zeros: bool = 
 def _scaled(rows: pl.DataFrame) -> pl.DataFrame | None:
     """BigNumbers as decimals, each with its own scale, unless their sum might not fit."""
     texts = rows["value"]
-    scale, longest = numbers.scale_of(texts), texts.str.len_bytes().max()
+    scale = numbers.scale_of(texts)
+    longest = texts.str.len_bytes().max()
     if not isinstance(longest, int) or longest + scale + len(str(len(rows))) >= 38:
         return None
     own = (VALUE.str.len_bytes() - VALUE.str.find(".", literal=True) - 1).fill_null(VALUE.str.len_bytes() * 0)

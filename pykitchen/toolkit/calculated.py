@@ -25,25 +25,34 @@ S = TypeVar("S", bound=Calculations)
 
 
 class Calculating(Operator[S]):
+    output: Fields
+    formulas: list[tuple[int, Callable[[Batch], Column]]]
+    """Each with the position of the field that it fills."""
+
     def compiled(self, formula: str, fields: Fields, result: Field) -> Callable[[Batch], Column]:
         raise NotImplementedError
 
     def bind(self, fields: Fields) -> None:
         """As in Kettle, a formula can also name the fields that are still to be filled, which are null."""
-        output, positions = list(fields), []
+        output = list(fields)
+        positions = []
         for each in self.settings.calculations:
             if not each.name:
                 raise KettleError(f"The formula {each.formula} has no field name")
-            at = fields.position(each.replaces) if each.replaces else len(output)
-            field = output[at] if each.replaces else Field(each.name, each.type)
-            output[at : at + 1] = [field.but(length=each.length, precision=each.precision, lazy=False)]
+            if each.replaces:
+                at = fields.position(each.replaces)
+            else:
+                at = len(output)
+                output.append(Field(each.name, each.type))
+            output[at] = output[at].but(length=each.length, precision=each.precision, lazy=False)
             positions.append(at)
         self.output = Fields.of(output)
         pairs = zip(positions, self.settings.calculations, strict=True)
         self.formulas = [(at, self.compiled(each.formula, self.output, self.output[at])) for at, each in pairs]
 
     def process(self, batch: Batch) -> Batch:
-        batch = batch.add(*Batch.nulls(self.output[len(batch.fields) :], len(batch)).columns)
+        unfilled = Batch.nulls(self.output[len(batch.fields) :], len(batch))
+        batch = batch.add(*unfilled.columns)
         for at, formula in self.formulas:
             batch = batch.replace(at, formula(batch).but(sql_type=None))
         return batch

@@ -24,7 +24,8 @@ class Comparison(Tags):
         if self.number_test == "between":
             return read(self.least) <= found <= read(self.most)
         if self.number_test in ("inlist", "notinlist"):
-            return (found in [read(item.strip()) for item in self.value.split(",")]) == (self.number_test == "inlist")
+            listed = [read(item.strip()) for item in self.value.split(",")]
+            return found in listed if self.number_test == "inlist" else found not in listed
         return _ORDER_TESTS.get(self.number_test, operator.eq)(found, read(self.value))
 
 

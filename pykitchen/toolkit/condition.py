@@ -59,7 +59,8 @@ class Value(Tags):
     def column(self) -> Column:
         """Spoon saves the text without its mask, but files written otherwise may use it."""
         field = Field("constant", Type.STRING if self.type == Type.NONE else self.type, self.length, self.precision)
-        text = None if self.is_null else (self.text if field.type == Type.STRING else self.text.strip()) or None
+        written = self.text if field.type == Type.STRING else self.text.strip()
+        text = None if self.is_null or not written else written
         saved = field.but(decimal=".", grouping=",", mask=KETTLE_MASKS[field.type] if field.type.is_temporal else "")
         for reading in (saved, field.but(mask=self.mask)):
             try:
@@ -92,9 +93,9 @@ class Condition(Tags):
                 case Joint.OR | Joint.AND | Joint.OR_NOT | Joint.AND_NOT:
                     undecided = ~result if part.joint in (Joint.OR, Joint.OR_NOT) else result
                     found = part._holds_where(batch, undecided)
-                    result = (~found if part.joint in (Joint.OR_NOT, Joint.AND_NOT) else found).zip_with(
-                        undecided, result
-                    )
+                    if part.joint in (Joint.OR_NOT, Joint.AND_NOT):
+                        found = ~found
+                    result = found.zip_with(undecided, result)
         return result
 
     def _holds_where(self, batch: Batch, wanted: pl.Series) -> pl.Series:
@@ -102,7 +103,8 @@ class Condition(Tags):
         try:
             return self.holds(batch)
         except BadRows:
-            return self.holds(batch.take(pl.select(pl.when(wanted).then(pl.int_range(len(batch)))).to_series()))
+            wanted_or_null = pl.select(pl.when(wanted).then(pl.int_range(len(batch)))).to_series()
+            return self.holds(batch.take(wanted_or_null))
 
     def _tested(self, batch: Batch) -> pl.Series:
         if self.function == Function.TRUE or not self.left:
@@ -114,10 +116,15 @@ class Condition(Tags):
         if self.right and right.stored.has_nulls():
             right = batch[self.right]
         if self.function in _COMPARISONS:
-            right = _as_seen_by(batch[self.left].field, right)
+            return self._compared(left, _as_seen_by(batch[self.left].field, right))
+        if self.function in (Function.CONTAINS, Function.STARTS_WITH, Function.ENDS_WITH):
+            return self._has_part(left.unmasked_texts(), right.unmasked_texts())
+        if self.function == Function.IN_LIST:
+            return self._fit(left.unmasked_texts(), right.texts())
+        return self._fit(without(left.unmasked_texts(), left.nulled().is_null()), right.unmasked_texts())
+
+    def _compared(self, left: Column, right: Column) -> pl.Series:
         match self.function:
-            case Function.EQUAL | Function.UNEQUAL:
-                return same(left, right) == (self.function == Function.EQUAL)
             case Function.LESS:
                 return less(left, right) & left.nulled().is_not_null()
             case Function.AT_LEAST:
@@ -126,19 +133,26 @@ class Condition(Tags):
                 return ~(less(left, right) | same(left, right))
             case Function.AT_MOST:
                 return (less(left, right) | same(left, right)) & left.nulled().is_not_null()
-        return self._tested_as_text(left, right)
+        return same(left, right) == (self.function == Function.EQUAL)
 
-    def _tested_as_text(self, left: Column, right: Column) -> pl.Series:
-        texts = left.unmasked_texts()
-        others = right.texts() if self.function == Function.IN_LIST else right.unmasked_texts()
-        if self.function in (Function.CONTAINS, Function.STARTS_WITH, Function.ENDS_WITH):
-            text, other = pl.lit(texts), pl.lit(others) if len(others) == len(texts) else pl.lit(others[0], pl.String)
-            tests = {Function.STARTS_WITH: text.str.starts_with(other), Function.ENDS_WITH: text.str.ends_with(other)}
-            return pl.select(tests.get(self.function, text.str.contains(other, literal=True))).to_series()
-        listed = self.function == Function.IN_LIST
-        texts = texts if listed else without(texts, left.nulled().is_null())
+    def _has_part(self, texts: pl.Series, parts: pl.Series) -> pl.Series:
+        text = pl.lit(texts)
+        part = pl.lit(parts) if len(parts) == len(texts) else pl.lit(parts[0], pl.String)
+        match self.function:
+            case Function.STARTS_WITH:
+                test = text.str.starts_with(part)
+            case Function.ENDS_WITH:
+                test = text.str.ends_with(part)
+            case _:
+                test = text.str.contains(part, literal=True)
+        return pl.select(test).to_series()
+
+    def _fit(self, texts: pl.Series, others: pl.Series) -> pl.Series:
+        """Whether the texts are in a list or match a pattern: one for all, or one for each."""
         if len(others) == 1 and others[0] is not None:
-            return texts.is_in(_items(others[0])) if listed else java_regex.matches(texts, self._pattern(others[0]))
+            if self.function == Function.IN_LIST:
+                return texts.is_in(_items(others[0]))
+            return java_regex.matches(texts, self._pattern(others[0]))
         if len(others) != len(texts):
             return pl.repeat(False, len(texts), eager=True)
         return each_row([texts, others], self._fits, pl.Boolean)
@@ -154,7 +168,8 @@ class Condition(Tags):
 
 def _as_seen_by(left: Field, right: Column) -> Column:
     """Kettle brings the right side into the form of the left. For a lazy field, that is a text under its mask."""
-    kind, source = right.field.type, left.source
+    kind = right.field.type
+    source = left.source
     if (left.type, kind) == (Type.INTEGER, Type.BIGNUMBER):
         return _whole(right)
     masked = kind == left.type and (kind.is_temporal or kind == Type.BIGNUMBER)
@@ -170,5 +185,7 @@ def _whole(numbers: Column) -> Column:
 
 
 def _items(listed: str) -> list[str]:
-    *items, last = re.split(r"(?<!\\);", listed)
-    return [item.replace("\\", "") for item in items + [last] * bool(last)]
+    items = re.split(r"(?<!\\);", listed)
+    if not items[-1]:
+        items.pop()
+    return [item.replace("\\", "") for item in items]

@@ -35,10 +35,9 @@ class Function(Enum):
     SAMPLE_DEVIATION = "STD_DEV_SAMPLE"
 
 
-F = Function
-COUNTS = (F.COUNT_VALUES, F.COUNT_ROWS, F.COUNT_DISTINCT)
-PICKS = (F.MIN, F.MAX, F.FIRST, F.LAST, F.FIRST_OR_NULL, F.LAST_OR_NULL)
-RUNNING = (F.RUNNING_SUM, F.RUNNING_AVERAGE)
+COUNTS = (Function.COUNT_VALUES, Function.COUNT_ROWS, Function.COUNT_DISTINCT)
+PICKS = (Function.MIN, Function.MAX, Function.FIRST, Function.LAST, Function.FIRST_OR_NULL, Function.LAST_OR_NULL)
+RUNNING = (Function.RUNNING_SUM, Function.RUNNING_AVERAGE)
 
 
 class Wanted(Tags):
@@ -69,16 +68,16 @@ class Summary:
         self, wanted: Wanted, fields: Fields, variables: Variables, sums_as_number: bool = False, as_read: bool = False
     ) -> None:
         """With `as_read`, a value that is picked from a lazy field stays lazy."""
-        self.function, self.name = wanted.function, wanted.name
-        self.position = None if self.function == F.COUNT_ROWS else fields.position(wanted.subject)
+        self.function = wanted.function
+        self.name = wanted.name
+        self.position = None if self.function == Function.COUNT_ROWS else fields.position(wanted.subject)
         found = fields.find(wanted.subject)
         self.subject = Field(wanted.name, Type.INTEGER) if found is None else fields[found]
         self.kind = self._kind(sums_as_number)
         self.nulls_are_zero = is_true(variables.get("KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO"))
         self.lazy = as_read and self.subject.lazy and self.function in PICKS and not self.nulls_are_zero
-        self.aggregate = self._aggregate(
-            wanted.argument, is_true(variables.get("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED"))
-        )
+        null_is_least = is_true(variables.get("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED"))
+        self.aggregate = self._aggregate(wanted.argument, null_is_least)
 
     @property
     def field_with_mask(self) -> Field:
@@ -97,52 +96,60 @@ class Summary:
 
     def rows(self, batch: Batch) -> pl.DataFrame:
         if self.position is None or self.function in RUNNING:
-            return self.aggregate.rows(
-                Column(self.subject.but(lazy=False), pl.Series(dtype=self.kind.dtype).clear(len(batch)))
-            )
+            nulls = pl.Series(dtype=self.kind.dtype).clear(len(batch))
+            return self.aggregate.rows(Column(self.subject.but(lazy=False), nulls))
         column = batch[self.position]
         return self.aggregate.rows(column if self.lazy else column.settled())
 
     def take(self, end: int) -> pl.Series:
         values = self.aggregate.take(end)
-        if self.function in (F.COUNT_VALUES, F.COUNT_ROWS):
+        if self.function in (Function.COUNT_VALUES, Function.COUNT_ROWS):
             return values.fill_null(0)
-        if self.function in (F.MEDIAN, F.PERCENTILE):
+        if self.function in (Function.MEDIAN, Function.PERCENTILE):
             return values.fill_null(math.nan)
-        if self.function in (F.CONCAT, F.CONCAT_COMMA):
+        if self.function in (Function.CONCAT, Function.CONCAT_COMMA):
             return values.fill_null("")
         return zero_filled(values, self.kind) if self.nulls_are_zero else values
 
     def _kind(self, sums_as_number: bool) -> Type:
         if self.function in COUNTS:
             return Type.INTEGER
-        if self.function in (F.CONCAT, F.CONCAT_COMMA):
+        if self.function in (Function.CONCAT, Function.CONCAT_COMMA):
             return Type.STRING
-        sums = self.function in (F.SUM, F.AVERAGE, *RUNNING) and self.subject.type.is_numeric and not sums_as_number
+        sums = (
+            self.function in (Function.SUM, Function.AVERAGE, *RUNNING)
+            and self.subject.type.is_numeric
+            and not sums_as_number
+        )
         return self.subject.type if sums or self.function in PICKS else Type.NUMBER
 
     def _aggregate(self, argument: str, null_is_least: bool) -> aggregates.Aggregate:
         function = self.function
         match function:
-            case F.SUM | F.AVERAGE:
-                return aggregates.Sum(self.kind, function == F.AVERAGE)
-            case F.MEDIAN:
+            case Function.SUM | Function.AVERAGE:
+                return aggregates.Sum(self.kind, average=function == Function.AVERAGE)
+            case Function.MEDIAN:
                 return aggregates.Percentile(50)
-            case F.PERCENTILE | F.NEAREST_RANK:
-                return aggregates.Percentile(self._percentage(argument), function == F.NEAREST_RANK)
-            case F.MIN | F.MAX:
-                return aggregates.Extreme(function == F.MAX, function == F.MIN and null_is_least)
-            case F.COUNT_VALUES | F.COUNT_ROWS:
-                return aggregates.Count(nulls=function == F.COUNT_ROWS)
-            case F.COUNT_DISTINCT:
+            case Function.PERCENTILE | Function.NEAREST_RANK:
+                return aggregates.Percentile(self._percentage(argument), nearest_rank=function == Function.NEAREST_RANK)
+            case Function.MIN | Function.MAX:
+                return aggregates.Extreme(
+                    greatest=function == Function.MAX, null_wins=function == Function.MIN and null_is_least
+                )
+            case Function.COUNT_VALUES | Function.COUNT_ROWS:
+                return aggregates.Count(nulls=function == Function.COUNT_ROWS)
+            case Function.COUNT_DISTINCT:
                 return aggregates.CountDistinct()
-            case F.CONCAT | F.CONCAT_COMMA:
-                return aggregates.Concatenation(argument if function == F.CONCAT else ", ")
-            case F.DEVIATION | F.SAMPLE_DEVIATION:
-                return aggregates.Deviation(function == F.SAMPLE_DEVIATION)
-            case F.NONE:
+            case Function.CONCAT | Function.CONCAT_COMMA:
+                return aggregates.Concatenation(argument if function == Function.CONCAT else ", ")
+            case Function.DEVIATION | Function.SAMPLE_DEVIATION:
+                return aggregates.Deviation(of_sample=function == Function.SAMPLE_DEVIATION)
+            case Function.NONE:
                 raise KettleError(f"No type of aggregate is chosen for [{self.name}]")
-        return aggregates.Pick(function in (F.LAST, F.LAST_OR_NULL), function in (F.FIRST_OR_NULL, F.LAST_OR_NULL))
+        return aggregates.Pick(
+            last=function in (Function.LAST, Function.LAST_OR_NULL),
+            nulls=function in (Function.FIRST_OR_NULL, Function.LAST_OR_NULL),
+        )
 
     def _percentage(self, text: str) -> float:
         try:

@@ -115,8 +115,14 @@ class Batch:
         return list(zip(*columns, strict=True)) if columns else [()] * len(self)
 
 
+def shown_row(texts: Iterable[str | None]) -> str:
+    """One of `text_rows`, as Kettle's messages give a row."""
+    return ", ".join("[null]" if text is None else f"[{text}]" for text in texts)
+
+
 def _are_consecutive(positions: pl.Series, height: int) -> bool:
-    first, last = positions[0], positions[-1]
+    first = positions[0]
+    last = positions[-1]
     if positions.has_nulls() or not 0 <= first == last - len(positions) + 1 or last >= height:
         return False
     return bool((positions == pl.int_range(first, last + 1, dtype=pl.UInt32, eager=True)).all())

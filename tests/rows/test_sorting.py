@@ -3,7 +3,7 @@ import random
 import polars as pl
 import pytest
 
-from pykitchen.rows.sorting import sort_order
+from pykitchen.rows.order import sort_order
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type

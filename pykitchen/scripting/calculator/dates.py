@@ -17,7 +17,9 @@ from pykitchen.values.exact import each_row
 from pykitchen.values.fields import Type
 from pykitchen.values.text import empty_as_null
 
-SECOND, MINUTE, HOUR = 1000, 60_000, 3_600_000
+SECOND = 1000
+MINUTE = 60_000
+HOUR = 3_600_000
 
 
 def _numbers(call: Call, letter: str, iso_weeks: bool = False) -> pl.Series:

@@ -70,7 +70,8 @@ def _numeric(call: Call) -> Type:
 
 def _evaluated(call: Call, count: int, formula: Callable[..., Term], kind: Type | None = None) -> Column:
     kind = kind or _numeric(call)
-    return typed(kind, formula(*(Term(each.to(kind), call, kind) for each in call.operands[:count])).values)
+    terms = [Term(operand.to(kind), call, kind) for operand in call.operands[:count]]
+    return typed(kind, formula(*terms).values)
 
 
 def _formula(count: int, formula: Callable[..., Term], default: Type = Type.NUMBER) -> Function:
@@ -79,13 +80,13 @@ def _formula(count: int, formula: Callable[..., Term], default: Type = Type.NUMB
 
 def _sum(count: int) -> Function:
     def compute(call: Call) -> Column:
-        kind, operands = call.a.field.type, call.operands[:count]
+        kind = call.a.field.type
+        operands = call.operands[:count]
         if kind == Type.STRING:
             return typed(kind, functools.reduce(pl.Series.__add__, (each.texts() for each in operands)))
         if kind == Type.BOOLEAN:
-            return typed(
-                kind, functools.reduce(pl.Series.__add__, (each.to(kind).cast(pl.Int8) for each in operands)) > 0
-            )
+            flags = (each.to(kind).cast(pl.Int8) for each in operands)
+            return typed(kind, functools.reduce(pl.Series.__add__, flags) > 0)  # unlike `|`, null if any is
         return _evaluated(call, count, lambda *terms: functools.reduce(Term.__add__, terms))
 
     return Function(count, Type.NUMBER, compute)
@@ -97,9 +98,13 @@ def _difference(call: Call) -> Column:
 
 def _product(call: Call) -> Column:
     text, number = (call.b, call.a) if call.b.field.type == Type.STRING else (call.a, call.b)
-    if not (text.field.type == Type.STRING and number.field.type.is_numeric):
-        return _evaluated(call, 2, Term.__mul__)
-    texts, counts = text.texts(), number.to(Type.INTEGER)
+    if text.field.type == Type.STRING and number.field.type.is_numeric:
+        return _repeated(text.texts(), number.to(Type.INTEGER))
+    return _evaluated(call, 2, Term.__mul__)
+
+
+def _repeated(texts: pl.Series, counts: pl.Series) -> Column:
+    """A negative count gives the text once."""
     counts = counts.clip(1) * (counts != 0).cast(pl.Int64)
     fail_where(counts.cast(pl.Float64) * texts.str.len_bytes() > LONGEST_TEXT, "The repeated text is too long")
     counts = counts.clip(0, texts.str.len_bytes().fill_null(0).sign() * LONGEST_TEXT)
@@ -108,8 +113,11 @@ def _product(call: Call) -> Column:
 
 
 def _root(call: Call, squares: pl.Series) -> Column:
-    kind, roots = _numeric(call), squares.sqrt()
-    return typed(kind, typed(Type.NUMBER, roots.fill_nan(0) if kind == Type.INTEGER else roots).to(kind))
+    kind = _numeric(call)
+    roots = squares.sqrt()
+    if kind == Type.INTEGER:
+        roots = roots.fill_nan(0)
+    return typed(kind, typed(Type.NUMBER, roots).to(kind))
 
 
 def _hypotenuse(call: Call) -> Column:
@@ -126,7 +134,8 @@ def _rounding(count: int, mode: Rounding | None) -> Function:
     """B, if there is one, gives the places."""
 
     def compute(call: Call) -> Column:
-        kind, places = _numeric(call), call.b.to(Type.INTEGER) if count == 2 else 0
+        kind = _numeric(call)
+        places = call.b.to(Type.INTEGER) if count == 2 else 0
         even = system.setting("ROUND_2_MODE").upper() == "ROUND_HALF_EVEN"
         usual = Rounding.HALF_EVEN if even else Rounding.HALF_CEILING
         return typed(kind, rounded(call.a.values, kind, places, usual if mode is None else mode))
@@ -136,7 +145,8 @@ def _rounding(count: int, mode: Rounding | None) -> Function:
 
 def _whole(mode: Rounding, of_doubles: Callable[[pl.Series], pl.Series]) -> Function:
     def compute(call: Call) -> Column:
-        kind, values = _numeric(call), call.a.values
+        kind = _numeric(call)
+        values = call.a.values
         return typed(kind, of_doubles(values) if kind == Type.NUMBER else rounded(values, kind, 0, mode))
 
     return Function(1, Type.INTEGER, compute)
@@ -146,12 +156,15 @@ def _custom_rounding(count: int) -> Function:
     """The last operand gives the mode."""
 
     def compute(call: Call) -> Column:
-        kind, values, modes = _numeric(call), call.a.values, call.operands[count - 1].to(Type.INTEGER)
+        kind = _numeric(call)
+        values = call.a.values
+        modes = call.operands[count - 1].to(Type.INTEGER)
         places = call.b.to(Type.INTEGER) if count == 3 else (row_numbers(len(values)) * 0).cast(pl.Int64)
         fail_where(~modes.is_between(-1, 6) & values.is_not_null(), "A rounding mode is a number from -1 to 6")
         result = values.clear(len(values))
         for mode in set(modes.unique()) & set(Rounding):
-            result = result.fill_null(rounded(without(values, modes.ne_missing(mode)), kind, places, Rounding(mode)))
+            of_this_mode = without(values, modes.ne_missing(mode))
+            result = result.fill_null(rounded(of_this_mode, kind, places, Rounding(mode)))
         return typed(kind, result)
 
     return Function(count, Type.NUMBER, compute)

@@ -59,6 +59,10 @@ def _from_hex(width: int) -> Function:
     return giving(Type.STRING, 1, lambda call: each(text.empty_as_null(call.a.texts()), exact, pl.String, fast))
 
 
+def _expanded(call: Call) -> pl.Series:
+    return each(call.a.java_texts(), call.variables.expand, pl.String)
+
+
 FUNCTIONS = {
     "UPPER_CASE": _edit(lambda texts: texts.str.to_uppercase()),
     "LOWER_CASE": _edit(lambda texts: texts.str.to_lowercase()),
@@ -76,7 +80,7 @@ FUNCTIONS = {
     "GET_ONLY_DIGITS": _edit(text_edits.only_digits),
     "REMOVE_DIGITS": _edit(text_edits.without_digits),
     "STRING_LEN": giving(Type.INTEGER, 1, lambda call: text.lengths(call.a.java_texts()).fill_null(0)),
-    "SUBSTITUTE_VARIABLE": giving(Type.STRING, 1, lambda c: each(c.a.java_texts(), c.variables.expand, pl.String)),
+    "SUBSTITUTE_VARIABLE": giving(Type.STRING, 1, _expanded),
     "BYTE_TO_HEX_ENCODE": _to_hex(1),
     "CHAR_TO_HEX_ENCODE": _to_hex(2),
     "HEX_TO_BYTE_DECODE": _from_hex(1),

@@ -9,7 +9,8 @@ from pykitchen.api import Batch, Column, Effects, Field, Fields, Info, Step, Tag
 from pykitchen.core import system
 from pykitchen.rows.layouts import as_field, require_alike
 from pykitchen.rows.matching import run_starts
-from pykitchen.rows.sorting import aligned, key_frame, sort_order
+from pykitchen.rows.merging import aligned
+from pykitchen.rows.order import key_frame, sort_order
 from pykitchen.toolkit.sorting.inputs import in_order
 from pykitchen.values.keys import same
 
@@ -61,7 +62,8 @@ class MergeRows(Step[Settings]):
     def _diff(self, old: Batch, new: Batch) -> Batch:
         rows = Batch(old.fields, pl.concat([old.frame, new.frame], rechunk=True))  # one chunk gathers far faster
         firsts, lasts = self._pairs(old, new)
-        paired, compared = firsts != lasts, rows.select(self.values)
+        paired = firsts != lasts
+        compared = rows.select(self.values)
         before, after = (compared.take(side.filter(paired)) for side in (firsts, lasts))
         unchanged = pl.all_horizontal(pl.repeat(True, len(before)), *map(same, before.columns, after.columns))
         identical = paired.clone().scatter(paired.arg_true(), pl.select(unchanged).to_series())

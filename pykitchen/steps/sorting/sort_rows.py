@@ -5,7 +5,8 @@ from contextlib import ExitStack
 
 from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Tags, Type, always, tag
 from pykitchen.rows.matching import Runs, keys_of
-from pykitchen.rows.sorting import Sorter, key_frame
+from pykitchen.rows.order import key_frame
+from pykitchen.rows.sorting import Sorter
 
 
 class Key(Tags):
@@ -33,10 +34,10 @@ class SortRows(Operator[Settings]):
     effects = always(Effects(keeps=Keeps.BATCH))
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        keys = [fields.position(key.name) for key in s.keys]
+        settings = self.settings
+        keys = [fields.position(key.name) for key in settings.keys]
         marked = list(fields)
-        for position, key in reversed(list(zip(keys, s.keys, strict=True))):
+        for position, key in reversed(list(zip(keys, settings.keys, strict=True))):
             marked[position] = fields[position].but(
                 descending=not key.ascending,
                 ignore_case=not key.case_sensitive,
@@ -46,9 +47,10 @@ class SortRows(Operator[Settings]):
             )
         self.fields = Fields(marked)
         self.lazy_keys = {position for position in keys if fields[position].lazy}
-        self.presorted = [key.name for key in s.keys if key.presorted]
+        self.presorted = [key.name for key in settings.keys if key.presorted]
         self.keys = [len(fields), *keys] if self.presorted else keys
-        self.runs, self.repeats = Runs(), Runs()
+        self.runs = Runs()
+        self.repeats = Runs()
         self.files = self.resources.enter_context(ExitStack())
         self.sorter = Sorter(self.keys, self.files, self.settings.folder, may_borrow=True)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from pykitchen.api import NOTHING, Batch, Fields, Step, Tags, always, tag
 from pykitchen.rows.layouts import Layout
-from pykitchen.rows.sorting import Sorter, merged
+from pykitchen.rows.merging import merged
+from pykitchen.rows.sorting import Sorter
 
 
 class Key(Tags):
@@ -20,7 +21,9 @@ class SortedMerge(Step[Settings]):
     effects = always(NOTHING)
 
     def run(self) -> Iterator[Batch]:
-        layout, sorters, keys = Layout(self.context.safe_mode), [], []
+        layout = Layout(self.context.safe_mode)
+        sorters = []
+        keys = []
         for source, batches in reversed(self.copy.read_each_hop()):
             sorter = None
             for batch in batches:

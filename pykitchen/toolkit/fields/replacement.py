@@ -26,14 +26,16 @@ class Replacement(SharedTags):
         field = column.field.but(lazy=False)
         if not rows.any():
             return column.settled()
-        constant = "" if self.empty and field.type == Type.STRING else None if self.empty else self.value or None
+        constant = self.value or None
+        if self.empty:
+            constant = "" if field.type == Type.STRING else None
         try:
             values = Column.parsed(field.but(mask=self.mask or field.mask), [constant]).stored
         except BadRows as bad:
             fail_where(rows, str(bad), field.name)
-        return Column(
-            field, values.new_from_index(0, len(rows)) if rows.all() else values.zip_with(rows, column.values)
-        )
+        if rows.all():
+            return Column(field, values.new_from_index(0, len(rows)))
+        return Column(field, values.zip_with(rows, column.values))
 
     def as_lazy_text(self, field: Field) -> pl.Series | None:
         """The value as a text that the lazy field reads back unchanged, if there is one. Then the field stays lazy."""

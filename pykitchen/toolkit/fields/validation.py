@@ -2,13 +2,15 @@
 
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
 
 from pykitchen.api import BadRows, Batch, Column, Failure, Field, Info, KettleError, Tags, Type, tag
 from pykitchen.values import java_regex, text
+from pykitchen.values.batch import shown_row
 from pykitchen.values.keys import comparable, equality_key, less
 
 
@@ -61,13 +63,15 @@ class Check:
         self.rule = rule
         if rule.sourced and not (rule.source_step and rule.source_field):
             raise KettleError(f"The validation [{rule.name or rule.field}] needs a step and a field for its values")
-        self.least, self.most = self._constants(rule.least), self._constants(rule.most)
-        self.allowed = self._constants(*() if rule.sourced else rule.allowed)
+        self.least = self._constants(rule.least)
+        self.most = self._constants(rule.most)
+        self.allowed = self._constants() if rule.sourced else self._constants(*rule.allowed)
         for pattern in filter(None, (rule.pattern, rule.bad_pattern)):
             java_regex.compiled(pattern)
 
     def breaches(self, batch: Batch) -> Iterator[Breach]:
-        rule, column = self.rule, batch[self.rule.field].settled()
+        rule = self.rule
+        column = batch[self.rule.field].settled()
         known = column.nulled().is_not_null()
         if not rule.null_allowed:
             yield Breach(1, ~known, "its value is null in row <{row}> when this is not allowed.")
@@ -75,12 +79,14 @@ class Check:
             yield Breach(15, known, "value [{row}] is not null while only null values are allowed")
         if rule.check_type and rule.type not in (Type.NONE, column.field.type):
             finding = f"its data type [{_described(column.field)}] is different from the expected [{rule.type.value}]."
-            yield Breach(4, known | ~known, finding)
-        for breach in self._of_values(column):
+            yield Breach(4, pl.repeat(True, len(batch), eager=True), finding)
+        texts = functools.cache(column.texts)
+        for breach in chain(self._of_lengths(texts), self._of_values(column), self._of_texts(column.field, texts)):
             yield breach._replace(rows=breach.rows & known)
 
     def failures(self, batch: Batch, breach: Breach, rows: pl.Series) -> list[Failure]:
-        rule, positions = self.rule, rows.to_list()
+        rule = self.rule
+        positions = rows.to_list()
         messages = [rule.description] * len(rows)
         if positions and not rule.description:
             broken = batch.take(rows)
@@ -90,45 +96,50 @@ class Check:
         return [Failure(row, message, rule.field, code) for row, message in zip(positions, messages, strict=True)]
 
     def _message(self, breach: Breach, values: tuple[str | None, ...]) -> str:
-        row = ", ".join(f"[{'null' if value is None else value}]" for value in values)
+        row = shown_row(values)
         finding = breach.finding.format(value=values[0], length=len(values[0] or ""), row=row, expected=breach.expected)
         return f"{os.linesep}During validation of field '{self.rule.field}' we found that {finding}{os.linesep}"
 
-    def _of_values(self, column: Column) -> Iterator[Breach]:
+    def _of_lengths(self, texts: Callable[[], pl.Series]) -> Iterator[Breach]:
         rule = self.rule
-        texts = functools.cache(column.texts)
         if rule.shortest >= 0:
             finding = "value [{value}] has a shorter ({length}) string length than allowed ({expected})."
             yield Breach(3, text.lengths(texts()) < rule.shortest, finding, rule.shortest)
         if rule.longest >= 0:
             finding = "value [{value}] has a longer ({length}) string length than allowed ({expected})."
             yield Breach(2, text.lengths(texts()) > rule.longest, finding, rule.longest)
+
+    def _of_values(self, column: Column) -> Iterator[Breach]:
+        rule = self.rule
         if rule.least:
             finding = "value [{value}] is lower than the specified minimum [{expected}]"
             yield Breach(5, less(column, self.least), finding, self.least.texts().item())
         if rule.most:
             finding = "value [{value}] is higher than the specified maximum [{expected}]"
-            yield Breach(6, less(*reversed(comparable(column, self.most))), finding, self.most.texts().item())
+            values, most = comparable(column, self.most)
+            yield Breach(6, less(most, values), finding, self.most.texts().item())
         if rule.sourced or rule.allowed:
             keys, allowed = map(equality_key, comparable(column, self.allowed))
             yield Breach(7, ~keys.is_in(allowed.implode()), "value [{value}] is not in the list of allowed values.")
-        if rule.only_digits and not column.field.type.is_numeric:
+
+    def _of_texts(self, field: Field, texts: Callable[[], pl.Series]) -> Iterator[Breach]:
+        rule = self.rule
+        if rule.only_digits and not field.type.is_numeric:
             finding = "value [{expected}] contains non-numeric information : [{value}]"
-            yield Breach(8, texts().str.contains("[^0-9]"), finding, _described(column.field))
-        affixes = [
-            (9, rule.start, "starts_with", False, "not starting"),
-            (10, rule.end, "ends_with", False, "not ending"),
-            (11, rule.bad_start, "starts_with", True, "starts"),
-            (12, rule.bad_end, "ends_with", True, "ending"),
-        ]
-        for code, affix, test, bad, verb in affixes:
-            if affix:
-                finding = f"string value [{{value}}] is {verb} with string [{{expected}}]"
-                yield Breach(code, getattr(texts().str, test)(affix) == bad, finding, affix)
-        for code, pattern, bad in ((13, rule.pattern, False), (14, rule.bad_pattern, True)):
-            if pattern:
-                finding = "value [{value}] is not matching regular expression [{expected}]"
-                yield Breach(code, java_regex.matches(texts(), pattern) == bad, finding, pattern)
+            yield Breach(8, texts().str.contains("[^0-9]"), finding, _described(field))
+        if rule.start:
+            yield Breach(9, ~texts().str.starts_with(rule.start), _affix_finding("not starting"), rule.start)
+        if rule.end:
+            yield Breach(10, ~texts().str.ends_with(rule.end), _affix_finding("not ending"), rule.end)
+        if rule.bad_start:
+            yield Breach(11, texts().str.starts_with(rule.bad_start), _affix_finding("starts"), rule.bad_start)
+        if rule.bad_end:
+            yield Breach(12, texts().str.ends_with(rule.bad_end), _affix_finding("ending"), rule.bad_end)
+        finding = "value [{value}] is not matching regular expression [{expected}]"
+        if rule.pattern:
+            yield Breach(13, ~java_regex.matches(texts(), rule.pattern), finding, rule.pattern)
+        if rule.bad_pattern:
+            yield Breach(14, java_regex.matches(texts(), rule.bad_pattern), finding, rule.bad_pattern)
 
     def _constants(self, *texts: str) -> Column:
         rule = self.rule
@@ -142,8 +153,13 @@ class Check:
             raise KettleError(f"A value of the validation [{rule.name or rule.field}]: {bad}") from None
 
 
+def _affix_finding(verb: str) -> str:
+    return f"string value [{{value}}] is {verb} with string [{{expected}}]"
+
+
 def _described(field: Field) -> str:
     if field.length <= 0 or not (field.type.is_numeric or field.type == Type.STRING):
         return field.type.value
-    precise = field.precision > 0 and field.type in (Type.NUMBER, Type.BIGNUMBER)
-    return f"{field.type.value}({field.length}{f', {field.precision}' * precise})"
+    if field.precision > 0 and field.type in (Type.NUMBER, Type.BIGNUMBER):
+        return f"{field.type.value}({field.length}, {field.precision})"
+    return f"{field.type.value}({field.length})"

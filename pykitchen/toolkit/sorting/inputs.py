@@ -5,7 +5,8 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from pykitchen.api import Batch, Fields, Step
-from pykitchen.rows.sorting import Cursor, Sorter
+from pykitchen.rows.merging import Cursor
+from pykitchen.rows.sorting import Sorter
 
 
 class Ordered(NamedTuple):

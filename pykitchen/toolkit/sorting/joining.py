@@ -10,12 +10,16 @@ import polars as pl
 
 from pykitchen.api import Batch, Column, Field, Fields, KettleError, Step, Trim, Type
 from pykitchen.rows.matching import run_starts
-from pykitchen.rows.sorting import LEAST_WINDOW, Sorter, aligned, key_frame, sort_order
+from pykitchen.rows.merging import LEAST_WINDOW, aligned
+from pykitchen.rows.order import key_frame, sort_order
+from pykitchen.rows.sorting import Sorter
 from pykitchen.toolkit.sorting.inputs import Ordered, in_order
 from pykitchen.values.exact import row_numbers
 from pykitchen.values.keys import comparable, under
 
-_PLACE, _LAST_PLACE = Field("", Type.INTEGER), 2**63 - 1
+_PLACE = Field("", Type.INTEGER)
+"""Goes along with each row of the first side: its place in that stream."""
+_LAST_PLACE = 2**63 - 1
 
 
 class Side(NamedTuple):
@@ -30,35 +34,62 @@ def joined(step: Step[Any], sides: Sequence[Side], first_varies_fastest: bool = 
 
     Those of one key are combined as by nested loops, the first side outermost.
     """
+    inputs, rules = _opened(step, sides)
+    fields = Fields.of(field for each in inputs for field in each.fields)
+    sorter = None if inputs[0].ordered.came_so else Sorter([len(fields)], step.resources)
+    nesting = list(range(len(sides)))
+    if first_varies_fastest:
+        nesting.reverse()
+    yield Batch.nulls(fields)
+    for parts in _matched(inputs, rules, nesting, max(step.batch_rows, LEAST_WINDOW)):
+        columns = []
+        for part, each in zip(parts, inputs, strict=True):
+            columns += part.columns[: len(each.fields)]
+        if sorter:
+            places = parts[0].columns[-1].stored.fill_null(_LAST_PLACE)
+            sorter.add(Batch.of([*columns, Column(_PLACE, places)]))
+        else:
+            yield Batch.of(columns, len(parts[0]))
+    for batch in sorter or ():
+        yield batch.select(range(len(fields)))
+
+
+class _Input(NamedTuple):
+    ordered: Ordered
+    fields: Fields
+    """Its own, without those that go along for the join."""
+    keys: Sequence[int]
+    required: bool
+
+
+def _opened(step: Step[Any], sides: Sequence[Side]) -> tuple[list[_Input], list[Field]]:
+    """The sides in key order, and the rules by which their keys compare."""
     streams = [step.read(side.step) for side in sides]
     firsts = [next(stream) for stream in streams]
     rules = _key_fields(sides, firsts)
-    keyed = [
-        _Keyed(rows.fields, side.keys if len(rows) else (), rules) for side, rows in zip(sides, firsts, strict=True)
-    ]
-    inputs: list[Ordered] = []
-    for side, own, first, stream in zip(sides, keyed, firsts, streams, strict=True):
-        batches: Iterator[Batch] = map(own.rows, chain([first], stream))
-        inputs.append(in_order(step, side.step, batches if inputs else _numbered(batches), own.positions))
-    fields = Fields.of(field for first in firsts for field in first.fields)
-    sorter = None if inputs[0].came_so else Sorter([len(fields)], step.resources)
-    nesting = list(range(len(sides)))[:: -1 if first_varies_fastest else 1]
-    yield Batch.nulls(fields)
-    for nested in aligned([inputs[n].cursor for n in nesting], as_product=True):
-        parts = [nested[nesting.index(n)] for n in range(len(sides))]
+    inputs: list[_Input] = []
+    for side, first, stream in zip(sides, firsts, streams, strict=True):
+        keyed = _Keyed(first.fields, side.keys if len(first) else (), rules)
+        batches: Iterator[Batch] = map(keyed.rows, chain([first], stream))
+        if not inputs:
+            batches = _numbered(batches)
+        ordered = in_order(step, side.step, batches, keyed.positions)
+        inputs.append(_Input(ordered, first.fields, keyed.positions, side.required))
+    return inputs, rules
+
+
+def _matched(inputs: Sequence[_Input], rules: Sequence[Field], nesting: list[int], size: int) -> Iterator[list[Batch]]:
+    """For up to `size` joined rows at a time, what each input gives to them."""
+    keys = [each.keys for each in inputs]
+    descending = [rule.descending for rule in rules]
+    present = [pl.col(f"count{number}").is_not_null() for number, each in enumerate(inputs) if each.required]
+    for nested in aligned([inputs[number].ordered.cursor for number in nesting], as_product=True):
+        parts = [nested[nesting.index(number)] for number in range(len(inputs))]
         if not any(map(len, parts)):
             continue
-        runs = _runs(parts, [own.positions for own in keyed], [rule.descending for rule in rules])
-        runs = runs.filter(True, *(pl.col(f"count{n}").is_not_null() for n, s in enumerate(sides) if s.required))
-        for rows in _combinations(runs, nesting, max(step.batch_rows, LEAST_WINDOW)):
-            taken = [part.take(rows[f"row{n}"]).columns for n, part in enumerate(parts)]
-            columns = [column for own, first in zip(taken, firsts, strict=True) for column in own[: len(first.fields)]]
-            if sorter:
-                sorter.add(Batch.of([*columns, Column(_PLACE, taken[0][-1].stored.fill_null(_LAST_PLACE))]))
-            else:
-                yield Batch.of(columns, len(rows))
-    for batch in sorter or ():
-        yield batch.select(range(len(fields)))
+        runs = _runs(parts, keys, descending).filter(True, *present)
+        for rows in _combinations(runs, nesting, size):
+            yield [part.take(rows[f"row{number}"]) for number, part in enumerate(parts)]
 
 
 def _numbered(batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -70,13 +101,15 @@ def _numbered(batches: Iterator[Batch]) -> Iterator[Batch]:
 
 def _key_fields(sides: Sequence[Side], firsts: Sequence[Batch]) -> list[Field]:
     """How the keys compare: as those of the first side that has rows, except that unlike numbers are not rounded."""
-    keyed = [
-        [rows.slice(0, 0)[name] for name in side.keys] for side, rows in zip(sides, firsts, strict=True) if len(rows)
-    ]
+    keyed = []
+    for side, first in zip(sides, firsts, strict=True):
+        if len(first):
+            keyed.append([first.slice(0, 0)[name] for name in side.keys])
     if len(set(map(len, keyed))) > 1:
         found = " and ".join(f"[{side.step}] has {len(side.keys)}" for side in sides)
         raise KettleError(f"All inputs need the same number of keys, but {found}")
-    return [reduce(lambda a, b: comparable(a, b)[0], columns).field for columns in zip(*keyed, strict=True)]
+    common = (reduce(lambda one, other: comparable(one, other)[0], columns) for columns in zip(*keyed, strict=True))
+    return [column.field for column in common]
 
 
 class _Keyed:
@@ -105,32 +138,42 @@ class _Keyed:
 
 def _runs(parts: Sequence[Batch], keys: Sequence[Sequence[int]], descending: Sequence[bool]) -> pl.DataFrame:
     """A row for each key, in order, with where its rows start in each part and their count; null if it has none."""
-    distinct, starts = [], []
+    distinct = []
+    starts_by_part = []
     for part, key in zip(parts, keys, strict=True):
         frame = key_frame(part, key)
-        starts.append(run_starts(frame).arg_true())
-        distinct += [frame[starts[-1]]] if len(part) else []
-    every = pl.concat(distinct)
-    order = sort_order(every, descending)
-    numbers = run_starts(every[order]).cum_sum() - 1
-    total, numbers = numbers[-1] + 1, row_numbers(len(order)).scatter(order, numbers)
-    columns, offset = {}, 0
-    for n, (part, start) in enumerate(zip(parts, starts, strict=True)):
-        own, offset = numbers.slice(offset, len(start)), offset + len(start)
-        columns[f"start{n}"] = start.clear(total).scatter(own, start)
-        columns[f"count{n}"] = start.clear(total).scatter(own, start.shift(-1, fill_value=len(part)) - start)
+        starts = run_starts(frame).arg_true()
+        starts_by_part.append(starts)
+        if len(part):
+            distinct.append(frame[starts])
+    ranks, total = _ranks(pl.concat(distinct), descending)
+    columns = {}
+    offset = 0
+    for number, (part, starts) in enumerate(zip(parts, starts_by_part, strict=True)):
+        own_ranks = ranks.slice(offset, len(starts))
+        offset += len(starts)
+        counts = starts.shift(-1, fill_value=len(part)) - starts
+        columns[f"start{number}"] = starts.clear(total).scatter(own_ranks, starts)
+        columns[f"count{number}"] = starts.clear(total).scatter(own_ranks, counts)
     return pl.DataFrame(columns).cast(pl.Int64)
+
+
+def _ranks(keys: pl.DataFrame, descending: Sequence[bool]) -> tuple[pl.Series, int]:
+    """The place of each row's key among the distinct keys in order, and the number of those."""
+    order = sort_order(keys, descending)
+    sorted_ranks = run_starts(keys[order]).cum_sum() - 1
+    return row_numbers(len(order)).scatter(order, sorted_ranks), sorted_ranks[-1] + 1
 
 
 def _combinations(runs: pl.DataFrame, nesting: Sequence[int], size: int) -> Iterator[pl.DataFrame]:
     """The row of each side for every joined row, `size` at a time: a key's rows are counted off as digits."""
-    counts = [pl.col(f"count{n}").fill_null(1) for n in nesting]
+    counts = [pl.col(f"count{side}").fill_null(1) for side in nesting]
     product = math.prod(counts, start=pl.lit(1, pl.Int64))
     runs = runs.with_columns(end=product.cum_sum(), begin=product.cum_sum() - product)
-    digits = {
-        f"row{n}": (pl.col(f"start{n}") + pl.col("turn") // math.prod(counts[at + 1 :]) % counts[at]).cast(pl.UInt32)
-        for at, n in enumerate(nesting)
-    }
+    digits = {}
+    for depth, side in enumerate(nesting):
+        digit = pl.col("turn") // math.prod(counts[depth + 1 :]) % counts[depth]
+        digits[f"row{side}"] = (pl.col(f"start{side}") + digit).cast(pl.UInt32)
     total = runs["end"][-1] if len(runs) else 0
     for first in range(0, total, size):
         numbers = pl.int_range(first, min(first + size, total), eager=True)

@@ -14,7 +14,8 @@ MERGE_ROWS = step("MergeRows", reference="a", compare="b", keys={"key": "k"})
 @pytest.fixture(autouse=True)
 def little_memory(monkeypatch):
     monkeypatch.setenv("PYKITCHEN_STEP_MEMORY_MB", "0.001")
-    monkeypatch.setattr("pykitchen.rows.sorting.LEAST_WINDOW", 1)
+    monkeypatch.setattr("pykitchen.rows.merging.LEAST_WINDOW", 1)
+    monkeypatch.setattr("pykitchen.rows.order._LEAST_TO_PACK", 1)
 
 
 def rank(key):
