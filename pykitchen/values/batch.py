@@ -1,6 +1,6 @@
 """Rows in bulk: a Polars frame with Kettle's fields beside it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -74,6 +74,9 @@ class Batch:
 
     def select(self, fields: Iterable[str | int]) -> "Batch":
         return Batch.of((self[field] for field in fields), len(self))
+
+    def dropping(self, positions: Container[int]) -> "Batch":
+        return self.select(position for position in range(len(self.fields)) if position not in positions)
 
     def settled(self) -> "Batch":
         """This batch with its lazy fields converted."""

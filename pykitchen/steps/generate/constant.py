@@ -1,27 +1,16 @@
-"""Add constants: the same values on every row."""
+"""Add constants: the same values on every row.
+
+>>> show(grid("id:Integer", [1, 2]), step("Constant", fields={"field": {"name": "source", "nullif": "shop"}}))
+id | source
+1 | shop
+2 | shop
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pykitchen.api import ROW_BY_ROW, BadRows, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
-from pykitchen.formats.field_format import FieldFormat
-
-
-class Constant(FieldFormat):
-    value: str = tag("nullif", "The value, under the mask. Variables are not replaced.")
-    empty: bool = tag("set_empty_string", "The value is the empty string.")
-
-    def column(self, field: Field, *readings: Field) -> Column:
-        """The value for `field`, read under the first of the formats that fits it."""
-        if self.empty or not self.value:
-            return Column.of(field, ["" if self.empty and field.type == Type.STRING else None])
-        complaints = []
-        for reading in readings:
-            try:
-                return Column(field, Column.parsed(reading, [self.value]).stored)
-            except BadRows as bad:
-                complaints.append(bad)
-        raise KettleError(f"The value of the field [{self.name}]: {complaints[0]}")
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Tags, Type, always, tag
+from pykitchen.toolkit.constants import Constant
 
 
 class Settings(Tags):
@@ -30,6 +19,7 @@ class Settings(Tags):
 
 class AddConstants(Operator[Settings]):
     effects = always(ROW_BY_ROW)
+    constants: list[Column]
 
     def start(self) -> None:
         self.constants = list(self._columns())
@@ -40,19 +30,30 @@ class AddConstants(Operator[Settings]):
     def _columns(self) -> Iterator[Column]:
         """As in Kettle, a Number or Date without a mask or signs is read under those of the one before it."""
         formats = {kind: Field("", kind, mask="", lenient_number=True, lenient_date=True) for kind in Type}
-        for each in (each for each in self.settings.fields if each.name):
-            usual_decimal = Field("", each.field.type).decimal
-            field = each.field.but(decimal=usual_decimal, grouping="", currency="")
-            given = {
-                name: value for name in ("mask", "decimal", "grouping", "currency") if (value := getattr(each, name))
-            }
-            own = formats[field.type].but(**given)
-            if field.type in (Type.NUMBER, Type.DATE) and each.value:
-                formats[field.type] = own
-            if field.type == Type.BOOLEAN and each.value:
-                yield Column.of(field, [each.value.upper() in ("Y", "TRUE")])
-            elif field.type in (Type.INTEGER, Type.BIGNUMBER):
-                number = replace(each, value=each.value.removeprefix("+").replace("e", "E").replace("E+", "E"))
-                yield number.column(field, Field("", field.type, decimal="."), own.but(lenient_number=False))
-            else:
-                yield each.column(field, own)
+        for constant in self.settings.fields:
+            if not constant.name:
+                continue
+            kind = constant.field.type
+            before = formats[kind]
+            reading = before.but(
+                mask=constant.mask or before.mask,
+                decimal=constant.decimal or before.decimal,
+                grouping=constant.grouping or before.grouping,
+                currency=constant.currency or before.currency,
+            )
+            if kind in (Type.NUMBER, Type.DATE) and constant.value:
+                formats[kind] = reading
+            yield _column(constant, reading)
+
+
+def _column(constant: Constant, reading: Field) -> Column:
+    """The signs serve only for reading: the field has the usual ones."""
+    usual_decimal = Field("", reading.type).decimal
+    field = constant.field.but(decimal=usual_decimal, grouping="", currency="")
+    if field.type == Type.BOOLEAN and constant.value:
+        return Column.of(field, [constant.value.upper() in ("Y", "TRUE")])
+    if field.type in (Type.INTEGER, Type.BIGNUMBER):
+        plain = constant.value.removeprefix("+").replace("e", "E").replace("E+", "E")
+        unmasked = Field("", field.type, decimal=".")
+        return replace(constant, value=plain).column(field, unmasked, reading.but(lenient_number=False))
+    return constant.column(field, reading)

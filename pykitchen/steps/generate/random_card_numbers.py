@@ -1,12 +1,18 @@
-"""Generate random credit card numbers: made-up numbers with the right start and check digit."""
+"""Generate random credit card numbers: made-up numbers with the right start and check digit.
+
+>>> cards = {"field": {"cctype": "Discover", "cclen": 16, "ccsize": 1}}
+>>> show(step("RandomCCNumberGenerator", fields=cards, cardNumberFieldName="card"))
+card
+6011...
+"""
 
 from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from pykitchen.api import Batch, Column, Effects, Field, KettleError, Step, Tags, Type, always, tag
-from pykitchen.steps.generate.random_value import random_integers
 from pykitchen.values.luhn import luhn_remainders
+from pykitchen.values.randomness import random_integers
 
 _ISSUERS: dict[str, tuple[str, Sequence[int]]] = {
     "american express": ("34 37", (15,)),
@@ -42,7 +48,8 @@ class Cards(Tags):
         for _ in range(0, self.length, 10):
             digits += random_integers(count, 10**10).cast(pl.String).str.zfill(10)
         digits = digits.str.head(self.length - 1)
-        return digits + ((10 - luhn_remainders(digits + "0")) % 10).cast(pl.String)
+        check_digits = (10 - luhn_remainders(digits + "0")) % 10
+        return digits + check_digits.cast(pl.String)
 
 
 class Settings(Tags):
@@ -56,13 +63,13 @@ class RandomCardNumbers(Step[Settings]):
     effects = always(Effects(varies=True))
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        for cards in s.cards:
+        settings = self.settings
+        for cards in settings.cards:
             for start in range(0, cards.count or 1, self.batch_rows):
                 count = min(self.batch_rows, cards.count - start)
                 columns = [
-                    Column(Field(s.number_field), cards.numbers(count)),
-                    Column.of(Field(s.issuer_field), [cards.issuer]).repeated(count),
-                    Column.of(Field(s.length_field, Type.INTEGER, 10, 0), [cards.length]).repeated(count),
+                    Column(Field(settings.number_field), cards.numbers(count)),
+                    Column.of(Field(settings.issuer_field), [cards.issuer]).repeated(count),
+                    Column.of(Field(settings.length_field, Type.INTEGER, 10, 0), [cards.length]).repeated(count),
                 ]
                 yield Batch.of(column for column in columns if column.field.name)

@@ -1,6 +1,10 @@
-"""Generate random value: numbers, texts and UUIDs from the operating system's source of randomness."""
+"""Generate random value: numbers, texts and UUIDs from the operating system's source of randomness.
 
-import os
+>>> show(grid("id:Integer", [1]), step("RandomValue", fields=fields("token:random uuid4")))
+id | token
+1 | ...-...-4...-...-...
+"""
+
 import uuid
 from collections.abc import Callable
 from enum import Enum
@@ -9,6 +13,7 @@ import polars as pl
 
 from pykitchen.api import Batch, Column, Effects, Field, Operator, Tags, Type, always, tag
 from pykitchen.values.exact import over
+from pykitchen.values.randomness import random_hexadecimal, random_integers
 
 
 class Kind(Enum):
@@ -21,19 +26,11 @@ class Kind(Enum):
     SHA1 = "random machmacsha1"
 
 
-def _hexadecimal(count: int, size: int) -> pl.Series:
-    return pl.Series(os.urandom(count * size).hex(" ", size).split(), dtype=pl.String)
-
-
-def random_integers(count: int, bound: int = 2**56) -> pl.Series:
-    """From 0 up to `bound`."""
-    return _hexadecimal(count, 7).str.to_integer(base=16) % bound
-
-
 def _strings(count: int) -> pl.Series:
     """63 bits in base 32."""
     digits = pl.lit(pl.Series(list("0123456789abcdefghijklmnopqrstuv")))
-    high, low = pl.lit(random_integers(count, 2**33)), pl.lit(random_integers(count))
+    high = pl.lit(random_integers(count, 2**33))
+    low = pl.lit(random_integers(count))
     places = [high // 32**n % 32 for n in range(6, -1, -1)] + [low // 32**n % 32 for n in range(6)]
     return pl.select(pl.concat_str(digits.gather(place) for place in places).str.strip_chars_start("0")).to_series()
 
@@ -47,7 +44,7 @@ def _uuids(count: int, timed: bool) -> pl.Series:
         start = [pl.lit(str(uuid.uuid1(node=0))[:18])] if timed else [part(0, 8), part(8, 4), "4" + part(13, 3)]
         return pl.concat_str(*start, variant + part(17, 3), part(20), separator="-")
 
-    return over(_hexadecimal(count, 16), written)
+    return over(random_hexadecimal(count, 16), written)
 
 
 _MAKERS: dict[Kind, tuple[Field, Callable[[int], pl.Series]]] = {
@@ -56,8 +53,8 @@ _MAKERS: dict[Kind, tuple[Field, Callable[[int], pl.Series]]] = {
     Kind.STRING: (Field("", length=13, precision=0), _strings),
     Kind.UUID: (Field("", length=36, precision=0), lambda count: _uuids(count, timed=True)),
     Kind.UUID4: (Field("", length=36, precision=0), lambda count: _uuids(count, timed=False)),
-    Kind.MD5: (Field("", length=100, precision=0), lambda count: _hexadecimal(count, 16)),
-    Kind.SHA1: (Field("", length=100, precision=0), lambda count: _hexadecimal(count, 20)),
+    Kind.MD5: (Field("", length=100, precision=0), lambda count: random_hexadecimal(count, 16)),
+    Kind.SHA1: (Field("", length=100, precision=0), lambda count: random_hexadecimal(count, 20)),
 }
 
 

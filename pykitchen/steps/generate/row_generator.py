@@ -1,10 +1,16 @@
-"""Generate rows: a number of equal rows, or one at every interval for ever."""
+"""Generate rows: a number of equal rows, or one at every interval for ever.
+
+>>> show(step("RowGenerator", limit=2, fields={"field": {"name": "size", "type": "Integer", "nullif": 7}}))
+size
+7
+7
+"""
 
 from collections.abc import Iterator
 from time import time_ns
 
 from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Step, Tags, Type, always, tag
-from pykitchen.steps.generate.constant import Constant
+from pykitchen.toolkit.constants import Constant
 
 
 class Settings(Tags):
@@ -18,6 +24,7 @@ class Settings(Tags):
 
 class GenerateRows(Step[Settings]):
     effects = always(NOTHING)
+    constants: list[Column]
 
     def start(self) -> None:
         if self.settings.limit < 0 and not self.settings.never_ending:
@@ -37,8 +44,7 @@ class GenerateRows(Step[Settings]):
         while True:
             now = time_ns() // 1_000_000
             times = [(self.settings.time_field, now), (self.settings.last_time_field, last)]
-            yield Batch.of(
-                [*(Column.of(Field(name, Type.DATE), [at]) for name, at in times if name), *self.constants], 1
-            )
+            dates = [Column.of(Field(name, Type.DATE), [millis]) for name, millis in times if name]
+            yield Batch.of([*dates, *self.constants], 1)
             last = now
             self.stop.sleep(self.settings.interval / 1000)

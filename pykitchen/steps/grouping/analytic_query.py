@@ -1,4 +1,11 @@
-"""Analytic query: adds values from the rows before and after each row, within its run of equal keys."""
+"""Analytic query: adds values from the rows before and after each row, within its run of equal keys.
+
+>>> before = {"aggregate": "before", "subject": "price", "type": "LAG", "valuefield": 1}
+>>> show(grid("price:Integer", [10, 12]), step("AnalyticQuery", fields={"field": before}))
+price | before
+10 | null
+12 | 10
+"""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -36,8 +43,10 @@ class AnalyticQuery(Operator[Settings]):
 
     def start(self) -> None:
         shifts = [0, *(each.rows_back for each in self.settings.neighbours)]
-        self.behind, self.ahead = max(shifts), -min(shifts)
+        self.behind = max(shifts)
+        self.ahead = -min(shifts)
         self.window: list[Batch] = []
+        """At most one batch: the last rows that were given, and those that wait for later ones."""
         self.given = 0
         """How many rows of the window are only there to be looked back at."""
 
@@ -46,12 +55,14 @@ class AnalyticQuery(Operator[Settings]):
         return self._give(Batch.concat([*self.window, batch]), self.ahead)
 
     def finish(self) -> Iterator[Batch]:
-        yield from (self._give(rows, 0) for rows in self.window[:])
+        if self.window:
+            yield self._give(self.window[0], 0)
 
     def _give(self, rows: Batch, held_back: int) -> Batch:
         runs = run_starts(keys_of((rows[key] for key in self.settings.keys), len(rows))).cum_sum()
         completed = rows.add(*(_shifted(rows[each.subject], each, runs) for each in self.settings.neighbours))
-        start, end = self.given, max(len(rows) - held_back, self.given)
+        start = self.given
+        end = max(len(rows) - held_back, self.given)
         self.given = min(end, self.behind)
         self.window = [rows.slice(end - self.given)]
         return completed.slice(start, end - start)

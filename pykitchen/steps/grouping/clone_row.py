@@ -1,4 +1,10 @@
-"""Clone row: gives each row, followed by copies of it."""
+"""Clone row: gives each row, followed by copies of it.
+
+>>> show(grid("label", ["fragile"]), step("CloneRow", nrclones=1, addclonenum=True, clonenumfield="copy"))
+label | copy
+fragile | 0
+fragile | 1
+"""
 
 from collections.abc import Iterator
 
@@ -22,24 +28,29 @@ class CloneRow(Operator[Settings]):
     effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
-        s = self.settings
-        if (s.flagged and not s.flag_field) or (s.numbered and not s.number_field):
+        settings = self.settings
+        if (settings.flagged and not settings.flag_field) or (settings.numbered and not settings.number_field):
             raise KettleError("The field for the clone's flag or number has no name")
         sizes = self._copies(batch).clip(0) + 1
         ends = sizes.cum_sum()
-        begins, total = ends - sizes, ends[-1] if len(batch) else 0
+        begins = ends - sizes
+        total = ends[-1] if len(batch) else 0
         for start in range(0, max(total, 1), self.batch_rows):
             places = pl.int_range(start, min(start + self.batch_rows, total), eager=True)
             rows = ends.search_sorted(places, "right")
             numbers = places - begins.gather(rows)
-            flag = [Column(Field(s.flag_field, Type.BOOLEAN), numbers > 0)] if s.flagged else []
-            number = [Column(Field(s.number_field, Type.INTEGER, 10, 0), numbers)] if s.numbered else []
-            yield batch.take(rows).add(*flag, *number)
+            added = []
+            if settings.flagged:
+                added.append(Column(Field(settings.flag_field, Type.BOOLEAN), numbers > 0))
+            if settings.numbered:
+                added.append(Column(Field(settings.number_field, Type.INTEGER, 10, 0), numbers))
+            yield batch.take(rows).add(*added)
 
     def _copies(self, batch: Batch) -> pl.Series:
-        s = self.settings
-        if not s.count_in_field:
-            return pl.repeat(int(s.count) if s.count.isdecimal() else 0, len(batch), dtype=pl.Int64, eager=True)
-        counts = batch[s.count_field].to(Type.INTEGER)
-        fail_where(counts.is_null(), "The number of clones is null", s.count_field)
+        settings = self.settings
+        if not settings.count_in_field:
+            count = int(settings.count) if settings.count.isdecimal() else 0
+            return pl.repeat(count, len(batch), dtype=pl.Int64, eager=True)
+        counts = batch[settings.count_field].to(Type.INTEGER)
+        fail_where(counts.is_null(), "The number of clones is null", settings.count_field)
         return counts

@@ -1,4 +1,10 @@
-"""Row flattener: makes one row of every few, with their values of one field side by side."""
+"""Row flattener: makes one row of every few, with their values of one field side by side.
+
+>>> show(grid("line", ["Ann", "Oslo", "Bob", "Rome"]), step("Flattener", field_name="line", fields=fields("who, town")))
+who | town
+Ann | Oslo
+Bob | Rome
+"""
 
 from collections.abc import Iterator
 
@@ -30,11 +36,14 @@ class Flattener(Operator[Settings]):
         yield from map(self._flattened, self.rest)
 
     def _flattened(self, rows: Batch) -> Batch:
-        width, position = len(self.settings.targets), rows.fields.position(self.settings.source)
-        source, starts = rows[position], row_numbers(len(rows)).gather_every(width)
-        added = [
-            Column(source.field.but(name=name), source.stored.gather(without(starts + n, starts + n >= len(rows))))
-            for n, name in enumerate(self.settings.targets)
-        ]
-        others = rows.select(n for n in range(len(rows.fields)) if n != position)
-        return others.take((starts + width - 1).clip(0, max(len(rows) - 1, 0))).add(*added)
+        """The other fields are those of the last row of each few."""
+        width = len(self.settings.targets)
+        position = rows.fields.position(self.settings.source)
+        source = rows[position]
+        starts = row_numbers(len(rows)).gather_every(width)
+        added = []
+        for offset, name in enumerate(self.settings.targets):
+            places = without(starts + offset, starts + offset >= len(rows))
+            added.append(Column(source.field.but(name=name), source.stored.gather(places)))
+        lasts = (starts + width - 1).clip(0, max(len(rows) - 1, 0))
+        return rows.dropping({position}).take(lasts).add(*added)

@@ -1,4 +1,12 @@
-"""Memory group by: aggregates rows that come in any order. The groups leave in the order of Java's hash map."""
+"""Memory group by: aggregates rows that come in any order. The groups leave in the order of Java's hash map.
+
+>>> total = {"field": {"aggregate": "total", "subject": "sold", "type": "SUM"}}
+>>> sales = grid("shop, sold:Integer", [("B", 1), ("C", 4), ("B", 2)])
+>>> show(sales, step("MemoryGroupBy", group=fields("shop"), fields=total))
+shop | total
+B | 3
+C | 4
+"""
 
 from collections.abc import Iterator
 
@@ -18,22 +26,25 @@ _INITIAL_CAPACITY = 5000
 
 class MemoryGroupBy(Operator[GroupSettings]):
     effects = always(Effects(keeps=Keeps.BATCH))
+    incoming: Fields
+    summaries: list[Summary]
 
     def start(self) -> None:
         self.index = KeyIndex()
         self.groups: list[Batch] = []
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        self.incoming = fields = fields if self.counts.read else with_stand_ins(fields, s)
+        settings = self.settings
+        if not self.counts.read:
+            fields = with_stand_ins(fields, settings)
+        self.incoming = fields
         as_number = is_true(self.variables.get("KETTLE_COMPATIBILITY_MEMORY_GROUP_BY_SUM_AVERAGE_RETURN_NUMBER_TYPE"))
-        self.summaries = [Summary(wanted, fields, self.variables, as_number) for wanted in s.wanted]
+        self.summaries = [Summary(wanted, fields, self.variables, as_number) for wanted in settings.wanted]
         for summary in self.summaries:
+            picks_text = summary.function in (Function.FIRST, Function.LAST) and summary.kind == Type.STRING
             if isinstance(summary.aggregate, Extreme):
                 summary.aggregate.empty_wins = False
-            elif (
-                summary.function in (Function.FIRST, Function.LAST) and summary.kind == Type.STRING and empty_is_null()
-            ):
+            elif picks_text and empty_is_null():
                 summary.aggregate = TextPick(last=summary.function == Function.LAST)
 
     def process(self, batch: Batch) -> tuple[()]:
@@ -53,12 +64,11 @@ class MemoryGroupBy(Operator[GroupSettings]):
             return
         keys = Batch.concat(self.groups)
         if not len(keys):
-            keys = Batch.nulls(keys.fields, int(self.settings.always_a_row))
+            keys = Batch.nulls(keys.fields, 1 if self.settings.always_a_row else 0)
         results = keys.add(*(Column(_field(each), self._values(each, len(keys))) for each in self.summaries))
         codes = row_hash_codes(keys.columns, len(keys)).to_frame("code")
-        order = codes.select(
-            pl.arg_sort_by(buckets(pl.col("code"), pl.len().clip(_INITIAL_CAPACITY)), maintain_order=True)
-        ).to_series()
+        bucket = buckets(pl.col("code"), pl.len().clip(_INITIAL_CAPACITY))
+        order = codes.select(pl.arg_sort_by(bucket, maintain_order=True)).to_series()
         for start in range(0, max(len(order), 1), self.batch_rows):
             yield results.take(order.slice(start, self.batch_rows))
 

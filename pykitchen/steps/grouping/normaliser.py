@@ -1,4 +1,11 @@
-"""Row normaliser: turns fields into rows."""
+"""Row normaliser: turns fields into rows.
+
+>>> months = {"field": [{"name": month, "value": month, "norm": "sold"} for month in ("may", "june")]}
+>>> show(grid("shop, may:Integer, june:Integer", [("A", 5, 6)]), step("Normaliser", typefield="month", fields=months))
+shop | month | sold
+A | may | 5
+A | june | 6
+"""
 
 from collections.abc import Iterator
 
@@ -23,12 +30,17 @@ class Settings(Tags):
 
 class Normaliser(Operator[Settings]):
     effects = always(ROW_BY_ROW)
+    by_label: dict[str, list[int]]
+    """For each type, the positions of its values."""
+    used: set[int]
+    label: Field
+    targets: list[Field]
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        self.by_label: dict[str, list[int]] = {}
+        settings = self.settings
+        self.by_label = {}
         targets: dict[str, Field] = {}
-        for source in s.sources:
+        for source in settings.sources:
             self.by_label.setdefault(source.label, []).append(fields.position(source.name))
             targets.setdefault(source.target, fields.named(source.name).but(name=source.target))
         for label, sources in self.by_label.items():
@@ -36,20 +48,23 @@ class Normaliser(Operator[Settings]):
                 raise KettleError(f"The type [{label}] has {len(sources)} fields, but only {len(targets)} new fields")
             for (name, target), position in zip(targets.items(), sources, strict=False):
                 targets[name] = target.but(lazy=reads_text_of(target, fields[position]))
-        label_field = Field(s.label_field, length=max(map(len, self.by_label), default=0))
-        self.label, *self.targets = Fields.of([*fields, label_field, *targets.values()])[len(fields) :]
-        used = {position for sources in self.by_label.values() for position in sources}
-        self.kept = [position for position in range(len(fields)) if position not in used]
+        label_field = Field(settings.label_field, length=max(map(len, self.by_label), default=0))
+        added = Fields.of([*fields, label_field, *targets.values()])[len(fields) :]  # under names that are still free
+        self.label = added[0]
+        self.targets = list(added[1:])
+        self.used = {fields.position(source.name) for source in settings.sources}
 
     def process(self, batch: Batch) -> Iterator[Batch]:
         if not self.by_label:
             return
         values = Batch.concat([self._values(batch, sources) for sources in self.by_label.values()])
-        kept, labels = batch.select(self.kept), pl.Series([label or None for label in self.by_label], dtype=pl.String)
+        kept = batch.dropping(self.used)
+        labels = pl.Series([label or None for label in self.by_label], dtype=pl.String)
         total = len(batch) * len(labels)
         for start in range(0, max(total, 1), self.batch_rows):
             numbers = row_numbers(min(self.batch_rows, total - start)) + start
-            rows, turns = numbers // len(labels), numbers % len(labels)
+            rows = numbers // len(labels)
+            turns = numbers % len(labels)
             own = values.take(turns * len(batch) + rows)
             yield kept.take(rows).add(Column(self.label, labels.gather(turns)), *own.columns)
 

@@ -1,4 +1,15 @@
-"""Unique rows: keeps the first of adjacent rows with equal keys. Its HashSet variant needs no order."""
+"""Unique rows: keeps the first of adjacent rows with equal keys. Its HashSet variant needs no order.
+
+>>> show(grid("letter", "aaba"), step("Unique", count_rows=True, count_field="times"))
+letter | times
+a | 2
+b | 1
+a | 1
+>>> show(grid("letter", "aaba"), step("UniqueRowsByHashSet"))
+letter
+a
+b
+"""
 
 from collections.abc import Iterator
 from typing import TypeVar
@@ -64,6 +75,8 @@ class _Deduplicator(Operator[S]):
 class UniqueRows(_Deduplicator[Settings]):
     error_code = "UNR001"
     effects = always(Effects(keeps=Keeps.BATCH))
+    fields: Fields
+    """The incoming ones, with the keys' case rules."""
 
     def start(self) -> None:
         self.runs = Runs()
@@ -72,26 +85,34 @@ class UniqueRows(_Deduplicator[Settings]):
         self.held_count = 0
 
     def bind(self, fields: Fields) -> None:
-        rules = {fields.position(key.name): key.ignore_case for key in self.settings.keys}
-        self.fields = Fields(f.but(ignore_case=rules[n]) if n in rules else f for n, f in enumerate(fields))
+        marked = list(fields)
+        for key in self.settings.keys:
+            position = fields.position(key.name)
+            marked[position] = fields[position].but(ignore_case=key.ignore_case)
+        self.fields = Fields(marked)
 
     def process(self, batch: Batch) -> Iterator[Output]:
         rows = Batch(self.fields, batch.frame).cloned()
         starts = self.runs.starts(keys_of(self.key_columns(rows), len(rows)))
         firsts = rows.filter(starts)
-        if self.settings.counted:
-            places = starts.arg_true().cast(pl.Int64)
-            if self.held:
-                firsts, places = Batch.concat([self.held, firsts]), pl.concat([pl.Series([-self.held_count]), places])
-            if len(firsts):
-                self.held, self.held_count = firsts.slice(len(firsts) - 1), len(rows) - places[-1]
-            firsts = self._counted(firsts.slice(0, max(len(firsts) - 1, 0)), places.diff().slice(1))
-        yield firsts
+        yield self._of_ended_runs(firsts, starts) if self.settings.counted else firsts
         yield from self.redirected(batch, starts)
 
     def finish(self) -> Iterator[Batch]:
         if self.held:
             yield self._counted(self.held, pl.Series([self.held_count]))
+
+    def _of_ended_runs(self, firsts: Batch, starts: pl.Series) -> Batch:
+        """Their first rows with their counts. That of the last run is held, since the run may go on."""
+        places = starts.arg_true().cast(pl.Int64)
+        if self.held:
+            firsts = Batch.concat([self.held, firsts])
+            places = pl.concat([pl.Series([-self.held_count]), places])
+        if len(firsts):
+            self.held = firsts.slice(len(firsts) - 1)
+            self.held_count = len(starts) - places[-1]
+        ended = firsts.slice(0, max(len(firsts) - 1, 0))
+        return self._counted(ended, places.diff().slice(1))
 
     def _counted(self, rows: Batch, counts: pl.Series) -> Batch:
         return rows.add(Column(Field(self.settings.count_field, Type.INTEGER, 10, 0), counts))

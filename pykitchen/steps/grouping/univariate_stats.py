@@ -1,4 +1,9 @@
-"""Univariate statistics: one row with the count, mean, deviation, extremes and percentiles of numeric fields."""
+"""Univariate statistics: one row with the count, mean, deviation, extremes and percentiles of numeric fields.
+
+>>> show(grid("x:Integer", [1, 2, 3]), step("UnivariateStats", univariate_stats={"source_field_name": "x"}))
+x(N) | x(mean) | x(stdDev) | x(min) | x(max) | x(median)
+3.0 | 2.0 | 1.0 | 1.0 | 3.0 | 2.0
+"""
 
 import math
 from collections.abc import Iterator
@@ -27,7 +32,9 @@ class Settings(Tags):
 class Statistics:
     def __init__(self, wanted: Wanted) -> None:
         self.wanted = wanted
-        self.count, self.sum, self.squares = 0, 0.0, 0.0
+        self.count = 0
+        self.sum = 0.0
+        self.squares = 0.0
         self.values = pl.Series(dtype=pl.Float64)
         """All of them if a percentile is wanted, else only the extremes."""
 
@@ -40,29 +47,39 @@ class Statistics:
             self.values = pl.Series([self.values.min(), self.values.max()])
 
     def results(self) -> Iterator[tuple[str, float]]:
-        wanted, count, ordered = self.wanted, self.count, self.values.sort()
-        spread = max(self.squares - self.sum * self.sum / count, 0) / (count - 1) if count > 1 else math.inf
-        figures = [
-            (wanted.count, "N", float(count)),
-            (wanted.mean, "mean", self.sum / count if count else math.nan),
-            (wanted.deviation, "stdDev", math.sqrt(spread) if count else math.nan),
-            (wanted.least, "min", self._percentile(ordered, 0)),
-            (wanted.greatest, "max", self._percentile(ordered, 1)),
-            (wanted.median, "median", self._percentile(ordered, 0.5)),
-            (
-                wanted.share >= 0,
-                f"{round(wanted.share * 100, 2):g}th percentile",
-                self._percentile(ordered, wanted.share),
-            ),
-        ]
-        return ((f"{wanted.field}({name})", value) for given, name, value in figures if given)
+        """Each figure that is wanted, with its name."""
+        wanted = self.wanted
+        ordered = self.values.sort()
+        if wanted.count:
+            yield "N", float(self.count)
+        if wanted.mean:
+            yield "mean", self.sum / self.count if self.count else math.nan
+        if wanted.deviation:
+            yield "stdDev", self._deviation()
+        if wanted.least:
+            yield "min", self._percentile(ordered, 0)
+        if wanted.greatest:
+            yield "max", self._percentile(ordered, 1)
+        if wanted.median:
+            yield "median", self._percentile(ordered, 0.5)
+        if wanted.share >= 0:
+            yield f"{round(wanted.share * 100, 2):g}th percentile", self._percentile(ordered, wanted.share)
+
+    def _deviation(self) -> float:
+        if self.count <= 1:
+            return math.inf if self.count else math.nan
+        return math.sqrt(max(self.squares - self.sum * self.sum / self.count, 0) / (self.count - 1))
 
     def _percentile(self, ordered: pl.Series, share: float) -> float:
         def at(rank: float) -> float:
-            return float(ordered[min(max(int(rank), 1), len(ordered)) - 1]) if len(ordered) else math.nan
+            if not len(ordered):
+                return math.nan
+            within = min(max(int(rank), 1), len(ordered))
+            return float(ordered[within - 1])
 
-        place = share * (len(ordered) + self.wanted.interpolate)
-        lower, upper = at(place), at(place + 1)
+        place = share * (len(ordered) + 1 if self.wanted.interpolate else len(ordered))
+        lower = at(place)
+        upper = at(place + 1)
         if lower == upper:
             return lower
         if not self.wanted.interpolate:
@@ -73,6 +90,7 @@ class Statistics:
 
 class UnivariateStats(Operator[Settings]):
     effects = always(NOTHING)
+    statistics: list[Statistics]
 
     def start(self) -> None:
         self.statistics = [Statistics(wanted) for wanted in self.settings.wanted]
@@ -82,10 +100,14 @@ class UnivariateStats(Operator[Settings]):
         for column in columns:
             if not column.field.type.is_numeric:
                 raise KettleError(f"The field [{column.field.name}] is a {column.field.type.value}, not a number")
-        for statistics, values in zip(self.statistics, [column.to(Type.NUMBER) for column in columns], strict=True):
+        numbers = [column.to(Type.NUMBER) for column in columns]  # a bad row must fail before anything is added
+        for statistics, values in zip(self.statistics, numbers, strict=True):
             statistics.add(values.drop_nulls())
         return ()
 
     def finish(self) -> Iterator[Batch]:
-        results = (result for statistics in self.statistics for result in statistics.results())
-        yield Batch.of((Column.of(Field(name, Type.NUMBER), [value]) for name, value in results), 1)
+        columns = []
+        for statistics in self.statistics:
+            for figure, value in statistics.results():
+                columns.append(Column.of(Field(f"{statistics.wanted.field}({figure})", Type.NUMBER), [value]))
+        yield Batch.of(columns, 1)

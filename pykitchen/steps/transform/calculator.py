@@ -1,4 +1,10 @@
-"""Calculator: new fields from a list of fixed functions. Each calculation sees the results before it."""
+"""Calculator: new fields from a list of fixed functions. Each calculation sees the results before it.
+
+>>> total = {"field_name": "total", "calc_type": "MULTIPLY", "field_a": "price", "field_b": "count"}
+>>> show(grid("price:Number, count:Integer", [(2.5, 3)]), step("Calculator", calculation=total))
+price | count | total
+2.5 | 3 | 7.5
+"""
 
 from pykitchen.api import (
     BadRows,
@@ -20,7 +26,8 @@ from pykitchen.scripting.calculator import dates, files, numbers, texts
 from pykitchen.scripting.calculator.function import Call, Function
 
 FUNCTIONS = numbers.FUNCTIONS | dates.FUNCTIONS | texts.FUNCTIONS | files.FUNCTIONS
-CONSTANT, NOTHING = "CONSTANT", "-"
+CONSTANT = "CONSTANT"
+NOTHING = "-"
 
 
 class Calculation(Tags):
@@ -51,10 +58,14 @@ class Calculation(Tags):
     def field(self) -> Field:
         default = self.function.default if self.function else Type.STRING
         kind = default if self.type == Type.NONE else self.type
-        mask, signs = self.mask, (self.decimal, self.grouping)
+        mask = self.mask
+        decimal = self.decimal
+        grouping = self.grouping
         if self.type in (Type.INTEGER, Type.NUMBER) and not self.element.all("conversion_mask"):
-            mask, signs = "0" if self.type == Type.INTEGER else "0.0", (self.decimal or ".", self.grouping or ",")
-        return Field(self.name, kind, self.length, self.precision, mask, *signs, self.currency)
+            mask = "0" if self.type == Type.INTEGER else "0.0"
+            decimal = decimal or "."
+            grouping = grouping or ","
+        return Field(self.name, kind, self.length, self.precision, mask, decimal, grouping, self.currency)
 
 
 class Settings(Tags):
@@ -63,9 +74,11 @@ class Settings(Tags):
 
 
 class Calculator(Operator[Settings]):
+    calculations: list[tuple[Calculation, Field]]
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        uses_files = any(each.function_name.upper() in files.FUNCTIONS for each in s.calculations)
+    def effects(settings: Settings) -> Effects:
+        uses_files = any(each.function_name.upper() in files.FUNCTIONS for each in settings.calculations)
         return Effects(reads_files=named(unknown=uses_files), keeps=Keeps.NOTHING)
 
     def start(self) -> None:
@@ -78,11 +91,11 @@ class Calculator(Operator[Settings]):
             try:
                 column = self._calculated(calculation, field, known, batch)
             except BadRows as bad:
-                raise BadRows(
-                    [failure._replace(field=failure.field or field.name) for failure in bad.failures]
-                ) from None
+                failures = [failure._replace(field=failure.field or field.name) for failure in bad.failures]
+                raise BadRows(failures) from None
             known.setdefault(field.name.lower(), column)
-            added += [] if calculation.temporary else [column]
+            if not calculation.temporary:
+                added.append(column)
         return batch.add(*added)
 
     def _calculated(self, calculation: Calculation, field: Field, known: dict[str, Column], batch: Batch) -> Column:
@@ -92,9 +105,8 @@ class Calculator(Operator[Settings]):
             return _converted(Column.of(Field(""), [constant or None]), field).repeated(len(batch))
         names = [calculation.a, calculation.b, calculation.c]
         if not all(names[: function.operands]):
-            raise KettleError(
-                f"The calculation of [{field.name}] needs the fields {', '.join('ABC'[: function.operands])}"
-            )
+            needed = ", ".join("ABC"[: function.operands])
+            raise KettleError(f"The calculation of [{field.name}] needs the fields {needed}")
         if field.type == Type.NONE:
             raise KettleError(f"The calculation of [{field.name}] needs a value type")
         operands = [self._operand(name, known, batch).settled() for name in names if name]

@@ -1,6 +1,10 @@
-"""Add a checksum: a hash of some fields."""
+"""Add a checksum: a hash of some fields.
 
-import functools
+>>> show(grid("text", ["abc"]), step("CheckSum", checksumtype="CRC32", resultfieldName="sum"))
+text | sum
+abc | 891568578
+"""
+
 import hashlib
 import re
 import zlib
@@ -19,6 +23,9 @@ class Algorithm(Enum):
     MD5 = "MD5"
     SHA1 = "SHA-1"
     SHA256 = "SHA-256"
+
+
+_SUMS = {Algorithm.CRC32: zlib.crc32, Algorithm.ADLER32: zlib.adler32}
 
 
 class Form(Enum):
@@ -53,41 +60,52 @@ class Settings(Tags):
 class AddChecksum(Operator[Settings]):
     error_code = "CheckSum001"
     effects = always(ROW_BY_ROW)
+    method: Method
 
     def start(self) -> None:
-        s = self.settings
-        if not s.target:
+        settings = self.settings
+        if not settings.target:
             raise KettleError("<resultfieldName> is empty. It must name the new field.")
-        if s.compatible and s.algorithm == Algorithm.SHA256:
+        if settings.compatible and settings.algorithm == Algorithm.SHA256:
             raise KettleError("SHA-256 has no compatibility mode. Turn that off.")
         usual = system.setting("KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD").upper()
-        self.method = s.method or next((method for method in Method if method.value == usual), Method.BYTES)
+        self.method = settings.method or next((method for method in Method if method.value == usual), Method.BYTES)
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        parts = [self._bytes(column) for column in [batch[each.name] for each in s.fields] or batch.columns]
-        parts = parts or [pl.repeat(b"", len(batch), eager=True)]
-        separator = pl.Series([s.separator.encode()])
-        contents = functools.reduce(lambda a, b: (a + separator if s.separator else a) + b, parts).to_list()
-        if s.algorithm in (Algorithm.CRC32, Algorithm.ADLER32):
-            sums = map(zlib.crc32 if s.algorithm == Algorithm.CRC32 else zlib.adler32, contents)
-            return batch.add(Column.of(Field(s.target, Type.INTEGER), sums))
-        hashed = getattr(hashlib, s.algorithm.name.lower())
-        digests = [hashed(content, usedforsecurity=False).digest() for content in contents]
-        if s.form == Form.BINARY:
-            return batch.add(Column.of(Field(s.target, Type.BINARY), digests))
-        if s.form == Form.HEXADECIMAL and s.compatible:
-            return batch.add(Column.of(Field(s.target), _old_hexadecimal(digests)))
+        contents = self._contents(batch).to_list()
+        algorithm = self.settings.algorithm
+        if algorithm in _SUMS:
+            return batch.add(Column.of(Field(self.settings.target, Type.INTEGER), map(_SUMS[algorithm], contents)))
+        hashed = getattr(hashlib, algorithm.name.lower())
+        return batch.add(self._written([hashed(content, usedforsecurity=False).digest() for content in contents]))
+
+    def _contents(self, batch: Batch) -> pl.Series:
+        """The bytes to hash for each row."""
+        columns = [batch[each.name] for each in self.settings.fields] or batch.columns
+        if not columns:
+            return pl.repeat(b"", len(batch), eager=True)
+        contents = self._bytes(columns[0])
+        for column in columns[1:]:
+            if self.settings.separator:
+                contents += pl.Series([self.settings.separator.encode()])
+            contents += self._bytes(column)
+        return contents
+
+    def _written(self, digests: list[bytes]) -> Column:
+        settings = self.settings
+        if settings.form == Form.BINARY:
+            return Column.of(Field(settings.target, Type.BINARY), digests)
+        if settings.form == Form.HEXADECIMAL and settings.compatible:
+            return Column.of(Field(settings.target), _old_hexadecimal(digests))
         digits = pl.Series(digests, dtype=pl.Binary).bin.encode("hex")
-        return batch.add(Column(Field(s.target), digits if s.form == Form.HEXADECIMAL else _decimal_bytes(digits)))
+        return Column(Field(settings.target), digits if settings.form == Form.HEXADECIMAL else _decimal_bytes(digits))
 
     def _bytes(self, column: Column) -> pl.Series:
         if self.method == Method.BYTES and column.field.type == Type.BINARY:
             return column.values.fill_null(b"")
         texts = column.texts() if self.method == Method.MASKED else column.java_texts()
-        return Column(Field(column.field.name), texts.fill_null("" if self.method == Method.BYTES else "null")).to(
-            Type.BINARY
-        )
+        null_text = "" if self.method == Method.BYTES else "null"
+        return Column(Field(column.field.name), texts.fill_null(null_text)).to(Type.BINARY)
 
 
 def _decimal_bytes(digits: pl.Series) -> pl.Series:

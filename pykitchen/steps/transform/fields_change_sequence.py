@@ -1,4 +1,11 @@
-"""Add value fields changing sequence: a counter that starts again whenever the listed fields change."""
+"""Add value fields changing sequence: a counter that starts again whenever the listed fields change.
+
+>>> show(grid("order", "AAB"), step("FieldsChangeSequence", resultfieldName="line", fields=fields("order")))
+order | line
+A | 1
+A | 2
+B | 1
+"""
 
 import polars as pl
 
@@ -22,15 +29,18 @@ class FieldsChangeSequence(Operator[Settings]):
         self.run_length = 0
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        keys = [equality_key(column) for column in [batch[name] for name in s.fields] or batch.columns]
+        settings = self.settings
+        watched = [batch[name] for name in settings.fields] or batch.columns
+        keys = [equality_key(column) for column in watched]
+        last_keys = self.last_keys or [key.head(1) for key in keys]
         changed = pl.repeat(False, len(batch), eager=True)
-        for key, last in zip(keys, self.last_keys or [key.head(1) for key in keys], strict=True):
+        for key, last in zip(keys, last_keys, strict=True):
             changed |= key.ne_missing(pl.concat([last, key]).head(len(key)))
         position = pl.int_range(len(batch))
         run_start = pl.when(changed).then(position).forward_fill().fill_null(-self.run_length)
         steps = pl.select(position - run_start).to_series()
         if len(batch):
-            self.last_keys, self.run_length = [key.tail(1) for key in keys], steps[-1] + 1
-        numbers = Column(Field(s.target, Type.INTEGER, 10, 0), steps * s.increment + s.start)
-        return batch.add(numbers) if s.target else batch
+            self.last_keys = [key.tail(1) for key in keys]
+            self.run_length = steps[-1] + 1
+        numbers = Column(Field(settings.target, Type.INTEGER, 10, 0), steps * settings.increment + settings.start)
+        return batch.add(numbers) if settings.target else batch

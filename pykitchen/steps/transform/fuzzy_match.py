@@ -1,4 +1,12 @@
-"""Fuzzy match: finds the texts of a second stream that look or sound like a field. Of equals the first wins."""
+"""Fuzzy match: finds the texts of a second stream that look or sound like a field. Of equals the first wins.
+
+>>> sources = {"from": "towns", "lookupfield": "town", "mainstreamfield": "typed"}
+>>> match = step("FuzzyMatch", **sources, algorithm="levenshtein", closervalue=True, outputmatchfield="meant")
+>>> towns = grid("town", ["Paris", "Prague"], "towns")
+>>> show(grid("typed", ["Prag"]), towns, match, hops=["grid > FuzzyMatch", "towns > FuzzyMatch"])
+typed | meant
+Prag | Prague
+"""
 
 from collections.abc import Callable, Iterator
 from enum import Enum
@@ -71,40 +79,48 @@ class Settings(Tags):
 class FuzzyMatch(Operator[Settings]):
     error_code = "FuzzyMatch001"
     effects = always(NOTHING)
+    lookup: Batch
+    texts: list[str]
+    """Those of the lookup rows."""
+    keys: list[Any]
+    """The `_key` of each."""
 
     def run(self) -> Iterator[Output]:
-        s = self.settings
-        self.lookup = Batch.concat(list(self.read(s.step))).settled()
+        settings = self.settings
+        self.lookup = Batch.concat(list(self.read(settings.step))).settled()
         if not len(self.lookup) and not self.lookup.fields:
-            self.lookup = Batch.nulls(Field(name) for name in (s.lookup_field, *(each.name for each in s.fetched)))
-        self.texts: list[str] = self.lookup[s.lookup_field].texts().fill_null("").to_list()
+            names = [settings.lookup_field, *(fetched.name for fetched in settings.fetched)]
+            self.lookup = Batch.nulls(map(Field, names))
+        self.texts = self.lookup[settings.lookup_field].texts().fill_null("").to_list()
         try:
             self.keys = list(map(self._key, self.texts))
         except ValueError as error:
-            raise KettleError(f"The field [{s.lookup_field}] of the step [{s.step}]: {error}") from None
+            raise KettleError(f"The field [{settings.lookup_field}] of the step [{settings.step}]: {error}") from None
         yield from super().run()
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        texts = batch[s.source].texts()
-        if s.algorithm in _SOUNDS:
-            scores = each(texts, self._key, pl.String, likeness.COLUMN_FORMS.get(_SOUNDS[s.algorithm]))
+        settings = self.settings
+        texts = batch[settings.source].texts()
+        if settings.algorithm in _SOUNDS:
+            scores = each(texts, self._key, pl.String, likeness.COLUMN_FORMS.get(_SOUNDS[settings.algorithm]))
             last_rows = {sound: row for row, sound in enumerate(self.keys)}
             rows = scores.replace_strict(last_rows, default=None, return_dtype=pl.UInt32)
             scores = without(scores, rows.is_null())
-        elif s.closest:
+        elif settings.closest:
             best = each(texts, self._best, pl.Struct({"row": pl.UInt32, "score": pl.Float64}))
             rows, scores = best.struct.unnest()
         else:
-            return batch.add(Column(Field(s.match_field), each(texts, self._all, pl.String)))
+            return batch.add(Column(Field(settings.match_field), each(texts, self._all, pl.String)))
         found = self.lookup.take(rows)
-        added = [Column(Field(s.match_field), found[s.lookup_field].texts())]
-        if s.score_field and s.closest:
+        added = [Column(Field(settings.match_field), found[settings.lookup_field].texts())]
+        if settings.score_field and settings.closest:
             added.append(self._score_column(scores))
-        return batch.add(*added, *(found[one.name].but(name=one.rename or one.name) for one in s.fetched))
+        added += [found[fetched.name].but(name=fetched.rename or fetched.name) for fetched in settings.fetched]
+        return batch.add(*added)
 
     def _score_column(self, scores: pl.Series) -> Column:
-        name, algorithm = self.settings.score_field, self.settings.algorithm
+        name = self.settings.score_field
+        algorithm = self.settings.algorithm
         if algorithm not in _DISTANCES:
             return Column(Field(name, Type.STRING if algorithm in _SOUNDS else Type.NUMBER), scores)
         field = Field(name) if algorithm == Algorithm.NEEDLEMAN_WUNSCH else Field(name, Type.INTEGER, 10)
@@ -112,45 +128,54 @@ class FuzzyMatch(Operator[Settings]):
 
     def _key(self, text: str) -> Any:
         """What the native search compares."""
-        s = self.settings
-        if s.algorithm in _SOUNDS:
-            return _SOUNDS[s.algorithm](text)
-        if s.algorithm in _DISTANCES:
-            return units(text if s.case_sensitive and s.algorithm != Algorithm.NEEDLEMAN_WUNSCH else text.lower())
-        return likeness.letter_pairs(text) if s.algorithm == Algorithm.PAIRS else "".join(sorted(text.lower()))
+        settings = self.settings
+        if settings.algorithm in _SOUNDS:
+            return _SOUNDS[settings.algorithm](text)
+        if settings.algorithm in _DISTANCES:
+            keeps_case = settings.case_sensitive and settings.algorithm != Algorithm.NEEDLEMAN_WUNSCH
+            return units(text if keeps_case else text.lower())
+        return likeness.letter_pairs(text) if settings.algorithm == Algorithm.PAIRS else "".join(sorted(text.lower()))
 
     def _best(self, text: str) -> dict[str, float] | None:
-        sign = 1 if self.settings.algorithm in _DISTANCES else -1
-        best = min(self._matches(text), key=lambda match: (sign * match[1], match[0]), default=None)
-        return {"row": best[0], "score": best[1]} if best and (sign > 0 or best[1]) else None
+        """The least distance or the greatest similarity. A similarity of 0 is no match."""
+        matches = self._matches(text)
+        if not matches:
+            return None
+        if self.settings.algorithm in _DISTANCES:
+            distance, row = min((distance, row) for row, distance in matches)
+            return {"row": row, "score": distance}
+        negated, row = min((-similarity, row) for row, similarity in matches)
+        return {"row": row, "score": -negated} if negated else None
 
     def _all(self, text: str) -> str | None:
         return self.settings.separator.join(self.texts[row] for row, _ in sorted(self._matches(text))) or None
 
     def _matches(self, text: str) -> list[tuple[int, float]]:
         """Rows and their scores. If only the best is wanted, worse ones may be missing."""
-        s = self.settings
+        settings = self.settings
         self.stop.check()
-        if s.algorithm in _SIMILARITIES:
-            return list(self._similar(text, _SIMILARITIES[s.algorithm]))
-        most, limit = 5 if s.most is None else int(s.most), 1 if s.closest and s.least <= 0 else None
+        if settings.algorithm in _SIMILARITIES:
+            return list(self._similar(text, _SIMILARITIES[settings.algorithm]))
+        most = 5 if settings.most is None else int(settings.most)
+        limit = 1 if settings.closest and settings.least <= 0 else None
         found = process.extract(
-            self._key(text), self.keys, scorer=_DISTANCES[s.algorithm], score_cutoff=max(most, 0), limit=limit
+            self._key(text), self.keys, scorer=_DISTANCES[settings.algorithm], score_cutoff=max(most, 0), limit=limit
         )
-        return [(row, distance) for _, distance, row in found if s.least <= distance <= most]
+        return [(row, distance) for _, distance, row in found if settings.least <= distance <= most]
 
     def _similar(self, text: str, similarity: Callable[[str, str], float]) -> Iterator[tuple[int, float]]:
         """The share of letters or pairs that two texts have in common is found natively, and bounds the score."""
-        s = self.settings
-        least, most = s.least, 1 if s.most is None else s.most
-        for _, share, row in process.extract(
-            self._key(text), self.keys, scorer=Indel.normalized_similarity, limit=None
-        ):
+        settings = self.settings
+        least = settings.least
+        most = 1 if settings.most is None else settings.most
+        by_share = process.extract(self._key(text), self.keys, scorer=Indel.normalized_similarity, limit=None)
+        for _, share, row in by_share:
             if self._bound(share) + SLACK < least:
                 break
             score = similarity(self.texts[row], text)
             if least <= score <= most:
-                least = score if s.closest else least
+                if settings.closest:
+                    least = score
                 yield row, score
 
     def _bound(self, share: float) -> float:

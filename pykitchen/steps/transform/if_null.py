@@ -1,6 +1,14 @@
-"""If field value is null: replaces null in all fields, in listed ones, or in those of listed types."""
+"""If field value is null: replaces null in all fields, in listed ones, or in those of listed types.
+
+>>> show(grid("town", ["Oslo", None]), step("IfNull", replaceAllByValue="unknown"))
+town
+Oslo
+unknown
+"""
 
 from collections.abc import Iterator
+
+import polars as pl
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Fields, KettleError, Operator, Tags, always, tag
 from pykitchen.toolkit.fields.replacement import Replacement
@@ -31,32 +39,46 @@ class Settings(Tags):
     empty: bool = tag("setEmptyStringAll", "It is the empty string.", inject="SET_EMPTY_STRING_ALL")
 
     def replacements(self, fields: Fields) -> Iterator[tuple[int, Replacement]]:
+        """Each with the position of its field."""
         if self.by_field:
-            yield from ((fields.position(each.name), each) for each in self.fields)
+            for listed in self.fields:
+                yield fields.position(listed.name), listed
         elif self.by_type:
             types = {each.name: each for each in self.types}
-            yield from ((n, types[field.type.value]) for n, field in enumerate(fields) if field.type.value in types)
+            for position, field in enumerate(fields):
+                if field.type.value in types:
+                    yield position, types[field.type.value]
         else:
             for position, field in enumerate(fields):
-                mask, empty = (self.mask, False) if field.type.is_temporal else ("", self.empty)
-                yield position, Replacement(name=field.name, value=self.value, mask=mask, empty=empty)
+                if field.type.is_temporal:
+                    yield position, Replacement(name=field.name, value=self.value, mask=self.mask, empty=False)
+                else:
+                    yield position, Replacement(name=field.name, value=self.value, mask="", empty=self.empty)
 
 
 class IfNull(Operator[Settings]):
     error_code = "IFNULL001"
     effects = always(ROW_BY_ROW)
+    replacements: list[tuple[int, Replacement, pl.Series | None]]
+    """A field's position, its replacement, and that as a text with which a lazy field stays lazy."""
 
     def bind(self, fields: Fields) -> None:
-        s, expand = self.settings, self.variables.expand
-        if (s.by_field or s.by_type) and not (s.fields if s.by_field else s.types):
-            raise KettleError(f"The list of {'fields' if s.by_field else 'types'} to replace null in is empty")
-        self.replacements = [(position, each.expanded(expand)) for position, each in s.replacements(fields)]
-        self.lazy_texts = [each.as_lazy_text(fields[n]) if fields[n].lazy else None for n, each in self.replacements]
+        settings = self.settings
+        if settings.by_field and not settings.fields:
+            raise KettleError("The list of fields to replace null in is empty")
+        if settings.by_type and not settings.by_field and not settings.types:
+            raise KettleError("The list of types to replace null in is empty")
+        self.replacements = []
+        for position, written in settings.replacements(fields):
+            replacement = written.expanded(self.variables.expand)
+            lazy_text = replacement.as_lazy_text(fields[position]) if fields[position].lazy else None
+            self.replacements.append((position, replacement, lazy_text))
 
     def process(self, batch: Batch) -> Batch:
         columns = batch.columns
-        for (position, replacement), text in zip(self.replacements, self.lazy_texts, strict=True):
-            given, column = columns[position], columns[position].settled()
+        for position, replacement, text in self.replacements:
+            given = columns[position]
+            column = columns[position].settled()
             nulls = column.nulled().is_null()
             if text is not None and given.field.lazy:
                 columns[position] = Column(given.field, text.zip_with(nulls, given.stored))

@@ -1,4 +1,10 @@
-"""Mail validator: whether a text has the form of an e-mail address."""
+"""Mail validator: whether a text has the form of an e-mail address.
+
+>>> show(grid("to", ["ann@example.org", "ann"]), step("MailValidator", emailfield="to", resultfieldname="good"))
+to | good
+ann@example.org | True
+ann | False
+"""
 
 import polars as pl
 
@@ -31,18 +37,17 @@ class MailValidator(Operator[Settings]):
     effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        if s.as_text and not (s.valid and s.invalid):
+        settings = self.settings
+        if settings.as_text and not (settings.valid and settings.invalid):
             raise KettleError("A verdict as text needs both <emailValideMsg> and <emailNotValideMsg>")
-        addresses = text.empty_as_null(batch[s.source].texts())
+        addresses = text.empty_as_null(batch[settings.source].texts())
         good = addresses.str.contains(_ADDRESS).fill_null(False)
-        if s.as_text:
-            batch = batch.add(
-                Column(Field(s.result, length=100), pl.Series([s.invalid, s.valid]).gather(good.cast(pl.UInt8)))
-            )
+        if settings.as_text:
+            verdicts = pl.Series([settings.invalid, settings.valid]).gather(good.cast(pl.UInt8))
+            batch = batch.add(Column(Field(settings.result, length=100), verdicts))
         else:
-            batch = batch.add(Column(Field(s.result, Type.BOOLEAN), good))
-        if not s.reason:
+            batch = batch.add(Column(Field(settings.result, Type.BOOLEAN), good))
+        if not settings.reason:
             return batch
         reasons = ("Malformed address " + addresses + "!").fill_null("Email address is empty!")
-        return batch.add(Column(Field(s.reason, length=100), without(reasons, good)))
+        return batch.add(Column(Field(settings.reason, length=100), without(reasons, good)))

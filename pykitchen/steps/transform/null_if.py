@@ -42,6 +42,7 @@ class Settings(Tags):
 
 class NullIf(Operator[Settings]):
     effects = always(ROW_BY_ROW)
+    unwanted: list[Column]
 
     def bind(self, fields: Fields) -> None:
         self.unwanted = [each.column(fields.named(each.name)) for each in self.settings.fields]
@@ -49,7 +50,6 @@ class NullIf(Operator[Settings]):
     def process(self, batch: Batch) -> Batch:
         for unwanted in self.unwanted:
             column = batch[unwanted.field.name].settled()
-            batch = batch.replace(
-                column.field.name, Column(column.field, without(column.stored, same(column, unwanted)))
-            )
+            values = without(column.stored, same(column, unwanted))
+            batch = batch.replace(column.field.name, Column(column.field, values))
         return batch

@@ -1,4 +1,11 @@
-"""Number range: names the ranges that a number lies in."""
+"""Number range: names the ranges that a number lies in.
+
+>>> rules = {"rule": [{"upper_bound": 18, "value": "child"}, {"lower_bound": 18, "value": "adult"}]}
+>>> show(grid("age:Integer", [17, 18]), step("NumberRange", inputField="age", outputField="class", rules=rules))
+age | class
+17 | child
+18 | adult
+"""
 
 import sys
 
@@ -30,11 +37,13 @@ class NumberRange(Operator[Settings]):
     effects = always(ROW_BY_ROW)
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        rules = s.rules or (Rule(low=0, high=0, name=""),)
+        settings = self.settings
+        rules = settings.rules or (Rule(low=0, high=0, name=""),)
         names = over(
-            batch[s.source].to(Type.NUMBER),
+            batch[settings.source].to(Type.NUMBER),
             lambda number: pl.concat_str([rule.named(number) for rule in rules], separator=",", ignore_nulls=True),
         )
         names = text.empty_as_null(names)
-        return batch.add(Column(Field(s.target, length=255), names.fill_null(s.fallback) if s.fallback else names))
+        if settings.fallback:
+            names = names.fill_null(settings.fallback)
+        return batch.add(Column(Field(settings.target, length=255), names))

@@ -1,4 +1,14 @@
-"""Regex evaluation: whether a text matches as a whole, and what the groups hold."""
+"""Regex evaluation: whether a text matches as a whole, and what the groups hold.
+
+>>> groups = {"allowcapturegroups": True, "fields": fields("number:Integer")}
+>>> matching = step("RegexEval", script="A-([0-9]+)", matcher="code", resultfieldname="fits", **groups)
+>>> show(grid("code", ["A-17", "B"]), matching)
+code | fits | number
+A-17 | True | 17
+B | False | null
+"""
+
+import polars as pl
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.formats.field_format import ParsedField
@@ -26,40 +36,57 @@ class Settings(Tags):
 class RegexEvaluation(Operator[Settings]):
     error_code = "REGEX001"
     effects = always(ROW_BY_ROW)
+    pattern: str
+    group_count: int
 
     def start(self) -> None:
-        s = self.settings
-        flags = {"i": s.ignore_case, "x": s.comments, "s": s.dot_all, "m": s.multiline, "u": s.unicode, "d": s.unix}
-        script = self.variables.expand(s.script) if s.use_variables else s.script
-        script = java_regex.however_accented(script) if s.canonical else script
+        settings = self.settings
+        flags = {
+            "i": settings.ignore_case,
+            "x": settings.comments,
+            "s": settings.dot_all,
+            "m": settings.multiline,
+            "u": settings.unicode,
+            "d": settings.unix,
+        }
+        script = self.variables.expand(settings.script) if settings.use_variables else settings.script
+        if settings.canonical:
+            script = java_regex.however_accented(script)
         self.pattern = "".join(f"(?{letter})" for letter, on in flags.items() if on) + script
         self.group_count = java_regex.compiled(self.pattern).groups
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        if not (s.result or s.captures):
+        settings = self.settings
+        if not (settings.result or settings.captures):
             raise KettleError("<resultfieldname> is empty. It must name the field for the result.")
-        source = batch[s.source]
+        source = batch[settings.source]
         absent = source.nulled().is_null()
         texts = without(source.texts(), absent)
-        if not s.captures:
+        if not settings.captures:
             matched = java_regex.matches(texts, self.pattern).fill_null(False)
-            return self._with(batch, Column(Field(s.result, Type.BOOLEAN), matched))
-        if self.group_count != len(s.groups) and not absent.all():
+            return self._with(batch, Column(Field(settings.result, Type.BOOLEAN), matched))
+        if self.group_count != len(settings.groups) and not absent.all():
             raise KettleError(
-                f"The regular expression has {self.group_count} groups, but {len(s.groups)} fields are listed"
+                f"The regular expression has {self.group_count} groups, but {len(settings.groups)} fields are listed"
             )
         whole, *groups = java_regex.groups(texts, self.pattern)
-        result = self._with(batch, Column(Field(s.result, Type.BOOLEAN), whole.is_not_null()))
-        for each, found in zip(s.groups, groups + [texts] * len(s.groups), strict=False):
-            old = batch[each.name] if s.replace and batch.fields.find(each.name) is not None else None
-            before = None if old is None else Column(each.field.but(type=old.field.type), old.values)
-            column = each.parsed(found if before is None else found.fill_null(before.texts()))
-            kept = column.stored.clear(len(batch))
-            if old is not None and old.field.type == column.field.type:
-                kept = old.values
-            result = self._with(result, Column(column.field, kept.zip_with(absent, column.stored)))
+        result = self._with(batch, Column(Field(settings.result, Type.BOOLEAN), whole.is_not_null()))
+        groups += [texts] * (len(settings.groups) - len(groups))  # only where all the texts are null
+        for wanted, found in zip(settings.groups, groups, strict=False):
+            result = self._with(result, self._captured(batch, wanted, found, absent))
         return result
+
+    def _captured(self, batch: Batch, wanted: ParsedField, found: pl.Series, absent: pl.Series) -> Column:
+        """A field that is replaced keeps its value where the group has found nothing."""
+        old = None
+        if self.settings.replace and batch.fields.find(wanted.name) is not None:
+            old = batch[wanted.name]
+            found = found.fill_null(Column(wanted.field.but(type=old.field.type), old.values).texts())
+        column = wanted.parsed(found)
+        kept = column.stored.clear(len(batch))
+        if old is not None and old.field.type == column.field.type:
+            kept = old.values
+        return Column(column.field, kept.zip_with(absent, column.stored))
 
     def _with(self, batch: Batch, column: Column) -> Batch:
         name = column.field.name

@@ -1,4 +1,10 @@
-"""Replace in string: search and replace. Each line sees the edits that earlier lines made in place."""
+"""Replace in string: search and replace. Each line sees the edits that earlier lines made in place.
+
+>>> edit = {"in_stream_name": "street", "replace_string": "St.", "replace_by_string": "Street"}
+>>> show(grid("street", ["Main St."]), step("ReplaceString", fields={"field": edit}))
+street
+Main Street
+"""
 
 import polars as pl
 
@@ -20,9 +26,12 @@ class Edit(EditedText):
 
     @property
     def pattern(self) -> str:
-        flags = "i" * (not self.case_sensitive) + "U" * self.unicode
-        edge = r"\b" * self.whole_word
-        return f"(?{flags}){edge}{self.search if self.is_regex else java_regex.quote(self.search)}{edge}"
+        flags = "" if self.case_sensitive else "i"
+        if self.unicode:
+            flags += "U"
+        search = self.search if self.is_regex else java_regex.quote(self.search)
+        edge = r"\b" if self.whole_word else ""
+        return f"(?{flags}){edge}{search}{edge}"
 
     def edited(self, batch: Batch) -> pl.Series:
         texts = texts_of(batch, self.source)

@@ -1,6 +1,13 @@
-"""Select values: choose, rename and remove fields, then change their types and formats."""
+"""Select values: choose, rename and remove fields, then change their types and formats.
+
+>>> selection = {"field": {"name": "qty", "rename": "count"}, "meta": {"name": "count", "type": "Integer"}}
+>>> show(grid("note, qty", [("urgent", "007")]), step("SelectValues", fields=selection))
+count
+7
+"""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.core import system
@@ -18,8 +25,11 @@ class Selected(Tags):
     precision: int = tag("precision", "Its new precision.", default=UNCHANGED, inject="FIELD_PRECISION")
 
     def applied(self, field: Field) -> Field:
-        sizes = {"length": self.length, "precision": self.precision}
-        return field.but(name=self.rename or field.name, **{k: n for k, n in sizes.items() if n != UNCHANGED})
+        return field.but(
+            name=self.rename or field.name,
+            length=field.length if self.length == UNCHANGED else self.length,
+            precision=field.precision if self.precision == UNCHANGED else self.precision,
+        )
 
 
 class Removed(Tags):
@@ -46,19 +56,35 @@ class Changed(Selected):
     storage: str = tag("storage_type", "`normal` converts a lazy field.", inject="META_STORAGE_TYPE")
 
     def converted(self, column: Column) -> Column:
-        given = {name: getattr(self, name) for name in ("mask", "encoding", "decimal", "grouping", "currency")}
-        always = {name: getattr(self, name) for name in ("lenient_date", "locale", "zone", "lenient_number")}
-        column = column.but(name=self.rename or column.field.name, **always, **{k: v for k, v in given.items() if v})
+        column = Column(self._formatted(column.field), column.stored)
         if self.type not in (Type.NONE, column.field.type):
-            precision = _FIXED_PRECISIONS.get(column.field.type, column.field.precision)
-            field = column.field.but(type=self.type, precision=precision, lazy=False, descending=False)
-            if system.switch("KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS"):
-                field = Field(field.name, self.type, **always, **given)
             makes_dates = column.field.type.is_numeric and self.type.is_temporal
-            column = Column(field, dates_of(column, self.type) if makes_dates else column.to(self.type))
+            values = dates_of(column, self.type) if makes_dates else column.to(self.type)
+            column = Column(self._retyped(column.field), values)
         elif self.storage == "normal":
             column = column.settled()
         return Column(self.applied(column.field), column.stored)
+
+    def _formatted(self, field: Field) -> Field:
+        """The mask, charset and signs stay unless they are given. The rest is always set."""
+        return field.but(
+            name=self.rename or field.name,
+            mask=self.mask or field.mask,
+            encoding=self.encoding or field.encoding,
+            decimal=self.decimal or field.decimal,
+            grouping=self.grouping or field.grouping,
+            currency=self.currency or field.currency,
+            lenient_date=self.lenient_date,
+            locale=self.locale,
+            zone=self.zone,
+            lenient_number=self.lenient_number,
+        )
+
+    def _retyped(self, field: Field) -> Field:
+        if system.switch("KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS"):
+            return self._formatted(Field(field.name, self.type, mask=""))
+        precision = _FIXED_PRECISIONS.get(field.type, field.precision)
+        return field.but(type=self.type, precision=precision, lazy=False, descending=False)
 
 
 class Settings(Tags):
@@ -73,28 +99,39 @@ class SelectValues(Operator[Settings]):
     effects = always(ROW_BY_ROW)
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        lists = ([f.rename or f.name for f in s.selected], [f.name for f in s.removed], [f.name for f in s.changed])
-        for names in lists:
-            for name, count in Counter(names).items():
-                if count > 1:
-                    raise KettleError(f"The field [{name}] is listed {count} times. Give each a name of its own.")
+        _require_distinct(each.rename or each.name for each in self.settings.selected)
+        _require_distinct(each.name for each in self.settings.removed)
+        _require_distinct(each.name for each in self.settings.changed)
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        if s.selected:
-            columns = [Column(each.applied(batch[each.name].field), batch[each.name].stored) for each in s.selected]
-            if s.keep_others:
-                others = set(batch.fields.names) - {batch[each.name].field.name for each in s.selected}
-                columns += [batch[name] for name in sorted(others)]
-            batch = Batch.of(columns).cloned()
-        if s.removed:
-            removed = {batch.fields.position(each.name) for each in s.removed}
-            batch = batch.select(n for n in range(len(batch.fields)) if n not in removed)
-        if s.changed:
-            columns = batch.columns
-            for each in s.changed:
-                position = batch.fields.position(each.name)
-                columns[position] = each.converted(columns[position])
-            batch = Batch.of(columns)
+        if self.settings.selected:
+            batch = self._selected(batch)
+        if self.settings.removed:
+            batch = batch.dropping({batch.fields.position(each.name) for each in self.settings.removed})
+        if self.settings.changed:
+            batch = self._changed(batch)
         return batch
+
+    def _selected(self, batch: Batch) -> Batch:
+        columns = []
+        others = set(batch.fields.names)
+        for each in self.settings.selected:
+            column = batch[each.name]
+            columns.append(Column(each.applied(column.field), column.stored))
+            others.discard(column.field.name)
+        if self.settings.keep_others:
+            columns += [batch[name] for name in sorted(others)]
+        return Batch.of(columns).cloned()
+
+    def _changed(self, batch: Batch) -> Batch:
+        columns = batch.columns
+        for each in self.settings.changed:
+            position = batch.fields.position(each.name)
+            columns[position] = each.converted(columns[position])
+        return Batch.of(columns)
+
+
+def _require_distinct(names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise KettleError(f"The field [{name}] is listed {count} times. Give each a name of its own.")

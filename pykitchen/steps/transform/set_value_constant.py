@@ -1,4 +1,9 @@
-"""Set field value to a constant."""
+"""Set field value to a constant.
+
+>>> show(grid("state", ["new"]), step("SetValueConstant", fields={"field": {"name": "state", "value": "done"}}))
+state
+done
+"""
 
 import polars as pl
 
@@ -16,11 +21,11 @@ class SetValueConstant(Operator[Settings]):
     effects = always(ROW_BY_ROW)
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        if not s.fields or len({each.name.lower() for each in s.fields}) < len(s.fields):
+        settings = self.settings
+        if not settings.fields or len({each.name.lower() for each in settings.fields}) < len(settings.fields):
             raise KettleError("List at least one field to set, and each only once")
         every_row = pl.repeat(True, len(batch), eager=True)
-        for each in s.fields:
-            replacement = each.expanded(self.variables.expand) if s.use_variables else each
+        for each in settings.fields:
+            replacement = each.expanded(self.variables.expand) if settings.use_variables else each
             batch = batch.replace(each.name, replacement.put(batch[each.name], every_row))
         return batch

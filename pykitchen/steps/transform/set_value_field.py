@@ -1,4 +1,10 @@
-"""Set field value: gives fields the values of others, one after the other."""
+"""Set field value: gives fields the values of others, one after the other.
+
+>>> copy = {"name": "ship_to", "replaceby": "bill_to"}
+>>> show(grid("bill_to, ship_to", [("Oslo", "Rome")]), step("SetValueField", fields={"field": copy}))
+bill_to | ship_to
+Oslo | Oslo
+"""
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, KettleError, Operator, Tags, always, tag
 
@@ -21,7 +27,8 @@ class SetValueField(Operator[Settings]):
         if len({copy.target for copy in copies}) < len(copies):
             raise KettleError("A field to set is listed twice")
         for copy in copies:
-            source, target = batch[copy.source], batch[copy.target].field
+            source = batch[copy.source]
+            target = batch[copy.target].field
             if source.field.type != target.type:
                 raise KettleError(
                     f"The field [{target.name}] ({target.type.value}) cannot take the values of "

@@ -1,4 +1,10 @@
-"""Split field to rows: a row for each part of a text."""
+"""Split field to rows: a row for each part of a text.
+
+>>> show(grid("tags", ["red,new"]), step("SplitFieldToRows3", splitfield="tags", delimiter=",", newfield="tag"))
+tags | tag
+red,new | red
+red,new | new
+"""
 
 from collections.abc import Iterator
 
@@ -26,18 +32,28 @@ class SplitFieldToRows(Operator[Settings]):
         self.written = 0
 
     def process(self, batch: Batch) -> Iterator[Batch]:
-        s = self.settings
-        if not s.target or (s.numbered and not s.number_field):
-            raise KettleError(f"<{'rownum_field' if s.target else 'newfield'}> is empty. It must name a new field.")
-        texts = texts_of(batch, s.source).fill_null("")
-        plain = s.delimiter and not s.is_regex
-        lists = texts.str.split(s.delimiter) if plain else java_regex.split(texts, s.delimiter)
-        parts = lists.to_frame("part").with_row_index("row").explode("part")
-        position = pl.int_range(pl.len())
-        first = (position * pl.col("row").is_first_distinct()).cum_max() if s.restart else -self.written
-        parts = parts.with_columns(number=position - first + 1)
+        settings = self.settings
+        if not settings.target:
+            raise KettleError("<newfield> is empty. It must name a new field.")
+        if settings.numbered and not settings.number_field:
+            raise KettleError("<rownum_field> is empty. It must name a new field.")
+        parts = self._parts(texts_of(batch, settings.source).fill_null(""))
         self.written += len(parts)
         for start in range(0, len(parts) or 1, self.batch_rows):
             rows, texts, numbers = parts.slice(start, self.batch_rows)
-            added = [Column(Field(s.target), texts), Column(Field(s.number_field, Type.INTEGER, 10, 0), numbers)]
-            yield batch.take(rows).add(*added[: 1 + s.numbered])
+            added = [Column(Field(settings.target), texts)]
+            if settings.numbered:
+                added.append(Column(Field(settings.number_field, Type.INTEGER, 10, 0), numbers))
+            yield batch.take(rows).add(*added)
+
+    def _parts(self, texts: pl.Series) -> pl.DataFrame:
+        """Each `part`, between the `row` that it comes from and its `number`."""
+        settings = self.settings
+        if settings.delimiter and not settings.is_regex:
+            lists = texts.str.split(settings.delimiter)
+        else:
+            lists = java_regex.split(texts, settings.delimiter)
+        parts = lists.to_frame("part").with_row_index("row").explode("part")
+        position = pl.int_range(pl.len())
+        first = (position * pl.col("row").is_first_distinct()).cum_max() if settings.restart else -self.written
+        return parts.with_columns(number=position - first + 1)

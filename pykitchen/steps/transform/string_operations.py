@@ -1,4 +1,10 @@
-"""String operations: trim, change case, pad, capitalise, escape and remove characters, in this order."""
+"""String operations: trim, change case, pad, capitalise, escape and remove characters, in this order.
+
+>>> edit = {"in_stream_name": "code", "lower_upper": "upper", "padding_type": "left", "pad_char": 0, "pad_len": 5}
+>>> show(grid("code", ["7b"]), step("StringOperations", fields={"field": edit}))
+code
+0007B
+"""
 
 from collections.abc import Callable
 from enum import Enum
@@ -45,32 +51,52 @@ class Choice(Enum):
 
 
 class Ends(Choice):
-    NONE, LEFT, RIGHT, BOTH = "none", "left", "right", "both"
+    NONE = "none"
+    LEFT = "left"
+    RIGHT = "right"
+    BOTH = "both"
 
 
 class Case(Choice):
-    NONE, LOWER, UPPER = "none", "lower", "upper"
+    NONE = "none"
+    LOWER = "lower"
+    UPPER = "upper"
 
 
 class Padding(Choice):
-    NONE, LEFT, RIGHT = "none", "left", "right"
+    NONE = "none"
+    LEFT = "left"
+    RIGHT = "right"
 
 
 class Capitals(Choice):
-    NO, YES = "no", "yes"
+    NO = "no"
+    YES = "yes"
 
 
 class Escape(Choice):
-    NONE, CDATA, SQL = "none", "cdata", "escapesql"
-    XML, FROM_XML, HTML, FROM_HTML = "escapexml", "unescapexml", "escapehtml", "unescapehtml"
+    NONE = "none"
+    CDATA = "cdata"
+    SQL = "escapesql"
+    XML = "escapexml"
+    FROM_XML = "unescapexml"
+    HTML = "escapehtml"
+    FROM_HTML = "unescapehtml"
 
 
 class Digits(Choice):
-    NONE, ONLY, REMOVE = "none", "digits_only", "remove_digits"
+    NONE = "none"
+    ONLY = "digits_only"
+    REMOVE = "remove_digits"
 
 
 class Special(Choice):
-    NONE, CR, LF, CRLF, TAB, SPACE = "none", "cr", "lf", "crlf", "tab", "espace"
+    NONE = "none"
+    CR = "cr"
+    LF = "lf"
+    CRLF = "crlf"
+    TAB = "tab"
+    SPACE = "espace"
 
 
 _EDITS: dict[Choice, Callable[[pl.Series], pl.Series]] = {
@@ -115,8 +141,10 @@ class Operations(EditedText):
 
     def _padded(self, texts: pl.Series) -> pl.Series:
         missing = without((self.width - text.lengths(texts)).clip(0), texts == "")
-        fill, left = self.filler * self.width, self.padding == Padding.LEFT
-        pads = {size: fill[len(fill) - size :] if left else fill[:size] for size in missing.unique().drop_nulls()}
+        fill = self.filler * self.width
+        left = self.padding == Padding.LEFT
+        sizes = missing.unique().drop_nulls()
+        pads = {size: fill[len(fill) - size :] if left else fill[:size] for size in sizes}
         pad = missing.replace_strict(pads, default=None, return_dtype=pl.String)
         return pad + texts if left else texts + pad
 
@@ -133,6 +161,7 @@ class StringOperations(Operator[Settings]):
         result = batch
         for each in self.settings.fields:
             result = each.stored(result, each.edited(texts_of(batch, each.source)), Field("", length=100))
-            if not each.target and each.padding != Padding.NONE and each.width > result[each.source].field.length:
+            pads_in_place = not each.target and each.padding != Padding.NONE
+            if pads_in_place and each.width > result[each.source].field.length:
                 result = result.replace(each.source, result[each.source].but(length=each.width))
         return result

@@ -1,4 +1,10 @@
-"""Strings cut: a part of a text, by position."""
+"""Strings cut: a part of a text, by position.
+
+>>> cut = {"in_stream_name": "day", "out_stream_name": "year", "cut_from": 0, "cut_to": 4}
+>>> show(grid("day", ["2024-02-29"]), step("StringCut", fields={"field": cut}))
+day | year
+2024-02-29 | 2024
+"""
 
 import polars as pl
 
@@ -13,7 +19,8 @@ class Cut(EditedText):
     end: int = tag("cut_to", "Where to stop; negative counts from the end.", variables=True, inject="CUT_TO")
 
     def edited(self, texts: pl.Series) -> pl.Series:
-        start, end = self.start, self.end
+        start = self.start
+        end = self.end
         if start < 0 <= end or end < 0 < start or start == end == 0:
             return texts
         if abs(end) < abs(start):

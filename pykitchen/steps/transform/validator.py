@@ -1,4 +1,9 @@
-"""Data validator: rows that break a rule go to the error hop."""
+"""Data validator: rows that break a rule go to the error hop.
+
+>>> rule = {"name": "age", "data_type": "Integer", "min_value": 0, "error_description": "Not born yet"}
+>>> show(grid("age:Integer", [-1]), step("Validator", validator_field=rule))
+Row 1, field [age]: Not born yet
+"""
 
 import itertools
 from collections.abc import Iterator
@@ -21,6 +26,7 @@ class Settings(Tags):
 class Validator(Operator[Settings]):
     error_code = "KVD000"
     effects = always(NOTHING)
+    checks: list[Check]
 
     def start(self) -> None:
         self.checks = [Check(validation) for validation in self.settings.validations]
@@ -34,19 +40,21 @@ class Validator(Operator[Settings]):
         yield from super().run()
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        s = self.settings
-        failures, good = list[Failure](), pl.repeat(True, len(batch), eager=True)
+        settings = self.settings
+        failures: list[Failure] = []
+        good = pl.repeat(True, len(batch), eager=True)
         for check in self.checks:
             for breach in check.breaches(batch):
                 broken = breach.rows.fill_null(False)
-                failures += check.failures(batch, breach, (broken if s.report_all else broken & good).arg_true())
+                reported = broken if settings.report_all else broken & good
+                failures += check.failures(batch, breach, reported.arg_true())
                 good &= ~broken
         failures.sort(key=attrgetter("row"))
         if failures and not self.copy.has_error_hop:
             good &= row_numbers(len(batch)) < failures[0].row
             failures = [failures[0]._replace(message=failures[0].message.strip())]
         yield batch.filter(good)
-        if s.join_errors:
+        if settings.join_errors:
             failures = [self._joined(*group) for _, group in itertools.groupby(failures, attrgetter("row"))]
         if failures:
             yield Rejected(batch, failures)

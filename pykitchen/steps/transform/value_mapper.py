@@ -1,4 +1,11 @@
-"""Value mapper: looks a value up in a table typed into the step."""
+"""Value mapper: looks a value up in a table typed into the step.
+
+>>> table = {"field": {"source_value": "FR", "target_value": "France"}}
+>>> show(grid("country", ["FR", "XX"]), step("ValueMapper", field_to_use="country", fields=table))
+country
+France
+XX
+"""
 
 import polars as pl
 
@@ -20,22 +27,30 @@ class Settings(Tags):
 
 class ValueMapper(Operator[Settings]):
     effects = always(ROW_BY_ROW)
+    sources: pl.Series
+    targets: pl.Series
+    length: int
+    """That of a new field."""
 
     def start(self) -> None:
-        s = self.settings
-        table: dict[str, str | None] = {pair.source: pair.target for pair in s.pairs}
+        settings = self.settings
+        table: dict[str, str | None] = {pair.source: pair.target for pair in settings.pairs}
         table[""] = table.get("") or None
-        self.sources, self.targets = pl.Series(list(table)), pl.Series(list(table.values()), dtype=pl.String)
-        self.length = max(len(text.units(target)) or -1 for target in (s.default, *(pair.target for pair in s.pairs)))
+        self.sources = pl.Series(list(table))
+        self.targets = pl.Series(list(table.values()), dtype=pl.String)
+        results = [settings.default, *(pair.target for pair in settings.pairs)]
+        self.length = max(len(text.units(result)) for result in results) or -1
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        if sum(not pair.source for pair in s.pairs) > 1:
+        settings = self.settings
+        if [pair.source for pair in settings.pairs].count("") > 1:
             raise KettleError("Several lines have no source value. Only one may stand for null.")
-        column = batch[s.source].settled()
+        column = batch[settings.source].settled()
         keys = column.unmasked_texts().fill_null("")
-        found = keys.replace_strict(self.sources, self.targets, default=s.default or None, return_dtype=pl.String)
-        if s.target:
-            return batch.add(Column(Field(s.target, length=self.length), text.empty_as_null(found)))
-        mapped = Column(Field(s.source), text.empty_as_null(found)).to(column.field.type)
-        return batch.replace(s.source, Column(column.field, mapped.zip_with(found.is_not_null(), column.stored)))
+        found = keys.replace_strict(
+            self.sources, self.targets, default=settings.default or None, return_dtype=pl.String
+        )
+        if settings.target:
+            return batch.add(Column(Field(settings.target, length=self.length), text.empty_as_null(found)))
+        mapped = Column(Field(settings.source), text.empty_as_null(found)).to(column.field.type)
+        return batch.replace(settings.source, Column(column.field, mapped.zip_with(found.is_not_null(), column.stored)))
