@@ -1,4 +1,11 @@
-"""JSON output: blocks of rows as documents, in a field or in files."""
+"""JSON output: blocks of rows as documents, in a field or in files.
+
+>>> members = {"field": {"name": "size", "element": "cm"}}
+>>> as_field = step("JsonOutput", outputValue="json", jsonBloc="sizes", nrRowsInBloc=2, fields=members)
+>>> show(grid("size:Integer", [7, 8]), as_field)
+size | json
+8 | {"sizes":[{"cm":7},{"cm":8}]}
+"""
 
 from collections.abc import Callable, Iterator
 from enum import Enum
@@ -64,24 +71,29 @@ class Settings(Tags):
 
 class JsonOutput(FileWriter[Settings]):
     injection_replaces_lists = True
+    incoming: Fields
+    members: tuple[Member, ...]
+    stream: BinaryIO | Response
+    encode: Callable[[str], bytes]
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_files=[] if s.destination == Destination.FIELD else [s.file.name])
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_files=[] if settings.destination == Destination.FIELD else [settings.file.name])
 
     def start(self) -> None:
-        s = self.settings
-        self.to_field, self.to_file = s.destination != Destination.FILE, s.destination != Destination.FIELD
-        if self.to_field and not s.field:
+        settings = self.settings
+        self.to_field = settings.destination != Destination.FILE
+        self.to_file = settings.destination != Destination.FIELD
+        if self.to_field and not settings.field:
             raise KettleError("No field is named for the JSON")
-        self.head = f"{{{quoted(s.block)}:["
+        self.head = f"{{{quoted(settings.block)}:["
         self.held: list[pl.Series] = []
         """The objects of the block that the field has yet to get."""
-        self.part = self.written = 0
+        self.part = 0
+        self.written = 0
+        """The objects in the open file."""
         self.is_open = False
-        self.stream: BinaryIO | Response
-        self.encode: Callable[[str], bytes]
-        if self.to_file and not s.open_late:
+        if self.to_file and not settings.open_late:
             self._open()
 
     def bind(self, fields: Fields) -> None:
@@ -106,14 +118,17 @@ class JsonOutput(FileWriter[Settings]):
 
     def _objects(self, batch: Batch) -> pl.Series:
         parts = [pl.lit(pl.repeat("{", len(batch), eager=True))]
+        between = "},{" if self.settings.separate else ","
         for position, member in enumerate(self.members):
-            gap = "" if not position else "},{" if self.settings.separate else ","
-            parts += [pl.lit(f"{gap}{quoted(member.key or 'null')}:"), pl.lit(_literals(batch[member.field]))]
+            gap = between if position else ""
+            parts.append(pl.lit(f"{gap}{quoted(member.key or 'null')}:"))
+            parts.append(pl.lit(_literals(batch[member.field])))
         return pl.select(pl.concat_str([*parts, pl.lit("}")])).to_series()
 
     def _full_blocks(self, batch: Batch, objects: pl.Series) -> Batch:
         """Each block that is complete, beside its last row."""
-        size, before = self.settings.size, sum(map(len, self.held))
+        size = self.settings.size
+        before = sum(map(len, self.held))
         self.held.append(objects)
         count = (before + len(objects)) // size if size > 0 else 0
         if not count:
@@ -132,29 +147,38 @@ class JsonOutput(FileWriter[Settings]):
             if not self.is_open:
                 self._open()
             piece = objects.head(size - self.written) if size > 0 else objects
-            self.stream.write(self.encode(("," if self.written else self.head) + piece.str.join(",").item()))
-            self.written, objects = self.written + len(piece), objects.slice(len(piece))
+            lead = "," if self.written else self.head
+            self.stream.write(self.encode(lead + piece.str.join(",").item()))
+            self.written += len(piece)
+            objects = objects.slice(len(piece))
             if self.written == size:
                 self._close()
 
     def _open(self) -> None:
-        s = self.settings
-        if s.to_servlet:
-            self.stream, self.encode, self.is_open = Response(), str.encode, True
-            return
-        file = locate(s.file.stem(self.copy) + f"_{self.part}" * (s.size != 0) + s.file.suffix)
-        if s.make_folder:
+        if self.settings.to_servlet:
+            self.stream = Response()
+            self.encode = str.encode
+        else:
+            self._open_file()
+        self.is_open = True
+
+    def _open_file(self) -> None:
+        settings = self.settings
+        number = "" if settings.size == 0 else f"_{self.part}"
+        file = locate(settings.file.stem(self.copy) + number + settings.file.suffix)
+        if settings.make_folder:
             file.parent.make_folder()
-        self.encode = charsets.encoder(s.encoding, file, at_start=not (s.append and file.exists()))
-        self.stream = self.streams.enter_context(self.output_files.open(file, s.append))
-        self.part, self.is_open = self.part + 1, True
-        if s.to_result:
+        self.encode = charsets.encoder(settings.encoding, file, at_start=not (settings.append and file.exists()))
+        self.stream = self.streams.enter_context(self.output_files.open(file, settings.append))
+        self.part += 1
+        if settings.to_result:
             self.add_result_file(file, comment="File was created by a JSON output step")
 
     def _close(self) -> None:
         self.stream.write(self.encode("]}"))
         self.streams.close()
-        self.is_open, self.written = False, 0
+        self.is_open = False
+        self.written = 0
 
 
 def _in_hash_order(members: tuple[Member, ...]) -> tuple[Member, ...]:
@@ -171,9 +195,14 @@ def _literals(column: Column) -> pl.Series:
         case Type.BOOLEAN | Type.INTEGER:
             texts = column.values.cast(pl.String)
         case Type.NUMBER:
-            texts = double_texts(without(values := column.values, ~values.is_finite()))
+            values = column.values
+            texts = double_texts(without(values, ~values.is_finite()))
         case Type.BIGNUMBER:
-            texts = each(column.values, decimal_text, pl.String, lambda t: without(t, t.str.contains(r"^-?0\.0{6}")))
+            texts = each(column.values, decimal_text, pl.String, _needing_no_exponent)
         case _:
             texts = quoted_texts(column.texts())
     return texts.fill_null("null")
+
+
+def _needing_no_exponent(numbers: pl.Series) -> pl.Series:
+    return without(numbers, numbers.str.contains(r"^-?0\.0{6}"))

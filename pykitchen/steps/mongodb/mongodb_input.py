@@ -2,10 +2,10 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from pykitchen.api import BadRows, Batch, Column, Effects, Field, KettleError, Step, Tags, Type, named, tag
+from pykitchen.api import BadRows, Batch, Column, Effects, Field, KettleError, Step, Tags, Type, tag
 from pykitchen.formats.avro.avro_paths import Paths
 from pykitchen.formats.json import columns, extended_json
 from pykitchen.toolkit.mongodb.connection import Server, explained, open_collection
@@ -41,16 +41,19 @@ class MongoDbInput(Step[Settings]):
     ignored_injection_keys = ("FIELD_ARRAY_INDEX", "FIELD_DISPARATE_TYPES", "FIELD_INDEXED", "FIELD_PERCENTAGE")
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        hosts = named(s.server.hosts, unknown=s.server.by_uri) or ["localhost"]
-        stores = s.is_pipeline and ("$out" in s.query or "$merge" in s.query)
+    def effects(settings: Settings) -> Effects:
+        hosts = settings.server.named_hosts
+        stores = settings.is_pipeline and ("$out" in settings.query or "$merge" in settings.query)
         return Effects(asks=hosts, sends_to=hosts if stores else [])
 
     def start(self) -> None:
-        s = self.settings
-        self.paths = None if s.as_json or not s.fields else Paths(tuple(f.path for f in s.fields), allow_missing=True)
-        self.fields = [Field(f.name, f.type) for f in s.fields] if self.paths else [Field(s.json_field)]
-        self.collection = open_collection(self, s.server)
+        settings = self.settings
+        self.paths = None
+        self.fields = [Field(settings.json_field)]
+        if settings.fields and not settings.as_json:
+            self.paths = Paths(tuple(field.path for field in settings.fields), allow_missing=True)
+            self.fields = [Field(field.name, field.type) for field in settings.fields]
+        self.collection = open_collection(self, settings.server)
 
     def run(self) -> Iterator[Batch]:
         for rows in self.read() if self.settings.for_each_row else [ONE_ROW]:
@@ -65,44 +68,52 @@ class MongoDbInput(Step[Settings]):
                 yield rows.take(positions).add(*added)
 
     def _found(self, rows: Batch) -> Iterator[tuple[int, list[Any]]]:
-        s = self.settings
-        names = _FIELD.findall(s.query + s.projection) if s.for_each_row and len(rows) else []
+        settings = self.settings
+        names = _FIELD.findall(settings.query + settings.projection) if settings.for_each_row and len(rows) else []
         texts = {name: rows[name].texts().fill_null("").to_list() for name in names}
         for row in range(len(rows)):
             values = {name: cells[row] for name, cells in texts.items()}
-            with explained(self), self._cursor(_filled(s.query, values), _filled(s.projection, values)) as cursor:
+            with (
+                explained(self),
+                self._cursor(_filled(settings.query, values), _filled(settings.projection, values)) as cursor,
+            ):
                 for document in cursor:
                     self.stop.check()
-                    for cells in self.paths.rows(document) if self.paths else [[extended_json.serialized(document)]]:
+                    for cells in self._rows_of(document):
                         yield row, cells
+
+    def _rows_of(self, document: dict[str, Any]) -> Iterable[list[Any]]:
+        return self.paths.rows(document) if self.paths else [[extended_json.serialized(document)]]
 
     def _cursor(self, query: str, projection: str) -> Any:
         if self.settings.is_pipeline:
             stages = extended_json.parse(query if query.lstrip().startswith("[") else f"[{query}]", "The pipeline")
             return self.collection.aggregate(stages, allowDiskUse=self.settings.use_disk)
-        wanted = [extended_json.parse(text.strip() or "{}", "The query") for text in (query, projection)]
-        if not all(isinstance(each, dict) for each in wanted):
+        wanted = extended_json.parse(query.strip() or "{}", "The query")
+        members = extended_json.parse(projection.strip() or "{}", "The query")
+        if not isinstance(wanted, dict) or not isinstance(members, dict):
             raise KettleError('A query and its list of members are objects, such as {"city": "Oslo"}')
-        query_part, order = wanted[0].get("$query", wanted[0]), wanted[0].get("$orderby")
-        return self.collection.find(query_part, wanted[1] or None, sort=order and list(order.items()))
+        order = wanted.get("$orderby")
+        return self.collection.find(wanted.get("$query", wanted), members or None, sort=order and list(order.items()))
 
 
 def _filled(text: str, values: dict[str, str]) -> str:
     """A value that stands inside quotes cannot leave them."""
 
+    def escaped(field: re.Match[str]) -> str:
+        return re.sub(r"""["'\\]""", r"\\\g<0>", values[field[1]])
+
     def fill(found: re.Match[str]) -> str:
-        if found[0].startswith("?"):
-            return values[found[0][2:-1]]
-        return _FIELD.sub(lambda field: re.sub(r"""["'\\]""", r"\\\g<0>", values[field[1]]), found[0])
+        if field := _FIELD.fullmatch(found[0]):
+            return values[field[1]]
+        return _FIELD.sub(escaped, found[0])
 
     return _QUOTED_OR_FIELD.sub(fill, text) if values else text
 
 
 def _column(field: Field, cells: Sequence[Any]) -> Column:
     if field.type == Type.BINARY:
-        return Column.of(
-            field, (c if c is None else bytes(c) if isinstance(c, bytes) else str(c).encode() for c in cells)
-        )
+        return Column.of(field, [None if cell is None else _as_bytes(cell) for cell in cells])
     cells = [cell if type(cell) in _PLAIN else _plain(cell, field.type) for cell in cells]
     if field.type.is_temporal:
         if text := next((cell for cell in cells if isinstance(cell, str)), None):
@@ -110,10 +121,13 @@ def _column(field: Field, cells: Sequence[Any]) -> Column:
         millis = columns.column(Field(field.name, Type.INTEGER), cells).but(type=Type.DATE)
         return Column(field, millis.to(field.type))
     if field.type == Type.STRING:
-        return Column.of(
-            field, (cell if cell is None or type(cell) is str else extended_json.serialized(cell) for cell in cells)
-        )
+        texts = (cell if cell is None or type(cell) is str else extended_json.serialized(cell) for cell in cells)
+        return Column.of(field, texts)
     return columns.column(field, cells)
+
+
+def _as_bytes(value: Any) -> bytes:
+    return bytes(value) if isinstance(value, bytes) else str(value).encode()
 
 
 def _plain(value: Any, kind: Type) -> Any:

@@ -15,7 +15,6 @@ from pykitchen.api import (
     Rejected,
     Tags,
     Type,
-    named,
     tag,
 )
 from pykitchen.formats.json import extended_json
@@ -34,8 +33,11 @@ class Index(Tags):
 
     @property
     def order(self) -> list[tuple[str, int]]:
-        keys = (key.partition(":") for key in self.keys.split(","))
-        return [(name.strip(), -1 if direction.strip() == "-1" else 1) for name, _, direction in keys]
+        order = []
+        for key in self.keys.split(","):
+            name, _, direction = key.partition(":")
+            order.append((name.strip(), -1 if direction.strip() == "-1" else 1))
+        return order
 
 
 class Settings(Tags):
@@ -61,37 +63,48 @@ class Settings(Tags):
     def updates(self) -> bool:
         return self.update or self.upsert or self.multi
 
+    @property
+    def write_concern(self) -> dict[str, Any]:
+        """Those of pymongo's options that are set."""
+        members = int(self.concern) if self.concern.isdecimal() else self.concern
+        options = {"w": members, "wTimeoutMS": self.concern_millis, "journal": self.journal}
+        return {name: value for name, value in options.items() if value}
+
 
 class MongoDbOutput(Operator[Settings]):
     ignored_injection_keys = ("BATCH_INSERT_SIZE",)
     error_code = "MongoDbOutput"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        hosts = named(s.server.hosts, unknown=s.server.by_uri) or ["localhost"]
-        return Effects(sends_to=hosts, stays_because=EMPTIES_TABLE if s.truncate else "")
+    def effects(settings: Settings) -> Effects:
+        hosts = settings.server.named_hosts
+        return Effects(sends_to=hosts, stays_because=EMPTIES_TABLE if settings.truncate else "")
 
     def start(self) -> None:
-        s = self.settings
-        if not s.members or (s.updates and not any(member.is_key for member in s.members)):
-            raise KettleError("The step lists no fields" + " to match on" * bool(s.members))
-        if s.multi and not s.by_operators:
+        settings = self.settings
+        if not settings.members:
+            raise KettleError("The step lists no fields")
+        if settings.updates and not any(member.is_key for member in settings.members):
+            raise KettleError("The step lists no fields to match on")
+        if settings.multi and not settings.by_operators:
             raise KettleError("MongoDB updates several documents at once only by a modifier update")
-        concern = {"w": int(s.concern) if s.concern.isdecimal() else s.concern, "wTimeoutMS": s.concern_millis}
-        given = {name: value for name, value in (concern | {"journal": s.journal}).items() if value}
-        self.collection = open_collection(self, s.server, **given)
-        self.must_empty = s.truncate
-        self.looks_first = s.updates and s.by_operators and any(each.policy != Policy.BOTH for each in s.members)
+        self.collection = open_collection(self, settings.server, **settings.write_concern)
+        self.must_empty = settings.truncate
+        self.looks_first = (
+            settings.updates and settings.by_operators and any(each.policy != Policy.BOTH for each in settings.members)
+        )
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        rows = list(zip(*(_values(batch[member.field]) for member in self.settings.members), strict=True))
+        columns = [_values(batch[member.field]) for member in self.settings.members]
+        rows = list(zip(*columns, strict=True))
+        at_once = 1 if self.looks_first else _AT_ONCE
         with explained(self):
             if rows and self.must_empty:
                 self.collection.delete_many({})
                 self.must_empty = False
             start = 0
             while start < len(rows):
-                count, problem = self._write(rows[start : start + (1 if self.looks_first else _AT_ONCE)])
+                count, problem = self._write(rows[start : start + at_once])
                 self.counts.output += count
                 yield batch.slice(start, count)
                 start += count
@@ -113,57 +126,69 @@ class MongoDbOutput(Operator[Settings]):
         """How many rows were written, and why the next was not."""
         from pymongo.errors import BulkWriteError
 
-        requests, count, problem = dict[int, Any](), len(rows), None
+        requests: dict[int, Any] = {}
+        count = len(rows)
+        problem = None
         for position, row in enumerate(rows):
             try:
                 if request := self._request(row):
                     requests[position] = request
             except KettleError as error:
-                count, problem = position, str(error)
+                count = position
+                problem = str(error)
                 break
         try:
             self._send(list(requests.values()))
         except BulkWriteError as error:
-            if not (refusals := error.details["writeErrors"]):
+            refusals = error.details["writeErrors"]
+            if not refusals:
                 raise
-            return list(requests)[refusals[0]["index"]], f"MongoDB: {refusals[0]['errmsg']}"
+            refused_row = list(requests)[refusals[0]["index"]]
+            return refused_row, f"MongoDB: {refusals[0]['errmsg']}"
         return count, problem
 
     def _send(self, requests: list[Any]) -> None:
         """Tried again only if no server was found at the start, so that nothing is written twice."""
         from pymongo.errors import ConnectionFailure
 
-        for _ in range(self.settings.retries * bool(requests)):
+        if not requests:
+            return
+        for _ in range(self.settings.retries):
             try:
                 self.collection.database.command("ping")
                 break
             except ConnectionFailure:
                 self.stop.sleep(self.settings.delay)
-        if requests:
-            self.collection.bulk_write(requests)
+        self.collection.bulk_write(requests)
 
     def _request(self, row: tuple[Any, ...]) -> Any:
+        """None if the row has nothing to write."""
         import pymongo
 
-        s = self.settings
-        values = [
-            (
-                member,
-                extended_json.parse(value, f"The field [{member.field}]")
-                if member.is_json and isinstance(value, str)
-                else value,
-            )
-            for member, value in zip(s.members, row, strict=True)
-            if value is not None or member.keep_null
-        ]
-        if not s.updates:
-            return (document := shaping.document(values)) and pymongo.InsertOne(document)
-        if not (query := shaping.query(values)):
+        settings = self.settings
+        values = self._member_values(row)
+        if not settings.updates:
+            document = shaping.document(values)
+            return pymongo.InsertOne(document) if document else None
+        query = shaping.query(values)
+        if not query:
             return None
-        if not s.by_operators:
-            return (document := shaping.document(values)) and pymongo.ReplaceOne(query, document, s.upsert)
-        changes = shaping.operators(values, self.looks_first and self.collection.find_one(query) is not None)
-        return changes and (pymongo.UpdateMany if s.multi else pymongo.UpdateOne)(query, changes, s.upsert)
+        if not settings.by_operators:
+            document = shaping.document(values)
+            return pymongo.ReplaceOne(query, document, settings.upsert) if document else None
+        exists = self.looks_first and self.collection.find_one(query) is not None
+        changes = shaping.operators(values, exists)
+        update = pymongo.UpdateMany if settings.multi else pymongo.UpdateOne
+        return update(query, changes, settings.upsert) if changes else None
+
+    def _member_values(self, row: tuple[Any, ...]) -> list[tuple[Member, Any]]:
+        values = []
+        for member, value in zip(self.settings.members, row, strict=True):
+            if member.is_json and isinstance(value, str):
+                values.append((member, extended_json.parse(value, f"The field [{member.field}]")))
+            elif value is not None or member.keep_null:
+                values.append((member, value))
+        return values
 
 
 def _values(column: Column) -> list[Any]:

@@ -1,4 +1,13 @@
-"""De-serialize from file: reads a cube file."""
+"""De-serialize from file: reads a cube file.
+
+>>> show(grid("size:Integer", [7, 8]), step("CubeOutput", file={"name": "sizes.cube"}))
+size
+7
+8
+>>> show(step("CubeInput", file={"name": "sizes.cube"}, limit=1))
+size
+7
+"""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -18,12 +27,13 @@ class Settings(Tags):
 
 class CubeInput(Step[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=[s.file])
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=[settings.file])
 
     def start(self) -> None:
         self.file = locate(self.settings.file)
-        _, self.stream = next(self.resources.enter_context(closing(contents(self.file, Compression.GZIP))))
+        members = self.resources.enter_context(closing(contents(self.file, Compression.GZIP)))
+        _name, self.stream = next(members)
         try:
             self.fields = cube_layout.read_header(self.stream)
         except (cube_layout.Damaged, RecursionError):
@@ -38,7 +48,8 @@ class CubeInput(Step[Settings]):
         try:
             while more := self.stream.read(max(_CHUNK, len(rest))):
                 batch, rest = cube_rows.decoded(self.fields, rest + more)
-                batch = batch.slice(0, limit - self.counts.input) if limit > 0 else batch
+                if limit > 0:
+                    batch = batch.slice(0, limit - self.counts.input)
                 self.counts.input += len(batch)
                 yield batch
                 if 0 < limit <= self.counts.input:

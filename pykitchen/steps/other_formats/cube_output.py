@@ -1,4 +1,12 @@
-"""Serialize to file: writes a cube file, which Kettle can read too."""
+"""Serialize to file: writes a cube file, which Kettle can read too.
+
+>>> show(grid("day:Date:yyyy-MM-dd", ["2024-02-29"]), step("CubeOutput", file={"name": "days.cube"}))
+day
+2024-02-29 00:00:00
+>>> show(step("CubeInput", file={"name": "days.cube"}))
+day
+2024-02-29 00:00:00
+"""
 
 import gzip
 
@@ -14,8 +22,8 @@ class Settings(Tags):
 
 class CubeOutput(FileWriter[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_files=[s.file])
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_files=[settings.file])
 
     def start(self) -> None:
         self.fields = Fields()

@@ -1,4 +1,13 @@
-"""XBase input: reads dBase files."""
+"""XBase input: reads dBase files.
+
+>>> import pathlib, struct
+>>> header = struct.pack("<4xIHH20x11sc4xBB14x", 2, 65, 5, b"ITEM", b"C", 4, 0)  # two records of one text column
+>>> _ = pathlib.Path("items.dbf").write_bytes(header + b"\\r" + b" nut " + b" bolt")
+>>> show(step("XBaseInput", file_dbf="items.dbf", add_rownr=True, field_rownr="number"))
+ITEM | number
+nut | 1
+bolt | 2
+"""
 
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -24,31 +33,45 @@ class Settings(Tags):
 
 class XBaseInput(Step[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(s.file, unknown=s.names_in_field))
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=named(settings.file, unknown=settings.names_in_field))
 
     def run(self) -> Iterator[Batch]:
-        s, layout = self.settings, None
-        names = (name for _, name in names_in(self.read(s.name_step), s.name_field)) if s.names_in_field else [s.file]
-        for file in map(locate, names):
+        settings = self.settings
+        first_types = None
+        for file in self._files():
             with file.read() as stream:
-                table = Table(file, stream, text.charset(s.encoding))
+                table = Table(file, stream, text.charset(settings.encoding))
                 types = [slot.field.type for slot in table.slots]
-                if types != (layout := layout or types):
+                first_types = first_types or types
+                if types != first_types:
                     raise KettleError(f"{file} has other columns than the first file")
                 if table.unread:
                     self.log.minimal(f"{file}: the content of these columns is not read: {', '.join(table.unread)}")
                 self.add_result_file(file, comment="File was read by an XBase input step")
                 for batch in table.batches():
-                    yield self._counted(batch.slice(0, s.limit - self.counts.input) if s.limit > 0 else batch, file)
-                    if 0 < s.limit <= self.counts.input:
+                    if settings.limit > 0:
+                        batch = batch.slice(0, settings.limit - self.counts.input)
+                    yield self._counted(batch, file)
+                    if 0 < settings.limit <= self.counts.input:
                         return
 
+    def _files(self) -> Iterator[File]:
+        settings = self.settings
+        if not settings.names_in_field:
+            yield locate(settings.file)
+            return
+        for _, name in names_in(self.read(settings.name_step), settings.name_field):
+            yield locate(name)
+
     def _counted(self, batch: Batch, file: File) -> Batch:
-        s, first = self.settings, self.counts.input + 1
+        settings = self.settings
+        first = self.counts.input + 1
         self.counts.input += len(batch)
-        if s.add_number and s.added_number:
-            batch = batch.add(Column.of(Field(s.added_number, Type.INTEGER), range(first, first + len(batch))))
-        if s.add_name:
-            batch = batch.add(Column.of(Field(s.added_name, length=100), [unquote(file.url)]).repeated(len(batch)))
+        if settings.add_number and settings.added_number:
+            batch = batch.add(Column.of(Field(settings.added_number, Type.INTEGER), range(first, first + len(batch))))
+        if settings.add_name:
+            batch = batch.add(
+                Column.of(Field(settings.added_name, length=100), [unquote(file.url)]).repeated(len(batch))
+            )
         return batch

@@ -1,4 +1,11 @@
-"""Add XML: fields of each row as one element."""
+"""Add XML: fields of each row as one element.
+
+>>> parts = {"field": [{"name": "id", "attribute": True}, {"name": "item"}]}
+>>> add = step("AddXML", valueName="xml", xml_repeat_element="line", file={"omitXMLheader": True}, fields=parts)
+>>> show(grid("id, item", [("1", "nut")]), add)
+id | item | xml
+1 | nut | <line id="1"><item>nut</item></line>
+"""
 
 from dataclasses import dataclass, field
 
@@ -11,11 +18,20 @@ from pykitchen.values.exact import each, without
 
 _IN_TEXT = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 _IN_ATTRIBUTE = _IN_TEXT | {'"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
-_KEYS = {"name": "FIELD_NAME", "element": "ELEMENT_NAME", "mask": "FORMAT", "type": "TYPE", "length": "LENGTH"}
-_KEYS |= {"precision": "PRECISION"} | {sign: f"{sign.upper()}_SYMBOL" for sign in ("currency", "decimal", "grouping")}
+_KEYS = {
+    "name": "OUTPUT_FIELD_NAME",
+    "element": "OUTPUT_ELEMENT_NAME",
+    "mask": "OUTPUT_FORMAT",
+    "type": "OUTPUT_TYPE",
+    "length": "OUTPUT_LENGTH",
+    "precision": "OUTPUT_PRECISION",
+    "currency": "OUTPUT_CURRENCY_SYMBOL",
+    "decimal": "OUTPUT_DECIMAL_SYMBOL",
+    "grouping": "OUTPUT_GROUPING_SYMBOL",
+}
 
 
-class Part(markup.Written, inject={name: f"OUTPUT_{key}" for name, key in _KEYS.items()}):
+class Part(markup.Written, inject=_KEYS):
     if_null: str = tag("nullif", "The text for null.", inject="OUTPUT_NULL_STRING")
     is_attribute: bool = tag("attribute", "It is an attribute.", inject="OUTPUT_ATTRIBUTE")
     parent: str = tag("attributeParentName", "Of this earlier element.", inject="OUTPUT_ATTRIBUTE_PARENT_NAME")
@@ -44,38 +60,43 @@ class _Element:
 
     def texts(self) -> pl.Series:
         names = sorted(self.attributes, key=lambda name: (not name.startswith("xmlns"), name))
-        head = markup.joined([f"<{self.name}", *(f' {n}="' + self.attributes[n] + '"' for n in names)], len(self))
-        rest = (">" + self.content + f"</{self.name}>").set((self.content == "").fill_null(False), "/>")
+        attributes = [f' {name}="' + self.attributes[name] + '"' for name in names]
+        head = markup.joined([f"<{self.name}", *attributes], len(self.content))
+        is_empty = (self.content == "").fill_null(False)
+        rest = (">" + self.content + f"</{self.name}>").set(is_empty, "/>")
         return head + rest
-
-    def __len__(self) -> int:
-        return len(self.content)
 
 
 class AddXml(Operator[Settings]):
     effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        root = _Element(markup.checked(s.root), pl.Series())
+        settings = self.settings
+        texts = self._root(batch).texts()
+        if not settings.omit_header:
+            texts = markup.declaration(settings.encoding) + texts
+        charset = text.charset(settings.encoding or "UTF-8")
+        if not charset.startswith("utf"):
+            texts = each(texts, lambda value: markup.within(value, charset), pl.String)
+        return batch.add(Column(Field(settings.result), texts))
+
+    def _root(self, batch: Batch) -> _Element:
+        root = _Element(markup.checked(self.settings.root), pl.Series())
         children: list[_Element | pl.Series] = []
-        for part in s.parts:
-            values = markup.escaped(
-                self._texts(batch, part), _IN_ATTRIBUTE if part.is_attribute else _IN_TEXT, part.name
-            )
+        for part in self.settings.parts:
+            entities = _IN_ATTRIBUTE if part.is_attribute else _IN_TEXT
+            values = markup.escaped(self._texts(batch, part), entities, part.name)
             if not part.is_attribute:
-                children.append(values if part.xml_name == s.root else _Element(part.xml_name, values))
+                children.append(values if part.xml_name == root.name else _Element(part.xml_name, values))
                 continue
             for child in children:
                 if isinstance(child, _Element) and child.name == part.parent:
                     child.set(part.xml_name, values)
                     values = without(values, child.content.is_not_null())
-            root.set(part.xml_name, values)
-        root.content = markup.joined((c.texts() if isinstance(c, _Element) else c for c in children), len(batch))
-        texts = markup.declaration(s.encoding) * (not s.omit_header) + root.texts()
-        if not (charset := text.charset(s.encoding or "UTF-8")).startswith("utf"):
-            texts = each(texts, lambda value: markup.within(value, charset), pl.String)
-        return batch.add(Column(Field(s.result), texts))
+            root.set(part.xml_name, values)  # in the rows where no child has taken it
+        contents = (child.texts() if isinstance(child, _Element) else child for child in children)
+        root.content = markup.joined(contents, len(batch))
+        return root
 
     def _texts(self, batch: Batch, part: Part) -> pl.Series:
         column = batch[part.name].settled()

@@ -1,4 +1,13 @@
-"""XML input stream: a row for each tag, attribute and text of documents of any size."""
+"""XML input stream: a row for each tag, attribute and text of documents of any size.
+
+>>> write("line.xml", '<line count="3">nut</line>')
+>>> wanted = dict(includeDataTypeDescriptionField=True, includeXmlDataNameField=True, includeXmlDataValueField=True)
+>>> show(step("XMLInputStream", filename="line.xml", nrRowsToSkip=1, rowLimit=4, **wanted))
+xml_data_type_description | xml_data_name | xml_data_value
+START_ELEMENT | line | null
+ATTRIBUTE | count | 3
+CHARACTERS | line | nut
+"""
 
 import codecs
 from collections.abc import Callable, Iterable, Iterator
@@ -72,53 +81,74 @@ class Run(NamedTuple):
 
 
 class XmlInputStream(Step[Settings]):
+    done = False
+    """The limit is reached."""
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(s.file, unknown=s.in_field or not s.file))
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=named(settings.file, unknown=settings.in_field or not settings.file))
 
     def run(self) -> Iterator[Batch]:
-        s, self.done = self.settings, False
+        settings = self.settings
         for rows in self.read() if self.copy.has_input else [ONE_ROW]:
             sources: list[File | str]
-            if s.in_field:
-                sources = rows[s.source].texts().fill_null("").to_list() if len(rows) else []
-            elif rows.fields.find(s.file) is not None:
-                sources = [locate(name) for _, name in names_in([rows], s.file)]
+            if settings.in_field:
+                sources = rows[settings.source].texts().fill_null("").to_list() if len(rows) else []
+            elif rows.fields.find(settings.file) is not None:
+                sources = [locate(name) for _, name in names_in([rows], settings.file)]
             else:
-                yield from self._batches(Batch.nulls(rows.fields, 1), [locate(s.file)])
+                yield from self._batches(Batch.nulls(rows.fields, 1), [locate(settings.file)])
                 return
             yield from self._batches(rows, sources)
             if self.done:
                 return
 
     def _batches(self, rows: Batch, sources: list[File | str]) -> Iterator[Batch]:
-        s, held, runs = self.settings, list[Any](), list[Run]()
-        wanted = {"prefixes": s.prefixes, "trim": s.trim, "texts": s.add_value, "locations": s.add_line or s.add_column}
+        held: list[Any] = []
+        runs: list[Run] = []
         for row, source in enumerate(sources):
-            reader, before, counted = Events(documents.named(source), **wanted), 0, self.counts.input
-            for events in reader.read([source] if isinstance(source, str) else self._texts(source)):
-                self.stop.check()
-                start = max(s.skip - before, 0)
-                kept = events[start * WIDTH : (s.limit - before) * WIDTH if s.limit > 0 else None]
-                held += kept
-                runs.append(
-                    Run(row, str(source) if isinstance(source, File) else None, before + start + 1, len(kept) // WIDTH)
-                )
-                before, self.counts.input = before + len(events) // WIDTH, counted + reader.count
-                self.done = 0 < s.limit <= before
+            for events, run in self._runs(row, source):
+                held += events
+                runs.append(run)
                 if self.done or len(held) >= _ENOUGH * WIDTH:
                     yield self._batch(rows, held, runs)
-                    held, runs = [], []
+                    held = []
+                    runs = []
                 if self.done:
                     return
         yield self._batch(rows, held, runs)
+
+    def _runs(self, row: int, source: File | str) -> Iterator[tuple[list[Any], Run]]:
+        """One document's events, without those to skip and those behind the limit."""
+        settings = self.settings
+        reader = Events(
+            documents.named(source),
+            prefixes=settings.prefixes,
+            trim=settings.trim,
+            texts=settings.add_value,
+            locations=settings.add_line or settings.add_column,
+        )
+        file_name = str(source) if isinstance(source, File) else None
+        counted_before = self.counts.input
+        seen = 0
+        for events in reader.read([source] if isinstance(source, str) else self._texts(source)):
+            self.stop.check()
+            start = max(settings.skip - seen, 0)
+            end = settings.limit - seen if settings.limit > 0 else len(events) // WIDTH
+            kept = events[start * WIDTH : end * WIDTH]
+            run = Run(row, file_name, first=seen + start + 1, length=len(kept) // WIDTH)
+            seen += len(events) // WIDTH
+            self.counts.input = counted_before + reader.count
+            self.done = 0 < settings.limit <= seen
+            yield kept, run
 
     def _texts(self, file: File) -> Iterator[str]:
         if self.settings.to_result:
             self.add_result_file(file, comment="File was read by an XML input stream step")
         with file.read() as stream:
             chunk, charset = charsets.without_mark(stream.read(_CHUNK), self.settings.encoding)
-            decode, line = codecs.getincrementaldecoder(charset)(text.bad_character_rule()).decode, 1
+            decode = codecs.getincrementaldecoder(charset)(text.bad_character_rule()).decode
+            line = 1
             while chunk:
                 following = stream.read(_CHUNK)
                 try:
@@ -126,10 +156,11 @@ class XmlInputStream(Step[Settings]):
                 except UnicodeDecodeError as error:
                     raise charsets.undecodable(error, charset, file, line) from None
                 yield content
-                chunk, line = following, line + content.count("\n")
+                chunk = following
+                line += content.count("\n")
 
     def _batch(self, rows: Batch, events: list[Any], runs: list[Run]) -> Batch:
-        s = self.settings
+        settings = self.settings
 
         def slot(name: str) -> list[Any]:
             return events[SLOTS.index(name) :: WIDTH]
@@ -140,20 +171,24 @@ class XmlInputStream(Step[Settings]):
         def number(name: str) -> Field:
             return Field(name, Type.INTEGER, 10, 0)
 
+        kinds = slot("kind")
+        locations = slot("location")
+        file_names = spread(lambda run: [run.file] * run.length)
+        row_numbers = spread(lambda run: range(run.first, run.first + run.length))
         offered: list[tuple[bool, Field, Iterable[Any]]] = [
-            (s.add_file, Field(s.file_field, length=256), spread(lambda run: [run.file] * run.length)),
-            (s.add_number, number(s.number_field), spread(lambda run: range(run.first, run.first + run.length))),
-            (s.add_code, number(s.code_field), kinds := slot("kind")),
-            (s.add_kind, Field(s.kind_field, length=25), map(KINDS.get, kinds)),
-            (s.add_line, number(s.line_field), map(itemgetter(0), locations := slot("location"))),
-            (s.add_column, number(s.column_field), map(itemgetter(1), locations)),
-            (s.add_id, number("xml_element_id"), slot("id")),
-            (s.add_parent_id, number("xml_parent_element_id"), slot("parent_id")),
-            (s.add_level, number("xml_element_level"), slot("level")),
-            (s.add_path, Field("xml_path", length=1024), slot("path")),
-            (s.add_parent_path, Field("xml_parent_path", length=1024), slot("parent_path")),
-            (s.add_name, Field("xml_data_name", length=s.length), slot("name")),
-            (s.add_value, Field("xml_data_value", length=s.length), slot("value")),
+            (settings.add_file, Field(settings.file_field, length=256), file_names),
+            (settings.add_number, number(settings.number_field), row_numbers),
+            (settings.add_code, number(settings.code_field), kinds),
+            (settings.add_kind, Field(settings.kind_field, length=25), map(KINDS.get, kinds)),
+            (settings.add_line, number(settings.line_field), map(itemgetter(0), locations)),
+            (settings.add_column, number(settings.column_field), map(itemgetter(1), locations)),
+            (settings.add_id, number("xml_element_id"), slot("id")),
+            (settings.add_parent_id, number("xml_parent_element_id"), slot("parent_id")),
+            (settings.add_level, number("xml_element_level"), slot("level")),
+            (settings.add_path, Field("xml_path", length=1024), slot("path")),
+            (settings.add_parent_path, Field("xml_parent_path", length=1024), slot("parent_path")),
+            (settings.add_name, Field("xml_data_name", length=settings.length), slot("name")),
+            (settings.add_value, Field("xml_data_value", length=settings.length), slot("value")),
         ]
         positions = pl.Series(list(spread(lambda run: [run.row] * run.length)), dtype=pl.UInt32)
         return rows.take(positions).add(*(Column.of(field, cells) for wanted, field, cells in offered if wanted))

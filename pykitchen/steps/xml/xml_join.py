@@ -1,4 +1,13 @@
-"""XML join: puts the XML of each source row into the document of the first target row."""
+"""XML join: puts the XML of each source row into the document of the first target row.
+
+>>> order = grid("order", ["<order/>"], "order")
+>>> lines = grid("line", ["<nut/>", "<bolt/>"], "lines")
+>>> sides = dict(targetXMLstep="order", targetXMLfield="order", sourceXMLstep="lines", sourceXMLfield="line")
+>>> join = step("XMLJoin", **sides, targetXPath="/order", valueXMLfield="whole", omitXMLHeader=True)
+>>> show(order, lines, join, hops=["order > XMLJoin", "lines > XMLJoin"])
+order | whole
+<order/> | <order><nut/><bolt/></order>
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -33,36 +42,51 @@ class XmlJoin(Step[Settings]):
     effects = always(NOTHING)
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        firsts = [batch.slice(0, 1) for batch in self.read(s.target_step)]
+        settings = self.settings
+        firsts = [batch.slice(0, 1) for batch in self.read(settings.target_step)]
         target = next(filter(len, firsts), None)
         if target is None:
-            yield from (batch.add(Column.of(Field(s.result), [])) for batch in firsts[:1])
+            yield from (batch.add(Column.of(Field(settings.result), [])) for batch in firsts[:1])
             return
-        tree = documents.parse(target[s.target].texts()[0] or "")
-        self.root, self.xpath = tree.getroot(), xpath.Compiler()
+        tree = documents.parse(target[settings.target].texts()[0] or "")
+        self.root = tree.getroot()
+        self.xpath = xpath.Compiler()
         self.names = xpath.Names.of(self.root, any_default=True)
         parent_of = self._finder()
-        for batch in filter(len, self.read(s.source_step)):
-            keys = batch[s.key].java_texts().fill_null("") if s.by_key else [""] * len(batch)
-            for piece, key in zip(batch[s.source].texts(), keys, strict=True):
+        for batch in filter(len, self.read(settings.source_step)):
+            keys = batch[settings.key].java_texts().fill_null("") if settings.by_key else [""] * len(batch)
+            for piece, key in zip(batch[settings.source].texts(), keys, strict=True):
                 self.stop.check()
                 parent = parent_of(key)
                 parent.append(documents.piece(piece or "", parent))
-        yield target.add(Column.of(Field(s.result), [self._written(tree)]))
+        yield target.add(Column.of(Field(settings.result), [self._written(tree)]))
 
     def _finder(self) -> Callable[[str], etree._Element]:
-        s = self.settings
-        if not s.by_key:
-            parent = self._first(self._nodes(s.path), "")
+        settings = self.settings
+        if not settings.by_key:
+            parent = self._first(self._nodes(settings.path), "")
             return lambda key: parent
-        index = dict[str, etree._Element]()
-        if usual := _BY_KEY.fullmatch(s.path):
-            for element in self._nodes(usual[1]):
-                for parent in self.xpath.evaluate(f".{usual[4]}", self.names, element)[:1]:
-                    for value in self.xpath.evaluate(usual[2], self.names, element):
-                        index.setdefault(xpath.string(value), parent)
-        return lambda key: index[key] if key in index else self._first(self._nodes(_filled(s.path, key), key=key), key)
+        index = self._parents_by_key()
+
+        def parent_of(key: str) -> etree._Element:
+            if key in index:
+                return index[key]
+            return self._first(self._nodes(_filled(settings.path, key), key=key), key)
+
+        return parent_of
+
+    def _parents_by_key(self) -> dict[str, etree._Element]:
+        """Empty unless the path has the usual form."""
+        usual = _BY_KEY.fullmatch(self.settings.path)
+        if not usual:
+            return {}
+        to_owners, to_key, _quote, to_parent = usual.groups()
+        index: dict[str, etree._Element] = {}
+        for owner in self._nodes(to_owners):
+            if parents := self.xpath.evaluate(f".{to_parent}", self.names, owner):
+                for key in self.xpath.evaluate(to_key, self.names, owner):
+                    index.setdefault(xpath.string(key), parents[0])
+        return index
 
     def _nodes(self, path: str, **variables: str) -> Any:
         return self.xpath.evaluate(path, self.names, self.root, "/", **variables)
@@ -74,21 +98,25 @@ class XmlJoin(Step[Settings]):
         raise KettleError(f"The XPath [{path}] finds no element in the target document")
 
     def _written(self, tree: etree._ElementTree) -> str:
-        s = self.settings
+        settings = self.settings
         for element in reversed(list(self.root.iter(etree.Element))):
             attributes = element.items()
-            if attributes != (ordered := sorted(attributes)):  # Java's documents keep them in order
+            ordered = sorted(attributes)
+            if attributes != ordered:  # Java's documents keep them in order
                 element.attrib.clear()
                 element.attrib.update(dict(ordered))
-            if s.omit_nulls and not (attributes or len(element) or element.text) and element is not self.root:
+            if settings.omit_nulls and not (attributes or len(element) or element.text) and element is not self.root:
                 _remove(element)
-        content = markup.declaration(s.encoding) * (not s.omit_header) + etree.tostring(tree, encoding="unicode")
-        return markup.within(content, text.charset(s.encoding or "UTF-8"))
+        content = etree.tostring(tree, encoding="unicode")
+        if not settings.omit_header:
+            content = markup.declaration(settings.encoding) + content
+        return markup.within(content, text.charset(settings.encoding or "UTF-8"))
 
 
 def _remove(element: etree._Element) -> None:
     """The text behind it stays."""
-    parent, before = element.getparent(), element.getprevious()
+    parent = element.getparent()
+    before = element.getprevious()
     assert parent is not None
     if element.tail and before is not None:
         before.tail = (before.tail or "") + element.tail
@@ -101,9 +129,12 @@ def _filled(path: str, key: str) -> str:
     """Inside quotes the value is a variable, so that it cannot leave them. Elsewhere it is a piece of XPath."""
 
     def fill(found: re.Match[str]) -> str:
-        text, quote = found[0], found[0][0]
+        text = found[0]
         if text == "?":
             return key
-        return "concat(" + text.replace("?", f"{quote},$key,{quote}") + ")" if "?" in text else text
+        if "?" not in text:
+            return text
+        quote = text[0]
+        return "concat(" + text.replace("?", f"{quote},$key,{quote}") + ")"
 
     return _PLACEHOLDER.sub(fill, path)

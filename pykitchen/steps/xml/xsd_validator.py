@@ -1,4 +1,12 @@
-"""XSD validator. A document that is not even well formed is invalid, but no error."""
+"""XSD validator. A document that is not even well formed is invalid, but no error.
+
+>>> write("age.xsd", '<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="age" type="int"/></schema>')
+>>> check = step("XSDValidator", xmlstream="xml", xdsfilename="age.xsd", resultfieldname="valid")
+>>> show(grid("xml", ["<age>7</age>", "<age>seven</age>"]), check)
+xml | valid
+<age>7</age> | True
+<age>seven</age> | False
+"""
 
 import functools
 from collections.abc import Sequence
@@ -36,22 +44,31 @@ class XsdValidator(EachRow[Settings]):
     effects = always(Effects(reads_files=[UNKNOWN]))
 
     def start(self) -> None:
-        s = self.settings
-        self.reads = [s.source, s.schema_field * (s.schema_from == SchemaSource.FIELD)]
-        self.adds = [Field(s.result, Type.STRING if s.as_text else Type.BOOLEAN), Field(s.message * s.add_message)]
+        settings = self.settings
+        self.reads = (
+            [settings.source, settings.schema_field]
+            if settings.schema_from == SchemaSource.FIELD
+            else [settings.source]
+        )
+        result = Field(settings.result, Type.STRING if settings.as_text else Type.BOOLEAN)
+        self.adds = [result, Field(settings.message)] if settings.add_message else [result]
         self.schema = functools.lru_cache(maxsize=64)(lambda name: Schema(locate(name)))
 
     def handle(self, row: Row) -> Sequence[str | bool | None]:
-        s = self.settings
-        problem = self._problem(locate(filled(row, s.source)) if s.is_file else row[s.source] or "", row)
-        return [((s.invalid if problem else s.valid) or None) if s.as_text else not problem, problem]
+        settings = self.settings
+        document = locate(filled(row, settings.source)) if settings.is_file else row.text(settings.source)
+        problem = self._problem(document, row)
+        if not settings.as_text:
+            return [not problem, problem]
+        verdict = settings.invalid if problem else settings.valid
+        return [verdict or None, problem]
 
     def _problem(self, document: Source, row: Row) -> str | None:
-        s = self.settings
-        if s.schema_from != SchemaSource.DOCUMENT:
-            name = s.schema if s.schema_from == SchemaSource.FILE else filled(row, s.schema_field)
-            return self.schema(name).problem(document, s.external_entities)
+        settings = self.settings
+        if settings.schema_from != SchemaSource.DOCUMENT:
+            name = settings.schema if settings.schema_from == SchemaSource.FILE else filled(row, settings.schema_field)
+            return self.schema(name).problem(document, settings.external_entities)
         try:
-            return problem_by_own_grammar(document, parse(document, s.external_entities))
+            return problem_by_own_grammar(document, parse(document, settings.external_entities))
         except KettleError as error:
             return str(error)

@@ -1,4 +1,12 @@
-"""XSL transformation of a field."""
+"""XSL transformation of a field.
+
+>>> write("count.xsl", '''<lines xsl:version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+...     <xsl:value-of select="count(//line)"/></lines>''')
+>>> count = step("XSLT", fieldname="xml", xslfilename="count.xsl", resultfieldname="count")
+>>> show(grid("xml", ["<order><line/><line/></order>"]), count)
+xml | count
+<order><line/><line/></order> | <?xml version="1.0"...?><lines>2</lines>
+"""
 
 import functools
 from collections.abc import Sequence
@@ -31,17 +39,23 @@ class Xslt(EachRow[Settings]):
     effects = always(Effects(reads_files=[UNKNOWN], writes_files=[UNKNOWN]))
 
     def start(self) -> None:
-        s = self.settings
-        self.reads = [s.source, s.field * s.in_field, *(each.value for each in s.parameters)]
-        self.adds = [Field(s.result)]
+        settings = self.settings
+        parameter_fields = [each.value for each in settings.parameters]
+        self.reads = (
+            [settings.source, settings.field, *parameter_fields]
+            if settings.in_field
+            else [settings.source, *parameter_fields]
+        )
+        self.adds = [Field(settings.result)]
         self.sheet = functools.lru_cache(maxsize=64)(self._compiled)
 
     def handle(self, row: Row) -> Sequence[str]:
-        s = self.settings
-        sheet = self.sheet(filled(row, s.field) if s.in_field else s.stylesheet)
-        return [sheet.text(filled(row, s.source), {each.name: row.get(each.value) or "" for each in s.parameters})]
+        settings = self.settings
+        sheet = self.sheet(filled(row, settings.field) if settings.in_field else settings.stylesheet)
+        parameters = {each.name: row.text(each.value) for each in settings.parameters}
+        return [sheet.text(filled(row, settings.source), parameters)]
 
     def _compiled(self, text: str) -> Stylesheet:
-        s = self.settings
-        source = text if s.in_field and not s.is_file else locate(text)
-        return Stylesheet(source, {each.name: each.value for each in s.properties})
+        settings = self.settings
+        source = text if settings.in_field and not settings.is_file else locate(text)
+        return Stylesheet(source, {each.name: each.value for each in settings.properties})
