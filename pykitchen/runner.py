@@ -2,7 +2,6 @@
 
 import os
 import re
-import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,15 +13,15 @@ from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.core.log import Level, Log, console
 from pykitchen.core.stop import Stop
 from pykitchen.engine.calling import execution_of
-from pykitchen.engine.events import Event, FileBegan, FileEnded, StepsEnded
 from pykitchen.engine.execution import Call, Cluster, Run
 from pykitchen.engine.job import JobRun
-from pykitchen.engine.log_tables.keeper import LogTables
 from pykitchen.engine.preflight import refusals
 from pykitchen.engine.result import Counts
 from pykitchen.engine.transformation import TransformationRun
 from pykitchen.model.definitions import Job, Transformation
 from pykitchen.values.python import python_values
+from pykitchen.watchers.log_tables.keeper import LogTables
+from pykitchen.watchers.totals import Totals
 
 
 @dataclass(frozen=True)
@@ -36,29 +35,6 @@ class Outcome:
     """The result rows."""
     files: list[str]
     """The result files."""
-
-
-class _Totals:
-    """Sums the counts of each step over its copies and calls."""
-
-    reads = (FileBegan, StepsEnded, FileEnded)
-
-    def __init__(self) -> None:
-        self.counts: dict[tuple[str, str], Counts] = {}
-        self._names: dict[str, str] = {}
-        self._adding = threading.Lock()
-
-    def __call__(self, event: Event) -> None:
-        match event:
-            case FileBegan():
-                self._names[event.run] = event.name
-            case StepsEnded():
-                with self._adding:
-                    for step in event.steps:
-                        key = self._names[event.run], step.name
-                        self.counts[key] = self.counts.get(key, Counts()) + step.counts
-            case FileEnded():
-                del self._names[event.run]
 
 
 def prepare(definition: Job | Transformation, call: Call) -> JobRun | TransformationRun:
@@ -126,9 +102,11 @@ def _run(
     level: str,
     cluster: Cluster | None,
 ) -> Outcome:
-    shared, stop, errors = Run(cluster=cluster), Stop(), list[str]()
+    shared = Run(cluster=cluster)
+    stop = Stop()
+    errors: list[str] = []
     shown = Level[level.title()]
-    totals = _Totals()
+    totals = Totals()
     shared.events.subscribe(totals, totals.reads)
 
     def sink(lines: str, level: Level) -> None:

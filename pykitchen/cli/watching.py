@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from pykitchen.cli.options import CommandLine
-from pykitchen.cli.progress import Progress
+from pykitchen.cli.progress import ProgressTable
 from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.log import Level, Log
 from pykitchen.engine.events import Event, Logged
@@ -16,6 +16,7 @@ from pykitchen.watchers.history import runs, store
 from pykitchen.watchers.history.journal import Journal
 from pykitchen.watchers.history.resuming import Resumer
 from pykitchen.watchers.history.timings import Timings
+from pykitchen.watchers.progress import Progress
 
 
 class Errors:
@@ -47,7 +48,7 @@ class Watching:
         if store.enabled() or self._shows_metrics:
             run.events.subscribe(self._timings, Timings.reads)
         is_watched = sys.stdout and sys.stdout.isatty() and log.level >= Level.Basic
-        self._progress = Progress(run.events) if is_watched else None
+        self._progress = ProgressTable(Progress(run.events)) if is_watched else None
         self._number = None
         if store.enabled():
             try:
@@ -70,14 +71,14 @@ class Watching:
                 self._log.plain(f"{seconds:10.3f} {calls:7,} {rows:12,}  [{name}] in {file}")
 
     def _open_journal(self, execution: Execution[Any], resume: bool) -> Resumer | None:
-        job, call = execution.definition, execution.call
+        job = execution.definition
         try:
             store.expire_states()
             if not isinstance(job, Job) or not job.start or job.start.node.flag("repeat"):
                 raise KettleError("Only a job that does not repeat can be resumed")
             if not store.enabled():
                 raise KettleError("Nothing can be resumed while PYKITCHEN_HISTORY is off")
-            return Resumer(Journal(job.file, call, resume), resume, self._log)
+            return Resumer(Journal(job.file, execution.call, resume), resume, self._log)
         except (KettleError, OSError, sqlite3.Error) as error:
             if resume:
                 raise KettleError(describe(error)) from None

@@ -20,7 +20,8 @@ def chains(run: TransformationRun) -> list[list[str]]:
     chain = {step: [step] for step in schemas}
     for step in graphlib.TopologicalSorter(sources).static_order():
         alike = [source for source in sources[step] if schemas.get(source) == schemas.get(step)]
-        stage[step] = max((stage[source] + (source not in alike) for source in sources[step]), default=0)
+        arrivals = [stage[source] if source in alike else stage[source] + 1 for source in sources[step]]
+        stage[step] = max(arrivals, default=0)
         for source in alike:
             if step in chain and stage[source] == stage[step] and chain[source] is not chain[step]:
                 joined = chain[source] + chain[step]

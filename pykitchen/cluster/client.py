@@ -21,7 +21,6 @@ from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.log import Log
 from pykitchen.core.stop import Stop
 from pykitchen.engine.execution import Execution
-from pykitchen.engine.job import JobRun
 from pykitchen.engine.plan import plan_of
 from pykitchen.engine.result import Result
 from pykitchen.engine.trail import Trail
@@ -45,7 +44,8 @@ def connected(address: str, overlap: Iterable[str], tls: bool) -> Iterator["Dask
             raise KettleError(
                 f"The cluster [{address}] cannot be used: {str(error) or describe(error)}\n{hint}"
             ) from None
-        yield (cluster := DaskCluster(client, overlap, tls))
+        cluster = DaskCluster(client, overlap, tls)
+        yield cluster
     for name in cluster.unused:
         Log("pykitchen").minimal(f"Rounds were to overlap in [{name}], but no entry of that name ran for each row")
 
@@ -70,7 +70,8 @@ def _local_cluster() -> Iterator[LocalCluster]:
 
 class DaskCluster:
     def __init__(self, client: Client, overlap: Iterable[str], tls: bool) -> None:
-        self._client, self._tls = client, tls
+        self._client = client
+        self._tls = tls
         self._overlap = {name.strip().lower() for name in overlap}
         self.unused = set(self._overlap)
         self._room = threading.Semaphore(MOST_TASKS)
@@ -86,9 +87,7 @@ class DaskCluster:
 
     def execute(self, execution: Execution[Any]) -> Result:
         call = execution.call
-        changes, trail = self.perform(execution, call.log, call.stop, _execute, {})
-        if isinstance(execution, JobRun) and trail:
-            execution.trail = trail
+        changes, execution.trail = self.perform(execution, call.log, call.stop, _execute, {})
         return call.previous.but(**changes)
 
     def place(self, transformation: Execution[Any]) -> None:
@@ -107,11 +106,12 @@ class DaskCluster:
             self._room.release()
 
 
-def _execute(execution: Execution[Any], _: Ask) -> tuple[dict[str, object], Trail | None]:
+def _execute(execution: Execution[Any], _: Ask) -> tuple[dict[str, object], Trail]:
     """On a worker. Only what is new in the result goes back: parallel branches tell the rest by its identity."""
-    before, after = vars(execution.call.previous), vars(execution.execute())
+    before = vars(execution.call.previous)
+    after = vars(execution.execute())
     changes = {name: value for name, value in after.items() if value is not before[name]}
-    return changes, execution.trail if isinstance(execution, JobRun) else None
+    return changes, execution.trail
 
 
 @lru_cache(64)

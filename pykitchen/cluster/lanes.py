@@ -52,7 +52,8 @@ class StandIn(StepCopy):
 
     def __init__(self, copy: StepCopy, lane: "Lane") -> None:
         vars(self).update(vars(copy))
-        self.step, self._lane = Step(NoSettings(), StepContext(copy.transformation, self)), lane
+        self.step = Step(NoSettings(), StepContext(copy.transformation, self))
+        self._lane = lane
 
     def start(self) -> bool:
         return True
@@ -77,7 +78,8 @@ class Lane:
             queue.overflowing = True
 
     def run(self) -> None:
-        first, stop = self.copies[0], Stop()
+        first = self.copies[0]
+        stop = Stop()
         try:
             with ExitStack() as links:
                 links.enter_context(stop.calling(first.stop.set))
@@ -152,7 +154,8 @@ def _run_lane(steps: list[str], number: int, run: Execution[Any], ask: Ask) -> R
     carried = []
     for move, attach, queues in ((_fetch, Queue.lead_from, inputs), (_deliver, Queue.lead_to, outputs)):
         for position, queue in enumerate(queues):
-            attach(queue, port := Port("", run.traffic, Stop()))
+            port = Port("", run.traffic, Stop())
+            attach(queue, port)
             carried.append((move, position, queue, port))
     with run.call.stop.calling(run.stop.set):
         if run.start():
@@ -161,7 +164,7 @@ def _run_lane(steps: list[str], number: int, run: Execution[Any], ask: Ask) -> R
         ok = run.finish().ok
         for carrier in carriers:
             carrier.join()
-    copies = [(c.counts, c.seconds - c.port.waited, c.finished and not faults) for c in run.copies]
+    copies = [(copy.counts, copy.seconds - copy.port.waited, copy.finished and not faults) for copy in run.copies]
     return Report(copies, run.result_files, run.could_start, run.stopped_safely, ok and not faults)
 
 

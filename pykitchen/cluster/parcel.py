@@ -50,7 +50,7 @@ class Frame(NamedTuple):
         )
 
 
-class Effects(NamedTuple):
+class Changes(NamedTuple):
     """What a task has done to its run."""
 
     variables: list[dict[str, str | None]]
@@ -77,7 +77,8 @@ class Parcel:
 
     @classmethod
     def of(cls, execution: Execution[Any]) -> "Parcel":
-        run, log = execution.run, execution.call.log
+        run = execution.run
+        log = execution.call.log
         frames = [Frame.of(each) for each in execution.lineage()]
         library = Library(run.library.repository)
         hooks = [theirs for hook in run.hooks if (theirs := hook.for_worker())]
@@ -86,8 +87,8 @@ class Parcel:
         settings = {name: value for name, value in current().variables.items() if name.startswith("PYKITCHEN_")}
         place = {"user.timezone": zone().id, "PYKITCHEN_INSTALL_DIR": str(system.install_folder())}
         properties = system.properties() | settings | place
-        previous, wanted = execution.call.previous, run.events.wanted()
-        return cls(type(execution), frames, previous, bare, log.subject, log.level, properties, wanted)
+        previous = execution.call.previous
+        return cls(type(execution), frames, previous, bare, log.subject, log.level, properties, run.events.wanted())
 
     def environment(self) -> Environment:
         """The client's zone, locale, folder and switches. Rows still spill to this machine's folder."""
@@ -98,16 +99,19 @@ class Parcel:
         """The execution, below stand-ins for its callers, which only hold variables and dates."""
         variables = self.run.variables.copy()
         run = replace(self.run, library=library, variables=variables, events=events, recursions=WeakSet())
-        log, execution = Log(self.subject, self.level, sinks=()), None
+        log = Log(self.subject, self.level, sinks=())
+        execution = None
         for frame in reversed(self.frames):
             namespace = Namespace(frame.definition, frame.variables.copy(), frame.parameters, frame.linked)
             call = Call(run, log, stop, {}, frame.arguments, self.previous, execution, namespace, frame.id)
-            execution = (self.kind if frame is self.frames[0] else Execution)(frame.definition, call)
-            execution.started, execution.increment = frame.started, frame.increment
+            kind = self.kind if frame is self.frames[0] else Execution
+            execution = kind(frame.definition, call)
+            execution.started = frame.started
+            execution.increment = frame.increment
         assert execution
         return execution
 
-    def effects(self, execution: Execution[Any]) -> Effects:
+    def changes(self, execution: Execution[Any]) -> Changes:
         before = [*(frame.variables for frame in self.frames), self.run.variables]
         changes = list(map(Variables.changes_since, execution.variable_spaces(), before))
-        return Effects(changes)
+        return Changes(changes)

@@ -36,7 +36,11 @@ Work = Callable[[Execution[Any], Ask], T]
 
 class Task:
     def __init__(self, client: Client, tls: bool, execution: Execution[Any], log: Log, stop: Stop) -> None:
-        self._client, self._tls, self._execution, self._log, self._stop = client, tls, execution, log, stop
+        self._client = client
+        self._tls = tls
+        self._execution = execution
+        self._log = log
+        self._stop = stop
         self._worker = ""
         """The one that has been given the work."""
         self._had_workers = time.monotonic()
@@ -76,8 +80,9 @@ class Task:
             for event in events:
                 self._pass_on(event)
             if service == "end":
-                arguments[1].apply(self._execution)
-                return arguments[0]
+                outcome, changes = arguments
+                changes.apply(self._execution)
+                return outcome
             if service == "claim":
                 outbox = resources.enter_context(closing(self._admit(*arguments)))
             outbox.send(self._stop.is_set, _answer(services[service], arguments))

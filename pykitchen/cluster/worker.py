@@ -44,7 +44,9 @@ def perform(key: str, client_inbox: str) -> None:
 
 class Task:
     def __init__(self, key: str, inbox: Inbox, outbox: Outbox) -> None:
-        self._key, self._inbox, self._outbox = key, inbox, outbox
+        self._key = key
+        self._inbox = inbox
+        self._outbox = outbox
         self._worker = get_worker()
         self._stop = Stop()
         self._events = Events()
@@ -65,7 +67,7 @@ class Task:
             self._require_written_shared()
         if self._abandoned:
             raise Stopped
-        self._outbox.send(self._unsent, "end", outcome, parcel.effects(execution))
+        self._outbox.send(self._unsent, "end", outcome, parcel.changes(execution))
 
     def ask(self, service: str, *arguments: object) -> Any:
         """The events go along. Raises `Stopped` once the client has gone."""

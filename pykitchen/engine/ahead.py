@@ -33,7 +33,8 @@ class Ahead(Generic[T]):
     """Stands for `work`, which must change nothing: it may run in another thread, and for rows that are never used."""
 
     def __init__(self, copy: Copy, work: Callable[[Batch], T]) -> None:
-        self._copy, self._work = copy, work
+        self._copy = copy
+        self._work = work
         self._begun: tuple[Batch, Future[T]] | None = None
 
     @cached_property

@@ -47,7 +47,8 @@ class Callee:
 
         A listed value is set in the caller too, where later lines and rows see it. A blank one takes the caller's.
         """
-        own, given = self.caller.variables, {}
+        own = self.caller.variables
+        given = {}
         for name, text in listed:
             given[name] = own.expand(text)
             if given[name].strip():
@@ -71,7 +72,8 @@ class JobOfEntry(Callee):
         self._memories: dict[str, Memory] = {}
 
     def namespace(self, listed: Sequence[Listed]) -> Namespace:
-        own, theirs = self.caller.variables, self.caller.file.parameters
+        own = self.caller.variables
+        theirs = self.caller.file.parameters
         given = {name: binding.given for name, binding in theirs.items() if self._copies_parameters}
         for name, text, from_field in listed:
             given[name] = own.expand(text) if from_field is None else from_field

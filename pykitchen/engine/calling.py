@@ -26,7 +26,8 @@ def execution_of(definition: Job | Transformation, call: Call) -> JobRun | Trans
 def _called(
     by: Step[Any] | Entry[Any], namespace: Namespace, previous: Result, arguments: Arguments, log: Log
 ) -> JobRun | TransformationRun:
-    caller, definition = behind(by.context), namespace.definition
+    caller = behind(by.context)
+    definition = namespace.definition
     assert isinstance(definition, Job | Transformation)
     return execution_of(definition, Call(caller.run, log, by.stop, {}, arguments, previous, caller, namespace))
 

@@ -4,7 +4,7 @@ import itertools
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pykitchen.core.errors import Failure, KettleError, Stopped
 from pykitchen.core.stop import Stop
@@ -22,6 +22,12 @@ from pykitchen.values.batch import NO_ROWS, Batch
 _MOST_CHUNKS = 8
 
 
+class Excess(NamedTuple):
+    failures: int
+    """How many it takes."""
+    error: TooManyRejected
+
+
 class Copy:
     step: Any
     """The `Step`, from its start to the end of the transformation."""
@@ -37,7 +43,8 @@ class Copy:
         self.log = run.log.about(f"{part.name}.{number}")
         self.variables = run.variables.copy()
         self.variables["Internal.Step.Name"] = part.name
-        self.variables["Internal.Step.CopyNr"] = self.variables["Internal.Step.Unique.Number"] = str(number)
+        self.variables["Internal.Step.CopyNr"] = str(number)
+        self.variables["Internal.Step.Unique.Number"] = str(number)
         self.variables["Internal.Step.Unique.Count"] = str(count)
         self.stop = Stop()
         self.port = Port(part.name.lower(), traffic, self.stop)
@@ -86,7 +93,8 @@ class Copy:
 
     def state(self) -> StepState:
         """Hold the lock of the hops."""
-        port, seconds = self.port, self.seconds
+        port = self.port
+        seconds = self.seconds
         state: Literal["running", "done", "failed"] = "done" if port.ended else "running"
         if self.counts.errors:
             state = "failed"
@@ -100,11 +108,11 @@ class Copy:
         """Whether the step goes on after these failures in the present batch. Ask after each: it judges the last."""
         return self.has_error_hop and not self._limit_passed(len(failures), failures[-1])
 
-    def first_excess(self, failures: Sequence[Failure]) -> tuple[int, TooManyRejected] | None:
-        """If these failures in the present batch pass a limit of the error hop: how many it takes, and the error."""
+    def first_excess(self, failures: Sequence[Failure]) -> Excess | None:
+        """Whether these failures in the present batch pass a limit of the error hop."""
         for taken, failure in enumerate(failures, start=1):
             if error := self._limit_passed(taken, failure):
-                return taken, error
+                return Excess(taken, error)
         return None
 
     def wait_for(self, others: Sequence["Copy"]) -> None:
@@ -114,8 +122,10 @@ class Copy:
             raise Stopped
 
     def read(self, step: str | None = None) -> Iterator[Batch]:
-        queues = self._main_inputs if step is None else [q for q in self.port.inputs if q.source == step.lower()]
-        if step is not None and not queues:
+        if step is None:
+            return self.read_from(self._main_inputs)
+        queues = [queue for queue in self.port.inputs if queue.source == step.lower()]
+        if not queues:
             raise KettleError(f"No enabled hop leads here from the step [{step}]")
         return self.read_from(queues)
 
@@ -128,11 +138,14 @@ class Copy:
         empty = NO_ROWS
         rows = 0
         while taken := self._take(queues):
-            for batch in _cut_at(self.error_limits.share_counts_from - rows, _joined(taken[1])):
+            queue, batches = taken
+            for batch in _cut_at(self.error_limits.share_counts_from - rows, _joined(batches)):
                 if size := len(batch):
-                    self._rows_before, rows = rows, rows + size
-                    self.counts.read += size if counted else 0
-                    yield layout.fit(batch, taken[0].source)
+                    self._rows_before = rows
+                    rows += size
+                    if counted:
+                        self.counts.read += size
+                    yield layout.fit(batch, queue.source)
                     if rows == self.error_limits.share_counts_from:
                         self._check_share(rows)
                 elif batch.fields:
@@ -160,7 +173,8 @@ class Copy:
     def _take(self, queues: Sequence[Queue]) -> tuple[Queue, list[Batch]] | None:
         if self._upcoming and self._upcoming[0] in queues:
             self.stop.check()
-            taken, self._upcoming = self._upcoming, None
+            taken = self._upcoming
+            self._upcoming = None
             return taken
         return self.port.take(queues, self.batch_rows)
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from time import time_ns
 from typing import Generic, Literal, Protocol, TypeVar
 from weakref import WeakSet
@@ -45,26 +45,9 @@ _OUTSIDE_ANY_FILE = {
     "Internal.Cluster.Size": "1",
 }
 
-_LOG_DEFAULTS = [
-    f"KETTLE_{table}_LOG_DB"
-    for table in ("TRANS", "JOB", "STEP", "JOBENTRY", "CHANNEL", "TRANS_PERFORMANCE", "METRICS")
-]
-
 
 def now() -> int:
     return time_ns() // 1_000_000
-
-
-def may_have_log_tables(definition: Definition, variables: Variables) -> bool:
-    """A quick look, which spares other files the import of `log_tables`."""
-    return _names_log_connection(definition) or any(map(variables.get, _LOG_DEFAULTS))
-
-
-@lru_cache(256)
-def _names_log_connection(definition: Definition) -> bool:
-    header = definition.header
-    tables = [node for node in (*header.children, *header.first("log").children) if node.tag.endswith("-log-table")]
-    return any((header.get("log/connection"), header.get("logconnection"), *(n.get("connection") for n in tables)))
 
 
 class Hook:
@@ -188,7 +171,8 @@ class Execution(Generic[D]):
 
     def begin(self) -> None:
         """For a caller that takes the phases one by one. Even if it raises, `end` must follow."""
-        definition, events = self.definition, self.run.events
+        definition = self.definition
+        events = self.run.events
         if events.wants(FileBegan):
             events.send(FileBegan(self.id, definition.kind, definition.name, str(definition.file)))
         for hook in reversed(self.run.hooks):

@@ -56,10 +56,14 @@ class Port:
 
     def downstream(self, or_waiting: bool = False) -> set["Port"]:
         """The copies that hops lead to from here; `or_waiting`, also those that wait for the end of any."""
-        found, pending = set[Port](), [self]
+        found: set[Port] = set()
+        pending = [self]
         while pending:
             port = pending.pop()
-            more = {*(queue.consumer for queue in port.outputs), *(port._followers if or_waiting else ())} - found
+            more = {queue.consumer for queue in port.outputs}
+            if or_waiting:
+                more |= port._followers
+            more -= found
             found |= more
             pending += more
         return found
@@ -116,7 +120,9 @@ class Port:
                     queue.spool.append(layout if queue.layout is None else queue.layout)
             for queue in self.inputs:
                 queue.spool.close()
-            for port in {*self._followers, *(q.consumer for q in self.outputs), *(q.producer for q in self.inputs)}:
+            consumers = [queue.consumer for queue in self.outputs]
+            producers = [queue.producer for queue in self.inputs]
+            for port in {*self._followers, *consumers, *producers}:
                 port._changed.notify()
 
     def _pop(self, queue: "Queue", most_rows: int) -> list[Batch]:
@@ -131,7 +137,8 @@ class Port:
 
     def _wait(self, ports: Sequence["Port"], for_room: bool = False, for_rows: Sequence["Queue"] = ()) -> None:
         self.stop.check()
-        self._awaited, self._wanted = ports, for_rows
+        self._awaited = ports
+        self._wanted = for_rows
         if for_room:
             self.traffic.held_back.add(self)
         else:
@@ -144,7 +151,8 @@ class Port:
         self.traffic.held_back.discard(self)
 
     def _waits_for(self, wanted: "Port") -> bool:
-        seen, pending = {self}, [self]
+        seen = {self}
+        pending = [self]
         while pending:
             found = [port for port in pending.pop()._really_awaited() if port not in seen]
             seen.update(found)
@@ -167,7 +175,8 @@ class Queue:
     ) -> None:
         self.producer = producer
         self.consumer = consumer
-        self.source, self.target = producer.name, consumer.name
+        self.source = producer.name
+        self.target = consumer.name
         """The steps that the hop is drawn between, even once an end has moved into a sub-transformation."""
         self.partitioning = partitioning
         """Set if the rows are divided anew among the copies of the target."""

@@ -58,7 +58,8 @@ class JobRun(Execution[Job]):
         return result
 
     def _walk_from_start(self) -> Result:
-        start, previous = self.definition.start, self.call.previous
+        start = self.definition.start
+        previous = self.call.previous
         if start is None:
             self.log.error(f"{self.definition.file} has no Start entry")
             return previous.failed()
@@ -89,7 +90,8 @@ class JobRun(Execution[Job]):
                 result = self._visit(work)
                 following = self._following(work, result)
                 if following and work.entry.node.flag("parallel"):
-                    result, following = self._walk_in_parallel(following), []
+                    result = self._walk_in_parallel(following)
+                    following = []
                 if result.errors and result.ok:
                     result = result.but(ok=False)
                 if work is not first and len(pending) < MAX_OPEN_ENTRIES:
@@ -101,7 +103,8 @@ class JobRun(Execution[Job]):
 
     def _following(self, visit: Visit, result: Result) -> list[Visit]:
         """The entries to run next. Once one of them has cleared the errors, its later siblings see none either."""
-        found, evaluates = [], self._class_of(visit.entry).evaluates
+        found = []
+        evaluates = self._class_of(visit.entry).evaluates
         for target, when in self.definition.hops[visit.entry]:
             if when is None or (evaluates and when == result.ok):
                 if result.errors and not self._class_of(target).sees_errors:
@@ -131,21 +134,27 @@ class JobRun(Execution[Job]):
             self._branches.release()
 
     def _visit(self, visit: Visit) -> Result:
-        part, hooks = visit.entry, self.run.hooks
+        part = visit.entry
         self.trail.started(part.name, visit.reason)
-        result = next(filter(None, (hook.recalled(self, part, visit.previous) for hook in hooks)), None)
+        result = self._recalled(visit)
         if result is None:
             began = time.monotonic()
             result = self._run_with_memory(visit)
             if self.run.events.wants(EntryEnded):
                 self.run.events.send(self._ending(part, time.monotonic() - began, result))
-            for hook in hooks:
+            for hook in self.run.hooks:
                 hook.entry_ended(self, part, result)
         self.trail.finished(part.name, result)
         unanswered = bool(result.errors) and not result.ok
         if unanswered != result.unanswered and self._class_of(part).evaluates:
             return result.but(unanswered=unanswered)
         return result
+
+    def _recalled(self, visit: Visit) -> Result | None:
+        for hook in self.run.hooks:
+            if result := hook.recalled(self, visit.entry, visit.previous):
+                return result
+        return None
 
     def _ending(self, part: Part, seconds: float, result: Result) -> EntryEnded:
         return EntryEnded(
@@ -170,8 +179,9 @@ class JobRun(Execution[Job]):
         return result
 
     def _run_entry(self, visit: Visit, memory: Memory) -> Result:
-        part, previous = visit.entry, visit.previous
-        messages = deque[str](maxlen=MAX_KEPT_MESSAGES)
+        part = visit.entry
+        previous = visit.previous
+        messages: deque[str] = deque(maxlen=MAX_KEPT_MESSAGES)
         log = self.log.about(part.name).also_to(lambda lines, _: messages.append(lines))
         entry = None
         try:
@@ -179,7 +189,8 @@ class JobRun(Execution[Job]):
                 cls = self.plan[part].component
                 settings = self.plan[part].load(memory.variables).settings
                 entry = cls(settings, part.name, Context(self), memory, resources)
-                entry.log, entry.number = log, visit.number
+                entry.log = log
+                entry.number = visit.number
                 if cls.numbers_result:
                     previous = previous.but(entry_number=visit.number)
                 result: Result = entry.run(previous)
@@ -188,7 +199,8 @@ class JobRun(Execution[Job]):
         except Exception as error:
             log.error(f"{describe(error)}\nIn the entry [{part.name}] of {self.definition.file}")
             log.debug(traceback.format_exc())
-            result = (previous if entry is None else entry.so_far or previous).failed()
+            so_far = entry.so_far if entry else None
+            result = (so_far or previous).failed()
         return result.but(log_text="".join(messages)) if messages else result
 
     def _log_finished(self, name: str, result: Result) -> None:

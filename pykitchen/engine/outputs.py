@@ -71,9 +71,11 @@ class Outputs:
         elif queues[0].partitioning:
             shares = queues[0].partitioning.shares(batch)
         else:
-            dealt, count = self._dealt.get(turn, 0), len(queues)
+            dealt = self._dealt.get(turn, 0)
+            count = len(queues)
             self._dealt[turn] = dealt + len(batch)
-            shares = [Batch(batch.fields, batch.frame.gather_every(count, (n - dealt) % count)) for n in range(count)]
+            first_rows = [(number - dealt) % count for number in range(count)]
+            shares = [Batch(batch.fields, batch.frame.gather_every(count, first)) for first in first_rows]
         for queue, share in zip(queues, shares, strict=True):
             self._put(queue, share)
 

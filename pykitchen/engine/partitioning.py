@@ -40,18 +40,19 @@ class Partitioning(NamedTuple):
 
     @classmethod
     def of(cls, step: Part, definition: Transformation, variables: Variables) -> "Partitioning | None":
-        if step.node.get("partitioning/method").lower() in ("", "none"):
+        if not step.is_partitioned:
             return None
-        s = Settings.load(step.node, variables)
+        settings = Settings.load(step.node, variables)
         for schema in definition.header.all("partitionschemas/partitionschema"):
-            if schema.get("name").lower() == s.schema.lower():
+            if schema.get("name").lower() == settings.schema.lower():
                 ids = [node.get("id") for node in schema.all("partition")]
                 count = variables.expand(schema.get("partitions_per_slave")).strip()
                 if not ids and schema.flag("dynamic") and count.isdecimal():
                     ids = [f"PDyn{number}" for number in range(int(count))]
                 if ids:
-                    return cls(s.schema.lower(), ids, s.field if s.method == Method.REMAINDER else None)
-        raise Unsupported(f"The partition schema [{s.schema}] is not defined in this file, or has no partitions")
+                    field = settings.field if settings.method == Method.REMAINDER else None
+                    return cls(settings.schema.lower(), ids, field)
+        raise Unsupported(f"The partition schema [{settings.schema}] is not defined in this file, or has no partitions")
 
     def shares(self, batch: Batch) -> list[Batch]:
         """The rows of each partition."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.core.variables import Variables
-from pykitchen.engine.execution import may_have_log_tables
 from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.partitioning import Partitioning
 from pykitchen.engine.plan import Loaded, plan_of
@@ -24,38 +24,54 @@ class Refusal:
 
     def __str__(self) -> str:
         kind = "entry" if isinstance(self.definition, Job) else "step"
-        return f"{self.definition.file}{f', {kind} [{self.part.name}]' if self.part else ''}: {self.error}"
+        place = f", {kind} [{self.part.name}]" if self.part else ""
+        return f"{self.definition.file}{place}: {self.error}"
+
+
+class _Reached(NamedTuple):
+    definition: Definition
+    variables: Variables
+    after_failure: bool
+    """Only a failure hop leads to it."""
 
 
 def refusals(definition: Definition, variables: Variables, library: Library) -> list[Refusal]:
     """All that is unsupported in a file, and in the files that it is known to call."""
     found: list[Refusal] = []
     seen: set[tuple[Definition, bool]] = set()
-    pending = [(definition, variables, False)]
-    while pending:
-        definition, variables, after_failure = pending.pop(0)
-        if seen & {(definition, False), (definition, after_failure)}:
+    pending = [_Reached(definition, variables, after_failure=False)]
+    for file in pending:
+        if seen & {(file.definition, False), (file.definition, file.after_failure)}:
             continue
-        seen.add((definition, after_failure))
-        own = file_refusals(definition, variables)
-        found += [Refusal(definition, None, error, after_failure) for error in own]
-        for part, late in plan_of(definition).live.items():
-            try:
-                settings = checked(definition, part, variables).settings
-            except Unsupported as error:
-                found.append(Refusal(definition, part, error, after_failure or late))
-                continue
-            except KettleError:  # other faults fail the step or entry when it is reached, as in Kettle
-                continue
-            for reference in settings.find(SubFile):
-                with suppress(KettleError):
-                    called = library.called(Job if isinstance(reference, SubJob) else Transformation, reference)
-                    inherited = at_top(called, variables, variables).variables
-                    pending.append((called, inherited, after_failure or late))
-                    found += [
-                        Refusal(definition, part, each, after_failure or late) for each in settings.against(called)
-                    ]
+        seen.add((file.definition, file.after_failure))
+        for error in file_refusals(file.definition, file.variables):
+            found.append(Refusal(file.definition, None, error, file.after_failure))
+        for part, behind_failure_hop in plan_of(file.definition).live.items():
+            after_failure = file.after_failure or behind_failure_hop
+            errors, callees = _examined(file, part, library)
+            found += [Refusal(file.definition, part, error, after_failure) for error in errors]
+            for called in callees:
+                inherited = at_top(called, file.variables, file.variables).variables
+                pending.append(_Reached(called, inherited, after_failure))
     return found
+
+
+def _examined(file: _Reached, part: Part, library: Library) -> tuple[list[Unsupported], list[Definition]]:
+    """What is unsupported in a step or entry, and the files that it calls."""
+    try:
+        settings = checked(file.definition, part, file.variables).settings
+    except Unsupported as error:
+        return [error], []
+    except KettleError:  # other faults fail the step or entry when it is reached, as in Kettle
+        return [], []
+    errors: list[Unsupported] = []
+    callees: list[Definition] = []
+    for reference in settings.find(SubFile):
+        with suppress(KettleError):
+            called = library.called(Job if isinstance(reference, SubJob) else Transformation, reference)
+            callees.append(called)
+            errors += settings.against(called)
+    return errors, callees
 
 
 def checked(definition: Definition, part: Part, variables: Variables) -> Loaded:
@@ -80,9 +96,9 @@ def file_refusals(definition: Definition, variables: Variables) -> Iterator[Unsu
 
 def _log_refusals(definition: Definition, variables: Variables) -> Iterator[Unsupported]:
     """What is unsupported in the connections of the file's log tables and date range."""
-    if may_have_log_tables(definition, variables):
+    if definition.may_have_log_tables(variables):
         from pykitchen.db import dialects
-        from pykitchen.engine.log_tables.tables import connections
+        from pykitchen.model.log_tables import connections
 
         with suppress(KettleError):  # other faults fail the run when it begins
             for name in dict.fromkeys(connections(definition, variables)):

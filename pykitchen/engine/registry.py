@@ -11,7 +11,8 @@ from typing import Any
 
 from pykitchen.core.errors import Unsupported
 
-STEPS, ENTRIES = "pykitchen.steps", "pykitchen.entries"
+STEPS = "pykitchen.steps"
+ENTRIES = "pykitchen.entries"
 
 
 @functools.cache

@@ -121,7 +121,8 @@ class Operator(Step[S]):
 
     def run(self) -> Iterator[Output]:
         bound = False
-        for batch in [ONE_ROW] if self.starts_alone and not self.copy.has_input else self.read():
+        batches = [ONE_ROW] if self.starts_alone and not self.copy.has_input else self.read()
+        for batch in batches:
             try:
                 if not bound:
                     self.bind(batch.fields)
@@ -133,7 +134,8 @@ class Operator(Step[S]):
         yield from self.finish()
 
     def _process_good_rows(self, batch: Batch) -> Iterator[Output]:
-        rows, failures = batch, list[Failure]()
+        rows = batch
+        failures: list[Failure] = []
         kept: pl.Series | None = None
         while True:
             produced = False
@@ -147,14 +149,19 @@ class Operator(Step[S]):
                 if produced or not len(rows):
                     raise KettleError(str(bad)) from None
                 kept = row_numbers(len(batch)) if kept is None else kept
-                positions = [failure.row for failure in bad.failures]
-                failures += [f._replace(row=row) for f, row in zip(bad.failures, kept.gather(positions), strict=True)]
-                kept = kept.filter(~kept.is_in([failure.row for failure in failures]))
+                in_batch = kept.gather([failure.row for failure in bad.failures])
+                failures += [each._replace(row=row) for each, row in zip(bad.failures, in_batch, strict=True)]
                 failures.sort(key=lambda failure: failure.row)
-                if not self.copy.has_error_hop:
-                    kept = kept.filter(kept < failures[0].row)
-                elif excess := self.copy.first_excess(failures):
-                    kept = kept.filter(kept < failures[excess[0] - 1].row)
+                kept = self._still_to_process(kept, failures)
                 rows = batch.take(kept)
         if failures:
             yield Rejected(batch, failures)
+
+    def _still_to_process(self, rows: pl.Series, failures: list[Failure]) -> pl.Series:
+        """Neither those that have failed, nor those behind the failure that ends the step."""
+        good = rows.filter(~rows.is_in([failure.row for failure in failures]))
+        if not self.copy.has_error_hop:
+            return good.filter(good < failures[0].row)
+        if excess := self.copy.first_excess(failures):
+            return good.filter(good < failures[excess.failures - 1].row)
+        return good

@@ -3,7 +3,7 @@
 import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,6 +19,7 @@ from pykitchen.engine.step import KeepsWrites, Step
 from pykitchen.model.definitions import Part
 from pykitchen.model.tags import Target
 from pykitchen.storage import working_for
+from pykitchen.values.batch import Batch
 
 _NOTHING = Counts()
 
@@ -43,14 +44,8 @@ class StepCopy(Copy):
                 loaded = planned.load(self.variables)
                 self.step = planned.component(loaded.settings, StepContext(self.transformation, self))
                 self._any_layout = self.step.any_layout
-                handling = self.transformation.definition.error_handling(self.part)
-                if handling and self.step.can_reject():
-                    self._error_handling = ErrorHandling.load(handling, self.variables)
-                    self.error_limits = self._error_handling.limits()
                 self._main_inputs = [queue for queue in self.port.inputs if queue.source not in loaded.info_steps]
-                error_target = self._error_handling.target.lower() if self._error_handling else None
-                self.outputs = Outputs(self.port, self.distributes, error_target)
-                self._mark_lanes(error_target)
+                self._sort_outputs()
                 self.step.start()
         except Stopped:
             return False
@@ -104,6 +99,16 @@ class StepCopy(Copy):
                 self.step.keep_written()
             raise
 
+    def _sort_outputs(self) -> None:
+        error_target = None
+        handling = self.transformation.definition.error_handling(self.part)
+        if handling and self.step.can_reject():
+            self._error_handling = ErrorHandling.load(handling, self.variables)
+            self.error_limits = self._error_handling.limits()
+            error_target = self._error_handling.target.lower()
+        self.outputs = Outputs(self.port, self.distributes, error_target)
+        self._mark_lanes(error_target)
+
     def _mark_lanes(self, error_target: str | None) -> None:
         targets = {name.lower() for name in self.step.settings.find(Target)} if len(self.port.outputs) > 1 else ()
         for queue in self.port.outputs:
@@ -134,15 +139,18 @@ class StepCopy(Copy):
         if isinstance(output, Rejected):
             self._reject(output)
             return
-        batch, most = output.batch if isinstance(output, Routed) else output, self.batch_rows
-        if batch is output and not self.layout.fields:
-            self.layout = batch.slice(0, 0)
-        for piece in batch.pieces(most) if len(batch) > most else (batch,):
-            if isinstance(output, Routed):
+        if isinstance(output, Routed):
+            for piece in self._pieces(output.batch):
                 self.outputs.to_step(output.target, piece)
                 self.counts.written += len(piece)
-            else:
-                self.counts.written += self.outputs.to_all(piece)
+            return
+        if not self.layout.fields:
+            self.layout = output.slice(0, 0)
+        for piece in self._pieces(output):
+            self.counts.written += self.outputs.to_all(piece)
+
+    def _pieces(self, batch: Batch) -> Iterable[Batch]:
+        return batch.pieces(self.batch_rows) if len(batch) > self.batch_rows else (batch,)
 
     def _reject(self, rejected: Rejected) -> None:
         handling = self._error_handling
@@ -152,11 +160,11 @@ class StepCopy(Copy):
             return
         excess = self.first_excess(rejected.failures)
         if excess:
-            rejected = Rejected(rejected.batch, rejected.failures[: excess[0]])
+            rejected = Rejected(rejected.batch, rejected.failures[: excess.failures])
         self.outputs.to_step(handling.target, handling.rows(rejected, self.step.error_code), rejected=True)
         self.counts.rejected += len(rejected.failures)
         if excess:
-            raise excess[1]
+            raise excess.error
 
     def _fail(self, error: BaseException) -> None:
         self.counts.errors += 1
@@ -166,6 +174,10 @@ class StepCopy(Copy):
         self.transformation.halt(self)
 
     def _locate(self, failure: Failure) -> str:
-        row = [f"row {self._rows_before + failure.row + 1}"] if self.counts.read else []
-        place = ", ".join([*row, *([f"field [{failure.field}]"] if failure.field else [])])
+        places = []
+        if self.counts.read:
+            places.append(f"row {self._rows_before + failure.row + 1}")
+        if failure.field:
+            places.append(f"field [{failure.field}]")
+        place = ", ".join(places)
         return f"{place[:1].upper()}{place[1:]}: {failure.message}" if place else failure.message

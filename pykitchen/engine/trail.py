@@ -37,8 +37,8 @@ class Trail:
 
     def __init__(self, job: str) -> None:
         self._job = job
-        self._marks = deque[Mark](maxlen=MAX_MARKS)
-        self.ends = deque[EntryEnd](maxlen=MAX_MARKS)
+        self._marks: deque[Mark] = deque(maxlen=MAX_MARKS)
+        self.ends: deque[EntryEnd] = deque(maxlen=MAX_MARKS)
         self.errors = 0
         """Of all entries so far."""
 
@@ -56,7 +56,8 @@ class Trail:
         self.errors += result.errors
 
     def include(self, called: "Trail") -> None:
-        self._marks.extend([Mark(called._job), *(Mark(*mark[:-1], mark.depth + 1) for mark in called.copy())])
+        deeper = [Mark(*mark[:-1], mark.depth + 1) for mark in called.copy()]
+        self._marks.extend([Mark(called._job), *deeper])
 
     def copy(self) -> deque[Mark]:
         return self._marks.copy()

@@ -65,12 +65,12 @@ class TransformationRun(Flow[StepCopy]):
         schemas = {part: Partitioning.of(part, self.definition, self.variables) for part in self.definition.steps}
         copies = {part: self._make_copies(part, schema) for part, schema in schemas.items()}
         for source, target in self.definition.hops:
-            before, after = schemas[source], schemas[target]
-            in_lanes = len(copies[source]) == len(copies[target]) and (before and before.schema) == (
-                after and after.schema
-            )
-            for producer, consumer in (zip if in_lanes else itertools.product)(copies[source], copies[target]):
-                Queue(producer.port, consumer.port, None if in_lanes else after)
+            if len(copies[source]) == len(copies[target]) and _alike(schemas[source], schemas[target]):
+                for producer, consumer in zip(copies[source], copies[target], strict=True):
+                    Queue(producer.port, consumer.port)
+            else:
+                for producer, consumer in itertools.product(copies[source], copies[target]):
+                    Queue(producer.port, consumer.port, schemas[target])
         self.copies = [copy for group in copies.values() for copy in group]
 
     def start(self) -> bool:
@@ -112,7 +112,8 @@ class TransformationRun(Flow[StepCopy]):
         return self._result(0)
 
     def _make_copies(self, part: Part, schema: Partitioning | None) -> list[StepCopy]:
-        count = str(len(schema.ids)) if schema else self.variables.expand(part.node.get("copies")).strip() or "1"
+        asked = self.variables.expand(part.node.get("copies")).strip() or "1"
+        count = str(len(schema.ids)) if schema else asked
         if not count.isdecimal() or not 0 < int(count) <= MAX_COPIES:
             raise KettleError(
                 f"The number of copies of the step [{part.name}] is [{count}]; it must be 1 to {MAX_COPIES}"
@@ -136,13 +137,27 @@ class TransformationRun(Flow[StepCopy]):
                 copy.stop.set()
 
     def _result(self, errors: int) -> Result:
-        errors += sum(copy.counts.errors for copy in self.copies) or self.call.stop.is_set
+        of_steps = sum(copy.counts.errors for copy in self.copies)
+        if self.call.stop.is_set:
+            of_steps = max(of_steps, 1)
+        errors += of_steps
         if errors and not self.could_start:
             return self.call.previous.failed(errors)
         counts = self.counted()
         result = self.call.previous.but(ok=not errors, errors=errors, counts=counts, files_retrieved=0, deleted=0)
         if self.result_rows is not None:
-            result = result.but(
-                rows=Batch.concat([*filter(len, self.result_rows)] or self.result_rows[:1] or [NO_ROWS])
-            )
+            result = result.but(rows=_as_one(self.result_rows))
         return result.with_files(*self.result_files.values())
+
+
+def _alike(before: Partitioning | None, after: Partitioning | None) -> bool:
+    """Whether both steps have the same partition schema, or none."""
+    if before and after:
+        return before.schema == after.schema
+    return before is after
+
+
+def _as_one(batches: list[Batch]) -> Batch:
+    """Without any rows, the first batch still gives the fields."""
+    filled = [batch for batch in batches if len(batch)]
+    return Batch.concat(filled or batches[:1] or [NO_ROWS])

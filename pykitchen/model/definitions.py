@@ -10,6 +10,11 @@ from pykitchen.model.connection import Connection
 from pykitchen.model.xml import Node
 from pykitchen.storage import File
 
+_LOG_DEFAULTS = [
+    f"KETTLE_{table}_LOG_DB"
+    for table in ("TRANS", "JOB", "STEP", "JOBENTRY", "CHANNEL", "TRANS_PERFORMANCE", "METRICS")
+]
+
 
 class Parameter(NamedTuple):
     name: str
@@ -48,6 +53,18 @@ class Definition:
             if node.get("name").lower() in (name.lower(), wanted):
                 return Connection.load(node, variables)
         raise KettleError(f"The connection [{name}] is defined neither in {self.file} nor in shared.xml")
+
+    def may_have_log_tables(self, variables: Variables) -> bool:
+        """A quick look, which spares other files the import of `log_tables`."""
+        return self._names_log_connection or any(map(variables.get, _LOG_DEFAULTS))
+
+    @cached_property
+    def _names_log_connection(self) -> bool:
+        header = self.header
+        if header.get("log/connection") or header.get("logconnection"):
+            return True
+        nodes = (*header.children, *header.first("log").children)
+        return any(node.get("connection") for node in nodes if node.tag.endswith("-log-table"))
 
     @cached_property
     def internal_variables(self) -> dict[str, str]:

@@ -178,7 +178,9 @@ class Journal:
                 database.create_function("hidden", 1, without_passwords)
                 database.execute("UPDATE OR REPLACE files SET url = hidden(url)")
                 database.execute(f"PRAGMA user_version = {VERSION}")
-        database.executescript("VACUUM; " * (version < VERSION) + "PRAGMA wal_checkpoint(TRUNCATE)")
+        if version < VERSION:
+            database.executescript("VACUUM")
+        database.executescript("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _digest(self, file: File) -> str:
         content = file.read_bytes()
@@ -198,7 +200,8 @@ class Journal:
             if path.startswith(passed_over):
                 continue
             note = self._swept.get(path, stored)
-            variables, fields = note.lacking_variables(), note.state.get("withheld_fields", ())
+            variables = note.lacking_variables()
+            fields = note.state.get("withheld_fields", ())
             if not variables and not fields:
                 passed_over = f"{path}/"
             elif not note.state.get("repeatable"):
@@ -223,7 +226,8 @@ def _check_whole(database: sqlite3.Connection, with_notes: bool) -> None:
 def refusal(entry: str, trouble: str, variables: Iterable[str], fields: Iterable[str]) -> str:
     """Says what to do about passwords that a finished entry cannot give again."""
     if fields := ", ".join(fields):
-        gave, remedy = f"result rows with passwords in [{fields}]", "Run the job without -resume"
+        gave = f"result rows with passwords in [{fields}]"
+        remedy = "Run the job without -resume"
     else:
         gave = f"passwords to the variables [{', '.join(variables)}]"
         settings = " and ".join(map(setting_for, variables))

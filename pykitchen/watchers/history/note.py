@@ -38,11 +38,12 @@ class Recollection(NamedTuple):
 
     def fits(self, again: Result) -> bool:
         """Whether a second run of the entry has given the same, but for the passwords."""
-        first, second = (each.rows.settled().unshared() for each in (self.result, again))
+        first = self.result.rows.settled().unshared()
+        second = again.rows.settled().unshared()
         if (self.result.ok, len(first), first.fields.names) != (again.ok, len(second), second.fields.names):
             return False
         pairs = zip(first.columns, second.columns, strict=True)
-        return all(a.field.name in self.lacking_fields or a.values.equals(b.values) for a, b in pairs)
+        return all(old.field.name in self.lacking_fields or old.values.equals(new.values) for old, new in pairs)
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,16 @@ class Note:
 
     @classmethod
     def of(cls, entry: str, previous: Result, finished: Recollection) -> Self:
-        result, frame = finished.result, None
+        result = finished.result
+        frame = None
         state: dict[str, Any] = {"ok": result.ok, "errors": result.errors, "exit_status": result.exit_status}
         state |= {"entry": entry, "counts": dataclasses.asdict(result.counts), "variables": finished.changes}
         if finished.memory:
             state["memory"] = vars(finished.memory)
         if result.files is not previous.files:
-            state["files"] = [[url, f.kind.value, f.parent, f.origin, f.comment] for url, f in result.files.items()]
+            state["files"] = [
+                [url, file.kind.value, file.parent, file.origin, file.comment] for url, file in result.files.items()
+            ]
         if result.rows is not previous.rows:
             batch = result.rows.settled()
             state |= {"height": len(batch), "fields": [_described(field) for field in batch.fields]}
@@ -88,7 +92,9 @@ class Note:
 
     def without(self, passwords: Passwords) -> "Note":
         """Of a variable or field that holds a password, only the name stays."""
-        state, frame, changes = self.state.copy(), self.frame, self.state["variables"]
+        state = self.state.copy()
+        frame = self.frame
+        changes = state["variables"]
         found = [[name for name, value in each.items() if passwords.in_variable(name, value)] for each in changes]
         if any(found):
             earlier = state.get("withheld_variables") or [[] for _ in changes]
@@ -128,7 +134,7 @@ class Note:
             )
             result = result.but(files={}).with_files(*files)
         if "fields" in state:
-            fields = Fields(Field(**f | {"type": Type(f["type"]), "trim": Trim(f["trim"])}) for f in state["fields"])
+            fields = Fields(map(_field, state["fields"]))
             rows = Batch(fields, self.frame) if fields and self.frame is not None else Batch.of([], state["height"])
             result = result.but(rows=rows)
         changes = [each.copy() for each in state["variables"]]
@@ -136,6 +142,11 @@ class Note:
             each |= {name: value for name in names if (value := system.setting(setting_for(name)))}
         memory = Memory(**{part: Variables(each) for part, each in state.get("memory", {}).items()})
         return Recollection(result, changes, self.lacking_variables(), tuple(state.get("withheld_fields", ())), memory)
+
+
+def _field(described: dict[str, Any]) -> Field:
+    enums: dict[str, Any] = {"type": Type(described["type"]), "trim": Trim(described["trim"])}
+    return Field(**described | enums)
 
 
 def _described(field: Field) -> dict[str, object]:

@@ -84,7 +84,8 @@ class Passwords:
 
     def _handed(self) -> set[str]:
         """The variables and fields whose values reach a setting for a secret, in any file that is loaded."""
-        names, files = redaction.handed(), self._library.loaded
+        names = redaction.handed()
+        files = self._library.loaded
         if names and self._secret_names_for != (len(names), len(files)):
             self._secret_names_for = len(names), len(files)
             self._handovers.learn(files)

@@ -11,7 +11,7 @@ from weakref import WeakSet
 from pykitchen.core.errors import describe
 from pykitchen.core.log import Log
 from pykitchen.core.variables import Variables
-from pykitchen.engine.execution import Execution, Hook, may_have_log_tables
+from pykitchen.engine.execution import Execution, Hook
 from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.plan import plan_of
 from pykitchen.engine.result import Result
@@ -64,7 +64,8 @@ class Resumer(Hook):
 
     def close(self, succeeded: bool) -> None:
         with self._lock:
-            journal, self._journal = self._journal, None
+            journal = self._journal
+            self._journal = None
             if journal:
                 with suppress(Exception):
                     journal.close(keep=self._noting and not succeeded)
@@ -184,4 +185,4 @@ def _is_harmless(execution: Execution[Transformation]) -> bool:
     definition = execution.definition
     plan = plan_of(definition)
     only_reads = all(plan[step].effects(execution.variables).may_repeat for step in definition.steps)
-    return only_reads and not may_have_log_tables(definition, execution.variables)
+    return only_reads and not definition.may_have_log_tables(execution.variables)

@@ -86,11 +86,13 @@ def latest(count: int, number: int | None = None) -> list[RunRecord]:
             "SELECT * FROM runs WHERE id = coalesce(?, id) ORDER BY id DESC LIMIT ?", (number, count)
         )
         return [
-            RunRecord(
-                number, file, started, seconds, code, error or "", [PartRecord(*p) for p in json.loads(parts or "[]")]
-            )
+            RunRecord(number, file, started, seconds, code, error or "", _stored_parts(parts))
             for number, file, started, seconds, code, error, parts in rows
         ]
+
+
+def _stored_parts(stored: str | None) -> list[PartRecord]:
+    return [PartRecord(*values) for values in json.loads(stored or "[]")]
 
 
 @contextmanager

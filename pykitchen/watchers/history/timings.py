@@ -24,7 +24,8 @@ class Timings:
             case StepsEnded():
                 for step in event.steps:
                     busy = step.seconds - step.waited
-                    self._add(event.run, step.name, step.copy == 0, busy, step.rows, step.counts.errors)
+                    calls = 1 if step.copy == 0 else 0
+                    self._add(event.run, step.name, calls, busy, step.rows, step.counts.errors)
             case FileEnded():
                 del self._files[event.run]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pykitchen.engine.log_tables.tables import Kind
+from pykitchen.model.log_tables import Kind
 
 TYPES = {"LOG_FIELD": "text", "METRICS_VALUE": "bigint"}
 NUMBERS = ("ID_", "LINES_", "NR_", "ERRORS", "STEP_COPY", "COPY_NR", "SEQ_NR", "INPUT_", "OUTPUT_")

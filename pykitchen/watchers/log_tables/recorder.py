@@ -15,9 +15,9 @@ from pykitchen.core.stop import Stop
 from pykitchen.db.locks import taking_turns
 from pykitchen.engine.events import Event, Logged, is_within
 from pykitchen.engine.execution import Execution, now
-from pykitchen.engine.log_tables.store import Record, Store, connected
-from pykitchen.engine.log_tables.tables import Kind, LogTable, log_tables, number
 from pykitchen.engine.result import Result
+from pykitchen.model.log_tables import Kind, LogTable, log_tables, number
+from pykitchen.watchers.log_tables.store import Record, Store, connected
 
 MOST_CHANNELS = 10_000
 """Of a long loop, only the latest reach the channel table."""
@@ -34,17 +34,17 @@ class Recorder:
         self.execution = execution
         self.tables = log_tables(execution.definition, execution.variables)
         self.channel = uuid.uuid4()
-        self.replay_date = self.dependency_date = execution.started
+        self.replay_date = execution.started
+        self.dependency_date = execution.started
         self._above = above
-        self._channels = deque[Record](maxlen=MOST_CHANNELS)
+        self._channels: deque[Record] = deque(maxlen=MOST_CHANNELS)
         self._listeners: list[Recorder] = self._above._listeners if self._above else []
         """Those that list this run's channels."""
-        if (own := self.tables.get(Kind.CHANNEL)) and all(
-            each.tables[Kind.CHANNEL].place != own.place for each in self._listeners
-        ):
+        own = self.tables.get(Kind.CHANNEL)
+        if own and own.place not in [each.tables[Kind.CHANNEL].place for each in self._listeners]:
             self._listeners = [*self._listeners, self]
         kept = int(number(system.setting("KETTLE_MAX_LOG_SIZE_IN_LINES"), 5000))
-        self._lines = deque[str](maxlen=kept if kept > 0 else None)
+        self._lines: deque[str] = deque(maxlen=kept if kept > 0 else None)
         self._has_begun = False
         self._ending = Stop()
         self._timers: list[threading.Thread] = []  # noqa: TID251
@@ -159,7 +159,8 @@ class Recorder:
             yield Store(table, session, self.execution.log)
 
     def _start(self, store: Store) -> None:
-        field, sql = store.table.field("ID_BATCH", "ID_JOB"), store.sql
+        field = store.table.field("ID_BATCH", "ID_JOB")
+        sql = store.sql
         self._find_range(store)
         with ExitStack() as lock:
             if field:
@@ -204,7 +205,8 @@ class Recorder:
         }
 
     def _own_channels(self) -> list[Record]:
-        definition, own = self.execution.definition, str(self.channel)
+        definition = self.execution.definition
+        own = str(self.channel)
         whole = {
             "CHANNEL_ID": own,
             "LOGGING_OBJECT_TYPE": self.kind.name,

@@ -6,12 +6,12 @@ from typing import Any
 
 from pykitchen.engine.events import Event, StepsCounted, StepsEnded
 from pykitchen.engine.execution import Execution, now
-from pykitchen.engine.log_tables import date_range
-from pykitchen.engine.log_tables.performance import Snapshots, counters
-from pykitchen.engine.log_tables.recorder import Recorder
-from pykitchen.engine.log_tables.store import Record, Store
-from pykitchen.engine.log_tables.tables import Kind, LogTable
 from pykitchen.engine.result import Counts, Result
+from pykitchen.model.log_tables import Kind, LogTable
+from pykitchen.watchers.log_tables import date_range
+from pykitchen.watchers.log_tables.performance import Snapshots, counters
+from pykitchen.watchers.log_tables.recorder import Recorder
+from pykitchen.watchers.log_tables.store import Record, Store
 
 MOST_SNAPSHOTS = 1000
 """This many are written without waiting for the interval or the end."""
@@ -71,10 +71,8 @@ class TransformationRecorder(Recorder):
 
     def _outcome(self, result: Result) -> tuple[str, Record]:
         """A run that was aborted without an error has not loaded its date range either."""
-        return "stop" if result.errors or self.execution.stop.is_set else "end", {
-            **self._progress(),
-            "ERRORS": int(result.errors),
-        }
+        status = "stop" if result.errors or self.execution.stop.is_set else "end"
+        return status, {**self._progress(), "ERRORS": int(result.errors)}
 
     def _details(self) -> dict[Kind, Sequence[Record]]:
         details: dict[Kind, Sequence[Record]] = {Kind.METRICS: self._metrics()}

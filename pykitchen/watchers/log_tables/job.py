@@ -5,13 +5,13 @@ from typing import Any
 
 from pykitchen.engine.events import EntryEnded, Event
 from pykitchen.engine.execution import Execution
-from pykitchen.engine.log_tables import date_range
-from pykitchen.engine.log_tables.performance import counters
-from pykitchen.engine.log_tables.recorder import Recorder
-from pykitchen.engine.log_tables.store import Record, Store
-from pykitchen.engine.log_tables.tables import Kind
 from pykitchen.engine.result import Counts, Result
 from pykitchen.model.definitions import Part
+from pykitchen.model.log_tables import Kind
+from pykitchen.watchers.log_tables import date_range
+from pykitchen.watchers.log_tables.performance import counters
+from pykitchen.watchers.log_tables.recorder import Recorder
+from pykitchen.watchers.log_tables.store import Record, Store
 
 _NEVER_RAN = EntryEnded("", "", "", 0, ok=False, errors=0, counts=Counts(), result_rows=0, result_files=0, log_text="")
 
@@ -33,7 +33,8 @@ class JobRecorder(Recorder):
         date_range.for_job(self.execution, store)
 
     def _outcome(self, result: Result) -> tuple[str, Record]:
-        return "stop" if self.execution.stop.is_set else "end", counters(result.counts) | {"ERRORS": result.errors}
+        status = "stop" if self.execution.stop.is_set else "end"
+        return status, counters(result.counts) | {"ERRORS": result.errors}
 
     def _details(self) -> dict[Kind, Sequence[Record]]:
         if Kind.JOBENTRY not in self.tables:

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from pykitchen.engine.execution import Execution, Hook, may_have_log_tables
+from pykitchen.engine.execution import Execution, Hook
 from pykitchen.engine.result import Result
 
 if TYPE_CHECKING:
-    from pykitchen.engine.log_tables.recorder import Recorder
+    from pykitchen.watchers.log_tables.recorder import Recorder
 
 
 class LogTables(Hook):
@@ -20,10 +20,10 @@ class LogTables(Hook):
     def began(self, execution: Execution[Any]) -> None:
         caller = execution.call.parent
         above = self._recorders.get(caller.id) if caller else None
-        if not above and not may_have_log_tables(execution.definition, execution.variables):
+        if not above and not execution.definition.may_have_log_tables(execution.variables):
             return
-        from pykitchen.engine.log_tables.job import JobRecorder
-        from pykitchen.engine.log_tables.transformation import TransformationRecorder
+        from pykitchen.watchers.log_tables.job import JobRecorder
+        from pykitchen.watchers.log_tables.transformation import TransformationRecorder
 
         kind = JobRecorder if execution.definition.kind == "job" else TransformationRecorder
         recorder = kind(execution, above)

@@ -4,9 +4,9 @@ from typing import Any
 
 from pykitchen.core.errors import KettleError
 from pykitchen.engine.execution import EARLIEST, Execution
-from pykitchen.engine.log_tables import tables
-from pykitchen.engine.log_tables.store import Store, connected, dates
+from pykitchen.model import log_tables
 from pykitchen.model.xml import Node
+from pykitchen.watchers.log_tables.store import Store, connected, dates
 
 
 def for_job(job: Execution[Any], store: Store) -> None:
@@ -20,21 +20,24 @@ def for_job(job: Execution[Any], store: Store) -> None:
 
 def for_transformation(run: Execution[Any], store: Store) -> tuple[int, int]:
     """Set the range. Gives the REPLAYDATE and the DEPDATE to record."""
-    increment, header = run.increment, run.definition.header
+    increment = run.increment
     good = {"TRANSNAME": run.definition.name, "STATUS": "end", "ERRORS": 0}
     increment.start, seen = store.latest(good) or (EARLIEST, None)
-    for column in tables.latest_date(run.definition):
+    for column in log_tables.latest_date(run.definition):
         if (latest := _latest(run, column)) is not None:
-            increment.end = int(latest + tables.number(column.get("offset")) * 1000)
-    replay = depends = increment.end
-    if columns := tables.dependencies(run.definition):
-        depends = EARLIEST if seen is None else seen
-        if (changed := max(_last_change(run, column) for column in columns)) > depends:
-            depends, increment.start = changed, EARLIEST
-    longest = tables.number(header.get("maxdate/maxdiff"))
+            increment.end = int(latest + log_tables.number(column.get("offset")) * 1000)
+    replay_date = increment.end
+    dependency_date = increment.end
+    if columns := log_tables.dependencies(run.definition):
+        dependency_date = EARLIEST if seen is None else seen
+        changed = max(_last_change(run, column) for column in columns)
+        if changed > dependency_date:
+            dependency_date = changed
+            increment.start = EARLIEST
+    longest = log_tables.number(run.definition.header.get("maxdate/maxdiff"))
     if longest > 0 and increment.start is not None and increment.start > EARLIEST:
         increment.end = min(increment.end, increment.start + int(longest) * 1000)
-    return replay, depends
+    return replay_date, dependency_date
 
 
 def _latest(run: Execution[Any], column: Node) -> int | None:

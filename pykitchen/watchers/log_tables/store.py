@@ -12,7 +12,7 @@ from pykitchen.core.variables import is_true, unresolved
 from pykitchen.db import dialects, options, pool
 from pykitchen.db.session import Row, Session
 from pykitchen.engine.execution import Execution, now
-from pykitchen.engine.log_tables.tables import LogTable
+from pykitchen.model.log_tables import LogTable
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
@@ -98,7 +98,8 @@ class Store:
             self.session.inserts(table, columns, self._batch(fields, records))(range(len(records)))
 
     def update(self, record: Record, key: str) -> None:
-        changes, where = {each: record.get(each) for each in self.table.enabled if each != key}, {key: record[key]}
+        changes = {each: record.get(each) for each in self.table.enabled if each != key}
+        where = {key: record[key]}
         sql = f"UPDATE {self.sql} SET {self._equal(changes, ', ')} WHERE {self._equal(where, '')}"
         self.session.execute(sql, self._row(changes | where))
 
@@ -130,8 +131,13 @@ class Store:
             table = self.session.table(self.table.schema, self.table.name)
             room = max(self.session.columns(table, [self.table.columns[field]])[0].field.length, 0)
             values = [text and _end_of(text, room) for text in values]
-        kind = Type.DATE if field.endswith("DATE") else Type.INTEGER if field.startswith(_INTEGERS) else Type.STRING
-        return Column.of(Field(field, kind), values)
+        return Column.of(Field(field, _type_of(field)), values)
+
+
+def _type_of(field: str) -> Type:
+    if field.endswith("DATE"):
+        return Type.DATE
+    return Type.INTEGER if field.startswith(_INTEGERS) else Type.STRING
 
 
 def _end_of(text: str, most_bytes: int) -> str:

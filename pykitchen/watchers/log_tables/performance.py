@@ -7,10 +7,10 @@ from dataclasses import asdict
 from pykitchen.core.variables import Variables
 from pykitchen.engine.events import StepState
 from pykitchen.engine.execution import now
-from pykitchen.engine.log_tables.store import Record
-from pykitchen.engine.log_tables.tables import number
 from pykitchen.engine.result import Counts
 from pykitchen.model.definitions import Definition
+from pykitchen.model.log_tables import number
+from pykitchen.watchers.log_tables.store import Record
 
 
 def counters(counts: Counts) -> dict[str, int]:
@@ -23,7 +23,7 @@ class Snapshots:
         self.seconds = max(number(header.get("step_performance_capturing_delay"), 1000), 10) / 1000
         limit = variables.expand(header.get("step_performance_capturing_size_limit"))
         limit = limit or variables.get("KETTLE_STEP_PERFORMANCE_SNAPSHOT_LIMIT", "")
-        self.unwritten = deque[list[Record]](maxlen=max(int(number(limit)), 0) or None)
+        self.unwritten: deque[list[Record]] = deque(maxlen=max(int(number(limit)), 0) or None)
         self._taken = 0
         self._before: dict[str, dict[str, int]] = {}
 

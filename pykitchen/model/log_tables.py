@@ -129,8 +129,13 @@ def _load(kind: Kind, definition: Definition, variables: Variables) -> LogTable 
     if kind == Kind.JOBENTRY:
         columns |= {"JOBNAME": "TRANSNAME", "JOBENTRYNAME": "STEPNAME"}
     for place, given in enumerate(node.all("field")):
-        for field in [given.get("id")] if given.get("id") in on else list(on)[place : place + 1]:
-            columns[field], on[field] = given.get("name") or columns[field], given.flag("enabled")
+        field = given.get("id")
+        if field not in on:  # older files go by position
+            if place >= len(on):
+                continue
+            field = list(on)[place]
+        columns[field] = given.get("name") or columns[field]
+        on[field] = given.flag("enabled")
     return LogTable(
         kind,
         connection,

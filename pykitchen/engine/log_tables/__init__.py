@@ -1,1 +1,0 @@
-"""Kettle's log tables, and the batch ids and date ranges that come from them. Only files that have any import this."""

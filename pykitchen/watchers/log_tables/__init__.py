@@ -1,0 +1,1 @@
+"""Kettle's log tables, and the batch ids and date ranges that come from them."""
