@@ -9,12 +9,12 @@ from pykitchen.db.session import DatabaseError, Session
 
 _STATEMENTS = {
     # LOCK TABLES needs a privilege of its own, and a locking read can deadlock with another's insert.
-    "mysql.MySQL": ("DO GET_LOCK('pykitchen numbers', 31536000)", "DO RELEASE_LOCK('pykitchen numbers')"),
-    "oracle.Oracle": ("LOCK TABLE {} IN EXCLUSIVE MODE", ""),
-    "postgresql.PostgreSQL": ("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", ""),
-    "redshift.Redshift": ("LOCK TABLE {}", ""),
-    "sqlite.SQLite": ("", ""),  # a transaction has the file to itself
-    "sqlserver.SQLServer": ("SELECT TOP 1 1 FROM {} WITH (TABLOCKX, HOLDLOCK)", ""),
+    "mysql.session.MySQL": ("DO GET_LOCK('pykitchen numbers', 31536000)", "DO RELEASE_LOCK('pykitchen numbers')"),
+    "oracle.session.Oracle": ("LOCK TABLE {} IN EXCLUSIVE MODE", ""),
+    "postgresql.session.PostgreSQL": ("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", ""),
+    "redshift.session.Redshift": ("LOCK TABLE {}", ""),
+    "sqlite.session.SQLite": ("", ""),  # a transaction has the file to itself
+    "sqlserver.session.SQLServer": ("SELECT TOP 1 1 FROM {} WITH (TABLOCKX, HOLDLOCK)", ""),
 }
 _in_this_process = threading.Lock()
 

@@ -59,6 +59,8 @@ class Settings(Tags):
 
 
 class XmlOutput(FileWriter[Settings]):
+    ignored_injection_keys = ("OUTPUT_NULL",)
+
     @staticmethod
     def effects(s: Settings) -> Effects:
         return Effects(writes_files=[s.file.name])
