@@ -1,4 +1,12 @@
-"""Convert file between Windows and Unix."""
+r"""Convert file between Windows and Unix.
+
+>>> write("a.txt", "one\ntwo\n")
+>>> passes(entry("DOS_UNIX_CONVERTER", fields={"field": {"source_filefolder": "a.txt", "ConversionType": "unixtodos"}}))
+True
+>>> from pathlib import Path
+>>> Path("a.txt").read_bytes()
+b'one\r\ntwo\r\n'
+"""
 
 from pykitchen.api import Effects, File, KettleError, Result, named, tag
 from pykitchen.net.line_ends import with_line_ends
@@ -17,13 +25,13 @@ class Settings(CheckSettings):
 
 class ConvertLineEnds(Checking[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_files=named(*(each.name for each in s.lines), unknown=s.from_rows))
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_files=named(*(each.name for each in settings.lines), unknown=settings.from_rows))
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        listed = ((line.name, line.wildcard, line.direction) for line in s.lines)
-        rows = previous.rows if s.from_rows else None
+        settings = self.settings
+        listed = ((line.name, line.wildcard, line.direction) for line in settings.lines)
+        rows = previous.rows if settings.from_rows else None
         return self.check_all(self.lines(rows, listed, "name", "wildcard", "conversion"), previous)
 
     def check(self, file: File, *options: str) -> None:
@@ -41,4 +49,5 @@ class ConvertLineEnds(Checking[Settings]):
 
 def _other_ending(file: File) -> bytes:
     with file.read() as content:
-        return b"\n" if all(line.endswith(b"\r\n") for line in content if line.endswith(b"\n")) else b"\r\n"
+        is_dos = all(line.endswith(b"\r\n") for line in content if line.endswith(b"\n"))
+    return b"\n" if is_dos else b"\r\n"

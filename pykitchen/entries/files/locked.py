@@ -1,4 +1,9 @@
-"""Check files locked. As in Kettle, a file is locked if it cannot be renamed, which happens mainly on Windows."""
+"""Check files locked. As in Kettle, a file is locked if it cannot be renamed, which happens mainly on Windows.
+
+>>> write("in/a.txt", "")
+>>> passes(entry("CHECK_FILES_LOCKED", fields={"field": {"name": "in"}}))
+True
+"""
 
 import os
 
@@ -16,14 +21,15 @@ class Settings(FileTags):
 
 class CheckFilesLocked(Tallying[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(*(each.name for each in s.places), unknown=s.from_rows))
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=named(*(each.name for each in settings.places), unknown=settings.from_rows))
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        listed = ((place.name, place.wildcard) for place in s.places)
-        for name, wildcard in self.each(self.lines(previous.rows if s.from_rows else None, listed, "name", "wildcard")):
-            for file in files_in(locate(name), wildcard, s.subfolders):
+        settings = self.settings
+        listed = ((place.name, place.wildcard) for place in settings.places)
+        rows = previous.rows if settings.from_rows else None
+        for name, wildcard in self.each(self.lines(rows, listed, "name", "wildcard")):
+            for file in files_in(locate(name), wildcard, settings.subfolders):
                 try:
                     if isinstance(file, LocalFile):
                         os.rename(file.path, file.path)

@@ -1,11 +1,19 @@
-"""Evaluate files metrics: tests the number or the total size of files."""
+"""Evaluate files metrics: tests the number or the total size of files.
+
+>>> write("in/a.txt", "")
+>>> write("in/b.txt", "")
+>>> two = dict(evaluation_type="count", successnumbercondition="equal", comparevalue=2)
+>>> passes(entry("EVAL_FILES_METRICS", fields={"field": {"source_filefolder": "in"}}, **two))
+True
+"""
 
 from collections.abc import Iterator
 from enum import Enum
 
 from pykitchen.api import UNKNOWN, Batch, Effects, File, KettleError, Result, always, locate, tag
 from pykitchen.toolkit.comparison import Comparison, number
-from pykitchen.toolkit.files.finding import FileTags, Place, existing, files_in, matches
+from pykitchen.toolkit.files.finding import FileTags, Place, existing, files_in
+from pykitchen.toolkit.files.selection import matches
 from pykitchen.toolkit.files.tally import Tallying
 
 
@@ -47,26 +55,31 @@ class FilesMetrics(Tallying[Settings]):
     effects = always(Effects(reads_files=[UNKNOWN], only_tests=True))
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
+        settings = self.settings
         sizes = [status.size for file in self._files(previous) if (status := file.status())]
-        found = len(sizes) if s.metric == Metric.COUNT else sum(sizes) / 1024 ** list(Unit).index(s.unit)
-        return previous.but(ok=s.holds(found, number), errors=self.errors)
+        bytes_in_unit = 1024 ** list(Unit).index(settings.unit)
+        found = len(sizes) if settings.metric == Metric.COUNT else sum(sizes) / bytes_in_unit
+        return previous.but(ok=settings.holds(found, number), errors=self.errors)
 
     def _files(self, previous: Result) -> Iterator[File]:
-        s = self.settings
-        if s.source == Source.RESULT_FILES:
-            yield from (each.file for each in previous.files.values() if matches(each.file.name, s.result_wildcard))
+        settings = self.settings
+        if settings.source == Source.RESULT_FILES:
+            yield from (
+                each.file for each in previous.files.values() if matches(each.file.name, settings.result_wildcard)
+            )
             return
         for name, wildcard, subfolders in self.each(self.lines(None, self._places(previous.rows))):
             with self.attempt():
                 yield from files_in(existing(locate(name)), wildcard, subfolders.upper() == "Y")
 
     def _places(self, rows: Batch) -> list[tuple[str, ...]]:
-        s = self.settings
-        if not (s.lines if s.source == Source.LISTED else s.name_field):
+        settings = self.settings
+        if settings.source == Source.LISTED and settings.lines:
+            return [(line.name, line.wildcard, line.subfolders) for line in settings.lines]
+        if settings.source == Source.LISTED or not settings.name_field:
             raise KettleError("No files are named")
-        if s.source == Source.LISTED:
-            return [(line.name, line.wildcard, line.subfolders) for line in s.lines]
-        fields = s.name_field, s.wildcard_field, s.subfolders_field
-        columns = [rows[field].texts().fill_null("") if field and len(rows) else [""] * len(rows) for field in fields]
+        if not len(rows):
+            return []
+        fields = (settings.name_field, settings.wildcard_field, settings.subfolders_field)
+        columns = [rows[field].texts().fill_null("") if field else [""] * len(rows) for field in fields]
         return list(zip(*columns, strict=True))

@@ -1,4 +1,12 @@
-"""Move files."""
+"""Move files.
+
+>>> write("data/in/a.csv", "text")
+>>> pair = {"source_filefolder": "data/in", "destination_filefolder": "data/done"}
+>>> passes(entry("MOVE_FILES", fields={"field": pair}, create_destination_folder=True))
+True
+>>> tree("data")
+{'done/a.csv': 'text'}
+"""
 
 from contextlib import suppress
 from enum import Enum
@@ -39,17 +47,18 @@ class Settings(TransferSettings):
 
 
 class MoveFiles(Transfer[Settings]):
+    _emptied: list[File]
+    """The subfolders that were made anew at the destination, and go if nothing stays in them."""
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        sources = named(*(each.source for each in s.pairs), unknown=s.from_rows)
-        destinations = named(*(each.destination for each in s.pairs), unknown=s.from_rows)
-        return Effects(writes_files=sources + destinations + named(s.other_folder))
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_files=settings.sources + settings.destinations + named(settings.other_folder))
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        if s.if_exists == IfExists.ELSEWHERE:
-            folder_at(self.locate(s.other_folder), s.make_other_folder)
-        self._emptied = list[File]()
+        settings = self.settings
+        if settings.if_exists == IfExists.ELSEWHERE:
+            folder_at(self.locate(settings.other_folder), settings.make_other_folder)
+        self._emptied = []
         result = super().run(previous)
         for folder in reversed(self._emptied):
             with suppress(OSError):  # something in it was not moved
@@ -58,39 +67,42 @@ class MoveFiles(Transfer[Settings]):
         return counted(result, written=self.done)
 
     def transfer(self, file: File, target: File, source: File, destination: File) -> None:
-        s = self.settings
+        settings = self.settings
         if behind_link(file, source) or (is_link(file) and file.is_folder()):
             return
-        folder = destination if s.flatten and file is not source else target.parent
+        folder = destination if settings.flatten and file is not source else target.parent
         if not file.is_folder():
-            moved = self._move(file, folder.child(s.stamp.on(target.name)), s.if_exists)
-            if not moved and file is source:
+            if self._move(file, folder.child(settings.stamp.on(target.name)), settings.if_exists):
+                self.done += 1
+            elif file is source:
                 raise KettleError(f"{file} is not moved, since its target exists")
-            self.done += moved
-        elif not s.simulate and not s.flatten:
-            self._emptied.extend([file] * (not target.exists()))
+        elif not settings.simulate and not settings.flatten:
+            if not target.exists():
+                self._emptied.append(file)
             target.make_folder()
 
     def _move(self, file: File, target: File, if_exists: IfExists) -> bool:
-        s = self.settings
+        settings = self.settings
         if target.exists():
             if if_exists == IfExists.NOTHING or (same(file, target) and if_exists == IfExists.DELETE):
                 return False
             if if_exists == IfExists.FAIL:
                 raise KettleError(f"{file} cannot be moved: {target} exists")
             if if_exists == IfExists.ELSEWHERE:
-                other = self.locate(s.other_folder).child(s.other_stamp.on(target.name))
-                return self._move(file, other, IfExists.FAIL if s.if_other_exists == if_exists else s.if_other_exists)
+                other = self.locate(settings.other_folder).child(settings.other_stamp.on(target.name))
+                return self._move(
+                    file, other, IfExists.FAIL if settings.if_other_exists == if_exists else settings.if_other_exists
+                )
             if if_exists == IfExists.DELETE:
-                if not s.simulate:
+                if not settings.simulate:
                     file.delete()
                 return True
             if if_exists == IfExists.UNIQUE:
-                target = unused(target, "ddMMyyyy_HHmmssSSS", s.other_stamp.before_extension)
-        if not s.simulate:
+                target = unused(target, "ddMMyyyy_HHmmssSSS", settings.other_stamp.before_extension)
+        if not settings.simulate:
             target.parent.make_folder()
             move(file, target)
         self.log.detailed(f"Moved {file} to {target}")
-        if s.add_to_result and s.if_exists not in (IfExists.NOTHING, IfExists.FAIL):  # as in Kettle
+        if settings.add_to_result and settings.if_exists not in (IfExists.NOTHING, IfExists.FAIL):  # as in Kettle
             self.added.append(target)
         return True

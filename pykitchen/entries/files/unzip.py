@@ -1,4 +1,13 @@
-"""Unzip file. No member can land outside the target folder."""
+"""Unzip file. No member can land outside the target folder.
+
+>>> import zipfile
+>>> with zipfile.ZipFile("all.zip", "w") as archive:
+...     archive.writestr("2024/a.txt", "text")
+>>> passes(entry("UNZIP", zipfilename="all.zip", targetdirectory="out", createfolder=True))
+True
+>>> tree("out")
+{'2024/a.txt': 'text'}
+"""
 
 import operator
 import os
@@ -18,10 +27,10 @@ from pykitchen.toolkit.files.finding import (
     existing,
     files_in,
     folder_at,
-    matches,
     unused,
     with_suffix,
 )
+from pykitchen.toolkit.files.selection import matches
 from pykitchen.toolkit.files.tally import Success, Tallying, counted, row_texts
 
 
@@ -70,57 +79,72 @@ class Settings(FileTags):
 
 class Unzip(Tallying[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(s.source, unknown=s.from_rows), writes_files=named(s.folder, UNKNOWN))
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            reads_files=named(settings.source, unknown=settings.from_rows), writes_files=named(settings.folder, UNKNOWN)
+        )
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        lines = row_texts(previous.rows, "archive", "wildcard") if s.from_rows else [[s.source, s.source_wildcard]]
+        settings = self.settings
+        lines = (
+            row_texts(previous.rows, "archive", "wildcard")
+            if settings.from_rows
+            else [[settings.source, settings.source_wildcard]]
+        )
         if not lines:
             raise KettleError("There is no result row to name an archive")
-        folder = folder_at(locate(s.folder), s.make_folder)
-        s.afterwards.prepare()
+        folder = folder_at(locate(settings.folder), settings.make_folder)
+        settings.afterwards.prepare()
         for name, wildcard in self.each(lines):
             with self.attempt():
                 source = existing(locate(name))
-                for file in self.each(f for f in files_in(source) if f is source or matches(str(f), wildcard)):
+                archives = (file for file in files_in(source) if file is source or matches(str(file), wildcard))
+                for file in self.each(archives):
                     with self.attempt():
                         self._unzip(file, folder)
         return counted(self.outcome(previous), written=self.done)
 
     def _unzip(self, file: File, folder: File) -> None:
-        s, errors = self.settings, self.errors
-        folder = folder.child(file.name.rpartition(".")[0].strip(".") or file.name) if s.own_folder else folder
+        settings = self.settings
+        errors = self.errors
+        if settings.own_folder:
+            stem = file.name.rpartition(".")[0].strip(".")
+            folder = folder.child(stem or file.name)
         with archiving.opened(file) as archive:
             paths = [(member, _safe_path(member, file)) for member in archive.infolist()]
             for member, path in self.each(paths):
                 target = folder.child(path)
                 with self.attempt():
-                    (target if member.is_dir() else target.parent).make_folder()
-                    if not member.is_dir() and matches(f"zip:{file.url}!/{path}", s.wildcard, s.exclusion):
+                    if member.is_dir():
+                        target.make_folder()
+                        continue
+                    target.parent.make_folder()
+                    if matches(f"zip:{file.url}!/{path}", settings.wildcard, settings.exclusion):
                         self._extract(archive, member, target)
         if self.errors == errors:
-            s.afterwards.apply(file)
+            settings.afterwards.apply(file)
             self.done += 1
 
     def _extract(self, archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: File) -> None:
-        s, modified = self.settings, zone().instant_of_clock(member.date_time) / 1000
-        stamp = s.stamp.text(int(modified * 1000) if s.stamp_is_members else None)
+        settings = self.settings
+        modified = zone().instant_of_clock(member.date_time) / 1000
+        stamp = settings.stamp.text(int(modified * 1000) if settings.stamp_is_members else None)
         target = target.parent.child(with_suffix(target.name, stamp))
         if status := target.status():
-            if s.if_exists == IfExists.FAIL or status.is_folder:
+            if settings.if_exists == IfExists.FAIL or status.is_folder:
                 raise KettleError(f"{target} exists already")
-            if s.if_exists == IfExists.UNIQUE:
+            if settings.if_exists == IfExists.UNIQUE:
                 target = unused(target, "yyyyddMM_hhmmssSSS")
-            elif not _REPLACES[s.if_exists](member.file_size, status.size):
+            elif not _REPLACES[settings.if_exists](member.file_size, status.size):
                 return
         if isinstance(target, LocalFile) and member.file_size > shutil.disk_usage(target.path.parent).free:
             raise KettleError(f"{target} would take {member.file_size} bytes, more than its disk has free")
         with archive.open(member) as content, target.replace() as stream:
             archiving.pour(content, stream, self.stop)
-        if s.keep_time and isinstance(target, LocalFile):
+        if settings.keep_time and isinstance(target, LocalFile):
             os.utime(target.path, (modified, modified))
-        self.added.extend([target] * s.add_to_result)
+        if settings.add_to_result:
+            self.added.append(target)
 
 
 def _safe_path(member: zipfile.ZipInfo, archive: File) -> str:

@@ -1,4 +1,9 @@
-"""Wait for file."""
+"""Wait for file.
+
+>>> write("ready.flag", "")
+>>> passes(entry("WAIT_FOR_FILE", filename="ready.flag", maximum_timeout=600, check_cycle_time=10))
+True
+"""
 
 import math
 import time
@@ -18,20 +23,24 @@ class Settings(FileTags):
 
 class WaitForFile(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=[s.name])
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=[settings.name])
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        file, cycle = locate(s.name), s.cycle if s.cycle > 0 else 60
-        deadline = time.monotonic() + (s.timeout if s.timeout > 0 else math.inf)
+        settings = self.settings
+        file = locate(settings.name)
+        cycle = settings.cycle if settings.cycle > 0 else 60
+        deadline = time.monotonic() + (settings.timeout if settings.timeout > 0 else math.inf)
         while not (status := file.status()):
             if time.monotonic() >= deadline:
-                self.log.basic(f"{file} did not come within {s.timeout} seconds")
-                return previous.but(ok=s.true_on_timeout)
+                self.log.basic(f"{file} did not come within {settings.timeout} seconds")
+                return previous.but(ok=settings.true_on_timeout)
             self.stop.sleep(min(cycle, deadline - time.monotonic()))
         size = None
-        while s.until_steady and status and status.size != size:
+        while settings.until_steady and status and status.size != size:
             self.stop.sleep(cycle)
-            size, status = status.size, file.status()
-        return previous.passed().with_files(*[self.result_file(file)] * (s.add_to_result and not file.is_folder()))
+            size = status.size
+            status = file.status()
+        if settings.add_to_result and not file.is_folder():
+            return previous.passed().with_files(self.result_file(file))
+        return previous.passed()

@@ -1,4 +1,12 @@
-"""Zip file. The archive appears only when it is whole, and the sources are touched only after that."""
+"""Zip file. The archive appears only when it is whole, and the sources are touched only after that.
+
+>>> write("in/a.txt", "text")
+>>> passes(entry("ZIP_FILE", sourcedirectory="in", zipfilename="all.zip"))
+True
+>>> import zipfile
+>>> zipfile.Path("all.zip", "a.txt").read_text()
+'text'
+"""
 
 import zipfile
 from enum import Enum
@@ -15,13 +23,13 @@ from pykitchen.toolkit.files.finding import (
     existing,
     files_in,
     folder_at,
-    matches,
     not_root,
     relative,
     same,
     unused,
     with_suffix,
 )
+from pykitchen.toolkit.files.selection import matches
 from pykitchen.toolkit.files.tally import Tallying, row_texts
 
 _LEVELS = {0: 0, 2: 9, 3: 1}
@@ -54,60 +62,77 @@ class Settings(FileTags):
 
 class Zip(Tallying[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(s.source, unknown=s.from_rows), writes_files=named(s.archive, UNKNOWN))
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            reads_files=named(settings.source, unknown=settings.from_rows),
+            writes_files=named(settings.archive, UNKNOWN),
+        )
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        s.afterwards.prepare()
-        if s.from_rows:
+        settings = self.settings
+        settings.afterwards.prepare()
+        if settings.from_rows:
             lines = row_texts(previous.rows, "source", "wildcard", "exclusion", "archive")
         else:
-            lines = [[s.source, s.wildcard, s.exclusion, s.archive]]
+            lines = [[settings.source, settings.wildcard, settings.exclusion, settings.archive]]
         for source, wildcard, exclusion, name in self.each(lines):
             with self.attempt():
                 archive = locate(name)
-                if not s.from_rows:
-                    archive = archive.parent.child(with_suffix(archive.name, s.stamp.text()))
+                if not settings.from_rows:
+                    archive = archive.parent.child(with_suffix(archive.name, settings.stamp.text()))
                 archive = self._zip(existing(locate(source)), wildcard, exclusion, archive)
-                self.added.extend([archive] * s.add_to_result)
+                if settings.add_to_result:
+                    self.added.append(archive)
         return self.outcome(previous)
 
     def _zip(self, source: File, wildcard: str, exclusion: str, archive: File) -> File:
-        s = self.settings
-        if s.afterwards.action > 0:
+        settings = self.settings
+        if settings.afterwards.action > 0:
             not_root(source)
-        folder_at(archive.parent, s.make_folder)
-        if archive.exists() and s.if_exists == IfExists.FAIL:
+        folder_at(archive.parent, settings.make_folder)
+        if archive.exists() and settings.if_exists == IfExists.FAIL:
             raise KettleError(f"{archive} exists already")
-        if archive.exists() and s.if_exists == IfExists.NOTHING:
+        if archive.exists() and settings.if_exists == IfExists.NOTHING:
             return archive
-        members = {name: f for name, f in self._members(source, wildcard, exclusion).items() if not same(f, archive)}
-        if s.afterwards.action == archiving.MOVE and len({file.name for file in members.values()}) < len(members):
-            raise KettleError(f"Files in {source} have equal names, so they cannot all move to {s.afterwards.folder}")
-        archive = unused(archive) if s.if_exists == IfExists.UNIQUE else archive
+        found = self._members(source, wildcard, exclusion)
+        members = {name: file for name, file in found.items() if not same(file, archive)}
+        if settings.afterwards.action == archiving.MOVE and len({file.name for file in members.values()}) < len(
+            members
+        ):
+            raise KettleError(
+                f"Files in {source} have equal names, so they cannot all move to {settings.afterwards.folder}"
+            )
+        if settings.if_exists == IfExists.UNIQUE:
+            archive = unused(archive)
         with archive.replace() as stream, zipfile.ZipFile(stream, "w") as new:
-            if s.if_exists == IfExists.APPEND and archive.exists():
+            if settings.if_exists == IfExists.APPEND and archive.exists():
                 self._carry_over(archive, new, members)
             for name, file in members.items():
                 with file.read() as content, new.open(self._header(name, file), "w") as member:
                     archiving.pour(content, member, self.stop)
         for file in members.values():
             if not behind_link(file, source):
-                s.afterwards.apply(file)
+                settings.afterwards.apply(file)
         return archive
 
     def _members(self, source: File, wildcard: str, exclusion: str) -> dict[str, File]:
-        s = self.settings
+        settings = self.settings
         if not source.is_folder():
-            depth = s.depth.partition(":")[0].strip()
-            parts = str(source).replace("\\", "/").strip("/").split("/")
-            return {"/".join(parts[-int(depth) if s.from_rows and depth.isdecimal() else -1 :]): source}
-        files = files_in(source, subfolders=s.subfolders)
+            return {self._stored_path(source): source}
+        files = files_in(source, subfolders=settings.subfolders)
         taken = [file for file in files if matches(file.name, wildcard, exclusion)]
-        if not (taken if s.subfolders else files):
+        if not files or (settings.subfolders and not taken):
             raise KettleError(f"{source} holds no file to zip")
-        return {relative(f, source): f for f in taken if not s.subfolders or matches(str(f), "", exclusion)}
+        if settings.subfolders:  # there the exclusion also applies to the whole path
+            taken = [file for file in taken if matches(str(file), "", exclusion)]
+        return {relative(file, source): file for file in taken}
+
+    def _stored_path(self, file: File) -> str:
+        """The name of a file that is named by itself. A depth of 0 keeps all of its path."""
+        depth = self.settings.depth.partition(":")[0].strip()
+        kept = int(depth) if self.settings.from_rows and depth.isdecimal() else 1
+        parts = str(file).replace("\\", "/").strip("/").split("/")
+        return "/".join(parts[-kept:])
 
     def _carry_over(self, archive: File, new: zipfile.ZipFile, coming: dict[str, File]) -> None:
         with archiving.opened(archive) as old:
@@ -120,6 +145,8 @@ class Zip(Tallying[Settings]):
     def _header(self, name: str, file: File) -> zipfile.ZipInfo:
         _, size, modified = file.status() or (False, 0, 0)
         header = zipfile.ZipInfo(name, max(zone().clock(modified), _EARLIEST))
-        header.file_size, header.compress_type, header.external_attr = size, zipfile.ZIP_DEFLATED, 0o100644 << 16
+        header.file_size = size
+        header.compress_type = zipfile.ZIP_DEFLATED
+        header.external_attr = 0o100644 << 16
         header._compresslevel = _LEVELS.get(self.settings.compression)  # type: ignore[attr-defined]
         return header

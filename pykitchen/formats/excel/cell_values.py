@@ -84,7 +84,9 @@ class CellReader(NamedTuple):
             present = set(map(type, cells)) - {NoneType}
         for kind in sorted(present, key=list(_KINDS).index):
             source, dtype = _KINDS[kind]
-            own = cells if len(present) == 1 else [cell if type(cell) is kind else None for cell in cells]
+            own = cells
+            if len(present) > 1:
+                own = [cell if type(cell) is kind else None for cell in cells]
             values = pl.Series(own, dtype=dtype)
             if source == Type.STRING:
                 values = text.trimmed(values, self.field.trim)

@@ -7,7 +7,7 @@ import polars as pl
 
 from pykitchen.core.errors import KettleError
 from pykitchen.formats.text import charsets
-from pykitchen.formats.text.signs import Grammar, Signs, split
+from pykitchen.formats.text.signs import Grammar, Signs, cell_counts, split
 from pykitchen.values import text
 from pykitchen.values.bad_bytes import BadBytes
 
@@ -63,6 +63,31 @@ def cells(lines: Lines, signs: Signs, width: int) -> list[pl.Series]:
 def without_empty(lines: Lines) -> Lines:
     filled = lines["text"] != ""
     return lines if filled.all() else lines.filter(filled)
+
+
+def rejoined(lines: Lines, signs: Signs, width: int) -> tuple[Lines, Lines]:
+    """Join each line that has too few cells to the next. Also gives the last, if it is still too short."""
+    counts = cell_counts(lines["text"], signs)
+    are_empty = lines["text"] == ""
+    if ((counts >= width) | are_empty).all():
+        return lines, NO_LINES
+    starts_row = []
+    lacking = 0
+    for count, is_empty in zip(counts, are_empty, strict=True):
+        starts_row.append(lacking <= 0)
+        if lacking > 0:
+            lacking -= count - 1  # its first cell continues the last of the line before
+        else:
+            lacking = 0 if is_empty else width - count
+    rows = lines.group_by(pl.Series("row", starts_row).cum_sum(), maintain_order=True)
+    joined = rows.agg(
+        (pl.col("text") + pl.col("end")).str.join().str.strip_suffix(pl.col("end").last()),
+        pl.col("end").last(),
+        pl.col("number").first(),
+        plain=pl.col("plain").first() & (pl.len() == 1),
+    ).drop("row")
+    whole = len(joined) - 1 if lacking > 0 else len(joined)
+    return joined.head(whole), joined.slice(whole)
 
 
 def _end_of_last_line(data: bytes) -> int:

@@ -1,4 +1,13 @@
-"""Microsoft Excel input: reads xls, xlsx and ods files."""
+"""Microsoft Excel input: reads xls, xlsx and ods files.
+
+>>> import openpyxl
+>>> book = openpyxl.Workbook()
+>>> book.active.append(["Ann", 12])
+>>> book.save("in.xlsx")
+>>> show(step("ExcelInput", file={"name": "in.xlsx"}, spreadsheet_type="POI", fields=fields("name, age:Integer")))
+name | age
+Ann | 12
+"""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -29,8 +38,8 @@ from pykitchen.formats.excel.opening import readable
 from pykitchen.formats.excel.reading import Row, Sheet, Workbook, is_empty
 from pykitchen.formats.field_format import FieldFormat
 from pykitchen.formats.text import headers
-from pykitchen.formats.text.typed import injection_keys, repeat_down
-from pykitchen.toolkit.files.selection import FileFields, FileList, names_in
+from pykitchen.formats.text.typed import Repeats, injection_keys
+from pykitchen.toolkit.files.selection import FileFields, FileList, Selection, names_in
 from pykitchen.toolkit.text.text_errors import ErrorReport
 from pykitchen.toolkit.text.text_settings import Errors
 
@@ -75,55 +84,58 @@ class Settings(Tags):
 
 
 class ExcelInput(Step[Settings]):
+    readers: list[CellReader]
+    names: headers.FieldNames
+    report: ErrorReport
+    listed: Selection | None
+    """The files, unless rows name them."""
+    sheets_read = 0
+    missing_sheet = ""
+    """What is said of the last sheet that was not found."""
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            reads_files=named(*s.files.names, unknown=s.names_from_step),
-            writes_files=named(s.errors.missing_folder, s.errors.lines_folder),
+            reads_files=named(*settings.files.names, unknown=settings.names_from_step),
+            writes_files=named(settings.errors.missing_folder, settings.errors.lines_folder),
         )
 
     def start(self) -> None:
-        s = self.settings
-        if not s.fields:
+        settings = self.settings
+        if not settings.fields:
             raise KettleError("No fields are defined. List one for each column that is to be read.")
-        self.readers = [CellReader(each.field, s.strict, s.as_jxl) for each in s.fields]
-        self.names = headers.FieldNames(each.name for each in s.fields)
-        self.missing_sheet = ""
-        """What is said of the last sheet that was not found."""
-        self.sheets_read = 0
-        self.report = ErrorReport(s.errors, self)
-        self.listed = None if s.names_from_step else s.files.select()
+        self.readers = [CellReader(each.field, settings.strict, settings.as_jxl) for each in settings.fields]
+        self.names = headers.FieldNames(each.name for each in settings.fields)
+        self.report = ErrorReport(settings.errors, self)
+        self.listed = None if settings.names_from_step else settings.files.select()
         if self.listed and not self.listed.files:
             self.listed.require()
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
+        settings = self.settings
         for file in self._files():
-            if s.to_result:
+            if settings.to_result:
                 self.add_result_file(file, comment="File was read by an Excel input step")
-            book = Workbook(file, readable(file, s.password))
+            book = Workbook(file, readable(file, settings.password))
             for name, area in self._areas(book):
                 self.sheets_read += 1
-                for batch in self._read(book, book.sheet(name, to_the_end=s.skip_empty is False), area):
+                for batch in self._read(book, book.sheet(name, to_the_end=settings.skip_empty is False), area):
                     self.counts.input += len(batch)
                     yield batch
-                    if 0 < s.limit <= self.counts.input:
+                    if 0 < settings.limit <= self.counts.input:
                         return
-        if self.missing_sheet and not self.sheets_read and not s.errors.ignored:
+        if self.missing_sheet and not self.sheets_read and not settings.errors.ignored:
             raise KettleError(f'{self.missing_sheet}. To go on without any of the listed sheets, set "Ignore errors".')
         if not self.counts.input:
             yield self._described([reader.read([])[0] for reader in self.readers], None, "", pl.Series(dtype=pl.Int64))
 
     def _files(self) -> list[File]:
-        s = self.settings
+        settings = self.settings
         if self.listed is None:
-            return [locate(name) for _, name in names_in(self.read(s.names_step or None), s.name_field)]
-        if not s.errors.ignored:
+            return [locate(name) for _, name in names_in(self.read(settings.names_step or None), settings.name_field)]
+        if not settings.errors.ignored:
             return self.listed.require()
-        for choice in self.listed.missing:
-            self.report.missing(choice.file, "This file does not exist")
-        for choice in self.listed.unmatched:
-            self.report.missing(choice.file, "This file was not accessible")
+        self.report.lacking(self.listed)
         return self.listed.files
 
     def _areas(self, book: Workbook) -> Iterator[tuple[str, Area]]:
@@ -140,31 +152,43 @@ class ExcelInput(Step[Settings]):
                 self.log.basic(self.missing_sheet)
 
     def _read(self, book: Workbook, sheet: Sheet, area: Area) -> Iterator[Batch]:
-        s, file = self.settings, book.file
-        above: dict[int, Column] = {}
-
-        def early_dates(position: int, numbers: Sequence[int]) -> list[datetime | None]:
-            return list(map(book.early_dates(sheet.name, area.column + position).get, numbers))
-
+        settings = self.settings
+        file = book.file
+        repeats = Repeats(field.repeat for field in settings.fields)
         for numbers, rows in self._data_rows(file, sheet, area):
-            cells = sheet.columns(rows, area.column, len(s.fields))
-            read = [reader.read(cells[n], partial(early_dates, n, numbers)) for n, reader in enumerate(self.readers)]
-            failures = sorted((f.row, position, f) for position, (_, bad) in enumerate(read) for f in bad)
-            kept = self._kept(len(rows), [row for row, _, _ in failures])
-            values = Batch.of(column for column, _ in read)
-            columns = (values if len(kept) == len(rows) else values.take(kept)).columns
+            values, failures = self._converted(book, sheet, area, numbers, rows)
+            kept = self._kept(len(rows), [cell.row for cell, _ in failures])
+            if len(kept) < len(rows):
+                values = values.take(kept)
             if len(kept):
-                for position in (position for position, field in enumerate(s.fields) if field.repeat):
-                    columns[position] = above[position] = repeat_down(columns[position], above.get(position))
-                yield self._described(columns, file, sheet.name, pl.Series(numbers).gather(kept) + 1)
-            located = [(Address(numbers[row], area.column + position), f) for row, position, f in failures]
-            self._report(file, sheet.name, located)
+                yield self._described(
+                    repeats.filled(values.columns), file, sheet.name, pl.Series(numbers).gather(kept) + 1
+                )
+            self._report(file, sheet.name, [(cell._replace(row=numbers[cell.row]), bad) for cell, bad in failures])
+
+    def _converted(
+        self, book: Workbook, sheet: Sheet, area: Area, numbers: Sequence[int], rows: list[Row]
+    ) -> tuple[Batch, list[tuple[Address, Failure]]]:
+        """The values, and the bad cells in order. Their rows count from the first of `rows`."""
+
+        def early_dates(column: int) -> list[datetime | None]:
+            return list(map(book.early_dates(sheet.name, column).get, numbers))
+
+        columns = []
+        failures = []
+        cells = sheet.columns(rows, area.column, len(self.readers))
+        for column, (reader, own) in enumerate(zip(self.readers, cells, strict=True), area.column):
+            values, bad = reader.read(own, partial(early_dates, column))
+            columns.append(values)
+            failures += [(Address(failure.row, column), failure) for failure in bad]
+        return Batch.of(columns), sorted(failures)
 
     def _data_rows(self, file: File, sheet: Sheet, area: Area) -> Iterator[tuple[Sequence[int], list[Row]]]:
         """The rows that count, with their positions in the sheet."""
-        s, start = self.settings, max(area.row, 0)
+        settings = self.settings
+        start = max(area.row, 0)
         next(itertools.islice(sheet.rows, start, start), None)
-        if s.header:
+        if settings.header:
             header = next(sheet.rows, ())
             first = list(itertools.islice(sheet.rows, headers.FIRST_ROWS))
             self._check_header(file, sheet, area, header, first)
@@ -175,24 +199,26 @@ class ExcelInput(Step[Settings]):
             numbers: Sequence[int] = range(start, start + len(rows))
             start += len(rows)
             empty = [] if all(map(any, rows)) else list(map(is_empty, rows))
-            ends = any(empty) and (s.stop_on_empty or s.skip_empty is None)
+            ends = any(empty) and (settings.stop_on_empty or settings.skip_empty is None)
             if any(empty):
                 seen = empty[: empty.index(True) + 1] if ends else empty
-                wanted = [not blank or s.skip_empty is False for blank in seen]
-                numbers, rows = list(itertools.compress(numbers, wanted)), list(itertools.compress(rows, wanted))
+                wanted = [not blank or settings.skip_empty is False for blank in seen]
+                numbers = list(itertools.compress(numbers, wanted))
+                rows = list(itertools.compress(rows, wanted))
             yield numbers, rows
             if ends:
                 return
 
     def _check_header(self, file: File, sheet: Sheet, area: Area, header: Row, first: list[Row]) -> None:
         """Fail if the header and the first rows show that the sheet is not laid out as the step says."""
-        s, left = self.settings, max(area.column, 0)
+        settings = self.settings
+        left = max(area.column, 0)
         problem = self.names.moved(header[left:])
         if problem:
             raise KettleError(f"{file}, sheet [{sheet.name}]: {problem}")
-        if s.errors.ignored and any(reader.field.type != Type.STRING for reader in self.readers):
+        if settings.errors.ignored and any(reader.field.type != Type.STRING for reader in self.readers):
             return  # a header among the rows is one of the errors that are ignored
-        if len(s.fields) == 1 and not area.name:
+        if len(settings.fields) == 1 and not area.name:
             return  # the first column of every sheet, whatever their layouts
         found = self.names.real_header(header[left:], (row[left:] for row in first), 0)
         if found is not None:
@@ -201,11 +227,13 @@ class ExcelInput(Step[Settings]):
             raise KettleError(f"{file}, sheet [{sheet.name}], row {row + 1}: {problem}")
 
     def _kept(self, count: int, bad_rows: list[int]) -> pl.Series:
-        s = self.settings
-        rows = pl.int_range(bad_rows[0] if bad_rows and not s.errors.ignored else count, dtype=pl.UInt32, eager=True)
-        if bad_rows and s.errors.skip_lines:
+        settings = self.settings
+        if bad_rows and not settings.errors.ignored:
+            count = bad_rows[0]
+        rows = pl.int_range(count, dtype=pl.UInt32, eager=True)
+        if bad_rows and settings.errors.skip_lines:
             rows = rows.filter(~rows.is_in(bad_rows))
-        return rows.head(s.limit - self.counts.input) if s.limit > 0 else rows
+        return rows.head(settings.limit - self.counts.input) if settings.limit > 0 else rows
 
     def _report(self, file: File, sheet: str, failures: list[tuple[Address, Failure]]) -> None:
         for cell, failure in failures:
@@ -218,14 +246,19 @@ class ExcelInput(Step[Settings]):
             self.report.bad_lines(file.parent.child(f"{file.name}_{sheet}"), lines)
 
     def _described(self, columns: list[Column], file: File | None, sheet: str, numbers: pl.Series) -> Batch:
-        s, count = self.settings, len(numbers)
+        settings = self.settings
+        count = len(numbers)
         added = [
-            Column.of(Field(s.file_field, length=250), [str(file)]).repeated(count),
-            Column.of(Field(s.sheet_field, length=250), [sheet]).repeated(count),
-            Column(Field(s.sheet_row_field, Type.INTEGER, 10, 0), numbers),
-            Column(Field(s.row_field, Type.INTEGER, 10, 0), pl.int_range(count, eager=True) + self.counts.input + 1),
+            Column.of(Field(settings.file_field, length=250), [str(file)]).repeated(count),
+            Column.of(Field(settings.sheet_field, length=250), [sheet]).repeated(count),
+            Column(Field(settings.sheet_row_field, Type.INTEGER, 10, 0), numbers),
+            Column(
+                Field(settings.row_field, Type.INTEGER, 10, 0), pl.int_range(count, eager=True) + self.counts.input + 1
+            ),
         ]
-        return Batch.of([*columns, *(each for each in added if each.field.name), *s.file_fields.columns(file, count)])
+        return Batch.of(
+            [*columns, *(each for each in added if each.field.name), *settings.file_fields.columns(file, count)]
+        )
 
 
 def _place(file: File, sheet: str, cell: Address, field: str | None) -> str:

@@ -1,4 +1,12 @@
-"""Microsoft Excel output: writes xls files, whatever their extension."""
+"""Microsoft Excel output: writes xls files, whatever their extension.
+
+>>> show(grid("name", ["Ann"]), step("ExcelOutput", file={"name": "out", "extention": "xls"}, header=True))
+name
+Ann
+>>> import xlrd
+>>> xlrd.open_workbook("out.xls").sheet_by_name("Sheet1").col_values(0)
+['name', 'Ann']
+"""
 
 import re
 from typing import cast
@@ -55,8 +63,10 @@ class ExcelOutput(BookOutput[Settings]):
     comment = "This file was created with an Excel output step by Pentaho Data Integration"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(s.template) if s.use_template else [], writes_files=[s.file.name])
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            reads_files=named(settings.template) if settings.use_template else [], writes_files=[settings.file.name]
+        )
 
     @property
     def format(self) -> Format:
@@ -77,42 +87,48 @@ class ExcelOutput(BookOutput[Settings]):
         return texts_of(column) if column.field.type == Type.BOOLEAN else cells_of(column)
 
     def fill(self, file: File, count: int) -> Book:
-        s = self.settings
+        settings = self.settings
         appends = self.adds_to(file)
         book = cast(XlsBook, self.opened(file))
-        position = book.find(s.file.sheet)
+        position = book.find(settings.file.sheet)
         if position is None:
-            book.new_sheet(s.file.sheet, 0 if s.use_template else None)
+            book.new_sheet(settings.file.sheet, 0 if settings.use_template else None)
             if len(book.names) == 1:
                 book.activate()
         else:
             book.open_sheet(position)
         top = book.sheet.filled_height
-        header = count > 0 and (position is None or (s.header and not appends))
-        if header and s.looks.header_height > 0 and s.looks.header_height != USUAL_ROW_HEIGHT:
-            book.sheet.set_height(top, s.looks.header_height)
+        header = count > 0 and (position is None or (settings.header and not appends))
+        if header and settings.looks.header_height > 0 and settings.looks.header_height != USUAL_ROW_HEIGHT:
+            book.sheet.set_height(top, settings.looks.header_height)
         self.write(book, top, 0, self._columns(book), count, header)
         return book
 
     def _columns(self, book: XlsBook) -> list[Placed]:
-        s = self.settings
-        titles, rows = book.own_style(s.looks.of_header()), book.own_style(s.looks.of_rows())
-        wanted = [(each.name, each.format) for each in s.fields] or [(name, "") for name in self.layout.names]
-        formats = [_number_format(self.layout.named(name), mask) if self.layout else "" for name, mask in wanted]
-        pairs = zip(wanted, formats, strict=True)
-        return [Placed(name, shown, titles, book.styled(rows, shown)) for (name, _), shown in pairs]
+        settings = self.settings
+        titles = book.own_style(settings.looks.of_header())
+        rows = book.own_style(settings.looks.of_rows())
+        wanted = [(each.name, each.format) for each in settings.fields] or [(name, "") for name in self.layout.names]
+        columns = []
+        for name, mask in wanted:
+            number_format = _number_format(self.layout.named(name), mask) if self.layout else ""
+            columns.append(Placed(name, number_format, titles, book.styled(rows, number_format)))
+        return columns
 
 
 def _number_format(field: Field, mask: str) -> str:
     """A Java mask in Excel's notation."""
 
     def piece(found: re.Match[str]) -> str:
-        if found[0].startswith("'"):
-            return f'"{found[0][1:-1]}"'
+        text, letter = found.group(0, 1)
+        if text.startswith("'"):
+            return f'"{text[1:-1]}"'
         if field.type != Type.DATE:
-            return "E+" if found[0] == "E" else found[0]
-        spelled = _IN_EXCEL.get(found[0], _IN_EXCEL.get(found[1]))
-        return (spelled * len(found[0]) if found[1] in "SkK" else spelled) if spelled else found[0].lower()
+            return "E+" if text == "E" else text
+        spelled = _IN_EXCEL.get(text) or _IN_EXCEL.get(letter)
+        if not spelled:
+            return text.lower()
+        return spelled * len(text) if letter in "SkK" else spelled
 
     if field.type != Type.DATE and not field.type.is_numeric:
         return ""

@@ -1,4 +1,13 @@
-"""Microsoft Excel writer: writes xlsx or xls files, also into templates and into workbooks that exist."""
+"""Microsoft Excel writer: writes xlsx or xls files, also into templates and into workbooks that exist.
+
+>>> writer = step("TypeExitExcelWriterStep", file={"name": "out", "extention": "xlsx"}, startingCell="B3")
+>>> show(grid("name", ["Ann"]), writer)
+name
+Ann
+>>> import openpyxl
+>>> openpyxl.load_workbook("out.xlsx")["Sheet1"]["B3"].value
+'Ann'
+"""
 
 import polars as pl
 
@@ -83,8 +92,10 @@ class ExcelWriter(BookOutput[Settings]):
     comment = "This file was created with an Excel writer step by Pentaho Data Integration"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(s.template) if s.use_template else [], writes_files=[s.file.name])
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            reads_files=named(settings.template) if settings.use_template else [], writes_files=[settings.file.name]
+        )
 
     @property
     def format(self) -> Format:
@@ -99,10 +110,9 @@ class ExcelWriter(BookOutput[Settings]):
 
     def written(self, batch: Batch) -> list[Column]:
         fields = self.settings.fields
-        for name in (
-            name for each in fields for name in (each.link_field, each.comment_field, each.author_field) if name
-        ):
-            batch.fields.position(name)
+        for each in fields:
+            for name in filter(None, (each.link_field, each.comment_field, each.author_field)):
+                batch.fields.position(name)  # fails if it is missing
         return [batch[each.name] for each in fields] or batch.columns
 
     def cells(self, position: int, column: Column) -> Cells:
@@ -116,80 +126,91 @@ class ExcelWriter(BookOutput[Settings]):
         return {**cells, Kind.TEXT: pl.select(texts).to_series()}
 
     def fill(self, file: File, count: int) -> Book:
-        s = self.settings
+        settings = self.settings
         book = self.opened(file)
         continued = self._choose_sheet(book) and self.adds_to(file)
-        book.keep_styles = s.keep_styles
-        header = s.header and not (continued and s.omit_header)
-        top, left = self._place(book, continued, header + count + s.footer)
-        if s.recalculate:
+        book.keep_styles = settings.keep_styles
+        header = settings.header and not (continued and settings.omit_header)
+        top, left = self._place(book, continued, count + self.frame_rows(header))
+        if settings.recalculate:
             book.recalculate()
         self.write(book, top, left, self._columns(book, top, left, header), count, header)
-        self.counts.output += header + s.footer
+        self.counts.output += self.frame_rows(header)
         return book
 
     def annotate(self, book: Book, batch: Batch, top: int, left: int) -> None:
         for column, field in enumerate(self.settings.fields, left):
-            for row, target in enumerate(batch[field.link_field].texts() if field.link_field else (), top):
-                if target:
-                    book.link(Address(row, column), target)
+            if field.link_field:
+                for row, target in enumerate(batch[field.link_field].texts(), top):
+                    if target:
+                        book.link(Address(row, column), target)
             if field.comment_field:
                 authors = batch[field.author_field].texts() if field.author_field else ["Kettle PDI"] * len(batch)
-                for row, (text, author) in enumerate(
-                    zip(batch[field.comment_field].texts(), authors, strict=True), top
-                ):
+                comments = zip(batch[field.comment_field].texts(), authors, strict=True)
+                for row, (text, author) in enumerate(comments, top):
                     if text:
                         book.comment(Address(row, column), text, author or "")
 
     def _choose_sheet(self, book: Book) -> bool:
         """Whether it is one that was there."""
-        s = self.settings
-        position, like = book.find(s.file.sheet), None
-        kept = position is not None and s.file.if_sheet_exists != "new"
+        settings = self.settings
+        position = book.find(settings.file.sheet)
+        like = None
+        kept = position is not None and settings.file.if_sheet_exists != "new"
         if position is not None and kept:
             book.open_sheet(position)
         else:
-            if s.use_sheet_template and (book.names or s.file.if_sheet_exists == "new"):
-                like = book.find(s.sheet_template)
+            if settings.use_sheet_template and (book.names or settings.file.if_sheet_exists == "new"):
+                like = book.find(settings.sheet_template)
                 if like is None or like == position:
-                    raise KettleError(f"It has no other sheet [{s.sheet_template}] to use as a template")
-            book.new_sheet(s.file.sheet, like)
-        if like is not None and s.hide_template:
+                    raise KettleError(f"It has no other sheet [{settings.sheet_template}] to use as a template")
+            book.new_sheet(settings.file.sheet, like)
+        if like is not None and settings.hide_template:
             book.hide(like)
-        if s.activate or len(book.names) == 1:
+        if settings.activate or len(book.names) == 1:
             book.activate()
         return kept
 
     def _place(self, book: Book, continued: bool, count: int) -> tuple[int, int]:
         """Where `count` rows go, once room is made for them."""
-        s = self.settings
-        top, left, _ = Address.of(s.start)
-        pushes, gap = s.method == "push", max(s.empty_rows, 0) * continued
+        settings = self.settings
+        top, left, _ = Address.of(settings.start)
+        pushes = settings.method == "push"
+        gap = 0
         if continued:
-            top = (book.height if s.append else top) + s.offset
+            gap = max(settings.empty_rows, 0)
+            if settings.append:
+                top = book.height
+            top += settings.offset
         if top < 0:
-            raise KettleError(f"The offset of {s.offset} rows leads above the first row")
+            raise KettleError(f"The offset of {settings.offset} rows leads above the first row")
         if pushes and top < book.height:
             self.require_room(book.height + gap + count, 0)
             book.push(top, gap + count)
-        return top + (gap if s.append or not pushes else 0), left
+        if settings.append or not pushes:
+            top += gap
+        return top, left
 
     def _columns(self, book: Book, top: int, left: int, header: bool) -> list[Placed]:
         """As in Kettle, the style of a column's first cell runs on down."""
+        settings = self.settings
+        first_row = top + 1 if header else top
 
         def style(source: str, row: int, column: int, number_format: str = "") -> int:
             base = book.style_at(Address.of(source)) if source else None
-            if base is None and not s.keep_styles:
+            if base is None and not settings.keep_styles:
                 base = book.style_at(Address(row, column))
             return book.styled(base, number_format)
 
-        s, columns = self.settings, list[Placed]()
-        for column, name in enumerate(() if s.fields else self.layout.names, left):
-            columns.append(Placed(name, "", style("", top, column), style("", top + header, column)))
-        for column, field in enumerate(s.fields, left):
+        if not settings.fields:
+            names = enumerate(self.layout.names, left)
+            return [Placed(name, "", style("", top, column), style("", first_row, column)) for column, name in names]
+        columns = []
+        for column, field in enumerate(settings.fields, left):
             number_format = "" if field.format.startswith("Image") else field.format
-            own = style(field.style_cell, top + header, column, number_format)
+            own = style(field.style_cell, first_row, column, number_format)
             title_style = style(field.title_style_cell, top, column)
-            own = book.link_style(own) if field.link_field else own
+            if field.link_field:
+                own = book.link_style(own)
             columns.append(Placed(field.title or field.name, number_format, title_style, own))
         return columns

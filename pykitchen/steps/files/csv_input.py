@@ -1,7 +1,14 @@
-"""CSV file input and its gzip variant."""
+r"""CSV file input and its gzip variant.
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+>>> write("in.csv", 'id,name\n1,"Lee, Ann"\n')
+>>> csv = dict(separator=",", enclosure='"', header=True, fields=fields("id:Integer, name"))
+>>> show(step("CsvInput", filename="in.csv", **csv))
+id | name
+1 | Lee, Ann
+"""
+
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from operator import attrgetter
 from typing import ClassVar, NamedTuple, TypeVar
 
@@ -35,6 +42,7 @@ from pykitchen.formats.text.lines import (
     Lines,
     cells,
     read_lines,
+    rejoined,
     without_empty,
 )
 from pykitchen.formats.text.pooling import Piece, Pool, pooled
@@ -86,93 +94,126 @@ class Source(NamedTuple):
 S = TypeVar("S", bound=GzipSettings)
 
 
+class Header(NamedTuple):
+    text: str
+    """Empty if there is none, or before it has been read."""
+    width: int
+    """How many columns the file has."""
+    columns: Sequence[int | None]
+    """The file's column for each field."""
+
+
 class CsvReading(Locating, Step[S]):
     error_code: ClassVar[str | None] = "CSVINPUT001"
     compression = Compression.NONE
     by_name = True
     """Whether a header's names decide which column a field reads."""
     breaks = False
+    """Whether a line with too few fields goes on in the next."""
+    signs: Signs
+    bad_bytes: BadBytes
+    names: headers.FieldNames
+    fields: list[Field]
+    headers: dict[str, Header]
+    """Those that have been met, by their text."""
+    total_bytes = 0
+    """Of all files, if the copies share them."""
+    offset = 0
+    """How many of those have been dealt."""
+
+    @staticmethod
+    def effects(settings: S) -> Effects:
+        return Effects(
+            reads_files=named(settings.name) + named(unknown=bool(settings.name_field)),
+            default_charset=not settings.encoding,
+        )
 
     def start(self) -> None:
-        s = self.settings
-        if not s.name and not self.copy.has_input:
+        settings = self.settings
+        if not settings.name and not self.copy.has_input:
             raise KettleError("No file is named, and no hop brings file names")
-        text.charset(s.encoding)
-        self.signs = Signs(s.separator, s.enclosure, any_separator=len(s.fields) > 1).distinct()
+        text.charset(settings.encoding)
+        self.signs = Signs(settings.separator, settings.enclosure, any_separator=len(settings.fields) > 1).distinct()
         self.bad_bytes = BadBytes()
-        self.names = headers.FieldNames(each.name for each in s.fields)
-        self.fields = [each.stored_field(s.encoding, s.lazy) for each in s.fields]
-        self.offset = 0
-        self.headers: dict[str, tuple[int, Sequence[int | None]]] = {}
+        self.names = headers.FieldNames(each.name for each in settings.fields)
+        self.fields = [each.stored_field(settings.encoding, settings.lazy) for each in settings.fields]
+        self.headers = {}
 
     def run(self) -> Iterator[Output]:
-        s = self.settings
+        settings = self.settings
         yield from self._rows(Pool.of([(Source("", range(len(self.fields))), NO_LINES, 0)]))
-        names = [name for _, name in names_in(self.read(), s.name_field)] if self.copy.has_input else [s.name]
+        names = (
+            [name for _, name in names_in(self.read(), settings.name_field)] if self.copy.has_input else [settings.name]
+        )
         files = [self.locate(name) for name in names]
-        self.total_bytes = sum(status.size for file in files if s.parallel and (status := file.status()))
-        pieces = (piece for name, file in zip(names, files, strict=True) for piece in self._read(name, file))
-        with closing(pieces):
+        if settings.parallel:
+            self.total_bytes = sum(status.size for file in files if (status := file.status()))
+        with closing(self._read_all(names, files)) as pieces:
             for pool in pooled(pieces, len(self.fields), lambda one, other: one.columns == other.columns):
                 yield from self._rows(pool)
 
-    def _read(self, name: str, file: File) -> Iterator[Piece[Source]]:
-        s = self.settings
-        with closing(contents(file, self.compression)) as streams, ExitStack() as reading:
-            _, stream = next(streams)
-            if s.to_result:
-                self.add_result_file(file, comment="File was read by a Csv input step")
-            self.counts.input += s.header and not (s.parallel and self.copy.number)
-            columns: Sequence[int | None] = range(len(self.fields))
-            width, header_due, held, rows = len(columns), s.header, NO_LINES, 0
-            titles, seen = "", 0
-            blocks = read_ahead(read_lines(stream, file, s.encoding, self.signs, self.bad_bytes))
-            for lines in reading.enter_context(closing(blocks)):
-                if header_due and len(header := without_empty(lines).head(1)):
-                    titles = header["text"].item()
-                    width, columns = self.headers[titles] = self.headers.get(titles) or self._columns(header, file)
-                    self._share(header)
-                    lines, header_due = lines.slice(lines["number"].search_sorted(header["number"][0]) + 1), False
-                if titles and seen < headers.FIRST_ROWS:
-                    self._check_header(titles, columns, lines, seen, file)
-                    seen += len(lines)
-                if self.breaks:
-                    lines, held = _rejoined(pl.concat([held, lines]) if len(held) else lines, self.signs, width)
-                    if len(held) and len(held["text"].item()) > LONGEST_LINE_BYTES:
-                        raise KettleError(f"{file}, line {held['number'][0]}: the row never gets its {width} fields")
-                lines = self._share(lines)
-                is_lone_null = pl.col("end") == "\r\n"  # behind a bare LF, Kettle drops it too
-                lines = lines.filter((pl.col("text") != "") | is_lone_null) if width == 1 else without_empty(lines)
-                self.stop.check()
-                yield Source(name, columns), lines, rows
-                rows += len(lines)
-            yield Source(name, columns), self._share(held), rows
+    def _read_all(self, names: list[str], files: list[File]) -> Generator[Piece[Source], None, None]:
+        settings = self.settings
+        for name, file in zip(names, files, strict=True):
+            with closing(contents(file, self.compression)) as streams:
+                _, stream = next(streams)
+                if settings.to_result:
+                    self.add_result_file(file, comment="File was read by a Csv input step")
+                if settings.header and not (settings.parallel and self.copy.number):
+                    self.counts.input += 1
+                with closing(
+                    read_ahead(read_lines(stream, file, settings.encoding, self.signs, self.bad_bytes))
+                ) as blocks:
+                    yield from self._pieces(name, file, blocks)
+
+    def _pieces(self, name: str, file: File, blocks: Iterable[Lines]) -> Iterator[Piece[Source]]:
+        """This copy's data lines of one file."""
+        header = Header("", len(self.fields), range(len(self.fields)))
+        checked = 0  # lines, against the header
+        held = NO_LINES  # the start of a row that still lacks fields
+        rows = 0
+        for lines in blocks:
+            if self.settings.header and not header.text and len(line := without_empty(lines).head(1)):
+                header = self._header(line, file)
+                self._share(line)  # its bytes count too
+                lines = lines.slice(lines["number"].search_sorted(line["number"][0]) + 1)
+            if header.text and checked < headers.FIRST_ROWS:
+                self._check_header(header, lines, checked, file)
+                checked += len(lines)
+            if self.breaks:
+                lines, held = rejoined(pl.concat([held, lines]) if len(held) else lines, self.signs, header.width)
+                if len(held) and len(held["text"].item()) > LONGEST_LINE_BYTES:
+                    raise KettleError(f"{file}, line {held['number'][0]}: the row never gets its {header.width} fields")
+            lines = _with_data(self._share(lines), header.width)
+            self.stop.check()
+            yield Source(name, header.columns), lines, rows
+            rows += len(lines)
+        yield Source(name, header.columns), self._share(held), rows
+
+    def _header(self, line: Lines, file: File) -> Header:
+        written = line["text"].item()
+        if written not in self.headers:
+            self.headers[written] = Header(written, *self._columns(line, file))
+        return self.headers[written]
 
     def _columns(self, header: Lines, file: File) -> tuple[int, Sequence[int | None]]:
         """How many columns the file has, and the one for each field: of its name, or else the first that is left."""
-        width, wanted = cell_counts(header["text"], self.signs).item(), [field.name for field in self.fields]
-        titles = [
-            self.bad_bytes.as_in_java(cell.item() or "").strip() for cell in split(header["text"], self.signs, width)
-        ]
+        width = cell_counts(header["text"], self.signs).item()
+        wanted = [field.name for field in self.fields]
+        written = [cell.item() or "" for cell in split(header["text"], self.signs, width)]
+        titles = [self.bad_bytes.as_in_java(title).strip() for title in written]
         if width == 1 and len(wanted) > 1 and titles[0] not in wanted:
             raise KettleError(
                 f"{file}, line {header['number'][0]}: the header [{titles[0][:200]}] lacks the separator "
                 f"[{self.signs.separator}], but the step reads {len(wanted)} fields. "
                 "Set the file's separator, or remove what stands above its header."
             )
-        if not self.by_name:
-            return width, range(len(wanted))
-        found: dict[int, int] = {}
-        for column, title in enumerate(titles):
-            field = next((n for n, name in enumerate(wanted) if n not in found and _bare(name) == title), None)
-            if field is not None:
-                found[field] = column
-        left = (column for column in range(width) if column not in found.values())
-        return width, [found[n] if n in found else next(left, None) for n in range(len(wanted))]
+        return width, _by_name(wanted, titles) if self.by_name else range(len(wanted))
 
-    def _check_header(self, header: str, columns: Sequence[int | None], lines: Lines, before: int, file: File) -> None:
+    def _check_header(self, header: Header, lines: Lines, before: int, file: File) -> None:
         """Fail if the header and the first rows show that the file is not laid out as the step says."""
-        titles = rough_cells(header, self.signs)
+        columns = header.columns
+        titles = rough_cells(header.text, self.signs)
         if not self.by_name and (problem := self.names.moved(titles)):
             raise KettleError(f"{file}: {problem}")
         if self.names.stand_in(titles):
@@ -180,13 +221,14 @@ class CsvReading(Locating, Step[S]):
         first = lines.head(headers.FIRST_ROWS)
         rows = [rough_cells(line, self.signs) for line in first["text"]]
         found = self.names.real_header(titles, rows, before)
-        is_rejected = self.copy.has_error_hop and any(f.type != Type.STRING and not f.lazy for f in self.fields)
+        converts = any(field.type != Type.STRING and not field.lazy for field in self.fields)
+        is_rejected = converts and self.copy.has_error_hop
         if found is not None and (None in columns or not is_rejected):
             problem = headers.title_above("Remove it, or use Text file input, which can skip several header lines.")
             raise KettleError(f"{file}, line {first['number'][found]}: {problem}")
         if None in columns and rows and not before and any(rows[0][len(titles) :]):
             raise KettleError(
-                f"{file}, line {first['number'][0]}: the row has more columns than the header [{header[:200]}], "
+                f"{file}, line {first['number'][0]}: the row has more columns than the header [{header.text[:200]}], "
                 f"so the field [{self.fields[columns.index(None)].name}] would stay empty. Is a title above the header?"
             )
 
@@ -204,38 +246,44 @@ class CsvReading(Locating, Step[S]):
         return lines.filter(owners == self.copy.number)
 
     def _rows(self, pool: Pool[Source]) -> Iterator[Output]:
-        s, lines, count, columns = self.settings, pool.lines, len(pool.lines), pool.sources[0].columns
-        texts = cells(lines, self.signs, max((n + 1 for n in columns if n is not None), default=0))
-        nulls = pl.Series(dtype=pl.String).clear(count)
-        texts = [nulls if n is None else texts[n] for n in columns]
-        values, failures = typed.parse(self.fields, texts)
-        if self.bad_bytes.met:
-            misfits = self.bad_bytes.failures(self.fields, texts)
-            failures = sorted(misfits + failures, key=attrgetter("row"))
-        if s.add_name and s.name_field:
-            values.append(
-                Column(Field(s.name_field), pl.Series([each.name for each in pool.sources]).gather(pool.source))
-            )
-        if s.number_field:
-            values.append(Column(Field(s.number_field, Type.INTEGER, 10, 0), pool.row))
-        batch = Batch.of(values, count)
+        values, failures = self._values(pool)
+        count = len(pool.lines)
+        batch = Batch.of([*values, *self._added(pool)], count)
         if failures and not self.copy.has_error_hop:
             self.counts.input += failures[0].row + 1
             yield batch.slice(0, failures[0].row)
             raise KettleError(pool.located(failures[0]))
         self.counts.input += count
-        rows = typed.by_row(failures)
-        yield batch.filter(~pl.int_range(count, eager=True).is_in(list(rows))) if rows else batch
-        if rows:
-            yield Rejected(batch, [_as_one(each, batch.fields, pool) for each in rows.values()])
+        if not failures:
+            yield batch
+            return
+        bad_rows = typed.by_row(failures)
+        yield batch.filter(~pl.int_range(count, eager=True).is_in(list(bad_rows)))
+        yield Rejected(batch, [_as_one(each, batch.fields, pool) for each in bad_rows.values()])
+
+    def _values(self, pool: Pool[Source]) -> tuple[list[Column], list[Failure]]:
+        columns = pool.sources[0].columns
+        width = max((column + 1 for column in columns if column is not None), default=0)
+        in_file = cells(pool.lines, self.signs, width)
+        nulls = pl.Series(dtype=pl.String).clear(len(pool.lines))
+        texts = [nulls if column is None else in_file[column] for column in columns]
+        values, failures = typed.parse(self.fields, texts)
+        if self.bad_bytes.met:
+            misfits = self.bad_bytes.failures(self.fields, texts)
+            failures = sorted(misfits + failures, key=attrgetter("row"))
+        return values, failures
+
+    def _added(self, pool: Pool[Source]) -> Iterator[Column]:
+        settings = self.settings
+        if settings.add_name and settings.name_field:
+            names = pl.Series([each.name for each in pool.sources])
+            yield Column(Field(settings.name_field), names.gather(pool.source))
+        if settings.number_field:
+            yield Column(Field(settings.number_field, Type.INTEGER, 10, 0), pool.row)
 
 
 class CsvInput(CsvReading[Settings]):
     ignored_injection_keys = ("BUFFERSIZE", "FORMAT")
-
-    @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(s.name) + named(unknown=bool(s.name_field)), default_charset=not s.encoding)
 
     def start(self) -> None:
         super().start()
@@ -249,9 +297,24 @@ class GzipCsvInput(CsvReading[GzipSettings]):
     compression = Compression.GZIP
     by_name = False
 
-    @staticmethod
-    def effects(s: GzipSettings) -> Effects:
-        return Effects(reads_files=named(s.name) + named(unknown=bool(s.name_field)), default_charset=not s.encoding)
+
+def _with_data(lines: Lines, width: int) -> Lines:
+    """In a file of one column, an empty line is a null. Behind a bare LF, Kettle drops it all the same."""
+    if width != 1:
+        return without_empty(lines)
+    return lines.filter((pl.col("text") != "") | (pl.col("end") == "\r\n"))
+
+
+def _by_name(names: list[str], titles: list[str]) -> list[int | None]:
+    """For each field, the column of its name, or else the first that is left."""
+    found: dict[int, int] = {}
+    for column, title in enumerate(titles):
+        for field, name in enumerate(names):
+            if field not in found and _bare(name) == title:
+                found[field] = column
+                break
+    left = (column for column in range(len(titles)) if column not in found.values())
+    return [found[field] if field in found else next(left, None) for field in range(len(names))]
 
 
 def _bare(name: str) -> str:
@@ -264,22 +327,3 @@ def _as_one(failures: list[Failure], fields: Fields, pool: Pool[Source]) -> Fail
     message = ", ".join(map(pool.located, failures))
     types = ", ".join(f"{typed.type_text(fields.named(failure.field or ''))}<binary-string>" for failure in failures)
     return Failure(failures[0].row, message, types, errors=len(failures))
-
-
-def _rejoined(lines: Lines, signs: Signs, width: int) -> tuple[Lines, Lines]:
-    """Join each line that has too few cells to the next. Also gives the last, if it is still too short."""
-    counts = cell_counts(lines["text"], signs)
-    if ((counts >= width) | (lines["text"] == "")).all():
-        return lines, NO_LINES
-    starts, lacking = [], 0
-    for count, empty in zip(counts, lines["text"] == "", strict=True):
-        starts.append(lacking <= 0)
-        lacking = lacking - count + 1 if lacking > 0 else 0 if empty else width - count
-    joined = lines.group_by(pl.Series("row", starts).cum_sum(), maintain_order=True).agg(
-        (pl.col("text") + pl.col("end")).str.join().str.strip_suffix(pl.col("end").last()),
-        pl.col("end").last(),
-        pl.col("number").first(),
-        plain=pl.col("plain").first() & (pl.len() == 1),
-    )
-    whole = len(joined) - (lacking > 0)
-    return joined.drop("row").head(whole), joined.drop("row").slice(whole)

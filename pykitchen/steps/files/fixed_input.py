@@ -1,4 +1,12 @@
-"""Fixed file input: records whose fields have a width in bytes."""
+r"""Fixed file input: records whose fields have a width in bytes.
+
+>>> write("in.txt", "01Ann\n02Bob\n")
+>>> widths = [{"name": "id", "type": "Integer", "width": 2}, {"name": "name", "width": 3}]
+>>> show(step("FixedInput", filename="in.txt", line_feed=True, fields={"field": widths}))
+id | name
+1 | Ann
+2 | Bob
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +14,12 @@ from typing import BinaryIO
 
 import polars as pl
 
-from pykitchen.api import BadRows, Batch, Effects, KettleError, Step, Tags, Type, locate, tag
+from pykitchen.api import BadRows, Batch, Effects, Field, File, KettleError, Step, Tags, Type, locate, tag
 from pykitchen.formats.text import charsets, fixed_width, typed
 from pykitchen.formats.text.lines import BLOCK_BYTES
 from pykitchen.values import text
+
+_LINE_END_BYTES = {"UNIX": 1, "DOS": 2}
 
 
 class FixedField(typed.InputField, inject=typed.injection_keys("")):
@@ -37,39 +47,51 @@ class FixedInput(Step[Settings]):
     injection_replaces_lists = True
     ignored_injection_keys = ("BUFFER_SIZE",)
 
+    width: int
+    """Of a record."""
+    in_pieces: bool
+    """One wide text field is a common way to read any text, line ends and all."""
+    fields: list[Field]
+    file: File
+    stream: BinaryIO
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=[s.name], default_charset=not s.encoding)
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=[settings.name], default_charset=not settings.encoding)
 
     def start(self) -> None:
-        s = self.settings
-        if not s.fields or any(each.width < 0 for each in s.fields) or not any(each.width for each in s.fields):
+        settings = self.settings
+        if (
+            not settings.fields
+            or any(each.width < 0 for each in settings.fields)
+            or not any(each.width for each in settings.fields)
+        ):
             raise KettleError("Each field needs a width")
-        self.width = sum(each.width for each in s.fields)
-        self.in_pieces = len(s.fields) == 1 and s.fields[0].type == Type.STRING
-        """One wide text field is a common way to read any text, line ends and all."""
-        self.fields = [each.stored_field(s.encoding, s.lazy) for each in s.fields]
-        self.file = locate(s.name)
+        self.width = sum(each.width for each in settings.fields)
+        self.in_pieces = len(settings.fields) == 1 and settings.fields[0].type == Type.STRING
+        self.fields = [each.stored_field(settings.encoding, settings.lazy) for each in settings.fields]
+        self.file = locate(settings.name)
         self.stream = self.resources.enter_context(self.file.read())
-        if s.to_result:
+        if settings.to_result:
             self.add_result_file(self.file, comment="File was read by a Fixed input step")
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
+        settings = self.settings
         yield Batch.nulls(self.fields)
-        head, charset = charsets.without_mark(self.stream.read(BLOCK_BYTES), s.encoding)
+        head, charset = charsets.without_mark(self.stream.read(BLOCK_BYTES), settings.encoding)
         before = 0
         for records in self._records(head, self.stream):
             numbers = pl.int_range(before + 1, before + 1 + len(records), eager=True)
             before += len(records)
             own = pl.DataFrame({"text": records, "number": numbers}).filter(self._is_own(numbers))
             self.counts.input += len(own)
-            yield from self._rows(own.filter(pl.col("number") > int(s.header)), charset)
+            yield from self._rows(own.filter(pl.col("number") > (1 if settings.header else 0)), charset)
 
     def _records(self, head: bytes, stream: BinaryIO) -> Iterator[pl.Series]:
         """In the form of `fixed_width.as_bytes`. The last of a block waits for the next, which may hold its end."""
-        ends = "[\r\n]{0,2}" * self.settings.line_ends
-        pattern, held = re.compile(f"(?s).{{1,{self.width}}}{ends}"), head.decode("iso-8859-1")
+        ends = "[\r\n]{0,2}" if self.settings.line_ends else ""
+        pattern = re.compile(f"(?s).{{1,{self.width}}}{ends}")
+        held = head.decode("iso-8859-1")
         while block := stream.read(BLOCK_BYTES):
             *records, held = pattern.findall(held + block.decode("iso-8859-1"))
             yield pl.Series(records, dtype=pl.String).str.head(self.width)
@@ -77,19 +99,23 @@ class FixedInput(Step[Settings]):
         yield pl.Series(records, dtype=pl.String).str.head(self.width)
 
     def _is_own(self, numbers: pl.Series) -> pl.Series | bool:
-        s, copies = self.settings, self.copy.count
-        status = self.file.status() if s.parallel and copies > 1 else None
+        settings = self.settings
+        copies = self.copy.count
+        status = self.file.status() if settings.parallel and copies > 1 else None
         if status is None:
             return True
-        line = (s.line_width or self.width) + s.line_ends * {"UNIX": 1, "DOS": 2}.get(s.system.upper(), 0)
+        line = settings.line_width or self.width
+        if settings.line_ends:
+            line += _LINE_END_BYTES.get(settings.system.upper(), 0)
         total = max(status.size // line, 1)
         return ((2 * numbers - 1) * copies // (2 * total)).clip(0, copies - 1) == self.copy.number
 
     def _rows(self, records: pl.DataFrame, charset: str) -> Iterator[Batch]:
-        lines, cells, start = records["text"], [], 0
-        if self.settings.line_ends and not self.in_pieces and (short := lines.str.contains(r"[\r\n][^\r\n]")).any():
-            line = records["number"].filter(short)[0]
-            raise KettleError(f"{self.file}, line {line}: the line does not have the {self.width} bytes of the fields")
+        lines = records["text"]
+        if self.settings.line_ends and not self.in_pieces:
+            self._refuse_short_lines(records)
+        cells = []
+        start = 0
         for each in self.settings.fields:
             try:
                 cells.append(text.empty_as_null(fixed_width.by_bytes(lines, start, each.width, charset)))
@@ -101,3 +127,9 @@ class FixedInput(Step[Settings]):
         yield Batch.of(columns).slice(0, failures[0].row if failures else None)
         if failures:
             raise KettleError(typed.located(failures[0], self.file, records["number"][failures[0].row]))
+
+    def _refuse_short_lines(self, records: pl.DataFrame) -> None:
+        is_short = records["text"].str.contains(r"[\r\n][^\r\n]")
+        if is_short.any():
+            line = records["number"].filter(is_short)[0]
+            raise KettleError(f"{self.file}, line {line}: the line does not have the {self.width} bytes of the fields")

@@ -1,4 +1,11 @@
-"""Load file content in memory: a row for each file."""
+"""Load file content in memory: a row for each file.
+
+>>> write("note.txt", "Hello")
+>>> parts = [{"name": "text", "element_type": "content"}, {"name": "bytes", "element_type": "size"}]
+>>> show(step("LoadFileInput", file={"name": "note.txt"}, fields={"field": parts}))
+text | bytes
+Hello | 5
+"""
 
 from collections.abc import Iterator
 
@@ -58,8 +65,8 @@ class LoadFileInput(WholeFiles[Settings]):
     error_code = "LoadFileInput001"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(*s.files.names, unknown=s.names_in_field))
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=named(*settings.files.names, unknown=settings.names_in_field))
 
     def start(self) -> None:
         if not self.settings.names_in_field:
@@ -69,21 +76,31 @@ class LoadFileInput(WholeFiles[Settings]):
         return self.each_file(self.settings.name_field, self.settings.limit)
 
     def rows_of(self, file: File | None, row: Batch) -> Batch:
-        s = self.settings
-        content = None if file is None or (s.skip_missing and not file.exists()) else file.read_bytes()
-        if file is None or content is None or (s.skip_empty and not content):
-            file, columns = None, [Column.of(each.field, []) for each in s.fields]
-        else:
-            columns = [self._value(each, content, file) for each in s.fields]
-            if s.to_result:
-                self.add_result_file(file, comment="File was read by a LoadFileInput step")
-        count = int(file is not None)
-        columns += [Column.of(Field(s.added_name, length=250), [str(file)] * count)] * s.add_name
-        columns += [numbered(s.added_number, self.counts.input + 1, count)] * s.add_number
-        return beside(row, [*columns, *s.file_fields.columns(file, count)], count)
+        settings = self.settings
+        if file is None or (settings.skip_missing and not file.exists()):
+            return self._no_rows(row)
+        content = file.read_bytes()
+        if settings.skip_empty and not content:
+            return self._no_rows(row)
+        columns = [self._value(each, content, file) for each in settings.fields]
+        if settings.to_result:
+            self.add_result_file(file, comment="File was read by a LoadFileInput step")
+        return self._described(row, columns, file, 1)
+
+    def _no_rows(self, row: Batch) -> Batch:
+        return self._described(row, [Column.of(each.field, []) for each in self.settings.fields], None, 0)
+
+    def _described(self, row: Batch, columns: list[Column], file: File | None, count: int) -> Batch:
+        settings = self.settings
+        if settings.add_name:
+            columns.append(Column.of(Field(settings.added_name, length=250), [str(file)] * count))
+        if settings.add_number:
+            columns.append(numbered(settings.added_number, self.counts.input + 1, count))
+        return beside(row, [*columns, *settings.file_fields.columns(file, count)], count)
 
     def _value(self, element: Element, content: bytes, file: File) -> Column:
-        field, encoding = element.field, self.settings.encoding
+        field = element.field
+        encoding = self.settings.encoding
         if field.type == Type.BINARY and field.trim == Trim.NONE and not element.is_size:
             return Column.of(field, [content])
         text = str(len(content)) if element.is_size else charsets.decoded(content, encoding, file)

@@ -1,4 +1,11 @@
-"""Property input: the entries of Java properties files or INI files."""
+"""Property input: the entries of Java properties files or INI files.
+
+>>> write("app.properties", "colour=red")
+>>> parts = [{"name": "setting", "column": "key"}, {"name": "choice", "column": "value"}]
+>>> show(step("PropertyInput", file={"name": "app.properties"}, fields={"field": parts}))
+setting | choice
+colour | red
+"""
 
 import configparser
 import re
@@ -15,6 +22,7 @@ from pykitchen.toolkit.files.whole_files import WholeFiles, numbered
 from pykitchen.values.bad_bytes import BadBytes
 
 _NO_SECTION = "?"
+_ENTRY = {"section": pl.String, "key": pl.String, "value": pl.String}
 
 
 class PropertyField(FieldFormat):
@@ -48,64 +56,62 @@ class Settings(Tags):
 
 class PropertyInput(WholeFiles[Settings]):
     error_code = "PropertyInput001"
+    repeats: typed.Repeats
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(*s.files.names, unknown=s.names_in_field))
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=named(*settings.files.names, unknown=settings.names_in_field))
 
     def run(self) -> Iterator[Output]:
-        s = self.settings
-        self.above: dict[int, Column] = {}
-        if not s.names_in_field:
-            self.listed = s.files.select().require()
-            if not self.listed:
-                raise KettleError(f"No file was found at: {', '.join(s.files.names)}")
-        return self.each_file(s.name_field, s.limit)
+        settings = self.settings
+        self.repeats = typed.Repeats(each.repeat for each in settings.fields)
+        if not settings.names_in_field:
+            self.listed = settings.files.at_least_one()
+        return self.each_file(settings.name_field, settings.limit)
 
     def rows_of(self, file: File | None, row: Batch) -> Batch:
-        s = self.settings
-        bad_bytes = BadBytes(tolerant=s.section.isascii())
-        entries = pl.DataFrame(
-            self._entries(file, bad_bytes) if file else [],
-            dict.fromkeys(("section", "key", "value"), pl.String),
-            orient="row",
-        )
-        texts = [entries["value" if each.column.lower() == "value" else "key"] for each in s.fields]
-        fields = [each.field for each in s.fields]
+        settings = self.settings
+        bad_bytes = BadBytes(tolerant=settings.section.isascii())
+        entries = pl.DataFrame(self._entries(file, bad_bytes) if file else [], _ENTRY, orient="row")
+        count = len(entries)
+        columns = self.repeats.filled(self._values(entries, bad_bytes, file))
+        if settings.add_name and settings.added_name:
+            columns.append(Column.of(Field(settings.added_name, length=500), [str(file)] * count))
+        if settings.add_number and settings.added_number:
+            first = 0 if settings.number_by_file else self.counts.input + 1
+            columns.append(numbered(settings.added_number, first, count))
+        if settings.add_section and settings.added_section:
+            columns.append(Column(Field(settings.added_section, length=500), entries["section"]))
+        return beside(row, [*columns, *settings.file_fields.columns(file, count)], count)
+
+    def _values(self, entries: pl.DataFrame, bad_bytes: BadBytes, file: File | None) -> list[Column]:
+        settings = self.settings
+        texts = [entries["value" if each.column.lower() == "value" else "key"] for each in settings.fields]
+        fields = [each.field for each in settings.fields]
         parsed, failures = typed.parse(fields, texts)
         failures += bad_bytes.failures(fields, texts)
-        if s.add_section:
-            failures += bad_bytes.failures([Field(s.added_section)], [entries["section"]])
+        if settings.add_section:
+            failures += bad_bytes.failures([Field(settings.added_section)], [entries["section"]])
         if failures:
-            row_number, message, field, *_ = failures[0]
-            raise KettleError(f"{file}, key [{entries['key'][row_number]}], field [{field}]: {message}")
-        columns, count = [column.but(trim=Trim.NONE) for column in parsed], len(entries)
-        for position, each in enumerate(s.fields):
-            if each.repeat and count:
-                columns[position] = self.above[position] = typed.repeat_down(
-                    columns[position], self.above.get(position)
-                )
-        added = [
-            (s.add_name, Column.of(Field(s.added_name, length=500), [str(file)] * count)),
-            (s.add_number, numbered(s.added_number, 0 if s.number_by_file else self.counts.input + 1, count)),
-            (s.add_section, Column(Field(s.added_section, length=500), entries["section"])),
-        ]
-        columns += [column for wanted, column in added if wanted and column.field.name]
-        return beside(row, [*columns, *s.file_fields.columns(file, count)], count)
+            first = failures[0]
+            raise KettleError(f"{file}, key [{entries['key'][first.row]}], field [{first.field}]: {first.message}")
+        return [column.but(trim=Trim.NONE) for column in parsed]
 
     def _entries(self, file: File, bad_bytes: BadBytes) -> list[tuple[str | None, str, str | None]]:
-        s, content = self.settings, file.read_bytes()
-        if s.to_result:
+        settings = self.settings
+        content = file.read_bytes()
+        if settings.to_result:
             self.add_result_file(file, comment="File was read by a Property Input step")
         sections: Mapping[str, Mapping[str, str | None]]
-        if "ini" in s.kind.lower():
-            sections = _ini(charsets.decoded(content, s.encoding, file, bad_bytes), file)
-            if s.section and s.section not in sections:
-                raise KettleError(f"{file} has no section [{s.section}]")
-            sections = {s.section: sections[s.section]} if s.section else sections
+        if "ini" in settings.kind.lower():
+            sections = _ini(charsets.decoded(content, settings.encoding, file, bad_bytes), file)
+            if settings.section:
+                if settings.section not in sections:
+                    raise KettleError(f"{file} has no section [{settings.section}]")
+                sections = {settings.section: sections[settings.section]}
         else:
             sections = {"": system.read_properties(content, file)}
-        expand = self.variables.expand if s.expand else str
+        expand = self.variables.expand if settings.expand else str
         return [
             (self.variables.expand(name) or None, key, value and expand(value))
             for name, section in sections.items()

@@ -1,4 +1,13 @@
-"""Properties output: rows as the entries of a Java properties file."""
+"""Properties output: rows as the entries of a Java properties file.
+
+>>> output = step("PropertyOutput", keyfield="key", valuefield="value", file={"name": "app.properties"})
+>>> show(grid("key, value", [("colour", "red")]), output)
+key | value
+colour | red
+>>> cat("app.properties")
+#...
+colour=red
+"""
 
 import re
 
@@ -24,25 +33,29 @@ class Settings(Tags):
 
 class PropertyOutput(FileWriter[Settings]):
     error_code = "PROPSOUTPUTO001"
+    files: dict[str, dict[str, str]]
+    """The entries, by the name that the rows give their file."""
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_files=[UNKNOWN if s.name_in_field else s.file.name])
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_files=[UNKNOWN if settings.name_in_field else settings.file.name])
 
     def start(self) -> None:
-        self.files: dict[str, dict[str, str]] = {}
+        self.files = {}
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        needed = {
-            field: batch[field].texts().fill_null("") for field in (s.key_field, *[s.name_field] * s.name_in_field)
-        }
-        for field, texts in needed.items():
-            if (texts == "").any():
-                raise BadRows([Failure(row, "It may not be empty", field) for row in (texts == "").arg_true()])
-        names = needed[s.name_field] if s.name_in_field else [""] * len(batch)
+        settings = self.settings
+        keys = batch[settings.key_field].texts().fill_null("")
+        names = (
+            batch[settings.name_field].texts().fill_null("")
+            if settings.name_in_field
+            else pl.repeat("", len(batch), eager=True)
+        )
+        _refuse_empty(keys, settings.key_field)
+        if settings.name_in_field:
+            _refuse_empty(names, settings.name_field)
         new = []
-        for name, key, value in zip(names, needed[s.key_field], batch[s.value_field].texts(), strict=True):
+        for name, key, value in zip(names, keys, batch[settings.value_field].texts(), strict=True):
             entries = self.files.setdefault(name, {})
             new.append(key not in entries)
             entries.setdefault(key, value or "")
@@ -55,16 +68,22 @@ class PropertyOutput(FileWriter[Settings]):
         return ()
 
     def _write(self, file: File, entries: dict[str, str]) -> None:
-        s = self.settings
-        if s.append and file.exists():
+        settings = self.settings
+        if settings.append and file.exists():
             entries = system.read_properties(file.read_bytes(), file) | entries
-        if s.make_folder:
+        if settings.make_folder:
             file.parent.make_folder()
-        content = javaproperties.dumps(entries, comments=s.comment or None)
+        content = javaproperties.dumps(entries, comments=settings.comment or None)
         with file.replace() as stream:
             stream.write(re.sub(r"\\(?:u(....)|.)", _in_capitals, content).encode("iso-8859-1"))
-        if s.to_result:
+        if settings.to_result:
             self.add_result_file(file, comment="File was created by a Property Output step")
+
+
+def _refuse_empty(texts: pl.Series, field: str) -> None:
+    is_empty = texts == ""
+    if is_empty.any():
+        raise BadRows([Failure(row, "It may not be empty", field) for row in is_empty.arg_true()])
 
 
 def _in_capitals(escape: re.Match[str]) -> str:

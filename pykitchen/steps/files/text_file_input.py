@@ -1,6 +1,13 @@
-"""Text file input: delimited or fixed-width files, with headers, filters and pages."""
+r"""Text file input: delimited or fixed-width files, with headers, filters and pages.
 
-from collections.abc import Iterator, Sequence
+>>> write("in.txt", "id;name\n1;Ann\n1 row\n")
+>>> layout = dict(separator=";", header=True, footer=True, fields=fields("id:Integer, name"))
+>>> show(step("TextFileInput", file={"name": "in.txt"}, **layout))
+id | name
+1 | Ann
+"""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from operator import attrgetter
@@ -13,6 +20,7 @@ from pykitchen.api import (
     Batch,
     Column,
     Effects,
+    Failure,
     Field,
     Fields,
     File,
@@ -32,7 +40,7 @@ from pykitchen.formats.text.compression import BadArchive, contents
 from pykitchen.formats.text.lines import NO_LINES, Lines, cells, read_lines
 from pykitchen.formats.text.pooling import Piece, Pool, pooled
 from pykitchen.formats.text.signs import Signs, cell_counts, rough_cells
-from pykitchen.toolkit.files.selection import Locating, expanded, names_in
+from pykitchen.toolkit.files.selection import Locating, Selection, expanded, names_in
 from pykitchen.toolkit.text.text_errors import ErrorReport
 from pykitchen.toolkit.text.text_layout import DataLines
 from pykitchen.toolkit.text.text_settings import Settings, TextField
@@ -61,87 +69,113 @@ class TextFileInput(Locating, Step[Settings]):
     error_code = "ERROR_CODE"
     joins_lines = True
     """Whether an enclosure may hold line breaks."""
+    charset: str
+    signs: Signs
+    bad_bytes: BadBytes
+    names: headers.FieldNames
+    fields: Fields
+    readers: list[Callable[[pl.Series], Column]]
+    report: ErrorReport
+    repeats: typed.Repeats
+    selection: Selection
+    """The files, unless rows name them."""
+    skipped: list[Rejected]
+    """The files that could not be opened."""
+    rows = 0
+    at_limit = False
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            reads_files=named(*s.files.names, unknown=s.names_from_step),
-            writes_files=named(s.errors.missing_folder, s.errors.lines_folder),
-            default_charset=not s.encoding,
+            reads_files=named(*settings.files.names, unknown=settings.names_from_step),
+            writes_files=named(settings.errors.missing_folder, settings.errors.lines_folder),
+            default_charset=not settings.encoding,
         )
 
     def start(self) -> None:
-        s = self.settings
-        _, self.charset = charsets.without_mark(b"", s.encoding)
-        delimiting = Signs(s.separator, s.enclosure, s.escape, any_separator=True).distinct()
-        self.signs = Signs("") if s.is_fixed else delimiting
+        settings = self.settings
+        _, self.charset = charsets.without_mark(b"", settings.encoding)
+        delimiting = Signs(settings.separator, settings.enclosure, settings.escape, any_separator=True).distinct()
+        self.signs = Signs("") if settings.is_fixed else delimiting
         # Under the wrong charset, a filter with other letters would silently match nothing.
-        self.bad_bytes = BadBytes(tolerant=all(each.wanted(self.variables).isascii() for each in s.layout.filters))
-        self.names = headers.FieldNames(each.name for each in s.fields)
-        self.fields = Fields.of(each.field.but(lenient_date=s.lenient, locale=s.locale) for each in s.fields)
+        self.bad_bytes = BadBytes(
+            tolerant=all(each.wanted(self.variables).isascii() for each in settings.layout.filters)
+        )
+        self.names = headers.FieldNames(each.name for each in settings.fields)
+        self.fields = Fields.of(
+            each.field.but(lenient_date=settings.lenient, locale=settings.locale) for each in settings.fields
+        )
         self.readers = [
             partial(parsed, field, null_if=each.null_if, if_null=each.if_null)
-            for field, each in zip(self.fields, s.fields, strict=True)
+            for field, each in zip(self.fields, settings.fields, strict=True)
         ]
-        self.report = ErrorReport(s.errors, self)
-        self.repeated: dict[int, Column] = {}
-        self.skipped: list[Rejected] = []
-        self.rows = 0
-        self.at_limit = False
-        if s.is_fixed and (vague := [each.name for each in s.fields if min(each.position, each.length) < 0]):
+        self.report = ErrorReport(settings.errors, self)
+        self.repeats = typed.Repeats(each.repeat for each in settings.fields)
+        self.skipped = []
+        if settings.is_fixed and (
+            vague := [each.name for each in settings.fields if min(each.position, each.length) < 0]
+        ):
             raise KettleError(f"The field [{vague[0]}] needs a position and a length")
-        if not s.names_from_step:
-            self.selection = s.files.select(locate=self.locate)
-            if not s.errors.ignored:
+        if not settings.names_from_step:
+            self.selection = settings.files.select(locate=self.locate)
+            if not settings.errors.ignored:
                 self.selection.require()
 
     def run(self) -> Iterator[Output]:
-        layout, sources = self._named_by_rows() if self.settings.names_from_step else (ONE_ROW, self._listed())
+        settings = self.settings
+        layout, sources = self._named_by_rows() if settings.names_from_step else (ONE_ROW, self._listed())
         yield from self._rows(Pool.of([(Source(layout, None), NO_LINES.with_columns(input=0), 0)]))
-        with closing(piece for row, file in sources for piece in self._read(row, file)) as pieces:
-            for pool in pooled(pieces, len(self.settings.fields), None if self.settings.limit > 0 else lambda *_: True):
+        fit = None if settings.limit > 0 else _any_fit  # with a limit, nothing is read ahead
+        with closing(self._read_all(sources)) as pieces:
+            for pool in pooled(pieces, len(settings.fields), fit):
                 yield from self._rows(pool)
                 if self.at_limit:
                     break
         yield from self.skipped
 
     def _listed(self) -> list[tuple[Batch, File]]:
-        for choice in self.selection.missing:
-            self.report.missing(choice.file, "This file does not exist")
-        for choice in self.selection.unmatched:
-            self.report.missing(choice.file, "This file was not accessible")
+        self.report.lacking(self.selection)
         return [(ONE_ROW, file) for file in self.selection.files]
 
     def _named_by_rows(self) -> tuple[Batch, list[tuple[Batch, File]]]:
         """All names come first: the step that sends them may still be writing the files."""
-        s = self.settings
-        batches = list(self.read(s.names_step or None))
-        named = ((row, self.locate(self.variables.expand(name))) for row, name in names_in(batches, s.name_field))
-        files = [(row if s.pass_through else ONE_ROW, file) for row, found in named for file in expanded(found)]
-        return Batch.nulls(batches[0].fields, 1) if s.pass_through else ONE_ROW, files
+        settings = self.settings
+        batches = list(self.read(settings.names_step or None))
+        files = []
+        for row, name in names_in(batches, settings.name_field):
+            passed = row if settings.pass_through else ONE_ROW
+            files += [(passed, file) for file in expanded(self.locate(self.variables.expand(name)))]
+        layout = Batch.nulls(batches[0].fields, 1) if settings.pass_through else ONE_ROW
+        return layout, files
+
+    def _read_all(self, sources: Iterable[tuple[Batch, File]]) -> Generator[Piece[Source], None, None]:
+        for row, file in sources:
+            yield from self._read(row, file)
 
     def _read(self, row: Batch, file: File) -> Iterator[Piece[Source]]:
-        s, before = self.settings, self.counts.input
+        settings = self.settings
+        before = self.counts.input
         self.log.basic(f"Opening file: {file}")
         self.counts.updated += 1
-        if s.to_result:
+        if settings.to_result:
             self.add_result_file(file, comment="File was read by an Text File input step")
         try:
-            with closing(contents(file, s.packing, s.layout.header)) as streams:
+            with closing(contents(file, settings.packing, settings.layout.header)) as streams:
                 for origin, stream in streams:
                     yield from self._read_stream(stream, Source(row, file, origin))
         except (OSError, BadArchive) as error:
-            if self.counts.input > before or not (s.errors.ignored and s.errors.skip_files):
+            if self.counts.input > before or not (settings.errors.ignored and settings.errors.skip_files):
                 raise
             self.counts.updated -= 1
             self.skipped += self.report.skipped(file, describe(error))
 
     def _read_stream(self, stream: BinaryIO, source: Source) -> Iterator[Piece[Source]]:
-        s, data, rows = self.settings, DataLines(self.settings.layout, self.counts.input, self.variables), 0
+        settings = self.settings
+        data = DataLines(self.settings.layout, self.counts.input, self.variables)
+        rows = 0
         lenient = system.switch("KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING")
-        blocks = read_lines(
-            stream, source.origin, s.encoding, self.signs, self.bad_bytes, self.joins_lines and not lenient
-        )
+        joins = self.joins_lines and not lenient
+        blocks = read_lines(stream, source.origin, settings.encoding, self.signs, self.bad_bytes, joins)
         with closing(read_ahead(blocks)) as blocks:
             for lines in data.of(self._checked(block, source) for block in blocks):
                 self.stop.check()
@@ -153,7 +187,10 @@ class TextFileInput(Locating, Step[Settings]):
         self.counts.input = data.counted
 
     def _checked(self, lines: Lines, source: Source) -> Lines:
-        if self.settings.line_end.upper() == "DOS" and len(bare := lines.filter(pl.col("end").is_in(["\n", "\r"]))):
+        if self.settings.line_end.upper() != "DOS":
+            return lines
+        bare = lines.filter(pl.col("end").is_in(["\n", "\r"]))
+        if len(bare):
             raise KettleError(
                 f"{source.origin}, line {bare['number'][0]}: the line does not end in CRLF, as the format DOS demands. "
                 "Set the format to mixed."
@@ -162,14 +199,14 @@ class TextFileInput(Locating, Step[Settings]):
 
     def _check_header(self, header: Lines, lines: Lines, before: int, source: Source) -> None:
         """Fail if the header and the first rows show that the file is not laid out as the step says."""
-        s = self.settings
+        settings = self.settings
         line = header["text"].item()
-        if not before and not s.is_fixed:
+        if not before and not settings.is_fixed:
             problem = self._other_separator(line, lines) or self.names.moved(self._titles(line))
             if problem:
                 raise KettleError(f"{source.origin}, line {header['number'][0]}: {problem}")
-        is_ignored = s.errors.ignored and any(field.type != Type.STRING for field in self.fields)
-        if is_ignored or s.layout.header_lines > 1:
+        is_ignored = settings.errors.ignored and any(field.type != Type.STRING for field in self.fields)
+        if is_ignored or settings.layout.header_lines > 1:
             return  # the step has been told what to make of a title
         rows = map(self._titles, lines["text"].head(headers.FIRST_ROWS))
         found = self.names.real_header(self._titles(line), rows, before)
@@ -178,18 +215,18 @@ class TextFileInput(Locating, Step[Settings]):
             raise KettleError(f"{source.origin}, line {lines['number'][found]}: {problem}")
 
     def _other_separator(self, header: str, lines: Lines) -> str | None:
-        s = self.settings
-        if len(s.fields) < 2 or s.separator in header:
+        settings = self.settings
+        if len(settings.fields) < 2 or settings.separator in header:
             return None
         first = lines["text"][0]
-        has_names = all(each.name in header for each in s.fields)
-        other = next((sign for sign in ",;|\t" if header.count(sign) == len(s.fields) - 1), "")
+        has_names = all(each.name in header for each in settings.fields)
+        other = next((sign for sign in ",;|\t" if header.count(sign) == len(settings.fields) - 1), "")
         if not (has_names or other):
             return None
         is_enclosed = bool(self.signs.enclosure) and first.startswith(self.signs.enclosure)
         is_like_header = has_names and other and not is_enclosed and first.count(other) >= header.count(other)
-        if is_like_header or cell_counts(pl.Series([first]), self.signs).item() < len(s.fields):
-            return f"the header [{header[:200]}] lacks the separator [{s.separator}]. Set the file's separator."
+        if is_like_header or cell_counts(pl.Series([first]), self.signs).item() < len(settings.fields):
+            return f"the header [{header[:200]}] lacks the separator [{settings.separator}]. Set the file's separator."
         return None
 
     def _titles(self, line: str) -> list[str]:
@@ -198,39 +235,60 @@ class TextFileInput(Locating, Step[Settings]):
         return rough_cells(line, self.signs)
 
     def _rows(self, pool: Pool[Source]) -> Iterator[Batch]:
-        s, lines, texts = self.settings, pool.lines, self._cells(pool)
+        settings = self.settings
+        lines = pool.lines
+        texts = self._cells(pool)
         values, failures = typed.convert(self.readers, texts)
-        positions = pl.int_range(len(lines), eager=True)
-        skips = s.errors.ignored and s.errors.skip_lines
-        kept = positions.filter(~positions.is_in([failure.row for failure in failures])) if skips else positions
         misfits = self.bad_bytes.failures(self.fields, texts)
-        if s.limit > 0 and len(last := kept.filter(lines["input"].gather(kept) >= s.limit)):
-            kept, self.at_limit, self.counts.input = kept.filter(kept <= last[0]), True, lines["input"][last[0]]
-            failures = [failure for failure in failures if failure.row <= last[0]]
-            misfits = [failure for failure in misfits if failure.row <= last[0]]
-        fatal = min(misfits if s.errors.ignored else misfits + failures, key=attrgetter("row"), default=None)
-        kept = kept.filter(kept < fatal.row) if fatal else kept
+        positions = pl.int_range(len(lines), eager=True)
+        kept = positions
+        if settings.errors.ignored and settings.errors.skip_lines:
+            kept = kept.filter(~kept.is_in([failure.row for failure in failures]))
+        last = self._row_at_limit(lines, kept)
+        if last is not None:
+            self.at_limit = True
+            self.counts.input = lines["input"][last]
+            kept = kept.filter(kept <= last)
+            failures = [failure for failure in failures if failure.row <= last]
+            misfits = [failure for failure in misfits if failure.row <= last]
+        fatal = min(misfits if settings.errors.ignored else misfits + failures, key=attrgetter("row"), default=None)
+        if fatal:
+            kept = kept.filter(kept < fatal.row)
 
-        numbers = pool.row if s.number_by_file else positions + 1 + self.rows
-        bad = typed.by_row(failures)
-        batch = Batch.of([*values, *self.report.columns(bad, self.fields, texts, numbers)], len(lines))
-        batch = batch if len(kept) == len(lines) else batch.take(kept)
-        numbers = numbers.gather(kept) if s.number_by_file else numbers.head(len(kept))
+        numbers = pool.row if settings.number_by_file else positions + 1 + self.rows
+        notes = self.report.columns(typed.by_row(failures), self.fields, texts, numbers)
+        batch = Batch.of([*values, *notes], len(lines))
+        if len(kept) < len(lines):
+            batch = batch.take(kept)
+        numbers = numbers.gather(kept) if settings.number_by_file else numbers.head(len(kept))
         self.rows += len(kept)
         yield self._completed(batch, pool.sources, pool.source.gather(kept), numbers)
         if fatal:
             raise KettleError(pool.located(fatal))
-        places = pl.DataFrame([pool.source.alias("source"), lines["number"]])[[each.row for each in failures]]
-        for source, found in places.group_by("source").agg("number").iter_rows() if failures else ():
-            self.report.bad_lines(pool.sources[source].file, found)
+        if failures:
+            self._report_lines(pool, failures)
+
+    def _row_at_limit(self, lines: Lines, kept: pl.Series) -> int | None:
+        """The first of the kept rows with which the limit is reached."""
+        if self.settings.limit <= 0:
+            return None
+        reached = kept.filter(lines["input"].gather(kept) >= self.settings.limit)
+        return reached[0] if len(reached) else None
+
+    def _report_lines(self, pool: Pool[Source], failures: list[Failure]) -> None:
+        places = pl.DataFrame({"source": pool.source, "number": pool.lines["number"]})
+        bad = places[[failure.row for failure in failures]]
+        for source, numbers in bad.group_by("source").agg("number").iter_rows():
+            self.report.bad_lines(pool.sources[source].file, numbers)
 
     def _cells(self, pool: Pool[Source]) -> list[pl.Series]:
-        s, lines = self.settings, pool.lines
-        if not s.is_fixed:
+        settings = self.settings
+        lines = pool.lines
+        if not settings.is_fixed:
             if lines["text"].str.contains("\r", literal=True).any():
                 lines = lines.with_columns(pl.col("text").str.replace_all("\r\n?", "\n"))
-            return cells(lines, self.signs, len(s.fields))
-        in_bytes = s.unit.lower() != "characters" and bool(s.encoding)
+            return cells(lines, self.signs, len(settings.fields))
+        in_bytes = settings.unit.lower() != "characters" and bool(settings.encoding)
         texts = fixed_width.as_bytes(lines["text"], self.charset, self.bad_bytes) if in_bytes else lines["text"]
 
         def cell(field: TextField) -> pl.Series:
@@ -241,26 +299,32 @@ class TextFileInput(Locating, Step[Settings]):
             except BadRows as bad:
                 raise KettleError(pool.located(bad.failures[0]._replace(field=field.name))) from None
 
-        return [cell(field) for field in s.fields]
-
-    def _repeating(self, batch: Batch) -> list[Column]:
-        columns = batch.columns
-        for position, field in enumerate(self.settings.fields):
-            if field.repeat and len(batch):
-                filled = typed.repeat_down(columns[position], self.repeated.get(position))
-                columns[position] = self.repeated[position] = filled
-        return columns
+        return [cell(field) for field in settings.fields]
 
     def _completed(self, batch: Batch, sources: Sequence[Source], source: pl.Series, numbers: pl.Series) -> Batch:
-        """The rows between the fields that are passed through and those that are added."""
-        s, files = self.settings, [each.file for each in sources]
-        passed = Batch.concat([each.row for each in sources]) if sources[0].row.fields else ONE_ROW
-        name = Batch.of([Column.of(Field(s.added_name, length=100), map(str, files))] * s.add_name)
-        number = [Column(Field(s.added_number, Type.INTEGER, 10, 0), numbers)] * s.add_number
-        before, named, after = (each.take(source).columns for each in (passed, name, Batch.of(s.file_fields.of(files))))
-        return Batch.of([*before, *self._repeating(batch), *named, *number, *after], len(batch))
+        """The rows between the fields that are passed through and those that are added.
+
+        source: for each row, its position in `sources`.
+        """
+        settings = self.settings
+        files = [each.file for each in sources]
+        columns = []
+        if sources[0].row.fields:
+            columns += Batch.concat([each.row for each in sources]).take(source).columns
+        columns += self.repeats.filled(batch.columns)
+        if settings.add_name:
+            names = Column.of(Field(settings.added_name, length=100), map(str, files))
+            columns += Batch.of([names]).take(source).columns
+        if settings.add_number:
+            columns.append(Column(Field(settings.added_number, Type.INTEGER, 10, 0), numbers))
+        columns += Batch.of(settings.file_fields.of(files)).take(source).columns
+        return Batch.of(columns, len(batch))
 
 
 class OldTextFileInput(TextFileInput):
     ignored_injection_keys = (*TextFileInput.ignored_injection_keys, "FIELD_IGNORE")
     joins_lines = False
+
+
+def _any_fit(one: Source, other: Source) -> bool:
+    return True

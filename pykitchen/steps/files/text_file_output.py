@@ -1,4 +1,13 @@
-"""Text file output: delimited or fixed-width lines."""
+"""Text file output: delimited or fixed-width lines.
+
+>>> output = step("TextFileOutput", file={"name": "out", "extention": "txt"}, separator=";", header=True)
+>>> show(grid("code, name", [("a", "Ann")]), output)
+code | name
+a | Ann
+>>> cat("out.txt")
+code;name
+a;Ann
+"""
 
 import io
 import os
@@ -90,7 +99,8 @@ class _Sink:
         self.existed = is_begun or status is not None
         if self.existed and settings.packing == Compression.ZIP:
             raise KettleError(f"Text cannot be appended to the Zip archive {file}")
-        self.encode = charsets.encoder(settings.encoding, file, at_start=not (is_begun or (status and status.size)))
+        has_content = is_begun or (status is not None and status.size > 0)
+        self.encode = charsets.encoder(settings.encoding, file, at_start=not has_content)
         self.is_utf8 = text.charset(settings.encoding) == "utf-8"
         member = file.name.removesuffix(".zip") + settings.file.suffix
         with ExitStack() as opening:
@@ -103,12 +113,15 @@ class _Sink:
 
     def write_rows(self, cells: pl.DataFrame, separator: str, line_end: str) -> None:
         if pl.Binary in cells.dtypes:
-            between, end = self.encode(separator), self.encode(line_end)
+            between = self.encode(separator)
+            end = self.encode(line_end)
             for row in cells.iter_rows():
-                self.stream.write(between.join(self.encode(c) if isinstance(c, str) else c for c in row) + end)
+                pieces = (self.encode(cell) if isinstance(cell, str) else cell for cell in row)
+                self.stream.write(between.join(pieces) + end)
             return
         if len(separator.encode()) != 1:
-            cells, separator = cells.select(pl.concat_str(pl.all(), separator=separator)), ","
+            cells = cells.select(pl.concat_str(pl.all(), separator=separator))
+            separator = ","
         buffer = io.BytesIO()
         cells.write_csv(
             buffer, include_header=False, separator=separator, line_terminator=line_end, quote_style="never"
@@ -118,24 +131,32 @@ class _Sink:
 
 class TextFileOutput(Locating, FileWriter[Settings]):
     leaves_part = True
+    sinks: dict[str, _Sink]
+    """The open files by URL, the one that was used last at the end."""
+    begun: set[str]
+    """The URLs of all files that have been opened."""
+    began: int
+    """The moment in the names of the files that rows name."""
+    names = ""
+    """The header line, known from the first row on."""
+    part = 0
+    failure: Exception | None = None
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_files=[UNKNOWN if s.name_in_field else s.file.name], default_charset=not s.encoding)
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            writes_files=[UNKNOWN if settings.name_in_field else settings.file.name],
+            default_charset=not settings.encoding,
+        )
 
     def start(self) -> None:
-        s = self.settings
-        text.charset(s.encoding)
-        self.sinks: dict[str, _Sink] = {}
-        """The open files by URL, the one that was used last at the end."""
-        self.begun: set[str] = set()
-        self.names = ""
-        """The header line, known from the first row on."""
-        self.part = 0
+        settings = self.settings
+        text.charset(settings.encoding)
+        self.sinks = {}
+        self.begun = set()
         self.began = time.time_ns() // 1_000_000
         self.streams.push(self._close_all)
-        self.failure: Exception | None = None
-        if not (s.open_late or s.name_in_field):
+        if not (settings.open_late or settings.name_in_field):
             try:
                 self._sink(self._file())
             except (KettleError, OSError) as error:  # for Kettle this is no failure to start
@@ -147,28 +168,31 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         yield from super().run()
 
     def process(self, batch: Batch) -> Batch:
-        if len(batch):
-            s = self.settings
-            columns = s.layout.cells(batch) or [pl.repeat("", len(batch), eager=True)]
-            cells = pl.DataFrame({f"c{n}": column for n, column in enumerate(columns)})
-            files = self._files_named_in(batch) if s.name_in_field else []
-            first, self.names = not self.names, self.names or s.layout.header(batch) + s.line_end.text
-            if s.name_in_field:
-                for file, rows in files:
-                    self._write_rows(self._sink(file), cells[rows])
-            else:
-                if first and self.sinks and s.header and not s.append:
-                    self._write_line(self._current(), self.names)
-                self._write_in_parts(cells)
+        if not len(batch):
+            return batch
+        settings = self.settings
+        columns = settings.layout.cells(batch) or [pl.repeat("", len(batch), eager=True)]
+        cells = pl.DataFrame({f"c{n}": column for n, column in enumerate(columns)})
+        files = self._files_named_in(batch) if settings.name_in_field else []
+        is_first = not self.names
+        if is_first:
+            self.names = settings.layout.header(batch) + settings.line_end.text
+        if settings.name_in_field:
+            for file, rows in files:
+                self._write_rows(self._sink(file), cells[rows])
+        else:
+            if is_first and self.sinks and settings.header and not settings.append:
+                self._write_line(self._current(), self.names)
+            self._write_in_parts(cells)
         return batch
 
     def finish(self) -> tuple[()]:
         """As in Kettle, of files that rows name only the last gets these lines."""
-        s = self.settings
-        if s.footer and self.names:
+        settings = self.settings
+        if settings.footer and self.names:
             self._write_line(self._current(), self.names)
-        if s.last_line.strip() and (self.sinks or not s.name_in_field):
-            self._write_line(self._current(), s.last_line)
+        if settings.last_line.strip() and (self.sinks or not settings.name_in_field):
+            self._write_line(self._current(), settings.last_line)
         return ()
 
     def wind_up(self) -> None:
@@ -176,18 +200,25 @@ class TextFileOutput(Locating, FileWriter[Settings]):
 
     def _write_in_parts(self, cells: pl.DataFrame) -> None:
         """A part is full when the count of all lines, headers and footers too, is a multiple of the setting."""
-        s, every = self.settings, self.settings.file.split_every
+        every = self.settings.file.split_every
+        if every <= 0:
+            self._write_rows(self._current(), cells)
+            return
+        footer_lines = 1 if self.settings.footer else 0
         while len(cells):
             sink = self._current()
-            if every > 0 and self.counts.output and (self.counts.output + s.footer) % every == 0:
-                if s.footer:
-                    self._write_line(sink, self.names)
-                self.sinks.pop(sink.file.url).resources.close()
-                self.part += 1
-                sink = self._current()
-            room = (-self.counts.output - s.footer - 1) % every + 1 if every > 0 else len(cells)
+            if self.counts.output and (self.counts.output + footer_lines) % every == 0:
+                sink = self._next_part(sink)
+            room = every - (self.counts.output + footer_lines) % every
             self._write_rows(sink, cells.head(room))
             cells = cells.slice(room)
+
+    def _next_part(self, full: _Sink) -> _Sink:
+        if self.settings.footer:
+            self._write_line(full, self.names)
+        self.sinks.pop(full.file.url).resources.close()
+        self.part += 1
+        return self._current()
 
     def _files_named_in(self, batch: Batch) -> list[tuple[File, pl.Series]]:
         """Each file with the positions of its rows, in the order of their last rows."""
@@ -202,10 +233,10 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         return [(by_url[url], rows) for url, rows in zip(groups["url"], groups["index"], strict=True)]
 
     def _file(self, name: str | None = None) -> File:
-        s = self.settings
-        stem = s.file.stem(self.copy, self.part, name, self.began if s.name_in_field else None)
-        suffixes = {Compression.ZIP: ".zip", Compression.GZIP: s.file.suffix + ".gz"}
-        return self.locate(stem + suffixes.get(s.packing, s.file.suffix))
+        settings = self.settings
+        stem = settings.file.stem(self.copy, self.part, name, self.began if settings.name_in_field else None)
+        suffixes = {Compression.ZIP: ".zip", Compression.GZIP: settings.file.suffix + ".gz"}
+        return self.locate(stem + suffixes.get(settings.packing, settings.file.suffix))
 
     def _current(self) -> _Sink:
         return next(reversed(self.sinks.values())) if self.sinks else self._sink(self._file())
@@ -218,17 +249,19 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         return sink
 
     def _open(self, file: File) -> _Sink:
-        s, again = self.settings, file.url in self.begun
-        if len(self.sinks) >= MOST_OPEN_FILES and s.packing != Compression.ZIP:
+        settings = self.settings
+        again = file.url in self.begun
+        if len(self.sinks) >= MOST_OPEN_FILES and settings.packing != Compression.ZIP:
             self.sinks.pop(next(iter(self.sinks))).resources.close()
-        if s.make_folder:
+        if settings.make_folder:
             file.parent.make_folder()
-        sink = self.sinks[file.url] = _Sink(file, s, s.append or again, self.output_files)
+        sink = _Sink(file, settings, settings.append or again, self.output_files)
+        self.sinks[file.url] = sink
         self.begun.add(file.url)
-        if s.to_result:
+        if settings.to_result:
             self.add_result_file(file, comment="This file was created with a text file output step")
-        never = s.append and system.switch("KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER")
-        if s.header and self.names and not (sink.existed or never):
+        never = settings.append and system.switch("KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER")
+        if settings.header and self.names and not (sink.existed or never):
             self._write_line(sink, self.names)
         return sink
 

@@ -1,4 +1,15 @@
-"""Change file encoding."""
+r"""Change file encoding.
+
+>>> write("in.txt", "é")
+>>> names = dict(filenamefield="source", targetfilenamefield="target")
+>>> change = step("ChangeFileEncoding", sourceencoding="UTF-8", targetencoding="ISO-8859-1", **names)
+>>> show(grid("source, target", [("in.txt", "out.txt")]), change)
+source | target
+in.txt | out.txt
+>>> from pathlib import Path
+>>> Path("out.txt").read_bytes()
+b'\xe9'
+"""
 
 import codecs
 
@@ -22,19 +33,23 @@ class ChangeFileEncoding(Transfer[Settings]):
     effects = always(Effects(reads_files=[UNKNOWN], writes_files=[UNKNOWN]))
 
     def handle(self, row: Row) -> tuple[()]:
-        s, source, target = self.settings, self.source(row), self.target(row)
+        settings = self.settings
+        source = self.source(row)
+        target = self.target(row)
         self._convert(source, target)
-        for file in [source] * s.source_to_result + [target] * s.target_to_result:
-            self.add_result_file(file, comment="File was converted by a Change file encoding step")
+        for file, wanted in (source, settings.source_to_result), (target, settings.target_to_result):
+            if wanted:
+                self.add_result_file(file, comment="File was converted by a Change file encoding step")
         return ()
 
     def _convert(self, source: File, target: File) -> None:
         """The target appears only when it is whole, so it may be the source. A UTF-8 mark stays if it can."""
-        s, line = self.settings, 1
-        encode = charsets.encoder(s.target_encoding, target)
+        settings = self.settings
+        line = 1
+        encode = charsets.encoder(settings.target_encoding, target)
         with target.replace() as written, source.read() as stream:
             head = stream.read(BLOCK_BYTES)
-            block, charset = charsets.without_mark(head, s.source_encoding)
+            block, charset = charsets.without_mark(head, settings.source_encoding)
             if head.startswith(codecs.BOM_UTF8) and self._keeps_mark():
                 written.write(encode("\ufeff"))
             decoder = codecs.getincrementaldecoder(charset)(text.bad_character_rule())
@@ -46,7 +61,8 @@ class ChangeFileEncoding(Transfer[Settings]):
                 except UnicodeDecodeError as error:
                     raise charsets.undecodable(error, charset, source, line) from None
                 written.write(encode(content))
-                block, line = following, line + content.count("\n")
+                block = following
+                line = line + content.count("\n")
 
     def _keeps_mark(self) -> bool:
         target = self.settings.target_encoding

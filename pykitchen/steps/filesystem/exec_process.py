@@ -1,4 +1,10 @@
-"""Execute a process: run a program for each row. No shell reads the command."""
+"""Execute a process: run a program for each row. No shell reads the command.
+
+>>> run = step("ExecProcess", processfield="command", resultfieldname="output", exitvaluefieldname="status")
+>>> show(grid("command", ["echo hello"]), run)
+command | output | status
+echo hello | hello | 0
+"""
 
 import re
 from contextlib import ExitStack
@@ -25,17 +31,25 @@ class ExecProcess(EachRow[Settings]):
     effects = always(Effects(programs=[UNKNOWN]))
 
     def start(self) -> None:
-        s = self.settings
-        self.reads = [s.command_field, *s.arguments * s.has_arguments]
-        texts = Field(s.output_field, length=100), Field(s.error_field, length=100)
-        self.adds = [*texts, Field(s.status_field, Type.INTEGER, 10, 0)]
+        settings = self.settings
+        self.reads = (
+            [settings.command_field, *settings.arguments] if settings.has_arguments else [settings.command_field]
+        )
+        self.adds = [
+            Field(settings.output_field, length=100),
+            Field(settings.error_field, length=100),
+            Field(settings.status_field, Type.INTEGER, 10, 0),
+        ]
 
     def handle(self, row: Row) -> tuple[str, str, int]:
-        s, command = self.settings, filled(row, self.settings.command_field)
-        split = re.findall("[^ \t\n\r\f]+", command) or [command]
-        words = [command, *(row.get(field) or "" for field in s.arguments)] if s.has_arguments else split
+        settings = self.settings
+        command = filled(row, self.settings.command_field)
+        if settings.has_arguments:
+            words = [command, *(row.get(field) or "" for field in settings.arguments)]
+        else:
+            words = re.findall("[^ \t\n\r\f]+", command) or [command]
         output, errors, status = self._run(words)
-        if status and s.must_succeed:
+        if status and settings.must_succeed:
             raise KettleError(f"{words[0]} ended with the status {status}: {errors or output}")
         return output, errors, status
 

@@ -1,4 +1,11 @@
-"""File exists."""
+"""File exists.
+
+>>> write("a.txt", "")
+>>> show(grid("name", ["a.txt", "b.txt"]), step("FileExists", filenamefield="name", resultfieldname="found"))
+name | found
+a.txt | True
+b.txt | False
+"""
 
 from pykitchen.api import UNKNOWN, Effects, Field, Tags, Type, always, locate, tag
 from pykitchen.toolkit.each_row import EachRow, Row
@@ -17,12 +24,20 @@ class FileExists(EachRow[Settings]):
     effects = always(Effects(reads_files=[UNKNOWN]))
 
     def start(self) -> None:
-        s = self.settings
-        self.reads, self.adds = [s.name_field], [Field(s.result_field, Type.BOOLEAN), Field(s.type_field * s.add_type)]
+        settings = self.settings
+        self.reads = [settings.name_field]
+        self.adds = [
+            Field(settings.result_field, Type.BOOLEAN),
+            Field(settings.type_field if settings.add_type else ""),
+        ]
 
     def handle(self, row: Row) -> tuple[bool, str | None]:
         name = row[self.settings.name_field]
-        if not name or not (status := (file := locate(name)).status()):
+        if not name:
+            return False, None
+        file = locate(name)
+        status = file.status()
+        if not status:
             return False, None
         if self.settings.to_result and not status.is_folder:
             self.add_result_file(file, comment="File was found by a File exists step")

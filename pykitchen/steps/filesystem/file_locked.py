@@ -1,4 +1,10 @@
-"""Check if file is locked."""
+"""Check if file is locked.
+
+>>> write("a.txt", "")
+>>> show(grid("name", ["a.txt"]), step("FileLocked", filenamefield="name", resultfieldname="locked"))
+name | locked
+a.txt | False
+"""
 
 import os
 
@@ -18,7 +24,8 @@ class FileLocked(EachRow[Settings]):
     effects = always(Effects(reads_files=[UNKNOWN]))
 
     def start(self) -> None:
-        self.reads, self.adds = [self.settings.name_field], [Field(self.settings.result_field, Type.BOOLEAN)]
+        self.reads = [self.settings.name_field]
+        self.adds = [Field(self.settings.result_field, Type.BOOLEAN)]
 
     def handle(self, row: Row) -> tuple[bool]:
         if not (name := row[self.settings.name_field]):

@@ -1,4 +1,12 @@
-"""Get file names."""
+"""Get file names.
+
+>>> write("in/a.csv", "12345")
+>>> write("in/b.txt", "")
+>>> two = step("SelectValues", fields=fields("short_filename, size"))
+>>> show(step("GetFileNames", file={"name": "in", "filemask": ".*csv"}), two)
+short_filename | size
+a.csv | 5
+"""
 
 from collections.abc import Iterator
 
@@ -30,24 +38,30 @@ class GetFileNames(listing.Listing[Settings]):
     ]
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(*s.files.names, unknown=s.from_rows))
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=named(*settings.files.names, unknown=settings.from_rows))
 
     def start(self) -> None:
-        s = self.settings
-        if not s.from_rows:
-            selection = s.files.select(s.kind)
-            self.listed = selection.require() if selection.files or not s.may_be_empty else []
+        settings = self.settings
+        if not settings.from_rows:
+            selection = settings.files.select(settings.kind)
+            self.listed = selection.require() if selection.files or not settings.may_be_empty else []
 
     def search(self, batch: Batch) -> Iterator[list[File]]:
-        s = self.settings
+        settings = self.settings
         filters = (
-            batch[field].texts() if field else [""] * len(batch) for field in (s.wildcard_field, s.exclusion_field)
+            batch[field].texts() if field else [""] * len(batch)
+            for field in (settings.wildcard_field, settings.exclusion_field)
         )
-        for texts in zip(batch[s.name_field].texts(), *filters, strict=True):
+        for texts in zip(batch[settings.name_field].texts(), *filters, strict=True):
             self.stop.check()
             name, wildcard, exclusion = (self.variables.expand(text or "") for text in texts)
-            yield select([Choice(locate(name), wildcard, exclusion, False, s.subfolders)], s.kind).files if name else []
+            if name:
+                yield select(
+                    [Choice(locate(name), wildcard, exclusion, subfolders=settings.subfolders)], settings.kind
+                ).files
+            else:
+                yield []
 
     def found(self, file: File) -> None:
         if self.settings.to_result:

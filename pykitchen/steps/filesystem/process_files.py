@@ -1,4 +1,13 @@
-"""Process files: copy, move or delete the file of each row."""
+"""Process files: copy, move or delete the file of each row.
+
+>>> write("in/a.txt", "text")
+>>> move = step("ProcessFiles", sourcefilenamefield="old", targetfilenamefield="new", operation_type="move")
+>>> show(grid("old, new", [("in/a.txt", "in/b.txt")]), move)
+old | new
+in/a.txt | in/b.txt
+>>> tree("in")
+{'b.txt': 'text'}
+"""
 
 from enum import Enum
 
@@ -25,20 +34,28 @@ class ProcessFiles(Transfer[Settings]):
     effects = always(Effects(reads_files=[UNKNOWN], writes_files=[UNKNOWN]))
 
     def start(self) -> None:
-        s = self.settings
-        self.reads = [s.source_field, s.target_field * (s.operation != Operation.DELETE)]
+        settings = self.settings
+        self.reads = (
+            [settings.source_field]
+            if settings.operation == Operation.DELETE
+            else [settings.source_field, settings.target_field]
+        )
 
     def handle(self, row: Row) -> tuple[()]:
-        s, source = self.settings, self.source(row)
-        if s.operation == Operation.DELETE:
-            if not s.simulate:
+        settings = self.settings
+        source = self.source(row)
+        if settings.operation == Operation.DELETE:
+            if not settings.simulate:
                 source.delete()
             return ()
-        target = self.target(row, prepare=not s.simulate)
-        if target.exists() and not s.overwrite:
+        target = self.target(row, prepare=not settings.simulate)
+        if target.exists() and not settings.overwrite:
             self.log.detailed(f"{target} exists, so {source} is left as it is")
-        elif not s.simulate and source.url != target.url:
-            (source.copy_to if s.operation == Operation.COPY else source.move_to)(target)
-        if s.to_result and source.exists():
+        elif not settings.simulate and source.url != target.url:
+            if settings.operation == Operation.COPY:
+                source.copy_to(target)
+            else:
+                source.move_to(target)
+        if settings.to_result and source.exists():
             self.add_result_file(target, comment="File was processed by a Process files step")
         return ()

@@ -1,4 +1,11 @@
-"""Get files rows count: how often a separator occurs."""
+r"""Get files rows count: how often a separator occurs.
+
+>>> write("in.txt", "a\nb\nc\n")
+>>> count = dict(rowseparator_format="LINEFEED", rows_count_fieldname="rows")
+>>> show(step("GetFilesRowsCount", file={"name": "in.txt"}, **count))
+rows
+3
+"""
 
 from collections.abc import Iterator
 
@@ -26,44 +33,54 @@ class Settings(Tags):
 
 
 class GetFilesRowsCount(WholeFiles[Settings]):
+    separator: bytes
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(*s.files.names, unknown=s.names_in_field))
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=named(*settings.files.names, unknown=settings.names_in_field))
 
     def start(self) -> None:
-        s = self.settings
-        self.separator = _SEPARATORS.get(s.kind.upper(), s.custom[:1]).encode()
+        settings = self.settings
+        self.separator = _SEPARATORS.get(settings.kind.upper(), settings.custom[:1]).encode()
         if not self.separator:
             raise KettleError("The row separator is empty")
-        if not s.names_in_field:
-            self.listed = s.files.select().require()
-            if not self.listed:
-                raise KettleError(f"No file was found at: {', '.join(s.files.names)}")
+        if not settings.names_in_field:
+            self.listed = settings.files.at_least_one()
 
     def run(self) -> Iterator[Output]:
         if self.listed is None:
             yield from self.each_file(self.settings.name_field)
         else:
             self.counts.input = len(self.listed)
-            yield self._row(ONE_ROW, sum(map(self._count, self.listed)), len(self.listed), 1)
+            rows = sum(map(self._count, self.listed))
+            yield self._row(ONE_ROW, rows, files=len(self.listed), height=1)
 
     def rows_of(self, file: File | None, row: Batch) -> Batch:
-        return self._row(row, self._count(file), self.counts.input + 1, 1) if file else self._row(row, 0, 0, 0)
+        if file is None:
+            return self._row(row, rows=0, files=0, height=0)
+        return self._row(row, rows=self._count(file), files=self.counts.input + 1, height=1)
 
     def _row(self, row: Batch, rows: int, files: int, height: int) -> Batch:
-        s = self.settings
-        columns = [numbered(s.count_field, rows, height), *[numbered(s.files_field, files, height)] * s.add_files]
+        settings = self.settings
+        columns = [numbered(settings.count_field, rows, height)]
+        if settings.add_files:
+            columns.append(numbered(settings.files_field, files, height))
         return beside(row, columns, height)
 
     def _count(self, file: File) -> int:
         if self.settings.to_result:
             self.add_result_file(file, comment="File was read by a Get Files Rows Count step")
-        status, count, end, size = file.status(), 0, b"", len(self.separator)
+        status = file.status()
         if status is None or status.is_folder:
             return 0
+        size = len(self.separator)
+        count = 0
+        end = b""  # the last bytes read, which may begin a separator
         with file.read() as stream:
             while block := stream.read(BLOCK_BYTES):
                 self.stop.check()
                 count += (end[len(end) - size + 1 :] + block).count(self.separator)
                 end = (end + block[-size:])[-size:]
-        return count + (self.settings.count_last and end not in (b"", self.separator))
+        if self.settings.count_last and end not in (b"", self.separator):
+            count += 1
+        return count

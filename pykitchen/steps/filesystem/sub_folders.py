@@ -1,4 +1,11 @@
-"""Get subfolder names, at every depth."""
+"""Get subfolder names, at every depth.
+
+>>> write("in/2024/05/a.txt", "")
+>>> show(step("GetSubFolders", file={"name": "in"}), step("SelectValues", fields=fields("short_folderName")))
+short_folderName
+2024
+05
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -21,8 +28,8 @@ class GetSubFolders(listing.Listing[Settings]):
     ]
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(*s.files.names, unknown=s.from_rows))
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_files=named(*settings.files.names, unknown=settings.from_rows))
 
     def run(self) -> Iterator[Batch]:
         if not self.settings.from_rows:

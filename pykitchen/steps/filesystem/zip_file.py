@@ -1,4 +1,14 @@
-"""Zip file: put the file of each row into an archive."""
+"""Zip file: put the file of each row into an archive.
+
+>>> write("a.txt", "text")
+>>> pack = step("ZipFile", sourcefilenamefield="file", targetfilenamefield="archive")
+>>> show(grid("file, archive", [("a.txt", "all.zip")]), pack)
+file | archive
+a.txt | all.zip
+>>> import zipfile
+>>> zipfile.Path("all.zip", "a.txt").read_text()
+'text'
+"""
 
 import shutil
 import zipfile
@@ -30,19 +40,26 @@ class Settings(TransferSettings):
 class ZipFile(Transfer[Settings]):
     error_code = "ZipFile001"
     effects = always(Effects(reads_files=[UNKNOWN], writes_files=[UNKNOWN]))
+    begun: set[str]
+    """The archives that this run has written to."""
 
     def start(self) -> None:
-        s = self.settings
-        self.begun: set[str] = set()
-        optional = s.base_field * s.keep_path, s.folder_field * (s.afterwards == Afterwards.MOVE)
-        self.reads = [s.source_field, s.target_field, *optional]
+        settings = self.settings
+        self.begun = set()
+        self.reads = [settings.source_field, settings.target_field]
+        if settings.keep_path:
+            self.reads.append(settings.base_field)
+        if settings.afterwards == Afterwards.MOVE:
+            self.reads.append(settings.folder_field)
 
     def handle(self, row: Row) -> tuple[()]:
-        s, source, archive = self.settings, self.source(row), self.target(row)
+        settings = self.settings
+        source = self.source(row)
+        archive = self.target(row)
         if source.url == archive.url:
             raise KettleError(f"{source} cannot be put into itself")
-        folder = locate(filled(row, s.folder_field)) if s.afterwards == Afterwards.MOVE else None
-        keeps = (s.keep_members or archive.url in self.begun) and archive.exists()
+        folder = locate(filled(row, settings.folder_field)) if settings.afterwards == Afterwards.MOVE else None
+        keeps = (settings.keep_members or archive.url in self.begun) and archive.exists()
         try:
             with source.read() as content:
                 _add(archive, self._member_name(source, row), content, keeps)
@@ -52,17 +69,21 @@ class ZipFile(Transfer[Settings]):
         if folder:
             folder.make_folder()
             source.move_to(folder.child(source.name))
-        elif s.afterwards == Afterwards.DELETE:
+        elif settings.afterwards == Afterwards.DELETE:
             source.delete()
-        if s.to_result:
+        if settings.to_result:
             self.add_result_file(archive, comment="File was created by a Zip file step")
         return ()
 
     def _member_name(self, source: File, row: Row) -> str:
         if not self.settings.keep_path:
             return source.name
-        path, base = str(source).replace("\\", "/"), row.get(self.settings.base_field)
-        return path.removeprefix(str(locate(base)).replace("\\", "/").rstrip("/") + "/") if base else path
+        path = str(source).replace("\\", "/")
+        base = row.get(self.settings.base_field)
+        if not base:
+            return path
+        folder = str(locate(base)).replace("\\", "/").rstrip("/")
+        return path.removeprefix(folder + "/")
 
 
 def _add(file: File, name: str, content: BinaryIO, keeps: bool) -> None:
@@ -85,7 +106,7 @@ def _add(file: File, name: str, content: BinaryIO, keeps: bool) -> None:
 
 def _copy_members(file: File, archive: zipfile.ZipFile, except_name: str) -> None:
     with file.read() as stream, zipfile.ZipFile(stream) as old:
-        if any(member.flag_bits & 1 for member in old.infolist()):
+        if any(map(zips.is_encrypted, old.infolist())):
             raise KettleError(f"{file} has a password, which is not supported")
         for member in old.infolist():
             if zips.listed_name(member) != except_name:

@@ -46,7 +46,8 @@ class Looks(Tags):
 
     def of_header(self) -> Any:
         look = _look(self.header_font, self.header_size, self.header_colour, self.header_background)
-        look.font.bold, look.font.italic = self.bold, self.italic
+        look.font.bold = self.bold
+        look.font.italic = self.italic
         look.font.underline = _UNDERLINES.get(self.underline.lower(), 0)
         look.alignment.rota = _ROTATIONS.get(self.rotation.lower(), 0)
         look.alignment.horz = _ALIGNMENTS.get(self.alignment.lower(), 0)
@@ -63,8 +64,10 @@ def _look(font: str, size: int, colour: str, background: str) -> Any:
         return xlwt.Style.colour_map.get(_COLOURS.get(name.lower(), name.lower()))
 
     look = xlwt.XFStyle()
-    look.font.name, look.font.height = _FONTS.get(font.lower(), "Arial"), size * 20
+    look.font.name = _FONTS.get(font.lower(), "Arial")
+    look.font.height = size * 20
     look.font.colour_index = number(colour) or look.font.colour_index
     if number(background):
-        look.pattern.pattern, look.pattern.pattern_fore_colour = xlwt.Pattern.SOLID_PATTERN, number(background)
+        look.pattern.pattern = xlwt.Pattern.SOLID_PATTERN
+        look.pattern.pattern_fore_colour = number(background)
     return look

@@ -55,9 +55,48 @@ class Placed(NamedTuple):
     style: int
 
 
+class _Table:
+    """Columns of a sheet, which grow downwards."""
+
+    def __init__(self, book: Book, top: int, left: int, columns: Sequence[Placed], measures: bool) -> None:
+        self.book = book
+        self.bottom = top
+        self.left = left
+        self.columns = columns
+        self.widths = [0] * len(columns) if measures else []
+
+    def add_titles(self) -> None:
+        titles = [{Kind.TEXT: pl.Series([column.title])} for column in self.columns]
+        self._add(titles, [column.title_style for column in self.columns])
+
+    def add_rows(self, cells: list[Cells]) -> None:
+        self._add(cells, [column.style for column in self.columns])
+
+    def fit_columns(self) -> None:
+        for column, width in enumerate(self.widths, self.left):
+            if width:
+                self.book.set_width(column, width + 2)
+
+    def _add(self, cells: list[Cells], styles: list[int]) -> None:
+        self.book.put(self.bottom, self.left, cells, styles)
+        self.bottom += height_of(cells[0])
+        for position, width in enumerate(self.widths):
+            self.widths[position] = max(width, width_of(cells[position], self.columns[position].number_format))
+
+
 class BookOutput(FileWriter[S]):
     comment: ClassVar[str]
     """What the result says of the files."""
+    held: Spool
+    layout: Fields
+    count: int
+    """Of the rows that are held."""
+    began: int
+    """The moment that all the files' names state."""
+    batches: Iterator[Batch]
+    """Those that are held, as they are written."""
+    rest: Batch
+    """What has been taken from them, and is not written yet."""
 
     @property
     def format(self) -> Format:
@@ -88,15 +127,20 @@ class BookOutput(FileWriter[S]):
 
     def start(self) -> None:
         self.held = self.resources.enter_context(Spool())
-        self.layout, self.count, self.began = Fields(), 0, time.time_ns() // 1_000_000
+        self.layout = Fields()
+        self.count = 0
+        self.began = time.time_ns() // 1_000_000
         self.rest = NO_ROWS
 
     def prepare(self) -> None:
         """Fail before rows are read for what would fail after."""
-        s, folder = self.settings, self._file(0).parent
-        if not re.fullmatch(r"(?!')[^\\/?*:\[\]\0-\x1f]{1,31}(?<!')", s.file.sheet):
-            raise KettleError(f"[{s.file.sheet}] cannot name a sheet: use up to 31 characters, and none of \\/?*:[]")
-        if s.file.make_folder:
+        settings = self.settings
+        folder = self._file(0).parent
+        if not re.fullmatch(r"(?!')[^\\/?*:\[\]\0-\x1f]{1,31}(?<!')", settings.file.sheet):
+            raise KettleError(
+                f"[{settings.file.sheet}] cannot name a sheet: use up to 31 characters, and none of \\/?*:[]"
+            )
+        if settings.file.make_folder:
             folder.make_folder()
         if not folder.is_folder():
             raise KettleError(f"The folder {folder} does not exist, so {self._file(0).name} cannot be written")
@@ -108,7 +152,8 @@ class BookOutput(FileWriter[S]):
                 self.prepare()
             for position, column in enumerate(self.written(batch)):
                 self.cells(position, column)  # so that a bad value fails with its row
-            self.layout, self.count = batch.fields, self.count + len(batch)
+            self.layout = batch.fields
+            self.count = self.count + len(batch)
             self.counts.output += len(batch)
             self.require_room(min(self.part_size or self.count, self.count), 0)
             self.held.append(batch)
@@ -118,35 +163,47 @@ class BookOutput(FileWriter[S]):
         if not self.count and self.settings.file.open_late:
             return ()
         self.prepare()
-        self.batches, size = iter(self.held), self.part_size or self.count or 1
+        self.batches = iter(self.held)
+        size = self.part_size or self.count or 1
         for part, start in enumerate(range(0, self.count or 1, size)):
-            file = self._file(part)
-            with _LOCKS[file.url]:
-                try:
-                    book = self.fill(file, min(size, self.count - start))
-                except (KettleError, ValueError) as error:
-                    raise KettleError(f"{file} cannot be written: {error}") from None
-                with closing(book), file.replace() as stream:
-                    book.save(stream)
-            if book.warning:
-                self.log.minimal(f"Warning: {file}: {book.warning}")
-            if self.settings.to_result:
-                self.add_result_file(file, comment=self.comment)
+            self._save(self._file(part), min(size, self.count - start))
         return ()
+
+    def _save(self, file: File, count: int) -> None:
+        with _LOCKS[file.url]:
+            try:
+                book = self.fill(file, count)
+            except (KettleError, ValueError) as error:
+                raise KettleError(f"{file} cannot be written: {error}") from None
+            with closing(book), file.replace() as stream:
+                book.save(stream)
+        if book.warning:
+            self.log.minimal(f"Warning: {file}: {book.warning}")
+        if self.settings.to_result:
+            self.add_result_file(file, comment=self.comment)
 
     def require_room(self, rows: int, columns: int) -> None:
         limits = self.format
-        for what, needed, most in ("rows", rows, limits.rows), ("columns", columns, limits.columns):
-            if needed > most:
-                remedies = ['Set "Split every ... rows"' if what == "rows" else "Write fewer fields"]
-                remedies += ["or write xlsx with the Excel writer step"] * (limits == XLS)
-                raise KettleError(
-                    f"A sheet of an {limits.name} file holds {most:,} {what} at most. {', '.join(remedies)}."
-                )
+        if rows > limits.rows:
+            most = f"{limits.rows:,} rows"
+            remedy = 'Set "Split every ... rows"'
+        elif columns > limits.columns:
+            most = f"{limits.columns:,} columns"
+            remedy = "Write fewer fields"
+        else:
+            return
+        if limits == XLS:
+            remedy += ", or write xlsx with the Excel writer step"
+        raise KettleError(f"A sheet of an {limits.name} file holds {most} at most. {remedy}.")
+
+    def frame_rows(self, header: bool) -> int:
+        """How many rows the header and the footer take."""
+        return [header, self.settings.footer].count(True)
 
     def opened(self, file: File) -> Book:
         """The workbook as it starts: the file, the template, or one without sheets."""
-        book, source = book_class(self.format), self._source(file)
+        book = book_class(self.format)
+        source = self._source(file)
         if source is None:
             return self.resources.enter_context(closing(book(None)))
         content = content_of(source)
@@ -157,30 +214,23 @@ class BookOutput(FileWriter[S]):
 
     def write(self, book: Book, top: int, left: int, columns: Sequence[Placed], count: int, header: bool) -> None:
         """The titles and the next `count` rows."""
-        s, widths = self.settings, [0] * len(columns)
-        self.require_room(top + header + count + s.footer, left + len(columns))
-        if s.file.protect:
-            book.protect(s.file.password)
-
-        def put(cells: list[Cells], styles: list[int]) -> int:
-            book.put(top, left, cells, styles)
-            for position, column in enumerate(columns if s.file.fit_columns else ()):
-                widths[position] = max(widths[position], width_of(cells[position], column.number_format))
-            return height_of(cells[0])
-
-        titles = [{Kind.TEXT: pl.Series([each.title])} for each in columns], [each.title_style for each in columns]
-        if header and columns:
-            top += put(*titles)
-        for batch in self._next_rows(count, _CELLS_AT_ONCE // len(columns)) if columns else ():
+        settings = self.settings
+        self.require_room(top + count + self.frame_rows(header), left + len(columns))
+        if settings.file.protect:
+            book.protect(settings.file.password)
+        if not columns:
+            return
+        table = _Table(book, top, left, columns, settings.file.fit_columns)
+        if header:
+            table.add_titles()
+        for batch in self._next_rows(count, _CELLS_AT_ONCE // len(columns)):
             self.stop.check()
             cells = [self._dated(book, position, column) for position, column in enumerate(self.written(batch))]
-            self.annotate(book, batch, top, left)
-            top += put(cells, [each.style for each in columns])
-        if s.footer and columns:
-            put(*titles)
-        for position, width in enumerate(widths):
-            if width:
-                book.set_width(left + position, width + 2)
+            self.annotate(book, batch, table.bottom, left)
+            table.add_rows(cells)
+        if settings.footer:
+            table.add_titles()
+        table.fit_columns()
 
     def _source(self, file: File) -> File | None:
         if self.adds_to(file):
@@ -200,13 +250,15 @@ class BookOutput(FileWriter[S]):
     def _next_rows(self, count: int, most: int) -> Iterator[Batch]:
         """In batches of an even size, however they came."""
         while count:
-            size, gathered = min(count, most), [self.rest] if len(self.rest) else []
+            size = min(count, most)
+            gathered = [self.rest] if len(self.rest) else []
             missing = size - len(self.rest)
             while missing > 0:
                 gathered.append(next(self.batches))
                 missing -= len(gathered[-1])
             rows = Batch.concat(gathered)
-            self.rest, count = rows.slice(size), count - size
+            self.rest = rows.slice(size)
+            count = count - size
             yield rows.slice(0, size)
 
     def _file(self, part: int) -> File:

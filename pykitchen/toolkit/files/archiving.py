@@ -11,7 +11,8 @@ from pykitchen.core.stop import Stop
 from pykitchen.storage import zips
 from pykitchen.toolkit.files.finding import FileName, folder_at, move
 
-DELETE, MOVE = 1, 2
+DELETE = 1
+MOVE = 2
 
 
 class Afterwards(Tags):
@@ -36,7 +37,7 @@ class Afterwards(Tags):
 def opened(file: File) -> Iterator[zipfile.ZipFile]:
     try:
         with file.read() as stream, zipfile.ZipFile(stream) as archive:
-            if any(member.flag_bits & 1 for member in archive.infolist()):
+            if any(map(zips.is_encrypted, archive.infolist())):
                 raise KettleError(f"{file} has a password, which is not supported")
             yield archive
     except UnicodeDecodeError:

@@ -37,15 +37,20 @@ class Checking(Tallying[C]):
 
     def check_all(self, lines: Iterable[list[str]], previous: Result) -> Result:
         """Each line is a name, a wildcard, and the options for `check`."""
-        s = self.settings
+        settings = self.settings
         for name, wildcard, *options in self.each(lines):
             with self.attempt():
-                for file in self.each(files_in(existing(locate(name)), wildcard, s.subfolders)):
-                    verdict = Added.BAD
-                    with self.attempt():
-                        self.check(file, *options)
-                        verdict, self.done = Added.GOOD, self.done + 1
-                    self.added.extend([file] * (s.added in (Added.ALL, verdict)))
+                for file in self.each(files_in(existing(locate(name)), wildcard, settings.subfolders)):
+                    self._judge(file, options)
         result = counted(self.outcome(previous), written=self.done, rejected=self.errors)
-        at_limit = s.success.condition == Condition.FEW_ERRORS and self.errors >= s.success.limit
+        at_limit = settings.success.condition == Condition.FEW_ERRORS and self.errors >= settings.success.limit
         return result.passed() if result.ok and not at_limit else result.but(ok=False)
+
+    def _judge(self, file: File, options: list[str]) -> None:
+        verdict = Added.BAD
+        with self.attempt():
+            self.check(file, *options)
+            verdict = Added.GOOD
+            self.done += 1
+        if self.settings.added in (Added.ALL, verdict):
+            self.added.append(file)

@@ -73,6 +73,9 @@ D = TypeVar("D", bound=DocumentTags)
 class DocumentInput(Step[D]):
     rejects_documents: ClassVar[bool] = True
     """The error hop takes incoming rows. Otherwise it takes rows with a bad value, and a bad document is fatal."""
+    _given: int
+    """The rows that have been passed on."""
+    _repeats: typed.Repeats
 
     def cells(self, source: Source) -> Iterator[Sequence[Sequence[Any]]]:
         """What one document gives, in pieces that have a list for each field."""
@@ -101,13 +104,17 @@ class DocumentInput(Step[D]):
         """Note that a file is read. False if it is empty and may be."""
         if self.settings.to_result:
             self.add_result_file(file, comment="File was read by an input step")
-        return not (self.settings.skip_empty and (status := file.status()) and not status.size)
+        if not self.settings.skip_empty:
+            return True
+        status = file.status()
+        return status is None or status.size > 0
 
     def run(self) -> Iterator[Output]:
+        settings = self.settings
         self._given = 0
-        self._above: dict[int, Column] = {}
-        for rows in self.read() if self.settings.in_field else [ONE_ROW]:
-            nothing = [Column.of(each.field, []) for each in self.settings.fields]
+        self._repeats = typed.Repeats(isinstance(each, RepeatableField) and each.repeat for each in settings.fields)
+        for rows in self.read() if settings.in_field else [ONE_ROW]:
+            nothing = [Column.of(each.field, []) for each in settings.fields]
             if not self._given and (len(rows) or rows.fields):
                 yield self._batch(rows, [], [], nothing)
             sources = self._sources(rows) if len(rows) else []
@@ -117,22 +124,23 @@ class DocumentInput(Step[D]):
                     yield self._rejected(rows, found)
                 else:
                     yield from self._converted(rows, sources, found)
-                if 0 < self.settings.limit <= self._given:
+                if 0 < settings.limit <= self._given:
                     return
 
     def _sources(self, rows: Batch) -> Sequence[Source]:
-        s = self.settings
-        if not s.in_field:
-            files = s.files.select().require()
-            if not files and not s.allow_no_file:
-                raise KettleError(f"No file was found at: {', '.join(s.files.names)}")
-            return files
-        texts = rows[s.source].texts().to_list()
-        return [text and locate(self.variables.expand(text)) for text in texts] if s.is_file or s.is_url else texts
+        settings = self.settings
+        if not settings.in_field:
+            return settings.files.select().require() if settings.allow_no_file else settings.files.at_least_one()
+        texts = rows[settings.source].texts().to_list()
+        if settings.is_file or settings.is_url:
+            return [name and locate(self.variables.expand(name)) for name in texts]
+        return texts
 
     def _pooled(self, pieces: Iterable[Cells | Failure]) -> Iterator[Cells | Failure]:
         """Small documents are converted together."""
-        documents, columns, since = list[int](), list[list[Any]](), time.monotonic()
+        documents: list[int] = []
+        columns: list[list[Any]] = []
+        since = time.monotonic()
         enough = min(4 * ENOUGH_LINES, self.settings.limit if self.settings.limit > 0 else self.batch_rows)
         for piece in pieces:
             self.stop.check()
@@ -145,7 +153,9 @@ class DocumentInput(Step[D]):
                     continue
             if documents:
                 yield Cells(documents, columns)
-            documents, columns, since = [], [], time.monotonic()
+            documents = []
+            columns = []
+            since = time.monotonic()
             if isinstance(piece, Failure):
                 yield piece
         if documents:
@@ -159,33 +169,46 @@ class DocumentInput(Step[D]):
         return Rejected(rows, [failure._replace(row=0)])
 
     def _converted(self, rows: Batch, sources: Sequence[Source], found: Cells) -> Iterator[Output]:
+        """The good rows, with each bad one rejected in its place between them."""
         columns, failures = self._columns(found)
-        start, limit = 0, self.settings.limit
-        for end, failure in [*sorted(failures.items()), (len(found.documents), None)]:
-            count = min(end - start, limit - self._given) if limit > 0 else end - start
-            good = [Column(column.field, column.stored.slice(start, count)) for column in columns]
-            yield self._batch(rows, sources, found.documents[start : start + count], self._repeated(good))
-            self._given += count
-            self.count(count)
-            if failure is None or 0 < limit <= self._given:
+        start = 0
+        for row, failure in sorted(failures.items()):
+            yield from self._good(rows, sources, found, columns, range(start, row))
+            if 0 < self.settings.limit <= self._given:
                 return
-            document, start = found.documents[end], end + 1
-            source = sources[document]
-            place = f"{source if isinstance(source, File) else 'The document'}, field [{failure.field}]"
-            failure = Failure(document, f"{place}: {failure.message}")
-            if self.rejects_documents or not self.copy.has_error_hop:
-                yield self._rejected(rows, failure)
-            else:
-                at = [field.name for field in self.settings.fields].index(failures[end].field or "")
-                bad = [
-                    Column(c.field, c.stored.slice(end, 1) if n < at else c.stored.clear(1))
-                    for n, c in enumerate(columns)
-                ]
-                yield Rejected(self._batch(rows, sources, [document], bad), [failure._replace(row=0)])
+            yield self._bad(rows, sources, found.documents[row], columns, failure)
+            start = row + 1
+        yield from self._good(rows, sources, found, columns, range(start, len(found.documents)))
+
+    def _good(
+        self, rows: Batch, sources: Sequence[Source], found: Cells, columns: list[Column], span: range
+    ) -> Iterator[Batch]:
+        limit = self.settings.limit
+        count = min(len(span), limit - self._given) if limit > 0 else len(span)
+        values = [Column(column.field, column.stored.slice(span.start, count)) for column in columns]
+        documents = found.documents[span.start : span.start + count]
+        yield self._batch(rows, sources, documents, self._repeats.filled(values))
+        self._given += count
+        self.count(count)
+
+    def _bad(
+        self, rows: Batch, sources: Sequence[Source], document: int, columns: list[Column], failure: Failure
+    ) -> Rejected:
+        """The row that named the document, or else the bad row itself, with the values before the bad one."""
+        source = sources[document]
+        origin = source if isinstance(source, File) else "The document"
+        message = f"{origin}, field [{failure.field}]: {failure.message}"
+        if self.rejects_documents or not self.copy.has_error_hop:
+            return self._rejected(rows, Failure(document, message))
+        bad = [field.name for field in self.settings.fields].index(failure.field or "")
+        values = [Column(column.field, column.stored.slice(failure.row, 1)) for column in columns[:bad]]
+        nulls = [Column(column.field, column.stored.clear(1)) for column in columns[bad:]]
+        return Rejected(self._batch(rows, sources, [document], values + nulls), [Failure(0, message)])
 
     def _columns(self, found: Cells) -> tuple[list[Column], dict[int, Failure]]:
         """The columns with null for each bad value, and the first failure of each row that has one."""
-        columns, failures = [], dict[int, Failure]()
+        columns = []
+        failures: dict[int, Failure] = {}
         for field, cells in zip(self.settings.fields, found.columns, strict=False):
             while True:
                 try:
@@ -198,24 +221,22 @@ class DocumentInput(Step[D]):
                         cells[failure.row] = None
         return columns, failures
 
-    def _repeated(self, columns: list[Column]) -> list[Column]:
-        for position, field in enumerate(self.settings.fields):
-            if isinstance(field, RepeatableField) and field.repeat and len(columns[position]):
-                filled = typed.repeat_down(columns[position], self._above.get(position))
-                columns[position] = self._above[position] = filled
-        return columns
-
     def _batch(self, rows: Batch, sources: Sequence[Source], documents: list[int], columns: list[Column]) -> Batch:
-        s, positions = self.settings, pl.Series(documents, dtype=pl.UInt32)
-        first, last = (documents[0], documents[-1] + 1) if documents else (0, 0)
-        files = [source if isinstance(source, File) else None for source in sources[first:last]]
-        names = Column.of(Field(s.added_name, length=250), (file and str(file) for file in files if s.add_name))
+        settings = self.settings
+        positions = pl.Series(documents, dtype=pl.UInt32)
+        first = documents[0] if documents else 0
+        end = documents[-1] + 1 if documents else 0
+        files = [source if isinstance(source, File) else None for source in sources[first:end]]
 
         def spread(column: Column) -> Column:
+            """A value for each file becomes one for each row."""
             return Column(column.field, column.stored.gather(positions - first))
 
-        added = [*columns, *([spread(names)] if s.add_name else [])]
-        if s.add_number:
+        added = list(columns)
+        if settings.add_name:
+            names = (file and str(file) for file in files)
+            added.append(spread(Column.of(Field(settings.added_name, length=250), names)))
+        if settings.add_number:
             numbers = pl.int_range(len(documents), eager=True) + (self._given + 1)
-            added.append(Column(Field(s.added_number, Type.INTEGER, 10, 0), numbers))
-        return self.passed_on(rows).take(positions).add(*added, *map(spread, s.file_fields.of(files)))
+            added.append(Column(Field(settings.added_number, Type.INTEGER, 10, 0), numbers))
+        return self.passed_on(rows).take(positions).add(*added, *map(spread, settings.file_fields.of(files)))

@@ -1,5 +1,7 @@
 """How output files are named."""
 
+from typing import ClassVar
+
 from pykitchen import storage
 from pykitchen.api import Copy, KettleError, Tags, tag
 from pykitchen.values.date_mask import format_instant
@@ -8,13 +10,19 @@ from pykitchen.values.date_mask import format_instant
 class Stamp(Tags):
     """The date and time in a file's name."""
 
+    time_mask: ClassVar[str] = "_HHmmss"
+
     add_date: bool = tag("add_date", "Add `_yyyyMMdd` to the name.", inject="INC_DATE_IN_FILENAME")
     add_time: bool = tag("add_time", "Add `_HHmmss` to the name.", inject="INC_TIME_IN_FILENAME")
     own_format: bool = tag("SpecifyFormat", "Add the time under a mask instead.", inject="SPECIFY_DATE_FORMAT")
     mask: str = tag("date_time_format", "That mask.", inject="DATE_FORMAT")
 
     def text(self, millis: int | None = None) -> str:
-        mask = (self.own_format and self.mask) or "_yyyyMMdd" * self.add_date + "_HHmmss" * self.add_time
+        if self.own_format and self.mask:
+            return format_instant(self.mask, millis)
+        mask = "_yyyyMMdd" if self.add_date else ""
+        if self.add_time:
+            mask += self.time_mask
         return format_instant(mask, millis) if mask else ""
 
 
@@ -36,8 +44,14 @@ class OutputName(Stamp):
         if not name:
             raise KettleError("No file is named")
         partition = copy.variables.get("Internal.Step.Partition.ID") or "null"
-        numbers = (self.add_copy, copy.number), (self.add_partition, partition), (self.split_every > 0, part)
-        return name + self.text(millis) + "".join(f"_{number}" for wanted, number in numbers if wanted)
+        stem = name + self.text(millis)
+        if self.add_copy:
+            stem += f"_{copy.number}"
+        if self.add_partition:
+            stem += f"_{partition}"
+        if self.split_every > 0:
+            stem += f"_{part}"
+        return stem
 
     def full(self, copy: Copy, part: int = 0, name: str | None = None, millis: int | None = None) -> str:
         return self.stem(copy, part, name, millis) + self.suffix

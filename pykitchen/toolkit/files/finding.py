@@ -5,8 +5,9 @@ import os
 from pykitchen import storage
 from pykitchen.api import File, KettleError, Tags, tag
 from pykitchen.storage import LocalFile
+from pykitchen.toolkit.files import file_names
 from pykitchen.toolkit.files.selection import Choice, Kind, select
-from pykitchen.values import java_regex
+from pykitchen.toolkit.files.selection import matches as matches
 from pykitchen.values.date_mask import format_instant
 
 
@@ -29,18 +30,14 @@ class Place(Tags):
     wildcard: str = tag("filemask|wildcard", "A regular expression for the whole of the names in a folder.")
 
 
-class Stamp(Tags):
-    """The date and time that is added to a name."""
+class Stamp(file_names.Stamp):
+    """The date and time that an entry adds to a name."""
+
+    time_mask = "_HHmmssSSS"
 
     add_date: bool = tag("add_date|adddate", "Add `_yyyyMMdd`.")
     add_time: bool = tag("add_time|addtime", "Add `_HHmmssSSS`.")
-    own_format: bool = tag("SpecifyFormat", "Add the time under a mask instead.")
-    mask: str = tag("date_time_format", "That mask.")
     before_extension: bool = tag("AddDateBeforeExtension", "Add it before the extension, not at the end.")
-
-    def text(self, millis: int | None = None) -> str:
-        mask = (self.own_format and self.mask) or "_yyyyMMdd" * self.add_date + "_HHmmssSSS" * self.add_time
-        return format_instant(mask, millis) if mask else ""
 
     def on(self, name: str) -> str:
         return with_suffix(name, self.text(), self.before_extension)
@@ -57,12 +54,6 @@ def unused(file: File, mask: str = "_yyyyddMM_hhmmssSSS", before_extension: bool
     while candidate.exists():
         candidate = file.parent.child(with_suffix(file.name, format_instant(mask), before_extension))
     return candidate
-
-
-def matches(name: str, wildcard: str, exclusion: str = "") -> bool:
-    if exclusion and java_regex.compiled(exclusion).fullmatch(name):
-        return False
-    return not wildcard or java_regex.compiled(wildcard).fullmatch(name) is not None
 
 
 def files_in(place: File, wildcard: str = "", subfolders: bool = False, kind: Kind = Kind.FILES) -> list[File]:

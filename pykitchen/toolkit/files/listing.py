@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from pykitchen.api import Batch, Column, Field, File, Step, Tags, Type, tag
@@ -14,6 +14,15 @@ from pykitchen.toolkit.files.whole_files import numbered
 from pykitchen.values.batch import ONE_ROW
 
 Fact = tuple[Field, Callable[[File, Status], Any]]
+
+_MOST_AT_ONCE = 5000
+
+
+class _Found(NamedTuple):
+    row: int
+    """The one that said where to look."""
+    file: File
+    status: Status
 
 
 def _allows(file: File, mode: int) -> bool:
@@ -57,6 +66,8 @@ class Listing(Step[S]):
     facts: ClassVar[list[Fact]]
     listed: list[File] | None = None
     """The files, unless rows say where to look."""
+    rows = 0
+    """How many have been given."""
 
     def search(self, batch: Batch) -> Iterable[list[File]]:
         """The files for each row."""
@@ -66,22 +77,34 @@ class Listing(Step[S]):
         """Called for each file that gives a row."""
 
     def run(self) -> Iterator[Batch]:
-        limit, self.rows = self.settings.limit, 0
+        limit = self.settings.limit
         for batch in self.read() if self.listed is None else [ONE_ROW]:
             yield self._rows(batch, [])
-            lists = [self.listed] if self.listed is not None else self.search(batch) if len(batch) else []
-            files = ((row, file, s) for row, each in enumerate(lists) for file in each if (s := file.status()))
-            wanted = itertools.islice(files, limit - self.rows if limit > 0 else None)
-            while piece := list(itertools.islice(wanted, min(self.batch_rows, 5000))):
+            wanted = itertools.islice(self._existing(batch), limit - self.rows if limit > 0 else None)
+            while piece := list(itertools.islice(wanted, min(self.batch_rows, _MOST_AT_ONCE))):
                 yield self._rows(batch, piece)
             if 0 < limit <= self.rows:
                 return
 
-    def _rows(self, batch: Batch, files: list[tuple[int, File, Status]]) -> Batch:
-        s = self.settings
-        columns = [Column.of(field, (fact(*each[1:]) for each in files)) for field, fact in self.facts]
-        columns += [numbered(s.number_field, self.rows + 1, len(files))] * s.add_number
+    def _existing(self, batch: Batch) -> Iterator[_Found]:
+        lists: Iterable[list[File]] = []
+        if self.listed is not None:
+            lists = [self.listed]
+        elif len(batch):
+            lists = self.search(batch)
+        for row, files in enumerate(lists):
+            for file in files:
+                if status := file.status():
+                    yield _Found(row, file, status)
+
+    def _rows(self, batch: Batch, files: list[_Found]) -> Batch:
+        settings = self.settings
+        columns = []
+        for field, fact in self.facts:
+            columns.append(Column.of(field, (fact(each.file, each.status) for each in files)))
+        if settings.add_number:
+            columns.append(numbered(settings.number_field, self.rows + 1, len(files)))
         self.rows += len(files)
-        for _, file, _ in files:
-            self.found(file)
-        return batch.take([row for row, _, _ in files]).add(*columns)
+        for each in files:
+            self.found(each.file)
+        return batch.take([each.row for each in files]).add(*columns)

@@ -22,7 +22,8 @@ def placed(name: str, cluster: str, definition: Definition, copy: Node | None = 
     name = _ENCRYPTED.sub(lambda found: quote(passwords.decrypt(unquote(found[0])), ""), name)
     if name.startswith("hc://"):
         host, _, path = name.removeprefix("hc://").partition("/")
-        cluster, name = unquote(host), "/" + path
+        cluster = unquote(host)
+        name = "/" + path
     if not name or _NO_CLUSTER.fullmatch(cluster):
         return name
     found = clusters.find(cluster) or _embedded(cluster, definition, copy)
@@ -37,7 +38,9 @@ def placed(name: str, cluster: str, definition: Definition, copy: Node | None = 
 def _embedded(cluster: str, definition: Definition, copy: Node | None) -> Address | None:
     copies = [{child.get("id"): child.get("value") for child in copy.all("child")}] if copy else []
     for group in definition.root.all("attributes/group"):
-        for element in group.all("attribute") if '"type":"NamedCluster"' in group.get("name") else ():
+        if '"type":"NamedCluster"' not in group.get("name"):
+            continue
+        for element in group.all("attribute"):
             with suppress(ValueError, KeyError):
                 children = json.loads(element.get("value"))["children"]
                 copies.append({child["id"]: child["value"] or "" for child in children})

@@ -38,6 +38,15 @@ class Choice(NamedTuple):
     required: bool = False
     subfolders: bool = False
 
+    def takes(self, name: str) -> bool:
+        return matches(name, self.wildcard, self.exclusion)
+
+
+def matches(name: str, wildcard: str, exclusion: str = "") -> bool:
+    if exclusion and java_regex.compiled(exclusion).fullmatch(name):
+        return False
+    return not wildcard or java_regex.compiled(wildcard).fullmatch(name) is not None
+
 
 class Selection(NamedTuple):
     files: list[File]
@@ -70,10 +79,21 @@ class FileList(Tags):
 
     def choices(self, locate: Callable[[str], File] = locate) -> list[Choice]:
         rows = itertools.zip_longest(self.names, self.wildcards, self.exclusions, self.required, self.subfolders)
-        return [Choice(locate(name), a or "", b or "", bool(c), bool(d)) for name, a, b, c, d in rows if name]
+        return [
+            Choice(locate(name), wildcard or "", exclusion or "", bool(required), bool(subfolders))
+            for name, wildcard, exclusion, required, subfolders in rows
+            if name
+        ]
 
     def select(self, kind: Kind = Kind.FILES, locate: Callable[[str], File] = locate) -> Selection:
         return select(self.choices(locate), kind)
+
+    def at_least_one(self) -> list[File]:
+        """The files, for a step that fails if there is none."""
+        files = self.select().require()
+        if not files:
+            raise KettleError(f"No file was found at: {', '.join(self.names)}")
+        return files
 
 
 def select(choices: Iterable[Choice], kind: Kind = Kind.FILES) -> Selection:
@@ -82,11 +102,13 @@ def select(choices: Iterable[Choice], kind: Kind = Kind.FILES) -> Selection:
     for choice in choices:
         status = choice.file.status()
         if status is None:
-            found.missing.extend([choice] * choice.required)
+            if choice.required:
+                found.missing.append(choice)
         elif status.is_folder:
-            matches = list(_search(choice.file, choice, kind))
-            found.unmatched.extend([choice] * (choice.required and not matches))
-            found.files.extend(matches)
+            inside = list(_search(choice.file, choice, kind))
+            if choice.required and not inside:
+                found.unmatched.append(choice)
+            found.files.extend(inside)
             found.files.sort(key=lambda file: unquote(file.url).encode("utf-16-be", "surrogatepass"))
         else:
             found.files.append(choice.file)
@@ -101,7 +123,9 @@ def expanded(file: File) -> list[File]:
 def names_in(batches: Iterable[Batch], field: str) -> Iterator[tuple[Batch, str]]:
     """Each row, with the file name that it holds."""
     for batch in batches:
-        for row, name in enumerate(batch[field].texts() if len(batch) else ()):
+        if not len(batch):
+            continue
+        for row, name in enumerate(batch[field].texts()):
             if not name:
                 raise KettleError(f"The field [{field}] is empty, but it must name a file")
             yield batch.slice(row, 1), name
@@ -117,14 +141,15 @@ def _search(folder: File, choice: Choice, kind: Kind, above: tuple[object, ...] 
     if identity in above:  # a link to a folder that is being searched
         return
     for file in folder.children():
-        wanted = java_regex.compiled(choice.wildcard or "(?s).*").fullmatch(file.name) and not (
-            choice.exclusion and java_regex.compiled(choice.exclusion).fullmatch(file.name)
-        )
-        if (wanted or choice.subfolders) and (status := file.status()):
-            if wanted and kind in (Kind.ALL, Kind.FOLDERS if status.is_folder else Kind.FILES):
-                yield file
-            if status.is_folder and choice.subfolders:
-                yield from _search(file, choice, kind, (*above, identity))
+        is_wanted = choice.takes(file.name)
+        status = file.status() if is_wanted or choice.subfolders else None
+        if status is None:
+            continue
+        own_kind = Kind.FOLDERS if status.is_folder else Kind.FILES
+        if is_wanted and kind in (Kind.ALL, own_kind):
+            yield file
+        if status.is_folder and choice.subfolders:
+            yield from _search(file, choice, kind, (*above, identity))
 
 
 def extension(file: File) -> str:
@@ -137,6 +162,16 @@ def is_hidden(file: File) -> bool:
         return False
     attributes = getattr(file.path.lstat(), "st_file_attributes", None)
     return file.name.startswith(".") if attributes is None else bool(attributes & 2)
+
+
+def _size(file: File) -> int | None:
+    status = file.status()
+    return status.size if status else None
+
+
+def _modified(file: File) -> int | None:
+    status = file.status()
+    return status.modified if status else None
 
 
 def root_url(file: File) -> str:
@@ -173,10 +208,14 @@ class FileFields(Tags):
             (Field(self.short_name, length=100), lambda file: file.name),
             (Field(self.extension, length=100), extension),
             (Field(self.folder, length=100), lambda file: str(file.parent)),
-            (Field(self.size, Type.INTEGER, 9, 0), lambda file: (status := file.status()) and status.size),
+            (Field(self.size, Type.INTEGER, 9, 0), _size),
             (Field(self.hidden, Type.BOOLEAN), is_hidden),
-            (Field(self.modified, Type.DATE), lambda file: (status := file.status()) and status.modified),
+            (Field(self.modified, Type.DATE), _modified),
             (Field(self.url, length=100), lambda file: unquote(file.url)),
             (Field(self.root, length=100), root_url),
         ]
-        return [Column.of(field, (f and fact(f) for f in files)) for field, fact in facts if field.name.strip()]
+        columns = []
+        for field, fact in facts:
+            if field.name.strip():
+                columns.append(Column.of(field, (file and fact(file) for file in files)))
+        return columns

@@ -14,7 +14,8 @@ class WholeFile:
     """Unless `publish` is called before the step ends, an older file stays as it was."""
 
     def __init__(self, step: Step[Any], file: File, overwrite: bool = True) -> None:
-        self.file, self.overwrite = file, overwrite
+        self.file = file
+        self.overwrite = overwrite
         self._refuse_existing()
         self._open = ExitStack()
         self.stream: BinaryIO = self._open.enter_context(file.replace())

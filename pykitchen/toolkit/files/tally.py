@@ -20,7 +20,9 @@ class Condition(Enum):
 
     @classmethod
     def _missing_(cls, value: Any) -> "Condition | None":
-        return cls.FEW_ERRORS if value.endswith("_less") else cls.NO_ERRORS if "all_files" in value else None
+        if value.endswith("_less"):
+            return cls.FEW_ERRORS
+        return cls.NO_ERRORS if "all_files" in value else None
 
 
 class Success(Tags):
@@ -54,7 +56,8 @@ class Tallying(Entry[S]):
         return [[self.variables.expand(text) for text in line] for line in lines]
 
     def each(self, items: Iterable[T]) -> Iterator[T]:
-        allowed = {Condition.NO_ERRORS: 1, Condition.FEW_ERRORS: max(self.success.limit, 1)}.get(self.success.condition)
+        fatal_errors = {Condition.NO_ERRORS: 1, Condition.FEW_ERRORS: max(self.success.limit, 1)}
+        allowed = fatal_errors.get(self.success.condition)
         for item in items:
             self.stop.check()
             if self.ends_at_error and allowed and self.errors >= allowed:

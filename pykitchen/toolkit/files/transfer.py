@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TypeVar
 
-from pykitchen.api import File, KettleError, Result, Tags, tag
+from pykitchen.api import File, KettleError, Result, Tags, named, tag
 from pykitchen.toolkit.files.finding import FileName, FileTags, existing, files_in, folder_at, not_root, relative
 from pykitchen.toolkit.files.selection import Kind, Locating
 from pykitchen.toolkit.files.tally import Tallying
@@ -17,6 +17,10 @@ class Pair(Tags):
     destination: FileName = tag("destination_filefolder", "Where it goes.")
     wildcard: str = tag("wildcard", "A regular expression for the whole of the names in a folder.")
     no_effect = ("source_configuration_name", "destination_configuration_name")
+
+    @property
+    def line(self) -> list[str]:
+        return [_SPOON_PREFIX.sub("", text) for text in (self.source, self.destination, self.wildcard)]
 
 
 class TransferSettings(FileTags):
@@ -32,6 +36,14 @@ class TransferSettings(FileTags):
     def removes(self) -> bool:
         return True
 
+    @property
+    def sources(self) -> list[str]:
+        return named(*(pair.source for pair in self.pairs), unknown=self.from_rows)
+
+    @property
+    def destinations(self) -> list[str]:
+        return named(*(pair.destination for pair in self.pairs), unknown=self.from_rows)
+
 
 T = TypeVar("T", bound=TransferSettings)
 
@@ -42,30 +54,33 @@ class Transfer(Locating, Tallying[T]):
         raise NotImplementedError
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        listed = ([_SPOON_PREFIX.sub("", text) for text in (p.source, p.destination, p.wildcard)] for p in s.pairs)
-        lines = self.lines(previous.rows if s.from_rows else None, listed, "source", "destination", "wildcard")
+        settings = self.settings
+        listed = (pair.line for pair in settings.pairs)
+        lines = self.lines(previous.rows if settings.from_rows else None, listed, "source", "destination", "wildcard")
         for source_name, destination_name, wildcard in self.each(line for line in lines if line[0] or line[1]):
             with self.attempt():
-                source, destination = existing(self.locate(source_name)), self.locate(destination_name)
+                source = existing(self.locate(source_name))
+                destination = self.locate(destination_name)
                 for file, target in self.each(self._routes(source, destination, wildcard)):
                     with self.attempt():
                         self.transfer(file, target, source, destination)
         return self.outcome(previous)
 
     def _routes(self, source: File, destination: File, wildcard: str) -> Iterator[tuple[File, File]]:
-        s = self.settings
-        if s.to_file and source.is_folder():
+        settings = self.settings
+        if settings.to_file and source.is_folder():
             raise KettleError(f"The folder {source} cannot become the file {destination}")
-        if s.removes:
+        if settings.removes:
             not_root(source)
-        folder_at(destination.parent if s.to_file else destination, s.make_folder)
+        folder_at(destination.parent if settings.to_file else destination, settings.make_folder)
         if not source.is_folder():
             yield source, destination.child(source.name) if destination.is_folder() else destination
             return
-        kind = Kind.ALL if s.subfolders and s.empty_folders and not wildcard else Kind.FILES
+        kind = Kind.ALL if settings.subfolders and settings.empty_folders and not wildcard else Kind.FILES
         inside = destination.url.rstrip("/") + "/"
         nested = inside.startswith(source.url.rstrip("/") + "/")
-        for file in files_in(source, wildcard, s.subfolders, kind):
-            if not (nested and s.subfolders and (file.url + "/").startswith(inside)):  # those have arrived already
+        for file in files_in(source, wildcard, settings.subfolders, kind):
+            if not (
+                nested and settings.subfolders and (file.url + "/").startswith(inside)
+            ):  # those have arrived already
                 yield file, destination.child(relative(file, source))

@@ -28,15 +28,22 @@ class WholeFiles(Step[S]):
                 continue
             self.counts.input += len(rows)
             yield rows
-            if left is not None and not (left := left - len(rows)):
-                return
+            if left is not None:
+                left -= len(rows)
+                if not left:
+                    return
 
     def _sources(self, name_field: str) -> Iterator[tuple[Batch, File | None]]:
-        for batch in self.read() if self.listed is None else [ONE_ROW]:
+        """Each file with the row that names it. Before them comes no file, which gives the fields."""
+        if self.listed is not None:
+            yield Batch.nulls(ONE_ROW.fields, 1), None
+            for file in self.listed:
+                yield ONE_ROW, file
+            return
+        for batch in self.read():
             yield Batch.nulls(batch.fields, 1), None
-            if self.listed is None:
-                yield from ((row, locate(name)) for row, name in names_in([batch], name_field))
-        yield from ((ONE_ROW, file) for file in self.listed or ())
+            for row, name in names_in([batch], name_field):
+                yield row, locate(name)
 
 
 def numbered(name: str, first: int, count: int) -> Column:

@@ -39,11 +39,9 @@ class Delimited(Tags):
     fields: tuple[OutputField, ...] = tag("fields/field", "The fields to write; none writes all.")
 
     def header(self, batch: Batch) -> str:
-        named = [(each.name, batch[each.name].field) for each in self.fields] or [(f.name, f) for f in batch.fields]
-        return self.separator.join(
-            self.enclosure + self._doubled(name) + self.enclosure if self._encloses_name(name, field) else name
-            for name, field in named
-        )
+        if self.fields:
+            return self.separator.join(self._title(each.name, batch[each.name].field) for each in self.fields)
+        return self.separator.join(self._title(field.name, field) for field in batch.fields)
 
     def lines(self, batch: Batch) -> pl.Series:
         """The text of each row, as Concat fields gives it."""
@@ -63,19 +61,25 @@ class Delimited(Tags):
         return cells
 
     def joined(self, cells: list[pl.Series], height: int) -> pl.Series:
-        frame = pl.DataFrame({f"c{n}": texts for n, texts in enumerate(cells or [pl.repeat("", height, eager=True)])})
+        cells = cells or [pl.repeat("", height, eager=True)]
+        frame = pl.DataFrame({f"c{n}": texts for n, texts in enumerate(cells)})
         return frame.select(pl.concat_str(pl.all(), separator=self.separator)).to_series()
 
     def _columns(self, batch: Batch) -> list[tuple[Column, OutputField | None]]:
         if not self.fields:
             return [(column, None) for column in batch.columns]
-        return [(Column(each.applied(batch[each.name].field), batch[each.name].stored), each) for each in self.fields]
+        columns: list[tuple[Column, OutputField | None]] = []
+        for listed in self.fields:
+            column = batch[listed.name]
+            columns.append((Column(listed.applied(column.field), column.stored), listed))
+        return columns
 
     def _cells(self, column: Column, listed: OutputField | None) -> pl.Series:
         texts = self._texts(column, padded=listed is not None)
         if listed and listed.null_text:
             texts = texts.set(column.nulled().is_null(), listed.null_text)
-        texts = texts.fill_null("") if texts.has_nulls() else texts
+        if texts.has_nulls():
+            texts = texts.fill_null("")
         if column.field.type != Type.STRING or not self.enclosure:
             return texts
         if self.force_enclosure and not self.pad:
@@ -84,13 +88,15 @@ class Delimited(Tags):
         return texts if self.never_enclose else self._enclosed_around(texts, signs)
 
     def _texts(self, column: Column, padded: bool) -> pl.Series:
-        column = column.settled() if column.field.is_unchecked else column
+        if column.field.is_unchecked:
+            column = column.settled()
         field = column.field
         if field.lazy and (self.fast_dump or _written_as_read(field)):
             return column.stored
         if self.fast_dump:
             return column.java_texts()
-        texts, sized = column.texts(), 0 <= field.length < LONGEST_PADDING
+        texts = column.texts()
+        sized = 0 <= field.length < LONGEST_PADDING
         if field.type == Type.STRING and sized:
             return text.fitted(texts.fill_null("") if padded else texts, field.length)
         if field.lazy and field.type in (Type.INTEGER, Type.NUMBER) and padded and sized:
@@ -103,17 +109,18 @@ class Delimited(Tags):
         return self._enclosed(texts, texts.str.contains("|".join(map(pl.escape_regex, signs))))
 
     def _enclosed(self, texts: pl.Series, needed: pl.Series) -> pl.Series:
-        sign, doubled = pl.lit(self.enclosure), texts
+        sign = pl.lit(self.enclosure)
+        doubled = texts
         if text.holds_any(texts, [self.enclosure]):
             doubled = texts.str.replace_all(self.enclosure, self.enclosure * 2, literal=True)
         return over(doubled, lambda inside: pl.concat_str(sign, inside, sign)).zip_with(needed, texts)
 
-    def _doubled(self, name: str) -> str:
-        return name.replace(self.enclosure, self.enclosure * 2)
-
-    def _encloses_name(self, name: str, field: Field) -> bool:
+    def _title(self, name: str, field: Field) -> str:
+        is_forced = self.force_enclosure and field.type == Type.STRING
         holds_sign = any(sign and sign in name for sign in (self.separator, self.enclosure))
-        return (self.force_enclosure and field.type == Type.STRING) or (holds_sign and not self.never_enclose)
+        if is_forced or (holds_sign and not self.never_enclose):
+            return self.enclosure + name.replace(self.enclosure, self.enclosure * 2) + self.enclosure
+        return name
 
 
 def _written_as_read(field: Field) -> bool:

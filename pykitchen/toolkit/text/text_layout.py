@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 import polars as pl
 
@@ -10,6 +11,9 @@ from pykitchen.core.variables import Variables
 from pykitchen.formats.text.lines import NO_LINES, Lines, without_empty
 
 _TEXT = pl.col("text")
+_ENCODED = "Base64: "
+
+P = TypeVar("P", int, pl.Series)
 
 
 class Filter(Tags):
@@ -21,8 +25,9 @@ class Filter(Tags):
     is_positive: bool = tag("filter_is_positive", "Keep only such lines.", inject="FILTER_POSITIVE")
 
     def wanted(self, variables: Variables) -> str:
-        encoded = self.saved.removeprefix("Base64: ")
-        text = self.saved if encoded == self.saved else base64.b64decode(encoded + "==").decode(errors="replace")
+        text = self.saved
+        if text.startswith(_ENCODED):
+            text = base64.b64decode(text.removeprefix(_ENCODED) + "==").decode(errors="replace")
         return variables.expand(text)
 
     def matches(self, variables: Variables) -> pl.Expr:
@@ -53,55 +58,78 @@ class DataLines:
     """The data lines of one file, with a column `input`: how many lines Kettle has counted up to each."""
 
     def __init__(self, layout: Layout, counted: int, variables: Variables) -> None:
-        self.layout, self.variables = layout, variables
+        self.layout = layout
+        self.variables = variables
         self.filters = (layout.old_filter,) if layout.has_old_filter else layout.filters
-        self.header = max(layout.header_lines, 1) * layout.header
-        self.footer = max(layout.footer_lines, layout.paged) * layout.footer
-        self.span = 1 + max(layout.wraps, 0) * layout.wrapped
+        self.title = max(layout.title_lines, 0) if layout.paged else 0
+        self.header = max(layout.header_lines, 1) if layout.header else 0
+        fewest_footer_lines = 1 if layout.paged else 0
+        self.footer = max(layout.footer_lines, fewest_footer_lines) if layout.footer else 0
+        self.span = 1 + max(layout.wraps, 0) if layout.wrapped else 1
+        """The lines of a row."""
+        self.body = max(layout.page_rows, 1) * self.span
+        """The data lines of a page."""
+        self.page = self.header + self.body + self.footer
         self.counted = counted
         self.last_header = NO_LINES
 
     def of(self, blocks: Iterable[Lines]) -> Iterator[Lines]:
-        held, before = NO_LINES, 0
+        held_back = 0 if self.layout.paged else self.footer  # until it is clear that they do not end the file
+        held = NO_LINES
+        before = 0
         for block in self._filtered(blocks):
             lines = pl.concat([held, block]) if len(held) else block
-            ready = self._whole_rows(before, max(len(lines) - self.footer * (not self.layout.paged), 0))
+            ready = self._whole_rows(before, max(len(lines) - held_back, 0))
             yield self._data(lines.head(ready), before)
-            held, before = lines.slice(ready), before + ready
-        rest = held if self.layout.paged else held.head(max(len(held) - self.footer, 0))
+            held = lines.slice(ready)
+            before += ready
+        rest = held.head(max(len(held) - held_back, 0))
         if len(rest):
             yield self._data(rest, before)
-        self.counted += len(rest) < len(held)
+        if len(rest) < len(held):
+            self.counted += 1
 
     def _filtered(self, blocks: Iterable[Lines]) -> Iterator[Lines]:
-        title, seen = max(self.layout.title_lines, 0) * self.layout.paged, 0
-        negative = [each for each in self.filters if not each.is_positive]
-        positive = [each.matches(self.variables) for each in self.filters if each.is_positive]
-        verdict = pl.coalesce(
-            *(pl.when(each.matches(self.variables)).then(each.is_last) for each in negative), pl.lit(None, pl.Boolean)
-        )
+        """Without the title and the lines that filters drop, up to the line that a filter makes the last."""
+        is_wanted, is_last = self._verdicts()
+        seen = 0
         for lines in blocks:
-            first, seen = max(seen, title), seen + len(lines)
+            first = max(seen, self.title)
+            seen += len(lines)
             lines = lines.tail(max(seen - first, 0))
             ends = False
             if self.filters:
-                tested = pl.int_range(pl.len()) >= title + self.header - first
-                last = lines.select(tested & verdict).to_series().arg_true()
-                lines, ends = lines.head(last[0] if len(last) else len(lines)), len(last) > 0
-                lines = lines.filter(~tested | (verdict.is_null() & pl.any_horizontal(positive or [True])))
+                is_tested = pl.int_range(pl.len()) >= self.title + self.header - first
+                last = lines.select(is_tested & is_last).to_series().arg_true()
+                ends = len(last) > 0
+                if ends:
+                    lines = lines.head(last[0])
+                lines = lines.filter(~is_tested | is_wanted)
             yield without_empty(lines) if self.layout.skip_empty else lines
             if ends:
                 return
 
-    def _place(self, position: int) -> int | None:
-        """Where the line at this position stands among the data lines of its page or file."""
-        body = max(self.layout.page_rows, 1) * self.span
-        place = (position % (self.header + body + self.footer) if self.layout.paged else position) - self.header
-        return place if place >= 0 and (place < body or not self.layout.paged) else None
+    def _verdicts(self) -> tuple[pl.Expr, pl.Expr]:
+        """Whether the filters keep a line, and whether it ends the file: the first that drops it says so."""
+        keeping = [each.matches(self.variables) for each in self.filters if each.is_positive]
+        dropping = [
+            pl.when(each.matches(self.variables)).then(each.is_last) for each in self.filters if not each.is_positive
+        ]
+        is_last = pl.coalesce(*dropping, pl.lit(None, pl.Boolean))
+        return is_last.is_null() & pl.any_horizontal(keeping or [True]), is_last
+
+    def _place(self, position: P) -> P:
+        """Where the line at this position stands among the data lines of its page or file. Headers are below 0."""
+        if self.layout.paged:
+            return position % self.page - self.header
+        return position - self.header
 
     def _whole_rows(self, before: int, count: int) -> int:
         """How many of the next lines can be taken without parting a wrapped row."""
-        return max(count - (self._place(before + count) or 0) % self.span, 0)
+        place = self._place(before + count)
+        if place < 0 or (self.layout.paged and place >= self.body):
+            return count
+        return max(count - place % self.span, 0)
 
     def _data(self, lines: Lines, before: int) -> Lines:
         if before < self.header <= before + len(lines):
@@ -110,11 +138,12 @@ class DataLines:
             counts = pl.int_range(self.counted + 1, self.counted + 1 + len(lines), eager=True)
             self.counted += len(lines)
             return lines.with_columns(input=counts).slice(max(self.header - before, 0))
-        place, body = pl.int_range(before, before + len(lines), eager=True), max(self.layout.page_rows, 1) * self.span
-        place = (place % (self.header + body + self.footer) if self.layout.paged else place) - self.header
-        is_data = place.is_between(0, body - 1) if self.layout.paged else place >= 0
+        place = self._place(pl.int_range(before, before + len(lines), eager=True))
+        is_data = place.is_between(0, self.body - 1) if self.layout.paged else place >= 0
         counted = (~is_data | (place % self.span == 0)).cast(pl.Int64)
         lines = lines.with_columns(input=self.counted + counted.cum_sum()).filter(is_data)
         self.counted += int(counted.sum())
+        if self.span == 1:
+            return lines
         rows = lines.group_by("input", maintain_order=True)
-        return rows.agg(_TEXT.str.join(), pl.col("number").first(), plain=pl.lit(False)) if self.span > 1 else lines
+        return rows.agg(_TEXT.str.join(), pl.col("number").first(), plain=pl.lit(False))

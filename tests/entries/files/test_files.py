@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.core.variables import Variables
-from pykitchen.entries.files.delete import doomed
 from pykitchen.net.line_ends import with_line_ends
+from pykitchen.toolkit.files.deleting import doomed
 from tests.support.entries import fails, giving_rows, lay_out, lines, run_entry, succeeds, tree
 from tests.support.kettle import entry
 
