@@ -1,4 +1,8 @@
-"""Abort job: fails the job and stops its other branches."""
+"""Abort job: fails the job and stops its other branches.
+
+>>> passes(entry("ABORT", message="Nothing to load"))
+False
+"""
 
 from pykitchen.api import Effects, Entry, Result, Tags, always, tag
 

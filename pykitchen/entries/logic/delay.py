@@ -1,4 +1,8 @@
-"""Wait for: sleeps."""
+"""Wait for: sleeps.
+
+>>> passes(entry("DELAY", maximumTimeout="${PAUSE}", scaletime=0), parameters={"PAUSE": "0"})
+True
+"""
 
 from pykitchen.api import NOTHING, Entry, Result, Tags, always, tag
 
@@ -13,5 +17,6 @@ class Delay(Entry[Settings]):
     effects = always(NOTHING)
 
     def run(self, previous: Result) -> Result:
-        self.stop.sleep(self.settings.length * {0: 1, 1: 60}.get(self.settings.unit, 3600))
+        seconds_per_unit = {0: 1, 1: 60}.get(self.settings.unit, 3600)
+        self.stop.sleep(self.settings.length * seconds_per_unit)
         return previous.but(ok=True)

@@ -1,4 +1,8 @@
-"""Display msgbox info: there is no screen, so the message is logged."""
+"""Display msgbox info: there is no screen, so the message is logged.
+
+>>> passes(entry("MSGBOX_INFO", titremessage="Load", bodymessage="All done"))
+True
+"""
 
 from pykitchen.api import NOTHING, Entry, Result, Tags, always, tag
 

@@ -1,4 +1,8 @@
-"""Check if connected to repository."""
+"""Check if connected to repository.
+
+>>> passes(entry("CONNECTED_TO_REPOSITORY"))  # this job is run from a file
+False
+"""
 
 from pykitchen.api import NOTHING, Entry, KettleError, Result, Tags, always, tag
 
@@ -13,9 +17,10 @@ class ConnectedToRepository(Entry[Settings]):
     effects = always(NOTHING)
 
     def run(self, previous: Result) -> Result:
-        s, repository = self.settings, self.context.library.repository
+        settings = self.settings
+        repository = self.context.library.repository
         if repository is None:
             raise KettleError("The job was not started from a repository")
-        if s.checks_name and s.name != repository.name:
-            raise KettleError(f"The repository is [{repository.name}], not [{s.name}]")
+        if settings.checks_name and settings.name != repository.name:
+            raise KettleError(f"The repository is [{repository.name}], not [{settings.name}]")
         return previous.passed()

@@ -1,4 +1,10 @@
-"""Set variables: from a properties file, then from a list."""
+"""Set variables: from a properties file, then from a list.
+
+>>> assignment = {"variable_name": "DAY", "variable_value": "Monday", "variable_type": "CURRENT_JOB"}
+>>> is_set = entry("SIMPLE_EVAL", valuetype="variable", variablename="DAY", comparevalue="Monday")
+>>> passes(entry("SET_VARIABLES", fields={"field": assignment}), is_set)
+True
+"""
 
 from pykitchen.api import Effects, Entry, KettleError, Result, Scope, Tags, locate, named, tag
 from pykitchen.core import system
@@ -21,24 +27,28 @@ class Settings(Tags):
 
 class SetVariables(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            sets_variables=[each.name for each in s.assignments] + named(unknown=bool(s.file)),
-            reads_files=named(s.file),
+            sets_variables=[each.name for each in settings.assignments] + named(unknown=bool(settings.file)),
+            reads_files=named(settings.file),
         )
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        stored = [Assignment(name=name, value=value, scope=s.file_scope) for name, value in self._stored().items()]
+        settings = self.settings
+        stored = [
+            Assignment(name=name, value=value, scope=settings.file_scope) for name, value in self._stored().items()
+        ]
         for space in (self.variables, self.context.variables):
             space.update(self.memory.to_reset)  # so that X=${X}x does not grow in a loop
-        for each in (*stored, *s.assignments):
-            if each.name and s.expands:
-                self._set(
-                    self.variables.expand(each.name), each.value and self.variables.expand(each.value), each.scope
-                )
-            elif each.name:
-                self._set(each.name, each.value, each.scope)
+        for each in (*stored, *settings.assignments):
+            if not each.name:
+                continue
+            name = each.name
+            value = each.value
+            if settings.expands:
+                name = self.variables.expand(name)
+                value = value and self.variables.expand(value)
+            self._set(name, value, each.scope)
         return previous.passed()
 
     def _stored(self) -> dict[str, str]:

@@ -1,4 +1,9 @@
-"""Simple evaluation: tests a variable, or a field of the first result row."""
+"""Simple evaluation: tests a variable, or a field of the first result row.
+
+>>> test = {"fieldtype": "number", "successnumbercondition": "greater", "comparevalue": 10}
+>>> passes(entry("SIMPLE_EVAL", valuetype="variable", variablename="COUNT", **test), parameters={"COUNT": "12"})
+True
+"""
 
 import operator
 from collections.abc import Callable
@@ -44,33 +49,41 @@ class SimpleEvaluation(Entry[Settings]):
     effects = always(Effects(only_tests=True))
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        if s.source == "variable":
-            name = REFERENCE.sub(r"\1\2", s.variable).strip()
-            if s.only_if_set:
+        settings = self.settings
+        if settings.source == "variable":
+            name = REFERENCE.sub(r"\1\2", settings.variable).strip()
+            if settings.only_if_set:
                 return previous.but(ok=name in self.variables)
-            if not name:
-                raise KettleError("No variable is named")
-            text = self.variables.expand(s.variable if REFERENCE.search(s.variable) else f"${{{s.variable}}}")
-            if text == f"${{{name}}}" and (s.kind, s.text_test) == (Kind.STRING, "equal") and not s.value:
-                text = ""  # only here does an unset variable count as empty
+            text = self._variable_text(name)
         elif len(previous.rows):
-            text = previous.rows.slice(0, 1)[s.field].texts().item() or ""
+            text = previous.rows.slice(0, 1)[settings.field].texts().item() or ""
         else:
             raise KettleError("There is no result row to evaluate")
         try:
             return previous.but(ok=self._holds(text))
         except ValueError as error:
-            raise KettleError(f"The value cannot be read as a {s.kind.value}: {error}") from None
+            raise KettleError(f"The value cannot be read as a {settings.kind.value}: {error}") from None
+
+    def _variable_text(self, name: str) -> str:
+        """An unset variable stays as it is written, unless the test is whether it is empty."""
+        settings = self.settings
+        if not name:
+            raise KettleError("No variable is named")
+        reference = settings.variable if REFERENCE.search(settings.variable) else "${" + settings.variable + "}"
+        text = self.variables.expand(reference)
+        is_unset = text == "${" + name + "}"
+        tests_for_empty = settings.kind == Kind.STRING and settings.text_test == "equal" and not settings.value
+        return "" if is_unset and tests_for_empty else text
 
     def _number(self, text: str) -> float:
         return number(text) if self.settings.kind == Kind.NUMBER else date_mask(self.settings.mask).parse(text, True)
 
     def _holds(self, text: str) -> bool:
-        s = self.settings
-        if s.kind == Kind.BOOLEAN:
-            return is_true(text) == s.boolean_test
-        if s.kind == Kind.STRING:
-            test = _OPPOSITES.get(s.text_test, s.text_test.removeprefix("not"))
-            return _TEXT_TESTS.get(test, operator.eq)(text, s.value) == (test == s.text_test)
-        return s.holds(self._number(text), self._number)
+        settings = self.settings
+        if settings.kind == Kind.BOOLEAN:
+            return is_true(text) == settings.boolean_test
+        if settings.kind == Kind.STRING:
+            test = _OPPOSITES.get(settings.text_test, settings.text_test.removeprefix("not"))
+            holds = _TEXT_TESTS.get(test, operator.eq)(text, settings.value)
+            return holds if test == settings.text_test else not holds
+        return settings.holds(self._number(text), self._number)

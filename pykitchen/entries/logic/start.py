@@ -1,4 +1,8 @@
-"""Start, which may wait for a schedule, and Dummy."""
+"""Start, which may wait for a schedule, and Dummy.
+
+>>> passes(entry("SPECIAL", "Dummy", dummy=True), start={"schedulerType": 1, "intervalSeconds": 0})
+True
+"""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -36,14 +40,17 @@ class Settings(Tags):
     def _moments(self, now: datetime) -> Iterator[datetime]:
         day = datetime(now.year, now.month, now.day)
         while True:
-            last_of_month = (day + timedelta(days=1)).day == 1
-            due = {
-                Schedule.WEEKLY: day.isoweekday() % 7 == self.weekday % 7,
-                Schedule.MONTHLY: day.day == self.day or (last_of_month and not 0 < self.day <= day.day),
-            }
-            if due.get(self.schedule, True):
+            if self._is_due(day):
                 yield day + timedelta(hours=self.hour, minutes=self.minute)
             day += timedelta(days=1)
+
+    def _is_due(self, day: datetime) -> bool:
+        if self.schedule == Schedule.WEEKLY:
+            return day.isoweekday() % 7 == self.weekday % 7
+        if self.schedule == Schedule.MONTHLY:
+            is_last_of_month = (day + timedelta(days=1)).day == 1
+            return day.day == self.day or (is_last_of_month and not 0 < self.day <= day.day)
+        return True
 
 
 class StartOrDummy(Entry[Settings]):
@@ -51,13 +58,13 @@ class StartOrDummy(Entry[Settings]):
     effects = always(NOTHING)
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        if not s.is_start:
+        settings = self.settings
+        if not settings.is_start:
             return previous
-        if s.schedule == Schedule.INTERVAL:
-            self.stop.sleep(60 * s.interval_minutes + s.interval_seconds)
-        elif s.schedule != Schedule.NONE:
-            due = from_datetime(s.next_run(to_datetime(time_ns())))
+        if settings.schedule == Schedule.INTERVAL:
+            self.stop.sleep(60 * settings.interval_minutes + settings.interval_seconds)
+        elif settings.schedule != Schedule.NONE:
+            due = from_datetime(settings.next_run(to_datetime(time_ns())))
             while (remaining := (due - time_ns()) / 1e9) > 0:
                 self.stop.sleep(min(remaining, 60))  # the clock may be set meanwhile
         return previous.passed()

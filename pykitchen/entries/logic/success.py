@@ -1,4 +1,8 @@
-"""Success: makes the result true."""
+"""Success: makes the result true.
+
+>>> passes(entry("FILE_EXISTS", filename="absent.txt"), entry("SUCCESS"), hops=["Start > FILE_EXISTS !> SUCCESS"])
+True
+"""
 
 from pykitchen.api import NOTHING, Entry, NoSettings, Result, always
 

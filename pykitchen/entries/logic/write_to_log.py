@@ -1,4 +1,8 @@
-"""Write to log: prints a message. It is true, but keeps the errors before it, which fail a job that ends here."""
+"""Write to log: prints a message. It is true, but keeps the errors before it, which fail a job that ends here.
+
+>>> passes(entry("WRITE_TO_LOG", logsubject="Load", logmessage="Starting ${Internal.Job.Name}"))
+True
+"""
 
 from pykitchen.api import NOTHING, Entry, Result, Tags, always, tag
 from pykitchen.core.log import Level

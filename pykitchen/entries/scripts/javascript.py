@@ -1,4 +1,8 @@
-"""JavaScript: the entry succeeds if the script's last value is true."""
+"""JavaScript: the entry succeeds if the script's last value is true.
+
+>>> passes(entry("EVAL", script='parent_job.getVariable("COUNT") > 10'), parameters={"COUNT": "12"})
+True
+"""
 
 import dataclasses
 import json
@@ -21,11 +25,11 @@ class JavaScript(Entry[Settings]):
     sees_errors = True
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            anything=reach.may_write(s.script),
+            anything=reach.may_write(settings.script),
             reads_files=[UNKNOWN],
-            sets_variables=reach.variables_set(s.script),
+            sets_variables=reach.variables_set(settings.script),
             varies=True,
             only_tests=True,
         )
@@ -59,13 +63,25 @@ class JavaScript(Entry[Settings]):
 
 
 def _described(result: Result) -> dict[str, object]:
-    files = [
-        {"url": url, "name": each.file.name, "path": str(each.file), "kind": each.kind.value}
-        | {"parent": each.parent, "origin": each.origin, "comment": each.comment}
-        for url, each in result.files.items()
-    ]
-    plain = ("ok", "errors", "exit_status", "entry_number", "files_retrieved", "deleted", "log_text")
-    return {name: getattr(result, name) for name in plain} | {
+    return {
+        "ok": result.ok,
+        "errors": result.errors,
+        "exit_status": result.exit_status,
+        "entry_number": result.entry_number,
+        "files_retrieved": result.files_retrieved,
+        "deleted": result.deleted,
+        "log_text": result.log_text,
         "counts": dataclasses.asdict(result.counts),
-        "files": files,
+        "files": [
+            {
+                "url": url,
+                "name": each.file.name,
+                "path": str(each.file),
+                "kind": each.kind.value,
+                "parent": each.parent,
+                "origin": each.origin,
+                "comment": each.comment,
+            }
+            for url, each in result.files.items()
+        ],
     }

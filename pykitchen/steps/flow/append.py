@@ -1,4 +1,11 @@
-"""Append streams and Prioritize streams: all the rows of one input, then all of the next."""
+"""Append streams and Prioritize streams: all the rows of one input, then all of the next.
+
+>>> inputs = grid("id:Integer", [2], "new"), grid("id:Integer", [1], "old")
+>>> show(*inputs, step("Append", head_name="old", tail_name="new"), hops=["new > Append", "old > Append"])
+id
+1
+2
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

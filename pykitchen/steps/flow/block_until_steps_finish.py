@@ -1,17 +1,16 @@
-"""Block this step until steps finish: passes its rows once other steps have ended."""
+"""Block this step until steps finish: passes its rows once other steps have ended.
+
+>>> wait = step("BlockUntilStepsFinish", "wait", steps={"step": {"name": "first"}})
+>>> show(grid("id:Integer", [1], "other"), step("Dummy", "first"), grid("id:Integer", [2]), wait,
+...      hops=["other > first", "grid > wait"])
+id
+2
+"""
 
 from collections.abc import Iterator
 
 from pykitchen.api import Batch, Effects, KettleError, Step, Tags, always, tag
-
-
-class Awaited(Tags):
-    name: str = tag("name", "The step.")
-    copy: str = tag("CopyNr", "Which of its copies.")
-
-    @property
-    def number(self) -> int:
-        return int(self.copy) if self.copy.isdecimal() else 0
+from pykitchen.toolkit.awaited import Awaited
 
 
 class Settings(Tags):

@@ -1,4 +1,9 @@
-"""Blocking step: waits for its last row, then passes that one or all."""
+"""Blocking step: waits for its last row, then passes that one or all.
+
+>>> show(grid("id:Integer", [1, 2, 3]), step("BlockingStep"))
+id
+3
+"""
 
 from collections.abc import Iterator
 
@@ -18,7 +23,9 @@ class BlockingStep(Step[Settings]):
     def run(self) -> Iterator[Batch]:
         held = self.resources.enter_context(Spool(folder=self.settings.folder))
         for batch in self.read():
-            if not self.settings.all_rows:
+            if self.settings.all_rows:
+                held.append(batch)
+            else:
                 held.close()
-            held.append(batch if self.settings.all_rows else batch.slice(-1))
+                held.append(batch.slice(-1))
         yield from held.drain()

@@ -1,4 +1,10 @@
-"""Delay row: waits before passing on each row."""
+"""Delay row: waits before passing on each row.
+
+>>> show(grid("id:Integer", [1, 2]), step("Delay", timeout=5, scaletime="milliseconds"))
+id
+1
+2
+"""
 
 from collections.abc import Iterator
 
@@ -17,8 +23,8 @@ class Delay(Operator[Settings]):
     effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
-        s = self.settings
-        seconds = int(s.time) * _SECONDS.get(s.unit, 1) if s.time.isdecimal() else 0
+        settings = self.settings
+        seconds = int(settings.time) * _SECONDS.get(settings.unit, 1) if settings.time.isdecimal() else 0
         if not seconds or not len(batch):
             yield batch
             return

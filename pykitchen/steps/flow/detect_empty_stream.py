@@ -1,4 +1,9 @@
-"""Detect empty stream: one row of nulls if no row comes, and otherwise none."""
+"""Detect empty stream: one row of nulls if no row comes, and otherwise none.
+
+>>> show(grid("id:Integer", []), step("DetectEmptyStream"))
+id
+null
+"""
 
 from collections.abc import Iterator
 

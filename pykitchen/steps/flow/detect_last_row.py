@@ -1,4 +1,10 @@
-"""Identify last row in a stream: adds whether a row is the last."""
+"""Identify last row in a stream: adds whether a row is the last.
+
+>>> show(grid("id:Integer", [1, 2]), step("DetectLastRow", resultfieldname="last"))
+id | last
+1 | False
+2 | True
+"""
 
 from collections.abc import Iterator
 

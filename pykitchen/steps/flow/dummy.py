@@ -1,4 +1,9 @@
-"""Dummy: passes its rows on."""
+"""Dummy: passes its rows on.
+
+>>> show(grid("id:Integer", [1]), step("Dummy"))
+id
+1
+"""
 
 from pykitchen.api import ROW_BY_ROW, Batch, NoSettings, Operator, always
 

@@ -1,18 +1,18 @@
-"""Get files from result: a row for each result file of the previous entry."""
+"""Get files from result: a row for each result file of the previous entry.
+
+>>> first = transformation(grid("file", ["a.csv"]), step("FilesToResult", filename_field="file"), path="first.ktr")
+>>> second = transformation(step("FilesFromResult"), step("RowsToResult"), path="second.ktr")
+>>> is_listed = entry("SIMPLE_EVAL", fieldname="filename", comparevalue="a.csv")
+>>> passes(entry("TRANS", "first", filename=first), entry("TRANS", "second", filename=second), is_listed)
+True
+"""
 
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from pykitchen.api import NOTHING, Batch, Column, Field, FileKind, NoSettings, Step, Type, always
+from pykitchen.api import NOTHING, Batch, Column, Field, NoSettings, Step, Type, always
 from pykitchen.core import system
-
-KIND_NAMES = {
-    FileKind.GENERAL: "General",
-    FileKind.LOG: "Log",
-    FileKind.ERRORLINE: "Error line",
-    FileKind.ERROR: "Error",
-    FileKind.WARNING: "Warning",
-}
+from pykitchen.toolkit.file_kinds import KIND_NAMES
 
 
 class GetFilesFromResult(Step[NoSettings]):

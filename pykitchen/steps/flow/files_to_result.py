@@ -1,7 +1,15 @@
-"""Set files in result: adds the files that a field names to the result."""
+"""Set files in result: adds the files that a field names to the result.
 
-from pykitchen.api import NOTHING, BadRows, Batch, Failure, FileKind, Operator, Tags, always, locate, tag
-from pykitchen.steps.flow.files_from_result import KIND_NAMES
+>>> write("old.csv", "1")
+>>> listing = transformation(grid("file", ["old.csv"]), step("FilesToResult", filename_field="file"))
+>>> has_one = entry("EVAL", script="previous_result.getResultFilesList().size() == 1")
+>>> passes(entry("TRANS", filename=listing), has_one)
+True
+"""
+
+from pykitchen.api import NOTHING, Batch, Operator, Tags, always, locate, tag
+from pykitchen.toolkit.file_kinds import kind_named
+from pykitchen.values.exact import fail_where
 
 
 class Settings(Tags):
@@ -17,15 +25,12 @@ class SetFilesInResult(Operator[Settings]):
 
     def process(self, batch: Batch) -> Batch:
         names = batch[self.settings.field].texts().fill_null("")
-        if blank := (names == "").arg_true().to_list():
-            raise BadRows([Failure(row, "The file name is empty", self.settings.field) for row in blank])
+        fail_where(names == "", "The file name is empty", self.settings.field)
         self.names += names.to_list()
         return batch
 
     def finish(self) -> tuple[()]:
-        wanted = self.settings.kind.lower()
-        kinds = (kind for kind, name in KIND_NAMES.items() if wanted in (name.lower(), kind.value.lower()))
-        kind = next(kinds, FileKind.GENERAL)
+        kind = kind_named(self.settings.kind)
         for name in self.names:
             self.add_result_file(locate(name), kind)
         self.log.basic(f"Added {len(self.names)} filename(s) to the result of this transformation.")

@@ -1,4 +1,10 @@
-"""Filter rows: keeps or routes rows by a condition."""
+"""Filter rows: keeps or routes rows by a condition.
+
+>>> adult = {"leftvalue": "age", "function": ">=", "value": {"type": "Integer", "text": 18}}
+>>> show(grid("age:Integer", [17, 18]), step("FilterRows", compare={"condition": adult}))
+age
+18
+"""
 
 from collections.abc import Iterator
 
@@ -19,13 +25,13 @@ class Settings(Tags):
 
 class FilterRows(Operator[Settings]):
     effects = always(ROW_BY_ROW)
+    targets: dict[bool, str]
 
     def start(self) -> None:
         """As in Kettle, a target that has been deleted from the file is no target."""
-        s, steps = self.settings, self.context.definition.all_steps
-        self.targets = {
-            holds: step for holds, step in ((True, s.if_true), (False, s.if_false)) if step.lower() in steps
-        }
+        listed = {True: self.settings.if_true, False: self.settings.if_false}
+        steps = self.context.definition.all_steps
+        self.targets = {holds: step for holds, step in listed.items() if step.lower() in steps}
 
     def process(self, batch: Batch) -> Iterator[Output]:
         holds = self.settings.condition.holds(batch)

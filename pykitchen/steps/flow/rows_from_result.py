@@ -1,4 +1,10 @@
-"""Get rows from result: the rows that the previous entry, or the executor, handed over."""
+"""Get rows from result: the rows that the previous entry, or the executor, handed over.
+
+>>> first = transformation(grid("id:Integer", [7]), step("RowsToResult"), path="first.ktr")
+>>> second = transformation(step("RowsFromResult"), step("Abort", message="A row came"), path="second.ktr")
+>>> passes(entry("TRANS", "first", filename=first), entry("TRANS", "second", filename=second))
+False
+"""
 
 from collections.abc import Iterator
 

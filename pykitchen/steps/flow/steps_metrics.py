@@ -1,9 +1,15 @@
-"""Output steps metrics: a row with the counters of each listed step, once those have ended."""
+"""Output steps metrics: a row with the counters of each listed step, once those have ended.
 
-from collections.abc import Iterator
+>>> metrics = step("StepsMetrics", steps={"step": {"name": "Dummy"}}, stepnamefield="step", steplinesreadfield="read")
+>>> show(grid("id:Integer", [1, 2]), step("Dummy"), metrics, hops=["grid > Dummy"])
+step | read
+Dummy | 2
+"""
+
+from collections.abc import Iterable, Iterator
 
 from pykitchen.api import Batch, Column, Effects, Field, KettleError, Step, Tags, Type, always, tag
-from pykitchen.steps.flow.block_until_steps_finish import Awaited
+from pykitchen.toolkit.awaited import Awaited
 
 
 class Measured(Awaited):
@@ -27,21 +33,28 @@ class StepsMetrics(Step[Settings]):
     effects = always(Effects(watches_others=True, varies=True))
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        if not s.steps:
+        settings = self.settings
+        if not settings.steps:
             raise KettleError("No step to measure is listed")
-        present = [each for each in s.steps if each.required or each.number < len(self.context.copies_of(each.name))]
+        present = [
+            each for each in settings.steps if each.required or each.number < len(self.context.copies_of(each.name))
+        ]
         copies = [self.context.copy_of(each.name, each.number) for each in present]
         self.copy.wait_for(copies)
         self.counts.read += len(copies)
-        numbers = {
-            counter: (getattr(s, counter), [getattr(copy.counts, counter) for copy in copies])
-            for counter in ("input", "output", "read", "updated", "written", "rejected")
-        }
         columns = [
-            Column.of(Field(s.name), (copy.part.name for copy in copies)),
-            Column.of(Field(s.type, length=10), (copy.part.type for copy in copies)),
-            *(Column.of(Field(name, Type.INTEGER, 10, 0), values) for name, values in numbers.values()),
-            Column.of(Field(s.duration, Type.INTEGER, 10, 0), (int(copy.seconds * 1000) for copy in copies)),
+            Column.of(Field(settings.name), (copy.part.name for copy in copies)),
+            Column.of(Field(settings.type, length=10), (copy.part.type for copy in copies)),
+            _integers(settings.input, (copy.counts.input for copy in copies)),
+            _integers(settings.output, (copy.counts.output for copy in copies)),
+            _integers(settings.read, (copy.counts.read for copy in copies)),
+            _integers(settings.updated, (copy.counts.updated for copy in copies)),
+            _integers(settings.written, (copy.counts.written for copy in copies)),
+            _integers(settings.rejected, (copy.counts.rejected for copy in copies)),
+            _integers(settings.duration, (int(copy.seconds * 1000) for copy in copies)),
         ]
         yield Batch.of((column for column in columns if column.field.name), len(copies))
+
+
+def _integers(name: str, values: Iterable[int]) -> Column:
+    return Column.of(Field(name, Type.INTEGER, 10, 0), values)

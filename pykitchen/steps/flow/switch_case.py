@@ -1,4 +1,12 @@
-"""Switch / Case: sends each row to the steps listed for its value."""
+"""Switch / Case: sends each row to the steps listed for its value.
+
+>>> cases = {"case": {"value": "FR", "target_step": "home"}}
+>>> switch = step("SwitchCase", fieldname="country", cases=cases, default_target_step="abroad")
+>>> targets = step("Dummy", "home"), step("Dummy", "abroad")
+>>> show(grid("country", ["FR", "NO"]), switch, *targets, hops=["grid > SwitchCase > home", "SwitchCase > abroad"])
+country
+NO
+"""
 
 from collections.abc import Iterator
 
@@ -27,22 +35,31 @@ class Settings(Tags):
 
 class SwitchCase(Operator[Settings]):
     effects = always(ROW_BY_ROW)
+    format: Field
+    values: pl.Series
+    """Those of the cases."""
+    routes: dict[str, list[int]]
+    """For each target, the numbers of its cases. -1 is the default."""
 
     def start(self) -> None:
-        s = self.settings
-        kind = Type.STRING if s.type == Type.NONE else s.type
-        self.format = Field(s.field, kind, mask=s.mask, decimal=s.decimal, grouping=s.grouping)
-        texts = pl.Series([case.value or None for case in s.cases], dtype=pl.String)
+        settings = self.settings
+        kind = Type.STRING if settings.type == Type.NONE else settings.type
+        self.format = Field(
+            settings.field, kind, mask=settings.mask, decimal=settings.decimal, grouping=settings.grouping
+        )
+        texts = pl.Series([case.value or None for case in settings.cases], dtype=pl.String)
         self.values = equality_key(parsed(self.format, texts))
         values = self.values.to_list()
-        self.routes: dict[str, list[int]] = {s.default: [-1]} if self.copy.leads_to(s.default) else {}
-        for case, value in zip(s.cases, values, strict=True):
+        self.routes = {settings.default: [-1]} if self.copy.leads_to(settings.default) else {}
+        for case, value in zip(settings.cases, values, strict=True):
             if case.target:
                 self.routes.setdefault(case.target, []).append(values.index(value))  # equal values share a number
 
     def process(self, batch: Batch) -> Iterator[Routed]:
-        column, kind = batch[self.settings.field], self.format.type
-        keys = equality_key(Column(self.format, column.values if column.field.type == kind else column.to(kind)))
+        column = batch[self.settings.field]
+        kind = self.format.type
+        values = column.values if column.field.type == kind else column.to(kind)
+        keys = equality_key(Column(self.format, values))
         hits = (pl.when(self._matches(number)).then(number) for number in range(len(self.values)))
         first_hit = keys.to_frame("key").with_columns(hit=pl.coalesce(*hits, -1))["hit"]
         for target, numbers in self.routes.items():

@@ -1,4 +1,10 @@
-"""Write to log: prints the fields of each row."""
+"""Write to log: prints the fields of each row.
+
+>>> logging = step("WriteToLog", loglevel="log_level_basic", displayHeader=True)
+>>> show(grid("id:Integer", [7]), logging)  # logs `id = 7`, and passes the row on
+id
+7
+"""
 
 from pykitchen.api import ROW_BY_ROW, Batch, Operator, Tags, always, tag
 from pykitchen.core.log import Level
@@ -16,22 +22,27 @@ class Settings(Tags):
 class WriteToLog(Operator[Settings]):
     any_layout = True
     effects = always(ROW_BY_ROW)
+    level: Level
 
     def start(self) -> None:
         self.level = Level.named(self.settings.level.removeprefix("log_level_").title())
 
     def process(self, batch: Batch) -> Batch:
-        s, before = self.settings, self.counts.read - len(batch)
-        shown = batch.select(s.fields) if s.fields else batch
+        settings = self.settings
+        shown = batch.select(settings.fields) if settings.fields else batch
         if not Level.Nothing < self.level <= self.log.level:
             return batch
-        labels = [f"{name} = " if s.header else "" for name in shown.fields.names]
-        for number, row in enumerate(shown.slice(0, max(s.limit - before, 0) if s.limited else None).text_rows()):
-            values = [label + ("null" if value is None else value) for label, value in zip(labels, row, strict=True)]
-            lines = [
-                "",
-                f"------------> Linenr {before + number + 1}{'-' * 30}",
-                *([s.message, ""] if s.message else []),
-            ]
-            self.log.write(self.level, "\n".join([*lines, *values, "", "=" * 20]))
+        before = self.counts.read - len(batch)
+        if settings.limited:
+            shown = shown.slice(0, max(settings.limit - before, 0))
+        labels = [f"{name} = " if settings.header else "" for name in shown.fields.names]
+        for number, row in enumerate(shown.text_rows(), start=before + 1):
+            self.log.write(self.level, self._text(number, labels, row))
         return batch
+
+    def _text(self, number: int, labels: list[str], row: tuple[str | None, ...]) -> str:
+        lines = ["", f"------------> Linenr {number}{'-' * 30}"]
+        if self.settings.message:
+            lines += [self.settings.message, ""]
+        lines += [label + ("null" if value is None else value) for label, value in zip(labels, row, strict=True)]
+        return "\n".join([*lines, "", "=" * 20])

@@ -1,4 +1,10 @@
-"""Data grid: rows typed into the step."""
+"""Data grid: rows typed into the step.
+
+>>> show(step("DataGrid", fields=fields("id:Integer, name"), data={"line": [{"item": [1, "Ann"]}, {"item": [2]}]}))
+id | name
+1 | Ann
+2 | null
+"""
 
 from collections.abc import Iterator
 
@@ -37,9 +43,8 @@ class DataGrid(Step[Settings]):
 
     def run(self) -> Iterator[Batch]:
         lines = [line.cells for line in self.settings.lines]
-        columns = (
-            each.column([cells[n] if n < len(cells) else "" for cells in lines])
-            for n, each in enumerate(self.settings.fields)
-            if each.name
-        )
+        columns = []
+        for position, field in enumerate(self.settings.fields):
+            if field.name:
+                columns.append(field.column([cells[position] if position < len(cells) else "" for cells in lines]))
         yield Batch.of(columns, len(lines))

@@ -1,4 +1,11 @@
-"""Row denormaliser: turns the key and value pairs of each run of rows into fields of one row."""
+"""Row denormaliser: turns the key and value pairs of each run of rows into fields of one row.
+
+>>> targets = {"field": [{"field_name": "value", "key_value": key, "target_name": key} for key in ("size", "colour")]}
+>>> pivot = step("Denormaliser", key_field="key", group=fields("item"), fields=targets)
+>>> show(grid("item, key, value", [("hat", "size", "M"), ("hat", "colour", "red")]), pivot)
+item | size | colour
+hat | M | red
+"""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -21,7 +28,7 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.core.variables import is_true
-from pykitchen.rows import aggregates
+from pykitchen.rows.aggregates import Aggregate, Concatenation, Count, Extreme, Pick, Sum
 from pykitchen.rows.matching import LastRows, Runs, keys_of
 from pykitchen.toolkit.summaries import zero_filled
 from pykitchen.values.exact import without
@@ -61,9 +68,8 @@ class Target(Tags):
     def values(self, source: Column) -> Column:
         field = self.field
         if self.null_if:
-            source = Column(
-                source.field, without(source.stored, source.texts().str.to_lowercase() == self.null_if.lower())
-            )
+            stands_for_null = source.texts().str.to_lowercase() == self.null_if.lower()
+            source = Column(source.field, without(source.stored, stands_for_null))
         if field.type.is_temporal and self.mask:
             source = source.settled().but(mask=self.mask)
         return source if self.function == Function.COUNT else Column(field, source.to(field.type))
@@ -75,7 +81,7 @@ class Settings(Tags):
     targets: tuple[Target, ...] = tag("fields/field", "The fields to add.")
 
 
-class _Listing(aggregates.Concatenation):
+class _Listing(Concatenation):
     """As Java joins values: a null after the first value is written out."""
 
     def rows(self, column: Column) -> pl.DataFrame:
@@ -83,41 +89,48 @@ class _Listing(aggregates.Concatenation):
 
     def fold(self, rows: pl.DataFrame) -> pl.DataFrame:
         value = pl.col("value")
-        return self.joined(
-            rows.filter(value.is_not_null().cum_max().over("group")).with_columns(value.fill_null("null"))
-        )
+        from_first_value = rows.filter(value.is_not_null().cum_max().over("group"))
+        return self.joined(from_first_value.with_columns(value.fill_null("null")))
 
 
 class Denormaliser(Operator[Settings]):
     injection_replaces_lists = True
     effects = always(Effects(keeps=Keeps.BATCH))
+    used: set[int]
+    """The positions of the key and the values, which do not go on."""
+    aggregates: list[Aggregate]
+
+    def start(self) -> None:
+        self.runs = Runs()
+        self.last_rows = LastRows()
+        self.closed = 0
+        """How many runs have been given."""
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        used = {fields.position(name) for name in (s.key, *(target.source for target in s.targets))}
-        self.kept = [position for position in range(len(fields)) if position not in used]
-        self.aggregates = [self._aggregate(target) for target in s.targets]
-        self.runs, self.last_rows, self.closed = Runs(), LastRows(), 0
+        settings = self.settings
+        names = [settings.key, *(target.source for target in settings.targets)]
+        self.used = set(map(fields.position, names))
+        self.aggregates = [self._aggregate(target) for target in settings.targets]
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        shared, keys = keys_of((batch[name] for name in s.group), len(batch)), batch[s.key].unmasked_texts()
-        places = {key: (keys == key).arg_true() for key in {target.key for target in s.targets}}
-        places[""] = keys.is_null().arg_true().clear()
-        prepared = [
-            self._rows(batch, places[t.key], t, each) for t, each in zip(s.targets, self.aggregates, strict=True)
-        ]
+        settings = self.settings
+        shared = keys_of((batch[name] for name in settings.group), len(batch))
+        keys = batch[settings.key].unmasked_texts()
+        places = {key: (keys == key).arg_true() for key in {target.key for target in settings.targets}}
+        places[""] = pl.Series(dtype=pl.UInt32)  # an empty key matches no row
+        pairs = list(zip(settings.targets, self.aggregates, strict=True))
+        prepared = [self._rows(batch, places[target.key], target, aggregate) for target, aggregate in pairs]
         starts = self.runs.starts(shared)
         groups = self.runs.numbers(starts)
-        for target, aggregate, rows in zip(s.targets, self.aggregates, prepared, strict=True):
+        for (target, aggregate), rows in zip(pairs, prepared, strict=True):
             aggregate.add(groups.gather(places[target.key]), rows)
-        return self._completed(self.last_rows.closed(batch.select(self.kept), starts))
+        return self._completed(self.last_rows.closed(batch.dropping(self.used), starts))
 
     def finish(self) -> Iterator[Batch]:
         if self.counts.read and self.last_rows.open:
             yield self._completed(self.last_rows.open)
 
-    def _rows(self, batch: Batch, places: pl.Series, target: Target, aggregate: aggregates.Aggregate) -> pl.DataFrame:
+    def _rows(self, batch: Batch, places: pl.Series, target: Target, aggregate: Aggregate) -> pl.DataFrame:
         source = batch[target.source]
         try:
             return aggregate.rows(target.values(Column(source.field, source.stored.gather(places))))
@@ -128,30 +141,33 @@ class Denormaliser(Operator[Settings]):
         if not len(rows):
             return rows.add(*Batch.nulls(target.field for target in self.settings.targets).columns)
         self.closed += len(rows)
-        zeros, added = is_true(self.variables.get("KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO")), []
+        zeros = is_true(self.variables.get("KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO"))
+        added = []
         for target, aggregate in zip(self.settings.targets, self.aggregates, strict=True):
-            field, values = target.field, aggregate.take(self.closed)
+            field = target.field
+            values = aggregate.take(self.closed)
             if target.function == Function.COUNT:
                 values = Column(Field(field.name, Type.INTEGER), values.fill_null(0)).to(field.type)
             added.append(Column(field, zero_filled(values, field.type) if zeros else values))
         return rows.add(*added)
 
-    def _aggregate(self, target: Target) -> aggregates.Aggregate:
-        function, kind = target.function, target.field.type
+    def _aggregate(self, target: Target) -> Aggregate:
+        function = target.function
+        kind = target.field.type
         match function:
             case Function.SUM if kind == Type.STRING:
-                return aggregates.Concatenation("")
+                return Concatenation("")
             case Function.SUM if kind == Type.BOOLEAN:
-                return aggregates.Extreme(greatest=True)
+                return Extreme(greatest=True)
             case Function.SUM | Function.AVERAGE if kind.is_numeric:
-                return aggregates.Sum(kind, function == Function.AVERAGE, keep_zeros=True)
+                return Sum(kind, average=function == Function.AVERAGE, keep_zeros=True)
             case Function.MIN | Function.MAX:
                 null_is_least = is_true(self.variables.get("KETTLE_AGGREGATION_MIN_NULL_IS_VALUED"))
-                return aggregates.Extreme(function == Function.MAX, function == Function.MIN and null_is_least)
+                return Extreme(greatest=function == Function.MAX, null_wins=function == Function.MIN and null_is_least)
             case Function.COUNT:
-                return aggregates.Count(nulls=True)
+                return Count(nulls=True)
             case Function.CONCAT if kind == Type.STRING:
                 return _Listing(",")
             case Function.LAST:
-                return aggregates.Pick(last=True, nulls=True)
+                return Pick(last=True, nulls=True)
         raise KettleError(f"The field [{target.name}] cannot be a {function.value} of type {kind.value}")

@@ -1,4 +1,12 @@
-"""Group by: aggregates each run of adjacent rows that have equal keys."""
+"""Group by: aggregates each run of adjacent rows that have equal keys.
+
+>>> total = {"field": {"aggregate": "total", "subject": "sold", "type": "SUM"}}
+>>> sales = grid("shop, sold:Integer", [("A", 1), ("A", 2), ("B", 4)])
+>>> show(sales, step("GroupBy", group=fields("shop"), fields=total))
+shop | total
+A | 3
+B | 4
+"""
 
 from collections.abc import Iterator
 
@@ -25,7 +33,8 @@ class Running:
     """The sum or the average of each group's values up to each row."""
 
     def __init__(self, kind: Type, average: bool = False) -> None:
-        self.kind, self.average = kind, average
+        self.kind = kind
+        self.average = average
         self.result = Type.NUMBER if average and kind == Type.INTEGER else kind
         self._last: list[pl.DataFrame] = []
 
@@ -34,7 +43,8 @@ class Running:
         own = pl.DataFrame({"group": groups, "value": wide, "count": values.is_not_null().cast(pl.Int64)})
         rows = pl.concat([*self._last, own])
         rows = rows.with_columns(pl.col("count").cum_sum().over("group"), value=sums.running_totals(rows, self.kind))
-        self._last, rows = [rows.tail(1)], rows.tail(len(own))
+        self._last = [rows.tail(1)]
+        rows = rows.tail(len(own))
         if self.average:
             return sums.averages(rows["value"], rows["count"], self.result)
         return sums.narrowed(rows["value"], self.kind)
@@ -44,9 +54,15 @@ class GroupBy(Operator[Settings]):
     injection_replaces_lists = True
     ignored_injection_keys = ("TEMP_FILE_PREFIX",)
     effects = always(Effects(keeps=Keeps.BATCH))
+    incoming: Fields
+    keys: list[int]
+    running: dict[Summary, Running]
+    numbers: Running | None
+    """Numbers the rows of each group, as a running sum of ones."""
 
     def start(self) -> None:
-        self.runs, self.last_rows = Runs(), LastRows()
+        self.runs = Runs()
+        self.last_rows = LastRows()
         self.summaries: list[Summary] = []
         self.closed = 0
         """How many groups have been given."""
@@ -54,16 +70,18 @@ class GroupBy(Operator[Settings]):
         """With `all_rows`, the rows of the last group so far."""
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        self.incoming = fields = fields if self.counts.read else with_stand_ins(fields, s)
-        self.keys = [fields.position(name) for name in s.keys]
-        self.summaries = [Summary(wanted, fields, self.variables, as_read=True) for wanted in s.wanted]
+        settings = self.settings
+        if not self.counts.read:
+            fields = with_stand_ins(fields, settings)
+        self.incoming = fields
+        self.keys = [fields.position(name) for name in settings.keys]
+        self.summaries = [Summary(wanted, fields, self.variables, as_read=True) for wanted in settings.wanted]
         self.running = {
-            each: Running(each.kind, each.function == Function.RUNNING_AVERAGE)
+            each: Running(each.kind, average=each.function == Function.RUNNING_AVERAGE)
             for each in self.summaries
-            if s.all_rows and each.function in RUNNING
+            if settings.all_rows and each.function in RUNNING
         }
-        self.numbers = Running(Type.INTEGER) if s.numbered and s.number_field else None
+        self.numbers = Running(Type.INTEGER) if settings.numbered and settings.number_field else None
 
     def process(self, batch: Batch) -> Iterator[Batch]:
         batch = batch if len(batch) else Batch.nulls(self.incoming)
@@ -76,17 +94,20 @@ class GroupBy(Operator[Settings]):
             summary.aggregate.add(groups, rows)
         if self.settings.all_rows:
             yield from self._all_rows(self._with_own_values(batch, groups, subjects), groups)
-        elif len(closed := self.last_rows.closed(batch.select(self.keys), starts)):
+            return
+        closed = self.last_rows.closed(batch.select(self.keys), starts)
+        if len(closed):
             yield self._summarised(closed)
 
     def finish(self) -> Iterator[Batch]:
-        s = self.settings
-        if s.all_rows:
+        settings = self.settings
+        if settings.all_rows:
             yield from self._close_rows(self.runs.count)
         elif self.last_rows.open:
             yield self._summarised(self.last_rows.open)
         else:
-            yield self._summarised(Batch.nulls((self.incoming[key] for key in self.keys), int(s.always_a_row)))
+            key_fields = [self.incoming[key] for key in self.keys]
+            yield self._summarised(Batch.nulls(key_fields, 1 if settings.always_a_row else 0))
 
     def _summarised(self, keys: Batch) -> Batch:
         self.closed += len(keys)
@@ -94,13 +115,12 @@ class GroupBy(Operator[Settings]):
 
     def _with_own_values(self, batch: Batch, groups: pl.Series, subjects: list[pl.Series]) -> Batch:
         """The rows, followed by their running values, their number in the group and the group's number."""
-        own = [
-            Column(each.field_with_mask.but(type=running.result), running.over(groups, values))
-            for (each, running), values in zip(self.running.items(), subjects, strict=True)
-        ]
+        own = []
+        for (summary, running), values in zip(self.running.items(), subjects, strict=True):
+            own.append(Column(summary.field_with_mask.but(type=running.result), running.over(groups, values)))
         if self.numbers:
             field = Field(self.settings.number_field, Type.INTEGER, 10, 0)
-            own.append(Column(field, self.numbers.over(groups, groups * 0 + 1)))
+            own.append(Column(field, self.numbers.over(groups, pl.ones(len(groups), pl.Int64, eager=True))))
         return batch.add(*own, Column(Field("", Type.INTEGER), groups))
 
     def _all_rows(self, rows: Batch, groups: pl.Series) -> Iterator[Batch]:
@@ -111,11 +131,14 @@ class GroupBy(Operator[Settings]):
         self.open.append(rows.slice(complete))
 
     def _close_rows(self, end: int) -> Iterator[Batch]:
-        first, self.closed = self.closed, end
+        first = self.closed
+        self.closed = end
         results = Batch.of((Column(each.field_with_mask, each.take(end)) for each in self.summaries), end - first)
         for rows in self.open.drain():
             *columns, groups = rows.columns
             own = iter(columns[len(self.incoming) :])
             shared = results.take((groups.stored - first).cast(pl.UInt32)).columns
-            added = [next(own) if each in self.running else c for each, c in zip(self.summaries, shared, strict=True)]
+            added = []
+            for summary, of_group in zip(self.summaries, shared, strict=True):
+                added.append(next(own) if summary in self.running else of_group)
             yield Batch.of([*columns[: len(self.incoming)], *added, *own], len(rows))

@@ -1,4 +1,11 @@
-"""Formula: fields from spreadsheet-like formulas."""
+"""Formula: fields from spreadsheet-like formulas.
+
+>>> size = {"field_name": "size", "formula_string": 'IF([kg] > 20; "heavy"; "light")', "value_type": "String"}
+>>> show(grid("kg:Integer", [5, 30]), step("Formula", formula=size))
+kg | size
+5 | light
+30 | heavy
+"""
 
 from collections.abc import Callable
 

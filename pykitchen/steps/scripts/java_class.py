@@ -24,7 +24,7 @@ from pykitchen.api import (
 from pykitchen.core.log import Level, console
 from pykitchen.scripting import reach
 from pykitchen.scripting.jvm import jdk, sources, wire
-from pykitchen.scripting.jvm.machine import machine
+from pykitchen.scripting.jvm.machine import Machine, machine
 
 
 class Kind(Enum):
@@ -77,39 +77,50 @@ class Settings(Tags):
 
 class JavaClass(Step[Settings]):
     error_code = ""
+    jvm: Machine
+    early: list[Output]
+    """The rows that the class gave while it was initialised."""
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(anything=True, sets_variables=reach.variables_set(*s.find(str)))
+    def effects(settings: Settings) -> Effects:
+        return Effects(anything=True, sets_variables=reach.variables_set(*settings.find(str)))
 
     def start(self) -> None:
-        s = self.settings
-        main = max((each.name for each in s.classes if each.kind == Kind.MAIN), default=None)
-        if not main or not all(each.name.isidentifier() for each in s.classes):
+        settings = self.settings
+        main = max((each.name for each in settings.classes if each.kind == Kind.MAIN), default=None)
+        if not main or not all(each.name.isidentifier() for each in settings.classes):
             raise KettleError("The step needs a main class, and each class a name of letters and digits")
-        files = {each.name: sources.java_file(each.name, each.body, each.kind == Kind.MAIN) for each in s.classes}
+        files = {
+            each.name: sources.java_file(each.name, each.body, each.kind == Kind.MAIN) for each in settings.classes
+        }
         self.jvm = self.resources.enter_context(machine(jdk.compiled(files, self.stop), self.stop))
         self.rows = wire.Rows()
         self.input = functools.cache(self.read)
         self.parts: list[Any] = [self, *self.context.lineage()]
+        """What the class can reach, by depth: the step, its transformation, and the callers of that."""
+        self.jvm.send(self._introduction(main))
+        self.early = list(self._serve())
 
-        about = (
+    def _introduction(self, main: str) -> bytes:
+        """What the other side must know before it makes the class."""
+        settings = self.settings
+        about = wire.line(
             main,
             self.name,
             self.copy.number,
             int(self.log.level),
             self.batch_rows,
-            s.clears,
+            settings.clears,
             self.copy.has_error_hop,
+            len(settings.fields),
         )
-        added = self.rows.layout(Field(each.name, each.type, each.length, each.precision) for each in s.fields)
-        tagged: dict[str, Any] = {"parameter": s.parameters, "info": s.infos, "target": s.targets}
-        lines = [
-            wire.line(kind, each.key, each.value) for kind, given in tagged.items() for each in given if each.value
-        ]
-        lines += [wire.line("property", *pair) for pair in self.context.properties.items() if pair[0]]
-        self.jvm.send(wire.line(*about, len(s.fields)) + added + b"".join(lines))
-        self.early = list(self._serve())
+        added = self.rows.layout(Field(each.name, each.type, each.length, each.precision) for each in settings.fields)
+        lines = [about, added]
+        lines += [wire.line("parameter", each.key, each.value) for each in settings.parameters if each.value]
+        lines += [wire.line("info", each.key, each.value) for each in settings.infos if each.value]
+        lines += [wire.line("target", each.key, each.value) for each in settings.targets if each.value]
+        lines += [wire.line("property", name, value) for name, value in self.context.properties.items() if name]
+        return b"".join(lines)
 
     def run(self) -> Iterator[Output]:
         yield from self.early
@@ -126,11 +137,7 @@ class JavaClass(Step[Settings]):
                     batch = self.rows.read(body, int(width))[0]
                     yield Routed(target, batch) if target else batch
                 case ["rejects", _, width]:
-                    batch, why = self.rows.read(body, int(width), 4)
-                    rows = enumerate(why.rows())
-                    yield Rejected(
-                        batch, [Failure(at, text or "", field, code, int(n)) for at, (text, field, code, n) in rows]
-                    )
+                    yield self._rejected(body, int(width))
                 case ["read", step]:
                     following: Batch | None = next(self.input(step), None)
                     self.jvm.send(wire.line(None) if following is None else self.rows.written(following))
@@ -143,6 +150,13 @@ class JavaClass(Step[Settings]):
                     return
                 case _:
                     self._answer(message)
+
+    def _rejected(self, body: bytes, width: int) -> Rejected:
+        batch, reasons = self.rows.read(body, width, 4)
+        failures = []
+        for row, (text, field, code, count) in enumerate(reasons.rows()):
+            failures.append(Failure(row, text or "", field, code, int(count)))
+        return Rejected(batch, failures)
 
     def _end(self, errors: int, stopped: bool) -> None:
         self.jvm.is_clean = True

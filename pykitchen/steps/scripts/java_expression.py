@@ -1,4 +1,10 @@
-"""User defined Java expression: fields from Java expressions."""
+"""User defined Java expression: fields from Java expressions.
+
+>>> initial = {"field_name": "initial", "formula_string": "name.substring(0, 1)", "value_type": "String"}
+>>> show(grid("name", ["Ann"]), step("Janino", formula=initial))
+name | initial
+Ann | A
+"""
 
 from collections.abc import Callable
 
@@ -20,8 +26,8 @@ class JavaExpression(Calculating[Settings]):
     error_code = "UJE001"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(anything=reach.may_write(*s.find(str)), varies=True)
+    def effects(settings: Settings) -> Effects:
+        return Effects(anything=reach.may_write(*settings.find(str)), varies=True)
 
     def compiled(self, formula: str, fields: Fields, result: Field) -> Callable[[Batch], Column]:
         return Expression(formula, fields, result).column

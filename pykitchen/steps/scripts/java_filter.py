@@ -1,4 +1,9 @@
-"""Java filter: keeps or routes rows by a Java expression."""
+"""Java filter: keeps or routes rows by a Java expression.
+
+>>> show(grid("name", ["Ann", "Bob"]), step("JavaFilter", condition='name.startsWith("A")'))
+name
+Ann
+"""
 
 from collections.abc import Iterator
 
@@ -19,14 +24,18 @@ class Settings(Tags):
 
 
 class JavaFilter(Operator[Settings]):
+    routes: bool
+    condition: Expression
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(anything=reach.may_write(s.condition), varies=True)
+    def effects(settings: Settings) -> Effects:
+        return Effects(anything=reach.may_write(settings.condition), varies=True)
 
     def start(self) -> None:
-        s, steps = self.settings, self.context.definition.all_steps
-        self.routes = s.if_true.lower() in steps
-        if self.routes != (s.if_false.lower() in steps):
+        settings = self.settings
+        steps = self.context.definition.all_steps
+        self.routes = settings.if_true.lower() in steps
+        if self.routes != (settings.if_false.lower() in steps):
             raise KettleError("Name a step for both the matching and the other rows, or for neither")
 
     def bind(self, fields: Fields) -> None:

@@ -1,4 +1,11 @@
-"""Modified JavaScript value: run a script for each row."""
+"""Modified JavaScript value: run a script for each row.
+
+>>> script = {"jsScript": {"jsScript_type": 0, "jsScript_script": "var greeting = 'Hello, ' + name;"}}
+>>> greeting = step("ScriptValueMod", compatible=False, jsScripts=script, fields=fields("greeting:String"))
+>>> show(grid("name", ["Ann"]), greeting)
+name | greeting
+Ann | Hello, Ann
+"""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -58,14 +65,18 @@ class Settings(Tags):
 
     @property
     def scripts(self) -> tuple[Tab, ...]:
-        return (Tab(role=Role.MAIN, name="ScriptValue", text=self.only_script),) if self.only_script else self.tabs
+        if self.only_script:
+            return (Tab(role=Role.MAIN, name="ScriptValue", text=self.only_script),)
+        return self.tabs
 
     def script(self, role: Role) -> Script | None:
         return next((Script(tab.name, tab.text) for tab in reversed(self.scripts) if tab.role == role), None)
 
     def validate(self) -> None:
-        running = [script.text for role in (Role.MAIN, Role.START, Role.END) if (script := self.script(role))]
-        loaded = [tab.text for tab in self.scripts if any("LoadScriptFromTab" in t and tab.name in t for t in running)]
+        scripts = [self.script(role) for role in (Role.MAIN, Role.START, Role.END)]
+        running = [script.text for script in scripts if script]
+        loading = [text for text in running if "LoadScriptFromTab" in text]
+        loaded = [tab.text for tab in self.scripts if any(tab.name in text for text in loading)]
         availability.check(*running, *loaded)
 
 
@@ -75,11 +86,12 @@ class _Aborted(Exception):
 
 class JavaScript(Operator[Settings]):
     error_code = "SCR-001"
+    plan: Plan
     scripts: RowScripts | None = None
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        scripts = [tab.text for tab in s.scripts]
+    def effects(settings: Settings) -> Effects:
+        scripts = [tab.text for tab in settings.scripts]
         return Effects(
             anything=reach.may_write(*scripts),
             reads_files=[UNKNOWN],
@@ -88,22 +100,26 @@ class JavaScript(Operator[Settings]):
         )
 
     def bind(self, fields: Fields) -> None:
-        s, output, results = self.settings, list(fields), {}
-        for result in s.results:
+        settings = self.settings
+        output = list(fields)
+        variables = {}
+        for result in settings.results:
             if not result.name:
                 raise KettleError("A row of the fields has no name")
             if result.replaces:
-                at = fields.position(
-                    result.rename if fields.find(result.name) is None and result.rename else result.name
-                )
-                field = _retyped(fields[at], result.type)
+                by_new_name = result.rename and fields.find(result.name) is None
+                at = fields.position(result.rename if by_new_name else result.name)
+                output[at] = _retyped(fields[at], result.type)
             else:
-                at, field = len(output), Field(result.rename or result.name, result.type)
-            output[at : at + 1] = [field.but(length=result.length, precision=result.precision)]
-            results[at] = result.name
-        main, tabs = s.script(Role.MAIN) or Script("", ""), [Script(tab.name, tab.text) for tab in s.scripts]
-        start, end = s.script(Role.START), s.script(Role.END)
-        self.plan = Plan(main, start, end, tabs, s.compatible, fields, Fields.of(output), results)
+                at = len(output)
+                output.append(Field(result.rename or result.name, result.type))
+            output[at] = output[at].but(length=result.length, precision=result.precision)
+            variables[at] = result.name
+        main = settings.script(Role.MAIN) or Script("", "")
+        start = settings.script(Role.START)
+        end = settings.script(Role.END)
+        tabs = [Script(tab.name, tab.text) for tab in settings.scripts]
+        self.plan = Plan(main, start, end, tabs, settings.compatible, fields, Fields.of(output), variables)
 
     def process(self, batch: Batch) -> Iterator[Output]:
         if not len(batch):
@@ -124,7 +140,9 @@ class JavaScript(Operator[Settings]):
         self._obey(outcome)
 
     def finish(self) -> Iterator[Output]:
-        for outcome in self.scripts.end() if self.scripts and self.plan.end else ():
+        if not (self.scripts and self.plan.end):
+            return
+        for outcome in self.scripts.end():
             yield outcome.rows
             if outcome.failures:
                 raise KettleError(outcome.failures[0].message)

@@ -1,4 +1,11 @@
-"""Join rows: every combination of the inputs' rows that meets a condition."""
+"""Join rows: every combination of the inputs' rows that meets a condition.
+
+>>> inputs = grid("size", "SM", "sizes"), grid("colour", ["red"], "colours")
+>>> show(*inputs, step("JoinRows", main="sizes"), hops=["sizes > JoinRows", "colours > JoinRows"])
+size | colour
+S | red
+M | red
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,6 +14,7 @@ import polars as pl
 from pykitchen.api import NOTHING, Batch, Fields, Step, Tags, always, tag
 from pykitchen.rows.spool import Spool
 from pykitchen.toolkit.condition import Condition
+from pykitchen.values.batch import ONE_ROW
 
 
 class Settings(Tags):
@@ -21,16 +29,19 @@ class JoinRows(Step[Settings]):
     effects = always(NOTHING)
 
     def run(self) -> Iterator[Batch]:
-        s, steps = self.settings, list(self.copy.input_steps)
-        if s.main.lower() in steps:
-            main = steps.index(s.main.lower())
+        settings = self.settings
+        steps = list(self.copy.input_steps)
+        if settings.main.lower() in steps:
+            main = steps.index(settings.main.lower())
             steps[0], steps[main] = steps[main], steps[0]
-        condition = s.condition if s.condition.left or s.condition.parts else None
+        condition = settings.condition if settings.condition.left or settings.condition.parts else None
         held = [self._hold(step) for step in steps[1:]]
         rows = self.read(steps[0] if steps else None)
-        for inner in held or [[Batch.of([], 1)]]:
-            rows = self._crossed(rows, inner, condition if not held or inner is held[-1] else None)
-        return rows
+        if not held:
+            return self._crossed(rows, [ONE_ROW], condition)
+        for inner in held[:-1]:
+            rows = self._crossed(rows, inner, None)
+        return self._crossed(rows, held[-1], condition)
 
     def _hold(self, step: str) -> Spool | list[Batch]:
         spool = self.resources.enter_context(Spool(folder=self.settings.folder))
@@ -45,27 +56,31 @@ class JoinRows(Step[Settings]):
         self, outer: Iterable[Batch], inner: Spool | list[Batch], condition: Condition | None
     ) -> Iterator[Batch]:
         for batch in outer:
-            for left in [batch] if len(inner) == 1 or not len(batch) else batch.pieces(1):
+            at_once = len(inner) == 1 or not len(batch)  # else each row must meet all the inner batches in turn
+            for left in [batch] if at_once else batch.pieces(1):
                 for right in inner:
                     yield from self._product(left, right, condition)
 
     def _product(self, left: Batch, right: Batch, condition: Condition | None) -> Iterator[Batch]:
-        fields, total = Fields.of([*left.fields, *right.fields]), len(left) * len(right)
-        left, right = (
-            Batch(Fields(fields[: len(left.fields)]), left.frame),
-            Batch(Fields(fields[len(left.fields) :]), right.frame),
-        )
+        fields = Fields.of([*left.fields, *right.fields])
+        width = len(left.fields)
+        left = Batch(Fields(fields[:width]), left.frame)
+        right = Batch(Fields(fields[width:]), right.frame)
         named = {name.lower() for name in _names(condition)} if condition else set()
-        tested = [side.select(name for name in side.fields.names if name.lower() in named) for side in (left, right)]
+        left_tested = left.select(name for name in left.fields.names if name.lower() in named)
+        right_tested = right.select(name for name in right.fields.names if name.lower() in named)
+        total = len(left) * len(right)
         if not total:
             yield Batch.nulls(fields)
         for start in range(0, total, self.batch_rows):
             numbers = pl.int_range(start, min(start + self.batch_rows, total), eager=True)
-            rows = [(numbers // len(right)).cast(pl.UInt32), (numbers % len(right)).cast(pl.UInt32)]
+            left_rows = (numbers // len(right)).cast(pl.UInt32)
+            right_rows = (numbers % len(right)).cast(pl.UInt32)
             if condition:
-                holds = condition.holds(tested[0].take(rows[0]).add(*tested[1].take(rows[1]).columns))
-                rows = [each.filter(holds) for each in rows]
-            yield left.take(rows[0]).add(*right.take(rows[1]).columns)
+                holds = condition.holds(left_tested.take(left_rows).add(*right_tested.take(right_rows).columns))
+                left_rows = left_rows.filter(holds)
+                right_rows = right_rows.filter(holds)
+            yield left.take(left_rows).add(*right.take(right_rows).columns)
 
 
 def _names(condition: Condition) -> list[str]:

@@ -1,4 +1,13 @@
-"""Merge join: the inner or outer join of two streams."""
+"""Merge join: the inner or outer join of two streams.
+
+>>> inputs = grid("id:Integer", [1, 2], "people"), grid("owner:Integer, pet", [(2, "cat")], "pets")
+>>> keys = {"keys_1": {"key": "id"}, "keys_2": {"key": "owner"}}
+>>> join = step("MergeJoin", join_type="LEFT OUTER", step1="people", step2="pets", **keys)
+>>> show(*inputs, join, hops=["people > MergeJoin", "pets > MergeJoin"])
+id | owner | pet
+1 | null | null
+2 | 2 | cat
+"""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -26,6 +35,7 @@ class MergeJoin(Step[Settings]):
     effects = always(Effects(difference="The join is right even if an input is not sorted as Kettle expects"))
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        left = Side(s.left, s.left_keys, s.kind in (Kind.INNER, Kind.LEFT))
-        return joined(self, [left, Side(s.right, s.right_keys, s.kind in (Kind.INNER, Kind.RIGHT))])
+        settings = self.settings
+        left = Side(settings.left, settings.left_keys, required=settings.kind in (Kind.INNER, Kind.LEFT))
+        right = Side(settings.right, settings.right_keys, required=settings.kind in (Kind.INNER, Kind.RIGHT))
+        return joined(self, [left, right])

@@ -1,4 +1,14 @@
-"""Merge rows (diff): flags each row as identical, changed, new or deleted, in whatever order the inputs come."""
+"""Merge rows (diff): flags each row as identical, changed, new or deleted, in whatever order the inputs come.
+
+>>> old = grid("id, town", [(1, "Oslo"), (2, "Rome")], "old")
+>>> new = grid("id, town", [(2, "Bern"), (3, "Riga")], "new")
+>>> diff = step("MergeRows", reference="old", compare="new", keys={"key": "id"}, values={"value": "town"})
+>>> show(old, new, diff, hops=["old > MergeRows", "new > MergeRows"])
+id | town | flagfield
+1 | Oslo | deleted
+2 | Bern | changed
+3 | Riga | new
+"""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -10,7 +20,7 @@ from pykitchen.core import system
 from pykitchen.rows.layouts import as_field, require_alike
 from pykitchen.rows.matching import run_starts
 from pykitchen.rows.merging import aligned
-from pykitchen.rows.order import key_frame, sort_order
+from pykitchen.rows.order import directions, key_frame, sort_order
 from pykitchen.toolkit.sorting.inputs import in_order
 from pykitchen.values.keys import same
 
@@ -25,34 +35,41 @@ class Settings(Tags):
 
 class MergeRows(Step[Settings]):
     effects = always(Effects(difference="The diff is right even if an input is not sorted as Kettle expects"))
+    fields: Fields
+    lazy: list[int]
+    """The lazy fields that are compared. Their values go along behind the `fields`."""
+    keys: list[int]
+    values: list[int]
 
     def run(self) -> Iterator[Batch]:
         sources = self.settings.reference, self.settings.compare
         streams = [self.read(name) for name in sources]
         firsts = [next(stream) for stream in streams]
-        fields = self._common_fields(*firsts)
-        self.fields = fields
-        keys, values = (
-            [fields.position(name) for name in names] for names in (self.settings.keys, self.settings.values)
-        )
-        self.lazy = [position for position in dict.fromkeys(keys + values) if fields[position].lazy]
-        moved = {position: len(fields) + n for n, position in enumerate(self.lazy)}
-        self.keys, self.values = ([moved.get(each, each) for each in positions] for positions in (keys, values))
+        self._bind(self._common_fields(*firsts))
         inputs = []
         for name, first, stream in zip(sources, firsts, streams, strict=True):
-            batches = chain([first if len(first) else Batch.nulls(fields)], stream)
+            batches = chain([first if len(first) else Batch.nulls(self.fields)], stream)
             inputs.append(in_order(self, name, map(self._prepared, batches), self.keys))
         for old, new in aligned([each.cursor for each in inputs]):
             yield self._diff(old, new)
+
+    def _bind(self, fields: Fields) -> None:
+        keys = [fields.position(name) for name in self.settings.keys]
+        values = [fields.position(name) for name in self.settings.values]
+        self.fields = fields
+        self.lazy = [position for position in dict.fromkeys(keys + values) if fields[position].lazy]
+        moved = {position: place for place, position in enumerate(self.lazy, start=len(fields))}
+        self.keys = [moved.get(position, position) for position in keys]
+        self.values = [moved.get(position, position) for position in values]
 
     @staticmethod
     def _common_fields(old: Batch, new: Batch) -> Fields:
         """A field stays lazy if both sides have read it in the same way."""
         if not (len(old) and len(new)):
-            return (old if len(old) or not new.fields else new).fields
+            return old.fields if len(old) or not new.fields else new.fields
         require_alike(old.fields, new.fields)
         pairs = zip(old.fields, new.fields, strict=True)
-        return Fields(a.but(lazy=a.lazy and b.lazy and a.source == b.source) for a, b in pairs)
+        return Fields(one.but(lazy=one.lazy and other.lazy and one.source == other.source) for one, other in pairs)
 
     def _prepared(self, batch: Batch) -> Batch:
         """The rows under the common fields, followed by the values of the lazy fields that are compared."""
@@ -64,7 +81,8 @@ class MergeRows(Step[Settings]):
         firsts, lasts = self._pairs(old, new)
         paired = firsts != lasts
         compared = rows.select(self.values)
-        before, after = (compared.take(side.filter(paired)) for side in (firsts, lasts))
+        before = compared.take(firsts.filter(paired))
+        after = compared.take(lasts.filter(paired))
         unchanged = pl.all_horizontal(pl.repeat(True, len(before)), *map(same, before.columns, after.columns))
         identical = paired.clone().scatter(paired.arg_true(), pl.select(unchanged).to_series())
         flags = pl.select(
@@ -82,12 +100,14 @@ class MergeRows(Step[Settings]):
 
         A row without a match is paired with itself.
         """
-        sides = [key_frame(batch, self.keys) for batch in (old, new)]
-        row = pl.int_range(pl.len(), dtype=pl.UInt32)
-        keys = pl.concat(
-            side.with_columns(turn=row - pl.when(run_starts(side)).then(row).forward_fill()) for side in sides
-        )
-        descending = [old.fields[key].descending for key in self.keys] or [False]
-        order = sort_order(keys, [*descending, False])
+        keys = pl.concat(_with_turns(key_frame(batch, self.keys)) for batch in (old, new))
+        order = sort_order(keys, [*directions(old, self.keys), False])
         starts = run_starts(keys[order])
         return order.filter(starts), order.filter(starts.shift(-1, fill_value=True))
+
+
+def _with_turns(keys: pl.DataFrame) -> pl.DataFrame:
+    """Numbers the rows within each run of equal keys."""
+    row = pl.int_range(pl.len(), dtype=pl.UInt32)
+    run_start = pl.when(run_starts(keys)).then(row).forward_fill()
+    return keys.with_columns(turn=row - run_start)

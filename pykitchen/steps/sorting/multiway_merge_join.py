@@ -1,4 +1,11 @@
-"""Multiway merge join: the inner or full outer join of any number of streams."""
+"""Multiway merge join: the inner or full outer join of any number of streams.
+
+>>> inputs = grid("x", "123", "a"), grid("y", "23", "b"), grid("z", "12", "c")
+>>> join = step("MultiwayMergeJoin", "join", number_input=3, step0="a", step1="b", step2="c", keys={"key": [*"xyz"]})
+>>> show(*inputs, join, hops=["a > join", "b > join", "c > join"])
+x | y | z
+2 | 2 | 2
+"""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -26,13 +33,13 @@ class MultiwayMergeJoin(Step[Settings]):
     effects = always(NOTHING)
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        steps = s.injected or [s.element.get(f"step{number}") for number in range(s.count)]
-        if len(s.keys) < len(steps):
-            raise KettleError(f"There are {len(steps)} inputs, but keys for only {len(s.keys)}")
-        sides = [
-            Side(step, [name.strip() for name in keys.split(",")], s.kind == Kind.INNER)
-            for step, keys in zip(steps, s.keys, strict=False)
-            if step.lower() in self.copy.input_steps
-        ]
+        settings = self.settings
+        steps = settings.injected or [settings.element.get(f"step{number}") for number in range(settings.count)]
+        if len(settings.keys) < len(steps):
+            raise KettleError(f"There are {len(steps)} inputs, but keys for only {len(settings.keys)}")
+        sides = []
+        for step, keys in zip(steps, settings.keys, strict=False):
+            if step.lower() in self.copy.input_steps:
+                names = [name.strip() for name in keys.split(",")]
+                sides.append(Side(step, names, required=settings.kind == Kind.INNER))
         return joined(self, sides, first_varies_fastest=True) if sides else iter(())

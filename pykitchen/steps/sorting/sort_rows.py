@@ -1,4 +1,10 @@
-"""Sort rows: a stable sort of any size."""
+"""Sort rows: a stable sort of any size.
+
+>>> show(grid("name", ["Bob", "Ann"]), step("SortRows", fields={"field": {"name": "name", "ascending": True}}))
+name
+Ann
+Bob
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -32,6 +38,16 @@ class SortRows(Operator[Settings]):
 
     sorter: Sorter | None = None
     effects = always(Effects(keeps=Keeps.BATCH))
+    fields: Fields
+    """The incoming ones, with the keys' directions and case rules."""
+    keys: list[int]
+    lazy_keys: list[int]
+
+    def start(self) -> None:
+        self.presorted = [key.name for key in self.settings.keys if key.presorted]
+        self.runs = Runs()
+        self.repeats = Runs()
+        self.files = self.resources.enter_context(ExitStack())
 
     def bind(self, fields: Fields) -> None:
         settings = self.settings
@@ -46,17 +62,16 @@ class SortRows(Operator[Settings]):
                 source=None,
             )
         self.fields = Fields(marked)
-        self.lazy_keys = {position for position in keys if fields[position].lazy}
-        self.presorted = [key.name for key in settings.keys if key.presorted]
+        self.lazy_keys = sorted({position for position in keys if fields[position].lazy})
         self.keys = [len(fields), *keys] if self.presorted else keys
-        self.runs = Runs()
-        self.repeats = Runs()
-        self.files = self.resources.enter_context(ExitStack())
         self.sorter = Sorter(self.keys, self.files, self.settings.folder, may_borrow=True)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
         if self.lazy_keys:
-            batch = Batch.of(c.settled() if n in self.lazy_keys else c for n, c in enumerate(batch.columns))
+            columns = batch.columns
+            for position in self.lazy_keys:
+                columns[position] = columns[position].settled()
+            batch = Batch.of(columns)
         rows = Batch(self.fields, batch.frame)
         if self.presorted:
             starts = self.runs.starts(keys_of((batch[name] for name in self.presorted), len(batch)))
@@ -72,8 +87,9 @@ class SortRows(Operator[Settings]):
         if self.sorter is None:
             return
         for batch in self.sorter:
-            kept = batch.filter(self.repeats.starts(key_frame(batch, self.keys))) if self.settings.unique else batch
-            yield kept.select(range(len(self.fields))) if self.presorted else kept
+            if self.settings.unique:
+                batch = batch.filter(self.repeats.starts(key_frame(batch, self.keys)))
+            yield batch.select(range(len(self.fields))) if self.presorted else batch
         self.files.close()
         self.sorter = Sorter(self.keys, self.files, self.settings.folder, may_borrow=True)
 

@@ -1,4 +1,12 @@
-"""Sorted merge: makes one sorted stream of several."""
+"""Sorted merge: makes one sorted stream of several.
+
+>>> merge = step("SortedMerge", fields={"field": {"name": "id", "ascending": True}})
+>>> show(grid("id", "13", "odd"), grid("id", "2", "even"), merge, hops=["odd > SortedMerge", "even > SortedMerge"])
+id
+1
+2
+3
+"""
 
 from collections.abc import Iterator
 
@@ -31,10 +39,13 @@ class SortedMerge(Step[Settings]):
                     yield batch
                     continue
                 batch = layout.fit(batch, source)
-                down = {batch.fields.position(key.name): not key.ascending for key in self.settings.keys}
-                marked = Fields(f.but(descending=down[n]) if n in down else f for n, f in enumerate(batch.fields))
+                descending = {batch.fields.position(key.name): not key.ascending for key in self.settings.keys}
+                marked = list(batch.fields)
+                for position, down in descending.items():
+                    marked[position] = marked[position].but(descending=down)
                 if sorter is None:
-                    keys = list(down)
-                    sorters.append(sorter := Sorter(keys, self.resources))
-                sorter.add(Batch(marked, batch.frame))
+                    keys = list(descending)
+                    sorter = Sorter(keys, self.resources)
+                    sorters.append(sorter)
+                sorter.add(Batch(Fields(marked), batch.frame))
         yield from merged(sorters, keys)

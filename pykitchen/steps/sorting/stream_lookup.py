@@ -1,4 +1,13 @@
-"""Stream lookup: adds values from the last row of another stream that has the same key."""
+"""Stream lookup: adds values from the last row of another stream that has the same key.
+
+>>> wanted = {"key": {"name": "country", "field": "code"}, "value": {"name": "capital", "default": "?"}}
+>>> lookup = step("StreamLookup", "lookup", **{"from": "capitals"}, lookup=wanted)
+>>> capitals = grid("code, capital", [("NO", "Oslo")], "capitals")
+>>> show(grid("country", ["NO", "XX"]), capitals, lookup, hops=["grid > lookup", "capitals > lookup"])
+country | capital
+NO | Oslo
+XX | ?
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -56,30 +65,43 @@ class Settings(Tags):
     integer_pair: bool = tag("integer_pair", "A way to store the rows; it changes nothing.", inject="INTEGER_PAIR")
     no_effect = ("input_sorted",)
 
+    @property
+    def serialises(self) -> bool:
+        """Whether Kettle would hold the rows as bytes."""
+        return self.compact and not self.by_order
+
 
 class StreamLookup(Operator[Settings]):
     effects = always(NOTHING)
+    table: Batch
+    """The values for each key of the index, and then the defaults."""
+
+    def start(self) -> None:
+        self.index = KeyIndex()
+        self.key_fields: list[Field] = []
 
     def run(self) -> Iterator[Output]:
-        s = self.settings
-        self.index, self.key_fields, found = KeyIndex(), list[Field](), list[Batch]()
+        self.table = self._read_table()
+        yield from super().run()
+
+    def _read_table(self) -> Batch:
+        settings = self.settings
         keys = []
-        for batch in filter(len, self.read(s.source)):
-            self.key_fields = [self._key_field(batch[key.field].field) for key in s.keys]
-            keys.append(self._keys(batch, [key.field for key in s.keys]))
-            found.append(Batch.of((batch[v.name].but(name=v.rename or v.name) for v in s.values), len(batch)))
-        defaults = [value.fallback() for value in s.values]
+        found = []
+        for batch in filter(len, self.read(settings.source)):
+            self.key_fields = [self._key_field(batch[key.field].field) for key in settings.keys]
+            keys.append(self._keys(batch, [key.field for key in settings.keys]))
+            values = [batch[value.name].but(name=value.rename or value.name) for value in settings.values]
+            found.append(Batch.of(values, len(batch)))
+        defaults = [value.fallback() for value in settings.values]
         if found:
             last = pl.concat(keys).select(pl.struct(pl.all()).is_last_distinct()).to_series()
             self.index.extend(pl.concat(keys).filter(last))
             found = [Batch.concat(found).filter(last)]
             defaults = list(map(_fitted, defaults, found[0].fields))
-        self.table = Batch.concat([*found, Batch.of(defaults, 1)])
-        self.table = Batch(self.table.fields, self.table.frame.rechunk())
-        if s.compact and not s.by_order:
-            self.table = self.table.cloned()
-        del keys, found
-        yield from super().run()
+        table = Batch.concat([*found, Batch.of(defaults, 1)])
+        table = Batch(table.fields, table.frame.rechunk())
+        return table.cloned() if settings.serialises else table
 
     def process(self, batch: Batch) -> Batch:
         names = [batch[key.name].field.name for key in self.settings.keys]
@@ -95,13 +117,14 @@ class StreamLookup(Operator[Settings]):
         return field.but(lazy=False) if by_order else Field(field.name, field.type)
 
     def _keys(self, batch: Batch, names: list[str]) -> pl.DataFrame:
-        def key(column: Column, field: Field) -> Column:
-            if column.field.type == field.type:
-                return Column(field, column.values)
-            return Column(field, column.unmasked_texts() if field.type == Type.STRING else column.to(field.type))
+        columns = [_as_key(batch[name], field) for name, field in zip(names, self.key_fields, strict=True)]
+        return stored_keys_of(columns, len(batch)) if self.settings.serialises else keys_of(columns, len(batch))
 
-        keys = stored_keys_of if self.settings.compact and not self.settings.by_order else keys_of
-        return keys((key(batch[name], field) for name, field in zip(names, self.key_fields, strict=True)), len(batch))
+
+def _as_key(column: Column, field: Field) -> Column:
+    if column.field.type == field.type:
+        return Column(field, column.values)
+    return Column(field, column.unmasked_texts() if field.type == Type.STRING else column.to(field.type))
 
 
 def _fitted(default: Column, field: Field) -> Column:

@@ -1,4 +1,10 @@
-"""Concat fields: joins fields into one, as Text file output would write them."""
+"""Concat fields: joins fields into one, as Text file output would write them.
+
+>>> joining = step("ConcatFields", separator="-", ConcatFields={"targetFieldName": "code"})
+>>> show(grid("country, number", [("FR", "75")]), joining)
+country | number | code
+FR | 75 | FR-75
+"""
 
 from collections.abc import Iterator
 
@@ -34,7 +40,7 @@ class Settings(Delimited):
         """Java's own texts, without masks."""
         cells = [batch[each.name].java_texts().fill_null(each.null_text) for each in self.fields]
         cells = cells or [column.java_texts().fill_null("") for column in batch.columns]
-        edge = self.enclosure * self.force_enclosure
+        edge = self.enclosure if self.force_enclosure else ""
         return pl.select(edge + pl.concat_str(cells, separator=edge + self.separator + edge) + edge).to_series()
 
 
@@ -44,13 +50,14 @@ class ConcatFields(Operator[Settings]):
 
     def start(self) -> None:
         self.layout: Fields | None = None
+        """That of the incoming rows, once there is one."""
 
     def process(self, batch: Batch) -> Iterator[Batch]:
-        s = self.settings
-        joined = self._with(batch, s.dumped(batch) if s.fast_dump else s.lines(batch))
+        settings = self.settings
+        joined = self._with(batch, settings.dumped(batch) if settings.fast_dump else settings.lines(batch))
         if self.layout is None and len(batch):
             self.layout = batch.fields
-            if s.has_header and not s.appends:
+            if settings.has_header and not settings.appends:
                 yield self._own_row(self.layout)
         yield joined
 
@@ -65,12 +72,12 @@ class ConcatFields(Operator[Settings]):
         return self._with(row, pl.Series([line or self.settings.header(row)]))
 
     def _with(self, batch: Batch, lines: pl.Series) -> Batch:
-        s = self.settings
-        if s.remove:
-            joined = {batch.fields.position(each.name) for each in s.fields}
-            batch = batch.select(n for n in range(len(batch.fields)) if joined and n not in joined)
-        target = Field(s.target, length=s.length, precision=0, encoding=s.encoding)
-        if (position := batch.fields.find(s.target)) is None:
+        settings = self.settings
+        if settings.remove:
+            joined = {batch.fields.position(each.name) for each in settings.fields}
+            batch = batch.dropping(joined) if joined else batch.select([])
+        target = Field(settings.target, length=settings.length, precision=0, encoding=settings.encoding)
+        if (position := batch.fields.find(settings.target)) is None:
             return batch.add(Column(target, lines))
         # As in Kettle, a field that has the name already gets the text, and the added one stays null.
         old = batch.fields[position]

@@ -1,4 +1,10 @@
-"""Get variables: adds fields whose values come from variables."""
+"""Get variables: adds fields whose values come from variables.
+
+>>> year = {"name": "year", "variable": "${YEAR}", "type": "Integer"}
+>>> show(step("GetVariable", fields={"field": year}), parameters={"YEAR": "2024"})
+year
+2024
+"""
 
 from pykitchen.api import NOTHING, Batch, Column, Operator, Tags, always, tag
 from pykitchen.formats.field_format import FieldFormat
@@ -23,7 +29,8 @@ class GetVariables(Operator[Settings]):
     effects = always(NOTHING)
 
     def process(self, batch: Batch) -> Batch:
-        self.counts.read += not self.copy.has_input
+        if not self.copy.has_input:
+            self.counts.read += 1
         fields = self.settings.fields
         longest = max((len(each.text) for each in fields), default=0)  # Kettle's length for fields without one
         columns = [Column.parsed(each.field, [each.text if each.written else None]) for each in fields]

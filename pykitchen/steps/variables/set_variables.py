@@ -1,4 +1,11 @@
-"""Set variables: turns the fields of one row into variables."""
+"""Set variables: turns the fields of one row into variables.
+
+>>> assignment = {"field_name": "day", "variable_name": "DAY", "variable_type": "PARENT_JOB"}
+>>> setting = transformation(grid("day", ["Monday"]), step("SetVariable", fields={"field": assignment}))
+>>> is_set = entry("SIMPLE_EVAL", valuetype="variable", variablename="DAY", comparevalue="Monday")
+>>> passes(entry("TRANS", filename=setting), is_set)
+True
+"""
 
 from collections.abc import Iterator
 
@@ -20,8 +27,10 @@ class Settings(Tags):
 
 class SetVariables(Step[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(sets_variables=[each.name for each in s.assignments], stays_because="it acts on the whole run")
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            sets_variables=[each.name for each in settings.assignments], stays_because="it acts on the whole run"
+        )
 
     def run(self) -> Iterator[Batch]:
         for batch in self.read():
@@ -35,7 +44,8 @@ class SetVariables(Step[Settings]):
             yield batch
 
     def _text(self, row: Batch, field: str) -> str:
-        return (row[field].texts() if self.settings.formatted else row[field].unmasked_texts()).item() or ""
+        texts = row[field].texts() if self.settings.formatted else row[field].unmasked_texts()
+        return texts.item() or ""
 
     def _set(self, assignment: Assignment, value: str) -> None:
         if not assignment.name:

@@ -1,4 +1,9 @@
-"""Get system info: adds dates, arguments and facts about the run and the machine."""
+"""Get system info: adds dates, arguments and facts about the run and the machine.
+
+>>> show(step("SystemInfo", fields=fields("name:transformation name, copy:copy of step")), path="load.ktr")
+name | copy
+load | 0
+"""
 
 import os
 import re
@@ -20,14 +25,21 @@ Fact = tuple[Type, Callable[["GetSystemInfo"], Any]]
 
 
 def _memory(pages: str) -> Fact:
-    return Type.INTEGER, lambda _: os.sysconf(pages) * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else None
+    """Null on systems without `sysconf`."""
+
+    def read(_: object) -> int | None:
+        return os.sysconf(pages) * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else None
+
+    return Type.INTEGER, read
 
 
 def _kernel_size(file: str, name: str) -> Fact:
     """Null on systems without `/proc`."""
 
     def read(_: object) -> int | None:
-        found = os.path.exists(file) and re.search(rf"^{name}:\s*(\d+) kB", Path(file).read_text(), re.MULTILINE)
+        if not os.path.exists(file):
+            return None
+        found = re.search(rf"^{name}:\s*(\d+) kB", Path(file).read_text(), re.MULTILINE)
         return int(found[1]) * 1024 if found else None
 
     return Type.INTEGER, read
@@ -37,7 +49,8 @@ def _previous(name: str, kind: Type = Type.INTEGER) -> Fact:
     """A transformation that nothing calls has no previous result, which counts as false."""
 
     def read(step: "GetSystemInfo") -> Any:
-        return attrgetter(name)(step.context.previous if step.context.caller else Result(ok=False))
+        previous = step.context.previous if step.context.caller else Result(ok=False)
+        return attrgetter(name)(previous)
 
     return kind, read
 
@@ -64,7 +77,8 @@ def _job_range(edge: Literal["start", "end"]) -> Fact:
     """That of the outermost job. As in Kettle, it does not reach past an executor or a mapping."""
 
     def read(step: "GetSystemInfo") -> Any:
-        jobs = list(takewhile(lambda run: run.definition.kind == "job", islice(step.context.lineage(), 1, None)))
+        callers = islice(step.context.lineage(), 1, None)
+        jobs = list(takewhile(lambda run: run.definition.kind == "job", callers))
         return jobs[-1].increment.edge(edge) if jobs else None
 
     return Type.DATE, read
@@ -79,7 +93,9 @@ def _passing_job(run: Context) -> Context | None:
 def _job_batch_id(step: "GetSystemInfo") -> int:
     """A job that has been passed an id passes that on instead of its own."""
     job = _passing_job(step.context)
-    return (_passing_job(job) or job).increment.batch_id if job else 0
+    if job is None:
+        return 0
+    return (_passing_job(job) or job).increment.batch_id
 
 
 _FACTS: dict[str, Fact] = {
@@ -106,10 +122,12 @@ _FACTS: dict[str, Fact] = {
     "current pid": (Type.INTEGER, lambda _: os.getpid()),
     "available processors": (Type.INTEGER, lambda _: os.cpu_count()),
     "jvm cpu time": (Type.INTEGER, lambda _: time.process_time_ns() // 1_000_000),
-    **dict.fromkeys(("jvm max memory", "jvm total memory", "total physical memory size"), _memory("SC_PHYS_PAGES")),
-    **dict.fromkeys(
-        ("jvm free memory", "jvm available memory", "free physical memory size"), _memory("SC_AVPHYS_PAGES")
-    ),
+    "jvm max memory": _memory("SC_PHYS_PAGES"),
+    "jvm total memory": _memory("SC_PHYS_PAGES"),
+    "total physical memory size": _memory("SC_PHYS_PAGES"),
+    "jvm free memory": _memory("SC_AVPHYS_PAGES"),
+    "jvm available memory": _memory("SC_AVPHYS_PAGES"),
+    "free physical memory size": _memory("SC_AVPHYS_PAGES"),
     "total swap space size": _kernel_size("/proc/meminfo", "SwapTotal"),
     "free swap space size": _kernel_size("/proc/meminfo", "SwapFree"),
     "committed virtual memory size": _kernel_size("/proc/self/status", "VmSize"),
@@ -160,4 +178,5 @@ class GetSystemInfo(Operator[Settings]):
         value = fact(self)
         if value == "" and "argument" not in wanted.fact.lower():
             value = None
-        return Column.of(Field(wanted.name, kind, *((10, 0) if kind == Type.INTEGER else ())), [value])
+        field = Field(wanted.name, kind, 10, 0) if kind == Type.INTEGER else Field(wanted.name, kind)
+        return Column.of(field, [value])
