@@ -3,7 +3,6 @@
 import functools
 import re
 import time
-import timeit
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
@@ -15,10 +14,10 @@ import psycopg2.extensions
 from pykitchen.core import threads
 from pykitchen.core.errors import BadRows, KettleError
 from pykitchen.db import keywords
-from pykitchen.db.cached import cached_property
 from pykitchen.db.errors import DatabaseError, SessionLost
 from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession, Turn
+from pykitchen.db.postgresql import arrays as postgresql_arrays
 from pykitchen.db.postgresql import copy as postgresql_copy
 from pykitchen.db.postgresql import login as postgresql_login
 from pykitchen.db.postgresql import reads as postgresql_reads
@@ -48,7 +47,9 @@ _ESCAPES = {"\\": "\\\\", "'": "''", "\0": "\\000"}
 _BEGUN, _IDLE = psycopg2.extensions.STATUS_BEGIN, psycopg2.extensions.TRANSACTION_STATUS_IDLE
 _SECONDS_TO_ANSWER = 2
 _FEW_VALUES = 2000
-"""A commit group of up to so many may be quicker as an INSERT, since COPY takes more round trips."""
+"""A commit group of up to so many goes as an INSERT, in one round trip with its commit. COPY takes two."""
+_FEW_ROWS = 20
+"""Fewer are quicker as VALUES than as arrays."""
 _REWRITTEN_ROWS = 128
 """The JDBC driver rewrites a batch into statements of so many rows, and then of each smaller power of two."""
 _DESCRIBE = """
@@ -307,7 +308,9 @@ class PostgreSQL(LiteralSession):
         if not table.plain or not all(postgresql_copy.acts_as_insert(self, *pair) for pair in pairs):
             return super().inserts(table, columns, batch)
         texts = [postgresql_copy.texts(self, *pair) for pair in pairs]
-        copies = postgresql_copy.copies(self, table, columns, texts)
+        fits_arrays = postgresql_arrays.can_hold(columns)
+        copies = functools.cache(lambda: postgresql_copy.copies(self, table, columns, texts))
+        arrays = functools.cache(lambda: postgresql_arrays.Arrays(table, columns, texts))
 
         @functools.cache
         def inserts() -> Send:
@@ -316,20 +319,14 @@ class PostgreSQL(LiteralSession):
             return self.writes(insert_into(table, columns), side_by_side(literals, ",", "(", ")"))
 
         def send(rows: range) -> None:
-            small = (
-                self._held is not None and len(rows) * len(columns) <= _FEW_VALUES and (len(rows) < 20 or self._is_far)
-            )
-            if small:
+            small = self._held is not None and len(rows) * len(columns) <= _FEW_VALUES
+            if small and len(rows) < _FEW_ROWS:
                 inserts()(rows)
+            elif small and fits_arrays and len(sql := arrays().insert(rows)) <= self.statement_bytes:
+                self.execute_text(sql)
             elif self._held == [] and not self._held_copy:
-                self._held_copy = functools.partial(copies, rows)
+                self._held_copy = functools.partial(copies(), rows)
             else:
-                copies(rows)
+                copies()(rows)
 
         return send
-
-    @cached_property
-    def _is_far(self) -> bool:
-        """Whether COPY's further round trips cost more than the server's parsing of an INSERT."""
-        with self.using(), self.driver.cursor() as cursor:
-            return min(timeit.repeat(lambda: cursor.execute("SELECT 1"), number=1, repeat=5)) > 0.00025
