@@ -1,12 +1,16 @@
 """What an install brings, and what a machine without the JavaScript engine is told."""
 
 import platform
+import re
 import runpy
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.support.kettle import grid, step, transformation
 
@@ -27,6 +31,18 @@ ROOT = Path(__file__).resolve().parents[1]
 def test_javascript_is_installed_wherever_it_has_a_wheel(monkeypatch, library, extras):
     monkeypatch.setattr(platform, "libc_ver", lambda: library)
     assert runpy.run_path(str(ROOT / "bin/default_extras.py"))["default_extras"]() == extras
+
+
+def test_the_lock_file_fits_what_the_tests_install():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = re.search("PYKITCHEN_EXTRAS=(.*)", (ROOT / "bin/test").read_text())[1].split(",")
+    wanted = list(project["dependencies"])
+    for extra in ("javascript", *extras):
+        wanted += project["optional-dependencies"][extra]
+    locked = dict(re.findall(r"^([\w-]+)==(\S+)", (ROOT / ".ci/requirements.txt").read_text(), re.MULTILINE))
+    for requirement in map(Requirement, wanted):
+        version = locked.get(canonicalize_name(requirement.name))
+        assert version and version in requirement.specifier, f"Run .ci/lock, for {requirement}"
 
 
 def without_engine(*arguments):
