@@ -44,3 +44,9 @@ def fails(type, /, **settings):
 def lines(**columns):
     """One line of an entry's grid."""
     return {"field": columns}
+
+
+def result_names(outcome):
+    """The short names of the result files of a run that has to succeed."""
+    assert outcome.ok, outcome.errors
+    return sorted(Path(name).name for name in outcome.files)
