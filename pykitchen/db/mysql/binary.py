@@ -42,9 +42,13 @@ def is_used(connection: Connection, with_parameters: bool) -> bool:
 
 
 def gives_floats(driver: Any, sql: str) -> bool:
-    """The query is not run."""
+    return any(column.type_code == FIELD_TYPE.FLOAT for column in announced_columns(driver, sql))
+
+
+def announced_columns(driver: Any, sql: str) -> Sequence[Any]:
+    """The query is not run. A UNION may announce longer texts than its result has."""
     with _prepared(driver, sql) as (_, columns):
-        return any(column.type_code == FIELD_TYPE.FLOAT for column in columns)
+        return columns
 
 
 @contextmanager

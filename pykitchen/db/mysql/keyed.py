@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,7 @@ from pykitchen.db.catalogue import Kind, Storage
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.fidelity import TEXTS, kept
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
+from pykitchen.db.mysql import binary as mysql_binary
 from pykitchen.db.mysql import driver as mysql_driver
 from pykitchen.db.mysql import login as mysql_login
 from pykitchen.db.mysql.catalogue import MySQLReader
@@ -143,8 +145,11 @@ class MySQLDialect(JoiningDialect):
         ]
 
     def described(self, sql: str, parameters: Row, fields: Sequence[Field]) -> Sequence[Field]:
-        """Texts keep their lengths, which the server has told with the result that was read last."""
+        """Texts keep their lengths, which the server tells when it prepares the query, or else with its result."""
         packets = self.session.last_columns
+        if mysql_binary.is_used(self.session.connection, with_parameters=True):
+            with suppress(DatabaseError), self.session.using():  # not every statement can be prepared
+                packets = mysql_binary.announced_columns(self.session.driver, sql) or packets
         if len(packets) != len(fields):
             return fields
         pairs = zip(fields, packets, strict=True)

@@ -143,6 +143,16 @@ def test_a_text_that_is_joined_in_mysql_keeps_its_length(mysql, kind, length, tm
     assert (tmp_path / "out.txt").read_text().splitlines()[0].endswith(";" + "ab".ljust(length))
 
 
+@pytest.mark.parametrize(("cursors", "length"), [("false", 65_535), ("true", 4_194_303)])
+def test_a_union_of_texts_is_as_long_as_the_driver_is_told(mariadb, cursors, length, tmp_path):
+    mariadb("create table t (id int, name text character set utf8mb4)", "insert into t values (1, 'ab')")
+    united = join("select name from t where id = ? union all select name from t where id = 2", "id")
+    output = step("TextFileOutput", file={"name": tmp_path / "out", "extention": "txt"}, separator=";", header=False)
+    connection = mariadb.connection(attributes={"EXTRA_OPTION_MYSQL.useCursorFetch": cursors})
+    assert run(transformation(grid("id:Integer", [1]), united, output, connections=[connection])).ok
+    assert len((tmp_path / "out.txt").read_text().splitlines()[0].partition(";")[2]) == length
+
+
 @pytest.mark.parametrize(("drops", "asked"), [(False, 2), (True, 1)])
 def test_a_key_whose_row_is_dropped_pushes_no_other_out_of_the_cache(sqlite, drops, asked):
     sqlite("create table t (id int, name varchar(9))", "insert into t values (1, 'a')")
