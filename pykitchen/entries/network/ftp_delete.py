@@ -8,7 +8,7 @@ from pykitchen.api import Effects, KettleError, Password, Result, locate, named,
 from pykitchen.core.variables import unresolved
 from pykitchen.net import ftp, ssh
 from pykitchen.net.remote import RemoteFolder
-from pykitchen.toolkit.files.finding import matches
+from pykitchen.toolkit.files.selection import matches
 from pykitchen.toolkit.files.tally import Success, Tallying, row_texts
 from pykitchen.toolkit.network.ftp_settings import FtpServer
 

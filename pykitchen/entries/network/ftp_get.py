@@ -5,7 +5,8 @@ from enum import Enum
 from pykitchen.api import Effects, File, KettleError, Result, locate, tag
 from pykitchen.net import ftp
 from pykitchen.net.remote import plain_name
-from pykitchen.toolkit.files.finding import Stamp, folder_at, matches, unused
+from pykitchen.toolkit.files.finding import Stamp, folder_at, unused
+from pykitchen.toolkit.files.selection import matches
 from pykitchen.toolkit.files.tally import Success, Tallying
 from pykitchen.toolkit.network.ftp_settings import FtpServer
 

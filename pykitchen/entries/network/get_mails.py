@@ -8,7 +8,8 @@ from enum import Enum
 from pykitchen.api import Effects, Entry, File, KettleError, Result, locate, named, tag
 from pykitchen.net import mailbox
 from pykitchen.net.received import Received
-from pykitchen.toolkit.files.finding import folder_at, matches, with_suffix
+from pykitchen.toolkit.files.finding import folder_at, with_suffix
+from pykitchen.toolkit.files.selection import matches
 from pykitchen.toolkit.files.tally import counted
 from pykitchen.toolkit.network.mailbox_settings import ALL_NUMBERS, MailboxSettings
 from pykitchen.values.date_mask import format_instant

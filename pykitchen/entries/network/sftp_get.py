@@ -2,7 +2,8 @@
 
 from pykitchen.api import Effects, Result, differences, locate, named, tag
 from pykitchen.net.remote import plain_name
-from pykitchen.toolkit.files.finding import folder_at, matches
+from pykitchen.toolkit.files.finding import folder_at
+from pykitchen.toolkit.files.selection import matches
 from pykitchen.toolkit.files.tally import Tallying, row_texts
 from pykitchen.toolkit.network.ssh_settings import SshServer
 

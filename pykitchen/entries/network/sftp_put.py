@@ -2,7 +2,8 @@
 
 from pykitchen.api import Effects, File, KettleError, Result, differences, locate, named, tag
 from pykitchen.storage.uploads import deliver
-from pykitchen.toolkit.files.finding import files_in, folder_at, matches, move
+from pykitchen.toolkit.files.finding import files_in, folder_at, move
+from pykitchen.toolkit.files.selection import matches
 from pykitchen.toolkit.files.tally import Tallying, row_texts
 from pykitchen.toolkit.network.ssh_settings import After, Putting
 

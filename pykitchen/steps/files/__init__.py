@@ -5,7 +5,7 @@ TYPES = {
     "FixedInput": "fixed_input.FixedInput",
     "LoadFileInput": "load_file_input.LoadFileInput",
     "OldTextFileInput": "text_file_input.OldTextFileInput",
-    "ParallelGzipCsvInput": "csv_input.GzipCsvInput",
+    "ParallelGzipCsvInput": "gzip_csv_input.GzipCsvInput",
     "PropertyInput": "property_input.PropertyInput",
     "PropertyOutput": "property_output.PropertyOutput",
     "TextFileInput": "text_file_input.TextFileInput",

@@ -7,7 +7,8 @@ from pykitchen.api import Effects, File, Password, Step, Tags, locate, named, ta
 from pykitchen.core import system
 from pykitchen.formats.field_format import SharedTags
 from pykitchen.formats.text import typed
-from pykitchen.steps.files import csv_input, text_file_output
+from pykitchen.steps.files import text_file_output
+from pykitchen.toolkit.text.csv_reading import CsvReading, CsvSettings
 
 _INPUT_KEYS = {
     "separator": "SEPARATOR",
@@ -38,7 +39,7 @@ class InputField(typed.InputField, inject=typed.injection_keys("INPUT_")):
     pass
 
 
-class InputSettings(csv_input.GzipSettings, SharedTags, inject=_INPUT_KEYS):
+class InputSettings(CsvSettings, SharedTags, inject=_INPUT_KEYS):
     no_effect = ("max_line_size", "format")
 
     bucket: str = tag("bucket", "The bucket.", variables=True, required=True, inject="BUCKET")
@@ -50,7 +51,7 @@ class OutputSettings(text_file_output.Settings):
     keys: Keys = tag(".", "The login.")
 
 
-class S3CsvInput(csv_input.CsvReading[InputSettings]):
+class S3CsvInput(CsvReading[InputSettings]):
     ignored_injection_keys = ("MAX_LINE_SIZE",)
     error_code = None
     by_name = False

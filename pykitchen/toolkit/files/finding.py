@@ -7,7 +7,6 @@ from pykitchen.api import File, KettleError, Tags, tag
 from pykitchen.storage import LocalFile
 from pykitchen.toolkit.files import file_names
 from pykitchen.toolkit.files.selection import Choice, Kind, select
-from pykitchen.toolkit.files.selection import matches as matches
 from pykitchen.values.date_mask import format_instant
 
 
