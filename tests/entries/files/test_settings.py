@@ -211,3 +211,32 @@ def test_waiting_goes_on_while_the_file_grows():
     succeeds("WAIT_FOR_FILE", filename="a", check_cycle_time=1, file_size_check=True)
     assert whole.is_set()
     writer.join()
+
+
+@pytest.mark.parametrize("is_true", [True, False])
+def test_the_answer_when_a_file_never_comes(is_true):
+    outcome = run_entry(
+        "WAIT_FOR_FILE", filename="a", maximum_timeout=1, check_cycle_time=1, success_on_timeout=is_true
+    )
+    assert outcome.ok == is_true
+
+
+@pytest.mark.parametrize(("appends", "content"), [(True, "out/a+"), (False, "+")])
+def test_write_to_file_appends(appends, content):
+    lay_out("out/a")
+    succeeds("WRITE_TO_FILE", filename="out/a", content="+", appendFile=appends)
+    assert tree("out") == {"a": content}
+
+
+def test_exclusions_in_packing_and_unpacking():
+    lay_out("in/a.txt", "in/b.tmp", "in/c.bak")
+    succeeds("ZIP_FILE", sourcedirectory="in", zipfilename="a.zip", wildcardexclude=".*tmp")
+    succeeds("UNZIP", wildcardexclude=".*bak", **UNZIP)
+    assert list(tree("out")) == ["a.txt"]
+
+
+@pytest.mark.parametrize("creates", [True, False])
+def test_the_folder_of_an_archive_is_created_only_if_told(creates):
+    lay_out("in/a")
+    run_entry("ZIP_FILE", sourcedirectory="in", zipfilename="out/a.zip", createparentfolder=creates)
+    assert Path("out/a.zip").exists() == creates

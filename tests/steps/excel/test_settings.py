@@ -11,7 +11,7 @@ from openpyxl.styles import Font
 from pykitchen import Unsupported
 from tests.steps.excel.books import book, reader, write, writer
 from tests.support.entries import result_names
-from tests.support.kettle import grid, rows, run, transformation
+from tests.support.kettle import grid, rows, run, step, transformation
 
 BOTH_STEPS = pytest.mark.parametrize("kind", ["ExcelOutput", "TypeExitExcelWriterStep"])
 ONE = grid("k:String", ["a"])
@@ -116,3 +116,26 @@ def test_the_author_of_a_comment(field, author):
     commented = {"name": "k", "commentField": "k", "commentAuthorField": field}
     write(grid("k:String, who:String", [("a", "Ann")]), writer("out.xlsx", fields={"field": commented}))
     assert openpyxl.load_workbook("out.xlsx").active["A2"].comment.author == author
+
+
+@pytest.mark.parametrize(
+    ("cell", "field", "expected"),
+    [
+        (" a ", {"type": "String", "trim_type": "left"}, "a "),
+        ("1'234", {"type": "Number", "format": "#,##0", "group": "'"}, 1234.0),
+    ],
+)
+def test_how_a_text_cell_is_read(cell, field, expected):
+    assert rows(reader(book("in.xls", [[cell]]), [{"name": "a"} | field])) == [(expected,)]
+
+
+def test_a_field_has_its_length_and_precision():
+    number = {"name": "a", "type": "Number", "length": 6, "precision": 2}
+    ((*_, length, precision, _),) = rows(reader(book("in.xls", [[1.5]]), [number]), step("StepMetastructure"))
+    assert (length, precision) == (6, 2)
+
+
+def test_a_field_names_the_file():
+    assert rows(reader(book("in.xls", [["a"]]), "k:String", filefield="from")) == [
+        ("a", str(Path("in.xls").absolute()))
+    ]

@@ -1,6 +1,7 @@
 """The effect of single settings, with the results that Kettle gives."""
 
 import os
+import zipfile
 from datetime import datetime
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from tests.support.kettle import error, fields, grid, rows, run, step, transform
 ONCE = [1000]
 PAIR = grid("k, v", [("a", "b")])
 CSV = {"filename": "in.txt", "separator": ";", "buffer_size": 100, "fields": fields("a:String")}
-FIXED = {"filename": "in.txt", "buffer_size": 100, "fields": {"field": {"name": "a", "type": "String", "width": 3}}}
+THREE_BYTES = {"name": "a", "type": "String", "width": 3}
+FIXED = {"filename": "in.txt", "line_width": 3, "buffer_size": 100, "fields": {"field": THREE_BYTES}}
 IN = {"name": "in.txt", "type": "CSV"}
 TEXT = {"file": IN, "separator": ";", "format": "mixed", "fields": fields("a:String")}
 CONTENT = {"file": IN, "fields": {"field": {"name": "a", "type": "String", "element_type": "content"}}}
@@ -118,6 +120,7 @@ def test_a_currency_sign_is_written():
 
 
 def test_a_missing_file_gets_a_note():
+    """Kettle has this text, but leaves the note empty if it reads no file at all."""
     Path("out").mkdir()
     notes = {"error_line_files_destination_directory": "out", "error_line_files_extension": "lost"}
     reader = step("TextFileInput", **TEXT | {"file": IN | {"file_required": True}}, error_ignored=True, **notes)
@@ -166,3 +169,52 @@ def test_an_output_creates_its_folder_only_if_told():
 def test_what_is_added_to_a_name(naming, pattern):
     (name,) = written(PAIR, step("TextFileOutput", file={"name": "out/a", "extention": "txt"} | naming, **LINES))
     assert Path(name).match(pattern)
+
+
+@pytest.mark.parametrize(
+    ("type", "settings"),
+    [("CsvInput", CSV), ("FixedInput", FIXED), ("TextFileInput", TEXT), ("LoadFileInput", CONTENT)],
+)
+def test_the_signs_of_a_number_are_read(type, settings):
+    number = {"name": "a", "type": "Number", "format": "#,##0.0", "decimal": ",", "group": ".", "width": 7}
+    assert read("1.234,5", type, **settings | {"fields": {"field": number | {"element_type": "content"}}}) == [
+        (1234.5,)
+    ]
+
+
+@pytest.mark.parametrize(("type", "settings"), [("CsvInput", CSV), ("FixedInput", FIXED), ("TextFileInput", TEXT)])
+def test_a_field_has_its_length_and_precision(type, settings):
+    Path("in.txt").write_text("1.5")
+    number = {"name": "a", "type": "Number", "length": 6, "precision": 2, "position": 0, "width": 3}
+    structure = step("StepMetastructure")
+    ((*_, length, precision, _),) = rows(step(type, **settings | {"fields": {"field": number}}), structure)
+    assert (length, precision) == (6, 2)
+
+
+@pytest.mark.parametrize(
+    ("field", "expected"), [({"format": "0.0", "decimal": ","}, "1,5"), ({"length": 5, "precision": 2}, " 001.50")]
+)
+def test_how_a_number_is_written(field, expected):
+    number = {"name": "a", "type": "Number"} | field
+    output = step("TextFileOutput", file={"name": "out/a"}, fields={"field": number}, **LINES)
+    assert written(grid("a:Number", [1.5]), output) == {"a": f"{expected}\n"}
+
+
+def test_old_files_say_zipped():
+    run(transformation(PAIR, step("TextFileOutput", file={"name": "a", "extention": "txt", "zipped": True}, **LINES)))
+    assert zipfile.Path("a.zip", "a.txt").read_text() == "a;b\n"
+    assert rows(step("TextFileInput", **TEXT | {"file": IN | {"name": "a.zip", "zipped": True}})) == [("a",)]
+
+
+@pytest.mark.parametrize(("restarts", "numbers"), [(False, [1, 2]), (True, [0, 0])])
+def test_rows_name_the_files_of_properties(restarts, numbers):
+    Path("one").write_text("k=a")
+    Path("two").write_text("k=b")
+    named = {"filefield": True, "filename_Field": "file", "rownum": True, "rownum_field": "n"}
+    found = rows(grid("file:String", ["one", "two"]), step("PropertyInput", resetrownumber=restarts, **VALUES, **named))
+    assert found == [("one", "a", numbers[0]), ("two", "b", numbers[1])]
+
+
+def test_properties_begin_with_the_comment():
+    output = step("PropertyOutput", file={"name": "out/a", "create_parent_folder": True}, comment="Mine", **ENTRIES)
+    assert written(PAIR, output)["a"].startswith("#Mine")
