@@ -31,7 +31,8 @@ class Paths:
     """Makes rows of values. Paths may share one `[*]`, which gives a row for each element there."""
 
     def __init__(self, paths: tuple[str, ...], allow_missing: bool) -> None:
-        self.paths, self.allow_missing = [parts(path) for path in paths], allow_missing
+        self.paths = [parts(path) for path in paths]
+        self.allow_missing = allow_missing
         stems = {path[: path.index(_EACH)] for path in self.paths if _EACH in path}
         if len(stems) > 1 or any(path.count(_EACH) > 1 for path in self.paths):
             raise KettleError("The paths may hold [*] only once each, and all at the same array or map")
@@ -45,9 +46,12 @@ class Paths:
             return
         if not isinstance(elements, list | dict):
             raise KettleError("What stands before [*] in the paths is no array or map")
-        for element in elements.values() if isinstance(elements, dict) else elements:
+        if isinstance(elements, dict):
+            elements = elements.values()
+        inside = len(self.stem) + 1
+        for element in elements:
             yield [
-                self._at(element, path[len(self.stem) + 1 :]) if _EACH in path else shared
+                self._at(element, path[inside:]) if _EACH in path else shared
                 for path, shared in zip(self.paths, row, strict=True)
             ]
 

@@ -85,7 +85,8 @@ class _Reheaded:
     """The rest of a stream behind another header."""
 
     def __init__(self, header: bytes, rest: BinaryIO) -> None:
-        self.header, self.rest = io.BytesIO(header), rest
+        self.header = io.BytesIO(header)
+        self.rest = rest
 
     def read(self, size: int) -> bytes:
         return self.header.read(size) or self.rest.read(size)
@@ -107,8 +108,10 @@ def datums(stream: BinaryIO, schema: Schema, is_json: bool) -> Iterator[Any]:
     position = stream.seek(0)
     while position < size:
         yield fastavro.schemaless_reader(stream, schema)
-        if position == (position := stream.tell()):
+        end = stream.tell()
+        if end == position:
             raise ValueError("the schema's values take no bytes")
+        position = end
 
 
 def _marked(schema: Schema) -> Schema:
@@ -125,7 +128,9 @@ def _marked(schema: Schema) -> Schema:
 
 def _json_values(stream: BinaryIO) -> io.StringIO:
     """One on each line, as fastavro wants them."""
-    text, lines, decoder = stream.read().decode("utf-8-sig"), io.StringIO(), json.JSONDecoder()
+    text = stream.read().decode("utf-8-sig")
+    lines = io.StringIO()
+    decoder = json.JSONDecoder()
     position = 0
     while (position := _BLANKS.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         value, position = decoder.raw_decode(text, position)
@@ -135,8 +140,11 @@ def _json_values(stream: BinaryIO) -> io.StringIO:
 
 
 def _is_plain(schema: Schema) -> bool:
+    """Whether it is a primitive, by itself or in a union with null."""
     options = [branch for branch in branches(schema) if branch != "null"]
-    if len(options) != 1 or kind(options[0]) not in _PRIMITIVES or len(branches(schema)) != 1 + (schema != options[0]):
+    if len(options) != 1 or kind(options[0]) not in _PRIMITIVES:
+        return False
+    if isinstance(schema, list) and len(schema) != 2:
         return False
     details = options[0] if isinstance(options[0], dict) else {}
     return details.get("logicalType", "date") in _LOGICAL and details.get("precision", 0) <= rounding.MAX_PRECISION

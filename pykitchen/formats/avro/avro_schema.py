@@ -27,7 +27,8 @@ HEADER: Schema = {
 def parse(text: str | bytes, origin: object) -> Schema:
     """As the text has it, once it is known to be valid."""
     try:
-        parse_schema(schema := without_bad_defaults(json.loads(text)))
+        schema = without_bad_defaults(json.loads(text))
+        parse_schema(schema)
     except (ValueError, KeyError, TypeError, AttributeError, SchemaParseException, UnknownType) as error:
         raise KettleError(f"{origin} is not an Avro schema: {error}") from None
     return schema

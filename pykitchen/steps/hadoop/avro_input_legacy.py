@@ -1,7 +1,15 @@
-"""The older Avro input, which differs in its tags and always keeps the incoming fields."""
+"""The older Avro input, which differs in its tags and always keeps the incoming fields.
+
+>>> write("size.avsc", '{"type": "record", "name": "size", "fields": [{"name": "cm", "type": "int"}]}')
+>>> source = dict(avro_in_field=True, avro_field_name="data", json_encoded=True, schema_filename="size.avsc")
+>>> wanted = {"field_path": "$.cm", "field_name": "cm", "field_type": "Integer"}
+>>> show(grid("data", ['{"cm": 7}']), step("AvroInput", **source, avro_fields={"avro_field": wanted}))
+data | cm
+{"cm": 7} | 7
+"""
 
 from pykitchen.api import Effects, named, tag
-from pykitchen.steps.hadoop.avro_input import AvroReader, Form, Place, Plan, Shared, Source
+from pykitchen.toolkit.avro.reader import AvroReader, Form, Place, Plan, Shared, Source
 
 
 class Settings(Shared):
@@ -20,13 +28,13 @@ class Settings(Shared):
         schema = Source(Place.FILE, self.schema_file)
         if self.from_field and self.schema_from_field:
             schema = Source(Place.FILE_NAMED_IN_FIELD if self.schema_field_is_name else Place.FIELD, self.schema_field)
-        return Plan(data, schema, Form.JSON if self.is_json else None, True)
+        return Plan(data, schema, Form.JSON if self.is_json else None, passes_fields=True)
 
 
 class AvroInputLegacy(AvroReader[Settings]):
     ignored_injection_keys = ("CACHE_SCHEMAS_IN_MEMORY", "INDEXED_VALS")
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        schemas = named(s.schema_file, unknown=s.schema_from_field)
-        return Effects(reads_files=named(s.file, unknown=s.from_field) + schemas)
+    def effects(settings: Settings) -> Effects:
+        schemas = named(settings.schema_file, unknown=settings.schema_from_field)
+        return Effects(reads_files=named(settings.file, unknown=settings.from_field) + schemas)

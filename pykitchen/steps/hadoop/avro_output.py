@@ -1,18 +1,26 @@
-"""Avro output: the listed fields, into a container file."""
+"""Avro output: the listed fields, into a container file.
+
+>>> names = dict(namespace="shop", recordName="size", fields={"field": {"path": "cm", "name": "size", "type": "Int"}})
+>>> show(grid("size:Integer", [7]), step("AvroOutput", filename="sizes.avro", **names))
+size
+7
+>>> import fastavro
+>>> with open("sizes.avro", "rb") as file:
+...     list(fastavro.reader(file))
+[{'cm': 7}]
+"""
 
 import json
-import re
-import sys
 from typing import Any
 
 import polars as pl
 
 from pykitchen import storage
 from pykitchen.api import Batch, Effects, Field, Fields, File, FileWriter, Tags, locate, named, tag
-from pykitchen.core.errors import LoadError
 from pykitchen.formats.avro import avro_schema
 from pykitchen.formats.avro.avro_encoding import Container, twos_complement
 from pykitchen.formats.columnar.stored import Kind, StoredField, stamp
+from pykitchen.toolkit.avro.names import check_names, tell_hive
 from pykitchen.toolkit.files.single_output import WholeFile, claim
 
 _BENEATH = {Kind.DECIMAL: "bytes", Kind.DATE: "int", Kind.TIMESTAMP: "long"}
@@ -71,39 +79,22 @@ class Settings(Tags):
         check_names([field.path for field in self.fields])
 
 
-def check_names(names: list[str]) -> None:
-    """Java's Avro, which Hive reads with, allows the letters of any script."""
-    if not names:
-        raise LoadError("No fields are listed")
-    for position, name in enumerate(names):
-        if not re.fullmatch(r"(?!\d)\w+", name):
-            raise LoadError(f"[{name}] is no Avro name: use letters, digits and _, and do not start with a digit")
-        if name in names[:position]:
-            raise LoadError(f"The Avro field [{name}] is listed twice")
-
-
-def tell_hive(file: File, names: list[str]) -> None:
-    """So that it can refuse to load the file into columns of another case."""
-    capitalised = [name for name in names if name != name.lower()]
-    if capitalised or "pykitchen.db.hive.avro" in sys.modules:  # it may know an older file of this name
-        from pykitchen.db.hive import avro as hive_avro
-
-        hive_avro.note_written(file, capitalised)
-
-
 class AvroOutput(FileWriter[Settings]):
     container: Container | None = None
+    files: list[WholeFile]
+    """The data's, and then the schema's if it has one."""
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            writes_files=[s.name, *named(s.schema_file)], stays_because="its copies must not write to one file"
+            writes_files=[settings.name, *named(settings.schema_file)],
+            stays_because="its copies must not write to one file",
         )
 
     def start(self) -> None:
-        s = self.settings
-        self.stamp = stamp(s.mask, s.add_date, s.add_time)
-        self.sources = [Field(field.source) for field in s.fields]
+        settings = self.settings
+        self.stamp = stamp(settings.mask, settings.add_date, settings.add_time)
+        self.sources = [Field(field.source) for field in settings.fields]
 
     def bind(self, fields: Fields) -> None:
         self.sources = [fields.named(field.source) for field in self.settings.fields]
@@ -123,21 +114,31 @@ class AvroOutput(FileWriter[Settings]):
 
     def _container(self) -> Container:
         """Opened once the incoming fields are known, since their masks spell the defaults."""
-        s = self.settings
         if not self.container:
-            check_names(s.record.split(".")[-1:])
-            schema = {"namespace": s.namespace, "type": "record", "name": s.record} | ({"doc": s.doc} if s.doc else {})
-            declared = schema | {"fields": list(map(AvroField.schema, s.fields, self.sources))}
-            avro_schema.parse(json.dumps(declared), "The list of fields")
-            self.files = [WholeFile(self, claim(self, self._stamped(s.name)), s.overwrite)]
-            if s.schema_file:
-                self.files.append(WholeFile(self, self._stamped(s.schema_file)))
-                self.files[1].stream.write(json.dumps(declared, indent=2, ensure_ascii=False).encode())
-            codec = s.codec.strip().lower()
-            self.container = Container(
-                self.files[0].stream, declared, codec if codec in ("deflate", "snappy") else "null"
-            )
+            self.container = self._new_container()
         return self.container
+
+    def _new_container(self) -> Container:
+        settings = self.settings
+        schema = self._schema()
+        data_file = WholeFile(self, claim(self, self._stamped(settings.name)), settings.overwrite)
+        self.files = [data_file]
+        if settings.schema_file:
+            schema_file = WholeFile(self, self._stamped(settings.schema_file))
+            schema_file.stream.write(json.dumps(schema, indent=2, ensure_ascii=False).encode())
+            self.files.append(schema_file)
+        codec = settings.codec.strip().lower()
+        return Container(data_file.stream, schema, codec if codec in ("deflate", "snappy") else "null")
+
+    def _schema(self) -> dict[str, Any]:
+        settings = self.settings
+        check_names([settings.record.rpartition(".")[2]])
+        schema: dict[str, Any] = {"namespace": settings.namespace, "type": "record", "name": settings.record}
+        if settings.doc:
+            schema["doc"] = settings.doc
+        schema["fields"] = list(map(AvroField.schema, settings.fields, self.sources))
+        avro_schema.parse(json.dumps(schema), "The list of fields")
+        return schema
 
     def _stamped(self, name: str) -> File:
         stem = name.removesuffix(".avro")

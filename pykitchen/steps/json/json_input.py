@@ -1,13 +1,22 @@
-"""JSON input: each field's path is evaluated alone, and the matches stand side by side as rows."""
+"""JSON input: each field's path is evaluated alone, and the matches stand side by side as rows.
+
+>>> write("order.json", '{"lines": [{"item": "nut", "count": 3}, {"item": "bolt", "count": 2}]}')
+>>> item = {"name": "item", "path": "$.lines[*].item", "type": "String"}
+>>> count = {"name": "count", "path": "$.lines[*].count", "type": "Integer"}
+>>> show(step("JsonInput", file={"name": "order.json"}, fields={"field": [item, count]}))
+item | count
+nut | 3
+bolt | 2
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress, pairwise
 from typing import Any
 
-from pykitchen.api import BadRows, Batch, Column, Effects, Failure, File, KettleError, named, tag
+from pykitchen.api import BadRows, Batch, Column, Failure, File, KettleError, tag
 from pykitchen.core.errors import describe
 from pykitchen.formats.json import columns, pairing, path_syntax, reading
-from pykitchen.formats.json.path import Documents, Matches
+from pykitchen.formats.json.path import Documents, Matches, Path
 from pykitchen.formats.json.shape import Shape
 from pykitchen.formats.text import charsets
 from pykitchen.toolkit.files.documents import Cells, DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
@@ -32,10 +41,9 @@ class Settings(DocumentTags):
 
 class JsonInput(DocumentInput[Settings]):
     error_code = "JsonInput001"
-
-    @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(unknown=s.is_file or s.is_url) if s.in_field else s.files.names)
+    paths: list[Path]
+    shape: Shape
+    bad_bytes: BadBytes
 
     def start(self) -> None:
         self.paths = [path_syntax.parse(field.path, self.settings.null_leaves) for field in self.settings.fields]
@@ -54,14 +62,18 @@ class JsonInput(DocumentInput[Settings]):
         return column
 
     def extract(self, sources: Iterable[Source]) -> Iterator[Cells | Failure]:
-        first, texts, size = 0, list[str](), 0
+        first = 0
+        texts: list[str] = []
+        size = 0
         for position, source in enumerate(sources):
             if not isinstance(source, File):
                 texts.append(source or "{}")
                 size += len(texts[-1])
             if isinstance(source, File) or size > GROUP_CHARACTERS:
                 yield from self._searched(texts, first, None)
-                first, texts, size = position + 1, [], 0
+                first = position + 1
+                texts = []
+                size = 0
             if isinstance(source, File):
                 try:
                     yield from self._searched([self._content(source)], position, source)
@@ -77,41 +89,59 @@ class JsonInput(DocumentInput[Settings]):
         raise KettleError(f'{file} is empty. To allow that, set "Ignore empty file"')
 
     def _searched(self, texts: list[str], first: int, file: File | None) -> Iterator[Cells | Failure]:
+        """first: the position of the first text among the sources."""
         if not texts:
             return
-        documents, paths = self.shape.documents(texts), self.shape.paths
+        found, failures = self._matches(texts, file)
+        if found and not failures and self._is_even(found) and not self._may_drop_rows(found):
+            spans = enumerate(pairwise(found[0].bounds), first)
+            owners = list(chain.from_iterable([position] * (end - start) for position, (start, end) in spans))
+            yield from _pieces(owners, [each.values for each in found])
+            return
+        for document in range(len(texts)):
+            cells = [values[bounds[document] : bounds[document + 1]] for values, bounds in found]
+            if problem := failures.get(document) or self._problem(cells, file or "The document"):
+                yield Failure(first + document, problem)
+            else:
+                yield from self._rows(first + document, cells)
+
+    def _matches(self, texts: list[str], file: File | None) -> tuple[list[Matches], dict[int, str]]:
+        """What each path finds, and what is wrong with some of the texts."""
         failures: dict[int, str] = {}
+        documents = self.shape.documents(texts)
+        paths = self.shape.paths
         if documents is None:
-            roots: list[Any] = [None] * len(texts)
-            for n, text in enumerate(texts):
-                try:
-                    roots[n] = self._parsed(text, file)
-                except KettleError as error:
-                    failures[n] = str(error)
-            documents, paths = Documents(roots), self.paths
+            documents, failures = self._whole_documents(texts, file)
+            paths = self.paths
         found = [documents.matches(path) for path in paths]
-        for n, mismatch in pairing.mismatches(documents, paths).items():
-            one, other = (self.settings.fields[position].path for position in mismatch)
-            failures[n] = (
+        for document, mismatch in pairing.mismatches(documents, paths).items():
+            one = self.settings.fields[mismatch.one].path
+            other = self.settings.fields[mismatch.other].path
+            failures[document] = (
                 f"{file or 'The document'} has parents with unequally many matches for [{one}] and [{other}], "
                 f"so that these would stand beside another parent's. {_IN_TWO_STEPS}"
             )
-        if found and not failures and self._is_even(found) and not self._may_drop_rows(found):
-            spans = enumerate(pairwise(found[0].bounds), first)
-            owners = list(chain.from_iterable([n] * (end - start) for n, (start, end) in spans))
-            yield from _pieces(owners, [each.values for each in found])
-            return
-        for n in range(len(texts)):
-            cells = [values[bounds[n] : bounds[n + 1]] for values, bounds in found]
-            if problem := failures.get(n) or self._problem(cells, file or "The document"):
-                yield Failure(first + n, problem)
-            else:
-                count = max([1, *map(len, cells)])
-                cells = [each or [None] * count for each in cells]
-                if count > 1 and not self.settings.null_rows:
-                    kept = [row.count(None) < len(row) for row in zip(*cells, strict=True)]
-                    count, cells = sum(kept), [list(compress(each, kept)) for each in cells]
-                yield from _pieces([first + n] * count, cells)
+        return found, failures
+
+    def _whole_documents(self, texts: list[str], file: File | None) -> tuple[Documents, dict[int, str]]:
+        roots: list[Any] = [None] * len(texts)
+        failures = {}
+        for document, text in enumerate(texts):
+            try:
+                roots[document] = self._parsed(text, file)
+            except KettleError as error:
+                failures[document] = str(error)
+        return Documents(roots), failures
+
+    def _rows(self, owner: int, cells: list[list[Any]]) -> Iterator[Cells]:
+        """Those of one document. A path that has found nothing gives nulls."""
+        count = max([1, *map(len, cells)])
+        cells = [each or [None] * count for each in cells]
+        if count > 1 and not self.settings.null_rows:
+            kept = [row.count(None) < len(row) for row in zip(*cells, strict=True)]
+            count = sum(kept)
+            cells = [list(compress(each, kept)) for each in cells]
+        return _pieces([owner] * count, cells)
 
     def _parsed(self, text: str, file: File | None) -> Any:
         try:
@@ -127,16 +157,14 @@ class JsonInput(DocumentInput[Settings]):
         bounds = found[0].bounds
         if len(set(bounds)) < len(bounds) or any(each.bounds != bounds for each in found):
             return False
-        return self.settings.allow_missing or all(
-            None not in values or all(values[start:end].count(None) < end - start for start, end in pairwise(bounds))
-            for values, _ in found
-        )
+        return self.settings.allow_missing or all(map(_has_a_value_in_each_document, found))
 
     def _may_drop_rows(self, found: list[Matches]) -> bool:
         return not self.settings.null_rows and all(None in each.values for each in found)
 
     def _problem(self, cells: list[list[Any]], origin: object) -> str | None:
-        before, count = "", 0
+        before = ""
+        count = 0
         for field, values in zip(self.settings.fields, cells, strict=True):
             if count and values and len(values) != count:
                 return (
@@ -144,8 +172,15 @@ class JsonInput(DocumentInput[Settings]):
                 )
             if not self.settings.allow_missing and values.count(None) == len(values):
                 return f'{origin} has nothing at [{field.path}]. To allow that, set "Ignore missing path"'
-            before, count = (field.path, len(values)) if values else (before, count)
+            if values:
+                before = field.path
+                count = len(values)
         return None
+
+
+def _has_a_value_in_each_document(matches: Matches) -> bool:
+    values, bounds = matches
+    return None not in values or all(values[start:end].count(None) < end - start for start, end in pairwise(bounds))
 
 
 def _pieces(owners: list[int], cells: list[list[Any]], size: int = 20_000) -> Iterator[Cells]:

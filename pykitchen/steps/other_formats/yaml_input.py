@@ -1,4 +1,13 @@
-"""YAML input: a row for each document, or for each item of a document that is a list."""
+"""YAML input: a row for each document, or for each item of a document that is a list.
+
+>>> write("items.yaml", "- {item: nut, count: 3}\\n- {item: bolt, count: 2}")
+>>> item = {"name": "item", "path": "item", "type": "String"}
+>>> count = {"name": "count", "path": "count", "type": "Integer"}
+>>> show(step("YamlInput", file={"name": "items.yaml"}, fields={"field": [item, count]}))
+item | count
+nut | 3
+bolt | 2
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time
@@ -6,7 +15,7 @@ from typing import Any
 
 import yaml
 
-from pykitchen.api import Column, Effects, Field, File, KettleError, Type, named, tag
+from pykitchen.api import Column, Field, File, KettleError, Type, tag
 from pykitchen.formats.json import columns
 from pykitchen.formats.json.reading import MOST_DEPTH, TOO_DEEP
 from pykitchen.formats.json.writing import as_text
@@ -35,10 +44,6 @@ class Settings(DocumentTags):
 class YamlInput(DocumentInput[Settings]):
     error_code = "YamlInput001"
 
-    @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(unknown=s.is_file or s.is_url) if s.in_field else s.files.names)
-
     def count(self, rows: int) -> None:
         self.counts.output += rows
 
@@ -50,20 +55,27 @@ class YamlInput(DocumentInput[Settings]):
         try:
             _check_size(text, origin)
             for document in yaml.load_all(text, _Loader):
-                items = document if isinstance(document, list) else [] if document is None else [document]
-                keys = [field.key for field in self.settings.fields]
-                if keys and items is document and not any(isinstance(each, dict) and keys[0] in each for each in items):
-                    keys[0] = ""  # the first field takes whole items
-                yield [[_at(item, key) for item in items] for key in keys] or [items]
+                yield self._of_document(document)
         except (yaml.YAMLError, ValueError) as error:
             reason = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
             raise KettleError(f"{origin} is not YAML that can be read: {reason}") from None
+
+    def _of_document(self, document: Any) -> list[list[Any]]:
+        keys = [field.key for field in self.settings.fields]
+        if isinstance(document, list):
+            items = document
+            if keys and not any(isinstance(item, dict) and keys[0] in item for item in items):
+                keys[0] = ""  # the first field takes whole items
+        else:
+            items = [] if document is None else [document]
+        return [_cells(items, key) for key in keys] or [items]
 
     def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
         if field.type == Type.BINARY and all(cell is None or isinstance(cell, bytes) for cell in cells):
             return Column.of(field.field, cells)
         if not field.type.is_temporal:
-            return columns.column(field.field, [c if isinstance(c, int | float) else _text(c) for c in cells])
+            plain = [cell if isinstance(cell, int | float) else _text(cell) for cell in cells]
+            return columns.column(field.field, plain)
         written = columns.column(field.field, [None if isinstance(cell, date) else _text(cell) for cell in cells])
         typed = from_python(field.field, [_instant(cell) if isinstance(cell, date) else None for cell in cells])
         return Column(field.field, typed.stored.fill_null(written.stored))
@@ -71,7 +83,10 @@ class YamlInput(DocumentInput[Settings]):
 
 def _check_size(text: str, origin: object) -> None:
     """Refuses deep nesting, and aliases that multiply or contain themselves, before anything is built."""
-    opened, sizes, count = list[tuple[str | None, int]](), dict[str | None, int](), 0
+    opened: list[tuple[str | None, int]] = []
+    """The anchor of each open collection, and the count at its start."""
+    sizes: dict[str | None, int] = {}
+    count = 0
     for written, event in enumerate(yaml.parse(text, _Loader), 1):
         count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if isinstance(event, yaml.CollectionStartEvent):
@@ -86,8 +101,10 @@ def _check_size(text: str, origin: object) -> None:
             raise KettleError(f"{origin} has aliases that stand for more than {MOST_EXPANSION:,} values")
 
 
-def _at(item: Any, key: str) -> Any:
-    return item if not key else item.get(key) if isinstance(item, dict) else None
+def _cells(items: list[Any], key: str) -> list[Any]:
+    if not key:
+        return items
+    return [item.get(key) if isinstance(item, dict) else None for item in items]
 
 
 def _instant(moment: date) -> datetime:

@@ -1,6 +1,14 @@
-"""Get data from XML: a row for each node that the loop's XPath finds."""
+"""Get data from XML: a row for each node that the loop's XPath finds.
 
-import contextlib
+>>> write("order.xml", '<order><line count="3"><item>nut</item></line><line count="2"><item>bolt</item></line></order>')
+>>> item = {"name": "item", "xpath": "item", "type": "String"}
+>>> count = {"name": "count", "xpath": "@count", "type": "Integer"}
+>>> show(step("getXMLData", file={"name": "order.xml"}, loopxpath="/order/line", fields={"field": [item, count]}))
+item | count
+nut | 3
+bolt | 2
+"""
+
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,7 +18,7 @@ from typing import Any
 import polars as pl
 from lxml import etree
 
-from pykitchen.api import Column, Effects, File, KettleError, Trim, Type, named, tag
+from pykitchen.api import Column, File, KettleError, Trim, Type, tag
 from pykitchen.core import system
 from pykitchen.formats.field_format import SharedTags
 from pykitchen.formats.text.typed import injection_keys
@@ -99,18 +107,14 @@ class GetXmlData(DocumentInput[Settings]):
     error_code = "GetXMLData001"
     rejects_documents = False
 
-    @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_files=named(unknown=s.is_file or s.is_url) if s.in_field else s.files.names)
-
     def start(self) -> None:
-        s = self.settings
-        if not s.loop:
+        settings = self.settings
+        if not settings.loop:
             raise KettleError("The loop's XPath is empty")
-        self.loop = _absolute(s.loop)
+        self.loop = _absolute(settings.loop)
         self.xpath = xpath.Compiler()
         self.missing = None if system.switch("KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE") else ""
-        self.paths = [field.path for field in s.fields]
+        self.paths = [field.path for field in settings.fields]
         self.readers: dict[tuple[Names, str], Reader] = {}
 
     def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
@@ -120,43 +124,48 @@ class GetXmlData(DocumentInput[Settings]):
     def cells(self, source: Source) -> Iterator[Sequence[Sequence[Any]]]:
         if isinstance(source, File) and not self.opened(source):
             return
-        streamed = self._streamed_path(source) if isinstance(source, File) else None
-        rows = self._streamed(source, streamed) if streamed and isinstance(source, File) else self._whole(source or "")
+        if isinstance(source, File) and (path := self._streamed_path(source)):
+            rows = self._streamed(source, path)
+        else:
+            rows = self._whole(source or "")
         while piece := list(itertools.islice(rows, _PIECE)):
             yield list(zip(*piece, strict=True)) or [piece]
 
     def _whole(self, source: File | str) -> Iterator[Sequence[str | None]]:
-        s = self.settings
-        tree = documents.parse(source, comments=not s.ignore_comments)
-        if s.validating and (problem := problem_by_own_grammar(source, tree)):
+        settings = self.settings
+        tree = documents.parse(source, comments=not settings.ignore_comments)
+        if settings.validating and (problem := problem_by_own_grammar(source, tree)):
             raise KettleError(problem)
         root = tree.getroot()
-        names = Names.of(root, s.any_default)
+        names = Names.of(root, settings.any_default)
         if self.loop.strip() in ("/", "/."):
             return iter([self._reader(names, "/")(root)])
         return self._rows(self.xpath.evaluate(self.loop, names, root), names)
 
     def _streamed_path(self, file: File) -> str | None:
         """The elements that can be read one at a time."""
-        s = self.settings
-        prune = _absolute(s.prune.strip())
-        if s.validating:
+        settings = self.settings
+        prune = _absolute(settings.prune.strip())
+        if settings.validating:
             return None
-        if _PLAIN_LOOP.fullmatch(prune) and f"{self.loop}/".startswith(f"{prune}/") and not s.in_field:
+        if _PLAIN_LOOP.fullmatch(prune) and f"{self.loop}/".startswith(f"{prune}/") and not settings.in_field:
             return prune
-        local = all(_PLAIN_PATH.fullmatch(path) and ".." not in path for path in self.paths)
-        large = local and (status := file.status()) and status.size > LARGE_FILE
-        return self.loop if large and _PLAIN_LOOP.fullmatch(self.loop) else None
+        stay_inside = all(_PLAIN_PATH.fullmatch(path) and ".." not in path for path in self.paths)
+        if not stay_inside or not _PLAIN_LOOP.fullmatch(self.loop):
+            return None
+        status = file.status()
+        return self.loop if status and status.size > LARGE_FILE else None
 
     def _streamed(self, file: File, path: str) -> Iterator[Sequence[str | None]]:
         last, *above = reversed(path.split("/")[1:])
         test = "/".join([f"self::{last}", *(f"parent::{name}" for name in above)]) + "[not(parent::*)]"
         names = None
+        inner = self.loop.removeprefix(path)
         for element in documents.streamed(file, last.rpartition(":")[2], not self.settings.ignore_comments):
             names = names or Names.of(element.getroottree().getroot(), self.settings.any_default)
             if self.xpath.evaluate(test, names, element):
-                inner = self.loop.removeprefix(path)
-                yield from self._rows(self.xpath.evaluate(f".{inner}", names, element) if inner else [element], names)
+                nodes = self.xpath.evaluate(f".{inner}", names, element) if inner else [element]
+                yield from self._rows(nodes, names)
                 documents.discard(element)
 
     def _rows(self, nodes: Iterable[Node], names: Names) -> Iterator[Sequence[str | None]]:
@@ -183,25 +192,33 @@ class GetXmlData(DocumentInput[Settings]):
             for field, path in zip(fields, self.paths, strict=True)
         ]
         others = [position for position, is_plain in enumerate(plain) if not is_plain]
-        parts = (xpath.adapted(p, names, start) if ok else "''" for p, ok in zip(self.paths, plain, strict=True))
-        together = None
-        if any(plain):
-            with contextlib.suppress(etree.XPathError):  # the path at fault is then named below
-                together = self.xpath.compiled("concat(" + f",'{_GAP}',".join(parts) + ",'')", names)
+        together = self._concatenation(plain, names, start) if any(plain) else None
 
         def read(element: etree._Element) -> Sequence[str | None]:
             row: list[Any] = together(element).split(_GAP) if together else []  # type: ignore[union-attr,arg-type]
             rest: Iterable[int] = others
             if len(row) != len(fields):
-                row, rest = [None] * len(fields), range(len(fields))
+                row = [None] * len(fields)
+                rest = range(len(fields))
             for position in rest:
                 row[position] = self._value(position, element, names, start, row)
             return row
 
         return read
 
+    def _concatenation(self, plain: list[bool], names: Names, start: str) -> etree.XPath | None:
+        """An XPath for the texts of all fields, with a gap between them. Those that are not plain are empty."""
+        parts = []
+        for path, is_plain in zip(self.paths, plain, strict=True):
+            parts.append(xpath.adapted(path, names, start) if is_plain else "''")
+        try:
+            return self.xpath.compiled("concat(" + f",'{_GAP}',".join(parts) + ",'')", names)
+        except etree.XPathError:
+            return None  # the path at fault is named when it is evaluated alone
+
     def _value(self, position: int, element: etree._Element, names: Names, start: str, row: list[Any]) -> str | None:
-        path, values = self.paths[position], dict[str, str]()
+        path = self.paths[position]
+        values: dict[str, str] = {}
 
         def variable(token: re.Match[str]) -> str:
             for earlier, field in enumerate(self.settings.fields[:position]):
@@ -210,7 +227,8 @@ class GetXmlData(DocumentInput[Settings]):
                     return f"$v{earlier} "
             return token[1]
 
-        path = _TOKEN.sub(variable, path) if self.settings.tokens else path
+        if self.settings.tokens:
+            path = _TOKEN.sub(variable, path)
         found = self.xpath.evaluate(path, names, element, start, **values)
         if found == []:
             return self.missing

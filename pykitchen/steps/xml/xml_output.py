@@ -1,4 +1,15 @@
-"""XML output: an element for each row, in files."""
+"""XML output: an element for each row, in files.
+
+>>> output = step("XMLOutput", file={"name": "sizes.xml"}, xml_main_element="sizes", xml_repeat_element="row")
+>>> show(grid("size", ["XL"]), output)
+size
+XL
+>>> cat("sizes.xml")
+<?xml version='1.0' encoding='UTF-8'?>
+<sizes>
+<row><size>XL</size></row>
+</sizes>
+"""
 
 from collections.abc import Callable, Iterator
 from enum import Enum
@@ -19,8 +30,17 @@ from pykitchen.values.exact import without
 _IN_TEXT = {"&": "&amp;", "<": "&lt;", "]>": "]&gt;", "\r": "&#xd;"}
 _IN_ATTRIBUTE = {"&": "&amp;", "<": "&lt;", '"': "&quot;", "\r": "&#xd;", "\n": "&#xa;", "\t": "&#x9;"}
 _USES_NULL_TEXT = "KETTLE_COMPATIBILITY_XML_OUTPUT_NULL_IF_FIELD_VALUES"
-_KEYS = {"name": "FIELDNAME", "element": "ELEMENTNAME", "mask": "FORMAT", "grouping": "GROUP"}
-_KEYS |= {name: name.upper() for name in ("type", "length", "precision", "currency", "decimal")}
+_KEYS = {
+    "name": "OUTPUT_FIELDNAME",
+    "element": "OUTPUT_ELEMENTNAME",
+    "mask": "OUTPUT_FORMAT",
+    "type": "OUTPUT_TYPE",
+    "length": "OUTPUT_LENGTH",
+    "precision": "OUTPUT_PRECISION",
+    "currency": "OUTPUT_CURRENCY",
+    "decimal": "OUTPUT_DECIMAL",
+    "grouping": "OUTPUT_GROUP",
+}
 
 
 class Content(Enum):
@@ -28,7 +48,7 @@ class Content(Enum):
     ATTRIBUTE = "Attribute"
 
 
-class Part(markup.Written, inject={name: f"OUTPUT_{key}" for name, key in _KEYS.items()}):
+class Part(markup.Written, inject=_KEYS):
     content: Content = tag("content_type", "What it becomes.", inject="OUTPUT_CONTENT_TYPE")
     null_text: str = tag("nullif", f"An element's text for null, if `{_USES_NULL_TEXT}` is `Y`.", inject="OUTPUT_NULL")
 
@@ -60,16 +80,16 @@ class Settings(Tags):
 
 class XmlOutput(FileWriter[Settings]):
     ignored_injection_keys = ("OUTPUT_NULL",)
+    stream: BinaryIO | Response
+    encode: Callable[[str], bytes]
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_files=[s.file.name])
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_files=[settings.file.name])
 
     def start(self) -> None:
         self.charset = text.charset(self.settings.encoding)
         self.files = 0
-        self.stream: BinaryIO | Response
-        self.encode: Callable[[str], bytes]
         if not self.settings.open_late:
             self._open()
 
@@ -93,27 +113,37 @@ class XmlOutput(FileWriter[Settings]):
         return ()
 
     def _markup(self, batch: Batch) -> Iterator[pl.Series | str]:
-        s = self.settings
-        yield f"<{markup.checked(s.row)}"
-        for part in s.parts:
+        settings = self.settings
+        yield f"<{markup.checked(settings.row)}"
+        for part in settings.parts:
             if part.content == Content.ATTRIBUTE:
-                values = markup.escaped(self._texts(batch, part), _IN_ATTRIBUTE, part.name)
-                spells_null = self.variables.get("KETTLE_COMPATIBILITY_XML_OUTPUT_NULL_VALUES") in ("Y", "y", "true")
-                if spells_null and batch[part.name].field.type == Type.STRING:
-                    values = values.fill_null("null")
-                yield f' {part.xml_name}="' + values + '"'
-        if s.parts and all(part.content == Content.ATTRIBUTE for part in s.parts):
+                yield self._attribute(batch, part)
+        if settings.parts and all(part.content == Content.ATTRIBUTE for part in settings.parts):
             yield " />\n"
             return
         yield ">"
-        for position, part in enumerate(s.parts):
+        for position, elements in self._children(batch):
+            if position:
+                yield " "
+            yield elements
+        yield f"</{settings.row}>\n"
+
+    def _attribute(self, batch: Batch, part: Part) -> pl.Series:
+        values = markup.escaped(self._texts(batch, part), _IN_ATTRIBUTE, part.name)
+        spells_null = self.variables.get("KETTLE_COMPATIBILITY_XML_OUTPUT_NULL_VALUES") in ("Y", "y", "true")
+        if spells_null and batch[part.name].field.type == Type.STRING:
+            values = values.fill_null("null")
+        return f' {part.xml_name}="' + values + '"'
+
+    def _children(self, batch: Batch) -> Iterator[tuple[int, pl.Series]]:
+        """Each with its position among the fields, attributes included."""
+        settings = self.settings
+        if not settings.parts:
+            for position, column in enumerate(batch.columns):
+                yield position, _elements(markup.checked(column.field.name), column.texts(), column.field.name)
+        for position, part in enumerate(settings.parts):
             if part.content == Content.ELEMENT:
-                yield " " * bool(position)
-                yield self._part_as_elements(batch, part)
-        for position, column in enumerate(() if s.parts else batch.columns):
-            yield " " * bool(position)
-            yield _elements(markup.checked(column.field.name), column.texts(), column.field.name)
-        yield f"</{s.row}>\n"
+                yield position, self._part_as_elements(batch, part)
 
     def _part_as_elements(self, batch: Batch, part: Part) -> pl.Series:
         column = batch[part.name]
@@ -130,33 +160,40 @@ class XmlOutput(FileWriter[Settings]):
         return without(elements, omitted)
 
     def _texts(self, batch: Batch, part: Part) -> pl.Series:
-        shape = {
-            name: getattr(part, name) for name in ("mask", "length", "precision", "decimal", "grouping", "currency")
-        }
-        return batch[part.name].settled().but(**shape).texts()
+        column = batch[part.name].settled()
+        return column.but(
+            mask=part.mask,
+            length=part.length,
+            precision=part.precision,
+            decimal=part.decimal,
+            grouping=part.grouping,
+            currency=part.currency,
+        ).texts()
 
     def _open(self) -> None:
-        s = self.settings
+        settings = self.settings
         self.files += 1
-        if s.to_servlet:
-            self.stream, self.encode = Response(), str.encode
+        if settings.to_servlet:
+            self.stream = Response()
+            self.encode = str.encode
         else:
             self._open_file()
-        namespace = s.namespace and f' xmlns="{markup.escaped(pl.Series([s.namespace]), _IN_ATTRIBUTE, "").item()}"'
-        self._write(f"<?xml version='1.0' encoding='{s.encoding}'?>\n<{markup.checked(s.root)}{namespace}>\n")
+        uri = markup.escaped(pl.Series([settings.namespace]), _IN_ATTRIBUTE, "").item()
+        namespace = f' xmlns="{uri}"' if uri else ""
+        root = markup.checked(settings.root)
+        self._write(f"<?xml version='1.0' encoding='{settings.encoding}'?>\n<{root}{namespace}>\n")
 
     def _open_file(self) -> None:
-        s = self.settings
-        stem = s.file.part(self.copy, self.files)
-        file = locate(stem + (".zip" if s.zipped else s.file.suffix))
+        settings = self.settings
+        stem = settings.file.part(self.copy, self.files)
+        file = locate(stem + (".zip" if settings.zipped else settings.file.suffix))
         file.parent.make_folder()
         stream = self.streams.enter_context(self.output_files.open(file))
-        member = file.name.removesuffix(".zip") + s.file.suffix
-        self.stream = self.streams.enter_context(
-            packed(stream, Compression.ZIP if s.zipped else Compression.NONE, member)
-        )
-        self.encode = charsets.encoder(s.encoding, file)
-        if s.to_result:
+        member = file.name.removesuffix(".zip") + settings.file.suffix
+        compression = Compression.ZIP if settings.zipped else Compression.NONE
+        self.stream = self.streams.enter_context(packed(stream, compression, member))
+        self.encode = charsets.encoder(settings.encoding, file)
+        if settings.to_result:
             self.add_result_file(file, comment="This file was created with a xml output step")
 
     def _write(self, content: str) -> None:

@@ -10,6 +10,7 @@ from pykitchen.api import (
     BadRows,
     Batch,
     Column,
+    Effects,
     Failure,
     Field,
     File,
@@ -20,6 +21,7 @@ from pykitchen.api import (
     Tags,
     Type,
     locate,
+    named,
     tag,
 )
 from pykitchen.core.errors import describe
@@ -76,6 +78,12 @@ class DocumentInput(Step[D]):
     _given: int
     """The rows that have been passed on."""
     _repeats: typed.Repeats
+
+    @staticmethod
+    def effects(settings: D) -> Effects:
+        if settings.in_field:
+            return Effects(reads_files=named(unknown=settings.is_file or settings.is_url))
+        return Effects(reads_files=settings.files.names)
 
     def cells(self, source: Source) -> Iterator[Sequence[Sequence[Any]]]:
         """What one document gives, in pieces that have a list for each field."""

@@ -1,0 +1,1 @@
+"""For the Avro steps."""
