@@ -9,7 +9,8 @@ from pyftpdlib.handlers import FTPHandler, TLS_FTPHandler
 from pyftpdlib.ioloop import IOLoop
 from pyftpdlib.servers import FTPServer
 
-from tests.support.entries import fails, giving_rows, lay_out, succeeds, tree
+from pykitchen.core.errors import Unsupported
+from tests.support.entries import fails, giving_rows, lay_out, run_entry, succeeds, tree
 from tests.support.servers import PASSWORD, USER
 
 
@@ -128,3 +129,44 @@ def test_ftps(certificate, kind):
         certificate.trust()
         succeeds("FTPS_GET", **server, connection_type=kind, targetdirectory="local", remove=True)
     assert (tree("local"), tree("remote")) == ({"a": "local/a"}, {})
+
+
+@pytest.mark.parametrize(
+    ("choice", "passes", "contents"),
+    [
+        ("ifFileExistsSkip", True, ["local/a"]),
+        ("ifFileExistsCreateUniq", True, ["local/a", "remote/a"]),
+        ("ifFileExistsFail", False, ["local/a"]),
+    ],
+)
+def test_a_file_that_exists(server, choice, passes, contents):
+    lay_out("remote/a", "local/a")
+    assert run_entry("FTP", **server, targetdirectory="local", only_new=True, ifFileExists=choice).ok == passes
+    assert sorted(tree("local").values()) == contents
+
+
+def test_a_download_can_stay_out_of_the_result(server):
+    lay_out("remote/a")
+    assert not succeeds("FTP", **server, targetdirectory="local", isaddresult=False).files
+    assert set(tree("local")) == {"a"}
+
+
+def test_the_encoding_of_names():
+    with ftp_server(encoding="gbk") as server:
+        lay_out("remote/数据")
+        succeeds("FTP", **server, targetdirectory="local", control_encoding="GBK")
+    assert set(tree("local")) == {"数据"}
+
+
+@pytest.mark.parametrize(("type", "switch"), [("FTP", {}), ("FTP_DELETE", {"useproxy": True, "protocol": "FTP"})])
+def test_a_proxy_gets_both_logins(type, switch):
+    logins = DummyAuthorizer()
+    logins.add_user(f"{USER}@127.0.0.1 gate", f"{PASSWORD} open", ".")
+    with ftp_server(authorizer=logins) as server:
+        proxy = {"proxy_host": "127.0.0.1", "proxy_port": server["port"], "proxy_username": "gate"}
+        succeeds(type, **server, **proxy, **switch, proxy_password="open", wildcard="none", targetdirectory="local")
+
+
+def test_a_socks_proxy_is_refused(server):
+    with pytest.raises(Unsupported, match="SOCKS"):
+        run_entry("FTP", **server, socksproxy_host="127.0.0.1")

@@ -1,3 +1,4 @@
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -64,3 +65,32 @@ def test_ping_by_the_echo_port(port, monkeypatch):
     monkeypatch.setattr("pykitchen.entries.network.reachable.ECHO_PORT", port)
     succeeds("PING", hostname="127.0.0.1", pingtype="systemPing")
     assert "not the name of a host" in fails("PING", hostname="-V", pingtype="classicPing")
+
+
+def test_rows_with_other_field_names(port):
+    lay_out("body")
+    rows = giving_rows("address, send, keep", [(f"http://127.0.0.1:{port}/a", "body", "out")])
+    names = {"url_fieldname": "address", "upload_fieldname": "send", "dest_fieldname": "keep"}
+    succeeds("HTTP", after=[rows], run_every_row=True, **names)
+    assert Path("out").read_text() == "POST /a None body;"
+
+
+@pytest.mark.parametrize("in_result", [False, True])
+def test_an_upload_with_a_dated_reply(port, in_result):
+    lay_out("body")
+    dated = {"targetfilename": "out", "date_time_added": True, "targetfilename_extention": "txt"}
+    url = f"http://127.0.0.1:{port}/a"
+    outcome = succeeds("HTTP", url=url, uploadfilename="body", addfilenameresult=in_result, **dated)
+    [reply] = Path().glob("out_????????_??????.txt")
+    assert reply.read_text() == "POST /a None body;"
+    assert [Path(name).name for name in outcome.files] == ([reply.name] if in_result else [])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is a shell script")
+@pytest.mark.parametrize("tag", ["nbr_packets", "nbrpaquets"])
+def test_ping_is_told_the_number_of_packets(tag, tmp_path, monkeypatch):
+    Path("ping").write_text(f'#!/bin/sh\necho "$@" > "{tmp_path}/arguments"\n')
+    Path("ping").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    succeeds("PING", hostname="127.0.0.1", pingtype="classicPing", **{tag: 5})
+    assert Path("arguments").read_text() == "-c 5 127.0.0.1\n"

@@ -145,3 +145,63 @@ def test_the_kinds_of_login_that_newer_files_name(box):
 def test_oauth_is_refused_before_the_run(box, file, type):
     with pytest.raises(Unsupported, match="OAuth"):
         run(file(step(type, **box.settings(use_auth="OAUTH"))))
+
+
+PRIORITY = {"priority": "low", "importance": "high", "sensitivity": "private"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "headers"),
+    [
+        ({"destinationCc": "a@example.com b@example.com"}, {"Cc": "a@example.com, b@example.com"}),
+        ({"replyToAddresses": "desk@example.com"}, {"Reply-To": "desk@example.com"}),
+        ({"use_Priority": True, **PRIORITY}, {"X-Priority": "3", "Importance": "high", "Sensitivity": "private"}),
+        ({"use_Priority": False, **PRIORITY}, {"X-Priority": None, "Importance": None, "Sensitivity": None}),
+    ],
+)
+def test_headers(box, settings, headers):
+    succeeds("MAIL", **box.settings(**settings))
+    assert {name: box.messages[0][name] for name in headers} == headers
+
+
+CONTACT = ["Person to contact : Ann", "Telephone number  : 123"]
+
+
+def test_the_report_has_the_date_and_whom_to_contact(box):
+    succeeds("MAIL", **box.settings(only_comment=False, include_date=True, contact_person="Ann", contact_phone="123"))
+    assert set(CONTACT) <= set(box.texts[0].splitlines())
+    assert "Message date: 2" in box.texts[0]
+
+
+def test_step_copies_replies_and_contact(box):
+    names = {"destinationCc": "cc", "replyToAddresses": "desk", "contact_person": "who", "contact_phone": "phone"}
+    row = ("a@example.com", "b@example.com", "desk@example.com", "Ann", "123")
+    rows(*send_rows(box, "to, cc, desk, who, phone", [row], **names), batch_sizes=[7])
+    assert (box.messages[0]["Cc"], box.messages[0]["Reply-To"]) == ("b@example.com", "desk@example.com")
+    assert set(CONTACT) <= set(box.texts[0].splitlines())
+
+
+FILES_IN_ROW = {"isFilenameDynamic": True, "dynamicFieldname": "folder", "dynamicWildcard": "wildcard"}
+ZIPPED = {**FILES_IN_ROW, "zip_files": True, "zip_name": "fixed.zip"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        (FILES_IN_ROW, "a.csv"),
+        ({**ZIPPED, "zipFilenameDynamic": True, "dynamicZipFilename": "name"}, "own.zip"),
+        (ZIPPED, "fixed.zip"),
+    ],
+)
+def test_step_attaches_what_fields_name(box, settings, expected):
+    lay_out("in/a.csv", "in/b.txt")
+    row = ("a@example.com", "in", ".*csv", "own.zip")
+    rows(*send_rows(box, "to, folder, wildcard, name", [row], **settings), batch_sizes=[7])
+    assert list(attachments(box.messages[0])) == [expected]
+
+
+@pytest.mark.parametrize("kind", ["String", "Binary"])
+def test_step_attaches_a_fields_content(box, kind):
+    own = {"attachContentFromField": True, "attachContentField": "content", "attachContentFileNameField": "name"}
+    rows(*send_rows(box, f"to, content:{kind}, name", [("a@example.com", "one", "1.txt")], **own), batch_sizes=[7])
+    assert attachments(box.messages[0]) == {"1.txt": b"one"}

@@ -15,7 +15,7 @@ import pytest
 from pykitchen.core.errors import Unsupported
 from pykitchen.net.mail import Attachment, Letter
 from tests.support.entries import fails, succeeds, tree
-from tests.support.kettle import grid, rows, step
+from tests.support.kettle import error, grid, rows, step
 from tests.support.servers import PASSWORD, free_port, program, serving
 
 CONFIGURATION = """
@@ -129,6 +129,7 @@ def test_move_to_a_new_folder(account):
     succeeds("GET_POP", **account("IMAP", valueimaplist="imaplistread", **moving))
     assert [subject for (subject,) in read(account("IMAP", includesubfolders=True))] == ["日报", "other"]
     named = account("IMAP", usedynamicfolder=True, folderfield="f")
+    assert read(account("IMAP", imapfolder="INBOX/已处理")) == [("other",)]
     assert read(named, "subject", "folder", before=[grid("f", ["INBOX/已处理"])]) == [
         ("INBOX/已处理", "other", "已处理")
     ]
@@ -140,6 +141,9 @@ def test_columns(account):
     assert read(account("IMAP", rowlimit=1), *columns) == [first] == read(account("IMAP", rowlimit=1), *columns)
 
 
+TWO_DAYS = {"receivedDate1": "2024-02-27 00:00:00", "receivedDate2": "2024-02-29 00:00:00"}
+
+
 @pytest.mark.parametrize(
     ("search", "subject"),
     [
@@ -147,6 +151,9 @@ def test_columns(account):
         ({"subjectsearch": "OTHER", "nottermsubjectsearch": True}, "日报"),
         ({"conditionreceiveddate": "greater", "receivedDate1": "2024-02-28 00:00:00"}, "other"),
         ({"useBatch": True, "startMsg": 2}, "other"),
+        ({"useBatch": True, "endMsg": 1}, "日报"),
+        ({"imapfirstmails": 1}, "日报"),
+        ({"conditionreceiveddate": "between", **TWO_DAYS}, "日报"),
     ],
 )
 def test_search(account, search, subject):
@@ -170,3 +177,52 @@ def test_mbox_with_mail_that_says_gb2312():
     message.set_content("镕".encode("gbk"), "text", "plain", params={"charset": "gb2312"})
     Path("box").write_bytes(b"From a\nSubject: =?gb2312?b?yNWxqA==?=\n two\n" + message.as_bytes())
     assert read({"protocol": "MBOX", "servername": "box"}, "subject", "body") == [("日报 two", "镕")]
+
+
+@pytest.mark.parametrize("protocol", ["POP3", "IMAP"])
+@pytest.mark.parametrize(
+    ("search", "count"),
+    [
+        ({"sendersearch": "a@example.com"}, 2),
+        ({"sendersearch": "b@example.com"}, 0),
+        ({"sendersearch": "a@example.com", "nottermsendersearch": True}, 0),
+        ({"recipientsearch": "b@example.com"}, 2),
+        ({"recipientsearch": "a@example.com"}, 0),
+    ],
+)
+def test_search_by_address(account, protocol, search, count):
+    assert len(read(account(protocol, **search))) == count
+
+
+SAVING = {"outputdirectory": "out", "createlocalfolder": True, "filenamepattern": "m#IdFile#"}
+APART = {"usedifferentfolderforattachment": True, "attachmentfolder": "out/files"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"saveattachment": False}, {"m1", "m2"}),
+        ({"savemessage": False}, {"报表.csv", "报表1.csv"}),
+        ({"attachmentwildcard": "报表.csv"}, {"m1", "m2", "报表.csv"}),
+        ({"savemessage": False, **APART}, {"files/报表.csv", "files/报表1.csv"}),
+        ({"saveattachment": False, "retrievemails": 2, "firstmails": 1}, {"m1"}),
+        ({"saveattachment": False, "retrievemails": 0, "firstmails": 1}, {"m1", "m2"}),
+        ({"saveattachment": False, "bodysearch": "absent"}, set()),
+        ({"saveattachment": False, "bodysearch": "absent", "nottermbodysearch": True}, {"m1", "m2"}),
+    ],
+)
+def test_what_is_saved(account, settings, expected):
+    succeeds("GET_POP", **account("POP3", **SAVING, **settings))
+    assert set(tree("out")) == expected
+
+
+def test_another_users_mailbox_is_asked_for_only_if_turned_on(account):
+    assert len(read(account("IMAP", proxyusername="boss"))) == 2
+    assert "refused the login" in fails("GET_POP", **account("IMAP", useproxy=True, proxyusername="boss", **SAVING))
+
+
+def test_a_value_that_cannot_be_read():
+    Path("box").write_bytes(b"From a\nContent-Type: text/plain; charset=nonesuch\n\ntext\n")
+    box = {"protocol": "MBOX", "servername": "box", "fields": {"field": {"name": "text", "column": "body"}}}
+    assert rows(step("MailInput", **box)) == [(None,)]
+    assert "Mail 1 in INBOX, field [text]" in error(step("MailInput", **box, stopOnError=True))

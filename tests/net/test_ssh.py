@@ -11,8 +11,8 @@ import pytest
 from pykitchen.core.errors import KettleError, Stopped
 from pykitchen.core.stop import Stop
 from pykitchen.net import known_hosts, ssh
-from tests.support.entries import fails, giving_rows, lay_out, succeeds, tree
-from tests.support.kettle import error, grid, rows, step
+from tests.support.entries import fails, giving_rows, lay_out, lines, run_entry, succeeds, tree
+from tests.support.kettle import entry, error, grid, rows, run, step, transformation
 from tests.support.servers import PASSWORD, USER
 
 USER_KEY = asyncssh.generate_private_key("ecdsa-sha2-nistp256")
@@ -141,7 +141,26 @@ def test_a_server_that_hangs_up_at_once(server, rude_port):
     assert "The SSH server" in fails("SFTP", **server | {"port": rude_port}, targetdirectory="local")
 
 
-def test_through_an_http_proxy(server):
+def greet_as_http(client):
+    request = client.recv(4096)
+    client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+    return request
+
+
+def greet_as_socks(client):
+    """It asks for a password, takes any, and says that it has connected."""
+    heard = b""
+    for reply in (b"\5\2", b"\1\0", b"\5\0\0\1" + bytes(6)):
+        heard += client.recv(4096)
+        client.sendall(reply)
+    return heard
+
+
+@pytest.mark.parametrize(
+    ("kind", "greet", "expected"),
+    [("HTTP", greet_as_http, [b"CONNECT 127.0.0.1:", b"Z2F0ZTpvcGVu"]), ("SOCKS5", greet_as_socks, [b"\4gate\4open"])],
+)
+def test_through_a_proxy(server, kind, greet, expected):
     def pump(source, target):
         with suppress(OSError), source:
             while data := source.recv(65536):
@@ -149,8 +168,7 @@ def test_through_an_http_proxy(server):
 
     def tunnel():
         client = listener.accept()[0]
-        asked.append(client.recv(4096).split()[:2])
-        client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+        asked.append(greet(client))
         first = client.recv(4096)
         target = socket.create_connection(("127.0.0.1", server["port"]))
         target.sendall(first)
@@ -160,8 +178,9 @@ def test_through_an_http_proxy(server):
     asked = []
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=tunnel, daemon=True).start()
-        succeeds("SFTP", **server, targetdirectory="local", proxyHost="127.0.0.1", proxyPort=listener.getsockname()[1])
-    assert asked == [[b"CONNECT", f"127.0.0.1:{server['port']}".encode()]]
+        proxy = {"proxyType": kind, "proxyHost": "127.0.0.1", "proxyPort": listener.getsockname()[1]}
+        succeeds("SFTP", **server, targetdirectory="local", **proxy, proxyUsername="gate", proxyPassword="open")
+    assert [part for part in expected if part in asked[0]] == expected
 
 
 def test_put_step(server):
@@ -192,3 +211,54 @@ def test_a_silent_server_times_out_and_a_wait_ends_on_stop(silent_port):
     threading.Timer(0.1, stop.set).start()
     with pytest.raises(Stopped), ssh.session(ssh.Login("127.0.0.1", silent_port, USER, PASSWORD), stop):
         pass
+
+
+def test_the_steps_wait_for_a_connection_is_its_own(silent_port):
+    silent = {"servername": "127.0.0.1", "port": silent_port, "username": USER, "password": PASSWORD}
+    assert "The SSH server" in error(step("SSH", **silent, timeOut=1, command="ok", stdOutFieldName="out"))
+
+
+def test_get_into_a_new_folder(server):
+    lay_out("remote/a")
+    assert not run_entry("SFTP", **server, targetdirectory="new").ok
+    assert not succeeds("SFTP", **server, targetdirectory="new", createtargetfolder=True, isaddresult=False).files
+    assert set(tree("new")) == {"a"}
+
+
+def test_put_the_result_files(server):
+    lay_out("local/a", "local/b")
+    succeeds(
+        "SFTPPUT", after=[entry("ADD_RESULT_FILENAMES", fields=lines(name="local/a"))], **server, copypreviousfiles=True
+    )
+    assert set(tree("remote")) == {"a"}
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_put_from_an_empty_folder(server, allowed):
+    assert run_entry("SFTPPUT", **server, localdirectory="local", successWhenNoFile=allowed).ok == allowed
+
+
+@pytest.mark.parametrize(("wanted", "expected"), [(False, []), (True, ["a"])])
+def test_sent_files_as_result_files(server, wanted, expected):
+    lay_out("local/a")
+    by_entry = succeeds("SFTPPUT", **server, localdirectory="local", addFilenameResut=wanted)
+    put = step("SFTPPut", **server, sourceFileFieldName="source", addFilenameResut=wanted)
+    by_step = run(transformation(grid("source", ["local/a"]), put))
+    for outcome in by_entry, by_step:
+        assert [Path(name).name for name in outcome.files] == expected
+
+
+def test_put_step_moves_the_file(server):
+    lay_out("local/a")
+    moving = {"aftersftpput": "move", "destinationfolderFieldName": "done", "createdestinationfolder": True}
+    put = step("SFTPPut", **server, sourceFileFieldName="source", **moving)
+    rows(grid("source, done", [("local/a", "sent")]), put, batch_sizes=[7])
+    assert [set(tree(folder)) for folder in ("local", "sent", "remote")] == [set(), {"a"}, {"a"}]
+
+
+def test_delete_with_a_key(server):
+    lay_out("remote/a")
+    USER_KEY.write_private_key("key", "pkcs1-pem")
+    deleting = server | {"password": "", "protocol": "SSH", "wildcard": "a", "keyfilename": "key"}
+    succeeds("FTP_DELETE", **deleting, publicpublickey=True)
+    assert tree("remote") == {}

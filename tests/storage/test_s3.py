@@ -66,6 +66,9 @@ def test_the_s3_steps_use_their_own_keys(bucket):
         separator=";", header=True, fields=fields("id:Integer, name:String"),
     )  # fmt: skip
     assert rows(reader) == [(1, "张三")]
+    put(locate(f"s3://{KEY}:{SECRET}@{bucket}/out/people.csv"), "price\n€7\n".encode())
+    price = {"name": "price", "type": "Number", "format": "¤0", "currency": "€"}
+    assert rows(reader | {"fields": {"field": price}}) == [(7.0,)]
 
 
 def test_another_makers_store_is_sent_no_trailing_checksum(bucket):

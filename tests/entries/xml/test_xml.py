@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tests.support.entries import fails, lay_out, lines, run_entry, succeeds
+from tests.support.entries import fails, giving_rows, lay_out, lines, run_entry, succeeds
 from tests.support.kettle import entry, job, run
 
 SCHEMA = '<s:schema xmlns:s="http://www.w3.org/2001/XMLSchema"><s:element name="n" type="s:int"/></s:schema>'
@@ -47,3 +47,11 @@ def test_xslt_with_a_parameter_and_a_property():
 def test_newer_xslt_is_refused():
     files = saved(xmlfilename="<n/>", xslfilename=SHEET.replace("1.0", "2.0").replace("value-of", "sequence"))
     assert "only 1.0" in fails("XSLT", outputfilename="out", **files)
+
+
+def test_xslt_of_the_files_that_rows_name():
+    saved(one="<n>1</n>", two="<n>2</n>", sheet=SHEET)
+    rows = giving_rows("xml, xsl, out", [("one", "sheet", "1.xml"), ("two", "sheet", "2.xml")])
+    outcome = succeeds("XSLT", after=[rows], filenamesfromprevious=True, addfiletoresult=True)
+    assert sorted(Path(name).name for name in outcome.files) == ["1.xml", "2.xml"]
+    assert "<r>2</r>" in Path("2.xml").read_text()

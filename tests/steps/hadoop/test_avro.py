@@ -297,3 +297,55 @@ def test_a_damaged_file_is_named(damage, codec):
     write(record(a="long"), [{"a": n} for n in range(500)], codec=codec)
     Path("in.avro").write_bytes(damage(Path("in.avro").read_bytes()))
     assert "in.avro is damaged" in error(avro_input({"a": "Integer"}, sourceFormat=0))
+
+
+SIZE = json.dumps(record(cm="int"))
+FROM_JSON = {"dataLocation": "json", "dataLocationType": 1, "sourceFormat": 1}
+OLDER = {"useStreamField": True, "schemaFilename": "size.avsc"}
+IN_FIELDS = {"avro_field_name": "binary", "schema_in_field": True}
+
+
+def size_sources():
+    """One record in both encodings, its schema, and the name of a file with the schema."""
+    Path("size.avsc").write_text(SIZE)
+    return grid("json, binary:Binary, schema, file", [('{"cm": 32}', "@", SIZE, "size.avsc")])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {**FROM_JSON, "schemaLocation": "schema", "schemaLocationType": 1},
+        {**FROM_JSON, "schemaLocation": "file", "schemaLocationType": 2},
+        {**OLDER, "stream_fieldname": "json", "isDataBinaryEncoded": False},
+        {**OLDER, "stream_fieldname": "binary", "isDataBinaryEncoded": True},
+    ],
+)
+def test_where_the_data_and_the_schema_are(options):
+    assert rows(size_sources(), avro_input({"cm": "Integer"}, **options)) == [(32,)]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"avro_field_name": "binary", "schema_filename": "size.avsc"},
+        {"avro_field_name": "json", "json_encoded": True, "schema_filename": "size.avsc"},
+        {**IN_FIELDS, "schema_field_name": "schema"},
+        {**IN_FIELDS, "schema_field_name": "file", "schema_in_field_is_path": True},
+    ],
+)
+def test_where_the_older_input_finds_them(options):
+    wanted = {"avro_field": {"field_path": "$.cm", "field_name": "cm", "field_type": "Integer"}}
+    [row] = rows(size_sources(), step("AvroInput", avro_in_field=True, avro_fields=wanted, **options))
+    assert row[-1] == 32
+
+
+@pytest.mark.parametrize("in_result", [False, True])
+def test_the_plugins_folder_and_result_file(in_result):
+    listed = {"field": {"name": "id", "avrotype": 5}}
+    usual = {"filename": "new/out.avro", "create_schema_file": True, "recordname": "r", "fields": listed}
+    assert "new" in error(PEOPLE, step("AvroOutputPlugin", **usual, create_parent_folder=False))
+    output = step("AvroOutputPlugin", **usual, create_parent_folder=True, add_to_result_filenames=in_result)
+    assert [Path(name).name for name in run(transformation(PEOPLE, output)).files] == (
+        ["out.avro"] if in_result else []
+    )
+    assert read("new/out.avro") == [{"id": 1}, {"id": 2}]

@@ -5,7 +5,7 @@ import pyarrow.parquet
 import pytest
 
 from tests.steps.hadoop.samples import EVERY_TYPE, parquet_input, parquet_output, sample, stored
-from tests.support.kettle import error, grid, rows, step
+from tests.support.kettle import error, grid, rows, run, step, transformation
 
 EVERY_FIELD = {name: kettle for name, (kettle, *_) in EVERY_TYPE.items()}
 
@@ -72,3 +72,37 @@ def test_a_folder_is_read_without_its_marker_files():
     assert rows(parquet_input({"n": "Number"}, "table")) == [(1.0,), (2.0,)]
     assert "has no column [N]; it has: n, list" in error(parquet_input({"N": "Number"}, "table"))
     assert "holds a list, map or record" in error(parquet_input({"list": "String"}, "table"))
+
+
+@pytest.mark.parametrize(
+    ("switch", "pattern"), [("dateInFilename", "out_????????.parquet"), ("timeInFilename", "out_??????.parquet")]
+)
+def test_the_time_in_the_name(switch, pattern):
+    output = parquet_output([{"path": "n", "name": "n", "type": 15}], **{switch: True})
+    rows(grid("n:Integer", [1]), output, batch_sizes=[7])
+    assert len(list(Path().glob(pattern))) == 1
+
+
+def numbers_written(count, **options):
+    """The metadata of a file with that many different numbers."""
+    pl.DataFrame({"n": range(count)}).write_parquet("in.parquet")
+    output = parquet_output([{"path": "n", "name": "f0", "type": 15}], **options)
+    assert run(transformation(parquet_input({"n": "Integer"}, "in.parquet"), output), 50_000).ok
+    return pyarrow.parquet.ParquetFile("out.parquet").metadata
+
+
+def test_dictionaries_and_page_sizes():
+    def chunk(**options):
+        return numbers_written(10_000, **options).row_group(0).column(0)
+
+    plain = chunk()
+    whole = chunk(enableDictionary=True)
+    cut = chunk(enableDictionary=True, dictPageSize=1)
+    assert (plain.has_dictionary_page, whole.has_dictionary_page) == (False, True)
+    assert cut.data_page_offset < whole.data_page_offset / 2
+    assert chunk(dataPageSize=1).total_uncompressed_size > plain.total_uncompressed_size  # each page has a header
+
+
+def test_the_size_of_row_groups():
+    assert numbers_written(300_000).num_row_groups == 1
+    assert numbers_written(300_000, rowGroupSize=1).num_row_groups > 1

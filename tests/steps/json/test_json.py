@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pykitchen.core.errors import KettleError
 from pykitchen.formats.json import path, path_syntax, reading, shape, writing
-from tests.support.kettle import error, grid, rows, step
+from tests.support.kettle import error, grid, rows, run, step, transformation
 
 SHOP = {
     "books": [{"t": "A", "price": 8, "tags": ["x"]}, {"t": "B", "price": 12.5, "by": {"t": "C"}}, {"price": None}],
@@ -184,3 +184,35 @@ def test_rows_of_nulls_are_dropped_only_if_the_file_says_so(include, expected):
     found = rows(grid("json", documents), json_input("$[*].a", "$[*].b", includeNulls=include))
     assert [row for row in found if any(row)] == [("x", None), (None, "y")]
     assert found.count((None, None)) == expected
+
+
+def json_output(values, file, **settings):
+    members = {"field": [{"name": "n", "element": "a"}, {"name": "n", "element": "b"}]}
+    usual = {"operation_type": "writetofile", "jsonBloc": "d", "nrRowsInBloc": 0, "fields": members}
+    output = step("JsonOutput", file={"name": "out", "extention": "js", **file}, **usual, **settings)
+    return run(transformation(grid("n:Integer", values), output))
+
+
+@pytest.mark.parametrize(
+    ("values", "file", "settings", "expected"),
+    [
+        ([1], {}, {"compatibility_mode": True}, {"out.js": '{"d":[{"a":1},{"b":1}]}'}),
+        ([1], {"name": "new/out", "create_parent_folder": True}, {}, {"new/out.js": '{"d":[{"a":1,"b":1}]}'}),
+        ([], {}, {}, {"out.js": ""}),
+        ([], {"DoNotOpenNewFileInit": True}, {}, {}),
+    ],
+)
+def test_written_files(values, file, settings, expected):
+    assert json_output(values, file, **settings).ok
+    assert {each.as_posix(): each.read_text() for each in Path().rglob("*.js")} == expected
+
+
+def test_a_written_file_joins_the_result_if_asked():
+    assert not json_output([1], {}).files
+    assert [Path(name).name for name in json_output([1], {}, AddToResult=True).files] == ["out.js"]
+
+
+def test_writing_to_standard_output(capfd):
+    assert json_output([1], {"servlet_output": True}).ok
+    assert '{"d":[{"a":1,"b":1}]}' in capfd.readouterr().out
+    assert not Path("out.js").exists()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pykitchen.steps.other_formats import cube_input
-from tests.support.kettle import error, grid, rows, step
+from tests.support.kettle import error, grid, rows, run, step, transformation
 
 LAYOUT = "s, i:Integer, n:Number, b:Boolean, d:Date:yyyy-MM-dd, g:BigNumber, t:Timestamp, a:Internet Address, y:Binary"
 ROW = ["Zoë", -5, 1.5, "Y", "1960-02-29", "12345678901234567890.5", "1969/12/31 23:59:59.123456000", "10.0.0.1", "ab"]
@@ -93,3 +93,23 @@ def test_yaml():
 )
 def test_bad_yaml_is_explained(content, message):
     assert message in error(yaml_input(content, a="String"))
+
+
+@pytest.mark.parametrize("wanted", [False, True])
+def test_cubes_as_result_files(wanted):
+    writing = step("CubeOutput", file={"name": "rows.cube", "add_to_result_filenames": wanted})
+    for steps in [grid("s", ["a"]), writing], [cube("CubeInput", addfilenameresult=wanted), step("Dummy")]:
+        assert [Path(name).name for name in run(transformation(*steps)).files] == (["rows.cube"] if wanted else [])
+
+
+@pytest.mark.parametrize("late", [False, True])
+def test_a_cube_without_rows(late):
+    rows(grid("s", []), step("CubeOutput", file={"name": "rows.cube", "do_not_open_newfile_init": late}))
+    assert Path("rows.cube").exists() != late
+
+
+def test_dbase_adds_the_number_and_the_file():
+    added = {"add_rownr": True, "field_rownr": "number", "include": True, "include_field": "file"}
+    reading = dbase([b" ab" + b" " * 15 + b"\0" * 4] * 2, **added)
+    found = run(transformation(reading, step("RowsToResult"))).rows
+    assert [(row["number"], row["file"]) for row in found] == [(n, Path("in.dbf").absolute().as_uri()) for n in (1, 2)]

@@ -5,9 +5,11 @@ import struct
 import subprocess
 import threading
 from pathlib import Path
+from unittest import mock
 from urllib.parse import quote
 
 import pytest
+from urllib3.util import connection
 
 from pykitchen.core import system
 from pykitchen.core.errors import Stopped
@@ -155,3 +157,39 @@ def test_trust_stores(secure):
         assert once(VALUE, call("Rest", secure.url, trustStoreFile=name, trustStorePassword="changeit"))[0][2] == 200
     assert "is wrong" in error(VALUE, call("Rest", secure.url, trustStoreFile="store.jks", trustStorePassword="other"))
     assert "no JKS, PKCS12 or PEM" in error(VALUE, call("Rest", secure.url, trustStoreFile="key.pem"))
+
+
+def test_each_row_gives_its_method(server):
+    once(grid("how", ["GET", "DELETE"]), call("Rest", server.url, dynamicMethod=True, methodFieldName="how"))
+    assert [request["line"] for request in server.requests] == ["GET /", "DELETE /"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"), [("TEXT PLAIN", "text/plain"), ("JSON", "application/json"), ("XML", "application/xml")]
+)
+def test_the_type_of_a_body(server, kind, expected):
+    once(VALUE, call("Rest", server.url, method="POST", bodyField="v", applicationType=kind))
+    assert server.requests[0]["headers"]["Content-Type"] == expected
+
+
+@pytest.mark.parametrize("type", ["Rest", "HTTP", "HTTPPOST"])
+def test_the_time_of_a_reply(server, type):
+    [(_, millis)] = once(VALUE, call(type, server.url, result={"response_time": "millis"}))
+    assert isinstance(millis, int) and 0 <= millis < 60_000
+
+
+def test_rest_waits_only_so_long_for_a_reply(server):
+    assert "in time" in error(VALUE, call("Rest", f"{server.url}/silent", readTimeout=100))
+
+
+@pytest.mark.parametrize(
+    ("type", "tag"),
+    [("Rest", "connectionTimeout"), ("HTTP", "connectionTimeout"), ("WebServiceAvailable", "connectTimeOut")],
+)
+def test_the_wait_for_a_connection(server, type, tag):
+    asking = call(type, "", urlInField=True, urlField="url", resultfieldname="up", **{tag: 45_500})
+    with mock.patch.object(connection, "create_connection", wraps=connection.create_connection) as connecting:
+        once(grid("url", [server.url]), asking)
+    connecting.assert_called_once_with(
+        ("127.0.0.1", server.server_port), 45.5, source_address=None, socket_options=mock.ANY
+    )
