@@ -2,6 +2,7 @@ import io
 import smtplib
 import threading
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -205,3 +206,11 @@ def test_step_attaches_a_fields_content(box, kind):
     own = {"attachContentFromField": True, "attachContentField": "content", "attachContentFileNameField": "name"}
     rows(*send_rows(box, f"to, content:{kind}, name", [("a@example.com", "one", "1.txt")], **own), batch_sizes=[7])
     assert attachments(box.messages[0]) == {"1.txt": b"one"}
+
+
+@pytest.mark.parametrize(("size", "expected"), [(1 << 20, "a.csv"), ((1 << 20) + 1, "z.zip")])
+def test_step_zips_only_above_a_limit_in_mib(box, size, expected):
+    Path("a.csv").write_bytes(bytes(size))
+    files = {"sourcefilefoldername": "a.csv", "zip_files": True, "zip_name": "z.zip", "zip_limit_size": 1}
+    rows(*send_rows(box, "to", [("a@example.com",)], **files), batch_sizes=[7])
+    assert list(attachments(box.messages[0])) == [expected]

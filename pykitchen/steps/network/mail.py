@@ -40,7 +40,7 @@ class Settings(mailing.MailSettings):
     content_name_field: str = tag("attachContentFileNameField", "The field with its file name.")
     zip_name_in_row: bool = tag("zipFilenameDynamic", "A field names the archive.")
     zip_name_field: str = tag("dynamicZipFilename", "That field.")
-    zip_from: int = tag("zip_limit_size", "Zip only files that come to more bytes than this.", variables=True)
+    zip_from: int = tag("zip_limit_size", "Zip only files that come to more MiB than this.", variables=True)
     no_effect = (*mailing.MailSettings.no_effect, "include_files")
 
     def validate(self) -> None:
@@ -130,7 +130,7 @@ class Mail(EachRow[Settings]):
         if not locate(name).exists():
             self.log.error(f"{locate(name)} does not exist; the mail goes without it")
         files = select([Choice(locate(name), wildcard, subfolders=settings.subfolders)]).files
-        if files and settings.zips and (not settings.zip_from or mailing.size_of(files) > settings.zip_from):
+        if files and settings.zips and (not settings.zip_from or mailing.size_of(files) > settings.zip_from << 20):
             own_name = row.text(settings.zip_name_field) if settings.zip_name_in_row else ""
             return mailing.zipped(files, own_name or settings.zip_name)
         return mailing.attached(files)
