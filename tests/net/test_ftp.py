@@ -158,13 +158,14 @@ def test_the_encoding_of_names():
     assert set(tree("local")) == {"数据"}
 
 
-@pytest.mark.parametrize(("type", "switch"), [("FTP", {}), ("FTP_DELETE", {"useproxy": True, "protocol": "FTP"})])
-def test_a_proxy_gets_both_logins(type, switch):
+@pytest.mark.parametrize("type", ["FTP", "FTP_DELETE"])
+def test_a_proxy_gets_both_logins(type):
     logins = DummyAuthorizer()
     logins.add_user(f"{USER}@127.0.0.1 gate", f"{PASSWORD} open", ".")
     with ftp_server(authorizer=logins) as server:
         proxy = {"proxy_host": "127.0.0.1", "proxy_port": server["port"], "proxy_username": "gate"}
-        succeeds(type, **server, **proxy, **switch, proxy_password="open", wildcard="none", targetdirectory="local")
+        other = {"proxy_password": "open", "protocol": "FTP", "wildcard": "none", "targetdirectory": "local"}
+        succeeds(type, **server, **proxy, **other)
 
 
 def test_a_socks_proxy_is_refused(server):

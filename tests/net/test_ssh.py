@@ -262,3 +262,9 @@ def test_delete_with_a_key(server):
     deleting = server | {"password": "", "protocol": "SSH", "wildcard": "a", "keyfilename": "key"}
     succeeds("FTP_DELETE", **deleting, publicpublickey=True)
     assert tree("remote") == {}
+
+
+@pytest.mark.parametrize("turned_on", [False, True])
+def test_delete_by_ssh_uses_a_proxy_only_if_it_is_turned_on(server, rude_port, turned_on):
+    proxy = {"useproxy": turned_on, "proxy_host": "127.0.0.1", "proxy_port": rude_port}
+    assert run_entry("FTP_DELETE", **server, **proxy, protocol="SSH", wildcard="a").ok != turned_on

@@ -24,7 +24,9 @@ class Settings(FtpServer):
     protocol: Protocol = tag("protocol", "How the server is reached.")
     folder: str = tag("ftpdirectory", "The folder on the server.")
     from_rows: bool = tag("copyprevious", "The result rows name the files. Without them or a wildcard, nothing goes.")
-    uses_proxy: bool = tag("useproxy", "Use the proxy; for SSH it is an HTTP proxy.")
+    uses_proxy: bool = tag(
+        "useproxy", "Use the proxy, which for SSH is an HTTP proxy. Plain FTP uses any that is named."
+    )
     has_key: bool = tag("publicpublickey", "SSH: log in with a private key.")
     key_file: str = tag("keyfilename", "Its file.", variables=True)
     passphrase: Password = tag("keyfilepass", "Its passphrase.")
@@ -42,7 +44,7 @@ class Settings(FtpServer):
 
     @property
     def proxied(self) -> bool:
-        return self.uses_proxy and super().proxied
+        return super().proxied and (self.uses_proxy or self.protocol == Protocol.FTP)
 
 
 class FtpDelete(Tallying[Settings]):
