@@ -1,40 +1,21 @@
 """Flat rows as nested Avro records."""
 
-import re
 from collections.abc import Iterator, Mapping
-from enum import Enum
 from typing import Any
 
 import polars as pl
-from fastavro.schema import expand_schema
 
-from pykitchen import storage
 from pykitchen.api import (
     BadRows,
     Batch,
-    Column,
-    Effects,
     Failure,
-    Field,
-    File,
-    FileWriter,
     KettleError,
     Tags,
-    Type,
-    locate,
-    named,
     tag,
 )
 from pykitchen.core.errors import LoadError
-from pykitchen.formats.avro import avro_encoding, avro_schema
-from pykitchen.formats.avro.avro_encoding import Container
 from pykitchen.formats.avro.avro_schema import Schema, branches, kind
 from pykitchen.formats.columnar.stored import Kind, physical, refuse_nulls
-from pykitchen.toolkit.avro.names import check_names, tell_hive
-from pykitchen.toolkit.files.file_names import OutputName
-from pykitchen.toolkit.files.single_output import WholeFile, claim
-
-
 
 TYPES = {1: "boolean", 2: "double", 3: "float", 4: "int", 5: "long", 6: "string", 7: "enum"}
 
@@ -134,5 +115,3 @@ def places(schema: Schema, under: tuple[str, ...] = ()) -> Iterator[tuple[str, .
     for record in (branch for branch in branches(schema) if kind(branch) == "record"):
         for member in record["fields"]:
             yield from places(member["type"], (*under, member["name"]))
-
-

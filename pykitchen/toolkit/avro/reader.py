@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeVar
 import polars as pl
 
 from pykitchen import storage
-from pykitchen.api import UNKNOWN, Batch, Column, Effects, Field, KettleError, Step, Tags, Type, always, locate, tag
+from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, locate, tag
 from pykitchen.core.errors import LoadError
 from pykitchen.core.variables import Variables
 from pykitchen.formats.avro import avro_paths, avro_schema
@@ -199,5 +199,3 @@ class AvroReader(Step[S]):
         return avro_paths.Paths(
             tuple(variables.expand(field.path) for field in settings.fields), settings.allow_missing
         )
-
-
