@@ -1,7 +1,6 @@
 """Java's hash codes, which decide a row's partition and the order in which some steps give their rows."""
 
 import ipaddress
-import struct
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
@@ -81,8 +80,12 @@ def _of_decimal(text: str) -> int:
 
 
 def _of_address(text: str) -> int:
+    """Java takes the bytes of an IPv6 address with their signs."""
     packed = ipaddress.ip_address(text).packed
-    return int(sum(struct.unpack(f">{len(packed) // 4}I", packed)) % _WORD)
+    if len(packed) == 4:
+        return int.from_bytes(packed)
+    signed = memoryview(packed).cast("b")
+    return sum(byte << 8 * (3 - position % 4) for position, byte in enumerate(signed)) % _WORD
 
 
 _EXACT: dict[Type, Callable[[Any], int]] = {

@@ -53,6 +53,8 @@ def test_an_unknown_schema_is_refused():
         (Type.BOOLEAN, True, 1231),
         (Type.BIGNUMBER, "-1.5", -464),
         (Type.BINARY, b"\xff", 30),
+        (Type.INET, "192.168.0.1", -1062731775),
+        (Type.INET, "2001:db8::ff00:42:8329", 541232865),
     ],
 )
 def test_hash_codes_are_those_of_java(kind, value, code, copies):
