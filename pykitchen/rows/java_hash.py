@@ -1,4 +1,4 @@
-"""Java's hash codes, which decide a row's partition and the order in which some steps give their rows."""
+"""Java's hash codes. They decide a row's partition, some steps' row order, and what Combination lookup stores."""
 
 import ipaddress
 from collections.abc import Callable, Iterable
@@ -7,12 +7,25 @@ from typing import Any
 
 import polars as pl
 
+from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
-from pykitchen.values.exact import each
-from pykitchen.values.fields import Type
+from pykitchen.values.exact import each, without
+from pykitchen.values.fields import Field, Type
 
 _WORD = 2**32
 _LONGEST_FAST_TEXT = 64
+_OF_NULL = {
+    Type.BOOLEAN: 1,
+    Type.DATE: 2,
+    Type.NUMBER: 4,
+    Type.STRING: 8,
+    Type.INTEGER: 16,
+    Type.BIGNUMBER: 32,
+    Type.BINARY: 64,
+    Type.TIMESTAMP: 128,
+    Type.INET: 256,
+}
+"""What Kettle takes for the hash code of null."""
 
 
 def hash_codes(column: Column) -> pl.Series:
@@ -24,7 +37,7 @@ def hash_codes(column: Column) -> pl.Series:
         case Type.TIMESTAMP:
             return _of_longs(column.to(Type.DATE))
         case Type.BOOLEAN:
-            return 1237 - 6 * values.cast(pl.Int64)
+            return values.replace_strict({True: 1231, False: 1237}, return_dtype=pl.Int64)
         case Type.NUMBER:
             return _of_longs(values.reinterpret(dtype=pl.Int64))
         case Type.BIGNUMBER | Type.BINARY | Type.INET:
@@ -40,9 +53,22 @@ def row_hash_codes(columns: Iterable[Column], height: int) -> pl.Series:
     return codes
 
 
+def combination_hashes(batch: Batch) -> pl.Series:
+    """The hash that Combination lookup stores: the values' codes, joined by exclusive or, with a sign."""
+    codes = pl.zeros(len(batch), pl.Int64, eager=True)
+    for column in batch.columns:
+        kind = column.field.type
+        if kind == Type.STRING:
+            column = Column(Field(""), without(column.texts(), column.nulled().is_null()))
+        if kind in _OF_NULL:
+            codes ^= hash_codes(column).fill_null(_OF_NULL[kind])
+    return (codes + _WORD // 2) % _WORD - _WORD // 2
+
+
 def buckets(codes: pl.Expr, entries: pl.Expr) -> pl.Expr:
     """Where a `HashMap` with so many entries keeps these hash codes. It lists them by bucket, then as they came."""
-    size = pl.lit(2, pl.Int64).pow((entries.clip(12) / 0.75).log(2).round(9).ceil().cast(pl.Int64))
+    least_size = entries.clip(12) / 0.75  # it starts with 16 buckets, and doubles them when three quarters are full
+    size = pl.lit(2, pl.Int64).pow(least_size.log(2).round(9).ceil().cast(pl.Int64))
     return codes.xor(codes // 2**16) % size
 
 
@@ -63,9 +89,8 @@ def _of_text(text: str) -> int:
 def _of_ascii(texts: pl.Series) -> pl.Series:
     lengths = texts.str.len_bytes()
     served = (lengths == texts.str.len_chars()) & (lengths <= _LONGEST_FAST_TEXT)
-    frame = pl.DataFrame({"bytes": texts.cast(pl.Binary).cast(pl.List(pl.UInt8))}).with_columns(
-        code=pl.when(served).then(pl.lit(0, pl.Int64))
-    )
+    frame = pl.DataFrame({"bytes": texts.cast(pl.Binary).cast(pl.List(pl.UInt8))})
+    frame = frame.with_columns(code=pl.when(served).then(pl.lit(0, pl.Int64)))
     for position in range(max(lengths.filter(served).unique(), default=0)):
         longer = (31 * pl.col("code") + pl.col("bytes").list.get(position, null_on_oob=True)) % _WORD
         frame = frame.with_columns(code=longer.fill_null(pl.col("code")))
@@ -75,8 +100,10 @@ def _of_ascii(texts: pl.Series) -> pl.Series:
 def _of_decimal(text: str) -> int:
     whole, _, fraction = text.partition(".")
     unscaled = int(Decimal(whole + fraction))
-    words = (abs(unscaled) >> shift & _WORD - 1 for shift in range(unscaled.bit_length() // 32 * 32, -1, -32))
-    return (31 * _folded(words) * (-1 if unscaled < 0 else 1) + len(fraction)) % _WORD
+    shifts = reversed(range(0, unscaled.bit_length(), 32))
+    words = ((abs(unscaled) >> shift) % _WORD for shift in shifts)
+    sign = -1 if unscaled < 0 else 1
+    return (31 * sign * _folded(words) + len(fraction)) % _WORD
 
 
 def _of_address(text: str) -> int:

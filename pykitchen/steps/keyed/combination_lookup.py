@@ -28,7 +28,7 @@ from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.db.keyed.serial import Refused, Serial
 from pykitchen.db.keyed.statements import EQUAL, NULL_SAFE, Term, Where
 from pykitchen.db.keyed.writes import WINDOW
-from pykitchen.rows.combination_hash import row_hashes
+from pykitchen.rows.java_hash import combination_hashes
 from pykitchen.toolkit.keyed.technical_keys import KeyCache, TechnicalKeys, cache_keys, whole
 from pykitchen.toolkit.keyed.writing import KeyedWriter, without
 
@@ -69,9 +69,12 @@ class CombinationLookup(KeyedWriter[Settings]):
     error_code = "CBL001"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            writes_tables=[TableName(s.connection, s.schema, name) for name in named(s.table, s.sequence)],
+            writes_tables=[
+                TableName(settings.connection, settings.schema, name)
+                for name in named(settings.table, settings.sequence)
+            ],
             stays_because="its copies share a counter",
         )
 
@@ -80,25 +83,34 @@ class CombinationLookup(KeyedWriter[Settings]):
 
     def bind(self, fields: Fields) -> None:
         """The statements take the combination's values, then the key, the hash and the time."""
-        s, dialect = self.settings, self.writer.dialect
-        table = self.table = self.writer.dialect.table(s.schema, s.table)
-        self.key_column, *self.columns = self.session.columns(table, [s.key, *(part.column for part in s.parts)])
-        self.positions = [fields.position(part.field) for part in s.parts]
-        self.kept = [n for n in range(len(fields)) if not (s.replace and n in self.positions)]
+        settings = self.settings
+        dialect = self.writer.dialect
+        table = self.table = self.writer.dialect.table(settings.schema, settings.table)
+        self.key_column, *self.columns = self.session.columns(
+            table, [settings.key, *(part.column for part in settings.parts)]
+        )
+        self.positions = [fields.position(part.field) for part in settings.parts]
+        self.kept = [n for n in range(len(fields)) if not (settings.replace and n in self.positions)]
         terms = [Term(column, NULL_SAFE, (n,)) for n, column in enumerate(self.columns)]
-        if s.hashed:
-            terms.insert(0, Term(self.session.columns(table, [s.hash_column])[0], EQUAL, (len(s.parts) + 1,)))
+        if settings.hashed:
+            terms.insert(
+                0, Term(self.session.columns(table, [settings.hash_column])[0], EQUAL, (len(settings.parts) + 1,))
+            )
         sets = Where(terms).operands
-        if s.stamp_column:
-            sets.append((self.session.columns(table, [s.stamp_column])[0], len(s.parts) + 2))
+        if settings.stamp_column:
+            sets.append((self.session.columns(table, [settings.stamp_column])[0], len(settings.parts) + 2))
         self.lookup = Lookup(dialect, table, [self.key_column], Where(terms))
-        self.keys = TechnicalKeys(dialect, table, self.key_column, s.method, (s.schema, s.sequence), self.context)
-        self.insert = self.keys.insert(sets, len(s.parts))
-        self.cache = KeyCache[Combination](s.cache_size)
-        self.preloads = s.preload and s.cache_size >= 0
+        self.keys = TechnicalKeys(
+            dialect, table, self.key_column, settings.method, (settings.schema, settings.sequence), self.context
+        )
+        self.insert = self.keys.insert(sets, len(settings.parts))
+        self.cache = KeyCache[Combination](settings.cache_size)
+        self.preloads = settings.preload and settings.cache_size >= 0
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        parts, keys, failures = batch.select(self.positions).settled(), list[int | None](), list[Failure]()
+        parts = batch.select(self.positions).settled()
+        keys = list[int | None]()
+        failures = list[Failure]()
         refusals = self.refusals()
         for start in range(0, len(batch), WINDOW):
             with self.turn(refusals, start):
@@ -116,12 +128,13 @@ class CombinationLookup(KeyedWriter[Settings]):
 
     def _extended(self, parts: Batch) -> Batch:
         unknown = Batch.nulls([Field("key", Type.INTEGER)], len(parts))[0]
-        hashes = Column(unknown.field, row_hashes(parts)) if self.settings.hashed else unknown
+        hashes = Column(unknown.field, combination_hashes(parts)) if self.settings.hashed else unknown
         now = Column.of(Field("now", Type.DATE), [time.time_ns() // 10**6]).repeated(len(parts))
         return parts.add(unknown, hashes, now)
 
     def _preload(self, fields: Fields) -> None:
-        self.preloads, names = False, ", ".join(column.sql for column in self.columns)
+        self.preloads = False
+        names = ", ".join(column.sql for column in self.columns)
         sql = f"SELECT min({self.key_column.sql}), {names} FROM {self.table.sql} GROUP BY {names}"
         key, *columns = self.session.fetch(sql, limit=self.settings.cache_size).columns
         self.counts.input += len(key)
@@ -147,7 +160,8 @@ class Window:
 
     def keys(self) -> list[int | None]:
         """For the rows that are reached."""
-        cache, found = self.step.cache, list[Combination]()
+        cache = self.step.cache
+        found = list[Combination]()
         for row, values in enumerate(cache_keys(self.rows, range(len(self.step.positions)))):
             combination = cache.get(values)
             if combination is None:
@@ -178,7 +192,8 @@ class Window:
         self._refusals.note(failure)
 
     def _find_or_add(self, row: int) -> Combination:
-        serial, ahead = self.serial, self._ahead
+        serial = self.serial
+        ahead = self._ahead
         if ahead and serial.is_untouched(row):
             combination = Combination(ahead[1][row]) if ahead[0][row] else None
         elif ahead and not ahead[0][row] and (twin := serial.inserted_twin(row)) is not None:

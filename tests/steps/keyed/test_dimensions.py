@@ -4,7 +4,7 @@ import pytest
 
 from pykitchen.api import Batch, Column, Field, Type
 from pykitchen.db.keyed import writes
-from pykitchen.rows.combination_hash import row_hashes
+from pykitchen.rows.java_hash import combination_hashes
 from tests.steps.keyed.steps import combination, ddl, dimension
 from tests.support.kettle import BATCH_SIZES, error, grid, rows
 
@@ -86,7 +86,7 @@ def test_copies_share_the_numbers_and_the_combinations(db):
     ],
 )
 def test_hashes_are_javas(kind, value, expected):
-    assert row_hashes(Batch.of([Column.of(Field("a", kind), [value])])).to_list() == [expected]
+    assert combination_hashes(Batch.of([Column.of(Field("a", kind), [value])])).to_list() == [expected]
 
 
 def test_the_unknown_row_on_mysql_has_the_key_that_look_ups_give_for_it(mysql):
