@@ -7,6 +7,7 @@ import pytest
 from pykitchen.core import system
 from pykitchen.scripting.jvm import machine, sources
 from tests.support.kettle import error, grid, job, rows, run, step, transformation
+from tests.support.recorded import SIZES
 from tests.support.servers import program
 
 LOOP = """
@@ -139,3 +140,9 @@ def test_what_the_row_api_lacks_is_named():
     head = "import org.pentaho.di.core.xml.XMLHandler; import org.pentaho.di.job.*; void own() {}"
     expected = {"org.pentaho.di.core.xml.XMLHandler", "Database", "getRepository()", "getStatus()"}
     assert set(sources.missing(head + LOOP.replace("BODY", body))) == expected
+
+
+def test_an_added_field_has_its_length_and_precision():
+    added = {"field_name": "result", "field_type": "Number", "field_length": 7, "field_precision": 2}
+    tested = java_class("putRow(data.outputRowMeta, r);") | {"fields": {"field": added}}
+    assert rows(grid("a", "x"), tested, *SIZES, batch_sizes=[7])[-1] == ("result", 7, 2)
