@@ -16,7 +16,7 @@ from pykitchen.engine.callees import (
     TransformationOfExecutor,
 )
 from pykitchen.engine.calling import Embedded, run_for_entry, run_for_step
-from pykitchen.engine.component import NoSettings, S, settings_of_step
+from pykitchen.engine.component import NoSettings, S, settings_class
 from pykitchen.engine.context import Context, StepContext
 from pykitchen.engine.copy import Copy
 from pykitchen.engine.effects import (
@@ -35,11 +35,11 @@ from pykitchen.engine.effects import (
 from pykitchen.engine.entry import Entry
 from pykitchen.engine.execution import Arguments
 from pykitchen.engine.file_writer import FileWriter
-from pykitchen.engine.namespaces import Scope
+from pykitchen.engine.namespaces import Namespace, Scope
 from pykitchen.engine.outputs import Output, Rejected, Routed
 from pykitchen.engine.plan import as_written
 from pykitchen.engine.result import Counts, FileKind, Result
-from pykitchen.engine.step import KeepsWrites, Operator, Step
+from pykitchen.engine.step import KeepsWrites, Operator, Step, step_class
 from pykitchen.engine.trail import Mark, Trail
 from pykitchen.model.tags import ConnectionName, Info, Password, SecretField, Tags, Target, tag
 from pykitchen.storage import File, locate
@@ -51,9 +51,9 @@ __all__ = [
     "ANYTHING", "EMPTIES_TABLE", "NOTHING", "ROW_BY_ROW", "UNKNOWN", "Ahead", "Arguments", "BadRows", "Batch", "Callee",
     "Caller", "Column", "ConnectionName", "Context", "Copy", "Counts", "Effects", "Embedded", "Entry", "Failure",
     "Field", "Fields", "File", "FileKind", "FileWriter", "Info", "InjectedTemplate", "JobOfEntry", "JobOfExecutor",
-    "Keeps", "KeepsWrites", "KettleError", "Listed", "Mapped", "Mark", "MissingExtra", "NoSettings", "Operator",
-    "Output", "Password", "Rejected", "Result", "Routed", "S", "Scope", "SecretField", "SqlText", "Step", "StepContext",
-    "TableName", "Tags", "Target", "Trail", "TransformationOfEntry", "TransformationOfExecutor", "Trim", "Type",
-    "Unsupported", "always", "as_written", "differences", "locate", "named", "read_ahead", "run_for_entry",
-    "run_for_step", "settings_of_step", "tag", "threads",
+    "Keeps", "KeepsWrites", "KettleError", "Listed", "Mapped", "Mark", "MissingExtra", "Namespace", "NoSettings",
+    "Operator", "Output", "Password", "Rejected", "Result", "Routed", "S", "Scope", "SecretField", "SqlText", "Step",
+    "StepContext", "TableName", "Tags", "Target", "Trail", "TransformationOfEntry", "TransformationOfExecutor", "Trim",
+    "Type", "Unsupported", "always", "as_written", "differences", "locate", "named", "read_ahead", "run_for_entry",
+    "run_for_step", "settings_class", "step_class", "tag", "threads",
 ]  # fmt: skip

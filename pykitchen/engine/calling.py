@@ -1,6 +1,7 @@
 """Runs the job or transformation that a step or entry calls. A `Callee` gives the namespace of each run."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from pykitchen.core.errors import KettleError, Stopped
@@ -103,8 +104,14 @@ class Embedded:
         self._run.stop.set()
         self._end()
 
-    def copies_of_type(self, step_type: str) -> list[Copy]:
-        return [copy for copy in self._run.copies if copy.part.type == step_type]
+    def copies_of_class(self, wanted: type[Step[Any]]) -> list[Copy]:
+        """Not those of its subclasses."""
+        found: list[Copy] = []
+        for copy in self._run.copies:
+            with suppress(KettleError):  # an unknown type is reported when it starts
+                if self._run.plan[copy.part].component is wanted:
+                    found.append(copy)
+        return found
 
     def only_copy(self, name: str) -> Copy:
         copies = self._run.copies_of(name)

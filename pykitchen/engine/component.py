@@ -8,7 +8,6 @@ from typing import Any, Generic, TypeVar
 from pykitchen.core.log import Log
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
-from pykitchen.engine import registry
 from pykitchen.engine.effects import ANYTHING, Effects
 from pykitchen.model.tags import Tags
 
@@ -44,10 +43,6 @@ def settings_class(component: type[Component[Any]]) -> type[Tags]:
                 if isinstance(argument, type) and issubclass(argument, Tags):
                     return argument
     raise TypeError(f"{component.__name__} does not name its settings class")
-
-
-def settings_of_step(step_type: str) -> type[Tags]:
-    return settings_class(registry.find(registry.STEPS, step_type))
 
 
 def declares(cls: type[Component[Any]]) -> bool:

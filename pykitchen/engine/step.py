@@ -1,11 +1,12 @@
 """The contracts that steps implement."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 
 from pykitchen.core.errors import BadRows, Failure, KettleError
+from pykitchen.engine import registry
 from pykitchen.engine.component import Component, S
 from pykitchen.engine.context import StepContext
 from pykitchen.engine.outputs import Output, Rejected
@@ -165,3 +166,9 @@ class Operator(Step[S]):
         if excess := self.copy.first_excess(failures):
             return good.filter(good < failures[excess.failures - 1].row)
         return good
+
+
+def step_class(step_type: str) -> type[Step[Any]]:
+    """Raises `Unsupported` for an unknown type."""
+    found: type[Step[Any]] = registry.find(registry.STEPS, step_type)
+    return found

@@ -1,4 +1,10 @@
-"""Job: runs one, once or for each result row."""
+"""Job: runs one, once or for each result row.
+
+>>> year = {"parameter": {"name": "YEAR", "value": "2024"}}
+>>> _ = job(entry("CREATE_FOLDER", foldername="${YEAR}"), parameters={"YEAR": ""}, path="prepare.kjb")
+>>> passes(entry("JOB", filename="prepare.kjb", parameters=year), entry("FILE_EXISTS", filename="2024"))
+True
+"""
 
 from functools import cached_property, partial
 
@@ -18,11 +24,11 @@ class Settings(CallSettings):
 
 class RunJob(CallingEntry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            calls=[s.file],
-            sets_variables=[each.name for each in s.parameters],
-            writes_files=[s.log_file.name] if s.log_file.wanted else [],
+            calls=[settings.file],
+            sets_variables=[each.name for each in settings.parameters],
+            writes_files=settings.log_file.names,
         )
 
     @cached_property
@@ -33,14 +39,15 @@ class RunJob(CallingEntry[Settings]):
         return JobOfEntry(self.definition, caller, self.settings.copies_parameters)
 
     def run_rounds(self, previous: Result) -> Result:
-        s, file = self.settings, self.definition.file
+        settings = self.settings
+        file = self.definition.file
         if any(caller.definition.file.url == file.url for caller in self.context.lineage()):
             raise KettleError(f"{file} calls itself. To repeat entries, draw a hop back to them.")
-        once = partial(self._run_once, () if s.row_as_arguments else self.usual_arguments())
-        if s.each_row and not len(previous.rows):
+        once = partial(self._run_once, () if settings.row_as_arguments else self.usual_arguments())
+        if settings.each_row and not len(previous.rows):
             return self.each_round([None], previous, once)
         result = self.each_round(self.rounds(previous), previous, once)
-        return result.but(rows=NO_ROWS) if s.each_row and result.ok else result
+        return result.but(rows=NO_ROWS) if settings.each_row and result.ok else result
 
     def _run_once(self, arguments: Arguments, callee: Callee, previous: Result, row: Batch | None) -> Result:
         """A job can add result files and replace the rows, but cannot take either from its caller.
@@ -49,7 +56,9 @@ class RunJob(CallingEntry[Settings]):
         """
         handed = self.handed(previous, row)
         result = self.call(callee, handed, row, arguments)
-        return self.judged(result if result.ok else result.failed(result.errors + 1)).but(
+        if not result.ok:
+            result = result.failed(result.errors + 1)
+        return self.judged(result).but(
             rows=result.rows if len(result.rows) else handed.rows,
             files={**previous.files, **result.files},
             entry_number=previous.entry_number,

@@ -1,4 +1,12 @@
-"""Shell: runs a script, and is true if it exits with 0."""
+"""Shell: runs a script, and is true if it exits with 0.
+
+>>> passes(entry("SHELL", insertScript=True, script="echo ${WHO} > greeting"), parameters={"WHO": "world"})
+True
+>>> cat("greeting")
+world
+>>> passes(entry("SHELL", insertScript=True, script="exit 3"))
+False
+"""
 
 import os
 import re
@@ -29,51 +37,54 @@ class Settings(RoundSettings):
 
 class Shell(Rounds[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            programs=[s.text if s.has_text else s.file], writes_files=[s.log_file.name] if s.log_file.wanted else []
+            programs=[settings.text if settings.has_text else settings.file], writes_files=settings.log_file.names
         )
 
     def run_rounds(self, previous: Result) -> Result:
-        result, script = previous, self._script()
+        result = previous
+        script = self._script()
         for arguments in self._argument_lists(previous.rows):
-            status = self._run(cmd_line(script, arguments) if WINDOWS else [*_interpreter(script), script, *arguments])
-            result = previous.but(ok=not status, errors=int(bool(status)), exit_status=status)
+            command = cmd_line(script, arguments) if WINDOWS else [*_interpreter(script), script, *arguments]
+            status = self._run(command)
+            result = previous.but(ok=not status, errors=1 if status else 0, exit_status=status)
             if status:
                 self.log.basic(f"The script ended with exit status {status}")
                 break
         return result
 
     def _argument_lists(self, rows: Batch) -> Iterator[Sequence[str]]:
-        s = self.settings
-        for piece in rows.pieces(1) if s.each_row else [rows]:
-            if not s.row_as_arguments:
+        settings = self.settings
+        for piece in rows.pieces(1) if settings.each_row else [rows]:
+            if not settings.row_as_arguments:
                 yield self.listed_arguments()
                 continue
             values = [value or "" for row in piece.text_rows() for value in row]
-            yield values if s.each_row or WINDOWS else [_as_kettle_quotes(value) for value in values]
+            yield values if settings.each_row or WINDOWS else [_as_kettle_quotes(value) for value in values]
 
     def _script(self) -> str:
         """A file that can be run: the named one, or else a private copy with this system's line ends."""
-        s = self.settings
-        if s.has_text:
-            content = s.text.encode(charset())
+        settings = self.settings
+        if settings.has_text:
+            content = settings.text.encode(charset())
         else:
-            file = locate(s.file)
+            file = locate(settings.file)
             content = file.read_bytes()
             if isinstance(file, LocalFile) and (WINDOWS or b"\r" not in content or b"\0" in content):
                 return str(file.path)
-        script = Path(
-            self.resources.enter_context(tempfile.TemporaryDirectory()), "script.bat" if WINDOWS else "script"
-        )
+        folder = self.resources.enter_context(tempfile.TemporaryDirectory())
+        script = Path(folder, "script.bat" if WINDOWS else "script")
         script.write_bytes(re.sub(rb"\r*\n|\r", os.linesep.encode(), content.removeprefix(b"\xef\xbb\xbf")))
         return str(script)
 
     def _run(self, command: str | list[str]) -> int:
         folder = str(locate(self.settings.folder)) if self.settings.folder.strip() else ""
         with processes.started(command, self.stop, folder, self._exported()) as script:
-            outputs = (script.stdout, "stdout", self.log.basic), (script.stderr, "stderr", self.log.error)
-            readers = [threads.start(_log_lines, *output) for output in outputs]
+            readers = [
+                threads.start(_log_lines, script.stdout, "stdout", self.log.basic),
+                threads.start(_log_lines, script.stderr, "stderr", self.log.error),
+            ]
             status = script.wait()
         for reader in readers:
             reader.join(GRACE_SECONDS)
@@ -81,12 +92,14 @@ class Shell(Rounds[Settings]):
 
     def _exported(self) -> dict[str, str]:
         ignored = self.variables.get("SHELL_STEP_ENVIRONMENT_VARIABLES_TO_IGNORE", "").split(",")
-        return {
-            name: value
-            for name, value in self.variables.copy().items()
-            if name and name not in ignored and "=" not in name and "\0" not in name + value
-            if len(os.fsencode(name + value)) < MAX_EXPORTED_BYTES
-        }
+        variables = self.variables.copy()
+        return {name: value for name, value in variables.items() if name not in ignored and _can_export(name, value)}
+
+
+def _can_export(name: str, value: str) -> bool:
+    if not name or "=" in name or "\0" in name + value:
+        return False
+    return len(os.fsencode(name + value)) < MAX_EXPORTED_BYTES
 
 
 def cmd_line(script: str, arguments: Sequence[str]) -> str:

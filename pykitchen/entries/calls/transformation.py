@@ -1,4 +1,13 @@
-"""Transformation: runs one, once or for each result row."""
+"""Transformation: runs one, once or for each result row.
+
+>>> output = step("TextFileOutput", file={"name": "${CITY}", "extention": "txt"})
+>>> _ = transformation(grid("n", ["1"]), output, parameters={"CITY": ""}, path="export.ktr")
+>>> _ = transformation(grid("city", ["Porto", "Faro"]), step("RowsToResult"), path="cities.ktr")
+>>> city = {"parameter": {"name": "CITY", "stream_name": "city"}}
+>>> each = entry("TRANS", "each", filename="export.ktr", exec_per_row=True, parameters=city)
+>>> passes(entry("TRANS", filename="cities.ktr"), each, entry("FILE_EXISTS", filename="Faro.txt"))
+True
+"""
 
 from functools import cached_property
 
@@ -22,11 +31,11 @@ class Settings(CallSettings):
 
 class RunTransformation(CallingEntry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            calls=[s.file],
-            sets_variables=[each.name for each in s.parameters],
-            writes_files=[s.log_file.name] if s.log_file.wanted else [],
+            calls=[settings.file],
+            sets_variables=[each.name for each in settings.parameters],
+            writes_files=settings.log_file.names,
         )
 
     @cached_property
@@ -37,16 +46,16 @@ class RunTransformation(CallingEntry[Settings]):
         return TransformationOfEntry(self.definition, caller)
 
     def run_rounds(self, previous: Result) -> Result:
-        s = self.settings
-        arguments = self.written_arguments() if s.row_as_arguments else self.usual_arguments()
+        settings = self.settings
+        arguments = self.written_arguments() if settings.row_as_arguments else self.usual_arguments()
 
         def once(callee: Callee, result: Result, row: Batch | None) -> Result:
             given = result.but(
                 ok=previous.ok,
-                rows=NO_ROWS if s.clear_rows else result.rows,
-                files={} if s.clear_files else result.files,
+                rows=NO_ROWS if settings.clear_rows else result.rows,
+                files={} if settings.clear_files else result.files,
             )
             self.log.basic("Running transformation using the Kettle execution engine")
             return self.judged(self.call(callee, self.handed(given, row), row, arguments))
 
-        return self.each_round(self.rounds(previous), previous.passed(), once, keeps_files=not s.clear_files)
+        return self.each_round(self.rounds(previous), previous.passed(), once, keeps_files=not settings.clear_files)

@@ -1,7 +1,7 @@
 """Steps that run another transformation or a job."""
 
 TYPES = {
-    "Injector": "boundaries.MappingInput",
+    "Injector": "boundaries.Injector",
     "JobExecutor": "job_executor.JobExecutor",
     "Mapping": "mapping.Mapping",
     "MappingInput": "boundaries.MappingInput",

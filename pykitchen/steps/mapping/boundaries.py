@@ -1,4 +1,11 @@
-"""Mapping input specification and Mapping output specification: where a sub-transformation meets its caller."""
+"""Mapping input specification and Mapping output specification: where a sub-transformation meets its caller.
+
+>>> expected = fields("name") | {"select_unspecified": True}
+>>> _ = transformation(step("MappingInput", fields=expected), step("MappingOutput"), path="inner.ktr")
+>>> show(grid("zip, city, name", [("4000", "Porto", "Ana")]), step("Mapping", filename="inner.ktr"))
+name | city | zip
+Ana | Porto | 4000
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -20,7 +27,7 @@ def renamed(batch: Batch, renames: Iterable[Rename]) -> Batch:
         position = batch.fields.find(old)
         if position is None or fields[position] is not batch.fields[position]:
             position = fields.position(old) if required and len(batch) else fields.find(old)
-        fields = Fields(field.but(name=new) if n == position else field for n, field in enumerate(fields))
+        fields = Fields(field.but(name=new) if place == position else field for place, field in enumerate(fields))
     return batch if fields is batch.fields else Batch(Fields.of(fields), batch.frame)
 
 
@@ -30,22 +37,26 @@ class InputSettings(Tags):
 
 
 class MappingInput(Step[InputSettings]):
-    """Also serves as the Injector step. The caller shares its renames under this copy."""
+    """The caller shares its renames under this copy."""
 
     effects = always(ROW_BY_ROW)
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        declared = [each.field for each in s.fields if each.name]
+        settings = self.settings
+        declared = [each.field for each in settings.fields if each.name]
         for given in self.read():
             batch = renamed(given, self.context.shared(self.copy, ()))
             if not len(batch) and any(batch.fields.find(field.name) is None for field in declared):
                 yield Batch.nulls(declared)
-            elif s.reorder:
+            elif settings.reorder:
                 first = [batch.fields.named(field.name).name for field in declared]
                 yield batch.select([*first, *sorted(set(batch.fields.names) - set(first))])
             else:
                 yield batch
+
+
+class Injector(MappingInput):
+    """Takes the rows of a Single threader or of metadata injection. A mapping gives it none."""
 
 
 class MappingOutput(Step[NoSettings]):

@@ -1,4 +1,15 @@
-"""Job executor: runs a job for each group of rows."""
+"""Job executor: runs a job for each group of rows.
+
+>>> _ = job(entry("FILE_EXISTS", filename="${NAME}"), path="look.kjb")
+>>> write("here.txt", "")
+>>> passed = {"variablemapping": {"variable": "NAME", "field": "file"}}
+>>> report = {"execution_result_target_step": "RowsToResult", "execution_result_field": "found"}
+>>> executor = step("JobExecutor", filename="look.kjb", group_size=1, parameters=passed, **report)
+>>> show(grid("file", ["here.txt", "gone.txt"]), executor)
+found
+True
+False
+"""
 
 from pykitchen.api import Batch, Column, Effects, Field, JobOfExecutor, KettleError, Listed, Result, run_for_step, tag
 from pykitchen.core.log import Log
@@ -13,35 +24,35 @@ class Settings(ExecutorSettings):
 
 
 class JobExecutor(Executor[Settings]):
+    callee: JobOfExecutor
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(calls=[s.file], sets_variables=[each.name for each in s.parameters.listed])
+    def effects(settings: Settings) -> Effects:
+        return Effects(calls=[settings.file], sets_variables=[each.name for each in settings.parameters.listed])
 
     def start(self) -> None:
-        self.definition = self.context.called(Job)
-        self.callee = JobOfExecutor(
-            self.definition, self.context.as_caller(self.variables, self.settings.parameters.inherit)
-        )
+        definition = self.context.called(Job)
+        self.callee = JobOfExecutor(definition, self.as_caller())
 
     @property
     def file_field(self) -> Field:
         return Field("filename", length=255)
 
     def execute(self, rows: Batch, log: Log) -> Result:
-        s = self.settings
-        namespace = self.callee.namespace([_listed(each, rows) for each in s.parameters.listed if each.name])
+        settings = self.settings
+        namespace = self.callee.namespace([_listed(each, rows) for each in settings.parameters.listed if each.name])
         result = run_for_step(self, namespace, rows, log).result
-        return result.but(rows=self._declared(result.rows)) if self.copy.leads_to(s.rows_target) else result
+        return result.but(rows=self._declared(result.rows)) if self.copy.leads_to(settings.rows_target) else result
 
     def _declared(self, rows: Batch) -> Batch:
         """The result rows under the declared fields, which go by position."""
         fields = [each.field for each in self.settings.row_fields]
-        found, wanted = ([field.type.value for field in side[: len(fields)]] for side in (rows.fields, fields))
+        found = [field.type.value for field in rows.fields[: len(fields)]]
+        wanted = [field.type.value for field in fields]
         if len(rows) and found != wanted:
             raise KettleError(f"The job's result rows have the types ({', '.join(found)}), not ({', '.join(wanted)})")
-        columns = (
-            Column(f.but(mask=Field("", f.type).mask), c.values) for f, c in zip(fields, rows.columns, strict=False)
-        )
+        unmasked = [field.but(mask=Field("", field.type).mask) for field in fields]
+        columns = (Column(field, column.values) for field, column in zip(unmasked, rows.columns, strict=False))
         return Batch.of(columns, len(rows))
 
 

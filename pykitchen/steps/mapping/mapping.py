@@ -1,11 +1,19 @@
-"""Mapping and Simple mapping: a sub-transformation that takes over this step's hops."""
+"""Mapping and Simple mapping: a sub-transformation that takes over this step's hops.
+
+>>> upper = step("StringOperations", fields={"field": {"in_stream_name": "text", "lower_upper": "upper"}})
+>>> _ = transformation(step("MappingInput"), upper, step("MappingOutput"), path="shout.ktr")
+>>> way_in = {"mapping": {"connector": {"parent": "city", "child": "text"}, "rename_on_output": True}}
+>>> show(grid("city", ["Porto"]), step("Mapping", filename="shout.ktr", mappings={"input": way_in}))
+city
+PORTO
+"""
 
 from collections.abc import Iterator, Sequence
 
 from pykitchen.api import Batch, Copy, Effects, Embedded, KettleError, Listed, Mapped, Step, Tags, tag
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
-from pykitchen.steps.mapping.boundaries import Rename
+from pykitchen.steps.mapping.boundaries import MappingInput, MappingOutput, Rename
 from pykitchen.toolkit.calls.calling_step import Parameters
 
 
@@ -33,26 +41,25 @@ class Settings(Tags):
 
 class Mapping(Step[Settings]):
     simple = False
+    inner: Embedded
+    entrances: list[Copy]
+    exits: list[Copy]
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        listed = s.parameters.listed if s.parameters else ()
-        return Effects(calls=[s.file], sets_variables=[each.name for each in listed])
+    def effects(settings: Settings) -> Effects:
+        listed = settings.parameters.listed if settings.parameters else ()
+        return Effects(calls=[settings.file], sets_variables=[each.name for each in listed])
 
     def start(self) -> None:
-        s, passed = self.settings, self.settings.parameters
-        listed = [Listed(each.name, each.value) for each in passed.listed if each.name] if passed else []
-        definition = self.context.called(Transformation)
-        callee = Mapped(definition, self.context.as_caller(self.variables, not passed or passed.inherit))
-        self.inner = Embedded(self, callee.namespace(listed), self.context.arguments)
-        self.entrances = self.inner.copies_of_type("MappingInput")
-        self.exits = self.inner.copies_of_type("MappingOutput")
-        unnamed = [Path(source="", target="", rename_back=False, connectors=())]
-        inputs = s.inputs or (unnamed if self.entrances else [])
+        settings = self.settings
+        self.inner = self._embedded()
+        self.entrances = self.inner.copies_of_class(MappingInput)
+        self.exits = self.inner.copies_of_class(MappingOutput)
+        inputs = _or_only_path(settings.inputs, self.entrances)
         self._lead_in(inputs)
-        back = [Rename(c.new, c.old) for path in inputs if path.rename_back for c in path.connectors]
-        back += [Rename(c.new, c.old) for c in s.old_outputs]
-        self._lead_out(s.outputs or (unnamed if self.exits else []), back)
+        undone = [connector for path in inputs if path.rename_back for connector in path.connectors]
+        back = [Rename(connector.new, connector.old) for connector in (*undone, *settings.old_outputs)]
+        self._lead_out(_or_only_path(settings.outputs, self.exits), back)
         self.resources.enter_context(self.inner)
 
     def run(self) -> Iterator[Batch]:
@@ -61,6 +68,12 @@ class Mapping(Step[Settings]):
         finally:
             self.counts.read = sum(copy.counts.read for copy in self.entrances)
             self.counts.written = sum(copy.counts.written for copy in self.exits)
+
+    def _embedded(self) -> Embedded:
+        passed = self.settings.parameters or Parameters(listed=(), inherit=True)
+        listed = [Listed(each.name, each.value) for each in passed.listed if each.name]
+        callee = Mapped(self.context.called(Transformation), self.context.as_caller(self.variables, passed.inherit))
+        return Embedded(self, callee.namespace(listed), self.context.arguments)
 
     def _lead_in(self, paths: Sequence[Path]) -> None:
         for path in sorted(paths, key=lambda path: not path.source):
@@ -90,7 +103,7 @@ class Mapping(Step[Settings]):
         return step
 
     def _boundary(self, copies: Sequence[Copy], name: str, side: str) -> Copy:
-        names = list({copy.part.name: None for copy in copies})
+        names = list(dict.fromkeys(copy.part.name for copy in copies))
         names = [each for each in names if each.lower() == name.lower()] or names
         if len(names) != 1:
             wanted = f"[{name}]" if name else "one"
@@ -104,3 +117,10 @@ class SimpleMapping(Mapping):
     """It has one way in and one way out, and skips the renaming of a field that is missing."""
 
     simple = True
+
+
+def _or_only_path(paths: Sequence[Path], boundaries: Sequence[Copy]) -> Sequence[Path]:
+    """Where none is listed, one without names leads through the boundary that the mapping has."""
+    if paths or not boundaries:
+        return paths
+    return [Path(source="", target="", rename_back=False, connectors=())]

@@ -1,4 +1,14 @@
-"""ETL metadata injection: fills the settings of a template transformation from rows, and runs it."""
+"""ETL metadata injection: fills the settings of a template transformation from rows, and runs it.
+
+>>> write("cities.csv", "Porto;PT")
+>>> _ = transformation(step("CsvInput", filename="cities.csv", separator=";"), path="template.ktr")
+>>> names = {"target_step_name": "CsvInput", "target_attribute_key": "FIELD_NAME"}
+>>> mappings = {"mapping": names | {"source_step": "grid", "source_field": "name"}}
+>>> inject = step("MetaInject", filename="template.ktr", mappings=mappings, source_step="CsvInput")
+>>> show(grid("name", ["city", "country"]), inject)
+city | country
+Porto | PT
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -65,51 +75,59 @@ class Settings(Tags):
 
 
 class MetaInject(Step[Settings]):
+    definition: Transformation
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(calls=[s.file], writes_files=named(s.saved_as), anything=True)
+    def effects(settings: Settings) -> Effects:
+        return Effects(calls=[settings.file], writes_files=named(settings.saved_as), anything=True)
 
     def start(self) -> None:
         self.definition = self.context.called(Transformation)
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        streamed = s.stream.lower() if s.entrance else None
+        settings = self.settings
+        streamed = settings.stream.lower() if settings.entrance else ""
         inputs = {step: Batch.concat(list(self.read(step))) for step in self.copy.input_steps if step != streamed}
-        template = self._filled(inputs)
+        template = Template(self.definition.root)
+        for injected in sorted(settings.injected, key=lambda each: not each.source):
+            self._inject(template, injected, inputs.get(injected.source.lower()))
         filled = replace(self.definition, root=xml.parse(template.content(), self.definition.file))
-        if s.saved_as:
-            file = locate(s.saved_as)
+        if settings.saved_as:
+            file = locate(settings.saved_as)
             with file.replace() as content:
                 content.write(template.content(file.name.removesuffix(".ktr")))
-        yield Batch.nulls(Field(f.name, f.type, f.length, f.precision) for f in s.fields)
-        if not s.only_save:
-            namespace = InjectedTemplate(filled, self.context.as_caller(self.variables, passes_all=True)).namespace([])
-            inner = Embedded(self, namespace)
-            if streamed and inner.can_lead_in(streamed):
-                inner.lead_in(inner.only_copy(s.entrance), streamed)
-            if s.exit:
-                inner.tap(s.exit)
-            with inner:
-                yield from inner.flow()
+        yield Batch.nulls(Field(each.name, each.type, each.length, each.precision) for each in settings.fields)
+        if not settings.only_save:
+            yield from self._run_filled(filled, streamed)
 
-    def _filled(self, inputs: dict[str, Batch]) -> Template:
-        template = Template(self.definition.root)
-        for each in sorted(self.settings.injected, key=lambda each: not each.source):
-            step, rows = self.definition.all_steps.get(each.step.lower()), inputs.get(each.source.lower())
-            if step is None or (each.source and rows is None):
-                missing = f"[{each.step}] in {self.definition.file}" if step is None else f"[{each.source}] as an input"
-                self.log.error(f"[{each.key}] is not injected: there is no step {missing}")
-                continue
-            if (place := place_of(step, each.key)) is None:
-                continue
+    def _inject(self, template: Template, injected: Injected, rows: Batch | None) -> None:
+        step = self.definition.all_steps.get(injected.step.lower())
+        if step is None:
+            self._pass_over(injected, f"there is no step [{injected.step}] in {self.definition.file}")
+        elif injected.source and rows is None:
+            self._pass_over(injected, f"there is no step [{injected.source}] as an input")
+        elif place := place_of(step, injected.key):
             try:
                 if rows is None:
-                    template.write(step, place, [each.field], constant=True)
-                elif len(rows) and rows.fields.find(each.field) is None:
-                    self.log.error(f"[{each.key}] is not injected: [{each.source}] has no field [{each.field}]")
+                    template.write(step, place, [injected.field], constant=True)
+                elif len(rows) and rows.fields.find(injected.field) is None:
+                    self._pass_over(injected, f"[{injected.source}] has no field [{injected.field}]")
                 elif len(rows):
-                    template.write(step, place, place.texts(rows[each.field]))
+                    template.write(step, place, place.texts(rows[injected.field]))
             except ValueError:
-                raise KettleError(f"The value for [{each.key}] holds a control character, which XML cannot") from None
-        return template
+                message = f"The value for [{injected.key}] holds a control character, which XML cannot"
+                raise KettleError(message) from None
+
+    def _pass_over(self, injected: Injected, reason: str) -> None:
+        self.log.error(f"[{injected.key}] is not injected: {reason}")
+
+    def _run_filled(self, filled: Transformation, streamed: str) -> Iterator[Batch]:
+        settings = self.settings
+        callee = InjectedTemplate(filled, self.context.as_caller(self.variables, passes_all=True))
+        inner = Embedded(self, callee.namespace([]))
+        if streamed and inner.can_lead_in(streamed):
+            inner.lead_in(inner.only_copy(settings.entrance), streamed)
+        if settings.exit:
+            inner.tap(settings.exit)
+        with inner:
+            yield from inner.flow()

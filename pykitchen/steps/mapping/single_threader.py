@@ -1,4 +1,15 @@
-"""Single threader: streams rows through a sub-transformation, whose sorts and groups end with each batch of rows."""
+"""Single threader: streams rows through a sub-transformation, whose sorts and groups end with each batch of rows.
+
+>>> sort = step("SortRows", fields={"field": {"name": "n", "ascending": True}})
+>>> _ = transformation(step("Injector"), sort, path="inner.ktr")
+>>> ends = {"inject_step": "Injector", "retrieve_step": "SortRows"}
+>>> show(grid("n:Integer", [4, 3, 2, 1]), step("SingleThreader", filename="inner.ktr", batch_size=2, **ends))
+n
+3
+4
+1
+2
+"""
 
 from collections.abc import Iterator
 
@@ -11,6 +22,7 @@ from pykitchen.api import (
     KettleError,
     Listed,
     Mapped,
+    Namespace,
     Output,
     Rejected,
     Step,
@@ -47,18 +59,21 @@ class SingleThreader(Step[Settings]):
     """If batches cannot be told apart, all rows stream through one run. Otherwise each batch is a run."""
 
     error_code = "STR-001"
+    namespace: Namespace
+    in_batches: bool
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(calls=[s.file], sets_variables=[each.name for each in s.parameters])
+    def effects(settings: Settings) -> Effects:
+        return Effects(calls=[settings.file], sets_variables=[each.name for each in settings.parameters])
 
     def start(self) -> None:
-        s = self.settings
-        self.definition = self.context.called(Transformation)
-        listed = [Listed(each.name, each.value) for each in s.parameters if each.name]
-        self.namespace = Mapped(self.definition, self.context.as_caller(self.variables, s.inherit)).namespace(listed)
-        self.in_batches = self.copy.has_error_hop or _ends_with_batches(self.definition)
-        if self.in_batches and (refusal := next(_unless_repeatable(self.definition), None)):
+        settings = self.settings
+        definition = self.context.called(Transformation)
+        listed = [Listed(each.name, each.value) for each in settings.parameters if each.name]
+        caller = self.context.as_caller(self.variables, settings.inherit)
+        self.namespace = Mapped(definition, caller).namespace(listed)
+        self.in_batches = self.copy.has_error_hop or _ends_with_batches(definition)
+        if self.in_batches and (refusal := next(_unless_repeatable(definition), None)):
             raise refusal
 
     def run(self) -> Iterator[Output]:
@@ -83,7 +98,8 @@ class SingleThreader(Step[Settings]):
         inner.tap(self.settings.exit)
         with inner:
             yield from inner.flow()
-        self.counts.read += entrance.counts.read if rows is None else 0
+        if rows is None:
+            self.counts.read += entrance.counts.read
 
 
 def _ends_with_batches(called: Transformation) -> bool:

@@ -1,4 +1,13 @@
-"""Transformation executor: runs a transformation for each group of rows."""
+"""Transformation executor: runs a transformation for each group of rows.
+
+>>> total = step("GroupBy", fields={"field": {"aggregate": "total", "subject": "n", "type": "SUM"}})
+>>> _ = transformation(step("RowsFromResult"), total, step("RowsToResult"), path="sum.ktr")
+>>> executor = step("TransExecutor", filename="sum.ktr", group_size=2, result_rows_target_step="RowsToResult")
+>>> show(grid("n:Integer", [1, 2, 7]), executor)
+total
+3
+7
+"""
 
 from collections.abc import Iterator
 
@@ -17,15 +26,15 @@ class Settings(ExecutorSettings):
 
 
 class TransExecutor(Executor[Settings]):
+    callee: TransformationOfExecutor
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(calls=[s.file], sets_variables=[each.name for each in s.parameters.listed])
+    def effects(settings: Settings) -> Effects:
+        return Effects(calls=[settings.file], sets_variables=[each.name for each in settings.parameters.listed])
 
     def start(self) -> None:
-        self.definition = self.context.called(Transformation)
-        self.callee = TransformationOfExecutor(
-            self.definition, self.context.as_caller(self.variables, self.settings.parameters.inherit)
-        )
+        definition = self.context.called(Transformation)
+        self.callee = TransformationOfExecutor(definition, self.as_caller())
 
     def before(self, rows: Batch) -> Iterator[Routed]:
         return self.send(self.settings.copy_target, rows)

@@ -36,6 +36,7 @@ class Settings(Tags):
 class SortRows(Operator[Settings]):
     """Presorted fields cut the rows into runs. A run's number goes along as one more field, which sorts first."""
 
+    ignored_injection_keys = ("COMPRESS_TEMP_FILES", "FREE_MEMORY_TRESHOLD", "SORT_FILE_PREFIX", "SORT_SIZE_ROWS")
     sorter: Sorter | None = None
     effects = always(Effects(keeps=Keeps.BATCH))
     fields: Fields

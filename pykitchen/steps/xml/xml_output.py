@@ -79,7 +79,6 @@ class Settings(Tags):
 
 
 class XmlOutput(FileWriter[Settings]):
-    ignored_injection_keys = ("OUTPUT_NULL",)
     stream: BinaryIO | Response
     encode: Callable[[str], bytes]
 

@@ -43,12 +43,12 @@ class CallingEntry(Rounds[C]):
 
     def rounds(self, previous: Result) -> Iterator[Batch | None]:
         """The result row of each round, or None for the only one."""
-        s = self.settings
-        if s.run_configuration:
-            self.log.basic(f"Using run configuration [{s.run_configuration}]")
-        elif s.server and not self.context.has_cluster:
-            self.log.minimal(f"This runs here, and to its end, in place of on the server [{s.server}]")
-        for row in previous.rows.pieces(1) if s.each_row else [None]:
+        settings = self.settings
+        if settings.run_configuration:
+            self.log.basic(f"Using run configuration [{settings.run_configuration}]")
+        elif settings.server and not self.context.has_cluster:
+            self.log.minimal(f"This runs here, and to its end, in place of on the server [{settings.server}]")
+        for row in previous.rows.pieces(1) if settings.each_row else [None]:
             self.stop.check()
             yield row
 
@@ -60,7 +60,8 @@ class CallingEntry(Rounds[C]):
         callee = self._callee_in(self.variables)
         result = first
         for row in rows:
-            if not (result := once(callee, result, row)).ok:
+            result = once(callee, result, row)
+            if not result.ok:
                 break
         return result
 
@@ -69,8 +70,9 @@ class CallingEntry(Rounds[C]):
 
     def judged(self, result: Result) -> Result:
         """Kettle does not learn the outcome of a remote run that it does not wait for."""
-        s = self.settings
-        if result.ok or (s.server and not s.run_configuration and not s.waits and not self.stop.is_set):
+        settings = self.settings
+        is_left_alone = settings.server and not settings.run_configuration and not settings.waits
+        if result.ok or (is_left_alone and not self.stop.is_set):
             return result.passed()
         return result.failed(max(result.errors, 1))
 
@@ -81,11 +83,11 @@ class CallingEntry(Rounds[C]):
         return previous.but(rows=NO_ROWS if self.settings.row_as_arguments else row)
 
     def call(self, callee: Callee, handed: Result, row: Batch | None, arguments: Arguments) -> Result:
-        s = self.settings
-        if row and s.row_as_arguments:
+        settings = self.settings
+        if row and settings.row_as_arguments:
             arguments = row.text_rows()[0]
-        namespace = callee.namespace([each.listed(row) for each in s.parameters if each.name])
-        on_a_server = bool(s.server) and s.run_configuration != "Pentaho local"
+        namespace = callee.namespace([each.listed(row) for each in settings.parameters if each.name])
+        on_a_server = bool(settings.server) and settings.run_configuration != "Pentaho local"
         return run_for_entry(self, namespace, handed, arguments, on_a_server)
 
     def usual_arguments(self) -> Arguments:
@@ -96,10 +98,12 @@ class CallingEntry(Rounds[C]):
 
 def _overlapped(starts: Iterable[Callable[[], Result]], first: Result, keeps_files: bool, width: int) -> Result:
     """The result of the first round that failed, or else of the last. After a failure no further one begins."""
-    rounds, running = list[Future[Result]](), set[Future[Result]]()
+    rounds: list[Future[Result]] = []
+    running: set[Future[Result]] = set()
     with threads.Pool(width) as pool:
         for start in starts:
-            done, running = wait(running, None if len(running) == width else 0, FIRST_COMPLETED)
+            timeout = None if len(running) == width else 0
+            done, running = wait(running, timeout, FIRST_COMPLETED)
             if not all(each.result().ok for each in done):
                 break
             rounds.append(pool.submit(start))

@@ -4,13 +4,19 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from pykitchen.api import Batch, Column, Field, Result, Routed, Step, Tags, Target, Type, tag
+from pykitchen.api import Batch, Caller, Column, Field, Result, Routed, Step, Tags, Target, Type, tag
 from pykitchen.core.log import Level, Log
 from pykitchen.formats.field_format import FieldFormat
 from pykitchen.rows.groups import groups
 from pykitchen.toolkit.calls.calling_step import Parameters
+
+
+class Executed(NamedTuple):
+    result: Result
+    millis: int
+    log_text: str
 
 
 class Report(Tags):
@@ -31,26 +37,31 @@ class Report(Tags):
     log: str = tag("execution_log_text_field", "The log.")
     channel: str = tag("execution_log_channelid_field", "An id of the run.")
 
-    def batch(self, runs: Sequence[tuple[Result, int, str]]) -> Batch:
-        """A row for each result, with its milliseconds and its log."""
-        results = [result for result, _, _ in runs]
-
-        def count(name: str, values: Iterable[int], length: int = 9) -> tuple[Field, Iterable[Any]]:
-            return Field(name, Type.INTEGER, length, 0), values
-
-        counters = ("read", "written", "input", "output", "rejected", "updated")
-        columns = [
-            count(self.time, (millis for _, millis, _ in runs), 15),
+    def batch(self, runs: Sequence[Executed]) -> Batch:
+        """A row for each run."""
+        results = [run.result for run in runs]
+        counts = [result.counts for result in results]
+        columns: list[tuple[Field, Iterable[Any]]] = [
+            (_integer(self.time, 15), (run.millis for run in runs)),
             (Field(self.ok, Type.BOOLEAN), (each.ok for each in results)),
-            count(self.errors, (each.errors for each in results)),
-            *(count(getattr(self, name), [getattr(each.counts, name) for each in results]) for name in counters),
-            count(self.deleted, (each.deleted for each in results)),
-            count(self.files, (each.files_retrieved for each in results)),
-            count(self.status, (each.exit_status for each in results), 3),
-            (Field(self.log), (text for _, _, text in runs)),
-            (Field(self.channel, length=50), (str(uuid.uuid4()) for _ in results)),
+            (_integer(self.errors), (each.errors for each in results)),
+            (_integer(self.read), (each.read for each in counts)),
+            (_integer(self.written), (each.written for each in counts)),
+            (_integer(self.input), (each.input for each in counts)),
+            (_integer(self.output), (each.output for each in counts)),
+            (_integer(self.rejected), (each.rejected for each in counts)),
+            (_integer(self.updated), (each.updated for each in counts)),
+            (_integer(self.deleted), (each.deleted for each in results)),
+            (_integer(self.files), (each.files_retrieved for each in results)),
+            (_integer(self.status, 3), (each.exit_status for each in results)),
+            (Field(self.log), (run.log_text for run in runs)),
+            (Field(self.channel, length=50), (str(uuid.uuid4()) for _ in runs)),
         ]
         return Batch.of((Column.of(field, values) for field, values in columns if field.name), len(runs))
+
+
+def _integer(name: str, length: int = 9) -> Field:
+    return Field(name, Type.INTEGER, length, 0)
 
 
 class ExecutorSettings(Tags):
@@ -75,6 +86,9 @@ class Executor(Step[S]):
     def execute(self, rows: Batch, log: Log) -> Result:
         raise NotImplementedError
 
+    def as_caller(self) -> Caller:
+        return self.context.as_caller(self.variables, self.settings.parameters.inherit)
+
     @property
     def file_field(self) -> Field:
         return Field(self.settings.file_field)
@@ -84,35 +98,36 @@ class Executor(Step[S]):
         yield from ()
 
     def run(self) -> Iterator[Routed]:
-        s = self.settings
-        yield from self.send(s.report_target, s.report.batch([]))
-        yield from self.send(s.rows_target, Batch.nulls(each.field for each in s.row_fields))
-        yield from self.send(s.files_target, Batch.nulls([self.file_field]))
+        settings = self.settings
+        yield from self.send(settings.report_target, settings.report.batch([]))
+        yield from self.send(settings.rows_target, Batch.nulls(each.field for each in settings.row_fields))
+        yield from self.send(settings.files_target, Batch.nulls([self.file_field]))
         batches = self.read()
         first = next(batches)
         yield from self.before(first.slice(0, 0))
         for rows in self._groups(chain([first], batches)):
             yield from self.before(rows)
-            lines, began = list[str](), time.monotonic()
-            result = self.execute(rows, self._also_into(lines) if s.report.log else self.log)
+            lines: list[str] = []
+            began = time.monotonic()
+            result = self.execute(rows, self._also_into(lines) if settings.report.log else self.log)
             self.stop.check()
             millis = int((time.monotonic() - began) * 1000)
             if len(result.rows):
-                yield from self.send(s.rows_target, result.rows)
-            if self.copy.leads_to(s.report_target):
-                yield Routed(s.report_target, s.report.batch([(result, millis, "".join(lines))]))
+                yield from self.send(settings.rows_target, result.rows)
+            if self.copy.leads_to(settings.report_target):
+                yield Routed(settings.report_target, settings.report.batch([Executed(result, millis, "".join(lines))]))
             if result.files:
-                yield from self.send(s.files_target, Batch.of([Column.of(self.file_field, result.files)]))
+                yield from self.send(settings.files_target, Batch.of([Column.of(self.file_field, result.files)]))
 
     def send(self, target: str, batch: Batch) -> Iterator[Routed]:
         if self.copy.leads_to(target):
             yield Routed(target, batch)
 
     def _groups(self, batches: Iterable[Batch]) -> Iterator[Batch]:
-        s = self.settings
-        if s.size.isdecimal():
-            return groups(batches, int(s.size))
-        return groups(batches, field=s.field, millis=int(s.millis) if s.millis.isdecimal() else 0)
+        settings = self.settings
+        if settings.size.isdecimal():
+            return groups(batches, int(settings.size))
+        return groups(batches, field=settings.field, millis=int(settings.millis) if settings.millis.isdecimal() else 0)
 
     def _also_into(self, lines: list[str]) -> Log:
         def keep(text: str, _: Level) -> None:

@@ -5,44 +5,12 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from pykitchen.api import Column, Tags, Type, Unsupported, settings_of_step
+from pykitchen.api import Column, Tags, Type, Unsupported, settings_class, step_class
 from pykitchen.model import xml
 from pykitchen.model.definitions import Part
 from pykitchen.model.tags import declared
 
 Element = etree._Element
-
-_LISTS_REPLACED = {
-    "AccessInput", "ConcatFields", "DataGrid", "Denormaliser", "FixedInput", "GroupBy", "Janino", "JsonOutput",
-    "ParallelGzipCsvInput", "PGBulkLoader", "TableOutput", "TypeExitExcelWriterStep", "getXMLData",
-}  # fmt: skip
-"""Kettle's older way of injecting drops the template's own list entries; the newer way writes over them."""
-
-_WARNINGS = "BREAK_IN_ENCLOSURE WARNING_FILES_EXTENTION WARNING_FILES_TARGET_DIR"
-_NO_EFFECT = {
-    "AvroInput": "CACHE_SCHEMAS_IN_MEMORY INDEXED_VALS",
-    "CombinationLookup": "AUTO_INC",
-    "CsvInput": "BUFFERSIZE FORMAT",
-    "FixedInput": "BUFFER_SIZE",
-    "GroupBy": "TEMP_FILE_PREFIX",
-    "HadoopFileInputPlugin": _WARNINGS,
-    "JoinRows": "MAX_CACHE_SIZE TEMP_FILE_PREFIX",
-    "MongoDbInput": "FIELD_ARRAY_INDEX FIELD_DISPARATE_TYPES FIELD_INDEXED FIELD_PERCENTAGE",
-    "MongoDbOutput": "BATCH_INSERT_SIZE",
-    "MySQLBulkLoader": "DELIMITER ENCLOSURE ENCODING ESCAPE_CHAR FIFO_FILE",
-    "OldTextFileInput": f"{_WARNINGS} FIELD_IGNORE",
-    "OraBulkLoader": "BIND_SIZE CONTROL_FILE DATA_FILE DIRECT_PATH DISCARD_FILE ENCODING ERASE_FILES FAIL_ON_ERROR "
-    "LOG_FILE ORACLE_CHARSET_NAME PARALLEL READ_SIZE RECORD_TERMINATOR SQLLDR_PATH",
-    "PGBulkLoader": "DELIMITER ENCLOSURE STOPONERROR",
-    "ParallelGzipCsvInput": "BUFFER_SIZE",
-    "S3CSVINPUT": "MAX_LINE_SIZE",
-    "SortRows": "COMPRESS_TEMP_FILES FREE_MEMORY_TRESHOLD SORT_FILE_PREFIX SORT_SIZE_ROWS",
-    "TableInput": "CACHED_ROW_META LAZY_CONVERSION",
-    "TextFileInput": _WARNINGS,
-    "VerticaBulkLoader": "DIRECT STREAMNAME",
-    "getXMLData": "ENCODING",
-}
-"""The keys of tags that cannot change a result."""
 
 
 class Place(NamedTuple):
@@ -56,19 +24,17 @@ class Place(NamedTuple):
 
     def texts(self, column: Column) -> list[str | None]:
         if self.kind is bool:
-            return (
-                Column(column.field.but(type=Type.BOOLEAN, length=1, lazy=False), column.to(Type.BOOLEAN))
-                .texts()
-                .to_list()
-            )
+            flag = column.field.but(type=Type.BOOLEAN, length=1, lazy=False)
+            return Column(flag, column.to(Type.BOOLEAN)).texts().to_list()
         return (column.texts() if issubclass(self.kind, str) else column.java_texts()).to_list()
 
 
 def place_of(step: Part, key: str) -> Place | None:
     """None for a key that has no effect."""
-    if key in _NO_EFFECT.get(step.type, "").split():
+    component: Any = step_class(step.type)
+    if key in component.ignored_injection_keys:
         return None
-    places = dict(_places(settings_of_step(step.type), (), ()))
+    places = dict(_places(settings_class(component), (), ()))
     if key.upper() not in places:
         known = f"Supported are: {', '.join(places)}" if places else "No key is"
         raise Unsupported(f"Injecting [{key}] into the step [{step.name}] ({step.type}) is not supported. {known}")
@@ -77,7 +43,8 @@ def place_of(step: Part, key: str) -> Place | None:
 
 def _places(cls: Any, entries: tuple[str, ...], prefix: tuple[str, ...]) -> Iterator[tuple[str, Place]]:
     for setting in declared(cls):
-        path = (*prefix, *(tag for tag in setting.tag.path.split("|")[0].lower().split("/") if tag != "."))
+        usual_path = setting.tag.path.split("|")[0].lower()
+        path = (*prefix, *(tag for tag in usual_path.split("/") if tag != "."))
         nested = issubclass(setting.kind, Tags)
         if not setting.repeated:
             place = Place(entries, path, setting.kind)
@@ -104,19 +71,22 @@ class Template:
         With the newer way of injecting, a null leaves the template's own value.
         """
         element = next(each for each in self.root.iterfind("step") if each.findtext("name") == step.name)
-        writes_nulls = step.type in _LISTS_REPLACED
+        replaces = step_class(step.type).injection_replaces_lists
         if not place.entries:
-            if texts[0] or writes_nulls:
+            if texts[0] or replaces:
                 _set(element, place, texts[0])
             return
-        parent, tag = _descend(element, place.entries[:-1]), place.entries[-1]
-        if step.type in _LISTS_REPLACED and not constant and (step, place.entries) not in self._emptied:
+        parent = _descend(element, place.entries[:-1])
+        tag = place.entries[-1]
+        if replaces and not constant and (step, place.entries) not in self._emptied:
             self._emptied.add((step, place.entries))
             parent[:] = [child for child in parent if child.tag != tag]
         entries = parent.findall(tag)
         entries += [etree.SubElement(parent, tag) for _ in range(len(texts) - len(entries))]
-        for entry, text in zip(entries, [texts[0]] * len(entries) if constant else texts, strict=False):
-            if text or writes_nulls:
+        if constant:
+            texts = [texts[0]] * len(entries)
+        for entry, text in zip(entries, texts, strict=False):
+            if text or replaces:
                 _set(entry, place, text)
 
     def content(self, name: str | None = None) -> bytes:

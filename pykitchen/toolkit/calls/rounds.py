@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from pykitchen.api import Entry, FileKind, KettleError, Result, Tags, locate, tag
+from pykitchen.api import Entry, File, FileKind, KettleError, Result, Tags, locate, tag
 from pykitchen.core.errors import describe
 from pykitchen.core.log import Level, file_sink
 from pykitchen.model.xml import Node
@@ -19,6 +19,22 @@ class LogFile(Tags):
     append: bool = tag("set_append_logfile", "Add to an existing file.")
     make_folder: bool = tag("create_parent_folder", "Create its folder.")
     level: str = tag("loglevel", "The level, for the console too.")
+
+    @property
+    def names(self) -> list[str]:
+        """For an entry's effects."""
+        return [self.name] if self.wanted else []
+
+    def located(self) -> File:
+        if not self.name:
+            raise KettleError("A log file is asked for, but not named")
+        mask = ""
+        if self.add_date:
+            mask += "_yyyyMMdd"
+        if self.add_time:
+            mask += "_HHmmss"
+        extension = f".{self.extension}" if self.extension else ""
+        return locate(self.name + format_instant(mask) + extension)
 
 
 class RoundSettings(Tags):
@@ -40,17 +56,14 @@ class Rounds(Entry[R]):
 
     def run(self, previous: Result) -> Result:
         """A log file gets the reason for a failure too, and is a result file in any case."""
-        s = self.settings.log_file
-        if not s.wanted:
+        log_file = self.settings.log_file
+        if not log_file.wanted:
             return self.run_rounds(previous)
-        if not s.name:
-            raise KettleError("A log file is asked for, but not named")
-        stamp = format_instant("_yyyyMMdd" * s.add_date + "_HHmmss" * s.add_time)
-        file = locate(s.name + stamp + (s.extension and f".{s.extension}"))
-        if s.make_folder:
+        file = log_file.located()
+        if log_file.make_folder:
             file.parent.make_folder()
-        sink = self.resources.enter_context(file_sink(file.write(s.append)))
-        self.log = replace(self.log, level=Level.named(s.level)).also_to(sink)
+        sink = self.resources.enter_context(file_sink(file.write(log_file.append)))
+        self.log = replace(self.log, level=Level.named(log_file.level)).also_to(sink)
         try:
             result = self.run_rounds(previous)
         except (KettleError, OSError) as error:
@@ -60,7 +73,7 @@ class Rounds(Entry[R]):
 
     def written_arguments(self) -> tuple[str, ...]:
         """The listed ones, with their variables."""
-        arguments = list[str]()
+        arguments: list[str] = []
         while text := self.settings.element.get(f"argument{len(arguments)}"):
             arguments.append(text)
         return tuple(arguments)
