@@ -77,7 +77,9 @@ class Table:
         unused = kind.plain(spread)
         can_be_forbidden = unused not in map(kind.plain, range(min(spread, 3)))
         forbidden = unused if can_be_forbidden and self.flow.maybe(0.4) else None
-        return Column(name, kind, spread, self.flow.maybe(0.2), forbidden)
+        takes_clock_for_null = kind.sql(self.dialect) == "timestamp null"
+        required = self.flow.maybe(0.2) and not takes_clock_for_null
+        return Column(name, kind, spread, required, forbidden)
 
     def _definition(self, column):
         sql = f"{column.name} {column.kind.sql(self.dialect)}"
