@@ -144,14 +144,17 @@ class Operator(Step[S]):
                 outputs = self.process(rows)
                 for output in [outputs] if isinstance(outputs, Batch) else outputs:
                     produced = True
-                    yield output
+                    if kept is not None and isinstance(output, Rejected) and output.batch is rows:
+                        due, failures = _interleaved(_in_batch(output.failures, kept), failures)
+                        yield Rejected(batch, due)
+                    else:
+                        yield output
                 break
             except BadRows as bad:
                 if produced or not len(rows):
                     raise KettleError(str(bad)) from None
                 kept = row_numbers(len(batch)) if kept is None else kept
-                in_batch = kept.gather([failure.row for failure in bad.failures])
-                failures += [each._replace(row=row) for each, row in zip(bad.failures, in_batch, strict=True)]
+                failures += _in_batch(bad.failures, kept)
                 failures.sort(key=lambda failure: failure.row)
                 kept = self._still_to_process(kept, failures)
                 rows = batch.take(kept)
@@ -172,3 +175,16 @@ def step_class(step_type: str) -> type[Step[Any]]:
     """Raises `Unsupported` for an unknown type."""
     found: type[Step[Any]] = registry.find(registry.STEPS, step_type)
     return found
+
+
+def _in_batch(failures: Sequence[Failure], kept: pl.Series) -> list[Failure]:
+    """The failures of the `kept` rows, with their positions in the whole batch."""
+    rows = kept.gather([failure.row for failure in failures])
+    return [failure._replace(row=row) for failure, row in zip(failures, rows, strict=True)]
+
+
+def _interleaved(new: list[Failure], waiting: list[Failure]) -> tuple[list[Failure], list[Failure]]:
+    """The failures up to the last new one in the order of their rows, and those that go on waiting."""
+    last = max((failure.row for failure in new), default=-1)
+    due = new + [failure for failure in waiting if failure.row < last]
+    return sorted(due, key=lambda failure: failure.row), [failure for failure in waiting if failure.row > last]

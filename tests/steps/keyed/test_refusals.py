@@ -62,6 +62,14 @@ def test_a_value_that_does_not_fit_is_refused_even_if_it_matches_no_row(
     assert postgresql("select count(qty) from t") == [(2,)]
 
 
+@pytest.mark.parametrize("count", [6, 200])
+def test_keys_that_are_unreadable_or_not_found_are_diverted_in_their_order(sqlite, count):
+    sqlite("create table t (id int, qty int)", "insert into t values (2, 1)")
+    keys = ["x", "1", "2", "y", "3", "z"] + ["2"] * (count - 6)
+    outcome = diverting(sqlite, grid("id", keys), keyed("DBLookup", ["id"], [{"name": "qty"}]))
+    assert [row["id"] for row in outcome.rows] == ["x", "1", "y", "3", "z"]
+
+
 def test_a_trigger_fires_once_for_each_row(mariadb):
     mariadb(
         "create table t (id int, qty int)",
