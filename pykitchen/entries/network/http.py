@@ -55,11 +55,8 @@ class Http(Tallying[Settings]):
         settings = self.settings
         if settings.each_row and not len(previous.rows):
             return previous.but(ok=False)
-        rows = (
-            previous.rows.select([settings.url_field, settings.upload_field, settings.target_field])
-            if settings.each_row
-            else None
-        )
+        fields = [settings.url_field, settings.upload_field, settings.target_field]
+        rows = previous.rows.select(fields) if settings.each_row else None
         requests = self.lines(rows, [[settings.url, settings.upload, settings.target]], "URL", "upload", "target")
         for url, upload, name in self.each(requests):
             with self.attempt():

@@ -8,7 +8,14 @@ from pykitchen.core.errors import KettleError
 from pykitchen.formats.xml.documents import MOST_DEPTH, TOO_DEEP
 from pykitchen.values.text import BLANKS
 
-START, END, TEXT, START_DOCUMENT, END_DOCUMENT, ATTRIBUTE, CDATA, NAMESPACE = 1, 2, 4, 7, 8, 10, 12, 13
+START = 1
+END = 2
+TEXT = 4
+START_DOCUMENT = 7
+END_DOCUMENT = 8
+ATTRIBUTE = 10
+CDATA = 12
+NAMESPACE = 13
 KINDS = {
     START: "START_ELEMENT",
     END: "END_ELEMENT",

@@ -112,11 +112,10 @@ class AvroOutputPlugin(FileWriter[Settings]):
     def start(self) -> None:
         settings = self.settings
         self.files: list[WholeFile] = []
-        text = (
-            json.dumps(settings.schema(), indent=2).encode()
-            if settings.own_schema
-            else locate(settings.schema_file).read_bytes()
-        )
+        if settings.own_schema:
+            text = json.dumps(settings.schema(), indent=2).encode()
+        else:
+            text = locate(settings.schema_file).read_bytes()
         self.declared = avro_schema.parse(text, settings.schema_file or "The list of fields")
         self.schema = expand_schema(self.declared)
         self.is_flat = avro_encoding.is_flat(self.declared)

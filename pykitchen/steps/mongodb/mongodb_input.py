@@ -73,10 +73,9 @@ class MongoDbInput(Step[Settings]):
         texts = {name: rows[name].texts().fill_null("").to_list() for name in names}
         for row in range(len(rows)):
             values = {name: cells[row] for name, cells in texts.items()}
-            with (
-                explained(self),
-                self._cursor(_filled(settings.query, values), _filled(settings.projection, values)) as cursor,
-            ):
+            query = _filled(settings.query, values)
+            projection = _filled(settings.projection, values)
+            with explained(self), self._cursor(query, projection) as cursor:
                 for document in cursor:
                     self.stop.check()
                     for cells in self._rows_of(document):

@@ -90,9 +90,8 @@ class MongoDbOutput(Operator[Settings]):
             raise KettleError("MongoDB updates several documents at once only by a modifier update")
         self.collection = open_collection(self, settings.server, **settings.write_concern)
         self.must_empty = settings.truncate
-        self.looks_first = (
-            settings.updates and settings.by_operators and any(each.policy != Policy.BOTH for each in settings.members)
-        )
+        has_policies = any(member.policy != Policy.BOTH for member in settings.members)
+        self.looks_first = settings.updates and settings.by_operators and has_policies
 
     def process(self, batch: Batch) -> Iterator[Output]:
         columns = [_values(batch[member.field]) for member in self.settings.members]

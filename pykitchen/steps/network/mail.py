@@ -120,9 +120,8 @@ class Mail(EachRow[Settings]):
     def _attachments(self, row: Row) -> list[mail.Attachment]:
         settings = self.settings
         if settings.content_in_row:
-            return [
-                mail.Attachment(row.text(settings.content_name_field), row.content(settings.content_field, "utf-8"))
-            ]
+            content = row.content(settings.content_field, "utf-8")
+            return [mail.Attachment(row.text(settings.content_name_field), content)]
         name = row.text(settings.source_field) if settings.source_in_row else settings.source
         wildcard = row.text(settings.wildcard_field) if settings.source_in_row else settings.wildcard
         if not name:

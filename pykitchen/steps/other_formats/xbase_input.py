@@ -71,7 +71,6 @@ class XBaseInput(Step[Settings]):
         if settings.add_number and settings.added_number:
             batch = batch.add(Column.of(Field(settings.added_number, Type.INTEGER), range(first, first + len(batch))))
         if settings.add_name:
-            batch = batch.add(
-                Column.of(Field(settings.added_name, length=100), [unquote(file.url)]).repeated(len(batch))
-            )
+            name = Column.of(Field(settings.added_name, length=100), [unquote(file.url)])
+            batch = batch.add(name.repeated(len(batch)))
         return batch

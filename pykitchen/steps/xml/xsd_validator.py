@@ -45,11 +45,9 @@ class XsdValidator(EachRow[Settings]):
 
     def start(self) -> None:
         settings = self.settings
-        self.reads = (
-            [settings.source, settings.schema_field]
-            if settings.schema_from == SchemaSource.FIELD
-            else [settings.source]
-        )
+        self.reads = [settings.source]
+        if settings.schema_from == SchemaSource.FIELD:
+            self.reads.append(settings.schema_field)
         result = Field(settings.result, Type.STRING if settings.as_text else Type.BOOLEAN)
         self.adds = [result, Field(settings.message)] if settings.add_message else [result]
         self.schema = functools.lru_cache(maxsize=64)(lambda name: Schema(locate(name)))

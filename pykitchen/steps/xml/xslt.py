@@ -41,11 +41,8 @@ class Xslt(EachRow[Settings]):
     def start(self) -> None:
         settings = self.settings
         parameter_fields = [each.value for each in settings.parameters]
-        self.reads = (
-            [settings.source, settings.field, *parameter_fields]
-            if settings.in_field
-            else [settings.source, *parameter_fields]
-        )
+        sheet_fields = [settings.field] if settings.in_field else []
+        self.reads = [settings.source, *sheet_fields, *parameter_fields]
         self.adds = [Field(settings.result)]
         self.sheet = functools.lru_cache(maxsize=64)(self._compiled)
 

@@ -196,6 +196,5 @@ class AvroReader(Step[S]):
         settings = self.settings
         looked_up = {lookup.variable: value for lookup, value in zip(settings.lookups, values, strict=True)}
         variables = Variables(self.variables | looked_up)
-        return avro_paths.Paths(
-            tuple(variables.expand(field.path) for field in settings.fields), settings.allow_missing
-        )
+        paths = tuple(variables.expand(field.path) for field in settings.fields)
+        return avro_paths.Paths(paths, settings.allow_missing)
