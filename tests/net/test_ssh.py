@@ -238,12 +238,15 @@ def test_put_from_an_empty_folder(server, allowed):
     assert run_entry("SFTPPUT", **server, localdirectory="local", successWhenNoFile=allowed).ok == allowed
 
 
+PLACES = {"sourceFileFieldName": "source", "remoteDirectoryFieldName": "folder"}
+
+
 @pytest.mark.parametrize(("wanted", "expected"), [(False, []), (True, ["a"])])
 def test_sent_files_as_result_files(server, wanted, expected):
     lay_out("local/a")
     by_entry = succeeds("SFTPPUT", **server, localdirectory="local", addFilenameResut=wanted)
-    put = step("SFTPPut", **server, sourceFileFieldName="source", addFilenameResut=wanted)
-    by_step = run(transformation(grid("source", ["local/a"]), put))
+    put = step("SFTPPut", **server, **PLACES, addFilenameResut=wanted)
+    by_step = run(transformation(grid("source, folder", [("local/a", "/")]), put))
     for outcome in by_entry, by_step:
         assert [Path(name).name for name in outcome.files] == expected
 
@@ -251,8 +254,8 @@ def test_sent_files_as_result_files(server, wanted, expected):
 def test_put_step_moves_the_file(server):
     lay_out("local/a")
     moving = {"aftersftpput": "move", "destinationfolderFieldName": "done", "createdestinationfolder": True}
-    put = step("SFTPPut", **server, sourceFileFieldName="source", **moving)
-    rows(grid("source, done", [("local/a", "sent")]), put, batch_sizes=[7])
+    put = step("SFTPPut", **server, **PLACES, **moving)
+    rows(grid("source, folder, done", [("local/a", "/", "sent")]), put, batch_sizes=[7])
     assert [set(tree(folder)) for folder in ("local", "sent", "remote")] == [set(), {"a"}, {"a"}]
 
 
