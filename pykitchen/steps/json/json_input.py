@@ -56,7 +56,8 @@ class JsonInput(DocumentInput[Settings]):
         return rows.select(position for position in range(len(rows.fields)) if position != source)
 
     def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
-        column = columns.column(field.field, cells)
+        read_as = field.field.but(currency="")  # Kettle reads the locale's sign, and prints the field's
+        column = columns.column(read_as, cells).but(currency=field.currency)
         if self.bad_bytes.met and (failures := self.bad_bytes.failures([column.field], [column.texts()])):
             raise BadRows(failures)
         return column

@@ -119,7 +119,8 @@ class GetXmlData(DocumentInput[Settings]):
 
     def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
         texts = text.trimmed(pl.Series(cells, dtype=pl.String), field.trim)
-        return Column.parsed(field.field.but(trim=Trim.NONE), texts)
+        read_as = field.field.but(trim=Trim.NONE, currency="")  # Kettle reads the locale's sign, and prints the field's
+        return Column.parsed(read_as, texts).but(currency=field.currency)
 
     def cells(self, source: Source) -> Iterator[Sequence[Sequence[Any]]]:
         if isinstance(source, File) and not self.opened(source):

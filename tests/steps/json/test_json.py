@@ -216,3 +216,9 @@ def test_writing_to_standard_output(capfd):
     assert json_output([1], {"servlet_output": True}).ok
     assert '{"d":[{"a":1,"b":1}]}' in capfd.readouterr().out
     assert not Path("out.js").exists()
+
+
+def test_the_locales_currency_is_read_and_the_fields_is_printed():
+    price = {"name": "price", "path": "$.a", "type": "Number", "format": "¤0", "currency": "€"}
+    as_text = step("SelectValues", fields={"meta": {"name": "price", "type": "String"}})
+    assert rows(grid("json", ['{"a": "$7"}']), json_input(fields={"field": price}), as_text) == [("€7",)]

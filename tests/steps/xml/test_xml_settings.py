@@ -36,11 +36,16 @@ def get_data(field, **settings):
         ("<a><b>1</b></a>", {"xpath": "b", "result_type": "singlenode"}, {}, "<b>1</b>"),
         ("<a><!--c--></a>", {"xpath": "comment()"}, {"ignorecomments": False}, "c"),
         ("<a><!--c--></a>", {"xpath": "comment()"}, {"ignorecomments": True}, None),
-        ("<a>$7</a>", {"type": "Number", "format": "¤0", "currency": "$"}, {}, 7.0),
     ],
 )
 def test_get_data_values(content, field, settings, expected):
     assert column("v", get_data(field, file={"name": saved(content)}, **settings)) == [expected]
+
+
+def test_get_data_reads_the_locales_currency_and_prints_the_fields():
+    reading = get_data({"type": "Number", "format": "¤0", "currency": "€"}, file={"name": saved("<a>$7</a>")})
+    as_text = step("SelectValues", fields={"meta": {"name": "v", "type": "String"}})
+    assert column("v", reading, as_text) == ["€7"]
 
 
 @pytest.mark.parametrize(("switch", "scheme"), [("IsAFile", ""), ("readurl", "file://")])
