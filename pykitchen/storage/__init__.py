@@ -28,8 +28,11 @@ _EXTRAS = {
 }
 """The library that a scheme needs, and the extra that has it."""
 
-checks = environment.owned(lambda: list[Callable[[LocalFile], None]]())
-"""Each is shown the local files that are located, and may refuse one. A cluster's worker has such a check."""
+
+@environment.owned
+def checks() -> list[Callable[[LocalFile], None]]:
+    """Each is shown the local files that are located, and may refuse one. A cluster's worker has such a check."""
+    return []
 
 
 def locate(name: str, base: Path | None = None) -> File:
