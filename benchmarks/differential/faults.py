@@ -30,7 +30,7 @@ from pykitchen.steps.transform import checksum
 from pykitchen.toolkit import condition
 from pykitchen.toolkit.summaries import Function, Summary
 from pykitchen.toolkit.text.delimited import Delimited
-from pykitchen.values import arithmetic, column, java_regex, number_columns, rounding, text, text_edits
+from pykitchen.values import arithmetic, column, java_regex, number_reading, rounding, text, text_edits
 from pykitchen.values.exact import each, each_row
 from pykitchen.values.numbers import double_text
 
@@ -104,7 +104,7 @@ def _overflow():
     yield patch.object(arithmetic, "long", _wrapped)
     yield patch.object(rounding, "long", _wrapped)
     yield patch.object(column, "long", lambda value: _stopped(value) if isinstance(value, float) else _wrapped(value))
-    yield patch.object(number_columns, "long", _stopped)
+    yield patch.object(number_reading, "long", _stopped)
     yield patch("pykitchen.scripting.formula.formula.long", _wrapped)
     yield _around(sums, "narrowed", narrowed)
     yield _around(sums, "averages", averages)

@@ -19,8 +19,13 @@ from pykitchen.values.numbers import EXACT, long, plain
 MOST_DIGITS = 37
 """Two numbers of this many digits can be added in 128 bits."""
 
-_A, _B, _SCALE_A, _SCALE_B = map(pl.col, ("a", "b", "a_scale", "b_scale"))
-_DIGITS, _SCALE = pl.col("digits"), pl.col("scale")
+_A = pl.col("a")
+_B = pl.col("b")
+_SCALE_A = pl.col("a_scale")
+_SCALE_B = pl.col("b_scale")
+_DIGITS = pl.col("digits")
+_SCALE = pl.col("scale")
+_REST = pl.col("rest")
 _TENS = pl.Series([10**power for power in range(MOST_DIGITS + 1)], dtype=pl.Int128)
 
 Operation = Callable[[Any, Any], Any]
@@ -52,8 +57,10 @@ def multiply(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
 
 def divide(a: pl.Series, b: pl.Series, kind: Type, context: decimal.Context | None = None) -> pl.Series:
     """Integers are cut towards zero. Unless `context` rounds it, a BigNumber is exact or, if endless, has 34 digits."""
-    if kind == Type.NUMBER:  # Polars would multiply by the reciprocal of a single divisor
-        return a / b if len(b) != 1 else (a.new_from_index(0, 2) / b.new_from_index(0, 2)).head(1)
+    if kind == Type.NUMBER:
+        if len(b) == 1:  # Polars would multiply by the reciprocal of a single divisor
+            return (a.new_from_index(0, 2) / b.new_from_index(0, 2)).head(1)
+        return a / b
     if kind == Type.INTEGER:
         return _longs(a, b, lambda a, b: EXACT.divide_int(a, _divisor(b)), lambda a, b: (a - _rest(a, b)) // b)
     return _bare_if_whole(quotients(a, b, context))
@@ -71,6 +78,9 @@ def remainder(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
     def exact(a: Any, b: Any) -> Decimal:
         return EXACT.remainder(a, _divisor(b))
 
+    def exact_double(a: float, b: float) -> float:
+        return math.fmod(a, b) if b and math.isfinite(a) else math.nan
+
     def whole_doubles(a: pl.Series, b: pl.Series) -> pl.Series:
         whole = _A.floor().eq(_A) & _B.floor().eq(_B) & _A.is_between(1, 1e15) & _B.is_between(1, 1e15)
         rest = _A.cast(pl.Int64, strict=False) % _B.cast(pl.Int64, strict=False)
@@ -80,9 +90,7 @@ def remainder(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
         return _bare_if_whole(_decimals(a, b, exact, lambda a, b: _aligned(a, b, _rest)))
     if kind == Type.INTEGER:
         return _longs(a, b, exact, _rest)
-    return each_row(
-        [a, b], lambda a, b: math.fmod(a, b) if b and math.isfinite(a) else math.nan, pl.Float64, whole_doubles
-    )
+    return each_row([a, b], exact_double, pl.Float64, whole_doubles)
 
 
 def absolute(a: pl.Series, kind: Type) -> pl.Series:
@@ -122,7 +130,8 @@ def decimal_texts(numbers: pl.DataFrame) -> pl.Series:
 def _longs(a: pl.Series, b: pl.Series, exact: Operation, wide: Operation) -> pl.Series:
     def fast(a: pl.Series, b: pl.Series) -> pl.Series:
         frame = pl.DataFrame({"a": a, "b": b})
-        if all(-(2**31) <= (end or 0) < 2**31 for end in frame.min().row(0) + frame.max().row(0)):
+        extremes = frame.min().row(0) + frame.max().row(0)
+        if all(-(2**31) <= (extreme or 0) < 2**31 for extreme in extremes):
             return frame.select(wide(_A, _B)).to_series()
         return frame.cast(pl.Int128).select(wide(_A, _B).cast(pl.Int64, strict=False)).to_series()
 
@@ -158,32 +167,51 @@ _ROUNDED = decimal.Context(prec=34)
 
 
 def _quotient(a: Decimal, b: Decimal) -> Decimal:
-    top, bottom = a.as_integer_ratio()[0], b.as_integer_ratio()[0]
+    top = a.as_integer_ratio()[0]
+    bottom = b.as_integer_ratio()[0]
     ends = top * 10 ** bottom.bit_length() % bottom == 0
     return (EXACT if ends else _ROUNDED).divide(a, b)
 
 
 def _long_division(a: pl.Series, b: pl.Series) -> pl.Series:
     """Finds 34 digits in two parts, for a dividend of up to 34 digits and a divisor of up to 17."""
-    rest, shift, usual_scale = pl.col("rest"), pl.col("shift"), (_SCALE_A - _SCALE_B).alias("usual_scale")
     short = (a.str.len_bytes() <= 34) & (b.str.len_bytes() <= 17)
     numbers = unscaled(a=without(a, ~short), b=without(b, ~short)).with_columns(negative=(_A < 0) != (_B < 0))
     numbers = numbers.with_columns(a=_A.abs(), b=pl.when(_B.ne(0)).then(_B.abs()))
-    size_a, size_b = (pl.lit(_TENS).search_sorted(side.fill_null(1), "right").cast(pl.Int64) for side in (_A, _B))
-    numbers = numbers.with_columns(size_a=size_a.clip(1), size_b=size_b)
-    size_a, size_b = pl.col("size_a"), pl.col("size_b")
-    numbers = numbers.with_columns(shift=33 + size_b - size_a + (_A * ten_to(34 - size_a) < _B * ten_to(34 - size_b)))
-    first = _A * ten_to((shift - 17).clip(0))
-    numbers = numbers.with_columns(digits=pl.lit(0, pl.Int128), rest=first, scale=shift + usual_scale)
-    for factor in (pl.lit(1, pl.Int128), ten_to(shift.clip(0, 17))):
-        numbers = numbers.with_columns(digits=_DIGITS * factor + rest * factor // _B, rest=rest * factor % _B)
-    ends_later = (rest != 0) & (rest * 2**57 % _B * 5**25 % _B == 0)
-    size = pl.when(~ends_later, _SCALE.is_between(1, MOST_DIGITS)).then(_DIGITS + (rest * 2 > _B).cast(pl.Int128))
+    numbers = _with_quotient(_with_shift(numbers))
+
+    ends_later = (_REST != 0) & (_REST * 2**57 % _B * 5**25 % _B == 0)
+    rounded = _DIGITS + (_REST * 2 > _B).cast(pl.Int128)
+    size = pl.when(~ends_later, _SCALE.is_between(1, MOST_DIGITS)).then(rounded)
     numbers = numbers.with_columns(digits=pl.when("negative").then(0 - size).otherwise(size))
+
     text = pl.lit(decimal_texts(numbers))
-    width = text.str.find(".", literal=True) + 1 + usual_scale.clip(0)
-    ended = text.str.strip_chars_end("0").str.pad_end(width, "0").str.strip_suffix(".")
-    return numbers.select(pl.when(rest == 0).then(ended).otherwise(text)).to_series()
+    usual_width = text.str.find(".", literal=True) + 1 + (_SCALE_A - _SCALE_B).clip(0)
+    ended = text.str.strip_chars_end("0").str.pad_end(usual_width, "0").str.strip_suffix(".")
+    return numbers.select(pl.when(_REST == 0).then(ended).otherwise(text)).to_series()
+
+
+def _with_shift(numbers: pl.DataFrame) -> pl.DataFrame:
+    """Adds `shift`: the zeros to put behind `a`, so that its quotient by `b` has 34 digits."""
+
+    def digit_count(number: pl.Expr) -> pl.Expr:
+        return pl.lit(_TENS).search_sorted(number.fill_null(1), "right").cast(pl.Int64)
+
+    numbers = numbers.with_columns(size_a=digit_count(_A).clip(1), size_b=digit_count(_B))
+    size_a = pl.col("size_a")
+    size_b = pl.col("size_b")
+    starts_lower = _A * ten_to(34 - size_a) < _B * ten_to(34 - size_b)
+    return numbers.with_columns(shift=33 + size_b - size_a + starts_lower)
+
+
+def _with_quotient(numbers: pl.DataFrame) -> pl.DataFrame:
+    """Adds the quotient's `digits` and `scale`, and the `rest`. The last 17 zeros wait for a second round, to fit."""
+    shift = pl.col("shift")
+    first_part = _A * ten_to((shift - 17).clip(0))
+    numbers = numbers.with_columns(digits=pl.lit(0, pl.Int128), rest=first_part, scale=shift + (_SCALE_A - _SCALE_B))
+    for factor in (pl.lit(1, pl.Int128), ten_to(shift.clip(0, 17))):
+        numbers = numbers.with_columns(digits=_DIGITS * factor + _REST * factor // _B, rest=_REST * factor % _B)
+    return numbers
 
 
 def _bare_if_whole(texts: pl.Series) -> pl.Series:

@@ -54,8 +54,10 @@ class BadBytes:
 
     def failures(self, fields: Iterable[Field], columns: Iterable[pl.Series]) -> list[Failure]:
         """One for each text that holds a bad byte."""
+        if not self.met:
+            return []
         failures = []
-        for field, texts in zip(fields, columns, strict=True) if self.met else ():
+        for field, texts in zip(fields, columns, strict=True):
             for row in texts.str.contains(_MARKS).arg_true():
                 failures.append(Failure(row, self.problem(texts[row]) or "", field.name))
         return failures
@@ -64,8 +66,11 @@ class BadBytes:
         """The bytes that a line was read from."""
         if not self.met:
             return line.encode(charset, "replace")
-        pieces = enumerate(re.split(f"({_MARKS})", line))
-        return b"".join(_unmarked(piece) if n % 2 else piece.encode(charset, "replace") for n, piece in pieces)
+        pieces = []
+        for position, piece in enumerate(re.split(f"({_MARKS})", line)):
+            is_marks = position % 2 == 1
+            pieces.append(_unmarked(piece) if is_marks else piece.encode(charset, "replace"))
+        return b"".join(pieces)
 
     def as_in_java(self, line: str) -> str:
         """With U+FFFD for the bad bytes, as Spoon shows and saves them."""

@@ -97,10 +97,10 @@ class Batch:
         if isinstance(rows, range) and rows.step == 1:
             return self.slice(rows.start, len(rows))
         positions = rows if isinstance(rows, pl.Series) else pl.Series(rows, dtype=pl.UInt32)
-        if not self.fields or not len(self):
-            return Batch(
-                self.fields, self.frame.clear(len(positions)) if self.fields else pl.DataFrame(height=len(rows))
-            )
+        if not self.fields:
+            return Batch(self.fields, pl.DataFrame(height=len(rows)))
+        if not len(self):
+            return Batch(self.fields, self.frame.clear(len(positions)))
         if len(positions) > _MANY and _are_consecutive(positions, len(self)):
             return self.slice(positions[0], len(positions))
         return Batch(self.fields, self.frame[positions])

@@ -29,13 +29,16 @@ class Civil(NamedTuple):
 
 def to_days(year: int, month: int, day: int) -> int:
     """Days since 1970. Months and days past their ends roll over."""
-    year, month = year + (month - 1) // 12, (month - 1) % 12 + 1
+    year += (month - 1) // 12
+    month = (month - 1) % 12 + 1
     cycles, year_in_cycle = divmod(year - 1, 400)
     days = date(year_in_cycle + 1, month, 1).toordinal() + cycles * 146_097 - _ORDINAL_OF_1970 + day - 1
     if days >= GREGORIAN_START:
         return days
-    year, since_march = (year, month - 3) if month > 2 else (year - 1, month + 9)
-    return _JULIAN_MARCH_OF_YEAR_0 + year * 1461 // 4 + (153 * since_march + 2) // 5 + day - 1
+    if month <= 2:  # years are counted from March here, so that a leap day comes last
+        year -= 1
+    since_march = (month - 3) % 12
+    return _JULIAN_MARCH_OF_YEAR_0 + year * 1461 // 4 + _days_in_months_from_march(since_march) + day - 1
 
 
 def from_days(days: int) -> Civil:
@@ -47,7 +50,19 @@ def from_days(days: int) -> Civil:
     year = (4 * days + 3) // 1461
     days -= year * 1461 // 4
     since_march = (5 * days + 2) // 153
-    return Civil(year + (since_march > 9), (since_march + 2) % 12 + 1, days - (153 * since_march + 2) // 5 + 1)
+    month = (since_march + 2) % 12 + 1
+    if month <= 2:
+        year += 1
+    return Civil(year, month, days - _days_in_months_from_march(since_march) + 1)
+
+
+def _days_in_months_from_march(months: int) -> int:
+    return (153 * months + 2) // 5
+
+
+def year_of_era(year: int) -> int:
+    """The year as it is written, before AD or BC."""
+    return year if year > 0 else 1 - year
 
 
 def weekday(days: int) -> int:

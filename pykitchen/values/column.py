@@ -16,8 +16,9 @@ from pykitchen.values.date_mask import DateMask, date_mask
 from pykitchen.values.date_reading import parse_dates
 from pykitchen.values.exact import each
 from pykitchen.values.fields import KETTLE_MASKS, Field, Type, default_mask
-from pykitchen.values.number_columns import format_numbers, parse_numbers
+from pykitchen.values.number_columns import format_numbers
 from pykitchen.values.number_mask import NumberMask, number_mask
+from pykitchen.values.number_reading import parse_numbers
 from pykitchen.values.numbers import big_number_texts, double_text, double_texts, long, plain, plain_doubles
 
 _TEXTUAL = (Type.STRING, Type.NONE, Type.SERIALIZABLE)
@@ -39,7 +40,8 @@ class Column:
     def parsed(cls, field: Field, texts: pl.Series | Iterable[str | None]) -> "Column":
         """Texts read as the field's type, under its mask, signs and trim type."""
         texts = texts if isinstance(texts, pl.Series) else pl.Series(list(texts), dtype=pl.String)
-        return cls(field, cls(field.but(type=Type.STRING, lazy=False), texts).to(field.type))
+        written = cls(field.but(type=Type.STRING, lazy=False), texts)
+        return cls(field, written.to(field.type))
 
     def __len__(self) -> int:
         return len(self.stored)
@@ -79,8 +81,8 @@ class Column:
         try:
             return _convert(self.values, self.field, kind)
         except BadRows as bad:
-            name = self.field.name
-            raise BadRows([f if f.field else f._replace(field=name) for f in bad.failures]) from None
+            named = [failure._replace(field=failure.field or self.field.name) for failure in bad.failures]
+            raise BadRows(named) from None
 
     def java_texts(self) -> pl.Series:
         """The values as Java's `toString` gives them, whatever the mask."""
@@ -95,8 +97,8 @@ class Column:
             case Type.DATE:
                 return format_dates(values, Type.DATE, date_mask("EEE MMM dd HH:mm:ss zzz yyyy", "en_US"))
             case Type.TIMESTAMP:
-                texts = format_dates(values, Type.TIMESTAMP, date_mask("yyyy-MM-dd HH:mm:ss.SSSSSSSSS", "", "", True))
-                return texts.str.replace(r"(\.\d+?)0*$", "${1}")
+                mask = date_mask("yyyy-MM-dd HH:mm:ss.SSSSSSSSS", "", "", True)
+                return format_dates(values, Type.TIMESTAMP, mask).str.replace(r"(\.\d+?)0*$", "${1}")
             case Type.BINARY:
                 return self.texts()
         return values.cast(pl.String)
@@ -152,10 +154,12 @@ def _convert(values: pl.Series, field: Field, kind: Type) -> pl.Series:
         return _to_text(values, field)
     if source == Type.TIMESTAMP and kind not in (Type.BOOLEAN, Type.BINARY):
         in_nanos = kind != Type.DATE and _timestamp_mode() == "NANOSECONDS"
-        values, source = values.cast(pl.Int64) if in_nanos else to_millis(values), Type.DATE
+        values = values.cast(pl.Int64) if in_nanos else to_millis(values)
+        source = Type.DATE
     if kind == Type.TIMESTAMP and (source.is_numeric or source == Type.DATE):
         whole = _convert(values, field.but(type=source), Type.DATE)
-        return to_nanos(whole) if source == Type.DATE or _timestamp_mode() == "MILLISECONDS" else whole.cast(pl.Int128)
+        in_millis = source == Type.DATE or _timestamp_mode() == "MILLISECONDS"
+        return to_nanos(whole) if in_millis else whole.cast(pl.Int128)
     if direct := _DIRECT.get((source, kind)):
         return direct(values)
 
@@ -174,9 +178,7 @@ def _from_text(texts: pl.Series, field: Field, kind: Type) -> pl.Series:
     if kind in _TEXTUAL:
         return texts
     if kind == Type.BINARY:
-        encoding, rule = text.charset(field.encoding), text.bad_character_rule()
-        same = (lambda texts: texts.cast(pl.Binary)) if encoding == "utf-8" else None
-        return each(texts, lambda value: value.encode(encoding, rule), pl.Binary, same)
+        return _encoded(texts, text.charset(field.encoding))
     texts = text.empty_as_null(texts)
     if kind == Type.BOOLEAN:
         return texts.str.contains("^(?i:y|yes|true|1)$")
@@ -195,12 +197,24 @@ def _to_text(values: pl.Series, field: Field) -> pl.Series:
     if field.type.is_temporal:
         return format_dates(values, field.type, date_format(field, field.type))
     if field.type == Type.BOOLEAN:
-        return values.cast(pl.String) if field.length >= 3 else pl.Series(["N", "Y"]).gather(values.cast(pl.UInt8))
+        if field.length >= 3:
+            return values.cast(pl.String)
+        return pl.Series(["N", "Y"]).gather(values.cast(pl.UInt8))
     if field.type == Type.BINARY:
-        encoding, rule = text.charset(field.encoding), text.bad_character_rule()
-        texts = each(values, lambda value: value.decode(encoding, rule), pl.String)
-        return text.empty_as_null(texts) if text.empty_is_null() else texts
+        return _decoded(values, text.charset(field.encoding))
     return values
+
+
+def _encoded(texts: pl.Series, encoding: str) -> pl.Series:
+    rule = text.bad_character_rule()
+    fast = _cast(pl.Binary) if encoding == "utf-8" else None
+    return each(texts, lambda value: value.encode(encoding, rule), pl.Binary, fast)
+
+
+def _decoded(values: pl.Series, encoding: str) -> pl.Series:
+    rule = text.bad_character_rule()
+    texts = each(values, lambda value: value.decode(encoding, rule), pl.String)
+    return text.empty_as_null(texts) if text.empty_is_null() else texts
 
 
 def _cut_doubles(values: pl.Series) -> pl.Series:

@@ -33,16 +33,19 @@ def plus_months(instants: pl.Series, months: pl.Series) -> pl.Series:
 
     def exact(days: int, months: int) -> int:
         year, month, day = from_days(days)
-        return min(to_days(year, month + months, day), to_days(year, month + months + 1, 1) - 1)
+        last_of_month = to_days(year, month + months + 1, 1) - 1
+        return min(to_days(year, month + months, day), last_of_month)
 
     def fast(days: pl.Series, months: pl.Series) -> pl.Series:
-        day, count = pl.col("day"), pl.col("count")
+        day = pl.col("day")
+        count = pl.col("count")
         gregorian = day.is_between(-50_000, 2_000_000) & (count.abs() <= 2400)
         frame = pl.DataFrame({"day": days, "count": months}).select(pl.when(gregorian).then(pl.all()).name.keep())
         return frame.select(day.cast(pl.Date).dt.offset_by(count.cast(pl.String) + "mo").cast(pl.Int64)).to_series()
 
     walls = to_wall(instants, zone())
-    return to_instants(each_row([walls // DAY, _bounded(months)], exact, pl.Int64, fast) * DAY + walls % DAY, zone())
+    days = each_row([walls // DAY, _bounded(months)], exact, pl.Int64, fast)
+    return to_instants(days * DAY + walls % DAY, zone())
 
 
 def midnight(instants: pl.Series) -> pl.Series:

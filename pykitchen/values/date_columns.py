@@ -11,6 +11,7 @@ from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, to_wall
 from pykitchen.values.date_mask import DateMask, Token
 from pykitchen.values.exact import each, over, without
 from pykitchen.values.fields import Type
+from pykitchen.values.text import joined_pieces
 
 _WALL = pl.col("wall").dt
 _NUMBERS: dict[str, Callable[[], pl.Expr]] = {
@@ -67,15 +68,14 @@ def format_dates(values: pl.Series, kind: Type, mask: DateMask) -> pl.Series:
         pieces = []
         for piece in _pieces(mask):
             letter = next((token.letter for token in piece.tokens if token.letter), "d")
+            width = piece.tokens[0].width
             if letter in "zZX":
                 pieces.append(_zone_texts(instants, walls, piece))
-            elif letter == "S" and mask.true_fraction and piece.tokens[0].width > 3:
-                width = piece.tokens[0].width
-                digits = nanos_of_second(values, kind).cast(pl.String).str.zfill(9).str.head(width)
-                pieces.append(without(digits.str.pad_end(width, "0"), walls.is_null()))
+            elif letter == "S" and mask.true_fraction and width > 3:
+                pieces.append(without(_fractions(values, kind, width), walls.is_null()))
             else:
                 pieces.append(_tabulated(walls, _GRAINS[letter], piece))
-        return pieces[0] if len(pieces) == 1 else pl.select(pl.concat_str(pieces)).to_series()
+        return joined_pieces(pieces)
 
     scale = NANOS_PER_MILLI if kind == Type.DATE else 1
     return each(values, lambda value: mask.format(value * scale), pl.String, fast if mask.tokens else None)
@@ -83,14 +83,24 @@ def format_dates(values: pl.Series, kind: Type, mask: DateMask) -> pl.Series:
 
 def _pieces(mask: DateMask) -> Iterator[DateMask]:
     """The mask, cut where its letters change their grain. A fraction is a piece of its own."""
-    tokens, grain = list[Token](), None
+    tokens: list[Token] = []
+    grain: int | None = None  # of the piece, once it has a letter
     for token in mask.tokens:
-        own = _GRAINS.get(token.letter, 0) if token.letter else grain
-        if tokens and (grain == 1 or own == 1 or grain not in (None, own)):
+        own_grain = _GRAINS.get(token.letter, 0) if token.letter else grain
+        borders_fraction = grain == 1 or own_grain == 1
+        if tokens and (borders_fraction or grain not in (None, own_grain)):
             yield replace(mask, tokens=tuple(tokens))
-            tokens, own = [], own if token.letter else None
-        tokens, grain = [*tokens, token], own
+            tokens = []
+            grain = None
+        tokens.append(token)
+        if token.letter:
+            grain = own_grain
     yield replace(mask, tokens=tuple(tokens))
+
+
+def _fractions(values: pl.Series, kind: Type, width: int) -> pl.Series:
+    digits = nanos_of_second(values, kind).cast(pl.String).str.zfill(9)
+    return digits.str.head(width).str.pad_end(width, "0")
 
 
 def _tabulated(walls: pl.Series, grain: int, piece: DateMask) -> pl.Series:
@@ -98,9 +108,12 @@ def _tabulated(walls: pl.Series, grain: int, piece: DateMask) -> pl.Series:
     spans = walls // grain
     if grain in _CYCLES:
         return _table(piece, grain, 0, _CYCLES[grain]).gather(spans % _CYCLES[grain])
-    first, last = spans.min(), spans.max()
+    first = spans.min()
+    last = spans.max()
     if isinstance(first, int) and isinstance(last, int) and last - first < min(len(spans), _MOST_DAYS):
-        first, last = max(first - first % 128, _DAYS.start), min(last | 127, _DAYS.stop)  # so later batches find it
+        # The table has whole blocks of 128 days, so that later batches can use it too.
+        first = max(first - first % 128, _DAYS.start)
+        last = min(last | 127, _DAYS.stop)
         return _table(piece, DAY, first, last + 1).gather(spans - first)
     return _written(spans * DAY, piece)
 
@@ -130,7 +143,9 @@ def _token(token: Token, mask: DateMask) -> pl.Expr:
         return pl.lit(text)
     if not token.is_number:
         return pl.lit(pl.Series(mask.names(token))).gather(_NAMES[letter]())
-    number = _NUMBERS[letter]() % 100 if token == ("y", 2, "") else _NUMBERS[letter]()
+    number = _NUMBERS[letter]()
+    if letter == "y" and width == 2:
+        number %= 100
     digits = number.cast(pl.String)
     if letter == "S" and mask.true_fraction:
         return pl.when(number == 0).then(digits.str.zfill(width)).otherwise(digits.str.zfill(3))
@@ -140,6 +155,9 @@ def _token(token: Token, mask: DateMask) -> pl.Expr:
 def _zone_texts(instants: pl.Series, walls: pl.Series, piece: DateMask) -> pl.Series:
     """One instant speaks for all that have its offset and, where names are written, its day."""
     named = any(token.letter == "z" for token in piece.tokens) and piece.zone.fixed_offset is None
-    frame = pl.DataFrame({"instant": instants, "offset": walls - instants, "day": walls // DAY * int(named)})
-    speakers = frame.select(pl.col("instant").first().over("offset", "day")).to_series()
+    alike = {"offset": walls - instants}
+    if named:
+        alike["day"] = walls // DAY
+    frame = pl.DataFrame({"instant": instants, **alike})
+    speakers = frame.select(pl.col("instant").first().over(*alike)).to_series()
     return each(speakers, lambda instant: piece.format(instant * NANOS_PER_MILLI), pl.String)

@@ -8,7 +8,16 @@ from typing import NamedTuple
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError
 from pykitchen.core.zones import DAY, Zone, offset_text, zone, zone_names
-from pykitchen.values.calendar import NANOS_PER_MILLI, first_week, from_days, to_days, week_of_year, weekday
+from pykitchen.values.calendar import (
+    NANOS_PER_MILLI,
+    first_week,
+    from_days,
+    to_days,
+    week_of_year,
+    weekday,
+    year_of_era,
+)
+from pykitchen.values.date_parts import earliest_short_year, resolve
 from pykitchen.values.locales import Locale, locale
 
 _TOKEN = re.compile(r"(?P<letter>[A-Za-z])(?P=letter)*|'(?P<quoted>(?:[^']|'')+)'(?!')|''|[^A-Za-z']+|'")
@@ -16,7 +25,9 @@ _LETTERS = "GyYMLwWDdFEuaHkKhmsSzZX"
 _NUMBER = re.compile(r"-?\d{1,10}")
 _RFC_OFFSET = re.compile(r"(?:GMT([+-])(\d\d?):([0-5]\d)|([+-])(\d\d)([0-5]\d))", re.IGNORECASE)
 _ISO_OFFSETS = [re.compile(rf"Z|([+-])([01]\d|2[0-3]){minutes}") for minutes in ("()", r"([0-5]\d)", r":([0-5]\d)")]
-STRICT_RANGES = {"H": (0, 23), "k": (1, 24), "K": (0, 11), "h": (1, 12), "m": (0, 59), "s": (0, 59), "u": (1, 7)}
+
+_Reading = tuple[int, int]
+"""A value, and the position in the text behind it."""
 
 
 class Token(NamedTuple):
@@ -28,7 +39,9 @@ class Token(NamedTuple):
 
     @property
     def is_number(self) -> bool:
-        return self.width < 3 if self.letter == "M" else bool(self.letter) and self.letter not in "GEazZX"
+        if self.letter == "M":
+            return self.width < 3
+        return bool(self.letter) and self.letter not in "GEazZX"
 
 
 @dataclass(frozen=True)
@@ -48,8 +61,18 @@ class DateMask:
         days, millis = divmod(instant + offset, DAY)
         year, month, day = from_days(days)
         hour = millis // 3_600_000
-        numbers = {"y": year if year > 0 else 1 - year, "M": month, "d": day, "H": hour, "m": millis // 60_000 % 60}
-        numbers |= {"s": millis // 1000 % 60, "S": millis % 1000, "k": hour or 24, "K": hour % 12, "h": hour % 12 or 12}
+        numbers = {
+            "y": year_of_era(year),
+            "M": month,
+            "d": day,
+            "H": hour,
+            "k": hour or 24,
+            "K": hour % 12,
+            "h": hour % 12 or 12,
+            "m": millis // 60_000 % 60,
+            "s": millis // 1000 % 60,
+            "S": millis % 1000,
+        }
         parts = []
         for token in self.tokens:
             letter, width, text = token
@@ -58,16 +81,20 @@ class DateMask:
                 text = f"{nanos % 10**9:09}"[:shown].ljust(width, "0")
             elif token.is_number:
                 number = numbers[letter] if letter in numbers else self._day_number(letter, days)
-                text = f"{number % 100 if letter in 'yY' and width == 2 else number:0{width}}"
+                if letter in "yY" and width == 2:
+                    number %= 100
+                text = f"{number:0{width}}"
             elif letter in ("z", "Z", "X"):
                 text = self._zone_text(token, instant, offset)
             elif letter:
-                text = self.names(token)[{"M": month - 1, "E": weekday(days), "a": hour // 12, "G": year > 0}[letter]]
+                positions = {"M": month - 1, "E": weekday(days), "a": hour // 12, "G": 1 if year > 0 else 0}
+                text = self.names(token)[positions[letter]]
             parts.append(text)
         return "".join(parts)
 
     def names(self, token: Token) -> tuple[str, ...]:
-        names, long = self.locale, token.width > 3
+        names = self.locale
+        long = token.width > 3
         if token.letter == "M" and self.lone_month:
             return names.lone_months if long else names.short_lone_months
         if token.letter == "M":
@@ -79,7 +106,7 @@ class DateMask:
     def parse(self, text: str, lenient: bool = False) -> int:
         """Read the start of `text`; whatever follows the mask is ignored."""
         found = self._scan(text)
-        nanos = None if found is None else self._resolve(found, lenient)
+        nanos = None if found is None else resolve(found, self.locale, self.zone, lenient)
         if nanos is None:
             raise ValueError(f"[{text}] is not a date of the mask [{self.pattern}]")
         return nanos
@@ -93,7 +120,8 @@ class DateMask:
         year, _, day = from_days(days)
         match letter:
             case "Y" | "w":
-                return week_of_year(days, self.locale)[letter == "w"]
+                week_year, week = week_of_year(days, self.locale)
+                return week if letter == "w" else week_year
             case "W":
                 return (days - first_week(days - day + 1, self.locale)) // 7 + 1
             case "D":
@@ -107,7 +135,11 @@ class DateMask:
             return self.zone.name(instant, long=token.width > 3)
         if token.letter == "Z":
             return offset_text(offset, "")
-        return offset_text(offset, ":" * (token.width == 3))[: 3 if token.width == 1 else None] if offset else "Z"
+        if not offset:
+            return "Z"
+        if token.width == 1:
+            return offset_text(offset, "")[:3]
+        return offset_text(offset, ":" if token.width == 3 else "")
 
     def _scan(self, text: str) -> dict[str, int] | None:
         """The value of each letter, in the order of the text. `Z` holds the offset and `S` nanoseconds."""
@@ -125,9 +157,12 @@ class DateMask:
                 position += 1
             if token.is_number:
                 digits = _NUMBER.match(text, position, limit)
-                read = (self._number(token, digits[0]), digits.end()) if digits and limit <= len(text) else None
+                if not digits or limit > len(text):
+                    return None
+                read: _Reading | None = (self._number(token, digits[0]), digits.end())
             elif letter in "zZX":
-                letter, read = "Z", self._scan_offset(token, text, position)
+                letter = "Z"
+                read = self._scan_offset(token, text, position)
             else:
                 read = self._scan_name(letter, text, position)
             if read is None:
@@ -140,80 +175,46 @@ class DateMask:
         if token.letter == "S":
             return int(digits[:9].ljust(9, "0")) if self.true_fraction else int(digits) * NANOS_PER_MILLI
         if token.letter in "yY" and token.width <= 2 and len(digits) == 2 and digits.isdigit():
-            earliest = time.gmtime().tm_year - 80
+            earliest = earliest_short_year()
             return earliest + (int(digits) - earliest) % 100
         return int(digits)
 
-    def _scan_name(self, letter: str, text: str, position: int) -> tuple[int, int] | None:
+    def _scan_name(self, letter: str, text: str, position: int) -> _Reading | None:
+        """Full names are tried before short ones, and the longest that fits wins."""
         for width in (4, 3):
-            names = list(enumerate(self.names(Token(letter, width)), start=letter == "M"))
+            names = list(enumerate(self.names(Token(letter, width)), start=1 if letter == "M" else 0))
             if letter == "M" and self.lone_month:
                 names += enumerate(self.locale.months if width > 3 else self.locale.short_months, start=1)
-            fits = [
-                (len(name), n) for n, name in names if text[position : position + len(name)].lower() == name.lower()
-            ]
-            if fits:
-                length, number = max(fits)
-                return number, position + length
+            fitting = []
+            for number, name in names:
+                end = position + len(name)
+                if text[position:end].lower() == name.lower():
+                    fitting.append((end, number))
+            if fitting:
+                end, number = max(fitting)
+                return number, end
         return None
 
-    def _scan_offset(self, token: Token, text: str, position: int) -> tuple[int, int] | None:
+    def _scan_offset(self, token: Token, text: str, position: int) -> _Reading | None:
         form = _ISO_OFFSETS[token.width - 1] if token.letter == "X" else _RFC_OFFSET
-        if found := form.match(text, position):
-            sign, hours, minutes = [part for part in found.groups() if part is not None] or ("+", "0", "0")
-            return int(sign + "1") * (int(hours) * 60 + int(minutes or 0)) * 60_000, found.end()
-        if token.letter != "X":
-            table = zone_names()
-            places = (zone_id for zone_id in table if "/" in zone_id and not zone_id.startswith("SystemV"))
-            for zone_id in (self.zone.id, "UTC", "GMT", "America/Chicago", "America/New_York", *places):
-                for kind, name in enumerate(table.get(zone_id, ())):
-                    if text[position : position + len(name)].upper() == name.upper():
-                        return zone(zone_id).standard_offset + 3_600_000 * (kind % 2), position + len(name)
+        found = form.match(text, position)
+        if not found:
+            return None if token.letter == "X" else self._scan_zone_name(text, position)
+        if found[0] == "Z":
+            return 0, found.end()
+        sign, hours, minutes = [part for part in found.groups() if part is not None]
+        offset = (int(hours) * 60 + int(minutes or 0)) * 60_000
+        return -offset if sign == "-" else offset, found.end()
+
+    def _scan_zone_name(self, text: str, position: int) -> _Reading | None:
+        table = zone_names()
+        places = (zone_id for zone_id in table if "/" in zone_id and not zone_id.startswith("SystemV"))
+        for zone_id in (self.zone.id, "UTC", "GMT", "America/Chicago", "America/New_York", *places):
+            for kind, name in enumerate(table.get(zone_id, ())):
+                if text[position : position + len(name)].upper() == name.upper():
+                    summer_time = 3_600_000 if kind % 2 else 0
+                    return zone(zone_id).standard_offset + summer_time, position + len(name)
         return None
-
-    def _resolve(self, found: dict[str, int], lenient: bool) -> int | None:
-        """The instant that the letters name, or None if a strict calendar has no such moment."""
-        hour = 12 * found.get("a", 0)
-        for letter in filter(found.__contains__, "KhkH"):
-            late = hour if letter in "Kh" else 0
-            hour = late + (0 if found[letter] == {"h": 12, "k": 24}.get(letter) else found[letter])
-        millis = ((hour * 60 + found.get("m", 0)) * 60 + found.get("s", 0)) * 1000
-        days = self._resolve_day(found)
-        wall = days * DAY + millis
-        instant = wall - found["Z"] if "Z" in found else self.zone.instant(wall)
-        if not lenient:
-            if not all(low <= found.get(letter, low) <= high for letter, (low, high) in STRICT_RANGES.items()):
-                return None
-            year, month, day = from_days(days)
-            actual = {"M": month, "d": day, "E": weekday(days), "a": hour // 12}
-            actual |= {} if "w" in found else {"y": year if year > 0 else 1 - year}
-            if "Y" in found and "w" not in found:
-                actual = {}
-            skipped = "Z" not in found and instant + self.zone.offset(instant) != wall and found.keys() & "HkKh"
-            if skipped or any(found.get(k, n) != n for k, n in actual.items()) or not 0 <= found.get("S", 0) < 10**9:
-                return None
-        return instant * NANOS_PER_MILLI + found.get("S", 0)
-
-    def _resolve_day(self, found: dict[str, int]) -> int:
-        year = found.get("y", found.get("Y", 1970))
-        year = 1 - year if found.get("G") == 0 else year
-        month = found.get("M", 1)
-        wanted = found.get("E", found.get("u", self.locale.first_weekday))
-        into_week = (wanted - self.locale.first_weekday) % 7
-        decides = [letter for letter in found if letter in "dDwWF"][-1:]
-        if "Y" in found or decides == ["w"]:  # a week year makes Java ignore the month and day
-            return first_week(to_days(year, 1, 1), self.locale) + 7 * (found.get("w", 1) - 1) + into_week
-        first = to_days(year, month, 1)
-        match decides:
-            case ["D"]:
-                return to_days(year, 1, found["D"])
-            case ["W"]:
-                return first_week(first, self.locale) + 7 * (found["W"] - 1) + into_week
-            case ["d"]:
-                return to_days(year, month, found["d"])
-        if found.keys() & "FEu":
-            return first + (wanted - weekday(first)) % 7 + 7 * (found.get("F", 1) - 1)
-        return first
 
 
 @system.remembered
@@ -227,8 +228,10 @@ def date_mask(pattern: str, language: str = "", zone_id: str = "", true_fraction
             raise KettleError(f"The date mask [{pattern}] cannot hold {part[0]}: put literal text in single quotes")
         if letter:
             letters.append(letter)
-        literal = (part["quoted"] or part[0]).replace("''", "'")
-        tokens.append(Token(letter.replace("L", "M"), len(part[0])) if letter else Token("", text=literal))
+            tokens.append(Token(letter.replace("L", "M"), len(part[0])))
+        else:
+            literal = part["quoted"] or part[0]
+            tokens.append(Token("", text=literal.replace("''", "'")))
     lone_month = letters == ["M"] or "L" in letters
     return DateMask(pattern, tuple(tokens), locale(language), zone(zone_id), true_fraction, lone_month)
 

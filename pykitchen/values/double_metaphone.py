@@ -2,6 +2,8 @@
 
 import regex
 
+from pykitchen.values.text import JAVA_TRIMMED
+
 _VOWEL = "[AEIOUY]"
 _GERMANIC = r"(?<=^(?=V[AO]N |SCH).*)"
 _NOT_SLAVIC = r"(?<=^(?!.*(?:[WK]|CZ)).*)"
@@ -58,13 +60,13 @@ _RULES = [  # the letters that are used up, and their sound; the first that fits
 ]
 _FIRST_THAT_FITS = regex.compile("|".join(f"({letters})" for letters, _ in _RULES), regex.DOTALL)
 _LENGTH = 4
-_BLANKS = "".join(map(chr, range(ord(" ") + 1)))
 
 
 def code(text: str) -> str:
     sounds = ""
-    for found in _FIRST_THAT_FITS.finditer(text.strip(_BLANKS).upper()):
-        sounds += _RULES[(found.lastindex or 0) - 1][1]
+    for found in _FIRST_THAT_FITS.finditer(text.strip(JAVA_TRIMMED).upper()):
+        _, sound = _RULES[(found.lastindex or 0) - 1]
+        sounds += sound
         if len(sounds) >= _LENGTH:
             break
     return sounds[:_LENGTH]

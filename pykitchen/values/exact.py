@@ -60,7 +60,8 @@ def narrowed(values: pl.Series, *forms: Callable[[pl.Series], pl.Series | None])
         elif result.null_count() - values.null_count() > FEW:
             rest = (result.is_null() & values.is_not_null()).arg_true()
             found = form(values.gather(rest))
-            result = result if found is None else result.scatter(rest, found)
+            if found is not None:
+                result = result.scatter(rest, found)
     return result
 
 
@@ -82,8 +83,10 @@ def _once_each(columns: Sequence[pl.Series], rows: Sequence[int], exact: Callabl
 
 
 def _apply(columns: Sequence[pl.Series], rows: Sequence[int], exact: Callable[..., Any], dtype: DType) -> pl.Series:
-    results, failures = [], []
-    for row, values in zip(rows, zip(*[column.to_list() for column in columns], strict=True), strict=True):
+    results = []
+    failures = []
+    arguments = zip(*[column.to_list() for column in columns], strict=True)
+    for row, values in zip(rows, arguments, strict=True):
         try:
             results.append(None if None in values else exact(*values))
         except (ValueError, ArithmeticError) as error:
@@ -100,7 +103,9 @@ def over(values: pl.Series, expression: Callable[[pl.Expr], pl.Expr]) -> pl.Seri
 
 def without(values: pl.Series, unwanted: pl.Series) -> pl.Series:
     """The values, with null where `unwanted` is true."""
-    return values.clear(1).zip_with(unwanted.fill_null(False), values) if unwanted.any() else values
+    if not unwanted.any():
+        return values
+    return values.clear(1).zip_with(unwanted.fill_null(False), values)
 
 
 def row_numbers(count: int) -> pl.Series:

@@ -4,12 +4,23 @@ import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
 from pykitchen.core import system
 from pykitchen.core.errors import UnknownField
+
+_Member = TypeVar("_Member", bound=Enum)
+
+
+def _spelled(members: Iterable[_Member], value: object) -> _Member | None:
+    """The member that has this text, in any case, or this numeric code."""
+    wanted = str(value).lower()
+    for code, member in enumerate(members):
+        if wanted in (member.value.lower(), str(code)):
+            return member
+    return None
 
 
 class Type(Enum):
@@ -36,8 +47,7 @@ class Type(Enum):
     @classmethod
     def _missing_(cls, value: object) -> "Type":
         """Files also hold other cases, numeric codes and `-`."""
-        name = str(value).lower()
-        return next((kind for code, kind in enumerate(cls) if name in (kind.value.lower(), str(code))), cls.NONE)
+        return _spelled(cls, value) or cls.NONE
 
     @property
     def dtype(self) -> pl.DataType:
@@ -86,7 +96,7 @@ class Trim(Enum):
 
     @classmethod
     def _missing_(cls, value: object) -> "Trim":
-        return next((trim for code, trim in enumerate(cls) if str(value).lower() in (trim.value, str(code))), cls.NONE)
+        return _spelled(cls, value) or cls.NONE
 
 
 class SqlType(Enum):
@@ -165,7 +175,8 @@ class Fields(tuple[Field, ...]):
         """These fields, with `_1`, `_2` and so on added to repeated names."""
         named: dict[str, Field] = {}
         for field in fields:
-            name, number = field.name, 0
+            name = field.name
+            number = 0
             while name.lower() in named:
                 number += 1
                 name = f"{field.name}_{number}"
@@ -178,7 +189,10 @@ class Fields(tuple[Field, ...]):
 
     def find(self, name: str) -> int | None:
         wanted = name.lower()
-        return next((position for position, field in enumerate(self) if field.name.lower() == wanted), None)
+        for position, field in enumerate(self):
+            if field.name.lower() == wanted:
+                return position
+        return None
 
     def position(self, name: str) -> int:
         position = self.find(name)

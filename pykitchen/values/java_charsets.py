@@ -30,7 +30,8 @@ def _pairs(runs: str) -> Iterator[tuple[bytes, str]]:
     for run in runs.split():
         number, code, count = (int(part, 16) for part in run.split(":"))
         size = max((number.bit_length() + 7) // 8, 1)
-        yield from (((number + step).to_bytes(size), chr(code + step)) for step in range(count))
+        for step in range(count):
+            yield (number + step).to_bytes(size), chr(code + step)
 
 
 def _replacing(replacements: dict[str, str]) -> Callable[[str], str]:

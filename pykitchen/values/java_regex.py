@@ -7,7 +7,6 @@ import functools
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -46,7 +45,9 @@ def however_accented(pattern: str) -> str:
 
     def either(found: re.Match[str]) -> str:
         forms = {unicodedata.normalize(form, found[0]) for form in ("NFC", "NFD")}
-        return f"(?:{'|'.join(sorted(forms))})" if len(forms) > 1 and found[0][0] not in "[\\" else found[0]
+        if len(forms) == 1 or found[0].startswith(("[", "\\")):
+            return found[0]
+        return f"(?:{'|'.join(sorted(forms))})"
 
     return re.sub(r"\\.|\[(?:\\.|[^]])*\]|.", either, unicodedata.normalize("NFC", pattern))
 
@@ -61,21 +62,25 @@ def match_text(text: str, pattern: str) -> "regex.Match[str] | None":
 
 def find_all(text: str, pattern: str) -> Iterator["regex.Match[str]"]:
     """The matches in a text. After an empty one Java moves on by a character, where Python would try again."""
-    search, position = compiled(pattern).search, 0
+    search = compiled(pattern).search
+    position = 0
     try:
         while position <= len(text) and (found := search(text, position, timeout=PATIENCE)):
             yield found
-            position = found.end() + (found.end() == found.start())
+            start, end = found.span()
+            position = end if end > start else end + 1
     except TimeoutError:
         raise _too_slow(pattern) from None
 
 
 def replace_text(text: str, pattern: str, replacement: str, first_only: bool = False) -> str:
     """`String.replaceAll`. In the replacement `$1` and `${name}` are groups, and a backslash quotes."""
-    parts, position = [], 0
+    parts = []
+    position = 0
     for found in find_all(text, pattern):
         parts.append(text[position : found.start()])
-        parts += [found[part] or "" if isinstance(part, int) else part for part in _template(pattern, replacement)]
+        for part in _template(pattern, replacement):
+            parts.append((found[part] or "") if isinstance(part, int) else part)
         position = found.end()
         if first_only:
             break
@@ -84,7 +89,8 @@ def replace_text(text: str, pattern: str, replacement: str, first_only: bool = F
 
 def split_text(text: str, pattern: str, limit: int = 0) -> list[str]:
     """`String.split`: a positive limit is the most parts, and 0 drops the empty parts at the end."""
-    parts, position = list[str](), 0
+    parts: list[str] = []
+    position = 0
     for found in find_all(text, pattern):
         if len(parts) == limit - 1:
             break
@@ -135,11 +141,11 @@ def replace(texts: pl.Series, pattern: str, replacement: str, first_only: bool =
         once = first_only or (native.startswith(r"(?:(?:\A)") and "|" not in native)
         if _translated(pattern).may_be_empty and not once:  # Polars finds no empty match right behind another match
             return None
-        with suppress(ValueError):  # a bad replacement only matters where it is used
-            parts = _template(pattern, replacement)
-            template = "".join(f"${{{part}}}" if isinstance(part, int) else part.replace("$", "$$") for part in parts)
-            return (texts.str.replace if once else texts.str.replace_all)(native, template)
-        return None
+        try:
+            template = _polars_template(pattern, replacement)
+        except ValueError:  # a bad replacement only matters where it is used
+            return None
+        return texts.str.replace(native, template) if once else texts.str.replace_all(native, template)
 
     return _each(texts, pattern, lambda text: replace_text(text, pattern, replacement, first_only), pl.String, fast)
 
@@ -151,7 +157,8 @@ def replace_by_row(texts: pl.Series, pattern: str, replacements: pl.Series) -> p
         if _translated(pattern).may_be_empty:
             return None
         plain = without(replacements, replacements.str.contains(r"[$\\]"))
-        return without(pl.select(pl.lit(texts).str.replace_all(native, pl.lit(plain))).to_series(), plain.is_null())
+        replaced = pl.select(pl.lit(texts).str.replace_all(native, pl.lit(plain))).to_series()
+        return without(replaced, plain.is_null())
 
     return _each(texts, pattern, lambda text, own: replace_text(text, pattern, own), pl.String, fast, replacements)
 
@@ -176,23 +183,30 @@ def _each(
     *others: pl.Series,
 ) -> pl.Series:
     def natively(texts: pl.Series, *others: pl.Series) -> pl.Series | None:
-        _, native, unsafe, _ = _translated(pattern)
-        if native is not None:
-            with suppress(pl.exceptions.ComputeError):  # it lacks some properties, and limits the size of a pattern
-                return fast(without(texts, texts.str.contains(unsafe)) if unsafe else texts, f"(?:{native})")
-        return None
+        translation = _translated(pattern)
+        if translation.polars is None:
+            return None
+        try:
+            if translation.unsafe:
+                texts = without(texts, texts.str.contains(translation.unsafe))
+            return fast(texts, f"(?:{translation.polars})")
+        except pl.exceptions.ComputeError:  # it lacks some properties, and limits the size of a pattern
+            return None
 
-    compiled(pattern)
+    compiled(pattern)  # a malformed pattern fails, whatever the texts
     return each_row([texts, *others], exact, dtype, natively)
 
 
 @functools.lru_cache(maxsize=512)
 def _template(pattern: str, replacement: str) -> list[str | int]:
     """The literal texts and group numbers that a replacement is made of."""
-    count, names = compiled(pattern).groups, compiled(pattern).groupindex
+    count = compiled(pattern).groups
+    names = compiled(pattern).groupindex
     parts: list[str | int] = []
     for quoted, digits, name, plain in _REPLACEMENT.findall(replacement):
-        used = max((n for n in range(1, len(digits) + 1) if int(digits[:n]) <= count), default=0)
+        used = len(digits)
+        while used and int(digits[:used]) > count:  # as many digits as still name a group
+            used -= 1
         if used:
             parts += [int(digits[:used]), digits[used:]]
         elif quoted or plain or name in names:
@@ -203,6 +217,11 @@ def _template(pattern: str, replacement: str) -> list[str | int]:
                 "Write \\$ for a dollar sign and \\\\ for a backslash."
             )
     return parts
+
+
+def _polars_template(pattern: str, replacement: str) -> str:
+    parts = _template(pattern, replacement)
+    return "".join(f"${{{part}}}" if isinstance(part, int) else part.replace("$", "$$") for part in parts)
 
 
 def _too_slow(pattern: str) -> KettleError:

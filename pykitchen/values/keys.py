@@ -17,13 +17,12 @@ NEGATIVE_ZERO = -math.ulp(0.0)
 
 def equality_key(column: Column, signed_zero: bool = True) -> pl.Series:
     """Values that are equal, or both null, exactly when Kettle finds them equal. To a database, -0.0 is 0.0."""
-    values, field = column.nulled(), column.field
+    values = column.nulled()
+    field = column.field
     if field.type == Type.NUMBER and signed_zero and (zeros := values == 0).any():
         return values.set((zeros & (1 / values < 0)).fill_null(False), NEGATIVE_ZERO)
     if field.type == Type.BIGNUMBER:
-        return over(
-            values, lambda text: pl.when(text.str.contains(".", literal=True)).then(_stripped(text)).otherwise(text)
-        )
+        return over(values, _without_trailing_zeros)
     if field.type != Type.STRING:
         return values
     if field.collation is not None:
@@ -71,8 +70,9 @@ def less(left: Column, right: Column) -> pl.Series:
     return (one < other).fill_null(False) | (one.is_null() & other.is_not_null())
 
 
-def _stripped(text: pl.Expr) -> pl.Expr:
-    return text.str.strip_chars_end("0").str.strip_suffix(".")
+def _without_trailing_zeros(text: pl.Expr) -> pl.Expr:
+    stripped = text.str.strip_chars_end("0").str.strip_suffix(".")
+    return pl.when(text.str.contains(".", literal=True)).then(stripped).otherwise(text)
 
 
 def _ordered_decimals(text: pl.Expr) -> pl.Expr:

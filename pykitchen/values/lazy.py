@@ -9,7 +9,8 @@ def reads_text_of(field: Field, other: Field) -> bool:
     """Whether both are lazy, and `field` takes each text of `other` for the same value."""
     if not (field.lazy and other.lazy and field.source and other.source and field.type == other.type):
         return False
-    own, theirs = field.source, other.source.but(name=field.source.name)
+    own = field.source
+    theirs = other.source.but(name=own.name)
     if field.type.is_numeric:
         if re.fullmatch("[#0.,]+", own.mask) and re.fullmatch("[#0.]+", theirs.mask):  # digits do not limit reading
             theirs = theirs.but(mask=own.mask)

@@ -51,13 +51,15 @@ def jaro_winkler(one: str, other: str) -> float:
 
 def fuzzy_jaro(one: str, other: str) -> float:
     """Fuzzy match's form, which ignores case and looks for the common characters from both sides."""
-    one, other = one.lower(), other.lower()
+    one = one.lower()
+    other = other.lower()
     reach = min(len(one), len(other)) // 2 + 1
     mine = _common(one, other, reach)
     theirs = _common(other, one, reach) if mine else []
     if not mine or len(mine) != len(theirs):
         return 0.0
-    count, swaps = len(mine), sum(map(str.__ne__, mine, theirs)) // 2
+    count = len(mine)
+    swaps = sum(map(str.__ne__, mine, theirs)) // 2
     return (count / len(one) + count / len(other) + (count - swaps) / count) / 3
 
 
@@ -72,7 +74,8 @@ def letter_pairs(text: str) -> list[int]:
 
 
 def pair_similarity(one: str, other: str) -> float:
-    mine, theirs = letter_pairs(one), letter_pairs(other)
+    mine = letter_pairs(one)
+    theirs = letter_pairs(other)
     if not mine and not theirs:
         return math.nan if one or other else 1.0
     return 2 * LCSseq.similarity(mine, theirs) / (len(mine) + len(theirs))
@@ -113,10 +116,12 @@ COLUMN_FORMS: dict[object, Callable[[pl.Series], pl.Series]] = {
 def metaphone(text: str) -> str:
     if len(text) == 1:
         return text.upper()
-    word = re.sub("^X", "S", re.sub("^[KGP](?=N)|^A(?=E)|^W(?=R)|(?<=^W)H", "", text.upper()))
+    word = re.sub("^[KGP](?=N)|^A(?=E)|^W(?=R)|(?<=^W)H", "", text.upper())  # silent at the start
+    word = re.sub("^X", "S", word)
     code = ""
     for found in _METAPHONE.finditer(word):
-        sound = _METAPHONE_RULES[int(str(found.lastgroup).removeprefix("rule"))][1]
+        rule = int(str(found.lastgroup).removeprefix("rule"))
+        _, sound = _METAPHONE_RULES[rule]
         code += found[0] if sound is None else sound
         if len(code) >= 4:
             break

@@ -5,13 +5,15 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Decimal
+from typing import NamedTuple
 
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError
 from pykitchen.values.locales import locale
 from pykitchen.values.numbers import EXACT, java_digits
 
-NAN, INFINITY = "\ufffd", "∞"
+NAN = "\ufffd"
+INFINITY = "∞"
 DECIMAL_SIGNS = (".", ",")
 
 _PART = re.compile(r"(?P<quoted>'(?:[^']|'')+'(?!')|'')|(?P<number>[#0,.]+(?:E0+)?)|(?P<other>¤¤|.)", re.DOTALL)
@@ -26,14 +28,20 @@ TIE_PLACES = 3
 """From so many places on, Java rounds a lone 5 behind the last one down: 0.0005 is 0.000, while 0.005 is 0.01."""
 
 
+class Affixes(NamedTuple):
+    """The texts around a number's digits."""
+
+    prefix: str = ""
+    suffix: str = ""
+
+
 @dataclass(frozen=True)
 class NumberMask:
     pattern: str
     decimal: str
     grouping: str
-    positive: tuple[str, str]
-    """Prefix and suffix."""
-    negative: tuple[str, str]
+    positive: Affixes
+    negative: Affixes
     multiplier: int
     min_whole: int
     max_whole: int
@@ -44,16 +52,29 @@ class NumberMask:
     always_point: bool
     exponent_digits: int
 
+    @property
+    def has_usual_signs(self) -> bool:
+        """Nothing stands around the digits but a minus before a negative number."""
+        return self.positive == ("", "") and self.negative == ("-", "")
+
+    @property
+    def is_engineering(self) -> bool:
+        """Exponents are multiples of `max_whole`."""
+        return self.max_whole > max(self.min_whole, 1)
+
     def format(self, value: float | int | Decimal) -> str:
         if isinstance(value, float):
             if math.isnan(value):
                 return NAN
             value *= self.multiplier
-            shortest, exact = java_digits(value), Decimal(value)
-            if value.is_integer() and 0 < abs(value) < 2**63:  # Java takes its digits for too low, so a tie goes up
-                exact = EXACT.add(shortest, Decimal("0.1").copy_sign(exact)) if self.exponent_digits else exact
+            shortest = java_digits(value)
+            exact = Decimal(value)
+            if self.exponent_digits and value.is_integer() and 0 < abs(value) < 2**63:
+                # Java takes the digits of a whole number for too low, so a tie goes up.
+                exact = EXACT.add(shortest, Decimal("0.1").copy_sign(exact))
         else:
-            shortest = exact = EXACT.multiply(Decimal(value), self.multiplier)
+            exact = EXACT.multiply(Decimal(value), self.multiplier)
+            shortest = exact
         prefix, suffix = self.negative if exact.is_signed() else self.positive
         if exact.is_infinite():
             return prefix + INFINITY + suffix
@@ -68,15 +89,20 @@ class NumberMask:
         if readings:
             end, sign, found = max(readings, key=lambda reading: reading[0])
             if lenient or end == len(text):
-                if found["infinite"]:
-                    return Decimal(sign + "Infinity")
-                if found["fraction"] is None:
-                    self.check_grouping(found["whole"], text)
-                whole = "".join(filter(str.isdecimal, found["whole"]))
-                number = Decimal(f"{sign}0{whole}.{found['fraction'] or ''}E{found['exponent'] or 0}")
-                return number if self.multiplier == 1 else EXACT.divide(number, self.multiplier)
-        signs = f'"{self.decimal}" as the decimal sign' + (f' and "{self.grouping}" for groups' * bool(self.group_size))
+                return self._number(sign, found)
+        signs = f'"{self.decimal}" as the decimal sign'
+        if self.group_size:
+            signs += f' and "{self.grouping}" for groups'
         raise ValueError(f"[{text}] is not a number of the mask [{self.pattern}] with {signs}")
+
+    def _number(self, sign: str, found: re.Match[str]) -> Decimal:
+        if found["infinite"]:
+            return Decimal(sign + "Infinity")
+        if found["fraction"] is None:
+            self.check_grouping(found["whole"], found.string)
+        whole = "".join(filter(str.isdecimal, found["whole"]))
+        number = Decimal(f"{sign}0{whole}.{found['fraction'] or ''}E{found['exponent'] or 0}")
+        return number if self.multiplier == 1 else EXACT.divide(number, self.multiplier)
 
     def check_grouping(self, whole: str, text: str) -> None:
         """Raise `MisplacedGrouping`. whole: the digits and grouping signs of a text that has no decimal sign."""
@@ -115,19 +141,27 @@ class NumberMask:
         fraction = fraction.rstrip("0").ljust(self.min_fraction, "0")
         if size := self.group_size:
             first = len(whole) % size or size
-            whole = self.grouping.join([whole[:first], *(whole[i : i + size] for i in range(first, len(whole), size))])
-        return (whole or ("" if fraction else "0")) + (self.decimal + fraction if fraction or self.always_point else "")
+            later_groups = [whole[start : start + size] for start in range(first, len(whole), size)]
+            whole = self.grouping.join([whole[:first], *later_groups])
+        if not whole and not fraction:
+            whole = "0"
+        return whole + self.decimal + fraction if fraction or self.always_point else whole
 
     def _scientific(self, shortest: Decimal, exact: Decimal) -> str:
         number = _rounded(shortest, exact, self.max_whole + self.max_fraction - 1 - shortest.adjusted())
         digits = "".join(map(str, number.as_tuple().digits)).strip("0")
         point = number.adjusted() + 1
-        engineering = self.max_whole > max(self.min_whole, 1)
-        exponent = (point - 1) // self.max_whole * self.max_whole if engineering else point - self.min_whole
-        wholes = point - exponent if digits else 1 if engineering else self.min_whole
-        digits, exponent = digits.ljust(max(wholes, self.min_whole + self.min_fraction), "0"), exponent * bool(digits)
+        if not self.is_engineering:
+            wholes = self.min_whole
+        elif digits:
+            wholes = (point - 1) % self.max_whole + 1
+        else:
+            wholes = 1
+        exponent = point - wholes if digits else 0
+        digits = digits.ljust(max(wholes, self.min_whole + self.min_fraction), "0")
         fraction = self.decimal + digits[wholes:] if digits[wholes:] or self.always_point else ""
-        return f"{digits[:wholes]}{fraction}E{'-' * (exponent < 0)}{abs(exponent):0{self.exponent_digits}}"
+        sign = "-" if exponent < 0 else ""
+        return f"{digits[:wholes]}{fraction}E{sign}{abs(exponent):0{self.exponent_digits}}"
 
 
 def _rounded(shortest: Decimal, exact: Decimal, places: int) -> Decimal:
@@ -135,9 +169,45 @@ def _rounded(shortest: Decimal, exact: Decimal, places: int) -> Decimal:
     unit = Decimal(1).scaleb(-places)
     if places >= TIE_PLACES and shortest == Decimal(5).scaleb(-places - 1):
         return Decimal(0)
-    return (
-        shortest if shortest.quantize(unit, context=EXACT) == shortest else exact.quantize(unit, ROUND_HALF_EVEN, EXACT)
-    )
+    if shortest.quantize(unit, context=EXACT) == shortest:
+        return shortest
+    return exact.quantize(unit, ROUND_HALF_EVEN, EXACT)
+
+
+class _Form:
+    """One side of a mask's `;`, as it is read from left to right."""
+
+    def __init__(self) -> None:
+        self.prefix = ""
+        self.number = ""
+        self.suffix = ""
+
+    def add_text(self, text: str) -> None:
+        if self.number:
+            self.suffix += text
+        else:
+            self.prefix += text
+
+
+def _read_forms(pattern: str, symbols: dict[str, str]) -> tuple[list[_Form], int]:
+    """The positive form and, if there is one, the negative; and the multiplier."""
+    forms = [_Form()]
+    multiplier = 1
+    for part in _PART.finditer(pattern):
+        text = part[0]
+        form = forms[-1]
+        if part["number"]:
+            form.number += text
+        elif text == ";" and form.number and len(forms) == 1:
+            forms.append(_Form())
+        elif text in (";", "'"):
+            raise KettleError(f"The number mask [{pattern}] has a stray {text}")
+        elif part["quoted"]:
+            form.add_text(text[1:-1].replace("''", "'") or "'")
+        else:
+            multiplier = {"%": 100, "‰": 1000}.get(text, multiplier)
+            form.add_text(symbols.get(text, text))
+    return forms, multiplier
 
 
 @system.remembered
@@ -147,37 +217,30 @@ def number_mask(
     """Compile a mask. Signs that are not given are those of the locale `language`, by default the system's."""
     signs = locale(language)
     symbols = {"¤": currency or signs.currency, "¤¤": signs.currency_code}
-    forms, number, multiplier, side = [["", ""]], "", 1, 0
-    for part in _PART.finditer(pattern):
-        text = part[0]
-        if part["number"]:
-            number, side = number + text * (len(forms) == 1), 1
-        elif text == ";" and side and len(forms) == 1:
-            forms, side = [*forms, ["", ""]], 0
-        elif text in (";", "'"):
-            raise KettleError(f"The number mask [{pattern}] has a stray {text}")
-        elif part["quoted"]:
-            forms[-1][side] += text[1:-1].replace("''", "'") or "'"
-        else:
-            multiplier = {"%": 100, "‰": 1000}.get(text, multiplier)
-            forms[-1][side] += symbols.get(text, text)
-    if len(forms) == 1 or forms[1] == forms[0] or pattern.endswith(";"):
-        forms[1:] = [["-" + forms[0][0], forms[0][1]]]
+    forms, multiplier = _read_forms(pattern, symbols)
+    positive = Affixes(forms[0].prefix, forms[0].suffix)
+    negative = Affixes(forms[-1].prefix, forms[-1].suffix)
+    if negative == positive or pattern.endswith(";"):
+        negative = Affixes("-" + positive.prefix, positive.suffix)
 
-    number, _, exponent = number.partition("E")
+    number, _, exponent = forms[0].number.partition("E")
     whole, point, fraction = number.partition(".")
     group_size = len(whole.rpartition(",")[2]) if "," in whole else 0
-    whole, fraction = whole.replace(",", ""), fraction.replace(",", "")
+    whole = whole.replace(",", "")
+    fraction = fraction.replace(",", "")
     if point and whole + fraction and "0" not in whole + fraction:  # #.# means 0.#, and .# means .0
-        whole, fraction = (whole[:-1] + "0", fraction) if whole else ("", "0" + fraction[1:])
+        if whole:
+            whole = whole[:-1] + "0"
+        else:
+            fraction = "0" + fraction[1:]
     if not _DIGITS.fullmatch(whole + fraction) or "0#" in whole or "#0" in fraction or number.endswith(","):
         raise KettleError(f"The number mask [{pattern}] is malformed: write it like #,##0.00")
     return NumberMask(
         pattern=pattern,
         decimal=decimal[:1] or signs.decimal,
         grouping=grouping[:1] or signs.grouping,
-        positive=(forms[0][0], forms[0][1]),
-        negative=(forms[1][0], forms[1][1]),
+        positive=positive,
+        negative=negative,
         multiplier=multiplier,
         min_whole=whole.count("0"),
         max_whole=len(whole),

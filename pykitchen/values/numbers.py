@@ -35,7 +35,8 @@ def java_digits(value: float) -> Decimal:
         return Decimal(value).quantize(Decimal(1).scaleb(doubtful), decimal.ROUND_HALF_UP, EXACT)
     digits = Decimal(repr(value))
     if 2**63 <= abs(value) < math.inf:  # Java wants them nearer than half the way to the double below
-        exact, margin = int(value), int(math.ulp(math.nextafter(value, 0))) // 2
+        exact = int(value)
+        margin = int(math.ulp(math.nextafter(value, 0))) // 2
         count = len(digits.as_tuple().digits)
         while abs(int(digits) - exact) >= margin:
             count += 1
@@ -46,11 +47,9 @@ def java_digits(value: float) -> Decimal:
 def big_number_texts(texts: pl.Series) -> pl.Series:
     """As Java prints BigNumbers: with an exponent below 0.000001."""
     tiny = texts.str.contains(r"^-?0\.0{6}")
-    return (
-        each(without(texts, ~tiny), lambda text: str(Decimal(text)), pl.String).fill_null(texts)
-        if tiny.any()
-        else texts
-    )
+    if not tiny.any():
+        return texts
+    return each(without(texts, ~tiny), lambda text: str(Decimal(text)), pl.String).fill_null(texts)
 
 
 def double_text(value: float) -> str:
@@ -61,7 +60,8 @@ def double_text(value: float) -> str:
         return repr(value)
     number = java_digits(value).normalize()
     digits = "".join(map(str, number.as_tuple().digits))
-    return f"{'-' if value < 0 else ''}{digits[0]}.{digits[1:] or '0'}E{number.adjusted()}"
+    sign = "-" if value < 0 else ""
+    return f"{sign}{digits[0]}.{digits[1:] or '0'}E{number.adjusted()}"
 
 
 def plain_doubles(values: pl.Series) -> pl.Series:
@@ -73,7 +73,8 @@ def double_texts(values: pl.Series) -> pl.Series:
     """`double_text` for a column."""
 
     def fast(values: pl.Series) -> pl.Series:
-        texts, large = plain_doubles(values), values.abs() >= 1e7
+        texts = plain_doubles(values)
+        large = values.abs() >= 1e7
         if not large.any():
             return texts
         bare = texts.str.strip_prefix("-")

@@ -39,8 +39,10 @@ def to_datetime(nanos: int, zone_id: str = "") -> datetime:
 
 
 def from_datetime(moment: datetime | date | time) -> int:
-    if not isinstance(moment, datetime):
-        moment = datetime.combine(*((moment, time()) if isinstance(moment, date) else (date(1970, 1, 1), moment)))
+    if isinstance(moment, time):
+        moment = datetime.combine(date(1970, 1, 1), moment)
+    elif not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time())
     seconds = (moment.hour * 60 + moment.minute) * 60 + moment.second
     wall = to_days(moment.year, moment.month, moment.day) * DAY + seconds * 1000
     offset = moment.utcoffset()
@@ -49,4 +51,6 @@ def from_datetime(moment: datetime | date | time) -> int:
 
 
 def _mapped(values: list[Any], function: Callable[[Any], Any] | None) -> list[Any]:
-    return values if function is None else [None if value is None else function(value) for value in values]
+    if function is None:
+        return values
+    return [None if value is None else function(value) for value in values]

@@ -80,15 +80,21 @@ def _code(character: str) -> str:
     return character if character.isascii() and character.isalnum() else f"\\U{ord(character):08x}"
 
 
+def _unquoted(found: re.Match[str]) -> str:
+    r"""Spells the characters between `\Q` and `\E` by their codes. Other escapes stay."""
+    if found[1] is None:
+        return found[0]
+    return "".join(rf"\x{{{ord(character):x}}}" for character in found[1])
+
+
 class _Translator:
     """Reads the pattern from left to right. The methods for its parts tell whether the part may be empty."""
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
-        self.text = _QUOTED.sub(
-            lambda q: q[0] if q[1] is None else "".join(rf"\x{{{ord(c):x}}}" for c in q[1]), pattern
-        )
-        self.position = self.groups = 0
+        self.text = _QUOTED.sub(_unquoted, pattern)
+        self.position = 0
+        self.groups = 0
         self.flags: set[str] = set()
         self.python = ""
         self.polars: str | None = ""
@@ -98,7 +104,8 @@ class _Translator:
         may_be_empty = self.alternatives()
         if self.position < len(self.text):
             self.fail("a ) closes nothing")
-        return Translation(self.python, self.polars, self.unsafe and f"[{self.unsafe}]", may_be_empty)
+        unsafe = f"[{self.unsafe}]" if self.unsafe else ""
+        return Translation(self.python, self.polars, unsafe, may_be_empty)
 
     def fail(self, reason: str) -> NoReturn:
         raise KettleError(f"The regular expression [{self.pattern}] is malformed: {reason}")
@@ -107,21 +114,28 @@ class _Translator:
         if "x" in self.flags and (ignored := re.match(r"(?:[ \t-\r]|#[^\n\r]*)+", self.text[self.position :])):
             self.position += ignored.end()
         found = re.compile(form, re.DOTALL).match(self.text, self.position)
-        self.position = found.end() if found else self.position
+        if found:
+            self.position = found.end()
         return found
 
     def emit(self, python: str, polars: str | None = "", unsafe: str = "") -> None:
         """Polars gets the same text unless it is given another, or None if it has no such thing."""
         self.python += python
-        self.polars = None if polars is None or self.polars is None else self.polars + (polars or python)
-        self.unsafe += "" if unsafe in self.unsafe else unsafe
+        if polars is None:
+            self.polars = None
+        elif self.polars is not None:
+            self.polars += polars or python
+        if unsafe not in self.unsafe:
+            self.unsafe += unsafe
 
     def alternatives(self) -> bool:
-        any_empty, this_empty = False, True
+        any_empty = False
+        this_empty = True
         while not self.take(r"(?=\)|\Z)"):
             if self.take(r"\|"):
                 self.emit("|")
-                any_empty, this_empty = any_empty or this_empty, True
+                any_empty |= this_empty
+                this_empty = True
             elif flags := self.take(r"\(\?([idmsuxU]*)(?:-([idmsuxU]*))?\)"):
                 self.set_flags(flags)
             else:
@@ -146,10 +160,9 @@ class _Translator:
             self.anchor(anchor[0][-1])
             return True
         if reference := self.take(r"\\(?:([1-9])|k<([a-zA-Z][a-zA-Z0-9]*)>)"):
-            name = reference[1] or reference[2]
-            while reference[1] and (digit := self.take("(?=([0-9]))")) and int(name + digit[1]) <= self.groups:
-                name, self.position = name + digit[1], self.position + 1
-            self.emit(f"(?{'i' * ('i' in self.flags)}:\\g<{name}>)", None)
+            name = self.group_number(reference[1]) if reference[1] else reference[2]
+            flags = "i" if "i" in self.flags else ""
+            self.emit(rf"(?{flags}:\g<{name}>)", None)
             return True
         if self.take(r"(?=\{[0-9]+(?:,[0-9]*)?\})"):  # as in `.*{10}`: Java repeats the empty text
             self.emit("(?:)")
@@ -157,24 +170,37 @@ class _Translator:
         if stray := self.take(r"[?*+{]"):
             self.fail(f"{stray[0]} has nothing to repeat; write \\{stray[0]} for the character itself")
         if self.take(r"\."):
-            self.emit("(?s:.)" if "s" in self.flags else r"[^\n]" if "d" in self.flags else f"[^{_LINE_ENDS}]")
+            self.emit("(?s:.)" if "s" in self.flags else f"[^{self.line_ends()}]")
         elif self.take(r"\\R"):
             self.emit(rf"(?:\r\n|[\x0b\x0c{_LINE_ENDS}])")
         elif self.take(r"\\X"):
             self.emit(r"\X", None)
         else:
             characters = self.bracket() if self.take(r"\[") else self.named_class() or self.literal()
-            folded = {"i", "u"} <= self.flags
-            self.emit(f"(?i:{characters})" if folded else characters, unsafe=r"\u0130\u0131" * folded)
+            if {"i", "u"} <= self.flags:
+                self.emit(f"(?i:{characters})", unsafe=r"\u0130\u0131")
+            else:
+                self.emit(characters)
         return False
 
+    def group_number(self, digits: str) -> str:
+        """A back reference takes more digits as long as they name a group."""
+        while (digit := self.take("(?=([0-9]))")) and int(digits + digit[1]) <= self.groups:
+            digits += digit[1]
+            self.position += 1
+        return digits
+
+    def line_ends(self) -> str:
+        return r"\n" if "d" in self.flags else _LINE_ENDS
+
     def group(self) -> bool:
-        outer, looks = self.flags, False
+        outer_flags = self.flags
+        looks_around = False
         if flags := self.take(r"\?([idmsuxU]*)(?:-([idmsuxU]*))?:"):
             self.set_flags(flags)
             self.emit("(?:")
         elif special := self.take(r"\?(?:<?[=!]|>)"):
-            looks = special[0] != "?>"
+            looks_around = special[0] != "?>"
             self.emit("(" + special[0], None)
         else:
             named = self.take(r"\?<[a-zA-Z][a-zA-Z0-9]*>")
@@ -184,30 +210,43 @@ class _Translator:
         if not self.take(r"\)"):
             self.fail("a ( is never closed")
         self.emit(")")
-        self.flags = outer
-        return may_be_empty or looks
+        self.flags = outer_flags
+        return may_be_empty or looks_around
 
     def anchor(self, sign: str) -> None:
-        ends, inside_crlf = (r"\n", "") if "d" in self.flags else (_LINE_ENDS, r"(?!(?<=\r)\n)")
-        lines = "m" in self.flags
+        ends = self.line_ends()
+        not_inside_crlf = "" if "d" in self.flags else r"(?!(?<=\r)\n)"
         if sign in "bB":
-            word = _WORD if "U" in self.flags else r"\p{L}\p{Nd}_"
-            accent = rf"(?=\p{{Mn}})(?<=[\p{{L}}\p{{Nd}}]\p{{Mn}}*)|(?=[{word}])"
-            before, after = rf"(?<=[{word}]|[\p{{L}}\p{{Nd}}]\p{{Mn}}+)", f"(?:{accent})"
-            either = f"(?:{before}(?!{after})|(?!{before}){after})"
-            self.emit(either if sign == "b" else f"(?!{either})", "\\" + sign, rf"[\w&&[^{word}]]")
-        elif sign == "^" and lines:
-            self.emit(rf"(?:(?<![^{ends}]){inside_crlf}(?!\Z))", None)
+            self.word_boundary(sign)
+        elif sign == "^" and "m" in self.flags:
+            self.emit(rf"(?:(?<![^{ends}]){not_inside_crlf}(?!\Z))", None)
         elif sign in "^A":
             self.emit(r"(?:\A)")
         elif sign in "$Z":
-            end = f"[{ends}]" if lines and sign == "$" else r"\n\Z" if "d" in self.flags else rf"(?:\r\n|[{ends}])\Z"
-            self.emit(rf"(?:(?={end}|\Z){inside_crlf})", r"\z", ends)
+            self.emit(rf"(?:(?={self.closing_line_end(sign)}|\Z){not_inside_crlf})", r"\z", ends)
+        elif sign == "z":
+            self.emit(r"(?:\Z)", r"\z")
         else:
-            self.emit(*((r"(?:\Z)", r"\z") if sign == "z" else (r"\G", None)))
+            self.emit(r"\G", None)
+
+    def word_boundary(self, sign: str) -> None:
+        word = _WORD if "U" in self.flags else r"\p{L}\p{Nd}_"
+        word_before = rf"(?<=[{word}]|[\p{{L}}\p{{Nd}}]\p{{Mn}}+)"
+        word_after = rf"(?:(?=\p{{Mn}})(?<=[\p{{L}}\p{{Nd}}]\p{{Mn}}*)|(?=[{word}]))"
+        boundary = f"(?:{word_before}(?!{word_after})|(?!{word_before}){word_after})"
+        self.emit(boundary if sign == "b" else f"(?!{boundary})", "\\" + sign, rf"[\w&&[^{word}]]")
+
+    def closing_line_end(self, sign: str) -> str:
+        r"""What may follow `$` or `\Z`, besides the end of the text."""
+        if sign == "$" and "m" in self.flags:
+            return f"[{self.line_ends()}]"
+        if "d" in self.flags:
+            return r"\n\Z"
+        return rf"(?:\r\n|[{_LINE_ENDS}])\Z"
 
     def bracket(self) -> str:
-        negated, operands = self.take(r"\^"), [""]
+        negation = "^" if self.take(r"\^") else ""
+        operands = [""]
         while not (any(operands) and self.take(r"\]")):
             if self.take(r"\["):
                 operands[-1] += self.bracket()
@@ -217,10 +256,11 @@ class _Translator:
                 operands[-1] += named
             else:
                 first = self.character()
-                operands[-1] += self.span(first, self.character() if self.take(r"-(?![\[\]])") else first)
+                last = self.character() if self.take(r"-(?![\[\]])") else first
+                operands[-1] += self.span(first, last)
         members = [f"[{each}]" for each in operands if each]
         inner = "&&".join(members) if len(members) > 1 else members[0][1:-1]
-        return f"[{'^' * bool(negated)}{inner}]"
+        return f"[{negation}{inner}]"
 
     def span(self, first: str, last: str) -> str:
         if last < first:
@@ -248,8 +288,10 @@ class _Translator:
         try:
             if found["high"]:
                 return bytes.fromhex(found["high"] + found["low"]).decode("utf-16-be")
-            if found["hex"] or found["octal"]:
-                return chr(int(found["hex"].strip("xu{}"), 16) if found["hex"] else int(found["octal"], 8))
+            if found["hex"]:
+                return chr(int(found["hex"].strip("xu{}"), 16))
+            if found["octal"]:
+                return chr(int(found["octal"], 8))
         except ValueError:
             self.fail(f"{found[0]} is no character")
         return chr(ord(found["control"]) ^ 64) if found["control"] else _CONTROLS.get(found["plain"], found["plain"])
@@ -258,11 +300,21 @@ class _Translator:
         found = self.take(r"\\([dswhvDSWHV])|\\([pP])(?:\{([\w =.-]+)\}|(\w))")
         if not found:
             return ""
-        letter, name = found[1] or found[2], found[3] or found[4]
-        name = _CASELESS.get(name, name) if "i" in self.flags else name
-        if forms := _POSIX.get(name) if name else _SHORTHANDS[letter.lower()]:
-            members = forms["U" in self.flags]
-        elif not (members := _PROPERTIES.get(name, "")):
-            name = re.sub("^In(?=[A-Z])", "Block=", name).removeprefix("Is")
-            members = rf"\p{{{name}}}"
-        return f"[{'^' * letter.isupper()}{members}]"
+        letter = found[1] or found[2]
+        name = found[3] or found[4]
+        members = self.property_members(name) if name else self.by_flags(_SHORTHANDS[letter.lower()])
+        return f"[^{members}]" if letter.isupper() else f"[{members}]"
+
+    def property_members(self, name: str) -> str:
+        if "i" in self.flags:
+            name = _CASELESS.get(name, name)
+        if name in _POSIX:
+            return self.by_flags(_POSIX[name])
+        if name in _PROPERTIES:
+            return _PROPERTIES[name]
+        name = re.sub("^In(?=[A-Z])", "Block=", name).removeprefix("Is")
+        return rf"\p{{{name}}}"
+
+    def by_flags(self, forms: tuple[str, str]) -> str:
+        in_ascii, in_unicode = forms
+        return in_unicode if "U" in self.flags else in_ascii

@@ -13,7 +13,10 @@ from pykitchen.values.exact import each_row
 from pykitchen.values.fields import Type
 from pykitchen.values.numbers import EXACT, MAX_EXPONENT, long, plain
 
-_VALUE, _PLACES, _UNIT, _FLOOR = map(pl.col, ("value", "places", "unit", "floor"))
+_VALUE = pl.col("value")
+_PLACES = pl.col("places")
+_UNIT = pl.col("unit")
+_FLOOR = pl.col("floor")
 
 
 class Rounding(IntEnum):
@@ -31,7 +34,9 @@ class Rounding(IntEnum):
     def of(self, number: Decimal, places: int) -> Decimal:
         if abs(places) > MAX_EXPONENT:
             raise ValueError(f"A number cannot be rounded to {places} places")
-        name = self.name if self != Rounding.HALF_CEILING else "HALF_DOWN" if number < 0 else "HALF_UP"
+        name = self.name
+        if self == Rounding.HALF_CEILING:
+            name = "HALF_DOWN" if number < 0 else "HALF_UP"
         return number.quantize(Decimal(1).scaleb(-places), getattr(decimal, f"ROUND_{name}"), EXACT)
 
     def goes_up(self, size: pl.Expr, below: pl.Expr, half: pl.Expr) -> pl.Expr:
@@ -43,7 +48,9 @@ class Rounding(IntEnum):
             "FLOOR": _VALUE < 0,
             "EVEN": _FLOOR % 2 == 1,
         }[self.name.removeprefix("HALF_")]
-        return (size > half) | ((size == half) & away) if self.name.startswith("HALF") else (size > below) & away
+        if self.name.startswith("HALF"):
+            return (size > half) | ((size == half) & away)
+        return (size > below) & away
 
 
 def rounded(values: pl.Series, kind: Type, places: pl.Series | int, mode: Rounding) -> pl.Series:
@@ -51,7 +58,9 @@ def rounded(values: pl.Series, kind: Type, places: pl.Series | int, mode: Roundi
 
     def exact(value: Any, places: int) -> Any:
         if kind == Type.NUMBER:
-            return float(mode.of(Decimal(repr(value)), places)) + 0.0 if math.isfinite(value) else value
+            if not math.isfinite(value):
+                return value
+            return float(mode.of(Decimal(repr(value)), places)) + 0.0  # the sum makes 0.0 of -0.0
         number = mode.of(Decimal(value), places)
         return long(number) if kind == Type.INTEGER else plain(number)
 
@@ -73,8 +82,10 @@ def _doubles(values: pl.Series, places: pl.Series, mode: Rounding) -> pl.Series:
     unit = pl.when(_PLACES.is_between(0, 15)).then(ten_to(_PLACES).cast(pl.Float64))
     frame = pl.DataFrame({"value": values, "places": places}).with_columns(unit=unit)
     frame = frame.with_columns(floor=(size * _UNIT).round())
-    frame = frame.with_columns(floor=pl.when(_FLOOR < 1e14).then(_FLOOR - (_FLOOR / _UNIT).gt(size).cast(pl.Float64)))
-    nearest = (_FLOOR + mode.goes_up(size, _FLOOR / _UNIT, (_FLOOR + 0.5) / _UNIT).cast(pl.Float64)) / _UNIT
+    too_high = (_FLOOR / _UNIT).gt(size)
+    frame = frame.with_columns(floor=pl.when(_FLOOR < 1e14).then(_FLOOR - too_high.cast(pl.Float64)))
+    up = mode.goes_up(size, _FLOOR / _UNIT, (_FLOOR + 0.5) / _UNIT)
+    nearest = (_FLOOR + up.cast(pl.Float64)) / _UNIT
     return frame.select(value=_VALUE, floor=nearest).select(_signed(_FLOOR)).to_series()
 
 
@@ -82,9 +93,9 @@ def _decimals(texts: pl.Series, places: pl.Series, mode: Rounding) -> pl.Series:
     dropped = pl.col("value_scale") - _PLACES
     frame = unscaled(value=texts).with_columns(places=places)
     fits = texts.str.len_bytes() + places.clip(-99, 99).abs() <= MOST_DIGITS
-    frame = frame.with_columns(
-        value=pl.when(fits).then(_VALUE) * ten_to((-dropped).clip(0)), unit=ten_to(dropped.clip(0))
-    ).with_columns(floor=_VALUE.abs() // _UNIT)
+    padded = pl.when(fits).then(_VALUE) * ten_to((-dropped).clip(0))
+    frame = frame.with_columns(value=padded, unit=ten_to(dropped.clip(0)))
+    frame = frame.with_columns(floor=_VALUE.abs() // _UNIT)
     up = mode.goes_up(_VALUE.abs() % _UNIT * 2, pl.lit(0), _UNIT)
     frame = frame.with_columns(floor=(_FLOOR + up.cast(pl.Int128)) * ten_to((-_PLACES).clip(0)))
     return decimal_texts(frame.select(digits=_signed(_FLOOR), scale=_PLACES.clip(0)))

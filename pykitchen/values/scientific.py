@@ -5,10 +5,13 @@ import polars as pl
 from pykitchen.values.exact import without
 from pykitchen.values.fields import Type
 from pykitchen.values.number_mask import NumberMask
+from pykitchen.values.text import either
 
 _SURE_DIGITS = 12
 """Up to so many, rounding can be done in doubles."""
-_VALUE, _DIGITS, _POWER = map(pl.col, ("value", "digits", "power"))
+_VALUE = pl.col("value")
+_DIGITS = pl.col("digits")
+_POWER = pl.col("power")
 
 
 def scientific_texts(values: pl.Series, kind: Type, mask: NumberMask) -> pl.Series | None:
@@ -27,11 +30,13 @@ def scientific_texts(values: pl.Series, kind: Type, mask: NumberMask) -> pl.Seri
 
 def _rounded(frame: pl.DataFrame, count: int) -> pl.DataFrame:
     """The digits and the power of ten of values so far from a tie that the errors of doubles cannot matter."""
-    size, scaled = _VALUE.abs(), pl.col("scaled")
+    size = _VALUE.abs()
+    scaled = pl.col("scaled")
     usual = size.is_between(1e-250, 1e250)
     frame = frame.with_columns(power=pl.when(usual).then(size.log10().floor()).otherwise(0))
     frame = frame.with_columns(scaled=pl.when(usual | (size == 0)).then(size * 10.0 ** (count - 1 - _POWER)))
-    rounded = pl.when((scaled - scaled.floor() - 0.5).abs() > 10.0 ** (count - 14)).then(scaled.round())
+    far_from_tie = (scaled - scaled.floor() - 0.5).abs() > 10.0 ** (count - 14)
+    rounded = pl.when(far_from_tie).then(scaled.round())
     return frame.with_columns(
         digits=rounded.cast(pl.Int64).cast(pl.String).str.strip_chars_end("0"),
         power=_POWER.cast(pl.Int64) + (rounded == 10**count),
@@ -51,17 +56,21 @@ def _unrounded(frame: pl.DataFrame, count: int) -> pl.DataFrame:
 
 
 def _lay_out(frame: pl.DataFrame, mask: NumberMask) -> pl.Series:
-    def pick(condition: pl.Expr, no: str, yes: str) -> pl.Expr:
-        return pl.when(condition).then(pl.lit(yes)).otherwise(pl.lit(no))
-
-    engineering, wholes = mask.max_whole > max(mask.min_whole, 1), pl.col("wholes")
-    frame = frame.with_columns(wholes=_POWER % mask.max_whole + 1 if engineering else mask.min_whole)
+    wholes = pl.col("wholes")
+    frame = frame.with_columns(wholes=_POWER % mask.max_whole + 1 if mask.is_engineering else mask.min_whole)
     frame = frame.with_columns(
         digits=_DIGITS.str.pad_end(pl.max_horizontal(wholes, mask.min_whole + mask.min_fraction), "0"),
         power=(_POWER + 1 - wholes) * (_VALUE != 0),
     )
-    point = pick((_DIGITS.str.len_bytes() > wholes) | mask.always_point, "", mask.decimal)
-    prefix, suffix = (pick(1 / _VALUE < 0, *signs) for signs in zip(mask.positive, mask.negative, strict=True))
-    exponent = pick(_POWER < 0, "E", "E-"), _POWER.abs().cast(pl.String).str.zfill(mask.exponent_digits)
-    pieces = prefix, _DIGITS.str.slice(0, wholes), point, _DIGITS.str.slice(wholes), *exponent, suffix
+    negative = 1 / _VALUE < 0
+    shows_point = (_DIGITS.str.len_bytes() > wholes) | mask.always_point
+    pieces = [
+        either(negative, mask.negative.prefix, mask.positive.prefix),
+        _DIGITS.str.slice(0, wholes),
+        either(shows_point, mask.decimal, ""),
+        _DIGITS.str.slice(wholes),
+        either(_POWER < 0, "E-", "E"),
+        _POWER.abs().cast(pl.String).str.zfill(mask.exponent_digits),
+        either(negative, mask.negative.suffix, mask.positive.suffix),
+    ]
     return frame.select(pl.concat_str(pieces)).to_series()

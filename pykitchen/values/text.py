@@ -14,6 +14,8 @@ from pykitchen.values.fields import Trim
 BLANKS = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
 BLANKS += "\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u200a\u2028\u2029\u205f\u3000"
 """What Kettle trims: Java's white space, which leaves out the no-break spaces."""
+JAVA_TRIMMED = "".join(map(chr, range(ord(" ") + 1)))
+"""What Java's own `trim` removes: the blank and the control characters below it."""
 ASTRAL = r"[\x{10000}-\x{10FFFF}]"
 
 _AS_IN_JAVA = ("utf-", "ascii", "iso8859-", "cp125")
@@ -74,6 +76,20 @@ def holds_any(texts: pl.Series, signs: Iterable[str]) -> bool:
     return any(sign.encode() in together for sign in signs)
 
 
+def joined_pieces(pieces: list[pl.Series]) -> pl.Series:
+    """Each row's texts as one; null if any of them is."""
+    if len(pieces) == 1:
+        return pieces[0]
+    return pl.select(pl.concat_str(pieces)).to_series()
+
+
+def either(condition: pl.Expr, yes: str, no: str) -> pl.Expr:
+    """One of two fixed texts."""
+    if yes == no:
+        return pl.lit(yes)
+    return pl.when(condition).then(pl.lit(yes)).otherwise(pl.lit(no))
+
+
 def empty_as_null(texts: pl.Series) -> pl.Series:
     empty = texts == ""
     return texts.set(empty.fill_null(False), None) if empty.any() else texts
@@ -90,7 +106,10 @@ def lengths(texts: pl.Series) -> pl.Series:
 
 def units(text: str) -> str:
     """The text with a character for each UTF-16 unit, as Java sees it."""
-    return text if text.isascii() else "".join(map(chr, memoryview(text.encode("utf-16")).cast("H")[1:]))
+    if text.isascii():
+        return text
+    codes = memoryview(text.encode("utf-16")).cast("H")[1:]  # the first is the byte order mark
+    return "".join(map(chr, codes))
 
 
 def part(text: str, start: int, end: int | None) -> str:
@@ -99,7 +118,8 @@ def part(text: str, start: int, end: int | None) -> str:
         return text[start:end]
     data = text.encode("utf-16-be")
     start, end, _ = slice(start, end).indices(len(data) // 2)
-    start -= start < end and 0xDC <= data[2 * start] <= 0xDF
+    if start < end and 0xDC <= data[2 * start] <= 0xDF:  # the second half of a pair
+        start -= 1
     return data[2 * start : 2 * end].decode("utf-16-be", "ignore")
 
 
@@ -109,7 +129,9 @@ def cut(texts: pl.Series, start: int, end: int | None) -> pl.Series:
     def fast(texts: pl.Series) -> pl.Series:
         texts = without(texts, texts.str.contains(ASTRAL))
         rest = texts.str.tail(-start) if start < 0 else texts.str.slice(start)
-        return rest if end is None else rest.str.head(end if end < 0 else end - start)
+        if end is None:
+            return rest
+        return rest.str.head(end if end < 0 else end - start)
 
     return each(texts, lambda text: part(text, start, end), pl.String, fast)
 

@@ -26,7 +26,10 @@ def capitalised(texts: pl.Series) -> pl.Series:
             starts_word = not (letter.isalpha() or letter.isdecimal() or letter == "_")
         return "".join(letters)
 
-    return each(texts, exact, pl.String, lambda t: without(t, t.str.contains(_HARD_TO_CAPITALISE)).str.to_titlecase())
+    def fast(texts: pl.Series) -> pl.Series:
+        return without(texts, texts.str.contains(_HARD_TO_CAPITALISE)).str.to_titlecase()
+
+    return each(texts, exact, pl.String, fast)
 
 
 def only_digits(texts: pl.Series) -> pl.Series:
@@ -67,7 +70,11 @@ def unescape_html(texts: pl.Series) -> pl.Series:
 
 
 def _escaped(texts: pl.Series, signs: str, names: Mapping[int, str]) -> pl.Series:
-    return _substituted(texts, rf"[{signs}[^\x00-\x7f]]", lambda sign: f"&{names.get(ord(sign), f'#{ord(sign)}')};")
+    def entity(sign: str) -> str:
+        code = ord(sign)
+        return f"&{names[code]};" if code in names else f"&#{code};"
+
+    return _substituted(texts, rf"[{signs}[^\x00-\x7f]]", entity)
 
 
 def _unescaped(texts: pl.Series, codes: Mapping[str, int]) -> pl.Series:
@@ -75,8 +82,9 @@ def _unescaped(texts: pl.Series, codes: Mapping[str, int]) -> pl.Series:
         return "".join(map(character, entities[1:-1].split(";&")))
 
     def character(name: str) -> str:
-        number = _NUMERIC_ENTITY.fullmatch(name)
-        code = (int(number[1]) if number[1] else int(number[2], 16)) if number else codes.get(name)
+        code = codes.get(name)
+        if number := _NUMERIC_ENTITY.fullmatch(name):
+            code = int(number[1]) if number[1] else int(number[2], 16)
         return f"&{name};" if code is None or code > 0x10FFFF else chr(code)
 
     def joined(entities: str) -> str:
