@@ -58,7 +58,7 @@ class Environment:
             _current.reset(token)
 
 
-_current = ContextVar[Environment | None]("environment", default=None)
+_current: ContextVar[Environment | None] = ContextVar("environment", default=None)
 _running: set[Environment] = set()
 
 
@@ -95,8 +95,26 @@ def at_end(close: Callable[[], object]) -> None:
     current()._endings.callback(close)
 
 
-before_program = owned(lambda: list[Callable[[], object]]())
-"""What the run lets go of before a user's program starts, which may drop or restore a database."""
+def spares(close: Callable[[T], object]) -> Callable[[], list[T]]:
+    """Gives each run a list of things that wait to be used again. Those that are left at its end are closed."""
+
+    def new_list() -> list[T]:
+        waiting: list[T] = []
+
+        def close_all() -> None:
+            while waiting:
+                close(waiting.pop())
+
+        at_end(close_all)
+        return waiting
+
+    return owned(new_list)
+
+
+@owned
+def before_program() -> list[Callable[[], object]]:
+    """What the run lets go of before a user's program starts, which may drop or restore a database."""
+    return []
 
 
 def _outside_any_run() -> Environment:

@@ -75,9 +75,11 @@ def file_sink(opened: AbstractContextManager[BinaryIO]) -> Iterator[Sink]:
 
 
 def local_time(seconds: float) -> str:
-    if not system.properties().get("user.timezone"):
-        return time.strftime("%Y/%m/%d %H:%M:%S", time.localtime(seconds))  # noqa: TID251 (the system's zone)
-    return time.strftime("%Y/%m/%d %H:%M:%S", time.gmtime(seconds + zone().offset(int(seconds * 1000)) / 1000))
+    if system.properties().get("user.timezone"):
+        clock = time.gmtime(seconds + zone().offset(int(seconds * 1000)) / 1000)
+    else:
+        clock = time.localtime(seconds)  # noqa: TID251 (the system's zone)
+    return time.strftime("%Y/%m/%d %H:%M:%S", clock)
 
 
 @dataclass(frozen=True)
@@ -102,11 +104,13 @@ class Log:
         if level == Level.Error:
             message = f"ERROR (version {pykitchen.__version__}, pykitchen) : {message}"
         prefix = f"{local_time(time.time())} - {self.subject} - "
-        self._send("".join(f"{prefix}{line}\n" for line in re.split(r"\r?\n", message.rstrip("\r\n"))), level)
+        lines = re.split(r"\r?\n", message.rstrip("\r\n"))
+        self._send("".join(f"{prefix}{line}\n" for line in lines), level)
 
     def plain(self, line: str) -> None:
         """A line without a prefix, for stdout and the log files, at any level."""
-        (self if console in self.sinks else self.also_to(console))._send(line + "\n", Level.Minimal)
+        log = self if console in self.sinks else self.also_to(console)
+        log._send(line + "\n", Level.Minimal)
 
     def error(self, message: str) -> None:
         self.write(Level.Error, message)

@@ -105,9 +105,13 @@ def switch(name: str) -> bool:
 
 
 def _java_options() -> dict[str, str]:
-    words = _WORD.findall(" ".join(variable(name) for name in ("OPT", "PENTAHO_DI_JAVA_OPTIONS")))
-    unquoted = (re.sub(r""""([^"]*)"|'([^']*)'""", r"\1\2", word) for word in words)
-    return dict(word[2:].partition("=")[::2] for word in unquoted if word.startswith("-D")) | dict(current().options)
+    given = {}
+    for word in _WORD.findall(f"{variable('OPT')} {variable('PENTAHO_DI_JAVA_OPTIONS')}"):
+        unquoted = re.sub(r""""([^"]*)"|'([^']*)'""", r"\1\2", word)
+        if unquoted.startswith("-D"):
+            name, _, value = unquoted.removeprefix("-D").partition("=")
+            given[name] = value
+    return given | dict(current().options)
 
 
 def _home() -> str:
@@ -144,7 +148,7 @@ def _system_locale() -> tuple[str, str, str]:
     if sys.platform == "win32":
         name = locale.normalize(locale.getlocale()[0] or "")
     else:
-        name = next(filter(None, map(variable, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+        name = variable("LC_ALL") or variable("LC_MESSAGES") or variable("LANG")
     found = re.match(r"([a-z]{2,3})_([A-Z]{2})", name)
     language, country = found.groups() if found else ("en", "US")
     charset = locale.getencoding()

@@ -61,7 +61,8 @@ class Variables(dict[str, str]):
                 known[name] = self._substitute(pattern, self[name], (*within, name), known)
                 if redaction.names_a_password(name):
                     redaction.remember(known[name])
-            if (length := length + len(known[name])) > MAX_EXPANDED_LENGTH:
+            length += len(known[name])
+            if length > MAX_EXPANDED_LENGTH:
                 raise KettleError(f"The variable {name} makes a text of more than {MAX_EXPANDED_LENGTH} characters")
             return known[name]
 

@@ -74,7 +74,8 @@ class Zone:
         """The instant at which clocks show `wall`."""
         if self.fixed_offset is not None:
             return wall - self.fixed_offset
-        return wall - next(change.offset for change in reversed(_changes(self, wall // SPAN)) if change.wall <= wall)
+        latest_first = reversed(_changes(self, wall // SPAN))
+        return wall - next(change.offset for change in latest_first if change.wall <= wall)
 
     def clock(self, instant: int) -> tuple[int, int, int, int, int, int]:
         """The year, month, day, hour, minute and second that clocks show."""
@@ -82,8 +83,9 @@ class Zone:
 
     def instant_of_clock(self, clock: tuple[int, int, int, int, int, int]) -> int:
         """A month or day that is out of range, such as 0, rolls over."""
-        years, month = divmod(clock[1] - 1, 12)
-        return self.instant(calendar.timegm((clock[0] + years, month + 1, *clock[2:])) * 1000)
+        year, month, *rest = clock
+        more_years, month_from_0 = divmod(month - 1, 12)
+        return self.instant(calendar.timegm((year + more_years, month_from_0 + 1, *rest)) * 1000)
 
     def changes(self, span: int) -> tuple[Change, ...]:
         """The offsets that hold in the given `SPAN` since 1970, and for a week on either side."""
@@ -95,7 +97,8 @@ class Zone:
     def name(self, instant: int, long: bool = False) -> str:
         """The English name, such as `CEST`."""
         if names := zone_names().get(self.id):
-            return names[2 * long + self.is_summer(instant)]
+            standard, summer = names[2:] if long else names[:2]
+            return summer if self.is_summer(instant) else standard
         return "GMT" + offset_text(self.offset(instant), ":")
 
     def _moment(self, instant: int) -> datetime:
@@ -113,9 +116,17 @@ def _changes(zone: Zone, span: int) -> tuple[Change, ...]:
             before = after - week
             while after - before > 1:
                 middle = (before + after) // 2
-                before, after = (middle, after) if zone.offset(middle) == found[-1].offset else (before, middle)
+                if zone.offset(middle) == found[-1].offset:
+                    before = middle
+                else:
+                    after = middle
             found.append(Change(after, zone.offset(after)))
     return tuple(found)
+
+
+def offset_of(sign: str, hours: str, minutes: str | None) -> int:
+    offset = (int(hours) * 60 + int(minutes or 0)) * 60_000
+    return -offset if sign == "-" else offset
 
 
 def offset_text(offset: int, separator: str) -> str:
@@ -137,7 +148,7 @@ def zone(name: str = "") -> Zone:
     if name in ("UTC", "Etc/UTC"):
         return Zone("UTC", UTC)
     if custom := _CUSTOM.fullmatch(name):
-        offset = int(custom[1] + "1") * (int(custom[2]) * 60 + int(custom[3] or 0)) * 60_000
+        offset = offset_of(*custom.groups())
         return Zone("GMT" + offset_text(offset, ":"), timezone(timedelta(milliseconds=offset)))
     try:
         return Zone(name, ZoneInfo(_SHORT_IDS.get(name, name)))
@@ -149,9 +160,10 @@ def _system_zone() -> str:
     given = system.variable("TZ").removeprefix(":")
     if posix := re.fullmatch(r"[A-Za-z]{3,}([+-]?)(\d\d?(?::\d\d)?)", given):  # CST-8 is east of Greenwich
         return f"GMT{'+' if posix[1] == '-' else '-'}{posix[2]}"
-    _, linked, name = (given if "/zoneinfo/" in given else os.path.realpath("/etc/localtime")).partition("/zoneinfo/")
     if given and not given.startswith("/"):
         return given
+    path = given if "/zoneinfo/" in given else os.path.realpath("/etc/localtime")
+    _, linked, name = path.partition("/zoneinfo/")
     if linked:
         return name
     import tzlocal

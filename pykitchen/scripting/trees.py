@@ -1,6 +1,7 @@
 """Walking and editing the syntax trees of tree-sitter."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -32,7 +33,18 @@ def walk(root: Node, enters: Callable[[Node], bool] = lambda node: True) -> Iter
 
 
 def first_fault(root: Node) -> Node | None:
-    return next((node for node in walk(root, lambda node: node.has_error) if node.is_error or node.is_missing), None)
+    for node in walk(root, lambda node: node.has_error):
+        if node.is_error or node.is_missing:
+            return node
+    return None
+
+
+class _Edit(NamedTuple):
+    start: int
+    rank: int
+    """Orders the edits of one place: closing texts, innermost first, and then the others as they were made."""
+    end: int
+    replacement: str
 
 
 class Edits:
@@ -40,21 +52,23 @@ class Edits:
 
     def __init__(self, source: bytes) -> None:
         self._source = source
-        self._edits: list[tuple[int, int, int, str]] = []
+        self._edits: list[_Edit] = []
 
     def span(self, start: int, end: int, replacement: str) -> None:
         """Line breaks are kept, so that errors name the user's lines."""
-        self._edits.append((start, len(self._edits), end, replacement + "\n" * self._source.count(b"\n", start, end)))
+        line_breaks = "\n" * self._source.count(b"\n", start, end)
+        self._edits.append(_Edit(start, len(self._edits), end, replacement + line_breaks))
 
     def replace(self, node: Node, replacement: str) -> None:
         self.span(node.start_byte, node.end_byte, replacement)
 
     def wrap(self, node: Node, before: str, after: str) -> None:
         self.span(node.start_byte, node.start_byte, before)
-        self._edits.append((node.end_byte, -len(self._edits), node.end_byte, after))
+        self._edits.append(_Edit(node.end_byte, -len(self._edits), node.end_byte, after))
 
     def applied(self) -> bytes:
-        pieces, position = [], 0
+        pieces = []
+        position = 0
         for start, _, end, replacement in sorted(self._edits):
             pieces += [self._source[position:start], replacement.encode()]
             position = max(position, end)

@@ -124,9 +124,11 @@ def shown_row(texts: Iterable[str | None]) -> str:
 
 
 def _are_consecutive(positions: pl.Series, height: int) -> bool:
+    if positions.has_nulls():
+        return False
     first = positions[0]
     last = positions[-1]
-    if positions.has_nulls() or not 0 <= first == last - len(positions) + 1 or last >= height:
+    if first < 0 or last >= height or last - first + 1 != len(positions):
         return False
     return bool((positions == pl.int_range(first, last + 1, dtype=pl.UInt32, eager=True)).all())
 

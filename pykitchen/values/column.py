@@ -19,7 +19,7 @@ from pykitchen.values.fields import KETTLE_MASKS, Field, Type, default_mask
 from pykitchen.values.number_columns import format_numbers
 from pykitchen.values.number_mask import NumberMask, number_mask
 from pykitchen.values.number_reading import parse_numbers
-from pykitchen.values.numbers import big_number_texts, double_text, double_texts, long, plain, plain_doubles
+from pykitchen.values.numbers import big_number_texts, double_text, double_texts, java_round, long, plain, plain_doubles
 
 _TEXTUAL = (Type.STRING, Type.NONE, Type.SERIALIZABLE)
 
@@ -133,6 +133,13 @@ def date_format(field: Field, kind: Type) -> DateMask:
     return date_mask(field.mask or default_mask(kind), field.locale, field.zone, kind == Type.TIMESTAMP)
 
 
+def writing_mask(field: Field) -> str:
+    """The mask that really writes a field; empty for a type that has no masks."""
+    if field.type.is_numeric:
+        return number_format(field).pattern
+    return date_format(field, field.type).pattern if field.type.is_temporal else ""
+
+
 def _length_mask(field: Field) -> str:
     length = min(field.length, 309)
     if field.type == Type.INTEGER:
@@ -222,9 +229,7 @@ def _cut_doubles(values: pl.Series) -> pl.Series:
 
 
 def _rounded_doubles(values: pl.Series) -> pl.Series:
-    """Ties go upward."""
-    floors = values.floor()
-    return _cut_doubles(floors + (values - floors >= 0.5).cast(pl.Float64))
+    return _cut_doubles(java_round(values))
 
 
 def _cut_decimals(texts: pl.Series) -> pl.Series:

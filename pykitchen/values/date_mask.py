@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError
-from pykitchen.core.zones import DAY, Zone, offset_text, zone, zone_names
+from pykitchen.core.zones import DAY, Zone, offset_of, offset_text, zone, zone_names
 from pykitchen.values.calendar import (
     NANOS_PER_MILLI,
     first_week,
@@ -203,8 +203,7 @@ class DateMask:
         if found[0] == "Z":
             return 0, found.end()
         sign, hours, minutes = [part for part in found.groups() if part is not None]
-        offset = (int(hours) * 60 + int(minutes or 0)) * 60_000
-        return -offset if sign == "-" else offset, found.end()
+        return offset_of(sign, hours, minutes), found.end()
 
     def _scan_zone_name(self, text: str, position: int) -> _Reading | None:
         table = zone_names()

@@ -34,12 +34,16 @@ def _table() -> dict[str, str]:
     return dict(json.loads(Path(__file__).with_name("locales.json").read_bytes()))
 
 
+def row_for(name: str, table: dict[str, str]) -> str:
+    """What a table has for a locale, by default the system's; else for its language, else for English."""
+    name = name or f"{system.setting('user.language')}_{system.setting('user.country')}"
+    return table.get(name) or table.get(name.partition("_")[0]) or table["en"]
+
+
 @system.remembered
 def locale(name: str = "") -> Locale:
     """The locale with a name such as `pt_BR`; without one, the system's."""
-    name = name or f"{system.setting('user.language')}_{system.setting('user.country')}"
-    table = _table()
-    row = (table.get(name) or table.get(name.partition("_")[0]) or table["en"]).split(";")
+    row = row_for(name, _table()).split(";")
     names = [tuple(part.split("|")) for part in row[4:10]]
     lone_names = [tuple(part.split("|")) for part in row[12:]] or names
     return Locale(

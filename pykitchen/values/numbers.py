@@ -28,6 +28,12 @@ def long(value: Decimal | float | int) -> int:
     return int(value)
 
 
+def java_round(values: pl.Series) -> pl.Series:
+    """To whole numbers, which stay floats. Ties go upward."""
+    floors = values.floor()
+    return floors + (values - floors >= 0.5).cast(values.dtype)
+
+
 def java_digits(value: float) -> Decimal:
     """The fewest digits that identify a double; but up to version 18, Java keeps more of a large whole number."""
     if 2**54 <= abs(value) < 2**63:

@@ -1,7 +1,7 @@
 """Text as Java handles it: charsets, trimming, and lengths in UTF-16 units."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import polars as pl
@@ -106,10 +106,11 @@ def lengths(texts: pl.Series) -> pl.Series:
 
 def units(text: str) -> str:
     """The text with a character for each UTF-16 unit, as Java sees it."""
-    if text.isascii():
-        return text
-    codes = memoryview(text.encode("utf-16")).cast("H")[1:]  # the first is the byte order mark
-    return "".join(map(chr, codes))
+    return text if text.isascii() else "".join(map(chr, unit_codes(text)))
+
+
+def unit_codes(text: str) -> Sequence[int]:
+    return memoryview(text.encode("utf-16")).cast("H")[1:]  # the first is the byte order mark
 
 
 def part(text: str, start: int, end: int | None) -> str:

@@ -53,7 +53,8 @@ def evaluate(term: Term, columns: Mapping[str, Column], height: int) -> Vector:
 
 
 def _field(column: Column) -> Vector:
-    kind, series = column.field.type, column.values
+    kind = column.field.type
+    series = column.values
     if kind.is_numeric:
         vector = made(Type.NUMBER if kind == Type.BIGNUMBER else kind, series, written=column.java_texts)
         if kind == Type.BIGNUMBER:
@@ -61,7 +62,9 @@ def _field(column: Column) -> Vector:
         return vector.but_not(~(vector.values.abs() < LIMIT))
     if kind.is_temporal:
         return made(Type.DATE, column.to(Type.DATE))
-    return made(kind, series, written=column.java_texts) if kind == Type.BOOLEAN else made(Type.STRING, column.texts())
+    if kind == Type.BOOLEAN:
+        return made(kind, series, written=column.java_texts)
+    return made(Type.STRING, column.texts())
 
 
 def _constant(term: Term, height: int) -> Vector:
@@ -86,10 +89,37 @@ def _constant(term: Term, height: int) -> Vector:
     return made(Type.NUMBER if exponent else Type.INTEGER, filled(float(values.number(value))), **more)
 
 
-def _cut(written: Vector, start: int, end: int | None, valid: bool) -> Vector:
-    if not valid:
+def _left(written: Vector, count: Vector | None = None) -> Vector:
+    size = _whole(count)
+    if size < 0:
         raise NoColumnForm
-    return made(Type.STRING, text.cut(written.texts(), start, end))
+    return made(Type.STRING, text.cut(written.texts(), 0, size))
+
+
+def _right(written: Vector, count: Vector | None = None) -> Vector:
+    size = _whole(count)
+    if size <= 0:
+        raise NoColumnForm
+    return made(Type.STRING, text.cut(written.texts(), -size, None))
+
+
+def _middle(written: Vector, position: Vector, count: Vector) -> Vector:
+    start = _whole(position) - 1
+    size = _whole(count)
+    if start < 0 or size < 0:
+        raise NoColumnForm
+    return made(Type.STRING, text.cut(written.texts(), start, start + size))
+
+
+def _absolute(number: Vector) -> Vector:
+    divisors = None if number.divisors is None else number.divisors.abs()
+    return made(number.type, number.expect(Type.INTEGER, Type.NUMBER).abs(), divisors=divisors)
+
+
+def _modulo(a: Vector, b: Vector) -> Vector:
+    ratio = arithmetic("/", a, b)
+    multiple = arithmetic("*", b, floor(ratio))
+    return arithmetic("-", a, multiple).but_not(ratio.unsure)
 
 
 def _whole(argument: Vector | None, default: int = 1) -> int:
@@ -97,15 +127,15 @@ def _whole(argument: Vector | None, default: int = 1) -> int:
 
 
 def _find(part: Vector, within: Vector) -> Vector:
-    before = within.texts().str.splitn(part.fixed(str) or "\0", 2)
-    return made(Type.INTEGER, text.lengths(before.struct[0]) + 1).but_not(
-        before.struct[1].is_null() & within.values.is_not_null()
-    )
+    halves = within.texts().str.splitn(part.fixed(str) or "\0", 2).struct
+    not_found = halves[1].is_null() & within.values.is_not_null()
+    return made(Type.INTEGER, text.lengths(halves[0]) + 1).but_not(not_found)
 
 
 def _substitute(written: Vector, old: Vector, new: Vector) -> Vector:
-    changed = written.texts().str.replace_many({old.fixed(str): new.fixed(str)}) if old.fixed(str) else written.texts()
-    return made(Type.STRING, changed)
+    if not old.fixed(str):
+        return made(Type.STRING, written.texts())
+    return made(Type.STRING, written.texts().str.replace_many({old.fixed(str): new.fixed(str)}))
 
 
 def _masked(value: Vector, mask: Vector) -> Vector:
@@ -133,27 +163,41 @@ def _days(instants: pl.Series) -> pl.Series:
 
 
 def _date(year: Vector, month: Vector, day: Vector) -> Vector:
-    y, m, d = (each.expect(Type.INTEGER).cast(pl.Int64, strict=False) for each in (year, month, day))
-    months = y * 12 + m - 1
-    usual = months.is_between(1600 * 12, 9000 * 12) & (d.abs() < 1000)
+    years, months, days = (part.expect(Type.INTEGER).cast(pl.Int64, strict=False) for part in (year, month, day))
+    months = years * 12 + months - 1
+    usual = months.is_between(1600 * 12, 9000 * 12) & (days.abs() < 1000)
     months = months.clip(1600 * 12, 9000 * 12)
     first = pl.select(pl.date(pl.lit(months // 12), pl.lit(months % 12 + 1), 1)).to_series().cast(pl.Int64)
-    return made(Type.DATE, to_instants((first + d.clip(-1000, 1000) - 1) * DAY, zone())).but_not(~usual)
+    walls = (first + days.clip(-1000, 1000) - 1) * DAY
+    return made(Type.DATE, to_instants(walls, zone())).but_not(~usual)
 
 
 def _weekday(date: Vector, numbering: Vector | None = None) -> Vector:
     if _whole(numbering) not in WEEKDAY_NUMBERS:
         raise NoColumnForm
-    return _of_dates(lambda each: pl.Series(WEEKDAY_NUMBERS[_whole(numbering)]).gather((_days(each) + 4) % 7))(date)
+    numbers = pl.Series(WEEKDAY_NUMBERS[_whole(numbering)])
+    return _of_dates(lambda instants: numbers.gather((_days(instants) + 4) % 7))(date)
+
+
+def _days_between(starts: pl.Series, ends: pl.Series) -> pl.Series:
+    return _days(ends) - _days(starts)
+
+
+def _months_between(starts: pl.Series, ends: pl.Series) -> pl.Series:
+    """Null where the dates run backwards, or the end may be the last day of its month."""
+    first = _civil("yyyyMMdd", starts)
+    last = _civil("yyyyMMdd", ends)
+    count = 12 * (last // 10000 - first // 10000) + last // 100 % 100 - first // 100 % 100
+    falls_short = last % 100 < first % 100
+    return without(count - falls_short.cast(pl.Int64), (ends < starts) | (falls_short & (last % 100 >= 28)))
+
+
+def _years_between(starts: pl.Series, ends: pl.Series) -> pl.Series:
+    return _months_between(starts, ends) // 12
 
 
 def _date_difference(start: Vector, end: Vector, unit: Vector) -> Vector:
-    def months(first: pl.Series, last: pl.Series) -> pl.Series:
-        a, b = _civil("yyyyMMdd", first), _civil("yyyyMMdd", last)
-        count, short = 12 * (b // 10000 - a // 10000) + b // 100 % 100 - a // 100 % 100, b % 100 < a % 100
-        return without(count - short.cast(pl.Int64), (last < first) | (short & (b % 100 >= 28)))
-
-    forms = {"d": lambda first, last: _days(last) - _days(first), "m": months, "y": lambda *ends: months(*ends) // 12}
+    forms = {"d": _days_between, "m": _months_between, "y": _years_between}
     if unit.fixed(str) not in forms:
         raise NoColumnForm
     return _of_dates(forms[unit.fixed(str)])(start, end)
@@ -164,9 +208,8 @@ def _joined(*parts: Vector) -> Vector:
 
 
 def _trimmed(written: Vector) -> Vector:
-    return made(
-        Type.STRING, written.texts().str.strip_chars(" \t\n\v\f\r").str.replace_all(r"([ \t-\r])[ \t-\r]+", "${1}")
-    )
+    inner = written.texts().str.strip_chars(" \t\n\v\f\r")
+    return made(Type.STRING, inner.str.replace_all(r"([ \t-\r])[ \t-\r]+", "${1}"))
 
 
 def _clock_part(unit: int, count: int) -> Callable[..., Vector]:
@@ -184,24 +227,16 @@ _FORMS: dict[str, Callable[..., Vector]] = {
     "NOT": lambda test: made(Type.BOOLEAN, ~truth_of(test)),
     "MIN": functools.partial(extreme, operator.le),
     "MAX": functools.partial(extreme, operator.ge),
-    "ABS": lambda x: made(
-        x.type,
-        x.expect(Type.INTEGER, Type.NUMBER).abs(),
-        divisors=x.divisors if x.divisors is None else x.divisors.abs(),
-    ),
+    "ABS": _absolute,
     "INT": floor,
-    "MOD": lambda a, b: arithmetic("-", a, arithmetic("*", b, floor(ratio := arithmetic("/", a, b)))).but_not(
-        ratio.unsure
-    ),
+    "MOD": _modulo,
     "LEN": lambda written: made(Type.INTEGER, text.lengths(written.texts())),
     "UPPER": lambda written: made(Type.STRING, written.texts().str.to_uppercase()),
     "LOWER": lambda written: made(Type.STRING, written.texts().str.to_lowercase()),
     "TRIM": _trimmed,
-    "LEFT": lambda written, count=None: _cut(written, 0, _whole(count), _whole(count) >= 0),
-    "RIGHT": lambda written, count=None: _cut(written, -_whole(count), None, _whole(count) > 0),
-    "MID": lambda written, at, count: _cut(
-        written, _whole(at) - 1, _whole(at) - 1 + _whole(count), _whole(at) > 0 <= _whole(count)
-    ),
+    "LEFT": _left,
+    "RIGHT": _right,
+    "MID": _middle,
     "FIND": _find,
     "SUBSTITUTE": _substitute,
     "TEXT": _masked,
@@ -211,6 +246,6 @@ _FORMS: dict[str, Callable[..., Vector]] = {
     "DAY": _of_dates(functools.partial(_civil, "d")),
     **{name: _clock_part(*part) for name, part in CLOCK_PARTS.items()},
     "WEEKDAY": _weekday,
-    "DAYS": _of_dates(lambda first, last: _days(last) - _days(first)),
+    "DAYS": _of_dates(_days_between),
     "DATEDIF": _date_difference,
 }

@@ -59,13 +59,23 @@ def _choosing(name: str, arguments: list[Exact]) -> Exact:
 
 def _if(row: Row, test: Exact, then: Exact, otherwise: Exact = lambda row: False) -> Value | None:
     truth = test(row)
-    return None if truth is None else then(row) if flag(truth) else otherwise(row)
+    if truth is None:
+        return None
+    return then(row) if flag(truth) else otherwise(row)
+
+
+def _if_null(row: Row, argument: Exact, fallback: Exact) -> Value | None:
+    value = argument(row)
+    return fallback(row) if value is None else value
 
 
 def _until(decisive: bool, row: Row, tests: Sequence[Exact]) -> bool | None:
     for test in tests:
-        if (truth := test(row)) is None or flag(truth) == decisive:
-            return None if truth is None else decisive
+        truth = test(row)
+        if truth is None:
+            return None
+        if flag(truth) == decisive:
+            return decisive
     return not decisive
 
 
@@ -89,7 +99,7 @@ _CHOOSERS: dict[str, Callable[..., Value | None]] = {
     "AND": lambda row, *tests: _until(False, row, tests),
     "OR": lambda row, *tests: _until(True, row, tests),
     "CHOOSE": _choose,
-    "IFNA": lambda row, value, fallback: fallback(row) if (found := value(row)) is None else found,
+    "IFNA": _if_null,
     **dict.fromkeys(("NA", "NULL"), lambda row: None),
     **dict.fromkeys(("ISBLANK", "ISNA"), lambda row, value: _tried(row, value) is None),
     "ISERR": lambda row, value: _tried(row, value) is _FAILED,

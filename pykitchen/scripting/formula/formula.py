@@ -53,11 +53,13 @@ class Formula:
         used = {name: batch[name].settled() for name in self._names}
         if len(batch) and not self._has_begun:
             self._begin(used.values())
-        result, rest = pl.Series(dtype=self._field.dtype).clear(len(batch)), pl.int_range(len(batch), eager=True)
+        result = pl.Series(dtype=self._field.dtype).clear(len(batch))
+        rest = pl.int_range(len(batch), eager=True)
         if len(batch) > FEW:
             with suppress(NoColumnForm, BadRows):
                 vector = columns.evaluate(self._term, used, len(batch))
-                result, rest = self._converted(vector, used.values()), vector.unsure.arg_true()
+                result = self._converted(vector, used.values())
+                rest = vector.unsure.arg_true()
         if len(rest):
             result = self._exactly(_rows(used.values(), rest), rest.to_list(), result.clone())
         return Column(self._field, result)
@@ -82,11 +84,11 @@ class Formula:
         if (vector.type, kind) == (Type.DATE, Type.STRING) and any(each.field.type == Type.TIMESTAMP for each in used):
             raise NoColumnForm
         if vector.type == Type.INTEGER:
-            return Column(Field("", Type.BIGNUMBER), vector.values.cast(pl.Int64, strict=False).cast(pl.String)).to(
-                kind
-            )
-        series = vector.expect(Type.STRING, Type.DATE, *[Type.BOOLEAN] * (kind == Type.BOOLEAN))
-        return Column(Field("", vector.type), series).to(kind)
+            digits = vector.values.cast(pl.Int64, strict=False).cast(pl.String)
+            return Column(Field("", Type.BIGNUMBER), digits).to(kind)
+        if vector.type == Type.BOOLEAN and kind == Type.BOOLEAN:
+            return vector.values
+        return Column(Field("", vector.type), vector.expect(Type.STRING, Type.DATE)).to(kind)
 
     def _exactly(self, rows: list[tuple[Any, ...]], numbers: list[int], result: pl.Series) -> pl.Series:
         """Results may be of several types, each of which is converted as a column."""
@@ -101,12 +103,11 @@ class Formula:
                 reason = str(error) if isinstance(error, ValueError) else "A number is out of range"
                 failures.append(Failure(number, f"{reason}, in the formula {self._text}", self._field.name))
         for kind, found in by_type.items():
+            positions = list(found)
             try:
-                result.scatter(
-                    list(found), Column.of(Field(self._field.name, kind), found.values()).to(self._field.type)
-                )
+                column = Column.of(Field(self._field.name, kind), found.values())
+                result.scatter(positions, column.to(self._field.type))
             except BadRows as bad:
-                positions = list(found)
                 failures += [failure._replace(row=positions[failure.row]) for failure in bad.failures]
         if failures:
             raise BadRows(sorted(failures))
@@ -127,7 +128,8 @@ class Formula:
         if isinstance(value, values.Moment) or (isinstance(value, values.Days) and wanted.is_temporal):
             return Type.DATE, values.moment(value).instant
         if wanted == Type.NUMBER:
-            return wanted, 0.0 + (value if isinstance(value, float) else float(values.settled(values.number(value))))
+            double = value if isinstance(value, float) else float(values.settled(values.number(value)))
+            return wanted, double + 0.0  # the sum makes 0.0 of -0.0
         number = values.settled(values.number(value))
         return (wanted, long(number)) if wanted == Type.INTEGER else (Type.BIGNUMBER, plain(number))
 
@@ -155,5 +157,7 @@ def _values(column: Column) -> list[Any]:
     kind = column.field.type
     if kind.is_temporal:
         return _moments(column)
-    read, stored = _READERS.get(kind), column.to(kind).to_list()
-    return [None if value is None else read(value) for value in stored] if read else stored
+    stored = column.to(kind).to_list()
+    if read := _READERS.get(kind):
+        return [None if value is None else read(value) for value in stored]
+    return stored

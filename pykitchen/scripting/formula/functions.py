@@ -78,21 +78,35 @@ def _of_doubles(function: Callable[..., float]) -> Function:
     return Function(calculate, (number,))
 
 
+_POWER = _of_doubles(math.pow)
+
+
+def _raised(base: Decimal, exponent: Decimal) -> Decimal:
+    """Unlike POWER, the operator keeps only the digits that Java prints of the double."""
+    power = number(_POWER.body(base, exponent))
+    return Decimal(double_text(float(power)))
+
+
 def _floor(value: Decimal) -> int:
     return math.floor(values.settled(value))
 
 
 def _away_to(parity: int, value: Decimal) -> int:
     size = math.ceil(value.copy_abs())
-    return (size + (size - parity) % 2) * (-1 if value < 0 else 1)
+    size += (size - parity) % 2
+    return -size if value < 0 else size
 
 
 def _sum(*numbers: Decimal) -> Decimal:
     return functools.reduce(EXACT.add, numbers)
 
 
+def _mean(*numbers: Decimal) -> Decimal:
+    return values.quotient(_sum(*numbers), Decimal(len(numbers)))
+
+
 def _variance(*numbers: Decimal) -> Decimal:
-    mean = values.quotient(_sum(*numbers), Decimal(len(numbers)))
+    mean = _mean(*numbers)
     squares = (EXACT.power(EXACT.subtract(each, mean), 2) for each in numbers)
     return values.quotient(_sum(*squares), Decimal(len(numbers) - 1))
 
@@ -105,10 +119,18 @@ def _find(part: str, within: str, start: int = 0) -> int:
 
 
 def _substitute(written: str, old: str, new: str, which: int | None = None) -> str:
-    if which is None or not old:
-        return written.replace(old, new) if old else written
+    if not old:
+        return written
+    if which is None:
+        return written.replace(old, new)
     pieces = written.split(old)
-    return old.join(pieces[: which + 1]) + new + old.join(pieces[which + 1 :]) if which + 1 < len(pieces) else written
+    if which + 1 >= len(pieces):
+        return written
+    return old.join(pieces[: which + 1]) + new + old.join(pieces[which + 1 :])
+
+
+def _replace(written: str, start: int, count: int, new: str) -> str:
+    return substring(written, 0, start) + new + substring(written, start + count, None)
 
 
 def _repeat(written: str, count: int) -> str:
@@ -129,27 +151,37 @@ def _masked(value: Value, mask: str | None = None) -> str:
 
 def _fixed(value: Decimal, places: int = 3, *_: int) -> str:
     """Kettle ignores the third argument."""
-    return number_mask("#,##0" + "." * (places > 0) + ("#" * 3 if places == 3 else "0" * places)).format(value)
+    decimals = "###" if places == 3 else "0" * places
+    return number_mask(f"#,##0.{decimals}" if decimals else "#,##0").format(value)
 
 
 def _months_between(start: Moment, end: Moment) -> int:
     """The last day of a month completes it."""
-    (year, month, day), (last_year, last_month, last_day) = start.civil, end.civil
-    ends_month = end.days == to_days(last_year, last_month + 1, 0)
-    return 12 * (last_year - year) + last_month - month - (last_day < day and not ends_month)
+    first = start.civil
+    last = end.civil
+    months = 12 * (last.year - first.year) + last.month - first.month
+    ends_month = end.days == to_days(last.year, last.month + 1, 0)
+    return months - 1 if last.day < first.day and not ends_month else months
 
 
 def _date_difference(start: Moment, end: Moment, unit: str) -> int:
     if end.days < start.days:
         return -_date_difference(end, start, unit)
-    months, (year, month, day), last_day = _months_between(start, end), start.civil, end.civil[2]
+    months = _months_between(start, end)
+    year, month, day = start.civil
     match unit:
         case "d":
             return end.days - start.days
-        case "m" | "y" | "ym":
-            return {"m": months, "y": months // 12, "ym": months % 12}[unit]
+        case "m":
+            return months
+        case "y":
+            return months // 12
+        case "ym":
+            return months % 12
         case "md":
-            return last_day - day + (last_day < day) * (to_days(year, month + 1, 1) - to_days(year, month, 1))
+            days = end.civil.day - day
+            length_of_first_month = to_days(year, month + 1, 1) - to_days(year, month, 1)
+            return days + length_of_first_month if days < 0 else days
         case "yd":
             return max(end.days - to_days(year + months // 12, month, day), 0)
     raise ValueError(f"The unit is [{unit}]; it must be d, m, y, md, ym or yd")
@@ -199,7 +231,7 @@ FUNCTIONS: dict[str, Function] = {
     "-": _shifting(EXACT.subtract),
     "*": Function(lambda a, b: EXACT.plus(EXACT.multiply(a, b)), (operand,)),
     "/": Function(values.quotient, (operand,)),
-    "^": Function(lambda a, b: Decimal(double_text(float(_of_doubles(math.pow).body(a, b)))), (operand,)),  # type: ignore[arg-type]
+    "^": Function(_raised, (operand,)),
     "&": _texts(operator.add),
     **{sign: _comparison(holds) for sign, holds in COMPARISONS.items()},
     # Logic and information
@@ -228,13 +260,13 @@ FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(("SUM", "SUMA"), _numbers(_sum)),
     **dict.fromkeys(("MIN", "MINA"), _numbers(lambda first, *rest: min((first, *rest)))),
     **dict.fromkeys(("MAX", "MAXA"), _numbers(lambda first, *rest: max((first, *rest)))),
-    **dict.fromkeys(("AVERAGE", "AVERAGEA"), _numbers(lambda *each: values.quotient(_sum(*each), Decimal(len(each))))),
+    **dict.fromkeys(("AVERAGE", "AVERAGEA"), _numbers(_mean)),
     **{
         name: _of_doubles(getattr(math, name.lower()))
         for name in ["ACOS", "ACOSH", "ASIN", "ATAN", "ATAN2", "COS", "EXP", "LOG10", "SIN", "SQRT"]
     },
     "LN": _of_doubles(lambda value: math.log(value)),
-    "POWER": _of_doubles(math.pow),
+    "POWER": _POWER,
     # Text
     "CONCATENATE": _texts(lambda *parts: "".join(parts)),
     "LEN": _texts(length),
@@ -249,12 +281,7 @@ FUNCTIONS: dict[str, Function] = {
     "LEFT": _texts(lambda written, count=1: substring(written, 0, count), _count),
     "RIGHT": _texts(lambda written, count=1: substring(written, max(length(written) - count, 0), None), _count),
     "MID": _texts(lambda written, start, count: substring(written, start, start + count), _position, _count),
-    "REPLACE": _texts(
-        lambda old, at, count, new: substring(old, 0, at) + new + substring(old, at + count, None),
-        _position,
-        _count,
-        text,
-    ),
+    "REPLACE": _texts(_replace, _position, _count, text),
     "SUBSTITUTE": _texts(_substitute, text, text, _position),
     "REPT": _texts(_repeat, _count),
     "FIND": _texts(_find, text, _position),
@@ -280,14 +307,14 @@ FUNCTIONS: dict[str, Function] = {
     "PARSEDATE": _texts(
         lambda written, mask, *where: Moment(date_mask(mask, *where).parse(written, True) // NANOS_PER_MILLI)
     ),
-    "YEAR": Function(lambda date: date.civil[0], (moment,)),
-    "MONTH": Function(lambda date: date.civil[1], (moment,)),
-    "DAY": Function(lambda date: date.civil[2], (moment,)),
+    "YEAR": Function(lambda date: date.civil.year, (moment,)),
+    "MONTH": Function(lambda date: date.civil.month, (moment,)),
+    "DAY": Function(lambda date: date.civil.day, (moment,)),
     **{name: _clock_part(*part) for name, part in CLOCK_PARTS.items()},
     "WEEKDAY": Function(_weekday, (moment, whole)),
     "DAYS": Function(lambda start, end: end.days - start.days, (moment,)),
     "DATEDIF": Function(_date_difference, (moment, moment, text)),
-    "MONTHEND": Function(lambda date: Moment.on(to_days(date.civil[0], date.civil[1] + 1, 0)), (moment,)),
+    "MONTHEND": Function(lambda date: Moment.on(to_days(date.civil.year, date.civil.month + 1, 0)), (moment,)),
     "NOW": _texts(_now),
     "TODAY": _texts(lambda: Moment.on(_now().days)),
     "YESTERDAY": _texts(lambda: Moment.on(_now().days - 1)),

@@ -75,7 +75,10 @@ class _Terms(Transformer[Token, Term]):
         return Call("/", (operand, Literal(Decimal(100))))
 
     def call(self, name: Token, *arguments: Term | None) -> Term:
-        return Call(name.upper(), () if arguments == (None,) else tuple(each or Literal(None) for each in arguments))
+        """An argument that is left out is null."""
+        if arguments == (None,):
+            return Call(name.upper(), ())
+        return Call(name.upper(), tuple(argument or Literal(None) for argument in arguments))
 
     def array(self, _: Token) -> Term:
         return Call("{...}", ())
@@ -105,5 +108,6 @@ def terms(term: Term) -> list[Term]:
     """The term and all that are in it."""
     found = [term]
     for each in found:
-        found += each.arguments if isinstance(each, Call) else ()
+        if isinstance(each, Call):
+            found += each.arguments
     return found

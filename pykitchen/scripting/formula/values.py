@@ -1,13 +1,14 @@
 """The values of a formula, and how one kind is read as another. Null is None, and never reaches these functions."""
 
 import decimal
+import math
 import re
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from pykitchen.core.zones import DAY, zone
-from pykitchen.values.calendar import NANOS_PER_MILLI, from_days, to_days
+from pykitchen.values.calendar import NANOS_PER_MILLI, Civil, from_days, to_days
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.locales import locale
 from pykitchen.values.number_mask import MisplacedGrouping, number_mask
@@ -54,7 +55,7 @@ class Moment(NamedTuple):
         return self.wall // DAY
 
     @property
-    def civil(self) -> tuple[int, int, int]:
+    def civil(self) -> Civil:
         return from_days(self.days)
 
 
@@ -102,20 +103,27 @@ def text(value: Value) -> str:
 
 def number(value: Value) -> Decimal:
     if isinstance(value, float):
-        if value - value:
+        if not math.isfinite(value):
             raise ValueError(f"{double_text(value)} is not a number that a formula can use")
         return Decimal(repr(value))
     if isinstance(value, Decimal | int):
         return Decimal(value)
     if isinstance(value, Moment):
         return quotient(Decimal(value.wall - DAY_ZERO * DAY), Decimal(DAY))
-    written, signs = text(value), locale()
-    local = re.sub(rf"(?<=\d){re.escape(signs.grouping)}", "", written).replace(signs.decimal, ".")
+    return _written_number(text(value))
+
+
+def _written_number(written: str) -> Decimal:
+    """A text is read with a point, else with the locale's signs, else as a date."""
+    signs = locale()
+    grouping = re.escape(signs.grouping)
+    local = re.sub(rf"(?<=\d){grouping}", "", written).replace(signs.decimal, ".")
     for candidate in (written, local):
-        if _NUMBER.fullmatch(candidate.removesuffix("%")):
-            if candidate != written and (whole := re.fullmatch(rf"[-+]?([\d{re.escape(signs.grouping)}]+)%?", written)):
+        digits = candidate.removesuffix("%")
+        if _NUMBER.fullmatch(digits):
+            if candidate != written and (whole := re.fullmatch(rf"[-+]?([\d{grouping}]+)%?", written)):
                 number_mask("#,##0.###").check_grouping(whole[1], written)
-            return Decimal(candidate[:-1]).scaleb(-2) if candidate.endswith("%") else Decimal(candidate)
+            return Decimal(digits).scaleb(-2) if candidate.endswith("%") else Decimal(digits)
     with suppress(ValueError):
         return number(_written_date(written))
     raise ValueError(f"[{written}] is not a number")
@@ -138,9 +146,11 @@ def whole(value: Value) -> int:
 
 
 def flag(value: Value) -> bool:
-    if isinstance(value, str) and value.lower() not in ("true", "false"):
+    if not isinstance(value, str):
+        return bool(value)
+    if value.lower() not in ("true", "false"):
         raise ValueError(f"[{value}] is neither true nor false")
-    return value.lower() == "true" if isinstance(value, str) else bool(value)
+    return value.lower() == "true"
 
 
 def moment(value: Value) -> Moment:
@@ -168,17 +178,20 @@ def _is_text_beside(value: Value, other: Value) -> bool:
 
 def compare(a: Value, b: Value) -> int:
     """As numbers, unless one is a text and the other a text or a date field, or one is a text that is no number."""
-    left: Any
-    right: Any
-    try:
-        if _is_text_beside(a, b) or _is_text_beside(b, a):
-            raise ValueError
-        left, right = (
-            (a[0], b[0]) if isinstance(a, Moment) and isinstance(b, Moment) else map(settled, map(number, (a, b)))
-        )
-    except ValueError:
-        left, right = text(a).encode("utf-16-be"), text(b).encode("utf-16-be")
-    return int(left > right) - int(left < right)
+    if isinstance(a, Moment) and isinstance(b, Moment):
+        return _order(a.instant, b.instant)
+    if not _is_text_beside(a, b) and not _is_text_beside(b, a):
+        try:
+            return _order(settled(number(a)), settled(number(b)))
+        except ValueError:
+            pass
+    return _order(text(a).encode("utf-16-be"), text(b).encode("utf-16-be"))
+
+
+def _order(left: Any, right: Any) -> int:
+    if left == right:
+        return 0
+    return -1 if left < right else 1
 
 
 def _rounded(value: Decimal, places: int) -> Decimal:
@@ -189,7 +202,8 @@ def _rounded(value: Decimal, places: int) -> Decimal:
 
 def _written_date(written: str) -> Moment:
     may_be_date = written[-1:].isdigit() and not re.search(r"\d[A-Za-z]\d", written)  # masks ignore what follows them
-    for mask in _DATE_MASKS if may_be_date else ():
-        with suppress(ValueError):
-            return Moment(date_mask(mask).parse(written) // NANOS_PER_MILLI)
+    if may_be_date:
+        for mask in _DATE_MASKS:
+            with suppress(ValueError):
+                return Moment(date_mask(mask).parse(written) // NANOS_PER_MILLI)
     raise ValueError(f"[{written}] is not a date")

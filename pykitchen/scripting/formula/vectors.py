@@ -48,11 +48,9 @@ class Vector:
     def texts(self) -> pl.Series:
         if self.written:
             return self.written()
-        return (
-            self.values.cast(pl.Int64, strict=False).cast(pl.String)
-            if self.type == Type.INTEGER
-            else self.expect(Type.STRING)
-        )
+        if self.type == Type.INTEGER:
+            return self.values.cast(pl.Int64, strict=False).cast(pl.String)
+        return self.expect(Type.STRING)
 
     def fixed(self, kind: Any) -> Any:
         if not isinstance(self.constant, kind):
@@ -84,21 +82,26 @@ def _fraction(number: Vector) -> tuple[Vector, pl.Series]:
 
 
 def arithmetic(sign: str, left: Vector, right: Vector) -> Vector:
-    (a, p), (b, q) = _fraction(left), _fraction(right)
-    if sign in "+-":
-        alike = p == q
-        terms = [
-            a.values.zip_with(alike, a.values * q),
-            b.values.zip_with(alike, b.values * p),
-            p.zip_with(alike, p * q),
-        ]
-        top, bottom = terms[0] + terms[1] if sign == "+" else terms[0] - terms[1], terms[2]
+    a, a_divisors = _fraction(left)
+    b, b_divisors = _fraction(right)
+    summands = []
+    if sign == "*":
+        top = a.values * b.values
+        bottom = a_divisors * b_divisors
+    elif sign == "/":
+        top = a.values * b_divisors
+        bottom = a_divisors * b.values
     else:
-        top, bottom = (a.values * b.values, p * q) if sign == "*" else (a.values * q, p * b.values)
-        terms = [bottom]
+        alike = a_divisors == b_divisors
+        first = a.values.zip_with(alike, a.values * b_divisors)
+        second = b.values.zip_with(alike, b.values * a_divisors)
+        summands = [first, second]
+        top = first + second if sign == "+" else first - second
+        bottom = a_divisors.zip_with(alike, a_divisors * b_divisors)
     is_whole = sign != "/" and left.type == right.type == Type.INTEGER
     result = made(Type.INTEGER, top) if is_whole else made(Type.NUMBER, top, divisors=bottom)
-    outside = functools.reduce(operator.or_, ((each.abs() >= LIMIT).fill_null(False) for each in (top, *terms)))
+    too_large = [(term.abs() >= LIMIT).fill_null(False) for term in (top, bottom, *summands)]
+    outside = functools.reduce(operator.or_, too_large)
     return result.but_not(a.unsure | b.unsure | outside | (bottom == 0).fill_null(False))
 
 
@@ -123,19 +126,27 @@ def _picked(truth: pl.Series, then: pl.Series, otherwise: pl.Series) -> pl.Serie
     return pl.select(pl.when(truth).then(then).when(~truth).then(otherwise)).to_series()
 
 
-def choice(test: Vector, a: Vector, b: Vector) -> Vector:
+def _typed_like(vector: Vector, other: Vector) -> Vector:
+    """Nulls take the other's type."""
+    if vector.type != Type.NONE:
+        return vector
+    return replace(vector, type=other.type, values=vector.values.cast(other.values.dtype))
+
+
+def choice(test: Vector, then: Vector, otherwise: Vector) -> Vector:
     truth = truth_of(test)
-    a, b = (
-        replace(x, type=y.type, values=x.values.cast(y.values.dtype)) if x.type == Type.NONE else x
-        for x, y in ((a, b), (b, a))
-    )
-    divisors = None
-    if a.type.is_numeric and b.type.is_numeric and (a.divisors is not None or b.divisors is not None):
-        (a, p), (b, q) = _fraction(a), _fraction(b)
-        divisors = _picked(truth, p, q)
-    if a.type != b.type and not (a.type.is_numeric and b.type.is_numeric):
+    a = _typed_like(then, otherwise)
+    b = _typed_like(otherwise, then)
+    are_numbers = a.type.is_numeric and b.type.is_numeric
+    if a.type != b.type and not are_numbers:
         raise NoColumnForm
-    kind, picked = a.type if a.type == b.type else Type.NUMBER, _picked(truth, a.values, b.values)
+    divisors = None
+    if are_numbers and (a.divisors is not None or b.divisors is not None):
+        a, a_divisors = _fraction(a)
+        b, b_divisors = _fraction(b)
+        divisors = _picked(truth, a_divisors, b_divisors)
+    kind = a.type if a.type == b.type else Type.NUMBER
+    picked = _picked(truth, a.values, b.values)
     result = made(kind, picked, divisors=divisors, written=lambda: _picked(truth, a.texts(), b.texts()))
     return result.but_not(test.unsure).but_not(_picked(truth, a.unsure, b.unsure))
 

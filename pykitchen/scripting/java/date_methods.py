@@ -40,13 +40,17 @@ def _iso_instant(written: str) -> int:
         raise ValueError(f"[{written}] is not a date of XML Schema") from None
 
 
+def _midnight(years_since_1900: int, month_from_0: int, day: int) -> int:
+    return zone().instant(to_days(1900 + years_since_1900, month_from_0 + 1, day) * DAY)
+
+
 _write = by_setting(lambda instants, mask: Column(Field("", Type.DATE, mask=mask), instants).texts())
 _read = by_setting(lambda texts, mask: Column.parsed(Field("", Type.DATE, mask=mask, lenient_date=True), texts).values)
 
 on_columns("static System.currentTimeMillis() -> long", _now)
 on_columns("Date.new() -> Date", _now)
 on_columns("Date.new(long) -> Date", same)
-on_values("Date.new(int, int, int) -> Date", lambda y, m, d: zone().instant(to_days(1900 + y, m + 1, d) * DAY))
+on_values("Date.new(int, int, int) -> Date", _midnight)
 on_columns("Date.getTime() -> long", same)
 on_columns("Date.getYear() -> int", _civil("yyyy", 1900))
 on_columns("Date.getMonth() -> int", _civil("M", 1))

@@ -1,28 +1,25 @@
 """Compiles a Java expression over the fields of a row to operations on columns."""
 
-import functools
 import re
-from decimal import Decimal
 
 import polars as pl
 from tree_sitter import Node
 
 from pykitchen.core.errors import BadRows, KettleError
 from pykitchen.scripting.java import operators
-from pykitchen.scripting.java.formatter import formatted
-from pykitchen.scripting.java.library import CONSTANTS, METHODS, Method
+from pykitchen.scripting.java.calls import call, fits, format_call, required
+from pykitchen.scripting.java.library import CONSTANTS, METHODS
 from pykitchen.scripting.java.operators import applied, constant, converted, written
 from pykitchen.scripting.java.syntax import class_named, parse
-from pykitchen.scripting.java.types import BOXES, NUMERIC, OF_FIELDS, Typed, cast, dtype_of, present, unboxed
+from pykitchen.scripting.java.types import BOXES, NUMERIC, OF_FIELDS, Typed, cast, unboxed, wrapped
 from pykitchen.scripting.trees import field, parts, text
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
-from pykitchen.values.exact import each_row, fail_where
+from pykitchen.values.exact import fail_where
 from pykitchen.values.fields import Field, Fields, Type
 
 _ESCAPE = re.compile(r"\\(?:u+([0-9a-fA-F]{4})|([0-3]?[0-7]{1,2})|(.))", re.DOTALL)
 _ESCAPED = dict(zip("btnfr\"'\\", "\b\t\n\f\r\"'\\", strict=True))
-_FORMATTED: dict[str, type] = {"int": int, "long": int, "float": float, "double": float, "BigDecimal": Decimal}
 _RADIXES = {"decimal": 10, "hex": 16, "octal": 8, "binary": 2}
 
 
@@ -42,7 +39,8 @@ class Expression:
     def column(self, batch: Batch) -> Column:
         """Rows that would throw raise `BadRows`."""
         used = [batch[at].values.alias(str(at)) for at in self._used]
-        wanted, given = OF_FIELDS.get(self._result.type), BOXES.get(self._root.type, self._root.type)
+        wanted = OF_FIELDS.get(self._result.type)
+        given = BOXES.get(self._root.type, self._root.type)
         if not len(batch):
             return Column.of(self._result, [])
         try:
@@ -79,12 +77,15 @@ class Expression:
         return constant("null", None)
 
     def _integer_literal(self, node: Node) -> Typed:
-        digits, radix = text(node).lower(), _RADIXES[node.type.partition("_")[0]]
-        name, limit = ("long", 2**63) if digits.endswith("l") else ("int", 2**31)
+        digits = text(node).lower()
+        radix = _RADIXES[node.type.partition("_")[0]]
+        name = "long" if digits.endswith("l") else "int"
+        bits = 64 if name == "long" else 32
         value = int(digits.removesuffix("l"), 8 if re.match(r"0\d", digits) else radix)
-        if value > (limit if radix == 10 else 2 * limit - 1):
+        largest = 2 ** (bits - 1) if radix == 10 else 2**bits - 1
+        if value > largest:
             raise KettleError(f"{digits} is too large for the type {name}")
-        return constant(name, (value + limit) % (2 * limit) - limit)
+        return constant(name, wrapped(value, bits))
 
     def _decimal_floating_point_literal(self, node: Node) -> Typed:
         digits = text(node).lower()
@@ -112,7 +113,7 @@ class Expression:
         value = self._part(node, "right")
         if sign := text(field(node, "operator")).removesuffix("="):
             value = operators.binary(sign, target, value)
-        if _distance(value.type, target.type) is None:
+        if not fits(value.type, target.type):
             raise KettleError(f"A {value.type} cannot be assigned to a {target.type}")
         return converted(value, target.type)
 
@@ -126,18 +127,21 @@ class Expression:
         return operators.choice(*(self._part(node, name) for name in ("condition", "consequence", "alternative")))
 
     def _cast_expression(self, node: Node) -> Typed:
-        value, target = self._part(node, "value"), text(field(node, "type"))
+        value = self._part(node, "value")
+        target = text(field(node, "type"))
         target = class_named(target) or target
         if target == "Object":
             return value
-        if not (target in NUMERIC and unboxed(value.type) in NUMERIC) and _distance(value.type, target) is None:
+        between_numbers = target in NUMERIC and unboxed(value.type) in NUMERIC
+        if not between_numbers and not fits(value.type, target):
             raise KettleError(f"A {value.type} cannot be cast to {target}")
         return converted(value, target)
 
     def _instanceof_expression(self, node: Node) -> Typed:
-        value, name = self._part(node, "left"), class_named(text(field(node, "right")))
-        fits = name == "Object" or _distance(value.actual or value.type, name or "") is not None
-        return applied("boolean", lambda values: values.is_not_null() & fits, value)
+        value = self._part(node, "left")
+        name = class_named(text(field(node, "right")))
+        is_instance = fits(value.actual or value.type, name or "")
+        return applied("boolean", lambda values: values.is_not_null() & is_instance, value)
 
     def _array_access(self, node: Node) -> Typed:
         def item(lists: pl.Series, indexes: pl.Series) -> pl.Series:
@@ -150,35 +154,37 @@ class Expression:
         return applied("String", item, array, converted(self._part(node, "index"), "int"))
 
     def _field_access(self, node: Node) -> Typed:
-        owner, name = self._class(field(node, "object")), text(field(node, "field"))
+        owner = self._class(field(node, "object"))
+        name = text(field(node, "field"))
         if f"{owner}.{name}" in CONSTANTS:
             return constant(*CONSTANTS[f"{owner}.{name}"])
         array = self._part(node, "object")
         if name != "length" or not array.type.endswith("[]"):
             raise KettleError(f"A {array.type} has no field {name}")
-        whole = _required(array, "The array")
-        return applied("int", lambda x: (x.bin.size() if x.dtype == pl.Binary else x.list.len()).cast(pl.Int32), whole)
+        return applied("int", _array_lengths, required(array, "The array"))
 
     def _object_creation_expression(self, node: Node) -> Typed:
-        return _call(class_named(text(field(node, "type"))) or "", "new", None, self._arguments(node))
+        return call(class_named(text(field(node, "type"))) or "", "new", None, self._arguments(node))
 
     def _method_invocation(self, node: Node) -> Typed:
-        name, holder = text(field(node, "name")), node.child_by_field_name("object")
+        name = text(field(node, "name"))
+        holder = node.child_by_field_name("object")
         if holder is None:
             raise KettleError(f"There is no method {name}")
-        owner, arguments = self._class(holder), self._arguments(node)
-        if (owner, name) == ("String", "format") and arguments:
-            return _formatting(*arguments)
+        owner = self._class(holder)
+        arguments = self._arguments(node)
+        if owner == "String" and name == "format" and arguments:
+            return format_call(*arguments)
         if owner:
-            return _call(owner, name, None, arguments)
+            return call(owner, name, None, arguments)
         target = self._compile(holder)
-        if (name, len(arguments)) == ("equals", 1):
+        if name == "equals" and len(arguments) == 1:
             return operators.equals(target, arguments[0])
-        if (name, len(arguments)) == ("toString", 0):
-            return written(_required(target, text(holder)))
-        inherits = target.type == "Timestamp" and name not in METHODS["Timestamp"]
-        target = converted(target, "Date") if inherits else target
-        return _call(target.type, name, _required(target, text(holder)), arguments)
+        if name == "toString" and not arguments:
+            return written(required(target, text(holder)))
+        if target.type == "Timestamp" and name not in METHODS["Timestamp"]:  # it inherits Date's methods
+            target = converted(target, "Date")
+        return call(target.type, name, required(target, text(holder)), arguments)
 
     def _class(self, node: Node) -> str | None:
         return None if text(node) in self._fields else class_named(text(node))
@@ -186,9 +192,8 @@ class Expression:
     def _arguments(self, node: Node) -> list[Typed]:
         """An array that is written out stands for its items, as for `String.format`."""
         given = parts(field(node, "arguments"))
-        if given and (
-            items := given[-1].type == "array_creation_expression" and given[-1].child_by_field_name("value")
-        ):
+        ends_in_array = given and given[-1].type == "array_creation_expression"
+        if ends_in_array and (items := given[-1].child_by_field_name("value")):
             given[-1:] = parts(items)
         return [self._compile(each) for each in given]
 
@@ -202,48 +207,6 @@ def _unescaped(literal: str) -> str:
     return _ESCAPE.sub(letter, literal[1:-1])
 
 
-def _required(operand: Typed, what: str) -> Typed:
-    return applied(operand.type, functools.partial(present, what=what), operand)._replace(actual=operand.actual)
-
-
-def _distance(given: str, parameter: str) -> int | None:
-    """How far an argument must be converted; None if it cannot be."""
-    if parameter in (given, "Object") or (given == "null" and parameter not in BOXES):
-        return 20 * (parameter == "Object")
-    if parameter == BOXES.get(given) or (given, parameter) in (("Timestamp", "Date"), ("StringBuilder", "String")):
-        return 10
-    plain = unboxed(given)
-    if parameter != "char" and {plain, parameter} <= set(NUMERIC) and NUMERIC.index(plain) <= NUMERIC.index(parameter):
-        return NUMERIC.index(parameter) - NUMERIC.index(plain)
-    return 10 if plain == parameter else None
-
-
-def _call(owner: str, name: str, target: Typed | None, arguments: list[Typed]) -> Typed:
-    fitting: list[tuple[int, Method]] = []
-    for method in METHODS.get(owner, {}).get(name, ()):
-        if len(method.parameters) == len(arguments) and (method.is_static or target):
-            distances = [_distance(a.type, p.rstrip("?")) for a, p in zip(arguments, method.parameters, strict=True)]
-            fitting += [] if None in distances else [(sum(filter(None, distances)), method)]
-    if not fitting:
-        raise KettleError(f"The method {owner}.{name}({', '.join(each.type for each in arguments)}) is not available")
-    method = min(fitting, key=lambda pair: pair[0])[1]
-    operands = [] if method.is_static or not target else [target]
-    for argument, parameter in zip(arguments, method.parameters, strict=True):
-        operand = written(argument) if parameter == "Object" else converted(argument, parameter.rstrip("?"))
-        operands.append(operand if parameter.endswith("?") else _required(operand, f"An argument of {name}"))
-    if not operands:
-        return Typed(method.result, lambda frame: method.body(frame.height))
-    return applied(method.result, lambda *columns: method.body(*columns).cast(dtype_of(method.result)), *operands)
-
-
-def _formatting(pattern: Typed, *arguments: Typed) -> Typed:
-    """The values travel as text, and those that are numbers are read back."""
-    readers = [_FORMATTED.get(unboxed(each.type), str) for each in arguments]
-
-    def exact(mask: str, *texts: str) -> str:
-        return formatted(
-            mask, [None if each == "null" else read(each) for read, each in zip(readers, texts, strict=True)]
-        )
-
-    operands = _required(pattern, "The format"), *map(written, arguments)
-    return applied("String", lambda *columns: each_row(columns, exact, pl.String), *operands)
+def _array_lengths(arrays: pl.Series) -> pl.Series:
+    lengths = arrays.bin.size() if arrays.dtype == pl.Binary else arrays.list.len()
+    return lengths.cast(pl.Int32)

@@ -23,6 +23,16 @@ class _Specifier(NamedTuple):
     precision: int | None
     conversion: str
 
+    @property
+    def zero_padded_width(self) -> int:
+        return self.width if "0" in self.flags else 0
+
+    @property
+    def places(self) -> int:
+        if self.conversion == "d":
+            return 0
+        return 6 if self.precision is None else self.precision
+
 
 def formatted(pattern: str, values: Sequence[object], language: str = "") -> str:
     try:
@@ -37,7 +47,8 @@ def formatted(pattern: str, values: Sequence[object], language: str = "") -> str
 @functools.lru_cache(maxsize=256)
 def _parts(pattern: str) -> list[str | _Specifier]:
     parts: list[str | _Specifier] = []
-    end, positions = 0, itertools.count()
+    end = 0
+    positions = itertools.count()
     for found in _SPECIFIER.finditer(pattern):
         index, flags, width, precision, conversion = found.groups()
         parts.append(pattern[end : found.start()])
@@ -45,9 +56,8 @@ def _parts(pattern: str) -> list[str | _Specifier]:
             parts.append("%" if conversion == "%" else os.linesep)
         else:
             position = int(index) - 1 if index else next(positions)
-            parts.append(
-                _Specifier(position, flags, int(width or 0), int(precision) if precision else None, conversion)
-            )
+            places = int(precision) if precision else None
+            parts.append(_Specifier(position, flags, int(width or 0), places, conversion))
         end = found.end()
     return [*parts, pattern[end:]]
 
@@ -61,34 +71,43 @@ def _written(how: _Specifier, value: object, language: str) -> str:
         case "c", int(code):
             text = chr(code)
         case "x" | "o" as radix, int(whole):
-            text = format(whole % 2**64, radix).rjust(how.width * ("0" in how.flags), "0")
+            text = format(whole % 2**64, radix).rjust(how.zero_padded_width, "0")
         case "f" | "e", float(number) if not math.isfinite(number):
             text = double_text(number)
         case ("d", int()) | ("f" | "e", float() | Decimal()):
             text = _number(how, Decimal(str(value)), language)
         case _:
             raise ValueError(f"The format %{how.conversion} cannot write the value [{_as_text(value)}]")
-    text = text.upper() if how.conversion.isupper() else text
+    if how.conversion.isupper():
+        text = text.upper()
     return text.ljust(how.width) if "-" in how.flags else text.rjust(how.width)
 
 
 def _as_text(value: object) -> str:
     if isinstance(value, float):
         return double_text(value)
-    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return "null" if value is None else str(value)
 
 
 def _number(how: _Specifier, number: Decimal, language: str) -> str:
     """Java rounds a double's shortest digits, with ties away from zero."""
-    places = 0 if how.conversion == "d" else 6 if how.precision is None else how.precision
-    size, exponent = number.copy_abs(), ""
+    places = how.places
+    size = number.copy_abs()
+    exponent = ""
     if how.conversion in "eE":
         power = Rounding.HALF_UP.of(size, places - size.adjusted()).adjusted() if size else 0
-        size, exponent = size.scaleb(-power), f"e{power:+03}"
+        size = size.scaleb(-power)
+        exponent = f"e{power:+03}"
     signs = locale(language)
     digits = format(Rounding.HALF_UP.of(size, places), ",f" if "," in how.flags else "f")
     digits = digits.translate({ord(","): signs.grouping, ord("."): signs.decimal}) + exponent
-    sign = next((flag for flag in "+ " if flag in how.flags), "")
-    if number.is_signed():
-        sign, digits = ("(", digits + ")") if "(" in how.flags else ("-", digits)
-    return sign + digits.rjust((how.width - len(sign)) * ("0" in how.flags), "0")
+    if not number.is_signed():
+        sign = next((flag for flag in "+ " if flag in how.flags), "")
+    elif "(" in how.flags:
+        sign = "("
+        digits += ")"
+    else:
+        sign = "-"
+    return sign + digits.rjust(how.zero_padded_width - len(sign), "0")

@@ -76,7 +76,8 @@ def by_setting(body: Callable[..., pl.Series]) -> Body:
         groups = frame.with_row_index().group_by(frame.columns).agg("index")
         parts = []
         for *key, numbers in groups.rows():
-            with numbered(rows := pl.Series(numbers)):
+            rows = pl.Series(numbers)
+            with numbered(rows):
                 parts.append(alike(values.gather(rows), *key))
         return pl.concat(parts).gather(groups["index"].explode().arg_sort())
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from pykitchen.core.errors import KettleError
 from pykitchen.scripting.java.library import numbered
-from pykitchen.scripting.java.types import BOXES, Typed, as_text, cast, dtype_of, present, promoted, unboxed
+from pykitchen.scripting.java.types import BOXES, Typed, as_text, cast, dtype_of, present, promoted, unboxed, wrapped
 from pykitchen.values import arithmetic
 from pykitchen.values.exact import each_row, fail_where
 from pykitchen.values.fields import Type
@@ -33,7 +33,9 @@ def converted(operand: Typed, name: str) -> Typed:
         return operand
 
     def convert(values: pl.Series) -> pl.Series:
-        return cast(present(values, f"A {operand.type}") if name in BOXES else values, operand.type, name)
+        if name in BOXES:
+            values = present(values, f"A {operand.type}")
+        return cast(values, operand.type, name)
 
     return applied(name, convert, operand)
 
@@ -53,16 +55,20 @@ def condition(operand: Typed) -> Typed:
 
 def choice(test: Typed, a: Typed, b: Typed) -> Typed:
     """Each branch sees only its own rows, so it cannot fail on the others."""
-    test, name = condition(test), _common(a.type, b.type)
-    branches = converted(a, name), converted(b, name)
+    test = condition(test)
+    name = _common(a.type, b.type)
+    then = converted(a, name)
+    otherwise = converted(b, name)
 
     def values(frame: pl.DataFrame) -> pl.Series:
         truth = test.values(frame)
-        if truth.all() or not truth.any():
-            return branches[not truth.all()].values(frame)
-        sides = truth.arg_true(), (~truth).arg_true()
-        found = [_on_some(branch, frame, rows) for branch, rows in zip(branches, sides, strict=True)]
-        ranks = truth.cum_sum().zip_with(truth, (~truth).cum_sum() + len(sides[0]))
+        if truth.all():
+            return then.values(frame)
+        if not truth.any():
+            return otherwise.values(frame)
+        true_rows = truth.arg_true()
+        found = [_on_some(then, frame, true_rows), _on_some(otherwise, frame, (~truth).arg_true())]
+        ranks = truth.cum_sum().zip_with(truth, (~truth).cum_sum() + len(true_rows))
         return pl.concat(found).gather(ranks - 1)
 
     classes = {branch.actual for branch in (a, b) if branch.type != "null"}
@@ -76,13 +82,16 @@ def unary(sign: str, operand: Typed) -> Typed:
     if name is None or (sign == "~" and name not in ("int", "long")):
         raise KettleError(f"{sign} cannot take a {operand.type}")
     number = converted(operand, name)
-    return number if sign == "+" else applied(name, operator.neg if sign == "-" else operator.invert, number)
+    if sign == "+":
+        return number
+    return applied(name, operator.neg if sign == "-" else operator.invert, number)
 
 
 def binary(sign: str, a: Typed, b: Typed) -> Typed:
-    if sign in ("&&", "||"):
-        rest, decided = condition(b), constant("boolean", sign == "||")
-        return choice(a, decided, rest) if sign == "||" else choice(a, rest, decided)
+    if sign == "&&":
+        return choice(a, condition(b), constant("boolean", False))
+    if sign == "||":
+        return choice(a, constant("boolean", True), condition(b))
     if sign == "!=":
         return unary("!", binary("==", a, b))
     if sign == "+" and "String" in (a.type, b.type):
@@ -90,33 +99,38 @@ def binary(sign: str, a: Typed, b: Typed) -> Typed:
     if sign == "==" and (a.type not in BOXES and b.type not in BOXES):
         return _identity(a, b)
     name = "boolean" if unboxed(a.type) == unboxed(b.type) == "boolean" else promoted(a.type, b.type)
-    is_whole = name in ("int", "long")
-    if sign in ("<<", ">>", ">>>") and is_whole:
+    if sign in ("<<", ">>", ">>>") and name in ("int", "long"):
         return _shift(sign, converted(a, promoted(a.type) or ""), converted(b, "long"))
-    body: Callable[..., pl.Series] | None
-    if name == "boolean":
-        body = operator.eq if sign == "==" else _BITWISE.get(sign)
-    elif sign in _ORDER:
-        body = _ORDER[sign] if is_whole else lambda x, y: _ORDER[sign](x, y) & x.is_not_nan() & y.is_not_nan()
-    elif sign in ("/", "%"):
-        body = _dividing(
-            arithmetic.divide if sign == "/" else arithmetic.remainder, Type.INTEGER if is_whole else Type.NUMBER
-        )
-    else:
-        body = _PLAIN.get(sign) or (_BITWISE.get(sign) if is_whole else None)
+    body = _operation(sign, name) if name else None
     if name is None or body is None:
         raise KettleError(f"{sign} cannot take a {a.type} and a {b.type}")
     return applied("boolean" if sign in _ORDER else name, body, converted(a, name), converted(b, name))
+
+
+def _operation(sign: str, name: str) -> Callable[..., pl.Series] | None:
+    """On two columns of this primitive type; None if it has no such operator."""
+    if name == "boolean":
+        return operator.eq if sign == "==" else _BITWISE.get(sign)
+    is_whole = name in ("int", "long")
+    if sign in _ORDER:
+        if is_whole:
+            return _ORDER[sign]
+        return lambda left, right: _ORDER[sign](left, right) & left.is_not_nan() & right.is_not_nan()
+    if sign in ("/", "%"):
+        divide = arithmetic.divide if sign == "/" else arithmetic.remainder
+        return _dividing(divide, Type.INTEGER if is_whole else Type.NUMBER)
+    if sign in _BITWISE and is_whole:
+        return _BITWISE[sign]
+    return _PLAIN.get(sign)
 
 
 def equals(a: Typed, b: Typed) -> Typed:
     """`equals` holds only within one class: a Long never equals the int 1."""
     alike = BOXES.get(b.type, b.type) == a.type
 
-    def compare(x: pl.Series, y: pl.Series) -> pl.Series:
-        return (
-            present(x, "The object of equals").eq_missing(y) if alike else present(x, "The object of equals").is_null()
-        )
+    def compare(objects: pl.Series, others: pl.Series) -> pl.Series:
+        objects = present(objects, "The object of equals")
+        return objects.eq_missing(others) if alike else objects.is_null()  # that is, false for every row
 
     return applied("boolean", compare, a, b)
 
@@ -138,7 +152,9 @@ def _common(a: str, b: str) -> str:
         return BOXES.get(other, other)
     if {a, b} == {"Date", "Timestamp"}:
         return "Date"
-    if name := unboxed(a) if unboxed(a) == unboxed(b) else promoted(a, b):
+    if unboxed(a) == unboxed(b):
+        return unboxed(a)
+    if name := promoted(a, b):
         return name
     raise KettleError(f"The branches of ?: are a {a} and a {b}")
 
@@ -161,7 +177,9 @@ def _shift(sign: str, a: Typed, b: Typed) -> Typed:
     bits = 32 if a.type == "int" else 64
 
     def exact(value: int, count: int) -> int:
-        moved = value << count % bits if sign == "<<" else (value % 2**bits if sign == ">>>" else value) >> count % bits
-        return int((moved + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1))
+        count %= bits
+        if sign == ">>>":
+            value %= 2**bits  # as if it had no sign
+        return wrapped(value << count if sign == "<<" else value >> count, bits)
 
     return applied(a.type, lambda x, y: each_row([x, y], exact, dtype_of(a.type)), a, b)

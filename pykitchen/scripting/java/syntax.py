@@ -8,7 +8,7 @@ import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
 from pykitchen.core.errors import KettleError, Unsupported
-from pykitchen.scripting.java import date_methods, number_methods, text_methods  # noqa: F401 (they fill the library)
+from pykitchen.scripting.java import date_methods, decimal_methods, number_methods, text_methods  # noqa: F401
 from pykitchen.scripting.java.library import CONSTANTS, METHODS
 from pykitchen.scripting.trees import field, first_fault, parts, text, walk
 
@@ -21,6 +21,7 @@ _OUR_PACKAGES = re.compile(
     r"(?!java\.sql\.(?!Timestamp))(?:java|javax\.xml\.bind|org\.apache\.commons\.lang3?|org\.pentaho\.di\.core)\."
 )
 _CLASSES = {*METHODS, *(name.partition(".")[0] for name in CONSTANTS), "Object"}
+"""Importing the modules of methods has filled the library."""
 _LACKING = {
     "array_creation_expression": "new arrays",
     "class_body": "anonymous classes",
@@ -33,7 +34,8 @@ _LACKING = {
 def parse(expression: str) -> Node:
     root = Parser(LANGUAGE).parse(f"Object it = ({_IMPORTS.sub('', expression)}\n);".encode()).root_node
     if fault := first_fault(root):
-        raise KettleError(f"The expression {expression} cannot be read{f' at [{text(fault)}]' * bool(text(fault))}")
+        where = f" at [{text(fault)}]" if text(fault) else ""
+        raise KettleError(f"The expression {expression} cannot be read{where}")
     value = field(field(root.children[0], "declarator"), "value")
     if root.child_count > 1 or value.type != "parenthesized_expression":
         raise KettleError(f"The parentheses of the expression {expression} do not match")
@@ -43,8 +45,10 @@ def parse(expression: str) -> Node:
 def class_named(path: str) -> str | None:
     """The name under which the library has a class, if the path is that of one."""
     found = _CLASS.fullmatch(path)
-    name = found and found[2].replace("StringBuffer", "StringBuilder")
-    return name if found and name in _CLASSES and (not found[1] or _OUR_PACKAGES.match(path)) else None
+    if not found or (found[1] and not _OUR_PACKAGES.match(path)):
+        return None
+    name = found[2].replace("StringBuffer", "StringBuilder")
+    return name if name in _CLASSES else None
 
 
 def check(expression: str) -> None:
@@ -67,7 +71,8 @@ def _missing(expression: str) -> tuple[str, ...]:
 def _lacking(node: Node) -> str | None:
     """A plain name may be a field, whose type is not known yet."""
     owner = text(node.child_by_field_name("object"))
-    known, is_class = class_named(owner), "." in owner and _CLASS.fullmatch(owner)
+    known = class_named(owner)
+    is_class = "." in owner and _CLASS.fullmatch(owner)
     match node.type:
         case "object_creation_expression":
             path = text(field(node, "type"))
@@ -82,7 +87,8 @@ def _lacking(node: Node) -> str | None:
         case "field_access" if is_class or known:
             return None if f"{known}.{text(field(node, 'field'))}" in CONSTANTS else text(node)
         case "array_creation_expression" if node.parent and node.parent.type == "argument_list":
-            return None if text(parts(node.parent.parent or node)[1]) in ("format",) else "new arrays"
+            method = parts(node.parent.parent or node)[1]
+            return None if text(method) == "format" else "new arrays"
         case "assignment_expression" if _is_read_later(node):
             return f"the use of {text(field(node, 'left'))} after an assignment to it"
     return _LACKING.get(node.type)
@@ -91,7 +97,15 @@ def _lacking(node: Node) -> str | None:
 def _is_offered(call: Node, name: str, classes: Iterable[str]) -> bool:
     """Whether one of the classes has the method, for that many arguments."""
     count = len(parts(field(call, "arguments")))
-    return any(len(method.parameters) == count for each in classes for method in METHODS.get(each, {}).get(name, ()))
+    for owner in classes:
+        methods = METHODS.get(owner, {}).get(name, ())
+        if any(len(method.parameters) == count for method in methods):
+            return True
+    return False
+
+
+def _mentions(root: Node, name: str) -> bool:
+    return any(node.type == "identifier" and text(node) == name for node in walk(root))
 
 
 def _is_read_later(assignment: Node) -> bool:
@@ -101,7 +115,7 @@ def _is_read_later(assignment: Node) -> bool:
     while parent := node.parent:
         is_branch = parent.type == "ternary_expression" and node != field(parent, "condition")
         later = [] if is_branch else [each for each in parent.children if each.start_byte >= node.end_byte]
-        if any(each.type == "identifier" and text(each) == name for sibling in later for each in walk(sibling)):
+        if any(_mentions(sibling, name) for sibling in later):
             return True
         node = parent
     return False

@@ -10,15 +10,15 @@ import polars as pl
 
 from pykitchen.scripting.java import text_functions as java
 from pykitchen.scripting.java.library import CONSTANTS, by_setting, on_columns, on_values, only_value, same
+from pykitchen.scripting.java.types import wrapped
 from pykitchen.values import java_regex, text
-
-_CONTROLS = "".join(map(chr, range(33)))
 
 
 def _substring(written: str, start: int, end: int | None = None) -> str:
     size = java.length(written)
-    if not 0 <= start <= (size if end is None else end) <= size:
-        raise ValueError(f"[{written}] has no part from {start} to {size if end is None else end}")
+    stop = size if end is None else end
+    if not 0 <= start <= stop <= size:
+        raise ValueError(f"[{written}] has no part from {start} to {stop}")
     return java.substring(written, start, end)
 
 
@@ -29,13 +29,13 @@ def _substrings(texts: pl.Series, starts: pl.Series, ends: pl.Series | None = No
     return pl.select(pl.when(valid).then(pl.lit(texts).str.slice(starts, (ends - starts).clip(0)))).to_series()
 
 
-def _units(written: str) -> list[int]:
-    return list(memoryview(written.encode("utf-16")).cast("H"))[1:]
+def _trimmed(texts: pl.Series) -> pl.Series:
+    return texts.str.strip_chars(text.JAVA_TRIMMED)
 
 
 def _char_at(written: str, at: int) -> int:
-    _substring(written, at, at + 1)
-    return _units(written)[at]
+    _substring(written, at, at + 1)  # fails outside the text
+    return text.unit_codes(written)[at]
 
 
 def _index_of(written: str, part: str, start: int = 0) -> int:
@@ -54,16 +54,22 @@ def _last_index_of(written: str, part: str) -> int:
 
 
 def _compare(a: str, b: str) -> int:
-    differences = (x - y for x, y in zip(_units(a), _units(b), strict=False) if x != y)
-    return next(differences, java.length(a) - java.length(b))
+    for unit, other in zip(text.unit_codes(a), text.unit_codes(b), strict=False):
+        if unit != other:
+            return unit - other
+    return java.length(a) - java.length(b)
 
 
 def _hash(written: str) -> int:
-    return (functools.reduce(lambda sum, unit: (31 * sum + unit) % 2**32, _units(written), 0) + 2**31) % 2**32 - 2**31
+    code = 0
+    for unit in text.unit_codes(written):
+        code = (31 * code + unit) % 2**32
+    return wrapped(code, 32)
 
 
 def _replaced(texts: pl.Series, olds: pl.Series, news: pl.Series) -> pl.Series | None:
-    old, new = only_value(olds), only_value(news)
+    old = only_value(olds)
+    new = only_value(news)
     return texts.str.replace_many({old: new}) if old and new is not None else None
 
 
@@ -92,12 +98,24 @@ def _padding(written: str, size: int, filler: str = " ") -> str:
     return ((filler or " ") * missing)[:missing]
 
 
+def _padded_left(written: str, size: int, filler: str = " ") -> str:
+    return _padding(written, size, filler) + written
+
+
+def _padded_right(written: str, size: int, filler: str = " ") -> str:
+    return written + _padding(written, size, filler)
+
+
+def _right(written: str, size: int) -> str:
+    return java.substring(written, -size, None) if size > 0 else ""
+
+
 on_columns("String.new(String) -> String", same)
 on_columns("static String.valueOf(Object) -> String", same)
 on_columns("String.length() -> int", text.lengths)
 on_columns("String.isEmpty() -> boolean", lambda texts: texts == "")
 on_columns("String.intern() -> String", same)
-on_columns("String.trim() -> String", lambda texts: texts.str.strip_chars(_CONTROLS))
+on_columns("String.trim() -> String", _trimmed)
 on_columns("String.concat(String) -> String", operator.add)
 on_columns("String.contains(String) -> boolean", _testing(lambda texts, parts: texts.str.contains(parts, literal=True)))
 on_columns("String.startsWith(String) -> boolean", _testing(lambda texts, parts: texts.str.starts_with(parts)))
@@ -176,20 +194,13 @@ on_columns(
     "static StringUtils.isNumeric(String?) -> boolean", lambda texts: texts.str.contains(r"^\d*$").fill_null(False)
 )
 on_columns("static StringUtils.defaultString(String?) -> String", lambda texts: texts.fill_null(""))
-on_columns("static StringUtils.trim(String?) -> String", lambda texts: texts.str.strip_chars(_CONTROLS))
+on_columns("static StringUtils.trim(String?) -> String", _trimmed)
 on_values("static StringUtils.getLevenshteinDistance(String, String) -> int", java.edit_distance)
 on_values("static StringUtils.capitalize(String?) -> String", lambda written: written[:1].upper() + written[1:])
 on_values(
     "static StringUtils.left(String?, int) -> String", lambda written, size: java.substring(written, 0, max(size, 0))
 )
-on_values(
-    "static StringUtils.right(String?, int) -> String",
-    lambda written, size: java.substring(written, -size, None) * (size > 0),
-)
+on_values("static StringUtils.right(String?, int) -> String", _right)
 for _filler in ("", ", String"):
-    on_values(
-        f"static StringUtils.leftPad(String?, int{_filler}) -> String", lambda *given: _padding(*given) + given[0]
-    )
-    on_values(
-        f"static StringUtils.rightPad(String?, int{_filler}) -> String", lambda *given: given[0] + _padding(*given)
-    )
+    on_values(f"static StringUtils.leftPad(String?, int{_filler}) -> String", _padded_left)
+    on_values(f"static StringUtils.rightPad(String?, int{_filler}) -> String", _padded_right)

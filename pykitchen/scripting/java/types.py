@@ -26,8 +26,15 @@ DTYPES: dict[str, pl.DataType] = {
     "String[]": pl.List(pl.String),
 }
 """Other types are text: a BigDecimal its digits, a StringBuilder its content, a format its mask."""
-BOXES = {"boolean": "Boolean", "char": "Character", "int": "Integer"} | {
-    name: name.title() for name in ("byte", "short", "long", "float", "double")
+BOXES = {
+    "boolean": "Boolean",
+    "char": "Character",
+    "int": "Integer",
+    "byte": "Byte",
+    "short": "Short",
+    "long": "Long",
+    "float": "Float",
+    "double": "Double",
 }
 PRIMITIVES = {box: name for name, box in BOXES.items()}
 NUMERIC = ("byte", "short", "char", "int", "long", "float", "double")
@@ -70,6 +77,12 @@ def promoted(*names: str) -> str | None:
     return max("int", *plain, key=NUMERIC.index) if set(plain) <= set(NUMERIC) else None
 
 
+def wrapped(value: int, bits: int) -> int:
+    """The signed number that has the same last bits."""
+    half = 1 << (bits - 1)
+    return (value + half) % (2 * half) - half
+
+
 def present(values: pl.Series, what: str) -> pl.Series:
     fail_where(values.is_null(), f"{what} is null; test it with != null first")
     return values
@@ -84,9 +97,8 @@ def cast(values: pl.Series, source: str, target: str) -> pl.Series:
         return Column(Field("", Type.DATE), values).to(Type.TIMESTAMP)
     if values.dtype.is_float() and dtype.is_integer():
         limit = 2 ** (63 if dtype == pl.Int64 else 31)
-        values = (
-            values.cast(pl.Float64).fill_nan(0).clip(-1e19, 1e19).cast(pl.Int128).clip(-limit, limit - 1).cast(pl.Int64)
-        )
+        wide = values.cast(pl.Float64).fill_nan(0).clip(-1e19, 1e19).cast(pl.Int128)
+        values = wide.clip(-limit, limit - 1).cast(pl.Int64)
     return values.cast(dtype, wrap_numerical=True) if values.dtype != dtype else values
 
 

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tree_sitter import Node
@@ -49,13 +50,17 @@ _MAY_USE_JAVA = re.compile(rf"\b(?:(?:Packages|{'|'.join(_ROOTS)})\s*\.|{'|'.joi
 
 def check(*scripts: str) -> None:
     """Raise `Unsupported` if the scripts use Java that is not available, or if the engine cannot run."""
-    if names := dict.fromkeys(name for script in scripts for name in missing(script)):
-        raise Unsupported(f"The script uses Java that is not available: {', '.join(names)}")
-    if names := dict.fromkeys(name for script in scripts for name in _rhino_extensions(script)):
-        raise Unsupported(f"The script uses extensions of Rhino that are not available: {', '.join(names)}")
+    if names := _listed(missing, scripts):
+        raise Unsupported(f"The script uses Java that is not available: {names}")
+    if names := _listed(_rhino_extensions, scripts):
+        raise Unsupported(f"The script uses extensions of Rhino that are not available: {names}")
     if not _has_engine():
         raise MissingExtra("JavaScript, whose engine mini-racer runs on Linux from glibc 2.27 on,", "javascript")
     _require_address_space()
+
+
+def _listed(find: Callable[[str], Iterable[str]], scripts: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(name for script in scripts for name in find(script)))
 
 
 def _require_address_space() -> None:
@@ -138,7 +143,8 @@ class _Checker:
             case "call_expression":
                 return self.result(field(node, "function"))
             case "variable_declarator" | "assignment_expression":
-                name, value = text(node.children[0]), self.of(node.children[-1])
+                name = text(node.children[0])
+                value = self.of(node.children[-1])
                 if value is not None and self.settings[name] == 1:
                     self.variables[name] = value
         return None
@@ -161,8 +167,11 @@ class _Checker:
 
     def result(self, function: Node) -> str | None:
         if function.type != "member_expression":
-            return _RESULTS.get(text(function)) if text(function).endswith("RowMeta") else self.made(self.of(function))
-        owner, name = self.of(field(function, "object")), text(field(function, "property"))
+            if text(function).endswith("RowMeta"):
+                return _RESULTS.get(text(function))
+            return self.made(self.of(function))
+        owner = self.of(field(function, "object"))
+        name = text(field(function, "property"))
         if owner in members():
             return owner if _MAKERS.fullmatch(name) else _RESULTS.get(name)
         return self.made(self.of(function))

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from pykitchen.values.batch import Batch
-from pykitchen.values.column import Column, date_format, number_format
+from pykitchen.values.column import Column, writing_mask
 from pykitchen.values.fields import Field, Trim, Type
 
 _SAFE = 2**53 - 1
@@ -16,12 +16,13 @@ _PLAIN = ("name", "length", "precision", "mask", "decimal", "grouping", "currenc
 
 
 def described(field: Field) -> dict[str, Any]:
-    """`pattern` is the mask that really writes the field."""
-    about = {name: getattr(field, name) for name in _PLAIN} | {"type": field.type.value, "trim": field.trim.value}
-    about["sqlType"] = field.sql_type.value if field.sql_type else None
-    if field.type.is_numeric:
-        return about | {"pattern": number_format(field).pattern}
-    return about | {"pattern": date_format(field, field.type).pattern if field.type.is_temporal else ""}
+    return {
+        **{name: getattr(field, name) for name in _PLAIN},
+        "type": field.type.value,
+        "trim": field.trim.value,
+        "sqlType": field.sql_type.value if field.sql_type else None,
+        "pattern": writing_mask(field),
+    }
 
 
 def field_of(about: dict[str, Any]) -> Field:

@@ -69,11 +69,14 @@ class FileServices:
             stream.write(text_functions.encoded(added, "ISO-8859-1" if fits else ""))
 
     def open(self, name: str, mode: str) -> int:
-        file, stack = locate(name), ExitStack()
-        return self._held(stack.enter_context(file.read() if mode == "read" else file.write(mode == "append")), stack)
+        file = locate(name)
+        opening = file.read() if mode == "read" else file.write(append=mode == "append")
+        stack = ExitStack()
+        return self._held(stack.enter_context(opening), stack)
 
     def decoder(self, encoding: str) -> int:
-        return self._held(codecs.getincrementaldecoder(text.charset(encoding))(text.bad_character_rule()), ExitStack())
+        make_decoder = codecs.getincrementaldecoder(text.charset(encoding))
+        return self._held(make_decoder(text.bad_character_rule()), ExitStack())
 
     def read(self, handle: int, size: int) -> str:
         return bytes(self._stream(handle).read(size)).hex()
@@ -87,7 +90,8 @@ class FileServices:
 
     def close(self, handle: int) -> None:
         if handle in self._open:
-            self._open.pop(handle)[1].close()
+            _, stack = self._open.pop(handle)
+            stack.close()
 
     def execute(self, command: str) -> str:
         """No shell reads the command. The lines of its output are joined without anything between them."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from pykitchen.core.errors import KettleError
 from pykitchen.core.log import Level, console
+from pykitchen.core.variables import Variables
 from pykitchen.scripting.javascript import columns
 from pykitchen.scripting.surroundings import Component, Execution
 
@@ -20,7 +21,10 @@ class KettleServices:
 
     def lineage(self) -> list[dict[str, Any]]:
         files = [execution.definition for execution in self._executions]
-        about = [{"kind": d.kind, "name": d.name, "file": d.file.url, "parameters": d.parameters} for d in files]
+        about = [
+            {"kind": file.kind, "name": file.name, "file": file.file.url, "parameters": file.parameters}
+            for file in files
+        ]
         return [{"name": self._name, "parameters": []}, *about]
 
     def variable(self, depth: int, name: str) -> str | None:
@@ -35,20 +39,24 @@ class KettleServices:
     def set_variables(self, changes: list[tuple[int, int | None, str, str | None]]) -> None:
         """Each change holds from its first depth to its last or, without a last, in the whole run."""
         for first, last, name, value in changes:
-            spaces = [part.variables for part in self._parts]
-            if first != last:
-                spaces = [spaces[0], *self._executions[0].script_spaces()]
-            for space in [*spaces, self._properties] if last is None else spaces[first : last + 1]:
+            for space in self._spaces(first, last):
                 if value is None:
                     space.pop(name, None)
                 else:
                     space[name] = value
 
+    def _spaces(self, first: int, last: int | None) -> list[Variables]:
+        if first == last:
+            return [part.variables for part in self._parts[first : first + 1]]
+        spaces = [self._parts[0].variables, *self._executions[0].script_spaces()]
+        return [*spaces, self._properties] if last is None else spaces[first : last + 1]
+
     def property(self, name: str) -> str | None:
         return self._properties.get(name)
 
     def set_property(self, name: str, value: str) -> str | None:
-        old, self._properties[name] = self._properties.get(name), value
+        old = self._properties.get(name)
+        self._properties[name] = value
         return old
 
     def log(self, depth: int, level: str, message: str) -> None:

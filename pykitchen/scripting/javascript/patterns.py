@@ -17,10 +17,12 @@ def for_v8(pattern: str) -> str | None:
 
 def _repeats_an_inner_group(source: str) -> bool:
     """V8 forgets what such a group took in an earlier round; Java keeps it."""
-    captures, opened = 0, []
+    captures = 0
+    opened = []
     for sign in _GROUP_SIGNS.finditer(source):
         if sign[0][0] == "(":
-            captures += not sign[1]
+            if not sign[1]:
+                captures += 1
             opened.append(captures)
         elif opened.pop() < captures and sign[2]:
             return True

@@ -43,7 +43,8 @@ def rewritten(name: str, script: str, use: Use, notes_keys: bool = True) -> dict
     rewriter = _Rewriter(name, source, use, in_function, notes_keys)
     code = rewriter.code(root)
     if rewriter.in_function:
-        code = f"(function () {{ {''.join(f'{each} = {each}$;' for each in rewriter.functions)} {code}\n}})"
+        exports = "".join(f"{function} = {function}$;" for function in rewriter.functions)
+        code = f"(function () {{ {exports} {code}\n}})"
     line = fault.start_point.row + 1 if fault else None
     repeats = use == Use.FOR_EACH_ROW and not rewriter.in_function
     return {"name": name, "code": code, "variables": rewriter.variables, "faultLine": line, "repeats": repeats}
@@ -74,23 +75,23 @@ class _Rewriter:
     def is_global(self, node: Node) -> bool:
         return node.start_byte >= self.function_end
 
+    def is_hoisted(self, keyword: Node) -> bool:
+        """Whether the declaration's variables must be made outside the function that wraps the code."""
+        return self.in_function and self.is_global(keyword) and keyword.type != "let"
+
     def declare(self, keyword: Node, targets: list[Node]) -> None:
         """Rhino's `const` has the scope of a `var`."""
-        hoists = self.in_function and self.is_global(keyword)
-        if keyword.type != "let":
-            self.edits.replace(keyword, "" if hoists else "var")
-            if hoists:
-                self.variables += [text(node) for target in targets for node in walk(target) if node.type in _NAMES]
+        if self.is_hoisted(keyword):
+            self.edits.replace(keyword, "")
+            for target in targets:
+                self.variables += [text(node) for node in walk(target) if node.type in _NAMES]
+        elif keyword.type != "let":
+            self.edits.replace(keyword, "var")
 
     def on_variable_declaration(self, node: Node) -> None:
         targets = [field(declarator, "name") for declarator in parts(node)]
         self.declare(node.children[0], targets)
-        if (
-            self.in_function
-            and self.is_global(node)
-            and node.children[0].type != "let"
-            and targets[0].type != "identifier"
-        ):
+        if self.is_hoisted(node.children[0]) and targets[0].type != "identifier":
             self.edits.wrap(targets[0], "0, ", "")  # a leading bracket would continue the line before
 
     on_lexical_declaration = on_variable_declaration
@@ -138,9 +139,9 @@ class _Rewriter:
 
     def on_binary_expression(self, node: Node) -> None:
         operator = field(node, "operator")
-        if operator.type in ("==", "!=") and not {field(node, side).type for side in ("left", "right")} & {
-            *_PRIMITIVES
-        }:
+        if operator.type not in ("==", "!="):
+            return
+        if field(node, "left").type not in _PRIMITIVES and field(node, "right").type not in _PRIMITIVES:
             self.edits.wrap(node, " $k.equal(" if operator.type == "==" else " !$k.equal(", ")")
             self.edits.replace(operator, ",")
 
@@ -168,14 +169,16 @@ class _Rewriter:
         """An XML literal becomes a sum of its text and the expressions in it."""
         if node.parent and node.parent.type == "jsx_element":
             return
-        holes = [each for each in walk(node, lambda n: n.type != "jsx_expression") if each.type == "jsx_expression"]
-        position, before = node.start_byte, " $k.XML("
+        inside = walk(node, lambda each: each.type != "jsx_expression")
+        holes = [each for each in inside if each.type == "jsx_expression"]
+        position = node.start_byte
+        before = " $k.XML("
         for hole in holes:
             helper = "xmlAttribute" if hole.parent and hole.parent.type == "jsx_attribute" else "xmlContent"
-            self.edits.span(
-                position, hole.start_byte + 1, f"{before}{self.literal(position, hole.start_byte)} + $k.{helper}("
-            )
-            position, before = hole.end_byte - 1, ") + "
+            literal = self.literal(position, hole.start_byte)
+            self.edits.span(position, hole.start_byte + 1, f"{before}{literal} + $k.{helper}(")
+            position = hole.end_byte - 1
+            before = ") + "
         self.edits.span(position, node.end_byte, f"{before}{self.literal(position, node.end_byte)})")
 
     on_jsx_self_closing_element = on_jsx_element

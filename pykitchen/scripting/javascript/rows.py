@@ -64,9 +64,8 @@ class RowScripts:
         self._last = NO_ROWS
         texts = "\n".join(tab.text for tab in plan.tabs)
         every = range(len(plan.input))
-        used = [
-            at for at in every if plan.input[at].name in plan.main.text or plan.input[at].name in plan.results.values()
-        ]
+        replaced = plan.results.values()
+        used = [at for at, field in enumerate(plan.input) if field.name in plan.main.text or field.name in replaced]
         whole_rows = bool(_READS_CELLS.search(texts))
         self._sent = every if whole_rows else used
         self._changeable = self._sent if plan.compatible or _WRITES_CELLS.search(texts) else ()
@@ -96,8 +95,11 @@ class RowScripts:
     def _in_pieces(self, sent: Mapping[int, Column], count: int) -> Iterator[bytes]:
         """V8 runs one piece while the next is written and the one before is read."""
         for start in range(0, count, PIECE_ROWS):
-            given = columns.sent({at: Column(c.field, c.stored.slice(start, PIECE_ROWS)) for at, c in sent.items()})
-            before = (yield from self._isolate.handed_over()) if start else None
+            piece = {at: Column(column.field, column.stored.slice(start, PIECE_ROWS)) for at, column in sent.items()}
+            given = columns.sent(piece)
+            before = None
+            if start:
+                before = yield from self._isolate.handed_over()
             self._isolate.start(f"$k.piece({start}, {min(PIECE_ROWS, count - start)})", given)
             if before:
                 yield before
@@ -109,7 +111,8 @@ class RowScripts:
 
     def _outcome(self, gathered: bytes) -> Outcome:
         first, *rest = gathered.split(b"\n")
-        about, lines = json.loads(first), iter(rest)
+        about = json.loads(first)
+        lines = iter(rest)
         if about["inOrder"]:
             rows = self._last.slice(about["first"], about["count"])
         else:
@@ -119,7 +122,8 @@ class RowScripts:
             made[at] = columns.received(self._plan.output[at], next(lines))
         for at in about["changed"]:
             old = made[at].settled()
-            changed, values = columns.received(_POSITIONS, next(lines)), columns.received(old.field, next(lines))
+            changed = columns.received(_POSITIONS, next(lines))
+            values = columns.received(old.field, next(lines))
             made[at] = Column(old.field, old.stored.clone().scatter(changed.stored, values.stored))
         failures = [Failure(*failure) for failure in about["failures"]]
         batch = Batch.of((made[at] for at in sorted(made)), len(rows))

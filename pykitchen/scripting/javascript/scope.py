@@ -37,6 +37,10 @@ _EXCEPTIONS = {
 }
 
 
+_idle = environment.spares(Isolate.close)
+"""Each has the zone and locale of its run."""
+
+
 @functools.cache
 def runtime() -> str:
     """The files of `runtime/` as one function. It is called after `$v8.settings` is set."""
@@ -48,7 +52,9 @@ def runtime() -> str:
 def open_scope(component: Component, execution: Execution, **extra: Callable[..., Any]) -> Isolate:
     """It is given up with the component's resources. Its scripts can call the services, and `extra` ones."""
     providers = ValueServices(), FileServices(component), KettleServices(component, execution)
-    services = {name: getattr(each, name) for each in providers for name in vars(type(each)) if name[0] != "_"}
+    services: dict[str, Callable[..., Any]] = {}
+    for provider in providers:
+        services |= {name: getattr(provider, name) for name in vars(type(provider)) if not name.startswith("_")}
     isolate = component.resources.enter_context(_borrowed(functools.partial(_serve, services), component.stop))
     services.update(extra, hand_over=isolate.hand_over)
     isolate.value(f"$v8.settings.level = {component.log.level:d}; ''")
@@ -62,7 +68,8 @@ def _borrowed(serve: Callable[[str], str], stop: Stop) -> Iterator[Isolate]:
         isolate = idle.pop()
     except IndexError:
         isolate = None
-    is_new, is_kept = isolate is None, False
+    is_new = isolate is None
+    is_kept = False
     isolate = isolate or Isolate(serve, stop)
     try:
         isolate.work_for(serve, stop)
@@ -78,19 +85,6 @@ def _borrowed(serve: Callable[[str], str], stop: Stop) -> Iterator[Isolate]:
             idle.append(isolate)
         else:
             isolate.close()
-
-
-@environment.owned
-def _idle() -> list[Isolate]:
-    """Each has the zone and locale of its run."""
-    idle: list[Isolate] = []
-
-    def close() -> None:
-        while idle:
-            idle.pop().close()
-
-    environment.at_end(close)
-    return idle
 
 
 def _settings() -> dict[str, object]:

@@ -62,11 +62,8 @@ def _with_plain_xml(source: bytes, root: Node) -> bytes:
 
 def _tokens(root: Node) -> Iterator[Node]:
     for node in walk(root, lambda node: node.type not in _WHOLE_TOKENS):
-        if (
-            node.type != "comment"
-            and node.end_byte > node.start_byte
-            and (node.type in _WHOLE_TOKENS or not node.children)
-        ):
+        is_token = node.type in _WHOLE_TOKENS or not node.children
+        if is_token and node.type != "comment" and node.end_byte > node.start_byte:
             yield node
 
 
@@ -113,23 +110,25 @@ class _Respelling:
 
     def conditional_catch(self, at: int, name: str) -> None:
         """`catch (e if C) {A} catch (f) {B}` becomes `catch (e) { if (C) {A} else try { throw e } catch (f) {B} }`."""
-        ends, clause = [], at
+        ends = []
+        clause = at
         while self.words[clause] == "catch" and self.closer.get(clause + 1, -2) + 1 in self.closer:
             ends.append(self.closer[self.closer[clause + 1] + 1])
             clause = ends[-1] + 1
         if ends:
             self.put(at + 3, 1, ") { if (")
             self.edits.wrap(self.tokens[ends[-1]], "", " }")
-            self.edits.wrap(
-                self.tokens[ends[0]], "", f" else try {{ throw {name} }}" if ends[1:] else f" else throw {name}"
-            )
+            otherwise = f"try {{ throw {name} }}" if len(ends) > 1 else f"throw {name}"
+            self.edits.wrap(self.tokens[ends[0]], "", f" else {otherwise}")
 
     def xml_step(self, start: int) -> int | None:
-        at, key, dotted = start, "", self.words[start] == "."
-        at += dotted
+        dotted = self.words[start] == "."
+        at = start + 1 if dotted else start
+        key = ""
         for sign, spelling in ((".", "$in$"), ("@", "$at$")):
             if self.words[at] == sign:
-                at, key = at + 1, key + spelling
+                at += 1
+                key += spelling
         first, second, third, fourth = self.words[at : at + 4]
         if (second, third) == (":", ":") and dotted:
             namespace = '"*"' if first == "*" else first
@@ -137,5 +136,6 @@ class _Respelling:
         if first == "[" and key and dotted:
             return self.put(start, at + 1 - start, f'["{key}" + ')
         if first == "*" or (key and _NAME.fullmatch(first)):
-            return self.put(start, at + 1 - start, "." * dotted + key + ("$any" if first == "*" else first))
+            name = key + ("$any" if first == "*" else first)
+            return self.put(start, at + 1 - start, f".{name}" if dotted else name)
         return None

@@ -21,7 +21,7 @@ from pykitchen.values.calendar import NANOS_PER_MILLI
 from pykitchen.values.column import Column
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.fields import Field, Type
-from pykitchen.values.locales import locale
+from pykitchen.values.locales import locale, row_for
 from pykitchen.values.number_mask import MisplacedGrouping, NumberMask, number_mask
 
 _FORMATTED = {
@@ -55,15 +55,16 @@ class ValueServices:
         return vars(locale(name))
 
     def styles(self, name: str) -> dict[str, list[str]]:
-        name = name or f"{system.setting('user.language')}_{system.setting('user.country')}"
-        table = _styles()
-        masks = (table.get(name) or table.get(name.partition("_")[0]) or table["en"]).split("|")
+        masks = row_for(name, _styles()).split("|")
         return {"dates": masks[:4], "times": masks[4:8], "numbers": masks[8:]}
 
     def date_tokens(self, *key: str) -> list[dict[str, Any]]:
         mask = date_mask(*key)
-        named = (mask.names(t) if t.letter in ("M", "E", "a") and not t.is_number else None for t in mask.tokens)
-        return [token._asdict() | {"names": names} for token, names in zip(mask.tokens, named, strict=True)]
+        described = []
+        for token in mask.tokens:
+            is_named = token.letter in ("M", "E", "a") and not token.is_number
+            described.append(token._asdict() | {"names": mask.names(token) if is_named else None})
+        return described
 
     def format_date(self, pattern: str, language: str, zone_id: str, instant: int) -> str:
         return date_mask(pattern, language, zone_id).format(instant * NANOS_PER_MILLI)
@@ -89,9 +90,8 @@ class ValueServices:
             return None
 
     def format(self, pattern: str, values: list[tuple[str | None, str | None]], language: str) -> str:
-        return formatted(
-            pattern, [value and _FORMATTED.get(kind or "", str)(value) for kind, value in values], language
-        )
+        read = [value and _FORMATTED.get(kind or "", str)(value) for kind, value in values]
+        return formatted(pattern, read, language)
 
     def convert(self, described: dict[str, Any], value: Any, kind: str) -> list[Any]:
         field = columns.field_of(described)
@@ -104,14 +104,13 @@ class ValueServices:
         return for_v8(pattern), {"": compiled.groups, **compiled.groupindex}
 
     def regex_matches(self, pattern: str, subject: str, whole: bool) -> list[tuple[int, list[str | None]]]:
-        matches = (
-            filter(None, [java_regex.match_text(subject, pattern)]) if whole else java_regex.find_all(subject, pattern)
-        )
+        matches = [java_regex.match_text(subject, pattern)] if whole else java_regex.find_all(subject, pattern)
         is_wide = re.search("[\U00010000-\U0010ffff]", subject)
-        return [
-            (text_functions.length(subject[: match.start()]) if is_wide else match.start(), [match[0], *match.groups()])
-            for match in matches
-        ]
+        found = []
+        for match in filter(None, matches):
+            start = text_functions.length(subject[: match.start()]) if is_wide else match.start()
+            found.append((start, [match[0], *match.groups()]))
+        return found
 
     def charset(self, name: str) -> str:
         return text.charset(name)

@@ -16,14 +16,23 @@ from pykitchen.core.stop import Stop
 API = Path(__file__).with_name("kettle")
 LIBRARIES = "PYKITCHEN_JAVA_LIB"
 
+_COMPILER_OPTIONS = (
+    "-J-XX:TieredStopAtLevel=1",
+    "-J-Dfile.encoding=UTF-8",
+    "-encoding",
+    "UTF-8",
+    "-nowarn",
+    "-proc:none",
+)
+
 
 def tool(name: str) -> str:
     """`java` or `javac`, both of the first JDK that is found."""
     homes = filter(None, map(system.variable, ("PENTAHO_JAVA_HOME", "JAVA_HOME")))
-    for folder in (*(str(Path(home, "bin")) for home in homes), None):
-        if (compiler := shutil.which("javac", path=folder)) and (
-            found := shutil.which(name, path=str(Path(compiler).resolve().parent))
-        ):
+    folders = [str(Path(home, "bin")) for home in homes]
+    for folder in (*folders, None):  # None stands for the PATH
+        compiler = shutil.which("javac", path=folder)
+        if compiler and (found := shutil.which(name, path=str(Path(compiler).resolve().parent))):
             return found
     raise NotInstalled(
         "User defined Java class needs a JDK, 8 or later: install one, and put javac on the PATH or set JAVA_HOME"
@@ -34,7 +43,10 @@ def tool(name: str) -> str:
 def jars() -> tuple[Path, ...]:
     given = system.setting(LIBRARIES, os.pathsep.join(("lib", "libext")))
     places = [system.install_folder() / place for place in given.split(os.pathsep) if place]
-    return tuple(jar for place in places for jar in ([place] if place.is_file() else sorted(place.rglob("*.jar"))))
+    found = []
+    for place in places:
+        found += [place] if place.is_file() else sorted(place.rglob("*.jar"))
+    return tuple(found)
 
 
 @system.remembered
@@ -43,9 +55,9 @@ def jar_contents() -> frozenset[str]:
     names = set()
     for jar in jars():
         with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(jar) as archive:
-            names |= {
-                name[:-6].replace("/", ".").replace("$", ".") for name in archive.namelist() if name.endswith(".class")
-            }
+            for entry in archive.namelist():
+                if entry.endswith(".class"):
+                    names.add(entry.removesuffix(".class").replace("/", ".").replace("$", "."))
     return frozenset(names | {name.rpartition(".")[0] for name in names})
 
 
@@ -65,15 +77,8 @@ def compiled(sources: Mapping[str, str], stop: Stop) -> Path:
         classes.mkdir()
         for name, source in sources.items():
             Path(work, f"{name}.java").write_text(source, "utf-8")
-        options = [
-            "-J-XX:TieredStopAtLevel=1",
-            "-J-Dfile.encoding=UTF-8",
-            "-encoding",
-            "UTF-8",
-            "-nowarn",
-            "-proc:none",
-        ]
-        command = [tool("javac"), *options, "-d", "classes", *(f"{name}.java" for name in sources), *map(str, api)]
+        files = [*(f"{name}.java" for name in sources), *map(str, api)]
+        command = [tool("javac"), *_COMPILER_OPTIONS, "-d", "classes", *files]
         process = processes.Child(command, work, {"CLASSPATH": class_path(classes)}, stderr=processes.STDOUT)
         with processes.running(process, stop):
             report = process.communicate()[0].decode(errors="replace")

@@ -24,7 +24,8 @@ class Machine:
         self.process = processes.Child(command, variables={"CLASSPATH": class_path}, stdin=processes.PIPE, stderr=None)
         assert self.process.stdin
         assert self.process.stdout
-        self._to, self._from = self.process.stdin, self.process.stdout
+        self._to = self.process.stdin
+        self._from = self.process.stdout
         self._greeted = False
 
     def send(self, message: bytes) -> None:
@@ -34,7 +35,9 @@ class Machine:
 
     def receive(self) -> bytes:
         """What the JVM prints before its greeting is passed over."""
-        self._greeted = self._greeted or b"pykitchen\n" in iter(self._from.readline, b"")
+        if not self._greeted:
+            lines = iter(self._from.readline, b"")
+            self._greeted = b"pykitchen\n" in lines
         size = int.from_bytes(self._from.read(4))
         message = self._from.read(size)
         if not size or len(message) < size:
@@ -53,39 +56,47 @@ class Machine:
         self.process.release()
 
 
-@environment.owned
-def _idle() -> list[Machine]:
-    """No other run gets them, since a class may keep anything in its static fields."""
-    idle: list[Machine] = []
+_idle = environment.spares(Machine.close)
+"""No other run gets them, since a class may keep anything in its static fields."""
 
-    def close() -> None:
-        while idle:
-            idle.pop().close()
 
-    environment.at_end(close)
-    return idle
+def _command() -> list[str]:
+    properties = {name: system.setting(name) for name in ("file.encoding", "user.language", "user.country")}
+    properties |= {"user.timezone": zone().id, "java.locale.providers": "COMPAT,SPI", "java.awt.headless": "true"}
+    given = [word for word in system.variable("PENTAHO_DI_JAVA_OPTIONS").split() if word.startswith(("-Xmx", "-Xss"))]
+    options = [*(f"-D{name}={value}" for name, value in properties.items()), "-XX:+UseSerialGC", "-Xms32m", *given]
+    return [jdk.tool("java"), *options, "kettle.Run"]
+
+
+def _take(idle: list[Machine], command: list[str], class_path: str) -> Machine:
+    with _taking:
+        for jvm in idle:
+            if jvm.key == (command, class_path) and jvm.process.poll() is None:
+                idle.remove(jvm)
+                return jvm
+    return Machine(command, class_path)
+
+
+def _keep(idle: list[Machine], jvm: Machine) -> None:
+    """The one that has waited longest makes room."""
+    with _taking:
+        idle.append(jvm)
+        surplus = idle.pop(0) if len(idle) > MOST_IDLE else None
+    if surplus:
+        surplus.close()
 
 
 @contextmanager
 def machine(classes: Path, stop: Stop) -> Iterator[Machine]:
     """A stop kills it."""
-    properties = {name: system.setting(name) for name in ("file.encoding", "user.language", "user.country")}
-    properties |= {"user.timezone": zone().id, "java.locale.providers": "COMPAT,SPI", "java.awt.headless": "true"}
-    given = [word for word in system.variable("PENTAHO_DI_JAVA_OPTIONS").split() if word.startswith(("-Xmx", "-Xss"))]
-    options = [*(f"-D{name}={value}" for name, value in properties.items()), "-XX:+UseSerialGC", "-Xms32m", *given]
-    key = [jdk.tool("java"), *options, "kettle.Run"], jdk.class_path(classes)
     idle = _idle()
-    with _taking:
-        found = next((each for each in idle if each.key == key and each.process.poll() is None), None)
-        idle[:] = [each for each in idle if each is not found]
-    jvm = found or Machine(*key)
+    jvm = _take(idle, _command(), jdk.class_path(classes))
     jvm.is_clean = False
     try:
         with stop.calling(lambda: jvm.process.end(grace_seconds=0)):
             yield jvm
     finally:
-        with _taking:
-            idle.append(jvm)
-            surplus = idle.pop() if stop.is_set or not jvm.is_clean else idle.pop(0) if len(idle) > MOST_IDLE else None
-        if surplus:
-            surplus.close()
+        if jvm.is_clean and not stop.is_set:
+            _keep(idle, jvm)
+        else:
+            jvm.close()

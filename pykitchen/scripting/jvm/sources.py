@@ -23,6 +23,7 @@ _KETTLES_OWN = re.compile(
 )
 """Classes that wildcard imports bring in from Kettle. Those of the row API are not missing."""
 _OF_OBJECT = ("equals", "hashCode", "toString", "getClass", "wait", "notify", "notifyAll")
+_API_GETTERS = ("get", "getTrans", "getTransMeta", "getStepMeta", "getParentJob", "getInputRowMeta")
 _DOTTED = ("scoped_identifier", "scoped_type_identifier", "field_access")
 
 
@@ -34,7 +35,8 @@ def java_file(name: str, body: str, is_main: bool) -> str:
     edits.span(0, 0, "import kettle.*; ")
     for node in walk(root, lambda node: node.type not in _DOTTED):
         if node.type in _DOTTED and (package := _KETTLE.match(text(node))):
-            edits.span(node.start_byte, node.start_byte + package.end(), "kettle" + "." * package[0].endswith("."))
+            own_package = "kettle." if package[0].endswith(".") else "kettle"
+            edits.span(node.start_byte, node.start_byte + package.end(), own_package)
         elif node.type == "escape_sequence" and not re.match(r"""\\[btnfru0-7"'\\]""", text(node)):
             edits.replace(node, text(node)[1:])  # older Janinos drop the backslash of an unknown escape
     constructor = f"extends TransformClassBase {{ public {name}() throws Exception {{}}" if is_main else "{"
@@ -75,22 +77,28 @@ def _missing(nodes: list[Node]) -> Iterator[str]:
     own |= {path.rpartition(".")[2] for path in imports}
     has_static_import = any(node.type == "import_declaration" and node.children[1].type == "static" for node in nodes)
     for path in imports:
-        if not (
-            _KETTLE.match(path)
-            or _IN_JDK.match(path)
-            or {path, path.rpartition(".")[0] * has_static_import} & jdk.jar_contents() - {""}
-        ):
+        if not _can_be_imported(path, has_static_import):
             yield path
     for node in nodes:
         if node.type in _DOTTED and (package := _KETTLE.match(text(node))):
             name = text(node)[package.end() :]
-            yield from [text(node)] if name.isidentifier() and name not in classes else ()
+            if name.isidentifier() and name not in classes:
+                yield text(node)
         elif node.type in ("type_identifier", "identifier") and _KETTLES_OWN.fullmatch(text(node)):
             is_class = node.type == "type_identifier" or (node.next_sibling and node.next_sibling.type == ".")
-            yield from [text(node)] if is_class and text(node) not in classes | own else ()
+            if is_class and text(node) not in classes | own:
+                yield text(node)
         elif node.type == "method_invocation" and not has_static_import and _is_on_api(node, classes - own):
             name = text(field(node, "name"))
-            yield from [f"{name}()"] if name not in methods | own else ()
+            if name not in methods | own:
+                yield f"{name}()"
+
+
+def _can_be_imported(path: str, may_be_member: bool) -> bool:
+    if _KETTLE.match(path) or _IN_JDK.match(path) or path in jdk.jar_contents():
+        return True
+    owner = path.rpartition(".")[0]
+    return may_be_member and owner != "" and owner in jdk.jar_contents()
 
 
 def _is_on_api(call: Node, classes: set[str]) -> bool:
@@ -102,7 +110,6 @@ def _is_on_api(call: Node, classes: set[str]) -> bool:
             ancestor = ancestor.parent
         return ancestor is None
     if holder.type == "method_invocation":
-        return bool(
-            re.fullmatch(r"get(Trans|TransMeta|StepMeta|ParentJob|InputRowMeta)?", text(field(holder, "name")))
-        ) and _is_on_api(holder, classes)
+        name = text(field(holder, "name"))
+        return name in _API_GETTERS and _is_on_api(holder, classes)
     return text(holder) in ("parent", "data.outputRowMeta", "data.inputRowMeta", *classes)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from pykitchen.values.batch import Batch
-from pykitchen.values.column import Column, date_format, number_format
+from pykitchen.values.column import Column, writing_mask
 from pykitchen.values.fields import Field, Type
 
 Cell = str | None
@@ -42,7 +42,8 @@ class Rows:
         return b"".join(map(self._described, fields))
 
     def written(self, batch: Batch) -> bytes:
-        batch, body = batch.settled(), io.BytesIO()
+        batch = batch.settled()
+        body = io.BytesIO()
         frame = pl.DataFrame([pl.repeat("-", len(batch), eager=True), *map(_sendable, batch.columns)])
         frame.write_csv(body, include_header=False, separator="\t", quote_style="never", null_value=_NULL)
         return line(len(batch.fields)) + self.layout(batch.fields) + body.getvalue()
@@ -57,15 +58,14 @@ class Rows:
                 rest, has_header=False, separator="\t", quote_char=None, schema=schema, null_values=_NULL
             )
         texts = [each.str.replace_many(_UNESCAPES) for each in frame.get_columns()[1:]]
-        columns = map(_received, (self._field(cells(each)) for each in layout), texts)
+        fields = [self._field(cells(each)) for each in layout]
+        columns = map(_received, fields, texts)
         return Batch.of(columns, len(frame)), pl.DataFrame(texts[width:])
 
     def _described(self, field: Field) -> bytes:
-        number, usual = self._known.setdefault(field, len(self._known)), ""
-        if field.type.is_numeric or field.type.is_temporal:
-            usual = (number_format(field) if field.type.is_numeric else date_format(field, field.type)).pattern
+        number = self._known.setdefault(field, len(self._known))
         shape = field.name, field.type.value, field.length, field.precision, field.mask or None
-        return line(number, *shape, usual, field.decimal, field.grouping)
+        return line(number, *shape, writing_mask(field), field.decimal, field.grouping)
 
     def _field(self, about: Sequence[Cell]) -> Field:
         number, name, kind, length, precision, mask = about
