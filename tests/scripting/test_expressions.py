@@ -126,6 +126,15 @@ def test_later_formulas_see_earlier_results_and_replaced_fields():
     assert rows(grid("n:Integer", [4]), step("Formula", formula=[first, second])) == [(8, 8)]
 
 
+@pytest.mark.parametrize(
+    ("kind", "values"), [(Type.BIGNUMBER, ["1.0", "1.00", "1", "1.0"]), (Type.NUMBER, [0.0, -0.0, 0.0])]
+)
+def test_a_formula_keeps_apart_equal_numbers_that_are_written_differently(kind, values):
+    batch = Batch.of([Column.of(Field("x", kind), values)])
+    result = formula.Formula('[x]&""', Field("result")).column(batch)
+    assert result.values.to_list() == list(map(str, values))
+
+
 def test_a_date_plus_days_is_a_date_in_a_date_field():
     assert rows(SAMPLE, calculation("Formula", "[d]+1", "Date"))[0][-1] == datetime(2024, 3, 1, 13, 45, 10)
 

@@ -142,7 +142,14 @@ def _unmasked(value: values.Value) -> str:
 
 
 def _rows(used: Iterable[Column], numbers: pl.Series) -> list[tuple[Any, ...]]:
-    lists = [_values(Column(column.field, column.stored.gather(numbers))) for column in used]
+    """Each row's values. Behind them stands what keeps 1.0 from 1.00, and 0.0 from -0.0, when rows are compared."""
+    picked = [Column(column.field, column.stored.gather(numbers)) for column in used]
+    lists = [_values(column) for column in picked]
+    for column in picked:
+        if column.field.type == Type.BIGNUMBER:
+            lists.append(column.stored.to_list())
+        elif column.field.type == Type.NUMBER and (column.stored == 0).any():
+            lists.append((1 / column.stored < 0).to_list())
     return list(zip(*lists, strict=True)) if lists else [()] * len(numbers)
 
 
