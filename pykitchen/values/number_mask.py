@@ -217,6 +217,10 @@ def number_mask(
     """Compile a mask. Signs that are not given are those of the locale `language`, by default the system's."""
     signs = locale(language)
     symbols = {"¤": currency or signs.currency, "¤¤": signs.currency_code}
+    if any(part[0] in symbols for part in _PART.finditer(pattern)):
+        # Java has separate signs for money, which Kettle leaves as the locale's.
+        decimal = ""
+        grouping = ""
     forms, multiplier = _read_forms(pattern, symbols)
     positive = Affixes(forms[0].prefix, forms[0].suffix)
     negative = Affixes(forms[-1].prefix, forms[-1].suffix)

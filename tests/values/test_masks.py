@@ -146,3 +146,9 @@ def test_doubles_have_javas_digits_in_bulk_too(monkeypatch, values):
     assert converted(column, Type.BIGNUMBER, monkeypatch, 0) == converted(column, Type.BIGNUMBER, monkeypatch, 999)
     monkeypatch.setattr(exact, "FEW", 0)
     assert column.java_texts().to_list() == [None if value is None else double_text(value) for value in values]
+
+
+@pytest.mark.parametrize(("mask", "text"), [("¤#,##0.00", "€1,234.50"), ("'¤'#,##0.00", "¤1.234,50")])
+def test_a_mask_for_money_keeps_the_locales_signs(mask, text):
+    field = Field("n", Type.NUMBER, mask=mask, decimal=",", grouping=".", currency="€")
+    assert Column.of(field, [1234.5] * 20).texts().unique().to_list() == [text]
