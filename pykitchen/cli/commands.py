@@ -35,7 +35,8 @@ def check(
     files = check.kettle_files(paths)
     if not files:
         raise KettleError(f"There is no .kjb or .ktr file in {', '.join(map(str, paths))}")
-    reports, logins = check.check(files), []
+    reports = check.check(files)
+    logins = []
     if connect:
         from pykitchen.tools.logins import try_logins
 
@@ -43,7 +44,9 @@ def check(
     if html:
         html.write_text(check_reports.as_html(reports, logins), "utf-8", "replace")
     print(check_reports.as_json(reports, logins) if json else check_reports.as_text(reports, logins, everything))
-    raise typer.Exit(not all(report.supported for report in reports) or any(why for _, why in logins))
+    all_supported = all(report.supported for report in reports)
+    any_login_failed = any(why for _, why in logins)
+    raise typer.Exit(0 if all_supported and not any_login_failed else 1)
 
 
 @app.command()
@@ -55,8 +58,12 @@ def graph(
     from pykitchen.tools.check import load
     from pykitchen.tools.graph import picture
 
-    svg = f"{picture(load(file)[0])}\n".encode()
-    (output.write_bytes if output else sys.stdout.buffer.write)(svg)
+    definition, _ = load(file)
+    svg = f"{picture(definition)}\n".encode()
+    if output:
+        output.write_bytes(svg)
+    else:
+        sys.stdout.buffer.write(svg)
 
 
 @app.command()
@@ -74,7 +81,11 @@ def preview(
     from pykitchen.tools.preview import preview
 
     definition = Library().load_as(Transformation, LocalFile(file.absolute()))
-    batch = preview(definition, step, rows, dict(each.partition("=")[::2] for each in param or ()))
+    parameters = {}
+    for assignment in param or ():
+        name, _, value = assignment.partition("=")
+        parameters[name] = value
+    batch = preview(definition, step, rows, parameters)
     cells = [["<null>" if text is None else text for text in row] for row in batch.text_rows()]
     print_table([f"{field.name}\n{field.type.value}" for field in batch.fields], cells)
 
@@ -87,7 +98,8 @@ def adopt(
     """Make the kitchen and pan scripts of an old installation run pykitchen."""
     from pykitchen.tools import adopt
 
-    for script in adopt.undo(folder) if undo else adopt.adopt(folder):
+    scripts = adopt.undo(folder) if undo else adopt.adopt(folder)
+    for script in scripts:
         print(f"{script} {'is restored' if undo else 'now runs pykitchen'}")
 
 
@@ -108,7 +120,9 @@ def encr(words: Annotated[list[str] | None, Argument(metavar="[-kettle] [PASSWOR
     from pykitchen.core.variables import unresolved
     from pykitchen.model.passwords import encrypt
 
-    given = (words or [])[1:] if (words or [""])[0].lower() in ("-kettle", "/kettle") else words or []
+    given = words or []
+    if given and given[0].lower() in ("-kettle", "/kettle"):
+        given = given[1:]
     if len(given) > 1:
         raise KettleError("Give one password, in quotes if it has spaces. Only -kettle passwords can be made.")
     password = given[0] if given else typer.prompt("Password", hide_input=True, err=True)
@@ -134,7 +148,7 @@ def history(
 
         html.write_text(as_html(found[0]), "utf-8", "replace")
         return
-    listed = [(r.id, local_time(r.started), r.seconds or 0.0, r.outcome, r.file) for r in found]
+    listed = [(past.id, local_time(past.started), past.seconds or 0.0, past.outcome, past.file) for past in found]
     print_table(["Run", "Started", "Seconds", "Outcome", "File"], listed)
     if run is not None:
         print()

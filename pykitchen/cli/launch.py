@@ -23,10 +23,15 @@ from pykitchen.model.library import Library
 from pykitchen.model.repository import Repository
 
 if TYPE_CHECKING:
+    from pykitchen.engine.execution import Cluster, Run
     from pykitchen.engine.job import JobRun
     from pykitchen.engine.transformation import TransformationRun
 
-FAILED, CANNOT_START, NOTHING_RUN, BAD_OPTION, USAGE = 1, 3, 7, 8, 9
+FAILED = 1
+CANNOT_START = 3
+NOTHING_RUN = 7
+BAD_OPTION = 8
+USAGE = 9
 GRACE_SECONDS = 10
 """After a signal, a run that has not stopped by then is left; servers roll back when its sessions drop."""
 
@@ -65,11 +70,15 @@ def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
     sinks = () if system.switch("KETTLE_DISABLE_CONSOLE_LOGGING") else (console,)
     log = Log(program.name, Level.named(line.get("level")), sinks)
     name = line.get("logfile") or line.get("log")
-    return log.also_to(resources.enter_context(file_sink(storage.locate(name).write(append=True)))) if name else log
+    if not name:
+        return log
+    opening = storage.locate(name).write(append=True)
+    return log.also_to(resources.enter_context(file_sink(opening)))
 
 
 def _load_and_run(program: Program, line: CommandLine, log: Log, resources: ExitStack) -> int:
-    stop, code = Stop(), NOTHING_RUN
+    stop = Stop()
+    code = NOTHING_RUN
     gc.disable()  # loading makes many objects, and no garbage
     try:
         name = "" if line.flag("norep") else system.variable("KETTLE_REPOSITORY") or line.get("rep")
@@ -81,11 +90,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
         code = program.cannot_load
         definition = _load(program, line, library)
         if line.flag("listparam"):
-            for key, default, description in definition.parameters:
-                given = line.parameters.get(key, "")
-                if names_a_password(key):
-                    given, default = given and "***", default and "***"
-                log.plain(f"Parameter: {key}={given}{default and f', default={default}'} : {description}")
+            _list_parameters(definition, line, log)
             return NOTHING_RUN
 
         from pykitchen.cli.watching import Watching
@@ -94,21 +99,12 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
 
         run = Run(library, safe_mode=line.flag("safemode"))
         if line.get("export"):
-            from pykitchen.engine.namespaces import at_top
-            from pykitchen.tools.export import export
-
-            variables = at_top(definition, run.variables, line.parameters).variables
-            url = export(definition, variables, library, storage.locate(line.get("export")))
-            log.plain(f"The job is exported. Run it with: kitchen.sh -file='{url}'")
+            _export(definition, run, line, log)
             return NOTHING_RUN
         log = run.events.relaying(log, log.subject, run="")
         execution = prepare(definition, Call(run, log, stop, line.parameters, tuple(line.arguments)))
         if "cluster" in line.values:
-            from pykitchen.cluster import connect
-
-            overlap = filter(None, line.get("overlap").split(","))
-            cluster = connect(line.get("cluster"), overlap=overlap, tls=not line.flag("notls"))
-            run.cluster = resources.enter_context(cluster)
+            run.cluster = _cluster(line, resources)
         elif line.get("overlap"):
             log.minimal("Without -cluster, the rounds of the entries in -overlap run one after another")
         watching = Watching(execution, line, log)
@@ -126,12 +122,39 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
     return code
 
 
+def _list_parameters(definition: Job | Transformation, line: CommandLine, log: Log) -> None:
+    for name, default, description in definition.parameters:
+        given = line.parameters.get(name, "")
+        if names_a_password(name):
+            given = "***" if given else ""
+            default = "***" if default else ""
+        shown_default = f", default={default}" if default else ""
+        log.plain(f"Parameter: {name}={given}{shown_default} : {description}")
+
+
+def _export(definition: Job | Transformation, run: "Run", line: CommandLine, log: Log) -> None:
+    from pykitchen.engine.namespaces import at_top
+    from pykitchen.tools.export import export
+
+    variables = at_top(definition, run.variables, line.parameters).variables
+    url = export(definition, variables, run.library, storage.locate(line.get("export")))
+    log.plain(f"The job is exported. Run it with: kitchen.sh -file='{url}'")
+
+
+def _cluster(line: CommandLine, resources: ExitStack) -> "Cluster":
+    from pykitchen.cluster import connect
+
+    overlap = filter(None, line.get("overlap").split(","))
+    return resources.enter_context(connect(line.get("cluster"), overlap=overlap, tls=not line.flag("notls")))
+
+
 def _list(program: Program, line: CommandLine, library: Library, log: Log) -> int | None:
     """Do a listing that the command line asks for, and give its exit code."""
     if library.repository and (line.flag("listdir") or line.flag(program.listing)):
         suffix = Job.suffix if program is KITCHEN else Transformation.suffix
         for file in library.repository.folder(line.get("dir")).children():
-            if file.name.endswith(suffix) if line.flag(program.listing) else file.is_folder():
+            is_wanted = file.name.endswith(suffix) if line.flag(program.listing) else file.is_folder()
+            if is_wanted:
                 log.plain(file.name.removesuffix(suffix))
         return 0
     if line.flag("listrep"):
@@ -151,11 +174,13 @@ def _load(program: Program, line: CommandLine, library: Library) -> Job | Transf
 
 def _until_signal(execution: "JobRun | TransformationRun", stop: Stop, log: Log) -> int:
     """Run in a thread of its own, so that this one is free to take a signal."""
-    code, signals = [FAILED], list[int]()
+    code = FAILED
+    signals: list[int] = []
 
     def work() -> None:
+        nonlocal code
         try:
-            code.append(_run(execution, log))
+            code = _run(execution, log)
         except BaseException as error:
             log.error(describe(error))
             log.debug(traceback.format_exc())
@@ -169,7 +194,7 @@ def _until_signal(execution: "JobRun | TransformationRun", stop: Stop, log: Log)
     while worker.is_alive() and not signals:
         worker.join(0.1)
     if not signals:
-        return code[-1]
+        return code
     threads.later(2 * GRACE_SECONDS, os._exit, 128 + signals[0])  # a log that nobody reads blocks
     threads.start(stop.set)
     log.error(f"Stopping on {signal.Signals(signals[0]).name}; what is not committed is rolled back")

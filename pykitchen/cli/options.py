@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pykitchen.core.variables import is_true
+
 
 class Option(NamedTuple):
     name: str
@@ -102,12 +104,14 @@ class CommandLine:
         return self.values.get(name, "")
 
     def flag(self, name: str) -> bool:
-        return self.get(name).upper() in ("Y", "YES", "TRUE", "1")
+        return is_true(self.get(name))
 
 
 def parse(program: Program, words: list[str]) -> CommandLine:
     """What is no known option is a positional argument. A repeated option is concatenated, as in Kettle."""
-    known, line, remaining = {option.name: option for option in program.options}, CommandLine(), iter(words)
+    known = {option.name: option for option in program.options}
+    line = CommandLine()
+    remaining = iter(words)
     for word in remaining:
         found = _OPTION.fullmatch(word.strip())
         if not found or found[1] not in known:

@@ -14,11 +14,10 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 def table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     rows = list(rows)
-    numeric = [bool(rows) and isinstance(rows[0][n], int | float) for n in range(len(titles))]
-    columns = (
-        Column(_text(t), justify="right" if n else "left", overflow="fold")
-        for t, n in zip(titles, numeric, strict=True)
-    )
+    columns = []
+    for position, title in enumerate(titles):
+        is_numeric = bool(rows) and isinstance(rows[0][position], int | float)
+        columns.append(Column(_text(title), justify="right" if is_numeric else "left", overflow="fold"))
     result = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
     for row in rows:
         result.add_row(*map(_text, row))
@@ -30,5 +29,8 @@ def print_table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def _text(value: object) -> Text:
-    text = f"{value:,}" if isinstance(value, int) else f"{value:,.2f}" if isinstance(value, float) else str(value)
-    return Text(_CONTROL.sub(lambda found: repr(found[0])[1:-1], text))
+    if isinstance(value, int):
+        return Text(f"{value:,}")
+    if isinstance(value, float):
+        return Text(f"{value:,.2f}")
+    return Text(_CONTROL.sub(lambda found: repr(found[0])[1:-1], str(value)))

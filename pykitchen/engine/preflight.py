@@ -11,7 +11,7 @@ from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.partitioning import Partitioning
 from pykitchen.engine.plan import Loaded, plan_of
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
-from pykitchen.model.library import Library, SubFile, SubJob
+from pykitchen.model.library import Library, SubFile
 from pykitchen.model.tags import ConnectionName
 
 
@@ -68,7 +68,7 @@ def _examined(file: _Reached, part: Part, library: Library) -> tuple[list[Unsupp
     callees: list[Definition] = []
     for reference in settings.find(SubFile):
         with suppress(KettleError):
-            called = library.called(Job if isinstance(reference, SubJob) else Transformation, reference)
+            called = library.called(reference.kind, reference)
             callees.append(called)
             errors += settings.against(called)
     return errors, callees

@@ -3,7 +3,7 @@
 import posixpath
 from contextlib import suppress
 from enum import Enum
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from pykitchen import storage
 from pykitchen.core import system
@@ -48,6 +48,10 @@ class SubFile(Tags):
             raise Unsupported("A reference by repository id (<specification_method>) is not supported")
 
     @property
+    def kind(self) -> type[Job | Transformation]:
+        return Job if isinstance(self, SubJob) else Transformation
+
+    @property
     def by_name(self) -> bool:
         return bool(self.name) and (self.method != Reference.FILE or not self.filename)
 
@@ -60,10 +64,15 @@ class SubTransformation(SubFile):
     pass
 
 
+class _Parsed(NamedTuple):
+    status: Status | None
+    root: xml.Node
+
+
 class Library:
     def __init__(self, repository: Repository | None = None) -> None:
         self.repository = repository
-        self._parsed: dict[str, tuple[Status | None, xml.Node]] = {}
+        self._parsed: dict[str, _Parsed] = {}
         self._loaded: dict[tuple[str, str | None], Definition] = {}
 
     @property
@@ -71,13 +80,15 @@ class Library:
         return list(self._loaded.values())
 
     def load(self, file: File, repository_folder: str | None = None) -> Job | Transformation:
-        root, key = self._parse(file), (file.url, repository_folder)
+        root = self._parse(file)
+        key = (file.url, repository_folder)
         definition = self._loaded.get(key)
         if not isinstance(definition, Job | Transformation) or definition.root is not root:
             if root.tag not in (Job.kind, Transformation.kind):
                 raise LoadError(f"{file} is neither a job nor a transformation: its root element is <{root.tag}>")
             kind = Job if root.tag == Job.kind else Transformation
-            definition = self._loaded[key] = kind(file, root, self._shared_connections(root), repository_folder)
+            definition = kind(file, root, self._shared_connections(root), repository_folder)
+            self._loaded[key] = definition
         return definition
 
     def load_as(self, kind: type[D], file: File, repository_folder: str | None = None) -> D:
@@ -114,12 +125,14 @@ class Library:
 
     def _parse(self, file: File) -> xml.Node:
         try:
-            status, known = file.status(), self._parsed.get(file.url)
-            if known is None or known[0] != status:
-                known = self._parsed[file.url] = status, xml.parse(file.read_bytes(), file)
+            status = file.status()
+            known = self._parsed.get(file.url)
+            if known is None or known.status != status:
+                known = _Parsed(status, xml.parse(file.read_bytes(), file))
+                self._parsed[file.url] = known
         except OSError as error:
             raise LoadError(describe(error)) from None
-        return known[1]
+        return known.root
 
     def _shared_connections(self, root: xml.Node) -> tuple[xml.Node, ...]:
         named = root.get("shared_objects_file") or root.get("info/shared_objects_file")
@@ -128,10 +141,10 @@ class Library:
         files = [file] if file.exists() else []
         if self.repository:
             files += [file for file in self.repository.base.children() if file.name.endswith(".kdb")]
-        roots = [self._parse(file) for file in files]
-        return tuple(
-            node for root in roots for node in ([root] if root.tag == "connection" else root.all("connection"))
-        )
+        connections = []
+        for shared in map(self._parse, files):
+            connections += [shared] if shared.tag == "connection" else shared.all("connection")
+        return tuple(connections)
 
 
 def in_any_case(file: File) -> File:
@@ -139,7 +152,9 @@ def in_any_case(file: File) -> File:
     if not isinstance(file, storage.LocalFile) or file.exists() or file.parent == file:
         return file
     folder = in_any_case(file.parent)
-    alike = [each for each in folder.children() if each.name.lower() == file.name.lower()] if folder.is_folder() else []
+    if not folder.is_folder():
+        return file
+    alike = [each for each in folder.children() if each.name.lower() == file.name.lower()]
     if len(alike) > 1:
         raise LoadError(f"{file} could mean {' or '.join(map(str, alike))}. Spell it as one of them.")
     return alike[0] if alike else file
@@ -151,9 +166,11 @@ def _without_repository(reference: SubFile, suffix: str) -> File:
     if "://" in reference.folder:  # it is relative to ${Internal.Entry.Current.Directory}
         return in_any_case(storage.locate(f"{reference.folder}/{name}"))
     base = storage.locate(vars(reference)["caller_folder"])
+    path = posixpath.join(normalized(reference.folder), name)
     while True:
         with suppress(PermissionError):
-            if (file := in_any_case(base.child(posixpath.join(normalized(reference.folder), name)))).exists():
+            file = in_any_case(base.child(path))
+            if file.exists():
                 return file
         if base.parent.url == base.url:
             raise LoadError(

@@ -124,6 +124,22 @@ def _load(kind: Kind, definition: Definition, variables: Variables) -> LogTable 
     name = setting("table", f"{prefix}_TABLE")
     if not name or not is_defined(connection, definition):
         return None
+    columns, enabled = _fields(kind, node)
+    return LogTable(
+        kind,
+        connection,
+        setting("schema", f"{prefix}_SCHEMA"),
+        name,
+        columns,
+        enabled,
+        interval=int(number(variables.expand(node.get("interval")))),
+        timeout_days=number(variables.expand(node.get("timeout_days"))),
+        most_lines=int(number(setting("size_limit_lines", "KETTLE_LOG_SIZE_LIMIT"))),
+    )
+
+
+def _fields(kind: Kind, node: Node) -> tuple[dict[str, str], list[str]]:
+    """The column of each field, and the fields that are enabled."""
     on = dict(kind.on_by_default)
     columns = {field: field for field in on}
     if kind == Kind.JOBENTRY:
@@ -136,17 +152,7 @@ def _load(kind: Kind, definition: Definition, variables: Variables) -> LogTable 
             field = list(on)[place]
         columns[field] = given.get("name") or columns[field]
         on[field] = given.flag("enabled")
-    return LogTable(
-        kind,
-        connection,
-        setting("schema", f"{prefix}_SCHEMA"),
-        name,
-        columns,
-        [field for field in on if on[field]],
-        interval=int(number(variables.expand(node.get("interval")))),
-        timeout_days=number(variables.expand(node.get("timeout_days"))),
-        most_lines=int(number(setting("size_limit_lines", "KETTLE_LOG_SIZE_LIMIT"))),
-    )
+    return columns, [field for field in on if on[field]]
 
 
 def _node(kind: Kind, definition: Definition) -> Node:
@@ -166,4 +172,5 @@ def _node(kind: Kind, definition: Definition) -> Node:
         "LINES_REJECTED": "N",
     }
     own = branch("", connection=log.get("logconnection"), table=log.get("logtable")) if is_job else log
-    return Node("", children=(*own.children, *(branch("field", id=id, enabled=on) for id, on in switches.items())))
+    fields = [branch("field", id=field, enabled=on) for field, on in switches.items()]
+    return Node("", children=(*own.children, *fields))

@@ -18,12 +18,16 @@ def decrypt(text: str) -> str:
         number = int(text.removeprefix(_PREFIX), 16) ^ _seed()
     except ValueError:
         return ""
-    size = (number + (number < 0)).bit_length() // 8 + 1
+    magnitude = ~number if number < 0 else number
+    size = magnitude.bit_length() // 8 + 1  # with room for the sign, as Java's BigInteger has it
     return number.to_bytes(size, signed=True).lstrip(b"\0").decode(errors="replace")
 
 
 def encrypt(password: str) -> str:
-    return _PREFIX + (f"{int.from_bytes(password.encode(), signed=True) ^ _seed():x}" if password else "")
+    if not password:
+        return _PREFIX
+    number = int.from_bytes(password.encode(), signed=True) ^ _seed()
+    return f"{_PREFIX}{number:x}"
 
 
 def _seed() -> int:

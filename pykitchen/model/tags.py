@@ -136,7 +136,8 @@ class Tags:
     def find(self, kind: type[T]) -> Iterator[T]:
         """The settings of this type, at any depth."""
         for value in vars(self).values():
-            for item in value if type(value) is tuple else (value,):
+            items = value if type(value) is tuple else (value,)
+            for item in items:
                 if isinstance(item, kind):
                     yield item
                 elif isinstance(item, Tags):
@@ -167,7 +168,8 @@ def _load(setting: Declared, parent: Node, variables: Variables, provisional: bo
 
 
 def _value(setting: Declared, node: Node, variables: Variables, provisional: bool) -> Any:
-    kind, declaration = setting.kind, setting.tag
+    kind = setting.kind
+    declaration = setting.tag
     if kind is Node:
         return node
     if issubclass(kind, Tags):
@@ -182,7 +184,8 @@ def _value(setting: Declared, node: Node, variables: Variables, provisional: boo
         return kind(passwords.decrypt(text) if kind is Password else text)
     text = expand(node.text).strip()
     is_set = text and not (kind is int and text == "null")  # as Spoon saves some numbers that were never entered
-    if is_set and not (provisional and declaration.variables and unresolved(text)):
+    waits_for_variable = provisional and declaration.variables and unresolved(text)
+    if is_set and not waits_for_variable:
         return _parse(text, kind, declaration)
     if declaration.default is not None or setting.optional:
         return declaration.default
@@ -193,8 +196,11 @@ def _parse(text: str, kind: Any, declaration: Tag) -> Any:
     if kind is bool:
         return Node("", text).flag(".")
     if issubclass(kind, Enum):
+        for member in kind:
+            if str(member.value).lower() == text.lower():
+                return member
         try:
-            return next((member for member in kind if str(member.value).lower() == text.lower()), None) or kind(text)
+            return kind(text)  # it may know other spellings
         except ValueError:
             choices = ", ".join(str(member.value) for member in kind)
             raise Unsupported(f"<{declaration.path}> is [{text}]; supported are: {choices}") from None

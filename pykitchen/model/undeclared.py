@@ -29,7 +29,11 @@ def declares(cls: Any, path: str) -> bool:
     patterns = [pattern.lower() for name in PATH_LISTS for pattern in getattr(cls, name)]
     if any(fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*") for pattern in patterns):
         return True
-    return any(_reads(setting, own, path) for setting in declared(cls) for own in setting.tag.path.lower().split("|"))
+    for setting in declared(cls):
+        own_paths = setting.tag.path.lower().split("|")
+        if any(_reads(setting, own, path) for own in own_paths):
+            return True
+    return False
 
 
 def _reads(setting: Declared, own: str, path: str) -> bool:

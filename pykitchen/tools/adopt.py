@@ -14,6 +14,7 @@ MARK = "Written by pykitchen adopt"
 _SCRIPT = re.compile(r"(kitchen|pan)\.(sh|bat)", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*(#|rem\b|::)", re.IGNORECASE)
 _PROPERTY = re.compile(r"""-D[\w.]+=(?:\\?"[^"$%]*\\?"(?=["\s]|$)|[^\s"'$%]+(?=["'\s]|$))""")
+_OPTIONS_SET_AFRESH = re.compile(r'PENTAHO_DI_JAVA_OPTIONS=(?!"?[$%]\{?PENTAHO)')
 _ASSIGNMENT = re.compile(r"""\s*(?:export\s+|set\s+)?"?(KETTLE_\w+)=["']?([^"'$%`]+)["']?\s*""", re.IGNORECASE)
 
 
@@ -28,13 +29,15 @@ class Defaults(NamedTuple):
 
 def adopt(folder: Path) -> list[Path]:
     """Gives the scripts that were replaced. Adopting again only points them at this installation of pykitchen."""
-    folder, aside = folder.absolute(), folder.absolute() / SET_ASIDE
+    folder = folder.absolute()
+    aside = folder / SET_ASIDE
     scripts = sorted(path for path in folder.iterdir() if _SCRIPT.fullmatch(path.name))
     if not scripts:
         raise KettleError(f"{folder} has no kitchen.sh, pan.sh, Kitchen.bat or Pan.bat")
     aside.mkdir(exist_ok=True)
     for script in scripts:
-        original, is_ours = aside / script.name, _is_ours(script)
+        original = aside / script.name
+        is_ours = _is_ours(script)
         if not is_ours and original.exists():
             raise KettleError(f"{script} was replaced since it was adopted. Remove it or {original}.")
         spoon = [path for path in folder.iterdir() if path.name.lower() == "spoon" + script.suffix.lower()]
@@ -70,15 +73,18 @@ def _is_ours(script: Path) -> bool:
 
 
 def _defaults(scripts: list[Path]) -> Defaults:
-    found = Defaults([], [], {})
+    found = Defaults(unless_set=[], always=[], environment={})
     for script in scripts:
         for line in script.read_text("utf-8", "surrogateescape").splitlines():
-            if not _COMMENT.match(line):
-                conditional = re.search(r'PENTAHO_DI_JAVA_OPTIONS=(?!"?[$%]\{?PENTAHO)', line)
-                properties = (each.replace('\\"', '"') for each in _PROPERTY.findall(line))
-                (found.unless_set if conditional else found.always).extend(properties)
-                if assignment := _ASSIGNMENT.fullmatch(line):
-                    found.environment[assignment[1]] = assignment[2].strip()
+            if _COMMENT.match(line):
+                continue
+            properties = [each.replace('\\"', '"') for each in _PROPERTY.findall(line)]
+            if _OPTIONS_SET_AFRESH.search(line):
+                found.unless_set.extend(properties)
+            else:
+                found.always.extend(properties)
+            if assignment := _ASSIGNMENT.fullmatch(line):
+                found.environment[assignment[1]] = assignment[2].strip()
     return found
 
 

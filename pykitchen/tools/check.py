@@ -16,14 +16,12 @@ from pykitchen.engine.execution import Run
 from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.plan import plan_of
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
-from pykitchen.model.library import Library, SubFile, SubJob
+from pykitchen.model.library import Library, SubFile
 from pykitchen.model.tags import Tags
 from pykitchen.tools import hints
 
 
 class Kind(Enum):
-    """Only the first two keep a file from being supported."""
-
     UNSUPPORTED = "unsupported"
     UNREADABLE = "unreadable"
     EXTRA = "not set up here"
@@ -35,6 +33,11 @@ class Kind(Enum):
     DIFFERENCE = "difference"
     UNKNOWN_TAG = "unknown tag"
 
+    @property
+    def blocks(self) -> bool:
+        """Whether it keeps a file from being supported."""
+        return self in (Kind.UNSUPPORTED, Kind.UNREADABLE)
+
 
 class Problem(NamedTuple):
     kind: Kind
@@ -44,7 +47,7 @@ class Problem(NamedTuple):
 
     @property
     def blocks(self) -> bool:
-        return self.kind in (Kind.UNSUPPORTED, Kind.UNREADABLE)
+        return self.kind.blocks
 
 
 @dataclass
@@ -70,9 +73,13 @@ def kettle_files(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         if not path.exists():
             raise KettleError(f"No such file or directory: {path}")
-        walked = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
-        found += sorted(each for each in walked if each.suffix.lower() in (".kjb", ".ktr")) if path.is_dir() else [path]
+        found += _kettle_files_in(path) if path.is_dir() else [path]
     return list(dict.fromkeys(found))
+
+
+def _kettle_files_in(top: Path) -> list[Path]:
+    walked = (Path(folder, name) for folder, _, names in os.walk(top) for name in names)
+    return sorted(path for path in walked if path.suffix.lower() in (Job.suffix, Transformation.suffix))
 
 
 def check(files: list[Path]) -> list[FileReport]:
@@ -96,11 +103,14 @@ def check(files: list[Path]) -> list[FileReport]:
 
 def blockers(reports: Iterable[FileReport]) -> list[tuple[str, int]]:
     """Each reason for refusal, with the number of files that it holds up, the worst first."""
-    reasons = (
-        {"Cannot be read" if p.kind == Kind.UNREADABLE else p.message for p in report.problems if p.blocks}
-        for report in reports
-    )
-    return Counter(reason for each in reasons for reason in sorted(each)).most_common()
+    counts: Counter[str] = Counter()
+    for report in reports:
+        reasons = set()
+        for problem in report.problems:
+            if problem.blocks:
+                reasons.add("Cannot be read" if problem.kind == Kind.UNREADABLE else problem.message)
+        counts.update(sorted(reasons))
+    return counts.most_common()
 
 
 def load(path: Path) -> tuple[Job | Transformation, Variables]:
@@ -148,18 +158,18 @@ def _loading(
 
 def _calls(report: FileReport, settings: Tags) -> Iterator[tuple[Kind, str]]:
     for reference in settings.find(SubFile):
-        if not unresolved(str(reference)):
-            kind: type[Definition] = Job if isinstance(reference, SubJob) else Transformation
-            try:
-                file, _ = Library().find(reference, kind.suffix)
-                if isinstance(file, storage.LocalFile) and not file.exists():
-                    raise KettleError(f"No such file: {file}")
-                report.calls.append(str(file))
-                if type(settings).against is not Tags.against:
-                    refused = settings.against(Library().load_as(kind, file))
-                    yield from ((Kind.UNSUPPORTED, str(error)) for error in refused)
-            except KettleError as error:
-                yield Kind.MISSING_FILE, str(error)
+        if unresolved(str(reference)):
+            continue
+        try:
+            file, _ = Library().find(reference, reference.kind.suffix)
+            if isinstance(file, storage.LocalFile) and not file.exists():
+                raise KettleError(f"No such file: {file}")
+            report.calls.append(str(file))
+            if type(settings).against is not Tags.against:
+                for refused in settings.against(Library().load_as(reference.kind, file)):
+                    yield Kind.UNSUPPORTED, str(refused)
+        except KettleError as error:
+            yield Kind.MISSING_FILE, str(error)
 
 
 def _hints(report: FileReport, definition: Definition, part: Part, variables: Variables) -> Iterator[tuple[Kind, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pykitchen.core.redaction import without_passwords
-from pykitchen.tools.check import FileReport, Kind, blockers, load
+from pykitchen.tools.check import FileReport, Kind, Problem, blockers, load
 from pykitchen.tools.graph import Note, picture
 from pykitchen.tools.pages import render
 
@@ -21,20 +21,30 @@ def as_text(reports: Sequence[FileReport], logins: Logins, everything: bool) -> 
     for report in reports:
         if shown := [problem for problem in report.problems if everything or problem.blocks]:
             lines.append(f"{report.path}")
-            lines += [f"  {p.kind.value}{f' [{p.part}]' if p.part else ''}: {p.message}" for p in shown]
+            lines += map(_problem_line, shown)
     if not everything:
-        for kind in list(Kind)[2:]:
-            found = Counter(m for r in reports for m in dict.fromkeys(p.message for p in r.problems if p.kind == kind))
-            lines += _ranking(kind.value.capitalize(), found.most_common(), _MOST_SHOWN)
+        for kind in Kind:
+            if not kind.blocks:
+                lines += _ranking(kind.value.capitalize(), _files_by_message(reports, kind), _MOST_SHOWN)
     lines += _ranking("Blockers", blockers(reports), None)
     if logins:
-        lines += [
-            "",
-            "Logins:",
-            *(f"  {'FAILED' if why else 'ok'}  {name}{f': {why}' if why else ''}" for name, why in logins),
-        ]
+        lines += ["", "Logins:"]
+        lines += [f"  FAILED  {name}: {why}" if why else f"  ok  {name}" for name, why in logins]
     lines += ["", f"{sum(report.supported for report in reports)} of {len(reports)} files are supported."]
     return without_passwords("\n".join(lines).lstrip("\n"))
+
+
+def _problem_line(problem: Problem) -> str:
+    part = f" [{problem.part}]" if problem.part else ""
+    return f"  {problem.kind.value}{part}: {problem.message}"
+
+
+def _files_by_message(reports: Sequence[FileReport], kind: Kind) -> list[tuple[str, int]]:
+    counts: Counter[str] = Counter()
+    for report in reports:
+        messages = [problem.message for problem in report.problems if problem.kind == kind]
+        counts.update(list(dict.fromkeys(messages)))
+    return counts.most_common()
 
 
 def _ranking(title: str, counted: list[tuple[str, int]], most: int | None) -> Iterator[str]:
@@ -46,19 +56,23 @@ def _ranking(title: str, counted: list[tuple[str, int]], most: int | None) -> It
 
 
 def as_json(reports: Sequence[FileReport], logins: Logins) -> str:
-    files = [
+    result: dict[str, Any] = {"files": [_file_as_json(report) for report in reports]}
+    if logins:
+        result["logins"] = [{"server": name, "error": why} for name, why in logins]
+    return json.dumps(result, indent=1)
+
+
+def _file_as_json(report: FileReport) -> dict[str, Any]:
+    problems = [
         {
-            "path": str(report.path),
-            "supported": report.supported,
-            "problems": [
-                {"kind": p.kind.value, "step": p.part, "message": without_passwords(p.message), "blocks": p.blocks}
-                for p in report.problems
-            ],
+            "kind": problem.kind.value,
+            "step": problem.part,
+            "message": without_passwords(problem.message),
+            "blocks": problem.blocks,
         }
-        for report in reports
+        for problem in report.problems
     ]
-    tried = {"logins": [{"server": name, "error": why} for name, why in logins]} if logins else {}
-    return json.dumps({"files": files, **tried}, indent=1)
+    return {"path": str(report.path), "supported": report.supported, "problems": problems}
 
 
 def as_html(reports: Sequence[FileReport], logins: Logins) -> str:
@@ -68,12 +82,14 @@ def as_html(reports: Sequence[FileReport], logins: Logins) -> str:
 
     def branch(path: str) -> dict[str, Any]:
         """What a file calls is shown under its first mention only."""
-        number, first = numbers.get(path), path not in seen
+        number = numbers.get(path)
+        first = path not in seen
         seen.add(path)
         calls = dict.fromkeys(reports[number].calls) if first and number is not None else {}
         return {"path": path, "number": number, "calls": list(map(branch, calls))}
 
-    tree = [branch(path) for path in sorted(numbers, key=called.__contains__) if path not in seen]
+    uncalled_first = sorted(numbers, key=lambda path: path in called)
+    tree = [branch(path) for path in uncalled_first if path not in seen]
     pictures = [_picture(report) for report in reports]
     return render(
         "check.html", reports=reports, pictures=pictures, tree=tree, blockers=blockers(reports), logins=logins
@@ -83,4 +99,6 @@ def as_html(reports: Sequence[FileReport], logins: Logins) -> str:
 def _picture(report: FileReport) -> str:
     if any(problem.kind == Kind.UNREADABLE for problem in report.problems):
         return ""
-    return picture(load(report.path)[0], {p.part: Note("bad", "unsupported") for p in report.problems if p.blocks})
+    definition, _ = load(report.path)
+    notes = {problem.part: Note("bad", "unsupported") for problem in report.problems if problem.blocks}
+    return picture(definition, notes)

@@ -1,14 +1,15 @@
 """Kitchen's `-export`: a job and all that it calls, in one zip file from which it runs."""
 
 import zipfile
+from collections.abc import Collection
 
 from pykitchen.core.variables import Variables
 from pykitchen.engine import preflight
 from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.plan import plan_of
 from pykitchen.model import xml
-from pykitchen.model.definitions import Definition, Job, Transformation
-from pykitchen.model.library import Library, SubFile, SubJob
+from pykitchen.model.definitions import Definition
+from pykitchen.model.library import Library, SubFile
 from pykitchen.model.xml import Node
 from pykitchen.storage import File
 
@@ -22,16 +23,19 @@ def export(job: Definition, variables: Variables, library: Library, archive: Fil
             pointed: dict[int, Node] = {}
             for part in plan_of(definition).live:
                 for reference in preflight.checked(definition, part, variables).settings.find(SubFile):
-                    called = library.called(Job if isinstance(reference, SubJob) else Transformation, reference)
+                    called = library.called(reference.kind, reference)
                     if called not in names:
-                        taken = called.file.name.lower() in map(str.lower, names.values())
-                        names[called] = f"{len(names)}_" * taken + called.file.name
+                        names[called] = _free_name(called.file.name, names.values())
                         pending.append((called, at_top(called, variables, variables).variables))
                     pointed[id(part.node)] = _pointed_at(part.node, names[called])
             root = _with(definition.root, pointed)
             root = root._replace(children=(*definition.shared_connections, *root.children))
             zipped.writestr(names[definition], xml.serialized(root))
     return f"zip:{archive.url}!/{names[job]}"
+
+
+def _free_name(name: str, taken: Collection[str]) -> str:
+    return f"{len(taken)}_{name}" if name.lower() in map(str.lower, taken) else name
 
 
 def _pointed_at(part: Node, name: str) -> Node:

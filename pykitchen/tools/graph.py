@@ -34,14 +34,14 @@ def picture(definition: Job | Transformation, notes: Mapping[str, Note] | None =
     """An SVG element. What cannot run is drawn faint."""
     parts = definition.entries.values() if isinstance(definition, Job) else definition.all_steps.values()
     live = plan_of(definition).live
-    boxes = {
-        part: Box(
-            *_place(part, number), part, (notes or {}).get(part.name) or Note(unnoted if part in live else "dead")
-        )
-        for number, part in enumerate(parts)
-    }
+    notes = notes or {}
+    boxes = {}
+    for number, part in enumerate(parts):
+        note = notes.get(part.name) or Note(unnoted if part in live else "dead")
+        boxes[part] = Box(*_place(part, number), part, note)
     hops = [(_line(boxes[source], boxes[target]), style) for source, target, style in _hops(definition)]
-    xs, ys = [box.x for box in boxes.values()] or [0], [box.y for box in boxes.values()] or [0]
+    xs = [box.x for box in boxes.values()] or [0]
+    ys = [box.y for box in boxes.values()] or [0]
     frame = min(xs) - _MARGIN, min(ys) - 40, max(xs) - min(xs) + 2 * _MARGIN, max(ys) - min(ys) + 110
     return Markup(render("graph.svg", name=definition.name, boxes=boxes.values(), hops=hops, frame=frame))
 
@@ -57,7 +57,9 @@ def _place(part: Part, number: int) -> tuple[int, int]:
 def _hops(definition: Job | Transformation) -> Iterator[tuple[Part, Part, str]]:
     if isinstance(definition, Job):
         styles = {None: "plain", True: "good", False: "bad"}
-        yield from ((entry, hop.target, styles[hop.when]) for entry, hops in definition.hops.items() for hop in hops)
+        for entry, hops in definition.hops.items():
+            for hop in hops:
+                yield entry, hop.target, styles[hop.when]
         return
     for source, target in definition.hops:
         handling = definition.error_handling(source)
@@ -66,5 +68,6 @@ def _hops(definition: Job | Transformation) -> Iterator[tuple[Part, Part, str]]:
 
 def _line(source: Box, target: Box) -> tuple[int, int, int, int]:
     angle = math.atan2(target.y - source.y, target.x - source.x)
-    dx, dy = round(_GAP * math.cos(angle)), round(_GAP * math.sin(angle))
+    dx = round(_GAP * math.cos(angle))
+    dy = round(_GAP * math.sin(angle))
     return source.x + dx, source.y + dy, target.x - dx, target.y - dy

@@ -17,10 +17,14 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["initials"] = lambda kind: "".join(re.findall("(?<![A-Z])[A-Z]", kind[:1].upper() + kind[1:]))[
-        :3
-    ]
+    environment.filters["initials"] = _initials
     return environment
+
+
+def _initials(kind: str) -> str:
+    """Up to three letters for a type: `TFO` for `TextFileOutput`."""
+    capitals = re.findall("(?<![A-Z])[A-Z]", kind[:1].upper() + kind[1:])
+    return "".join(capitals[:3])
 
 
 def render(template: str, **values: object) -> str:

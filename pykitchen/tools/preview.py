@@ -16,7 +16,8 @@ from pykitchen.model.xml import Node, branch
 from pykitchen.runner import prepare
 from pykitchen.values.batch import Batch
 
-_COLLECT, _ENOUGH = "preview: rows", "preview: enough"
+_COLLECT = "preview: rows"
+_ENOUGH = "preview: enough"
 
 
 def preview(definition: Transformation, name: str, rows: int, parameters: Mapping[str, str]) -> Batch:
@@ -56,19 +57,19 @@ def _cut_down(definition: Transformation, needed: list[Part], rows: int) -> Tran
     step = needed[0]
     handling = definition.error_handling(step)
     error_target = handling.get("target_step").lower() if handling else None
-    hops = [(a.name, b.name) for a, b in definition.hops if a in needed]
-    stand_ins = {b for _, b in hops} - {part.name for part in needed}
-    own = [b for a, b in hops if a == step.name and b.lower() != error_target]
-    hops += [
-        *((name, _COLLECT) for name in (own[:1] if not step.distributes else own) or [step.name]),
-        (_COLLECT, _ENOUGH),
-    ]
+    hops = [(source.name, target.name) for source, target in definition.hops if source in needed]
+    stand_ins = {target for _, target in hops} - {part.name for part in needed}
+    receivers = [target for source, target in hops if source == step.name and target.lower() != error_target]
+    if not step.distributes:  # each has all the rows
+        receivers = receivers[:1]
+    hops += [(name, _COLLECT) for name in receivers or [step.name]]
+    hops.append((_COLLECT, _ENOUGH))
     nodes = [
         *(part.node for part in needed),
         *(branch("step", name=name, type="Dummy") for name in stand_ins),
         branch("step", name=_COLLECT, type="RowsToResult"),
         branch("step", name=_ENOUGH, type="Abort", row_threshold=str(rows), abort_option="ABORT"),
-        Node("order", children=tuple(branch("hop", **{"from": a, "to": b}) for a, b in hops)),
+        Node("order", children=tuple(branch("hop", **{"from": source, "to": target}) for source, target in hops)),
         Node("info", children=tuple(each for each in definition.header.children if each.tag != "log")),
         *(each for each in definition.root.children if each.tag not in ("step", "order", "info")),
     ]

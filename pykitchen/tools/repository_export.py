@@ -21,10 +21,10 @@ def unpack(export: Path, folder: Path) -> list[Path]:
             header = kind(LocalFile(export), node).header
             name = re.sub(r"[/\\]", "_", header.get("name")) + kind.suffix
             path = folder / normalized(header.get("directory")).replace(":", "_").lstrip("/") / name
-            if path in files or path.exists():
-                raise KettleError(
-                    f"{path} {'is in the export twice' if path in files else 'exists'}; nothing was written"
-                )
+            if path in files:
+                raise KettleError(f"{path} is in the export twice; nothing was written")
+            if path.exists():
+                raise KettleError(f"{path} exists; nothing was written")
             files[path] = node
     for path, node in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -17,14 +17,14 @@ def as_html(run: RunRecord) -> str:
     return render("run.html", run=run, started=local_time(run.started), files=shown)
 
 
+def _note(part: PartRecord) -> Note:
+    rows = f"{part.rows:,} rows, " if part.rows else ""
+    return Note("bad" if part.errors else "good", f"{rows}{part.seconds:.2f} s")
+
+
 def _picture(file: str, parts: list[PartRecord]) -> str:
     """Drawn from the file as it is now."""
-    notes = {
-        part.name: Note(
-            "bad" if part.errors else "good", f"{part.rows:,} rows, " * bool(part.rows) + f"{part.seconds:.2f} s"
-        )
-        for part in parts
-    }
+    notes = {part.name: _note(part) for part in parts}
     try:
         return picture(Library().load(storage.locate(file)), notes, unnoted="dead")
     except KettleError:

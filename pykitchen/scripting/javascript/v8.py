@@ -22,8 +22,15 @@ MAX_HEAP = 1280 << 20
 _SMALL_HEAP = ("--max-semi-space-size=4", "--heap-growing-percent=30")
 """Nearly all that a script makes is garbage by its next row."""
 _MAILBOX_LETTERS = 1 << 17
-_RESULT, _CALL = 0, 1
-_STRING, _FIRST_FAILURE, _OUT_OF_MEMORY = 5, 200, 202
+
+# Why the library calls back
+_RESULT = 0
+_CALL = 1
+
+# The library's types of value
+_STRING = 5
+_FIRST_FAILURE = 200
+_OUT_OF_MEMORY = 202
 
 _making = threading.Lock()
 """The first isolate sets up V8's pool for array buffers, with no lock. One that does so too ends the process."""
@@ -49,7 +56,8 @@ class Isolate:
         self._taken = threading.Semaphore(0)
         self._closed = False
         self._task = 0
-        self._request, self._reply = b"", memoryview(b"")
+        self._request = b""
+        self._reply = memoryview(b"")
         self._callback = self._v8.mr_init_context.argtypes[0](self._called)
         with _making:
             self._context = self._v8.mr_init_context(self._callback)
@@ -60,14 +68,17 @@ class Isolate:
         self._set("notify", self._v8.mr_make_js_callback(self._context, _CALL))
         mailbox = self._v8.mr_get_object_item(self._context, self._shared, self._string(b"mailbox")).contents
         view = memoryview((ctypes.c_char * mailbox.len).from_address(mailbox.value.value_ptr)).cast("B")
-        self._header, self._letters = view[:8].cast("i"), view[8:]
+        self._header = view[:8].cast("i")
+        self._letters = view[8:]
 
     def work_for(self, serve: Callable[[str], str], stop: Stop) -> None:
-        self._serve, self._stop = serve, stop
+        self._serve = serve
+        self._stop = stop
         self._in_context = contextvars.copy_context().run
 
     def heap_size(self) -> int:
-        return int(json.loads(self._taken_from(self._v8.mr_heap_stats(self._context))[1])["total_physical_size"])
+        _, statistics = self._taken_from(self._v8.mr_heap_stats(self._context))
+        return int(json.loads(statistics)["total_physical_size"])
 
     def start(self, code: str, given: bytes = b"") -> None:
         """Let the code run. It finds the text `given` in `$v8.input`."""
@@ -116,9 +127,10 @@ class Isolate:
 
     def _taken_from(self, handle: Any) -> tuple[int, bytes]:
         value = handle.contents
-        found = value.type, ctypes.string_at(value.value.value_ptr, value.len) if value.len else b""
+        kind = value.type
+        content = ctypes.string_at(value.value.value_ptr, value.len) if value.len else b""
         self._v8.mr_free_value(self._context, handle)
-        return found
+        return kind, content
 
     def _string(self, content: bytes) -> Any:
         return self._v8.mr_alloc_string_val(self._context, content, len(content), _STRING)
@@ -139,7 +151,8 @@ class Isolate:
             self._events.put(handle)
             return
         self._v8.mr_free_value(self._context, handle)
-        header, letters = self._header, self._letters
+        header = self._header
+        letters = self._letters
         if not self._reply:
             self._request += letters[: 2 * header[0]]
             if header[1]:
@@ -147,6 +160,8 @@ class Isolate:
             reply = self._in_context(self._serve, self._request.decode("utf-16-le"))
             self._reply = memoryview(reply.encode("utf-16-le"))
             self._request = b""
-        piece, self._reply = self._reply[: len(letters)], self._reply[len(letters) :]
+        piece = self._reply[: len(letters)]
+        self._reply = self._reply[len(letters) :]
         letters[: len(piece)] = piece
-        header[0], header[1] = len(piece) // 2, bool(self._reply)
+        header[0] = len(piece) // 2
+        header[1] = bool(self._reply)
