@@ -33,6 +33,11 @@ class Compression(Enum):
     ZIP = "Zip"
     GZIP = "GZip"
 
+    @classmethod
+    def saved_as(cls, named: "Compression | None", zipped: bool) -> "Compression":
+        """Old files name none, and only say whether it is Zip."""
+        return named or (cls.ZIP if zipped else cls.NONE)
+
 
 def contents(
     file: File, compression: Compression, has_header: bool = False

@@ -11,7 +11,7 @@ Ann
 import re
 from typing import cast
 
-from pykitchen.api import Batch, Column, Effects, Field, File, Tags, Type, named, tag
+from pykitchen.api import Batch, Column, Field, File, Tags, Type, tag
 from pykitchen.formats.excel.book import XLS, Book, Cells, Format
 from pykitchen.formats.excel.cells import cells_of, texts_of
 from pykitchen.formats.excel.xls import XlsBook
@@ -61,12 +61,6 @@ class Settings(BookSettings, inject=_KEYS):
 
 class ExcelOutput(BookOutput[Settings]):
     comment = "This file was created with an Excel output step by Pentaho Data Integration"
-
-    @staticmethod
-    def effects(settings: Settings) -> Effects:
-        return Effects(
-            reads_files=named(settings.template) if settings.use_template else [], writes_files=[settings.file.name]
-        )
 
     @property
     def format(self) -> Format:

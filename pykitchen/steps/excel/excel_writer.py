@@ -11,7 +11,7 @@ Ann
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Effects, File, KettleError, Tags, Unsupported, named, tag
+from pykitchen.api import Batch, Column, File, KettleError, Tags, Unsupported, tag
 from pykitchen.formats.excel.addresses import Address
 from pykitchen.formats.excel.book import XLS, XLSX, Book, Cells, Format, Kind
 from pykitchen.formats.excel.cells import cells_of, texts_of
@@ -90,12 +90,6 @@ class Settings(BookSettings, inject=_KEYS):
 class ExcelWriter(BookOutput[Settings]):
     injection_replaces_lists = True
     comment = "This file was created with an Excel writer step by Pentaho Data Integration"
-
-    @staticmethod
-    def effects(settings: Settings) -> Effects:
-        return Effects(
-            reads_files=named(settings.template) if settings.use_template else [], writes_files=[settings.file.name]
-        )
 
     @property
     def format(self) -> Format:

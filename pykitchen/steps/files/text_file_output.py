@@ -86,7 +86,7 @@ class Settings(Tags):
 
     @property
     def packing(self) -> Compression:
-        return self.compression or (Compression.ZIP if self.zipped else Compression.NONE)
+        return Compression.saved_as(self.compression, self.zipped)
 
 
 class _Sink:

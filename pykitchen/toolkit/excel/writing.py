@@ -10,7 +10,20 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Fields, File, FileWriter, KettleError, Password, Type, locate, tag
+from pykitchen.api import (
+    Batch,
+    Column,
+    Effects,
+    Fields,
+    File,
+    FileWriter,
+    KettleError,
+    Password,
+    Type,
+    locate,
+    named,
+    tag,
+)
 from pykitchen.formats.excel.book import XLS, Book, Cells, Format, Kind, height_of
 from pykitchen.formats.excel.cells import width_of
 from pykitchen.formats.excel.opening import ZIP_MARK, book_class, content_of, explaining
@@ -97,6 +110,11 @@ class BookOutput(FileWriter[S]):
     """Those that are held, as they are written."""
     rest: Batch
     """What has been taken from them, and is not written yet."""
+
+    @staticmethod
+    def effects(settings: S) -> Effects:
+        template = named(settings.template) if settings.use_template else []
+        return Effects(reads_files=template, writes_files=[settings.file.name])
 
     @property
     def format(self) -> Format:

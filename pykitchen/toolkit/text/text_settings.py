@@ -77,7 +77,7 @@ class Settings(Tags):
 
     @property
     def packing(self) -> Compression:
-        return self.compression or (Compression.ZIP if self.zipped else Compression.NONE)
+        return Compression.saved_as(self.compression, self.zipped)
 
     @property
     def is_fixed(self) -> bool:
