@@ -54,3 +54,12 @@ def test_a_failed_commit_explains_only_kettles_success(log, our_rows, is_explain
     ours = outcome({"t": our_rows})._replace(ok=False)
     case = Case(first(lambda each: each.transactional), kettle, ours)
     assert (verdict(case) != UNEXPLAINED) == is_explained
+
+
+@pytest.mark.parametrize(("twin_log", "is_explained"), [("violates foreign key constraint", True), ("", False)])
+def test_a_deferred_constraint_explains_a_failure_only_if_kettles_twin_breaks_it(twin_log, is_explained):
+    scenario = first(lambda each: "initially deferred" in " ".join(each.table.statements))
+    failed = outcome({"t": []})._replace(ok=False, log="violates foreign key constraint")
+    case = Case(scenario, outcome({"t": []}), failed)
+    twin = Case(scenario, outcome({"t": ["good"]})._replace(log=twin_log), outcome({"t": ["good"]}))
+    assert (verdict_by_twin(case, twin, twins.FAULTS[:1]) != UNEXPLAINED) == is_explained

@@ -44,19 +44,32 @@ def verdict(case):
 def _hides_failed_commit(case):
     """Kettle logs that the commit has failed, and reports success. Both sides leave the same tables."""
     is_logged = case.scenario.transactional and "Error committing connection" in case.kettle.log
-    return is_logged and case.kettle.ok and unequal_parts(case.kettle, case.ours) == ["ok"]
+    return is_logged and _only_kettle_succeeds(case)
 
 
 def verdict_by_twin(case, twin, faults):
     """`twin` is the case of the scenario without these faults."""
     if verdict(twin) == UNEXPLAINED:
         return UNEXPLAINED
+    if _hides_deferred_refusal(case, twin):
+        return "Keyed writers with a commit size over 1, a deferred constraint"
     affected = set(unequal_parts(twin.ours, case.ours))
     if not case.ours.ok and not twin.ours.ok and any(fault.commits_each for fault in faults):
         affected -= {"table", "audit"}  # more is committed before the failure
     if any(all(part in fault.unaffected for fault in faults) for part in affected):
         return UNEXPLAINED
     return faults[0].name
+
+
+def _hides_deferred_refusal(case, twin):
+    """Both lose the group. Kettle reports success, though its twin shows that a row breaks the constraint."""
+    is_deferred = any("initially deferred" in statement for statement in case.scenario.table.statements)
+    is_broken = all("violates foreign key constraint" in side.log for side in (case.ours, twin.kettle))
+    return is_deferred and is_broken and _only_kettle_succeeds(case)
+
+
+def _only_kettle_succeeds(case):
+    return case.kettle.ok and unequal_parts(case.kettle, case.ours) == ["ok"]
 
 
 def _first_difference(theirs, ours):
