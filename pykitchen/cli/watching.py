@@ -61,7 +61,7 @@ class Watching:
             self._progress.close()
         if self._resumer:
             self._resumer.close(succeeded=exit_code == 0)
-        parts = list(self._timings.parts.copy().values())
+        parts = self._timings.parts()
         if self._number:
             with suppress(KettleError):
                 runs.end(self._number, exit_code, self._errors.text, parts)

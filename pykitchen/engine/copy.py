@@ -94,15 +94,16 @@ class Copy:
     def state(self) -> StepState:
         """Hold the lock of the hops."""
         port = self.port
-        seconds = self.seconds
-        state: Literal["running", "done", "failed"] = "done" if port.ended else "running"
-        if self.counts.errors:
-            state = "failed"
-        if not port.ended and self._began is not None:
-            seconds = time.monotonic() - self._began
-        before = sum(queue.spool.rows_held for queue in port.inputs)
-        behind = sum(queue.spool.rows_held for queue in port.outputs)
-        return StepState(self.part.name, self.number, state, self.counts.copy(), seconds, port.waited, before, behind)
+        name = self.part.name
+        counts = self.counts.copy()
+        if port.ended:
+            state: Literal["running", "done", "failed"] = "failed" if counts.errors else "done"
+            return StepState(name, self.number, state, counts, self.seconds, port.waited, 0, _held(port.outputs))
+        state = "failed" if counts.errors else "running"
+        seconds = 0.0 if self._began is None else time.monotonic() - self._began
+        return StepState(
+            name, self.number, state, counts, seconds, port.waited, _held(port.inputs), _held(port.outputs)
+        )
 
     def tolerates(self, failures: Sequence[Failure]) -> bool:
         """Whether the step goes on after these failures in the present batch. Ask after each: it judges the last."""
@@ -177,6 +178,14 @@ class Copy:
             self._upcoming = None
             return taken
         return self.port.take(queues, self.batch_rows)
+
+
+def _held(queues: Sequence[Queue]) -> int:
+    rows = 0
+    for queue in queues:
+        if queue.spool.held:
+            rows += queue.spool.rows_held
+    return rows
 
 
 def _cut_at(row: int, batches: Iterator[Batch]) -> Iterator[Batch]:

@@ -64,6 +64,8 @@ class Loaded:
         return any(map(unresolved, self._expansions.values()))
 
     def holds_for(self, variables: Variables) -> bool:
+        if not self._looked_up and not self._expansions:
+            return True
         if any(variables.get(name) != before for name, before in self._looked_up.items()):
             return False
         return all(variables.expand(text) == before for text, before in self._expansions.items())

@@ -112,7 +112,7 @@ class TransformationRun(Flow[StepCopy]):
         return self._result(0)
 
     def _make_copies(self, part: Part, schema: Partitioning | None) -> list[StepCopy]:
-        asked = self.variables.expand(part.node.get("copies")).strip() or "1"
+        asked = self.variables.expand(part.copies).strip() or "1"
         count = str(len(schema.ids)) if schema else asked
         if not count.isdecimal() or not 0 < int(count) <= MAX_COPIES:
             raise KettleError(

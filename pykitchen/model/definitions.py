@@ -102,7 +102,12 @@ class Part:
         """Whether a step deals its rows to the next steps in turn, rather than copying them to all."""
         return self.node.flag("distribute", True)
 
-    @property
+    @cached_property
+    def copies(self) -> str:
+        """How many a step has, as it is written."""
+        return self.node.get("copies")
+
+    @cached_property
     def is_partitioned(self) -> bool:
         return self.node.get("partitioning/method").lower() not in ("", "none")
 
@@ -117,7 +122,7 @@ class Transformation(Definition):
     kind = "transformation"
     suffix = ".ktr"
 
-    @property
+    @cached_property
     def header(self) -> Node:
         return self.root.first("info")
 

@@ -29,8 +29,8 @@ class _Visit(NamedTuple):
     path: str
     previous: Result
     variables: list[Variables]
-    harmless: list[bool]
-    """For each transformation that it has run."""
+    harmless: set[bool]
+    """The verdicts on the transformations that it has run."""
     sub_jobs: list[int]
     repeats: Recollection | None
     """It had finished, and runs again only for its passwords."""
@@ -82,7 +82,9 @@ class Resumer(Hook):
                     visits[-1].sub_jobs.append(0)
                     self._walks[execution] = _Walk(f"{visits[-1].path}/{len(visits[-1].sub_jobs)}")
             elif visits := self._visits.get(threading.get_ident()):
-                visits[-1].harmless.append(_is_harmless(execution))
+                harmless = visits[-1].harmless
+                if False not in harmless:
+                    harmless.add(_is_harmless(execution))
 
     def ended(self, execution: Execution[Any], result: Result) -> None:
         with self._guarded():
@@ -105,7 +107,7 @@ class Resumer(Hook):
             if found:
                 job.log.basic(f"Entry [{entry.name}] had finished, and runs again for the passwords that it gives")
             before = [space.copy() for space in job.variable_spaces()]
-            self._visits.setdefault(threading.get_ident(), []).append(_Visit(path, previous, before, [], [], found))
+            self._visits.setdefault(threading.get_ident(), []).append(_Visit(path, previous, before, set(), [], found))
             return None
 
     def entry_ended(self, job: Execution[Any], entry: Part, result: Result) -> None:
@@ -129,7 +131,7 @@ class Resumer(Hook):
             here = not job.run.cluster
             effects = plan_of(job.definition)[entry].as_written
             only_sets_variables = bool(effects.sets_variables) and effects.may_repeat
-            harmless = only_sets_variables or (here and set(visit.harmless) == {True})
+            harmless = only_sets_variables or (here and visit.harmless == {True})
             self._journal.note(visit.path, note, redo, harmless, has_sub_jobs=here and bool(visit.sub_jobs))
 
     @staticmethod

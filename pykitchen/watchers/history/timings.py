@@ -1,16 +1,26 @@
 """Adds up where a run's time and rows went."""
 
 import threading
+from collections import defaultdict
 
 from pykitchen.engine.events import EntryEnded, Event, FileBegan, FileEnded, StepsEnded
 from pykitchen.watchers.history.runs import PartRecord
+
+
+class _Total:
+    def __init__(self) -> None:
+        self.calls = 0
+        self.seconds = 0.0
+        self.rows = 0
+        self.errors = 0
 
 
 class Timings:
     reads = (FileBegan, EntryEnded, StepsEnded, FileEnded)
 
     def __init__(self) -> None:
-        self.parts: dict[tuple[str, str], PartRecord] = {}
+        self._totals: defaultdict[tuple[str, str], _Total] = defaultdict(_Total)
+        """By file and name."""
         self._files: dict[str, str] = {}
         """By run id."""
         self._adding = threading.Lock()
@@ -20,18 +30,33 @@ class Timings:
             case FileBegan():
                 self._files[event.run] = event.file
             case EntryEnded():
-                self._add(event.run, event.name, 1, event.seconds, 0, event.errors)
+                self._add_entry(event)
             case StepsEnded():
-                for step in event.steps:
-                    busy = step.seconds - step.waited
-                    calls = 1 if step.copy == 0 else 0
-                    self._add(event.run, step.name, calls, busy, step.rows, step.counts.errors)
+                self._add_steps(event)
             case FileEnded():
                 del self._files[event.run]
 
-    def _add(self, run: str, name: str, calls: int, seconds: float, rows: int, errors: int) -> None:
-        key = self._files[run], name
+    def parts(self) -> list[PartRecord]:
         with self._adding:
-            old = self.parts.get(key) or PartRecord(*key)
-            seconds = round(old.seconds + seconds, 6)
-            self.parts[key] = PartRecord(*key, old.calls + calls, seconds, old.rows + rows, old.errors + errors)
+            return [
+                PartRecord(file, name, total.calls, round(total.seconds, 6), total.rows, total.errors)
+                for (file, name), total in self._totals.items()
+            ]
+
+    def _add_entry(self, entry: EntryEnded) -> None:
+        with self._adding:
+            total = self._totals[self._files[entry.run], entry.name]
+            total.calls += 1
+            total.seconds += entry.seconds
+            total.errors += entry.errors
+
+    def _add_steps(self, ended: StepsEnded) -> None:
+        file = self._files[ended.run]
+        with self._adding:
+            for step in ended.steps:
+                total = self._totals[file, step.name]
+                if step.copy == 0:
+                    total.calls += 1
+                total.seconds += step.seconds - step.waited
+                total.rows += step.rows
+                total.errors += step.counts.errors
