@@ -4,7 +4,7 @@ import sys
 SPILL_WHILE_READING = """
 import pickle, threading, time
 import polars as pl
-from pykitchen.engine.spool import Spool
+from pykitchen.rows.spool import Spool
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
