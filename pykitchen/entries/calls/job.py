@@ -8,7 +8,7 @@ True
 
 from functools import cached_property, partial
 
-from pykitchen.api import Arguments, Batch, Callee, Caller, Effects, JobOfEntry, KettleError, Result, tag
+from pykitchen.api import Arguments, Batch, Callee, Caller, JobOfEntry, KettleError, Result, tag
 from pykitchen.model.definitions import Job
 from pykitchen.model.library import SubJob
 from pykitchen.toolkit.calls.calling_entry import CallingEntry, CallSettings
@@ -23,14 +23,6 @@ class Settings(CallSettings):
 
 
 class RunJob(CallingEntry[Settings]):
-    @staticmethod
-    def effects(settings: Settings) -> Effects:
-        return Effects(
-            calls=[settings.file],
-            sets_variables=[each.name for each in settings.parameters],
-            writes_files=settings.log_file.names,
-        )
-
     @cached_property
     def definition(self) -> Job:
         return self.context.library.called(Job, self.settings.file)

@@ -11,7 +11,7 @@ True
 
 from functools import cached_property
 
-from pykitchen.api import Batch, Callee, Caller, Effects, Result, TransformationOfEntry, tag
+from pykitchen.api import Batch, Callee, Caller, Result, TransformationOfEntry, tag
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
 from pykitchen.toolkit.calls.calling_entry import CallingEntry, CallSettings
@@ -30,14 +30,6 @@ class Settings(CallSettings):
 
 
 class RunTransformation(CallingEntry[Settings]):
-    @staticmethod
-    def effects(settings: Settings) -> Effects:
-        return Effects(
-            calls=[settings.file],
-            sets_variables=[each.name for each in settings.parameters],
-            writes_files=settings.log_file.names,
-        )
-
     @cached_property
     def definition(self) -> Transformation:
         return self.context.library.called(Transformation, self.settings.file)

@@ -5,9 +5,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import ClassVar, TypeVar
 
-from pykitchen.api import Arguments, Batch, Callee, Caller, Listed, Result, Tags, run_for_entry, tag
+from pykitchen.api import Arguments, Batch, Callee, Caller, Effects, Listed, Result, Tags, run_for_entry, tag
 from pykitchen.core import threads
 from pykitchen.core.variables import Variables
+from pykitchen.model.library import SubFile
 from pykitchen.toolkit.calls.rounds import Rounds, RoundSettings
 from pykitchen.values.batch import NO_ROWS
 
@@ -38,6 +39,14 @@ Round = Callable[[Callee, Result, Batch | None], Result]
 
 
 class CallingEntry(Rounds[C]):
+    @staticmethod
+    def effects(settings: C) -> Effects:
+        return Effects(
+            calls=list(settings.find(SubFile)),
+            sets_variables=[each.name for each in settings.parameters],
+            writes_files=settings.log_file.names,
+        )
+
     def callee(self, caller: Caller) -> Callee:
         raise NotImplementedError
 
