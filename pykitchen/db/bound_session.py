@@ -6,7 +6,8 @@ from contextlib import closing
 from typing import Any
 
 from pykitchen.db.objects import from_objects
-from pykitchen.db.session import Cells, Row, Session, fetched, filled
+from pykitchen.db.session import Cells, Row, Session, fetched
+from pykitchen.db.sql_text import filled
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field
 from pykitchen.values.python import python_values

@@ -55,6 +55,8 @@ class Catalogue:
     self_reference: bool = False
     unique: Collection[Collection[str]] = ()
     """The columns of each unique index. One that is not just over columns has the name `*` among them."""
+    transactional: bool = True
+    """A rollback undoes its writes."""
 
     def storage_of(self, column: TableColumn) -> Storage:
         return self.storage.get(name_of(column)) or _guessed(column)
@@ -63,8 +65,11 @@ class Catalogue:
         """Whether writes of these columns, to rows that differ in `identity`, have the same effect in any order."""
         if self.triggers or self.self_reference or not self.isolated:
             return False
-        names, apart = set(map(name_of, written)), set(map(name_of, identity))
-        at_stake = [set(index) for index in self.unique if names and ("*" in index or names & set(index))]
+        names = set(map(name_of, written))
+        if not names:
+            return True
+        apart = set(map(name_of, identity))
+        at_stake = [index for index in map(set, self.unique) if "*" in index or names & index]
         return all(apart and apart <= index for index in at_stake)
 
 

@@ -1,14 +1,14 @@
 """Asks a database about the effects of writing to a table. A dialect's subclass knows its catalogue."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
 from pykitchen.db.catalogue import Catalogue, Insertion
+from pykitchen.db.link import Link
 from pykitchen.db.sql_text import filled
 from pykitchen.db.table import Table
 
-if TYPE_CHECKING:
-    from pykitchen.db.session import Session
+Rows = Sequence[Sequence[Any]]
 
 
 class CatalogueReader:
@@ -19,11 +19,15 @@ class CatalogueReader:
     numbered: ClassVar[str] = ""
     """Lists the columns that the database numbers."""
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: Link, rows_of: Callable[[str], Rows]) -> None:
         self.session = session
+        self._rows_of = rows_of
 
     def catalogue(self, table: Table) -> Catalogue:
-        return Catalogue(isolated=bool(self.side_effects) and not int(self._about(table, self.side_effects)[0][0]))
+        if not self.side_effects:
+            return Catalogue()
+        count = self._about(table, self.side_effects)[0][0]
+        return Catalogue(isolated=int(count) == 0)
 
     def insertion(self, table: Table) -> Insertion:
         if not self.catalogue(table).isolated:
@@ -31,16 +35,20 @@ class CatalogueReader:
         numbered = {name.lower(): "a sequence" for (name,) in self._about(table, self.numbered)}
         return Insertion(merges=True, runs_code=False, numbered=numbered)
 
-    def _about(self, table: Table, sql: str) -> Sequence[Sequence[Any]]:
-        return self._ask(sql, *[self._names(table)[1]] * sql.count("?"))
+    def _about(self, table: Table, sql: str) -> Rows:
+        _, name = self._names(table)
+        return self._ask(sql, *[name] * sql.count("?"))
 
     def _names(self, table: Table) -> tuple[str, str]:
         """Its schema, or nothing, and its name."""
         parts = [piece.text for piece in self.session.syntax.pieces(table.sql) if piece.text.strip(".")]
-        quote = self.session.quotes[1]
-        *_, schema, name = "", *(part[1:-1].replace(quote * 2, quote) if part[-1] == quote else part for part in parts)
+        *_, schema, name = ["", *map(self._unquoted, parts)]
         return schema.strip("."), name.strip(".")
 
-    def _ask(self, sql: str, *texts: str) -> Sequence[Sequence[Any]]:
+    def _unquoted(self, part: str) -> str:
+        quote = self.session.quotes[1]
+        return part[1:-1].replace(quote * 2, quote) if part.endswith(quote) else part
+
+    def _ask(self, sql: str, *texts: str) -> Rows:
         literals = tuple(map(self.session.string_literal, texts))
-        return self.session.cells(filled(self.session.syntax, sql, literals)).rows
+        return self._rows_of(filled(self.session.syntax, sql, literals))

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from pykitchen.core.errors import Failure
-from pykitchen.db.session import DatabaseError, Session
+from pykitchen.db.errors import DatabaseError
+from pykitchen.db.session import Session
 from pykitchen.db.writes import Send, Traces, Writes
 
 Tolerance = Callable[[Sequence[Failure]], bool]
@@ -97,7 +98,8 @@ class Commits:
                 stride.found(failure.row)
                 failures.append(failure)
                 if tolerates is None or not tolerates(failures):
-                    if self._batched and (going_on or (writes.traces == Traces.ANY and together is None)):
+                    rest_shows = going_on or (writes.traces == Traces.ANY and together is None)
+                    if self._batched and rest_shows:
                         failures += self._rest_of_batch(rows.stop, writes)
                     if going_on:
                         self._commit_if_full()
@@ -134,7 +136,8 @@ class Commits:
             self.reached = run.stop
         else:
             self.open += failure.row - run.start
-            self._refused += self._batched
+            if self._batched:
+                self._refused += 1
             self.reached = failure.row + 1
 
     def _rest_of_batch(self, stop: int, writes: Writes) -> list[Failure]:

@@ -6,33 +6,21 @@ from urllib.parse import parse_qsl
 
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError
-from pykitchen.db import options
+from pykitchen.db import databases, options
+from pykitchen.db.databases import URL_ADDRESS, Database
 from pykitchen.model import passwords
 from pykitchen.model.connection import Connection
 from pykitchen.model.tags import Password
 
-_ADDRESS = r"//(?P<host>\[[^\]]*\]|[^:/?;,]*)(?::(?P<port>\d+))?"
-_FORMS = [
-    r"(?P<kind>oracle):(?:thin|oci8?):(?:(?P<user>[^/@]+)/(?P<password>.*))?@(?P<database>[^?]+)(?:\?(?P<query>.*))?",
-    rf"(?P<kind>sqlserver|jtds):(?:sqlserver:)?{_ADDRESS}(?:/(?P<database>[^;]*))?(?:;(?P<properties>.*))?",
-    rf"(?P<kind>pivotal):greenplum:{_ADDRESS}(?:;(?P<properties>.*))?",
-    rf"(?P<kind>hive2?|impala|spark):{_ADDRESS}/?(?P<database>(?:(?<=/)[^;]*)?)(?:;(?P<properties>.*))?",
-    r"(?P<kind>sqlite):(?:file:)?(?P<database>[^?]*)(?:\?(?P<query>.*))?",
-    rf"(?P<kind>\w+):(?:{_ADDRESS}(?:/|(?=\?|$))|(?=\w+(?:\?|$)))(?P<database>[^?]*)(?:\?(?P<query>.*))?",
-]
-_TYPES = {
-    "firebirdsql": "FIREBIRD",
-    "jtds": "MSSQL",
-    "kingbase8": "KINGBASEES",
-    "kingbase": "KINGBASEES",
-    "pivotal": "GREENPLUM",
-    "spark": "SPARKSIMBA",
-    "sqlserver": "MSSQLNATIVE",
+_USUAL_FORM = rf"(?:{URL_ADDRESS}(?:/|(?=\?|$))|(?=\w+(?:\?|$)))(?P<database>[^?]*)(?:\?(?P<query>.*))?"
+_PARTS = {
+    **{part: part for part in ("database", "port", "host", "user", "password")},
+    "databasename": "database",
+    "portnumber": "port",
+    "servername": "host",
+    "username": "user",
 }
-_MYSQLS = ("MYSQL", "MARIADB", "INFOBRIGHT", "INFINIDB")
-_HAVE_QUERIES = (*_MYSQLS, "POSTGRESQL", "GREENPLUM", "KINGBASEES", "REDSHIFT", "FIREBIRD")
-_HAVE_CATALOGS = (*_MYSQLS, "MSSQL", "MSSQLNATIVE")
-"""The other drivers pass over a pool's wish for another catalog."""
+"""The options that stand for a part of the address or the login."""
 _EMBEDDED = re.compile(r"\s*jdbc:(h2|hsqldb|derby):", re.IGNORECASE)
 """Java's own databases, which no value of a variable would bring within reach."""
 _PROPERTY = re.compile(r"([^=;]+)=(?:\{((?:[^}]|\}\})*)\}(?=;|$)|([^;]*))")
@@ -41,33 +29,35 @@ _PROPERTY = re.compile(r"([^=;]+)=(?:\{((?:[^}]|\}\})*)\}(?=;|$)|([^;]*))")
 def resolved(connection: Connection) -> Connection:
     """The connection with its type, address and options spelled out."""
     if connection.access.upper() == "JNDI":
-        return _from_jndi(connection)
-    connection = _spelled_out(connection)
-    if connection.type in _HAVE_CATALOGS and (catalog := connection.pool_option("defaultCatalog")):
-        return connection.but(database=catalog)
-    return connection
-
-
-def _spelled_out(connection: Connection) -> Connection:
+        return _from_jndi(databases.with_option_rules(connection))
     if connection.type == "GENERIC" and connection.access.upper() != "ODBC":
-        return _from_url(connection, connection.attribute("CUSTOM_URL"))
-    # Kettle pastes the database's name into a URL, so users put options behind it.
-    if connection.type in _HAVE_QUERIES:
-        database, _, query = connection.database.partition("?")
-        return _with_login(connection.but(database=database).with_options(_query(query)) if query else connection)
-    if connection.type in ("MSSQL", "MSSQLNATIVE"):
-        database, _, properties = connection.database.partition(";")
-        if properties:
-            connection = connection.but(database=database).with_options(_properties(properties))
-        return _with_login(connection)
-    return connection
+        connection = _from_url(connection, connection.attribute("CUSTOM_URL"))
+    elif database := databases.of_type(connection.type):
+        connection = _with_options_behind_name(databases.with_option_rules(connection), database)
+    return _in_catalog_of_pool(connection)
 
 
-def _with_login(connection: Connection) -> Connection:
+def _in_catalog_of_pool(connection: Connection) -> Connection:
+    catalog = connection.pool_option("defaultCatalog")
+    database = databases.of_type(connection.type)
+    return connection.but(database=catalog) if catalog and database and database.has_catalogs else connection
+
+
+def _with_options_behind_name(connection: Connection, database: Database) -> Connection:
+    if not database.options_sign:
+        return connection
+    name, _, behind = connection.database.partition(database.options_sign)
+    if behind:
+        given = _query(behind) if database.options_sign == "?" else _properties(behind)
+        connection = connection.but(database=name).with_options(given)
+    return _with_login(connection, database)
+
+
+def _with_login(connection: Connection, database: Database) -> Connection:
     """Options go into the URL, where they win over the connection's own settings."""
     parts = {"user": connection.option("user"), "password": Password(connection.option("password"))}
-    if connection.type in ("MSSQL", "MSSQLNATIVE"):
-        parts["database"] = connection.option("databaseName")
+    if database.database_option:
+        parts["database"] = connection.option(database.database_option)
     given = {part: value for part, value in parts.items() if value}
     return connection.but(**given) if given else connection
 
@@ -85,22 +75,15 @@ def _from_jndi(connection: Connection) -> Connection:
 
 
 def _from_url(connection: Connection, url: str) -> Connection:
-    found = next(filter(None, (re.fullmatch(f"jdbc:{form}", url.strip(), re.IGNORECASE) for form in _FORMS)), None)
-    if not found:
-        shown = re.split(r"[?;]", url)[0].rpartition("@")[2]
-        if "${" in url and not _EMBEDDED.match(url):
-            raise KettleError(
-                f"The URL of the connection [{connection.name}] holds a variable that is not set: {shown}"
-            )
-        raise options.unsupported(connection, f"The URL [{shown}]")
-    parts = {name: value for name, value in found.groupdict().items() if value}
+    parts = _parts_of(url)
+    if not parts:
+        raise _unreadable(connection, url)
     given = connection.options | _query(parts.get("query", "")) | _properties(parts.get("properties", ""))
     for name in list(given):
-        part = {"databasename": "database", "portnumber": "port", "servername": "host", "username": "user"}
-        if (meant := part.get(name.lower(), name.lower())) in ("database", "port", "host", "user", "password"):
-            parts[meant] = given.pop(name)
-    return connection.but(
-        type=_TYPES.get(parts["kind"].lower(), parts["kind"].upper()),
+        if name.lower() in _PARTS:
+            parts[_PARTS[name.lower()]] = given.pop(name)
+    spelled_out = connection.but(
+        type=parts["type"],
         access="Native",
         host=parts.get("host", "").strip("[]"),
         port=parts.get("port", "-1"),
@@ -108,7 +91,29 @@ def _from_url(connection: Connection, url: str) -> Connection:
         user=parts.get("user", connection.user),
         password=Password(parts.get("password", connection.password)),
         attributes=tuple(each for each in connection.attributes if not each.code.startswith("EXTRA_OPTION_")),
-    ).with_options(given)
+    )
+    return databases.with_option_rules(spelled_out.with_options(given))
+
+
+def _parts_of(url: str) -> dict[str, str]:
+    """Those that are not blank, and the type. Empty if the URL has no known form."""
+    start = re.fullmatch(r"jdbc:(\w+):(.*)", url.strip(), re.IGNORECASE)
+    if not start:
+        return {}
+    kind = databases.type_of_scheme(start[1].lower())
+    database = databases.of_type(kind)
+    own_forms = database.url_forms if database else ()
+    for form in (*own_forms, _USUAL_FORM):
+        if found := re.fullmatch(form, start[2], re.IGNORECASE):
+            return {"type": kind} | {name: value for name, value in found.groupdict().items() if value}
+    return {}
+
+
+def _unreadable(connection: Connection, url: str) -> KettleError:
+    shown = re.split(r"[?;]", url)[0].rpartition("@")[2]
+    if "${" in url and not _EMBEDDED.match(url):
+        return KettleError(f"The URL of the connection [{connection.name}] holds a variable that is not set: {shown}")
+    return options.unsupported(connection, f"The URL [{shown}]")
 
 
 def _query(text: str) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pykitchen.db.sql_text import Syntax
 
@@ -13,17 +13,16 @@ _CALL = r"(?s)\s*([^(]+?)\s*(?:\((.*)\)\s*)?"
 STANDARD_FORMS = {"d": "DATE {}", "t": "TIME {}", "ts": "TIMESTAMP {}", "escape": "ESCAPE {}", "oj": "{}", "fn": "{}"}
 
 
-@dataclass(frozen=True)
-class Escapes:
+class Escapes(NamedTuple):
     """What a driver makes of them. One that is not listed is left for the server."""
 
-    forms: Mapping[str, str] = field(default_factory=dict)
+    forms: Mapping[str, str] = {}
     """By key word. `{}` is what follows that."""
-    calls: Mapping[str, str] = field(default_factory=dict)
+    calls: Mapping[str, str] = {}
     """For `call` and `?=call`, with `{name}` and `{arguments}`."""
-    functions: Mapping[str, str] = field(default_factory=dict)
+    functions: Mapping[str, str] = {}
     """By signature in lower case, such as `left(_,_)` or `convert(_,date)`. The arguments are numbered from 0."""
-    operators: Mapping[str, str] = field(default_factory=dict)
+    operators: Mapping[str, str] = {}
     """The functions whose arguments, however many, are joined by an operator."""
 
     def translated(self, sql: str, syntax: Syntax) -> str:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from pykitchen.core.errors import Stopped
 from pykitchen.core.stop import Stop
@@ -20,6 +20,15 @@ def hang_up(descriptor: int) -> None:
     """Wake the thread that waits on this socket. Closing it is left to its driver."""
     with closing(socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM)) as duplicate:
         duplicate.shutdown(socket.SHUT_RDWR)
+
+
+class Savepoint(NamedTuple):
+    """The statements for one."""
+
+    mark: str = "SAVEPOINT pykitchen"
+    undo: str = "ROLLBACK TO SAVEPOINT pykitchen"
+    release: str = "RELEASE SAVEPOINT pykitchen"
+    """Blank if there is none."""
 
 
 @dataclass
@@ -36,13 +45,13 @@ class _Transaction:
 class Link(Names, ABC):
     """Starts in autocommit mode. It may serve several steps, so every use of the driver holds `lock`."""
 
+    stop: Stop
+    shared: bool
+    """The transformation commits it at its end; `commit` does nothing until then."""
     autocommit: bool
+    _uncommitted: bool
     driver_error: type[Exception]
-    savepoints: tuple[str, str, str] | None = (
-        "SAVEPOINT pykitchen",
-        "ROLLBACK TO SAVEPOINT pykitchen",
-        "RELEASE SAVEPOINT pykitchen",
-    )
+    savepoints: Savepoint | None = Savepoint()
     can_reset: ClassVar[bool] = False
     probe: ClassVar[str] = "SELECT 1"
     """Shows whether a pool's session is still alive."""
@@ -164,21 +173,21 @@ class Link(Names, ABC):
         """If the block raises `DatabaseError`, its work is undone and the earlier work of the transaction stays."""
         with self.lock:
             earlier_work = self.has_work
-            mark, undo, release = self.savepoints if earlier_work and self.savepoints else ("", "", "")
-            if mark:
-                self.execute(mark)
+            savepoint = self.savepoints if earlier_work else None
+            if savepoint:
+                self.execute(savepoint.mark)
             try:
                 yield
             except DatabaseError as error:
-                if earlier_work and not mark:
+                if earlier_work and not savepoint:
                     raise SessionLost(str(error)) from None
                 try:
-                    self._undo(undo, release)
+                    self._undo(savepoint)
                 except DatabaseError:  # the statement ended the transaction, and the savepoint with it
                     raise SessionLost(str(error)) from None
                 raise
-            if release:
-                self._release_savepoint(release)
+            if savepoint and savepoint.release:
+                self._release_savepoint(savepoint.release)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -187,11 +196,11 @@ class Link(Names, ABC):
             yield
             self.commit()
 
-    def _undo(self, undo: str, release: str) -> None:
-        if undo:
-            self.execute(undo)
-            if release:
-                self.execute(release)
+    def _undo(self, savepoint: Savepoint | None) -> None:
+        if savepoint:
+            self.execute(savepoint.undo)
+            if savepoint.release:
+                self.execute(savepoint.release)
         elif not self.autocommit:
             with self.using():
                 self._roll_back()
@@ -257,7 +266,6 @@ class Link(Names, ABC):
     def _serve(self, stop: Stop) -> None:
         self.stop = stop
         self.shared = False
-        """The transformation commits it at its end; `commit` does nothing until then."""
         self.autocommit = True
         self._uncommitted = False
 

@@ -8,9 +8,10 @@ import polars as pl
 
 from pykitchen.core.errors import Failure
 from pykitchen.db.row_texts import RowTexts, side_by_side
-from pykitchen.db.session import Call, Row, Send, Session, filled, insert_into
+from pykitchen.db.session import Call, Row, Session, insert_into
+from pykitchen.db.sql_text import filled
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.db.writes import InTurn
+from pykitchen.db.writes import InTurn, Send
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 
@@ -37,10 +38,7 @@ class LiteralSession(Session):
 
     def tuples(self, batch: Batch) -> pl.Series:
         """Each row as `(1,'a')`."""
-        return self.tuples_of([self.storable(column) for column in batch.columns])
-
-    def tuples_of(self, columns: Sequence[Column]) -> pl.Series:
-        return side_by_side(list(map(self.literals, columns)), ",", "(", ")")
+        return side_by_side([self.literals(self.storable(column)) for column in batch.columns], ",", "(", ")")
 
     def joined(self, texts: pl.Series, separator: str = ",") -> Iterator[str]:
         """The texts joined, in as few parts as `statement_bytes` allows."""
@@ -107,8 +105,12 @@ class LiteralSession(Session):
             cursor.execute(sql)
             return int(cursor.rowcount)
 
+    def bound(self, sql: str, parameters: Row) -> str:
+        """The statement with its values. Without any, a `?` in it is no marker."""
+        return filled(self.syntax, sql, parameters) if parameters else sql
+
     def _bindable(self, column: Column) -> list[Any]:
         return self.literals(column).to_list()
 
     def _send(self, cursor: Any, sql: str, parameters: Row) -> None:
-        cursor.execute(filled(self.syntax, sql, parameters) if parameters else sql)
+        cursor.execute(self.bound(sql, parameters))

@@ -4,18 +4,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from pykitchen.db import dialects
-from pykitchen.db.session import DatabaseError, Session
+from pykitchen.db.errors import DatabaseError
+from pykitchen.db.session import Session
 
-_STATEMENTS = {
-    # LOCK TABLES needs a privilege of its own, and a locking read can deadlock with another's insert.
-    "mysql.session.MySQL": ("DO GET_LOCK('pykitchen numbers', 31536000)", "DO RELEASE_LOCK('pykitchen numbers')"),
-    "oracle.session.Oracle": ("LOCK TABLE {} IN EXCLUSIVE MODE", ""),
-    "postgresql.session.PostgreSQL": ("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", ""),
-    "redshift.session.Redshift": ("LOCK TABLE {}", ""),
-    "sqlite.session.SQLite": ("", ""),  # a transaction has the file to itself
-    "sqlserver.session.SQLServer": ("SELECT TOP 1 1 FROM {} WITH (TABLOCKX, HOLDLOCK)", ""),
-}
 _in_this_process = threading.Lock()
 
 
@@ -23,12 +14,11 @@ _in_this_process = threading.Lock()
 def taking_turns(session: Session, table_sql: str) -> Iterator[None]:
     """Begin a transaction, which the block has to commit. Where no lock is known, only threads take turns."""
     session.begin()
-    statements = _STATEMENTS.get(dialects.TYPES[session.connection.type])
-    if statements is None:
+    if session.numbering_lock is None:
         with _in_this_process:
             yield
         return
-    lock, unlock = statements
+    lock, unlock = session.numbering_lock
     if lock:
         session.execute(lock.format(table_sql))
     try:

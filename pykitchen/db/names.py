@@ -1,8 +1,9 @@
-"""How a database spells names and strings. None of it needs a server."""
+"""How a database spells names, strings and types. None of it needs a server, or a driver."""
 
 import re
 from collections.abc import Callable
 
+from pykitchen.db.column_types import ColumnTypes
 from pykitchen.db.jdbc_escapes import Escapes
 from pykitchen.db.keywords import RESERVED
 from pykitchen.db.sql_text import Syntax
@@ -18,6 +19,12 @@ class Names:
     reserved: frozenset[str] = RESERVED
     reserved_case = staticmethod(str.upper)
     """What Kettle makes of a reserved word, unless the connection preserves its case."""
+    column_types: ColumnTypes = ColumnTypes()
+    truncation: str = "TRUNCATE TABLE {}"
+    date_function: tuple[str, str, str] | None = None
+    """For a date in a script that has no mask: the SQL before its text, the mask for that, and the SQL behind it."""
+    system_prefixes: tuple[str, ...] = ()
+    """Kettle takes the tables whose names start so for the system's."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection

@@ -7,13 +7,15 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen.db.sql_values import date_field, from_text, integer_field, timestamp_field
+from pykitchen.db.sql_fields import date_field, integer_field, timestamp_field
+from pykitchen.db.sql_values import from_text
 from pykitchen.model.connection import Connection
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, SqlType, Type
 
 _TYPES: dict[type, Type] = {bool: Type.BOOLEAN, float: Type.NUMBER, Decimal: Type.BIGNUMBER}
 _TYPES |= dict.fromkeys((bytes, bytearray, memoryview), Type.BINARY)
+_NATURAL_CLASSES: dict[Type, type] = {Type.STRING: str, Type.INTEGER: int, Type.NUMBER: float}
 
 
 def field_by_value(name: str, cells: Sequence[Any], connection: Connection, if_all_null: Type = Type.STRING) -> Field:
@@ -34,6 +36,6 @@ def from_objects(field: Field, cells: Sequence[Any]) -> Column:
     if field.type == Type.BOOLEAN:
         return Column.of(field, [cell if cell is None else bool(cell) for cell in cells])
     classes = set(map(type, cells)) - {type(None)}
-    if classes == {{Type.STRING: str, Type.INTEGER: int, Type.NUMBER: float}.get(field.type)}:
+    if classes == {_NATURAL_CLASSES.get(field.type)}:
         return Column.of(field, cells)
     return from_text(field, pl.Series([cell if cell is None else str(cell) for cell in cells], dtype=pl.String))

@@ -4,17 +4,12 @@ import re
 
 from pykitchen.core import system
 from pykitchen.core.errors import Unsupported
-from pykitchen.db import options
+from pykitchen.db import databases, options
 from pykitchen.model import passwords
 from pykitchen.model.connection import Attribute, Connection
 from pykitchen.model.tags import Password
 
-_NATIVE = {
-    **dict.fromkeys(("postgresql", "postgres", "postgresql+psycopg2"), "POSTGRESQL"),
-    **dict.fromkeys(("mysql", "mysql+pymysql"), "MYSQL"),
-    **dict.fromkeys(("mariadb", "mariadb+pymysql"), "MARIADB"),
-    "sqlite": "SQLITE",
-}
+_OFF = ("false", "disable", "disabled")
 
 
 def overridden(connection: Connection) -> Connection | None:
@@ -30,22 +25,14 @@ def overridden(connection: Connection) -> Connection | None:
         raise Unsupported(f"{setting} is no SQLAlchemy URL. One looks like postgresql://user@host/database") from None
     if url.username is None and url.host:
         url = url.set(username=connection.user or None, password=connection.password or None)
-    kind = _NATIVE.get(url.drivername, "SQLALCHEMY")
-    if kind != connection.type and not url.query and url.get_backend_name() != "sqlite":
-        for name, value in connection.options.items():
-            if re.search(options.LINK_SECURITY, name, re.IGNORECASE) and value.lower() not in (
-                "false",
-                "disable",
-                "disabled",
-            ):
-                raise Unsupported(
-                    f"The connection [{connection.name}] has the option {name}, but the URL in {setting} has no "
-                    "options. Say in the URL how the link is to be secured."
-                )
+    kind = databases.type_of_sqlalchemy_driver(url.drivername) or "SQLALCHEMY"
+    is_file = databases.is_file(databases.type_of_sqlalchemy_driver(url.get_backend_name()))
+    if kind != connection.type and not url.query and not is_file:
+        _refuse_to_drop_security(databases.with_option_rules(connection), setting)
     if kind == "SQLALCHEMY":
         whole = Attribute(code="SQLALCHEMY_URL", value=url.render_as_string(hide_password=False))
         return connection.but(type=kind, access="Native", attributes=(whole, *connection.attributes))
-    return connection.but(
+    redefined = connection.but(
         type=kind,
         access="Native",
         host=url.host or "",
@@ -54,4 +41,15 @@ def overridden(connection: Connection) -> Connection | None:
         user=url.username or "",
         password=Password(url.password or ""),
         attributes=(Attribute(code=options.URL_OPTIONS, value=" ".join(url.query)), *connection.attributes),
-    ).with_options({name: values[-1] for name, values in url.normalized_query.items()})
+    )
+    own_options = {name: values[-1] for name, values in url.normalized_query.items()}
+    return databases.with_option_rules(redefined.with_options(own_options))
+
+
+def _refuse_to_drop_security(connection: Connection, setting: str) -> None:
+    for name, value in connection.options.items():
+        if re.search(options.LINK_SECURITY, name, re.IGNORECASE) and value.lower() not in _OFF:
+            raise Unsupported(
+                f"The connection [{connection.name}] has the option {name}, but the URL in {setting} has no "
+                "options. Say in the URL how the link is to be secured."
+            )

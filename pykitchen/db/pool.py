@@ -13,7 +13,8 @@ from pykitchen.core import environment, threads
 from pykitchen.core.errors import KettleError, Stopped
 from pykitchen.core.stop import Stop
 from pykitchen.db import dialects
-from pykitchen.db.session import Session, SessionLost
+from pykitchen.db.errors import SessionLost
+from pykitchen.db.session import Session
 from pykitchen.model.connection import Connection
 
 MOST_IDLE = 16

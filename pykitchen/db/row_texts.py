@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from pykitchen.db.sql_values import SMALL
+from pykitchen.db.sql_moments import SMALL
 
 
 def side_by_side(cells: Sequence[pl.Series], separator: str, before: str = "", after: str = "") -> pl.Series:
@@ -15,9 +15,12 @@ def side_by_side(cells: Sequence[pl.Series], separator: str, before: str = "", a
         rows = zip(*(column.to_list() for column in cells), strict=True)
         return pl.Series([before + separator.join(row) + after for row in rows], dtype=pl.String)
     frame = pl.DataFrame({f"c{n}": column for n, column in enumerate(cells)})
-    first, last = frame.columns[0], frame.columns[-1]
-    frame = frame.with_columns((before + pl.col(first)).alias(first)) if before else frame
-    frame = frame.with_columns(pl.col(last) + after) if after else frame
+    first = frame.columns[0]
+    last = frame.columns[-1]
+    if before:
+        frame = frame.with_columns((before + pl.col(first)).alias(first))
+    if after:
+        frame = frame.with_columns(pl.col(last) + after)
     return frame.select(pl.concat_str(pl.all(), separator=separator)).to_series()
 
 

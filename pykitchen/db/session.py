@@ -10,12 +10,11 @@ import polars as pl
 from pykitchen.core import system
 from pykitchen.core.errors import Failure, KettleError
 from pykitchen.core.stop import Stop
-from pykitchen.db.catalog import Catalog
 from pykitchen.db.catalogue import INERT, Catalogue, Insertion
 from pykitchen.db.catalogue_reader import CatalogueReader
-from pykitchen.db.errors import DatabaseError, SessionLost
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.link import Link
-from pykitchen.db.sql_text import filled
+from pykitchen.db.listings import Listings
 from pykitchen.db.sql_values import to_its_precision
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import InTurn, Send
@@ -23,8 +22,6 @@ from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.python import from_python, python_values
-
-__all__ = ["FETCH_ROWS", "Argument", "Cells", "DatabaseError", "Row", "Send", "Session", "SessionLost", "filled"]
 
 Row = tuple[Any, ...]
 """The values for a statement's `?` markers, as `Session.parameters` makes them."""
@@ -51,7 +48,11 @@ class Argument(NamedTuple):
 
 
 class Session(Link):
-    catalog: ClassVar[Catalog] = Catalog()
+    _tables: dict[tuple[str, str], Table]
+    _catalogues: dict[str, Catalogue]
+    _insertions: dict[str, Insertion]
+
+    listings: ClassVar[Listings] = Listings()
     catalogue_reader: ClassVar[type[CatalogueReader]] = CatalogueReader
     reads_block_writers: ClassVar[bool] = False
     """An open read would hold up other sessions' commits, so it has to be drained at once."""
@@ -66,14 +67,16 @@ class Session(Link):
     """`in_turn` sends many statements to a round trip."""
     returns_many_keys: ClassVar[bool] = False
     """`inserts_with_keys` puts many rows in a statement."""
+    numbering_lock: ClassVar[tuple[str, str] | None] = None
+    """The statements that keep others from numbering the rows of the table `{}`, and that let them again."""
     numbers_nulls: ClassVar[bool] = False
     """A column that the database numbers gets a key for a null or a zero too."""
 
     def _serve(self, stop: Stop) -> None:
         super()._serve(stop)
-        self._tables: dict[tuple[str, str], Table] = {}
-        self._catalogues: dict[str, Catalogue] = {}
-        self._insertions: dict[str, Insertion] = {}
+        self._tables = {}
+        self._catalogues = {}
+        self._insertions = {}
 
     # What a dialect defines: `_bindable`, and either `_cells` with `_column`, or `_read`
 
@@ -101,7 +104,7 @@ class Session(Link):
         sql = self.qualified(schema, name)
         with self._harmlessly():  # a step may get over a missing table
             fields = self.fields_of(sql)
-        return Table(sql, tuple(TableColumn(self.delimited(f.name), f, "") for f in fields))
+        return Table(sql, tuple(TableColumn(self.delimited(field.name), field, "") for field in fields))
 
     def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
         """The next numbers of a sequence."""
@@ -123,16 +126,19 @@ class Session(Link):
             self._tables[schema, name] = self._look(lambda: self._describe(schema, name))
         return self._tables[schema, name]
 
+    def reader(self) -> CatalogueReader:
+        return self.catalogue_reader(self, lambda sql: self.cells(sql).rows)
+
     def catalogue(self, table: Table) -> Catalogue:
         if table.sql not in self._catalogues:
-            self._catalogues[table.sql] = self._told(self.catalogue_reader(self).catalogue, table) or Catalogue()
+            self._catalogues[table.sql] = self._told(self.reader().catalogue, table) or Catalogue()
         return self._catalogues[table.sql]
 
     def insertion(self, table: Table) -> Insertion:
         if table.inert:
             return INERT
         if table.sql not in self._insertions:
-            self._insertions[table.sql] = self._told(self.catalogue_reader(self).insertion, table) or Insertion()
+            self._insertions[table.sql] = self._told(self.reader().insertion, table) or Insertion()
         return self._insertions[table.sql]
 
     def _told(self, ask: Callable[[Table], T], table: Table) -> T | None:
@@ -159,8 +165,12 @@ class Session(Link):
                 self.leave()
             return seen
 
+    def column(self, table: Table, name: str) -> TableColumn:
+        """For a name that is typed into a step."""
+        return table.column(*self.spellings(name))
+
     def columns(self, table: Table, names: Sequence[str]) -> list[TableColumn]:
-        return [table.column(*self.spellings(name)) for name in names]
+        return [self.column(table, name) for name in names]
 
     def fields_of(self, table_sql: str) -> Sequence[Field]:
         return self.fetch(f"SELECT * FROM {table_sql} WHERE 1 = 0").fields
@@ -180,8 +190,8 @@ class Session(Link):
         return self.spellings(name)[-1 if self.is_reserved(name) else 0] in (field.name for field in fields)
 
     def listing(self, kind: str) -> list[tuple[str, ...]]:
-        """The rows of one of the queries that `Catalog` names."""
-        sql = getattr(self.catalog, kind)
+        """The rows of one of the queries that `Listings` names."""
+        sql = getattr(self.listings, kind)
         return [tuple(value or "" for value in row) for row in self.fetch(sql).text_rows()] if sql else []
 
     def default_schema(self) -> str:
@@ -192,7 +202,7 @@ class Session(Link):
     def parameters(self, batch: Batch) -> list[Row]:
         """Each row's values, typed as Kettle binds them."""
         columns = [self._bindable(self.storable(column)) for column in batch.columns]
-        return list(zip(*columns, strict=True)) if columns else [()] * len(batch)
+        return rows_of(columns, len(batch))
 
     def storable(self, column: Column) -> Column:
         """A column as Kettle binds it: trimmed or rounded, empty text as null, Booleans as the connection has them."""
@@ -245,7 +255,9 @@ class Session(Link):
         """The whole result, for `batch` or `batches` to convert."""
         with self.using():
             first, *rest = self._cells(sql, parameters, limit)
-        return Cells(first.fields, [row for part in (first, *rest) for row in part.rows]) if rest else first
+        if not rest:
+            return first
+        return Cells(first.fields, [row for part in (first, *rest) for row in part.rows])
 
     def batch(self, cells: Cells) -> Batch:
         fields, rows = cells
@@ -291,7 +303,8 @@ class Session(Link):
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         """Make a batch ready for inserting into these columns."""
-        rows, sql = self.parameters(batch), insert_one(table, columns)
+        rows = self.parameters(batch)
+        sql = insert_one(table, columns)
 
         def send(some: range) -> None:
             with self.using(), closing(self.driver.cursor()) as cursor:
@@ -309,7 +322,8 @@ class Session(Link):
 
         Where the database has to be told its column, that is `key`, or else the table's first, as for JDBC.
         """
-        rows, sql = self.parameters(batch), insert_one(table, columns)
+        rows = self.parameters(batch)
+        sql = insert_one(table, columns)
 
         def send(some: range) -> list[int | None]:
             with self.using(), closing(self.driver.cursor()) as cursor:
@@ -324,7 +338,12 @@ class Session(Link):
 
     def truncate(self, table: Table) -> None:
         """Inside a transformation's own transaction it deletes, which every database can undo."""
-        self.execute(f"{'DELETE FROM' if self.shared else 'TRUNCATE TABLE'} {table.sql}")
+        statement = "DELETE FROM {}" if self.shared else self.truncation
+        self.execute(statement.format(table.sql))
+
+
+def rows_of(columns: Sequence[Sequence[Any]], height: int) -> list[Row]:
+    return list(zip(*columns, strict=True)) if columns else [()] * height
 
 
 def fetched(cursor: Any, limit: int) -> Iterator[Sequence[Row]]:

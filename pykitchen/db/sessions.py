@@ -42,7 +42,8 @@ class Sessions:
         connection = dialects.resolved(self._definition.connection(name, variables))
         connection = connection.but(database=database) if database else connection
         if dialects.dialect(connection).single_writer and connection.database not in ("", ":memory:"):
-            key = group = connection.database, connection.attribute("SQL_CONNECT")
+            key = connection.database, connection.attribute("SQL_CONNECT")
+            group = key
         else:
             key = connection.name, connection.database
         if self._unique:
@@ -79,12 +80,14 @@ class Sessions:
         has_state = first.connection.is_pooled or first.connection.attribute("SQL_CONNECT")
         if first.can_reset and not has_state:  # which a spare login would lack, or make once too often
             copies = [step.node.get("copies") for step in self._steps if step.node.get("connection") == name]
-            pool.prepare(first.connection, sum(int(n) if n.isdecimal() else 1 for n in copies) - 1, first.stop)
+            logins = sum(int(count) if count.isdecimal() else 1 for count in copies)
+            pool.prepare(first.connection, logins - 1, first.stop)
 
     def _unique_session(self, key: object, connection: Connection) -> Session:
         with self._opening:
             if key not in self._shared:
-                session = self._shared[key] = pool.take(connection, Stop())
+                session = pool.take(connection, Stop())
+                self._shared[key] = session
                 session.shared = True
                 session.begin()
             return self._shared[key]

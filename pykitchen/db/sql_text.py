@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from pykitchen.db.errors import DatabaseError
 
@@ -55,7 +55,7 @@ class Syntax:
         position = 0
         for found in self._pattern.finditer(sql):
             yield Piece("code", sql[position : found.start()])
-            yield Piece("string" if found["string"] else "name" if found["name"] else "comment", found[0])
+            yield Piece(cast(Kind, found.lastgroup), found[0])
             position = found.end()
         yield Piece("code", sql[position:])
 

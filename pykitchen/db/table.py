@@ -34,8 +34,6 @@ class Table:
     """A bulk load acts as INSERT would: it is no view, and has no rules or row security."""
     inert: bool = False
     """It plainly has nothing that acts on an INSERT, so the catalogue need not be asked."""
-    transactional: bool = True
-    """A failed statement leaves nothing behind."""
 
     def column(self, *spellings: str) -> TableColumn:
         """The column with the first of these names that one has, or else with one of them in another case."""

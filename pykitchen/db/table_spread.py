@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from pykitchen.core.errors import Failure
-from pykitchen.db.session import DatabaseError
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.table import NoSuchColumn
 from pykitchen.db.writes import Traces, Writes
 

@@ -9,14 +9,6 @@ from pykitchen.core.variables import Variables
 from pykitchen.model.tags import Password, Tags, tag
 from pykitchen.model.xml import Node
 
-_PARENTS = {
-    **dict.fromkeys(("MARIADB", "INFOBRIGHT", "INFINIDB"), "MYSQL"),
-    **dict.fromkeys(("GREENPLUM", "REDSHIFT"), "POSTGRESQL"),
-}
-"""Kettle also gives these types the options that were entered for the type that they derive from."""
-_HEED_CASE = ("MYSQL", "INFOBRIGHT", "INFINIDB", "POSTGRESQL", "GREENPLUM")
-"""Their drivers pass over an option whose name is in another case."""
-
 _loaded = environment.owned(lambda: dict[object, "Connection"]())
 
 
@@ -62,7 +54,7 @@ class Connection(Tags):
     def options(self) -> dict[str, str]:
         """The JDBC options that apply to this type of database."""
         given = {}
-        for kind in (_PARENTS.get(self.type, self.type), self.type):
+        for kind in (self.attribute(f"PYKITCHEN_PARENT_OF_{self.type}", self.type), self.type):
             prefix = f"EXTRA_OPTION_{kind}."
             for code, value in self._by_code.items():
                 if code.startswith(prefix) and value != "><EMPTY><":
@@ -73,7 +65,7 @@ class Connection(Tags):
         """The name under which an option is given. A wish for TLS counts in any case."""
         if name in self.options:
             return name
-        if self.type in _HEED_CASE and "ssl" not in name.lower():
+        if self.flag(f"PYKITCHEN_{self.type}_HEEDS_CASE") and "ssl" not in name.lower():
             return None
         return next((given for given in self.options if given.lower() == name.lower()), None)
 
@@ -101,6 +93,15 @@ class Connection(Tags):
     def with_options(self, options: dict[str, str]) -> Self:
         added = (Attribute(code=f"EXTRA_OPTION_{self.type}.{name}", value=value) for name, value in options.items())
         return self.but(attributes=(*added, *self.attributes))
+
+    def with_option_rules(self, parent: str, heeds_case: bool) -> Self:
+        """While its type stays, it also has the `parent` type's options, and perhaps none in another case."""
+        rules = []
+        if parent:
+            rules.append(Attribute(code=f"PYKITCHEN_PARENT_OF_{self.type}", value=parent))
+        if heeds_case:
+            rules.append(Attribute(code=f"PYKITCHEN_{self.type}_HEEDS_CASE", value="Y"))
+        return self.but(attributes=(*self.attributes, *rules)) if rules else self
 
     def but(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)

@@ -11,7 +11,7 @@ from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.redaction import redacted, without_passwords
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
-from pykitchen.db import dialects
+from pykitchen.db import databases, dialects
 from pykitchen.engine import preflight
 from pykitchen.engine.plan import plan_of
 from pykitchen.model.connection import Connection
@@ -51,8 +51,8 @@ def _logins(definition: Definition, part: Part, variables: Variables) -> Iterato
 
 
 def _connect(connection: Connection) -> None:
-    """Without its SQL on connect, which may write. An SQLite file is not created."""
-    if connection.type == "SQLITE" and not storage.locate(connection.database).exists():
+    """Without its SQL on connect, which may write. A database's file is not created."""
+    if databases.is_file(connection.type) and not storage.locate(connection.database).exists():
         raise KettleError(f"No such file: {connection.database}")
     quiet = connection.but(attributes=tuple(each for each in connection.attributes if each.code != "SQL_CONNECT"))
     with closing(dialects.connect(quiet, Stop())):

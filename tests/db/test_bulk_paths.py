@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.inserts import Inserts
-from pykitchen.db.session import DatabaseError
 from pykitchen.db.writes import Traces
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column

@@ -2,7 +2,8 @@ import pytest
 
 from pykitchen.core.errors import MissingExtra, Unsupported
 from pykitchen.db import dialects
-from pykitchen.db.generic.known_urls import DB2, Firebird
+from pykitchen.db.db2.session import DB2
+from pykitchen.db.firebird.session import Firebird
 from tests.support.servers import Database
 
 

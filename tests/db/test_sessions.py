@@ -7,7 +7,7 @@ import pytest
 from pykitchen.core.errors import Stopped
 from pykitchen.core.stop import Stop
 from pykitchen.db import pool
-from pykitchen.db.session import DatabaseError, SessionLost
+from pykitchen.db.errors import DatabaseError, SessionLost
 from tests.support import servers
 from tests.support.kettle import entry, grid, job, run, step, transformation
 

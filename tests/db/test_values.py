@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.row_texts import RowTexts
-from pykitchen.db.sql_values import SMALL, enclosed, from_text, moment_texts
+from pykitchen.db.sql_moments import SMALL, moment_texts
+from pykitchen.db.sql_values import enclosed, from_text
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.date_mask import date_mask

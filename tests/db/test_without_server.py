@@ -12,10 +12,14 @@ import pytest
 from pymssql._mssql import MSSQLDatabaseException, MSSQLDriverException
 
 from pykitchen.core.errors import KettleError
-from pykitchen.db.oracle import session as oracle
-from pykitchen.db.session import Argument, DatabaseError, SessionLost
+from pykitchen.db.errors import DatabaseError, SessionLost
+from pykitchen.db.oracle import login as oracle_login
+from pykitchen.db.oracle import values as oracle_values
+from pykitchen.db.session import Argument
 from pykitchen.db.sqlserver import login as sqlserver_login
 from pykitchen.db.sqlserver import session as sqlserver
+from pykitchen.db.sqlserver import values as sqlserver_values
+from pykitchen.db.sqlserver.procedures import call_script
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -54,7 +58,7 @@ def tags(type, database="d", options=(), **changes):
     ],
 )
 def test_oracle_addresses(defined, server, database, expected):
-    arguments = oracle.arguments(defined(tags("ORACLE", database, server=server)))
+    arguments = oracle_login.arguments(defined(tags("ORACLE", database, server=server)))
     descriptor = arguments.pop("dsn", None)
     understood = oracledb.ConnectParams(**arguments)
     if descriptor:
@@ -77,13 +81,13 @@ def test_oracle_addresses(defined, server, database, expected):
     ],
 )
 def test_oracle_types(defined, code, digits, scale, expected):
-    assert oracle.field(("c", code, None, None, digits, scale, True), defined(tags("ORACLE"))).type == expected
+    assert oracle_values.field(("c", code, None, None, digits, scale, True), defined(tags("ORACLE"))).type == expected
 
 
 def test_oracles_integer_is_a_bignumber_if_the_connection_is_strict(defined):
     strict = {"attributes": {"attribute": {"code": "STRICT_NUMBER_38_INTERPRETATION", "attribute": "Y"}}}
     column = "c", oracledb.DB_TYPE_NUMBER, None, None, 38, 0, True
-    assert oracle.field(column, defined(tags("ORACLE") | strict)).type == Type.BIGNUMBER
+    assert oracle_values.field(column, defined(tags("ORACLE") | strict)).type == Type.BIGNUMBER
 
 
 def test_an_oracle_integer_past_64_bits_names_the_remedy(connect):
@@ -113,7 +117,7 @@ def test_oracle_is_asked_for_json_as_text(connect, code):
 
 
 def test_oracle_logs_in_with_a_role(defined):
-    arguments = oracle.arguments(defined(tags("ORACLE", username="sys as sysdba")))
+    arguments = oracle_login.arguments(defined(tags("ORACLE", username="sys as sysdba")))
     assert (arguments["user"], arguments["mode"]) == ("sys", oracledb.AUTH_MODE_SYSDBA)
 
 
@@ -161,7 +165,7 @@ def test_sqlserver_logins(defined, connection, expected):
     ],
 )
 def test_sqlserver_types(defined, described, expected):
-    field = sqlserver.field("c", described, defined(tags("MSSQL")))
+    field = sqlserver_values.field("c", described, defined(tags("MSSQL")))
     assert (field.type, field.length) == expected
 
 
@@ -218,8 +222,7 @@ def test_sqlserver_gets_a_statement_a_row_in_one_batch(mssql):
     )
     arguments = [Argument(Type.NONE, True, False), Argument(Type.INTEGER, False, True)]
     assert (
-        sqlserver.call_script("p", arguments, None, ("N'a'",))
-        == "DECLARE @p1 bigint = NULL; EXEC p N'a', @p1 OUTPUT; SELECT @p1"
+        call_script("p", arguments, None, ("N'a'",)) == "DECLARE @p1 bigint = NULL; EXEC p N'a', @p1 OUTPUT; SELECT @p1"
     )
 
 

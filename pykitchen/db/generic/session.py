@@ -11,10 +11,11 @@ import sqlalchemy
 from pykitchen.core.errors import Unsupported
 from pykitchen.db import options
 from pykitchen.db.bound_session import BoundSession
-from pykitchen.db.jdbc_escapes import STANDARD_FORMS, Escapes
+from pykitchen.db.generic.names import GenericNames
+from pykitchen.db.link import Savepoint
 from pykitchen.db.objects import field_by_value
-from pykitchen.db.session import Row, filled
-from pykitchen.db.sql_text import Syntax
+from pykitchen.db.session import Row
+from pykitchen.db.sql_text import Syntax, filled
 from pykitchen.model.connection import Connection
 from pykitchen.values.fields import Field, Type
 
@@ -25,23 +26,21 @@ _SYNTAXES = {
     "postgresql": Syntax(dollar_quotes=True),
 }
 _SAVEPOINTS = {
-    "mssql": ("SAVE TRANSACTION pykitchen", "ROLLBACK TRANSACTION pykitchen", ""),
-    "oracle": ("SAVEPOINT pykitchen", "ROLLBACK TO SAVEPOINT pykitchen", ""),
-    **dict.fromkeys(
-        ("db2", "ibm_db_sa"),
-        ("SAVEPOINT pykitchen ON ROLLBACK RETAIN CURSORS", "ROLLBACK TO SAVEPOINT pykitchen", ""),
-    ),
-    **dict.fromkeys(
-        ("firebird", "informix", "mariadb", "mysql", "postgresql", "sqlite", "vertica"), BoundSession.savepoints
-    ),
+    "mssql": Savepoint("SAVE TRANSACTION pykitchen", "ROLLBACK TRANSACTION pykitchen", release=""),
+    "oracle": Savepoint(release=""),
+    **dict.fromkeys(("db2", "ibm_db_sa"), Savepoint("SAVEPOINT pykitchen ON ROLLBACK RETAIN CURSORS", release="")),
+    **dict.fromkeys(("firebird", "informix", "mariadb", "mysql", "postgresql", "sqlite", "vertica"), Savepoint()),
 }
 """Elsewhere, a refused row ends the step if the transaction holds earlier rows."""
 _LISTINGS = {"tables": "get_table_names", "views": "get_view_names"}
 
 
-class Generic(BoundSession):
-    escapes = Escapes(STANDARD_FORMS, calls={"call": "CALL {name}({arguments})"})
+class Generic(GenericNames, BoundSession):
     driver_error: type[Exception] = sqlalchemy.exc.SQLAlchemyError
+    _engine: sqlalchemy.Engine
+    _dialect: sqlalchemy.Dialect
+    _depth = 0
+    """How many blocks of `using` are open."""
 
     @classmethod
     def check(cls, connection: Connection) -> None:
@@ -69,11 +68,12 @@ class Generic(BoundSession):
 
     def _connect(self) -> Any:
         self._engine = self._new_engine(self.connection)
-        dialect = self._dialect = self._engine.dialect
+        dialect = self._engine.dialect
+        self._dialect = dialect
         self.driver_error = dialect.loaded_dbapi.Error
         self.quotes = dialect.identifier_preparer.initial_quote, dialect.identifier_preparer.final_quote
-        self.syntax, self.savepoints = _SYNTAXES.get(dialect.name, Syntax()), _SAVEPOINTS.get(dialect.name)
-        self._depth = 0
+        self.syntax = _SYNTAXES.get(dialect.name, Syntax())
+        self.savepoints = _SAVEPOINTS.get(dialect.name)
         raw = self._engine.raw_connection()
         raw.detach()
         return raw.dbapi_connection
@@ -135,7 +135,10 @@ class Generic(BoundSession):
         return {f"p{n}": value for n, value in enumerate(row, 1)} if self._dialect.paramstyle == "named" else row
 
     def _send(self, cursor: Any, sql: str, parameters: Row) -> None:
-        cursor.execute(*((self._marked(sql, len(parameters)), self._bound(parameters)) if parameters else (sql,)))
+        if parameters:
+            cursor.execute(self._marked(sql, len(parameters)), self._bound(parameters))
+        else:
+            cursor.execute(sql)
 
     def _send_many(self, cursor: Any, sql: str, rows: Sequence[Row]) -> None:
         cursor.executemany(self._marked(sql, len(rows[0])), list(map(self._bound, rows)))

@@ -7,21 +7,23 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen.db.hive import avro as hive_avro
-from pykitchen.db.hive.transport import HiveError, Route, request, translated
+from pykitchen.db.hive import avro
+from pykitchen.db.hive.names import HiveNames, string_literals
+from pykitchen.db.hive.transport import HiveError, Route, Wire, request, translated
 from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.session import FETCH_ROWS, Row, Send, filled, insert_into
-from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import date_field, decimal_field, from_text, integer_field, moment_texts, timestamp_field
+from pykitchen.db.row_texts import side_by_side
+from pykitchen.db.session import FETCH_ROWS, Row, insert_into
+from pykitchen.db.sql_fields import date_field, decimal_field, integer_field, timestamp_field
+from pykitchen.db.sql_moments import moment_texts
+from pykitchen.db.sql_values import from_text
 from pykitchen.db.table import Table, TableColumn
+from pykitchen.db.writes import Send
 from pykitchen.model.connection import Connection
 from pykitchen.net import calls
 from pykitchen.values.batch import NO_ROWS, Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, SqlType, Type
 
-_ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\\u0000", "${": "$\\{"}
-"""Hive reads `''` as two literals in a row, and replaces `${name}` even inside one."""
 _INTEGER_SIZES = {"TINYINT": 1, "SMALLINT": 2, "INT": 4, "BIGINT": 8}
 _SERVER_FAULT = re.compile(
     r"QuotaExceeded|quota of \S+ is exceeded|No space left|SafeModeException|in safe mode|OutOfMemoryError"
@@ -34,14 +36,15 @@ _SECONDS_TO_TIDY = 5
 _BITS = pl.Series([[bool(byte >> bit & 1) for bit in range(8)] for byte in range(256)], dtype=pl.Array(pl.Boolean, 8))
 
 
-class Hive(LiteralSession):
+class Hive(HiveNames, LiteralSession):
     """There are no transactions: each statement takes effect whole or not at all."""
 
-    syntax = Syntax(backslash_escapes=True)
-    quotes = ("`", "`")
     driver_error = HiveError
     has_transactions = False
     savepoints = None
+    route: Route
+    wire: Wire
+    client: Any
     _operation: Any = None
     _breach: HiveError | None = None
     """Why the wire is given up. Thrift would take a late answer for that to the next request."""
@@ -55,7 +58,8 @@ class Hive(LiteralSession):
     def _connect(self) -> Any:
         from pyhive import hive
 
-        self.route = route = Route.of(self.connection)
+        route = Route.of(self.connection)
+        self.route = route
         self.wire = route.transport()
         self.wire.wait_at_most(calls.timeout())
         login = {"username": route.user, "database": route.database, "configuration": route.configuration}
@@ -86,13 +90,11 @@ class Hive(LiteralSession):
         sql = sql.rstrip().removesuffix(";")
         self._operation = self._call("ExecuteStatement", self.driver.sessionHandle, sql, runAsync=True).operationHandle
         try:
+            unfinished = (State.INITIALIZED_STATE, State.PENDING_STATE, State.RUNNING_STATE)
             pause = 0.005
-            while (status := self._call("GetOperationStatus", self._operation)).operationState in (
-                State.INITIALIZED_STATE,
-                State.PENDING_STATE,
-                State.RUNNING_STATE,
-            ):
-                self.stop.sleep(pause := min(pause * 2, 1))
+            while (status := self._call("GetOperationStatus", self._operation)).operationState in unfinished:
+                pause = min(pause * 2, 1)
+                self.stop.sleep(pause)
             if status.operationState != State.FINISHED_STATE:
                 message = status.errorMessage or "The statement was cancelled on the server"
                 raise HiveError(message, lost=status.operationState != State.ERROR_STATE)
@@ -133,11 +135,11 @@ class Hive(LiteralSession):
     # Statements
 
     def execute(self, sql: str, parameters: Row = ()) -> int:
-        return self.execute_text(filled(self.syntax, sql, parameters) if parameters else sql)
+        return self.execute_text(self.bound(sql, parameters))
 
     def execute_text(self, sql: str) -> int:
         """The protocol does not tell how many rows were touched."""
-        hive_avro.check(sql, lambda table: self.fetch(f"DESCRIBE FORMATTED {table}").text_rows())
+        avro.check(sql, lambda table: self.fetch(f"DESCRIBE FORMATTED {table}").text_rows())
         with self.using(), self._running(sql):
             return 0
 
@@ -148,13 +150,7 @@ class Hive(LiteralSession):
         pass
 
     def truncate(self, table: Table) -> None:
-        self.execute(f"TRUNCATE TABLE {table.sql}")
-
-    def qualified(self, schema: str, name: str) -> str:
-        """Kettle quotes nothing here, so `ods.users` may stand as the table's name."""
-        if not schema and re.fullmatch(r"\w+\.\w+", name):
-            schema, name = name.split(".")
-        return super().qualified(schema, name)
+        self.execute(self.truncation.format(table.sql))
 
     def _describe(self, schema: str, name: str) -> Table:
         sql = self.qualified(schema, name)
@@ -163,9 +159,8 @@ class Hive(LiteralSession):
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         """Rows that a statement has stored are not sent again when a later statement of the same run fails."""
-        literals = (self._stored(self.storable(each), into) for each, into in zip(batch.columns, columns, strict=True))
-        frame = pl.DataFrame({f"c{position}": texts for position, texts in enumerate(literals)})
-        tuples = frame.select("(" + pl.concat_str(pl.all(), separator=",") + ")").to_series()
+        literals = list(map(self._stored, map(self.storable, batch.columns), columns))
+        tuples = side_by_side(literals, ",", "(", ")")
         stored = 0
 
         def send(rows: range) -> None:
@@ -173,7 +168,8 @@ class Hive(LiteralSession):
             start = max(rows.start, stored)
             for values in self.joined(tuples[start : rows.stop], ",\n") if start < rows.stop else ():
                 self.execute_text(f"{insert_into(table, columns)} {values}")
-                stored = start = start + values.count("\n") + 1
+                start += values.count("\n") + 1
+                stored = start
 
         return send
 
@@ -209,19 +205,13 @@ class Hive(LiteralSession):
         elif kind.is_numeric or kind == Type.BOOLEAN:
             texts = column.java_texts().str.replace("^(NaN|-?Infinity)$", "CAST('${1}' AS DOUBLE)")
         else:
-            texts = "'" + column.values.str.replace_many(_ESCAPES) + "'"
+            texts = string_literals(column.values)
         return texts.fill_null("NULL")
-
-    def string_literal(self, text: str) -> str:
-        return "'" + pl.Series([text]).str.replace_many(_ESCAPES).item() + "'"  # type: ignore[no-any-return]
-
-    def inside_literal(self, value: str, quote: str) -> str:
-        return self.string_literal(value)[1:-1]
 
     # Results
 
     def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
-        with self._running(filled(self.syntax, sql, parameters) if parameters else sql) as operation:
+        with self._running(self.bound(sql, parameters)) as operation:
             fields = [column.field for column in self._columns(operation)] if operation.hasResultSet else []
             count = 0
             while fields and not 0 < limit <= count:

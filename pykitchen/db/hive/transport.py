@@ -51,7 +51,8 @@ class Route:
     @property
     def mechanism(self) -> str:
         """That of SASL; empty for none."""
-        simba, auth = self.options.get("authmech"), self.options.get("auth", "").lower()
+        simba = self.options.get("authmech")
+        auth = self.options.get("auth", "").lower()
         if simba == "1" or "principal" in self.options:
             return "GSSAPI"
         bare = self.connection.type.startswith("IMPALA") and not (simba or auth)
@@ -78,14 +79,18 @@ class Route:
         from thrift.transport import THttpClient, TSocket, TSSLSocket, TTransport
 
         usual = 21050 if self.connection.type.startswith("IMPALA") else 10000
-        host, port = self.connection.host or "localhost", options.port(self.connection, usual)
+        host = self.connection.host or "localhost"
+        port = options.port(self.connection, usual)
         trust = self._trust()
         password = self.connection.password or self.options.get("password") or self.options.get("pwd") or "anonymous"
         if self._over_http:
-            url = f"http{'s' * bool(trust)}://{host}:{port}/{self.options.get('httppath', 'cliservice').lstrip('/')}"
+            scheme = "https" if trust else "http"
+            url = f"{scheme}://{host}:{port}/{self.options.get('httppath', 'cliservice').lstrip('/')}"
             web = THttpClient.THttpClient(url, ssl_context=trust)
             if web.using_proxy():  # that of the environment, which would see the login; the JDBC driver uses none
-                web.host, web.port, web.realhost = web.realhost, web.realport, None
+                web.host = web.realhost
+                web.port = web.realport
+                web.realhost = None
             login = base64.b64encode(f"{self.user}:{password}".encode()).decode()
             web.setCustomHeaders({"Authorization": f"Basic {login}"})
             return Wire(web, web)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from pykitchen.db.session import Row
-from pykitchen.db.sql_values import _moment
+from pykitchen.db.sql_moments import nanos_of
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.numbers import plain
 
@@ -19,9 +19,14 @@ def read(fields: Sequence[Field], rows: Sequence[Sequence[Any]], zone: str = "")
     """The rows with their values in column form. None if a value is so unusual that the session has to read it."""
     try:
         readers = [_readers(field.zone or zone)[field.type] for field in fields] if rows else []
-        return [tuple([c if c is None else reader(c) for reader, c in zip(readers, row, strict=True)]) for row in rows]
+        return [converted(row, readers) for row in rows]
     except (ValueError, TypeError, LookupError, ArithmeticError):
         return None
+
+
+def converted(row: Sequence[Any], readers: Sequence[Callable[[Any], Any]]) -> Row:
+    """Nulls stay."""
+    return tuple([cell if cell is None else reader(cell) for reader, cell in zip(readers, row, strict=True)])
 
 
 def _nanos(cell: Any, zone: str) -> int:
@@ -29,7 +34,7 @@ def _nanos(cell: Any, zone: str) -> int:
         return cell * 10**6
     if _ZERO_DATE.match(str(cell)):
         raise ValueError(cell)
-    return _moment(str(cell), zone)
+    return nanos_of(str(cell), zone)
 
 
 def _bytes(cell: Any) -> bytes:

@@ -9,7 +9,8 @@ import polars as pl
 
 from pykitchen.core.errors import BadRows, Failure
 from pykitchen.db.cached import cached_property
-from pykitchen.db.session import Row
+from pykitchen.db.keyed.cells import converted
+from pykitchen.db.session import Row, rows_of
 from pykitchen.values import text
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -60,15 +61,14 @@ class Comparison:
         return rows
 
     def stored(self, row: Row) -> Row:
-        return tuple([value if value is None else key(value) for key, value in zip(self._scalars, row, strict=True)])
+        return converted(row, self._scalars)
 
     @cached_property
     def _scalars(self) -> list[Callable[[Any], Any]]:
         return list(map(_scalar_key, self._stored, self.common))
 
     def _rows(self, keys: list[pl.Series]) -> list[Row]:
-        columns = list(map(_python_keys, keys, self.common))
-        return list(zip(*columns, strict=True)) if columns else [()] * self._height
+        return rows_of(list(map(_python_keys, keys, self.common)), self._height)
 
 
 def _key(column: Column, common: Field) -> pl.Series:

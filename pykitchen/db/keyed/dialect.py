@@ -8,15 +8,22 @@ from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
 
+from pykitchen.db import databases
 from pykitchen.db.catalogue import Catalogue
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.keyed import cells
 from pykitchen.db.keyed.statements import Call, Statement, Where
 from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.session import DatabaseError, Row, Send, Session, generated
+from pykitchen.db.session import Row, Session, generated
 from pykitchen.db.table import Table, TableColumn
+from pykitchen.db.writes import Send
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field
+
+_UNITED_QUERIES = 200
+_UNITED_VALUES = 2000
+"""The most in one UNION."""
 
 
 class Answers(NamedTuple):
@@ -148,7 +155,9 @@ class Dialect:
         return self._united(sql, given, fields)
 
     def _united(self, sql: str, given: Batch, fields: Sequence[Field]) -> Answers:
-        rows, size = self.session.parameters(given), max(min(200, 2000 // max(len(given.fields), 1)), 1)
+        rows = self.session.parameters(given)
+        fitting = _UNITED_VALUES // max(len(given.fields), 1)
+        size = max(min(_UNITED_QUERIES, fitting), 1)
         parts = []
         for start in range(0, len(rows), size):
             some = rows[start : start + size]
@@ -182,3 +191,9 @@ class Dialect:
                         self.session._send(cursor, statement.sql, call.parameters)
                 else:
                     self.session._send_many(cursor, statement.sql, [call.parameters for call in run])
+
+
+def dialect_of(session: Session) -> Dialect:
+    database = databases.of(session.connection)
+    cls: type[Dialect] = database.load(database.keyed) if database.keyed else Dialect
+    return cls(session)

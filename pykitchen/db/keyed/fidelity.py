@@ -6,7 +6,8 @@ import polars as pl
 
 from pykitchen.db.catalogue import Catalogue, Kind, Storage, name_of
 from pykitchen.db.session import Session
-from pykitchen.db.sql_values import from_text, moment_texts
+from pykitchen.db.sql_moments import moment_texts
+from pykitchen.db.sql_values import from_text
 from pykitchen.db.table import TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -19,7 +20,8 @@ _SAME_KIND = {(Type.BOOLEAN, Kind.BOOLEAN), (Type.BINARY, Kind.BINARY), (Type.NU
 
 def finds_itself(sent: Column, storage: Storage) -> bool:
     """Whether each of these keys, once stored, matches itself and its other spellings, and no other key."""
-    values, kind = sent.values, sent.field.type
+    values = sent.values
+    kind = sent.field.type
     if kind == Type.STRING and storage.kind in TEXTS:  # the database refuses longer texts, unless it can cut blanks
         return not storage.size or not (values.str.ends_with(" ") & (values.str.len_chars() > storage.size)).any()
     if kind == Type.INTEGER and storage.kind in TEXTS:
@@ -33,7 +35,8 @@ def stored_as_given(
     """For each row, whether its values would compare as they do now once they are written to these columns."""
     certain = pl.repeat(True, len(batch), eager=True)
     for column, position in sets:
-        given, sent = batch[position], session.storable(batch[position])
+        given = batch[position]
+        sent = session.storable(batch[position])
         if name_of(column) in catalogue.rewritten:
             return certain & False
         if sent.field.type == given.field.type:
@@ -54,7 +57,8 @@ def kept(sent: Column, storage: Storage) -> pl.Series:
 
 
 def _kept(sent: Column, storage: Storage) -> pl.Series | bool:
-    values, kind = sent.values, sent.field.type
+    values = sent.values
+    kind = sent.field.type
     if (kind, storage.kind) in _SAME_KIND or (kind, storage.kind) == (Type.INTEGER, Kind.DECIMAL):
         return True
     if kind.is_temporal:

@@ -8,9 +8,11 @@ import polars as pl
 
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.statements import Call, Statement, Where
-from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.session import Row, Send, filled
+from pykitchen.db.literal_session import STATEMENTS_A_TRIP, LiteralSession
+from pykitchen.db.session import Row
+from pykitchen.db.sql_text import filled
 from pykitchen.db.table import Table, TableColumn
+from pykitchen.db.writes import Send
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
@@ -51,11 +53,14 @@ class JoiningDialect(Dialect, ABC):
         if source is None:
             return None
         selected = ", ".join([source.references[-1], *(f"t.{column.sql}" for column in columns)])
-        on, fields, parts = where.sql(source.references.__getitem__, "t."), [column.field for column in columns], []
+        on = where.sql(source.references.__getitem__, "t.")
+        fields = [column.field for column in columns]
+        parts = []
         for part in source.sql(range(len(keys))):
             sql = f"SELECT {selected} FROM {part} JOIN {table.sql} t ON {on} LIMIT {most + 1}"
             result = self._fetch(sql, [_NUMBER, *fields])
-            if (most := most - len(result)) < 0:
+            most -= len(result)
+            if most < 0:
                 return None
             parts.append(Answers.numbered(fields, result))
         return Answers.concat(parts)
@@ -91,7 +96,8 @@ class JoiningDialect(Dialect, ABC):
             super().in_order(calls)
             return
         texts = [filled(self.session.syntax, call.statement.sql, call.parameters) for call in calls]
-        most = max(min(500, self.session.statement_bytes // (4 * max(map(len, texts)))), 1)
+        fitting = self.session.statement_bytes // (4 * max(map(len, texts)))
+        most = max(min(STATEMENTS_A_TRIP, fitting), 1)
         for start in range(0, len(texts), most):
             self.session.execute_text(self._script.format(";".join(texts[start : start + most])))
 

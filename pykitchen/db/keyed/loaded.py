@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from pykitchen.db.keyed.identity import exact_key
+from pykitchen.db.keyed.identity import exact_key, frame_of
 from pykitchen.db.keyed.lookup import Matches
 from pykitchen.db.keyed.statements import BETWEEN, IS_NOT_NULL, IS_NULL, NULL_SAFE, OPEN_START, Where
 from pykitchen.values.batch import Batch
@@ -45,23 +45,24 @@ class LoadedTable:
         self._rows = content.select(range(len(where), len(content.fields)))
         self._index = None
         if self._tests and set(self._tests) == {operator.eq}:
-            keys = _frame(map(exact_key, self._columns))
+            keys = frame_of(map(exact_key, self._columns))
             self._index = keys.with_row_index("place").unique(keys.columns, keep="first")
 
     def match(self, batch: Batch) -> Matches:
         """The keys have the types of their columns."""
-        keys = [batch[position] for _, position in self._where.operands]
+        keys = [batch[position] for position in self._where.positions]
         if not keys or not len(self._rows):
             places = pl.repeat(0 if len(self._rows) else None, len(batch), dtype=pl.UInt32, eager=True)
         elif self._index is not None:
-            asked = _frame(map(exact_key, keys))
+            asked = frame_of(map(exact_key, keys))
             places = asked.join(self._index, asked.columns, "left", nulls_equal=True, maintain_order="left")["place"]
         else:
             places = self._by_rank(keys)
         return Matches(places.is_not_null().cast(pl.UInt32), self._rows.take(places))
 
     def _by_rank(self, keys: list[Column]) -> pl.Series:
-        ranks, height = _frame(map(_ranks, self._columns, keys)), len(self._rows)
+        ranks = frame_of(map(_ranks, self._columns, keys))
+        height = len(self._rows)
         stored = ranks[:height].select(pl.all().name.prefix("stored")).with_row_index("place").lazy()
         asked = ranks[height:]
         tests = [test(pl.col(f"stored{n}"), pl.col(str(n))) for n, test in enumerate(self._tests)]
@@ -75,10 +76,6 @@ class LoadedTable:
         tests = set(self._tests)
         narrow = operator.eq in tests or (tests & {operator.lt, operator.le} and tests & {operator.gt, operator.ge})
         return keys.iter_slices(max(MOST_PAIRS // len(self._rows), 5000 if narrow else 1))
-
-
-def _frame(keys: Iterator[pl.Series]) -> pl.DataFrame:
-    return pl.DataFrame({str(n): key for n, key in enumerate(keys)})
 
 
 def _ranks(stored: Column, asked: Column) -> pl.Series:

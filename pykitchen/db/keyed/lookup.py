@@ -8,13 +8,15 @@ import polars as pl
 
 from pykitchen.core.errors import BadRows, Failure
 from pykitchen.db.cached import cached_property
+from pykitchen.db.errors import DatabaseError
+from pykitchen.db.keyed.asking import one_by_one
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import exact_key, first_alike
 from pykitchen.db.keyed.repeatable import has_no_effect, is_repeatable
 from pykitchen.db.keyed.statements import Where
 from pykitchen.db.keyed.values import Values
 from pykitchen.db.keyed.writes import WINDOW, is_worth_sets
-from pykitchen.db.session import DatabaseError, Row
+from pykitchen.db.session import Row
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -33,8 +35,8 @@ class Matches(NamedTuple):
     def first(cls, answers: Answers, height: int) -> "Matches":
         frame = answers.asked.to_frame("asked").with_row_index()
         firsts = frame.group_by("asked").agg(pl.col("index").min(), pl.len())
-        places, count = pl.repeat(None, height, dtype=pl.UInt32, eager=True), pl.zeros(height, pl.UInt32, eager=True)
-        places, count = places.scatter(firsts["asked"], firsts["index"]), count.scatter(firsts["asked"], firsts["len"])
+        places = pl.repeat(None, height, dtype=pl.UInt32, eager=True).scatter(firsts["asked"], firsts["index"])
+        count = pl.zeros(height, pl.UInt32, eager=True).scatter(firsts["asked"], firsts["len"])
         return cls(count, answers.rows.take(places))
 
     def take(self, rows: pl.Series) -> "Matches":
@@ -54,16 +56,20 @@ class Lookup:
         counting: bool = False,
     ) -> None:
         """`order` is the user's SQL, which may use the `aliases` of the columns."""
-        self.dialect, self.table, self.where = dialect, table, where
+        self.dialect = dialect
+        self.table = table
+        self.where = where
         self.fields = [column.field for column in columns]
         self._columns = list(columns) or [where[0].column if where else table.columns[0]]
         self._limit = 2 if counting else 1
         names = aliases if order and aliases else [f"c{n}" for n in range(len(self._columns))]
         pairs = zip(self._columns, map(dialect.session.quote, names), strict=True)
-        self._head = f"SELECT {', '.join(f'{column.sql} AS {name}' for column, name in pairs)} FROM {table.sql}"
+        selected = ", ".join(f"{column.sql} AS {name}" for column, name in pairs)
+        self._head = f"SELECT {selected} FROM {table.sql}"
         self._tail = f" ORDER BY {dialect.session.native(order)}" if order else ""
         self._read = [column.field for column in self._columns]
-        self._single, self._positions = dialect.limited(self._sql(where), self._limit), where.marked()[1]
+        self._single = dialect.limited(self._sql(where), self._limit)
+        self._positions = where.marked()[1]
         self._joins = any(term.is_equality for term in where)
         if any(field.type == Type.NUMBER for field in self.fields):
             dialect.session.expect(self._single, with_parameters=True)
@@ -77,13 +83,14 @@ class Lookup:
         if not self._is_repeatable:
             return None
         session = self.dialect.session
-        keys = Batch.of((session.storable(batch[position]) for _, position in self.where.operands), len(batch))
+        keys = Batch.of((session.storable(batch[position]) for position in self.where.positions), len(batch))
         first = first_alike(list(map(exact_key, keys.columns)), len(keys))
         is_first = first == pl.int_range(len(keys), dtype=pl.UInt32, eager=True)
-        keys, parts = keys.filter(is_first), list[Answers]()
+        keys = keys.filter(is_first)
+        parts: list[Answers] = []
         with suppress(DatabaseError, BadRows), session.attempt():
             for where, rows in self.where.renumbered().without_null_safety(keys, session):
-                some = keys.take(rows).select(position for _, position in where.operands)
+                some = keys.take(rows).select(where.positions)
                 if (answers := self._answers(where.renumbered(), some)) is None:
                     return None
                 parts.append(Answers(rows.gather(answers.asked), answers.rows))
@@ -93,9 +100,11 @@ class Lookup:
 
     def all(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure]]:
         """Also gives the rows that the database refuses. Unless `going_on`, the first of them ends it."""
-        parts, failures = [], list[Failure]()
+        parts = []
+        failures: list[Failure] = []
         for start in range(0, len(batch) or 1, WINDOW):
-            some, refused = batch.slice(start, WINDOW), list[Failure]()
+            some = batch.slice(start, WINDOW)
+            refused: list[Failure] = []
             matches = self.many(some) if is_worth_sets(len(some)) else None
             if matches is None:
                 matches, refused = self._each(some, going_on)
@@ -108,7 +117,8 @@ class Lookup:
         columns = [*first, *self._columns[: len(self.fields)]]
         names = ", ".join(column.sql for column in columns)
         content = self.dialect.session.fetch(f"SELECT {names} FROM {self.table.sql}{self._tail}")
-        return Batch.of(Column(c.field, read.values) for c, read in zip(columns, content.columns, strict=True))
+        pairs = zip(columns, content.columns, strict=True)
+        return Batch.of(Column(column.field, read.values) for column, read in pairs)
 
     @cached_property
     def _is_repeatable(self) -> bool:
@@ -117,18 +127,10 @@ class Lookup:
         return has_no_effect(self.dialect, self._tail) and (is_table or is_repeatable(self.dialect, self.table.sql))
 
     def _each(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure]]:
-        values, asked, found, failures = Values(self.dialect.session, batch), list[int](), list[Row](), []
-        for row in range(len(batch)):
-            try:
-                with self.dialect.session.guarded(going_on):
-                    rows = self.one(values, row)
-            except DatabaseError as error:
-                failures.append(Failure(row, str(error)))
-                if not going_on:
-                    break
-                continue
-            asked += [row] * len(rows)
-            found += rows
+        values = Values(self.dialect.session, batch)
+        asked, found, failures = one_by_one(
+            self.dialect.session, len(batch), lambda row: self.one(values, row), going_on
+        )
         return self._matches(Answers.of(self._read, asked, found), len(batch)), failures
 
     def _matches(self, answers: Answers, height: int) -> Matches:
@@ -156,4 +158,5 @@ class Lookup:
         return self.dialect.answers(self._sql(where), keys, self._read, self._limit, compared)
 
     def _sql(self, where: Where) -> str:
-        return f"{self._head}{' WHERE ' if where else ''}{where.marked()[0]}{self._tail}"
+        condition = f" WHERE {where.marked()[0]}" if where else ""
+        return self._head + condition + self._tail

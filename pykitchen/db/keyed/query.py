@@ -7,19 +7,23 @@ import polars as pl
 
 from pykitchen.core.errors import BadRows, Failure
 from pykitchen.db.cached import cached_property
+from pykitchen.db.errors import DatabaseError
+from pykitchen.db.keyed.asking import one_by_one
 from pykitchen.db.keyed.dialect import Answers, Dialect
 from pykitchen.db.keyed.identity import first_alike
 from pykitchen.db.keyed.joining import JoiningDialect
 from pykitchen.db.keyed.repeatable import is_repeatable
 from pykitchen.db.keyed.writes import is_worth_sets
-from pykitchen.db.session import Cells, DatabaseError, Row
+from pykitchen.db.session import Cells, Row
 from pykitchen.values.batch import Batch
 from pykitchen.values.fields import Field
 
 
 class Query:
     def __init__(self, dialect: Dialect, sql: str, limit: int) -> None:
-        self._dialect, self._session, self._limit = dialect, dialect.session, max(limit, 0)
+        self._dialect = dialect
+        self._session = dialect.session
+        self._limit = max(limit, 0)
         statements = self._session.syntax.statements(sql)
         self._sql = statements[0] if len(statements) == 1 else sql
         self.fields: Sequence[Field] | None = None
@@ -40,21 +44,10 @@ class Query:
         """The answers in the order of the rows, and the rows that are refused. Unless `going_on`, one ends it."""
         if answers := self.at_once(given):
             return answers, []
-        asked, found, failures = list[int](), list[Sequence[object]](), []
-        for row, parameters in enumerate(self._session.parameters(given)):
-            try:
-                with self._session.guarded(going_on):
-                    rows = self._one(parameters)
-            except DatabaseError as error:
-                failures.append(Failure(row, str(error)))
-                if not going_on:
-                    break
-                continue
-            asked += [row] * len(rows)
-            found += rows
-        return Answers(
-            pl.Series(asked, dtype=pl.UInt32), self._session.batch(Cells(self.fields or (), found))
-        ), failures
+        parameters = self._session.parameters(given)
+        asked, found, failures = one_by_one(self._session, len(given), lambda row: self._one(parameters[row]), going_on)
+        rows = self._session.batch(Cells(self.fields or (), found))
+        return Answers(pl.Series(asked, dtype=pl.UInt32), rows), failures
 
     def at_once(self, given: Batch) -> Answers | None:
         """The answers in the order of the rows, if the `fields` are known and the rows need not go one by one."""
@@ -71,9 +64,8 @@ class Query:
         return result.rows
 
     def _together(self, given: Batch, fields: Sequence[Field]) -> Answers | None:
-        rows = (
-            first_alike([column.values for column in given.columns], len(given)).to_frame("first").with_row_index("row")
-        )
+        firsts = first_alike([column.values for column in given.columns], len(given))
+        rows = firsts.to_frame("first").with_row_index("row")
         distinct = rows["first"].unique().sort()
         answers = self._dialect.answers(self._sql, given.take(distinct), fields, self._limit)
         if answers is None:

@@ -11,11 +11,11 @@ import polars as pl
 
 from pykitchen.core.errors import BadRows
 from pykitchen.db.catalogue import Catalogue, name_of
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.keyed.dialect import Dialect
 from pykitchen.db.keyed.fidelity import kept
 from pykitchen.db.keyed.identity import Families, first_alike
 from pykitchen.db.keyed.statements import BETWEEN, Statement, Where
-from pykitchen.db.session import DatabaseError
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -29,35 +29,59 @@ class Bound(NamedTuple):
     position: int
     strict: bool
 
+    @property
+    def gap(self) -> int:
+        """An open end lies just inside its value, so that neighbours like [0, 10) and [10, 20) stay apart."""
+        return 1 if self.strict else 0
+
+
+Points = dict[str, tuple[TableColumn, Column]]
+"""The values that make up spans, by their role, each with the column that it is meant for."""
+
 
 def range_families(
     dialect: Dialect, table: Table, where: Where, writes: Collection[Statement], batch: Batch
 ) -> Families | None:
     """None unless the conditions bound numbers or dates from both sides, and these are stored as they are sent."""
     catalogue = dialect.catalogue(table)
-    above, below = _bound(where, ">", 0), _bound(where, "<", 1)
+    above = _bound(where, ">", 0)
+    below = _bound(where, "<", 1)
     if not above or not below or not catalogue.isolated:
         return None
+    points = _written(catalogue, writes, above, below, batch)
+    if points is None:
+        return None
+    hits = None
+    if above.column.sql == below.column.sql:
+        inward = {"from": above.gap, "to": -below.gap}
+    else:  # the table's rows are bands, between two columns
+        found = _matched(dialect, table, where, below.column, above.column, batch)
+        if found is None:
+            return None
+        hits = found[0].values
+        points |= {"low": (below.column, found[1]), "high": (above.column, found[2])}
+        inward = {"high": -above.gap, "low": below.gap}
+    sent = {name: (column, dialect.session.storable(values)) for name, (column, values) in points.items()}
+    places = _places(catalogue, sent)
+    if places is None:
+        return None
+    places = places.select(pl.col(name) * 2 + inward.get(name.split()[0], 0) for name in places.columns)
+    terms = [term for term in where if term.positions] if len(where.operands) == 2 else []
+    return Families(_overlapping(places), _spelling(places, hits), terms)
+
+
+def _written(
+    catalogue: Catalogue, writes: Collection[Statement], above: Bound, below: Bound, batch: Batch
+) -> Points | None:
+    """The bounds, and what is written to their columns. None if the database has a say in that."""
     points = {"from": (above.column, batch[above.position]), "to": (below.column, batch[below.position])}
-    for side, (column, _, _) in ("high", above), ("low", below):
+    for side, column in (("high", above.column), ("low", below.column)):
         for statement in writes:
             written = [position for each, position in statement.sets if each.sql == column.sql]
             if name_of(column) in catalogue.rewritten or (statement.verb == "INSERT" and not written):
                 return None
             points |= {f"{side} {statement.verb}": (column, batch[position]) for position in written}
-    bands, hits = above.column.sql != below.column.sql, None
-    if bands:
-        if (found := _matched(dialect, table, where, below.column, above.column, batch)) is None:
-            return None
-        hits, points["low"], points["high"] = found[0].values, (below.column, found[1]), (above.column, found[2])
-    places = _places(catalogue, {name: (at, dialect.session.storable(values)) for name, (at, values) in points.items()})
-    if places is None:
-        return None
-    # An open end lies just inside its value, so that neighbours like [0, 10) and [10, 20) stay apart.
-    shifts = {"high": -above.strict, "low": below.strict} if bands else {"from": above.strict, "to": -below.strict}
-    places = places.select(pl.col(name) * 2 + int(shifts.get(name.split()[0], 0)) for name in places.columns)
-    terms = [term for term in where if term.positions] if len(where.operands) == 2 else []
-    return Families(_overlapping(places), _spelling(places, hits), terms)
+    return points
 
 
 def _bound(where: Where, sign: str, end: int) -> Bound | None:
@@ -86,7 +110,7 @@ def _matched(
     return None
 
 
-def _places(catalogue: Catalogue, points: dict[str, tuple[TableColumn, Column]]) -> pl.DataFrame | None:
+def _places(catalogue: Catalogue, points: Points) -> pl.DataFrame | None:
     """The rank of each value among all of them, if the database is certain to order them alike."""
     kinds = {kind for column, values in points.values() for kind in (column.field.type, values.field.type)}
     if not all(kept(values, catalogue.storage_of(column)).all() for column, values in points.values()):
@@ -101,7 +125,8 @@ def _places(catalogue: Catalogue, points: dict[str, tuple[TableColumn, Column]])
             return None
     else:
         return None
-    ranks, height = exact.rank("dense").cast(pl.Int64), len(exact) // len(points)
+    ranks = exact.rank("dense").cast(pl.Int64)
+    height = len(exact) // len(points)
     return pl.DataFrame({name: ranks.slice(n * height, height) for n, name in enumerate(points)})
 
 

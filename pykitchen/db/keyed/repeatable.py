@@ -3,8 +3,8 @@
 import re
 from collections.abc import Set
 
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.keyed.dialect import Dialect
-from pykitchen.db.session import DatabaseError
 
 _HARMLESS = frozenset(
     """SELECT FROM WHERE AND OR NOT IN EXISTS ON JOIN USING AS BY OVER FILTER WHEN THEN ELSE CASE BETWEEN LIKE ANY ALL

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 
 from pykitchen.core.errors import Failure
 from pykitchen.db.cached import cached_property
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.keyed.fidelity import stored_as_given
 from pykitchen.db.keyed.identity import Families, families
 from pykitchen.db.keyed.lookup import Lookup, Matches
 from pykitchen.db.keyed.statements import Statement
 from pykitchen.db.keyed.values import Values
 from pykitchen.db.keyed.writes import Plan, Writer, is_worth_sets
-from pykitchen.db.session import DatabaseError, Row
+from pykitchen.db.session import Row
 from pykitchen.db.table import TableColumn
 from pykitchen.values.batch import Batch
 
@@ -43,8 +44,12 @@ class Serial:
         self.values = Values(writer.session, batch)
         self.keys = self.values.numbers[key_position]
         """By row. That of an inserted row is there after `flush` or `key_of`."""
-        self._writer, self._lookup, self._statements, self._new_keys = writer, lookup, statements, new_keys
-        self._compared, self._going_on = compared, going_on
+        self._writer = writer
+        self._lookup = lookup
+        self._statements = statements
+        self._new_keys = new_keys
+        self._compared = compared
+        self._going_on = going_on
         self._sets = is_worth_sets(len(batch))
         self._rows: list[int] = []
         self._waiting: list[Statement] = []
@@ -64,9 +69,9 @@ class Serial:
     def inserted_twin(self, row: int) -> int | None:
         """The earlier row with the same key, if it was inserted, is stored as it was sent, and is all that changed."""
         other = self._written.get(self._family[row])
-        return (
-            other if other is not None and self._spelling[other] == self._spelling[row] and self._kept[other] else None
-        )
+        if other is None:
+            return None
+        return other if self._spelling[other] == self._spelling[row] and self._kept[other] else None
 
     def look(self, row: int) -> Row | None:
         """Ask the database now."""
@@ -81,7 +86,8 @@ class Serial:
         return found[0] if found else None
 
     def write(self, statement: Statement, row: int) -> None:
-        family, inserts = self._family[row], statement is self._statements[0]
+        family = self._family[row]
+        inserts = statement is self._statements[0]
         self._rows.append(row)
         self._waiting.append(statement)
         self._unflushed.add(family)
@@ -94,12 +100,18 @@ class Serial:
     def key_of(self, row: int) -> int:
         """That of an inserted row."""
         if row not in self.keys:
-            (self._number if self._new_keys else self.flush)()
+            if self._new_keys:
+                self._number()
+            else:
+                self.flush()
         return self.keys[row]
 
     def flush(self) -> None:
         self._number()
-        rows, statements, self._rows, self._waiting = self._rows, self._waiting, [], []
+        rows = self._rows
+        statements = self._waiting
+        self._rows = []
+        self._waiting = []
         self._unflushed.clear()
         apart = None
         if is_worth_sets(len(rows)):
@@ -131,7 +143,9 @@ class Serial:
 
     @cached_property
     def _kept(self) -> list[bool]:
-        catalogue, batch = self._writer.dialect.catalogue(self._lookup.table), self.values.batch
-        if catalogue.triggers or len(self._families.terms) < sum(term.is_equality for term in self._lookup.where):
+        catalogue = self._writer.dialect.catalogue(self._lookup.table)
+        batch = self.values.batch
+        equalities = [term for term in self._lookup.where if term.is_equality]
+        if catalogue.triggers or len(self._families.terms) < len(equalities):
             return [False] * len(batch)
         return stored_as_given(self._writer.session, catalogue, self._compared, batch).to_list()

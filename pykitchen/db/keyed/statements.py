@@ -11,7 +11,11 @@ from pykitchen.db.session import Row, Session, insert_one
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 
-EQUAL, NULL_SAFE, BETWEEN, IS_NULL, IS_NOT_NULL = "=", "= ~NULL", "BETWEEN", "IS NULL", "IS NOT NULL"
+EQUAL = "="
+NULL_SAFE = "= ~NULL"
+BETWEEN = "BETWEEN"
+IS_NULL = "IS NULL"
+IS_NOT_NULL = "IS NOT NULL"
 OPEN_START = "IS NULL OR <="
 
 Marker = Callable[[int], str]
@@ -30,7 +34,8 @@ class Term(NamedTuple):
 
     def sql(self, column: str, marker: Marker) -> str:
         if self.test == NULL_SAFE:
-            one, again = marker(self.positions[0]), marker(self.positions[0])
+            one = marker(self.positions[0])
+            again = marker(self.positions[0])
             return f"({column} = {one} OR {column} IS NULL AND {again} IS NULL)"
         if self.test == OPEN_START:
             return f"({column} IS NULL OR {column} <= {marker(self.positions[0])})"
@@ -46,6 +51,11 @@ class Where(tuple[Term, ...]):
     def operands(self) -> list[tuple[TableColumn, int]]:
         """Each value that is tested, with its column."""
         return [(term.column, position) for term in self for position in term.positions]
+
+    @property
+    def positions(self) -> list[int]:
+        """Those of the `operands`."""
+        return [position for term in self for position in term.positions]
 
     def sql(self, marker: Marker, prefix: str = "") -> str:
         return " AND ".join(term.sql(prefix + term.column.sql, marker) for term in self)

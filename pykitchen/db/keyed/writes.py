@@ -11,11 +11,12 @@ from pykitchen.core import system
 from pykitchen.core.errors import Failure
 from pykitchen.db.cached import cached_property
 from pykitchen.db.commits import Commits
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.inserts import Inserts
-from pykitchen.db.keyed import dialect_of
+from pykitchen.db.keyed.dialect import dialect_of
 from pykitchen.db.keyed.statements import Call, Statement
 from pykitchen.db.keyed.values import Values
-from pykitchen.db.session import DatabaseError, Row, Session, generated
+from pykitchen.db.session import Row, Session, generated
 from pykitchen.db.writes import InTurn, Send, Traces, Writes
 
 FEW = 16
@@ -101,9 +102,13 @@ class Plan:
         any_insert_order: bool = False,
     ) -> None:
         """With `families`, one for each row of `values`, only the order within a family has to be kept."""
-        self.values, self.rows, self.statements = values, rows, statements
-        self._writer, self._dialect = writer, writer.dialect
-        self._families, self._any_insert_order = families, any_insert_order
+        self.values = values
+        self.rows = rows
+        self.statements = statements
+        self._writer = writer
+        self._dialect = writer.dialect
+        self._families = families
+        self._any_insert_order = any_insert_order
 
     def writes(self) -> Writes:
         """By their places in the plan."""
@@ -118,7 +123,7 @@ class Plan:
         table = self.statements[0].table
         catalogue = self._dialect.catalogue(table)
         runs_code = catalogue.triggers if session.pipelines else not catalogue.isolated
-        if runs_code or not table.transactional or not session.has_transactions:
+        if runs_code or not catalogue.transactional or not session.has_transactions:
             return Traces.ANY
         for statement in set(self.statements):
             if statement.verb == "INSERT":
@@ -210,7 +215,8 @@ class Plan:
         yield singles, None
 
     def _inserts(self, places: list[int]) -> Send | None:
-        statement, rows = self.statements[places[0]], [self.rows[place] for place in places]
+        statement = self.statements[places[0]]
+        rows = [self.rows[place] for place in places]
         batch = self.values.columns(statement.positions, rows)
         if not Inserts(self._dialect.session, statement.table, statement.columns).merge(batch):
             return None
@@ -228,7 +234,8 @@ class Plan:
     def _singly(self, places: Sequence[int]) -> None:
         calls: list[Call] = []
         for place in places:
-            statement, row = self.statements[place], self.rows[place]
+            statement = self.statements[place]
+            row = self.rows[place]
             if statement.generates is not None:
                 self._dialect.in_order(calls)
                 self._writer.execute(statement, self.values, row)

@@ -87,7 +87,8 @@ def _reader(column: Any) -> Callable[[Any], Any]:
     code = column.type_code
     if code in _NUMBERS:
         letter = _NUMBERS[code]
-        number = struct.Struct("<" + (letter.upper() if column.flags & FLAG.UNSIGNED and letter in "bhiq" else letter))
+        is_unsigned = column.flags & FLAG.UNSIGNED and letter in "bhiq"
+        number = struct.Struct("<" + (letter.upper() if is_unsigned else letter))
         return lambda packet: str(number.unpack(packet.read(number.size))[0])
     if code == FIELD_TYPE.DATE:
         return lambda packet: _moment(packet)[:10]
@@ -111,4 +112,5 @@ def _moment(packet: Any) -> str:
 
 def _time(packet: Any) -> str:
     negative, days, hours, minutes, seconds, micros = _parts(packet, _TIME)
-    return f"{'-' * negative}{days * 24 + hours:02}:{minutes:02}:{seconds:02}.{micros:06}".removesuffix(".000000")
+    sign = "-" if negative else ""
+    return f"{sign}{days * 24 + hours:02}:{minutes:02}:{seconds:02}.{micros:06}".removesuffix(".000000")

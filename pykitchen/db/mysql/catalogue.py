@@ -5,7 +5,7 @@ import re
 from pykitchen.db.catalogue import Catalogue, Insertion, Kind, Storage, named_in
 from pykitchen.db.catalogue_reader import CatalogueReader
 from pykitchen.db.errors import DatabaseError
-from pykitchen.db.mysql import login as mysql_login
+from pykitchen.db.mysql import driver, login
 from pykitchen.db.table import Table
 
 _KINDS = {
@@ -26,10 +26,8 @@ SELECT lower(column_name), data_type, coalesce(character_maximum_length, numeric
 FROM information_schema.columns WHERE {_THE_TABLE}
 """
 _TABLE = f"SELECT table_type <> 'VIEW' FROM information_schema.tables WHERE {_THE_TABLE}"
-_TRIGGERS = """
-SELECT action_timing, action_statement FROM information_schema.triggers
-WHERE event_object_schema = coalesce(nullif(?, ''), database()) AND event_object_table = ?
-"""
+_ITS_TRIGGERS = "event_object_schema = coalesce(nullif(?, ''), database()) AND event_object_table = ?"
+_TRIGGERS = f"SELECT action_timing, action_statement FROM information_schema.triggers WHERE {_ITS_TRIGGERS}"
 _SELF_REFERENCES = f"""
 SELECT 1 FROM information_schema.key_column_usage WHERE {_THE_TABLE} AND referenced_table_name = table_name
 """
@@ -42,12 +40,15 @@ SELECT index_name, CASE WHEN sub_part IS NULL THEN lower(column_name) END FROM i
 WHERE {_THE_TABLE} AND non_unique = 0
 """
 
-_INSERTION = f"""
-SELECT database(), @@sql_mode, ({_TABLE}), EXISTS ({_TRIGGERS} AND event_manipulation = 'INSERT'), lower(column_name),
-       CASE WHEN extra LIKE '%auto_increment%' THEN '' WHEN column_default LIKE '%nextval(%' THEN column_default END,
-       coalesce(lower(column_default) REGEXP '(current_timestamp|now|curtime)[(][1-6]', 0)
-FROM information_schema.columns WHERE {_THE_TABLE}
+_WITHOUT_UNDO = f"""
+SELECT 1 FROM information_schema.tables JOIN information_schema.engines USING (engine)
+WHERE {_THE_TABLE} AND transactions <> 'YES'
 """
+_INSERTION = f"""
+SELECT database(), @@sql_mode, count(*) FROM information_schema.triggers
+WHERE {_ITS_TRIGGERS} AND event_manipulation = 'INSERT'
+"""
+_FINE_CLOCK = re.compile(r"(CURRENT_TIMESTAMP|NOW|CURTIME)\([1-6]")
 
 
 class MySQLReader(CatalogueReader):
@@ -57,13 +58,14 @@ class MySQLReader(CatalogueReader):
         columns = self._ask(_COLUMNS, *names)
         if not columns or not any(int(is_table) for (is_table,) in self._ask(_TABLE, *names)):
             return Catalogue()
-        zone = mysql_login.wall_clock_zone(self.session.connection)
+        zone = login.wall_clock_zone(self.session.connection)
         storage = {name: _storage(zone, *rest) for name, *rest in columns}
         computed = {name for name, *_, is_computed, _ in columns if int(is_computed)}
         unique: dict[str, set[str]] = {}
         for index, column in self._ask(_UNIQUE, *names):
             unique.setdefault(index, set()).add(column if column and column not in computed else "*")
-        triggers, self_reference = self._ask(_TRIGGERS, *names), bool(self._ask(_SELF_REFERENCES, *names))
+        triggers = self._ask(_TRIGGERS, *names)
+        self_reference = bool(self._ask(_SELF_REFERENCES, *names))
         before = [code for timing, code in triggers if timing == "BEFORE"]
         return Catalogue(
             storage,
@@ -72,6 +74,7 @@ class MySQLReader(CatalogueReader):
             rewritten=computed | (named_in(" ".join(before), storage) if all(before) else set(storage)),
             self_reference=self_reference,
             unique=list(unique.values()),
+            transactional=not self._ask(_WITHOUT_UNDO, *names),
         )
 
     def insertion(self, table: Table) -> Insertion:
@@ -80,17 +83,47 @@ class MySQLReader(CatalogueReader):
         Triggers fire row by row within a statement too, so one that is hidden only forbids sending a row again.
         """
         schema, name = self._names(table)
-        columns = self._ask(_INSERTION, *[schema, name] * 3)
-        if not columns or not table.transactional:
+        definition = self._definition(table)
+        database, mode, triggers = self._ask(_INSERTION, schema, name)[0]
+        if "NO_FIELD_OPTIONS" in mode or not self._can_undo(definition, schema, name):
             return Insertion()
-        database, mode, is_table, has_triggers, *_ = columns[0]
-        runs_code = not int(is_table) or bool(int(has_triggers))
+        numbered, unwritten = self._defaults(table, definition)
+        has_triggers = int(triggers) > 0
         return Insertion(
-            merges="STRICT_" in mode and not runs_code,
-            runs_code=runs_code or not self._sees_triggers(schema or database, name),
-            numbered={column: counter or table.sql for *_, column, counter, _ in columns if counter is not None},
-            unwritten={column for *_, column, _, is_clock in columns if int(is_clock)},
+            merges="STRICT_" in mode and not has_triggers,
+            runs_code=has_triggers or not self._sees_triggers(schema or database, name),
+            numbered=numbered,
+            unwritten=unwritten,
         )
+
+    def _definition(self, table: Table) -> str:
+        """The default of a binary column stands in it as it is, so it may be no UTF-8."""
+        with self.session.using():
+            ((_, definition),) = driver.bare_rows(self.session.driver, f"SHOW CREATE TABLE {table.sql}", 2)
+        return (definition or b"").decode(errors="replace")
+
+    def _can_undo(self, definition: str, schema: str, name: str) -> bool:
+        """Whether it is a table, and of an engine with transactions."""
+        code = self.session.syntax.code(definition)
+        if ") ENGINE=INNODB" in code:
+            return True
+        return code.startswith("CREATE TABLE") and not self._ask(_WITHOUT_UNDO, schema, name)
+
+    def _defaults(self, table: Table, definition: str) -> tuple[dict[str, str], set[str]]:
+        """`numbered` and `unwritten`. The definition takes the server a tenth of the time of its information schema."""
+        numbered = {}
+        unwritten = set()
+        if not re.search(r"(?i)auto_increment|nextval|(current_timestamp|now|curtime)\(", definition):
+            return {}, set()
+        for line in self.session.syntax.split(definition, "\n")[1:]:
+            code = self.session.syntax.code(line).partition(" ON UPDATE ")[0]
+            if re.search(r"\bAUTO_INCREMENT\b(?!=)", code):
+                numbered[_column_of(line)] = table.sql
+            elif "NEXTVAL(" in code:
+                numbered[_column_of(line)] = line.lower().rpartition("nextval(")[2].partition(")")[0]
+            if _FINE_CLOCK.search(code):
+                unwritten.add(_column_of(line))
+        return numbered, unwritten
 
     def character_bytes(self, schema: str, table: str, column: str) -> int | None:
         """Those of the widest character that the column can hold."""
@@ -107,6 +140,13 @@ class MySQLReader(CatalogueReader):
         except DatabaseError:  # as on a server without grant tables
             return False
         return any(granted.match(grant.replace("\\_", "_")) for (grant,) in grants)
+
+
+def _column_of(line: str) -> str:
+    """The name with which a line of a table's definition starts, in lower case."""
+    if quoted := re.match(r"""(?s)\s*([`"])(.+?)\1 """, line):
+        return quoted[2].replace(quoted[1] * 2, quoted[1]).lower()
+    return line.split()[0].lower()
 
 
 def _storage(zone: str, name: str, size: str | None, generated: str, _: str, collation: str) -> Storage:

@@ -18,7 +18,8 @@ FEW_ROWS = 500
 
 _RESET_CONNECTION = 0x1F
 _BUFFER_BYTES = 1 << 18
-_BYTES, _UTF8 = 0, 1
+_BYTES = 0
+_UTF8 = 1
 _NO_DECODERS: Any = pymysql.converters.encoders
 
 
@@ -27,7 +28,8 @@ def connect(arguments: dict[str, Any], insist_on_tls: bool) -> Any:
     driver: Any = pymysql.connect(**arguments, conv=_NO_DECODERS, defer_connect=True)
     driver._ssl_required = insist_on_tls
     driver.client_flag &= ~CLIENT.SSL  # it is set again if the server offers TLS; otherwise MySQL refuses the login
-    wait, driver._read_timeout = driver._read_timeout, driver.connect_timeout  # or a silent server is awaited for ever
+    wait = driver._read_timeout
+    driver._read_timeout = driver.connect_timeout  # or a silent server is awaited for ever
     driver.connect()
     driver._read_timeout = wait
     driver._sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)

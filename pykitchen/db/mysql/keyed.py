@@ -10,15 +10,16 @@ from pymysql.constants import FIELD_TYPE
 
 from pykitchen.db.cached import cached_property
 from pykitchen.db.catalogue import Kind, Storage
+from pykitchen.db.errors import DatabaseError
+from pykitchen.db.keyed.cells import converted
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.fidelity import TEXTS, kept
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
-from pykitchen.db.mysql import binary as mysql_binary
-from pykitchen.db.mysql import driver as mysql_driver
-from pykitchen.db.mysql import login as mysql_login
-from pykitchen.db.mysql.catalogue import MySQLReader
+from pykitchen.db.mysql import binary, driver, login
 from pykitchen.db.mysql.session import MySQL
-from pykitchen.db.session import DatabaseError, Row, Session, filled
+from pykitchen.db.row_texts import side_by_side
+from pykitchen.db.session import Row, Session
+from pykitchen.db.sql_text import filled
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -54,7 +55,7 @@ class MySQLDialect(JoiningDialect):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.zone = mysql_login.wall_clock_zone(session.connection)
+        self.zone = login.wall_clock_zone(session.connection)
 
     @property
     def _script(self) -> str | None:
@@ -69,20 +70,24 @@ class MySQLDialect(JoiningDialect):
     def source(
         self, table: Table, batch: Batch, columns: Sequence[TableColumn | None], assigned: int = 0
     ) -> Source | None:
-        catalogue, literals, head = self.catalogue(table), {}, []
-        for n, (values, column) in enumerate(zip(map(self.session.storable, batch.columns), columns, strict=True)):
-            is_key = column and n >= assigned
-            if column and is_key:
+        catalogue = self.catalogue(table)
+        literals = []
+        head = []
+        for place, (given, column) in enumerate(zip(batch.columns, columns, strict=True)):
+            values = self.session.storable(given)
+            model = "NULL"
+            if column and place >= assigned:
                 texts = self._keys(values, catalogue.storage_of(column)) if catalogue.storage else None
+                model = column.sql
             elif column and not _survives_union(values, column):
                 texts = None
             else:
                 texts = self.session.literals(values)
             if texts is None:
                 return None
-            literals[f"c{n}"] = texts
-            head.append(f"{column.sql if column and is_key else 'NULL'} AS c{n}")
-        tuples = pl.DataFrame(literals).select("(" + pl.concat_str(pl.all(), separator=",") + ")").to_series()
+            literals.append(texts)
+            head.append(f"{model} AS c{place}")
+        tuples = side_by_side(literals, ",", "(", ")")
         first = f"SELECT {', '.join(head)} FROM {table.sql} WHERE 1 = 0"
 
         def sql(rows: range) -> Iterator[str]:
@@ -101,8 +106,8 @@ class MySQLDialect(JoiningDialect):
         if values.field.type != Type.STRING or not storage.cast:
             return self.session.literals(values)
         charset = storage.cast.partition("_")[0]
-        converted = "CONVERT(" + self.session.literals(values) + f" USING {charset}) COLLATE {storage.cast}"
-        return converted if _fits(values.values, charset) else None
+        recoded = "CONVERT(" + self.session.literals(values) + f" USING {charset}) COLLATE {storage.cast}"
+        return recoded if _fits(values.values, charset) else None
 
     def _listed(self, tuples: pl.Series) -> Iterator[str]:
         if self._mariadb >= (10, 3):
@@ -137,30 +142,29 @@ class MySQLDialect(JoiningDialect):
             return super()._known_cells(sql, parameters, fields, limit)
         query = filled(self.session.syntax, sql, parameters)
         with self.session.using():
-            rows = mysql_driver.bare_rows(self.session.driver, query, len(fields))
-        binary = [field.type == Type.BINARY for field in fields]
-        return [
-            [c if raw or c is None else c.decode() for raw, c in zip(binary, row, strict=True)]
-            for row in rows[: limit or None]
-        ]
+            rows = driver.bare_rows(self.session.driver, query, len(fields))
+        readers = [bytes if field.type == Type.BINARY else bytes.decode for field in fields]
+        return [converted(row, readers) for row in rows[: limit or None]]
 
     def described(self, sql: str, parameters: Row, fields: Sequence[Field]) -> Sequence[Field]:
         """Texts keep their lengths, which the server tells when it prepares the query, or else with its result."""
         packets = self.session.last_columns
-        if mysql_binary.is_used(self.session.connection, with_parameters=True):
+        if binary.is_used(self.session.connection, with_parameters=True):
             with suppress(DatabaseError), self.session.using():  # not every statement can be prepared
-                packets = mysql_binary.announced_columns(self.session.driver, sql) or packets
+                packets = binary.announced_columns(self.session.driver, sql) or packets
         if len(packets) != len(fields):
             return fields
-        pairs = zip(fields, packets, strict=True)
-        return [f.but(length=self._characters(packet)) if f.type == Type.STRING else f for f, packet in pairs]
+        return [
+            field.but(length=self._characters(packet)) if field.type == Type.STRING else field
+            for field, packet in zip(fields, packets, strict=True)
+        ]
 
     def _characters(self, packet: Any) -> int:
         """A TEXT column's size is in bytes, which Connector/J divides by those of its widest character."""
         length = int(packet.length) // UTF8MB4_BYTES
         if packet.type_code not in _LONG_TEXTS:
             return length
-        width = MySQLReader(self.session).character_bytes(packet.db.decode(), packet.org_table, packet.org_name)
+        width = self.session.reader().character_bytes(packet.db.decode(), packet.org_table, packet.org_name)
         return length // (width or UTF8MB4_BYTES)
 
     def fields_of(self, table: Table, columns: Sequence[TableColumn]) -> Sequence[Field]:
@@ -173,7 +177,9 @@ class MySQLDialect(JoiningDialect):
         self, sql: str, given: Batch, fields: Sequence[Field], limit: int, columns: Sequence[TableColumn] = ()
     ) -> Answers | None:
         """Without a LIMIT the server would drop the ORDER BY of a derived table."""
-        sql = self.limited(sql, limit or (2**62 if "ORDER" in self.code(sql) else 0))
+        if not limit and "ORDER" in self.code(sql):
+            limit = 2**62
+        sql = self.limited(sql, limit)
         if "ORDER" in self.code(sql) and not re.search(r"\bLIMIT\s[^()]*$", self.code(sql)):
             return None
         return self._united(sql, given, fields)

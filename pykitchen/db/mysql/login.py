@@ -62,10 +62,8 @@ def check(connection: Connection) -> None:
 
 
 def arguments(connection: Connection) -> dict[str, Any]:
-    flags = CLIENT.FOUND_ROWS * (not connection.switch("useAffectedRows"))
-    flags |= CLIENT.MULTI_STATEMENTS * connection.switch("allowMultiQueries")
-    flags |= CLIENT.LOCAL_FILES * sends_files(connection)
-    mode, wait = tls_mode(connection), options.seconds(connection, "socketTimeout", 0.001)
+    mode = tls_mode(connection)
+    wait = options.seconds(connection, "socketTimeout", 0.001)
     return {
         "host": connection.host or "localhost",
         "port": options.port(connection, 3306),
@@ -77,12 +75,23 @@ def arguments(connection: Connection) -> dict[str, Any]:
         "password": connection.password.encode(),
         "charset": "utf8mb4",
         "autocommit": None,
-        "client_flag": flags,
+        "client_flag": _flags(connection),
         "connect_timeout": options.seconds(connection, "connectTimeout", 0.001) or options.LOGIN_SECONDS,
         "read_timeout": wait,
         "write_timeout": wait,
         **({"ssl_disabled": True} if mode == Tls.OFF else {"ssl": _context(connection, mode)}),
     }
+
+
+def _flags(connection: Connection) -> int:
+    flags = 0
+    if not connection.switch("useAffectedRows"):
+        flags |= CLIENT.FOUND_ROWS
+    if connection.switch("allowMultiQueries"):
+        flags |= CLIENT.MULTI_STATEMENTS
+    if sends_files(connection):
+        flags |= CLIENT.LOCAL_FILES
+    return flags
 
 
 def sends_files(connection: Connection) -> bool:
@@ -135,7 +144,8 @@ def tls_mode(connection: Connection) -> Tls:
 def _context(connection: Connection, mode: Tls) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname = mode == Tls.TRUSTED_NAME
-    authority, own = connection.option("ssl_ca") or connection.option("serverSslCert"), connection.option("ssl_cert")
+    authority = connection.option("ssl_ca") or connection.option("serverSslCert")
+    own = connection.option("ssl_cert")
     try:
         if mode in (Tls.IF_OFFERED, Tls.REQUIRED):
             context.verify_mode = ssl.CERT_NONE

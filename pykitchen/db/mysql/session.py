@@ -5,7 +5,6 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -14,25 +13,16 @@ from pymysql.constants import SERVER_STATUS
 
 from pykitchen.core import threads
 from pykitchen.core.stop import Stop
-from pykitchen.db import keywords
-from pykitchen.db.catalog import Catalog
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.link import hang_up
+from pykitchen.db.listings import Listings
 from pykitchen.db.literal_session import LiteralSession, Turn
-from pykitchen.db.mysql import binary as mysql_binary
-from pykitchen.db.mysql import driver as mysql_driver
-from pykitchen.db.mysql import login as mysql_login
-from pykitchen.db.mysql import settings as mysql_settings
-from pykitchen.db.mysql import turns as mysql_turns
-from pykitchen.db.mysql import values as mysql_values
+from pykitchen.db.mysql import binary, driver, login, settings, turns, values
 from pykitchen.db.mysql.catalogue import MySQLReader
-from pykitchen.db.session import FETCH_ROWS, Argument, Cells, DatabaseError, Row, filled
-from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import (
-    SMALL,
-    enclosed,
-    moment_texts,
-    number_literals,
-)
+from pykitchen.db.mysql.names import ESCAPING, PLAIN, MySQLNames
+from pykitchen.db.session import FETCH_ROWS, Argument, Cells, Row
+from pykitchen.db.sql_moments import SMALL, moment_texts
+from pykitchen.db.sql_values import enclosed, number_literals
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send
 from pykitchen.model.connection import Connection
@@ -48,24 +38,20 @@ _LOST = {
 }
 _PREVENTED_BY_OPTION = 1290
 _LOCAL_FILE = re.compile(r"""\bLOCAL\s+INFILE\s*(['"])((?:(?!\1)[^\\]|\1\1|\\.)*)\1""", re.IGNORECASE)
-_PLAIN = Syntax(hash_comments=True)
-_ESCAPING = Syntax(backslash_escapes=True, hash_comments=True)
 
 
-class MySQL(LiteralSession):
-    syntax = _ESCAPING
-    quotes = ("`", "`")
-    reserved = keywords.MYSQL
+class MySQL(MySQLNames, LiteralSession):
     driver_error = pymysql.Error
     can_reset = True
-    catalogue_reader = MySQLReader
     errors_abort = False
     pipelines = True
     numbers_nulls = True
+    numbering_lock = ("DO GET_LOCK('pykitchen numbers', 31536000)", "DO RELEASE_LOCK('pykitchen numbers')")
+    """LOCK TABLES needs a privilege of its own, and a locking read can deadlock with another's insert."""
     statement_bytes = 1_000_000
     """With its head, a statement fits the 1 MiB to which old servers limit a packet."""
-    catalog = Catalog(
-        catalogs=Catalog().schemas,
+    listings = Listings(
+        catalogs=Listings().schemas,
         schemas="",
         primary_keys=(
             "SELECT table_schema, table_name, column_name FROM information_schema.key_column_usage"
@@ -73,32 +59,37 @@ class MySQL(LiteralSession):
         ),
         default_schema="SELECT database()",
     )
+    _zone: str
+    _day_zone: str
+    _row_limit: int
+    _binary_readers: set[int]
+    """The threads of the steps that need the binary protocol."""
+    _binary_columns: Sequence[Any]
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        mysql_login.check(connection)
-        mysql_values.for_zero_dates(connection)
+        login.check(connection)
+        values.for_zero_dates(connection)
 
     def _connect(self) -> Any:
-        self._zone = mysql_login.wall_clock_zone(self.connection)
-        self._day_zone = mysql_values.day_zone(self.connection)
-        insists = mysql_login.tls_mode(self.connection) != mysql_login.Tls.IF_OFFERED
-        return mysql_driver.connect(mysql_login.arguments(self.connection), insists)
+        self._zone = login.wall_clock_zone(self.connection)
+        self._day_zone = values.day_zone(self.connection)
+        insists = login.tls_mode(self.connection) != login.Tls.IF_OFFERED
+        return driver.connect(login.arguments(self.connection), insists)
 
     def _configure(self) -> None:
         self._row_limit = 0
-        mysql_settings.configure(self.driver, self.connection, self.syntax)
+        settings.configure(self.driver, self.connection, self.syntax)
         if self.connection.database:  # a reset does not undo USE
-            mysql_settings.use_database(self.driver, self.connection, self.delimited(self.connection.database))
+            settings.use_database(self.driver, self.connection, self.delimited(self.connection.database))
         self._note_mode()
         for statement in self.syntax.statements(self.connection.option("initSql")):
             self.execute(statement)
 
     def _serve(self, stop: Stop) -> None:
         super()._serve(stop)
-        self._binary_readers: set[int] = set()
-        """The threads of the steps that need the binary protocol."""
-        self._binary_columns: Sequence[Any] = ()
+        self._binary_readers = set()
+        self._binary_columns = ()
 
     def _keep(self) -> bool:
         self.driver.query("ROLLBACK")
@@ -106,12 +97,12 @@ class MySQL(LiteralSession):
         return True
 
     def _reset(self) -> bool:
-        mysql_driver.reset(self.driver)
+        driver.reset(self.driver)
         return bool(self.connection.database)
 
     def _note_mode(self) -> None:
         plain = self.driver.server_status & SERVER_STATUS.SERVER_STATUS_NO_BACKSLASH_ESCAPES
-        self.syntax = _PLAIN if plain else _ESCAPING
+        self.syntax = PLAIN if plain else ESCAPING
 
     def _begin(self) -> None:
         self.driver.autocommit(False)
@@ -129,7 +120,7 @@ class MySQL(LiteralSession):
         with suppress(pymysql.Error, OSError), closing(self._connect()) as other:
             other.query(f"KILL QUERY {self.driver.thread_id()}")
         with suppress(OSError, AttributeError):  # it may have been closed meanwhile
-            hang_up(mysql_driver.file_number(self.driver))
+            hang_up(driver.file_number(self.driver))
 
     def _message(self, error: Exception) -> str:
         return str(error.args[-1] if error.args else error) or "The connection is closed"
@@ -138,27 +129,20 @@ class MySQL(LiteralSession):
         is_read_only = error.args[:1] == (_PREVENTED_BY_OPTION,) and "read-only" in self._message(error)
         return not self.driver.open or is_read_only or error.args[0] in _LOST
 
-    def _describe(self, schema: str, name: str) -> Table:
-        sql = (
-            "SELECT 1 FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine"
-            " WHERE t.table_schema = ? AND t.table_name = ? AND e.transactions <> 'YES'"
-        )
-        schema = schema or self.connection.attribute("PREFERRED_SCHEMA_NAME")
-        place = self.string_literal(self.spellings(schema)[0]) if schema else "database()"
-        without_undo = self.count(sql, (place, self.string_literal(self.spellings(name)[0])))
-        return replace(super()._describe(schema, name), transactional=not without_undo)
+    def reader(self) -> MySQLReader:
+        return MySQLReader(self, lambda sql: self.cells(sql).rows)
 
     def execute(self, sql: str, parameters: Row = ()) -> int:
         if self.syntax.first_word(sql) == "LOAD" and (named := _LOCAL_FILE.search(sql)):
             name = re.sub(rf"{named[1]}({named[1]})|\\(.)", r"\1\2", named[2])
             with locate(name).read() as content, self.using():
-                return mysql_driver.load(self.driver, sql, content)
+                return driver.load(self.driver, sql, content)
         with self.lock:
             touched = super().execute(sql, parameters)
             self._note_mode()
-            if mysql_settings.sets_charset(sql):
+            if settings.sets_charset(sql):
                 with self.using():
-                    mysql_settings.restore_charset(self.driver, self.connection)
+                    settings.restore_charset(self.driver, self.connection)
             return touched
 
     def _execute_encoded(self, sql: bytes) -> None:
@@ -166,27 +150,29 @@ class MySQL(LiteralSession):
             cursor.execute(sql)
 
     def _pipelined(self, statements: Sequence[str], going_on: bool) -> Turn | None:
-        return mysql_turns.run(self, statements)
+        return turns.run(self, statements)
 
     def rewritten_inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send | None:
         return self.inserts(table, columns, batch) if self.connection.switch("rewriteBatchedStatements") else None
 
     def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
         """MariaDB has sequences; MySQL will refuse."""
-        one, rows = f"SELECT NEXTVAL({self.qualified(schema, sequence)})", list[Any]()
+        one = f"SELECT NEXTVAL({self.qualified(schema, sequence)})"
+        rows: list[Any] = []
         for start in range(0, count, 500):
             rows += self.cells(" UNION ALL ".join([one] * min(500, count - start))).rows
         return pl.Series([int(row[0]) for row in rows], dtype=pl.Int64)
 
     def call(self, procedure: str, arguments: Sequence[Argument], result: Type | None, given: Row) -> Cells:
-        values = iter(given)
-        literals = [next(values) if argument.given else "NULL" for argument in arguments]
+        remaining = iter(given)
+        literals = [next(remaining) if argument.given else "NULL" for argument in arguments]
         if result:
             return self.cells(f"SELECT {procedure}({', '.join(literals)})")
         returned = {n: f"@pykitchen_{n}" for n, argument in enumerate(arguments) if argument.returned}
         if returned:
             self.execute_text("SET " + ", ".join(f"{name} = {literals[n]}" for n, name in returned.items()))
-        self.execute_text(f"CALL {procedure}({', '.join(returned.get(n, text) for n, text in enumerate(literals))})")
+        passed = [returned.get(place, literal) for place, literal in enumerate(literals)]
+        self.execute_text(f"CALL {procedure}({', '.join(passed)})")
         return self.cells("SELECT " + ", ".join(returned.values())) if returned else Cells((), [()])
 
     def _tells_zone(self, field: Field) -> bool:
@@ -198,9 +184,9 @@ class MySQL(LiteralSession):
         column = super().storable(column)
         if not column.field.type.is_temporal:
             return column
-        if self._day_zone and not column.field.zone and mysql_values.is_day(column.field):
+        if self._day_zone and not column.field.zone and values.is_day(column.field):
             column = column.but(zone=self._day_zone)
-        return column if mysql_values.sends_fractions(self.connection) else mysql_values.in_whole_seconds(column)
+        return column if values.sends_fractions(self.connection) else values.in_whole_seconds(column)
 
     def literals(self, column: Column) -> pl.Series:
         kind = column.field.type
@@ -208,8 +194,8 @@ class MySQL(LiteralSession):
             return enclosed(column.values.bin.encode("hex"), "x'", "'")
         if kind.is_temporal:
             return enclosed(moment_texts(column, zone=self._zone), "'", "'")
-        if kind == Type.NUMBER:
-            return mysql_values.double_literals(column)
+        if kind == Type.NUMBER and not binary.is_used(self.connection, with_parameters=True):
+            return values.double_literals(column)
         if kind.is_numeric or kind == Type.BOOLEAN:
             return number_literals(column)
         escapes = {"\\": "\\\\", "'": "''"} if self.syntax.backslash_escapes else {"'": "''"}
@@ -226,9 +212,9 @@ class MySQL(LiteralSession):
             self._row_limit = limit
 
     def expect(self, sql: str, with_parameters: bool) -> None:
-        if mysql_binary.is_used(self.connection, with_parameters):
+        if binary.is_used(self.connection, with_parameters):
             with suppress(DatabaseError), self.using():  # running it will tell what is wrong
-                if mysql_binary.gives_floats(self.driver, sql):
+                if binary.gives_floats(self.driver, sql):
                     self._binary_readers.add(threading.get_ident())
 
     @property
@@ -240,13 +226,13 @@ class MySQL(LiteralSession):
         """The server's description of the result that was read last. A procedure ends with a status, which has none."""
         if self.reads_binary:
             return self._binary_columns
-        return mysql_driver.last_columns(self.driver)
+        return driver.last_columns(self.driver)
 
     def _binary_cells(self, sql: str, limit: int) -> Iterator[Cells]:
         self._limit_rows(limit)
-        with mysql_binary.result(self.driver, sql) as (columns, rows):
+        with binary.result(self.driver, sql) as (columns, rows):
             self._binary_columns = columns
-            fields = [mysql_values.field(packet, self.connection) for packet in columns]
+            fields = [values.field(packet, self.connection) for packet in columns]
             wanted = itertools.islice(rows, limit or None)
             yield Cells(fields, list(itertools.islice(wanted, FETCH_ROWS)))
             while more := list(itertools.islice(wanted, FETCH_ROWS)):
@@ -254,7 +240,7 @@ class MySQL(LiteralSession):
 
     def _cells(self, sql: str, parameters: Row, limit: int, decode: bool = True) -> Iterator[Cells]:
         if self.reads_binary:
-            return self._binary_cells(filled(self.syntax, sql, parameters) if parameters else sql, max(limit, 0))
+            return self._binary_cells(self.bound(sql, parameters), max(limit, 0))
         return self._text_cells(sql, parameters, limit, decode)
 
     def _text_cells(self, sql: str, parameters: Row, limit: int, decode: bool) -> Iterator[Cells]:
@@ -264,18 +250,18 @@ class MySQL(LiteralSession):
             if cursor.description is None:
                 yield Cells((), ())
                 return
-            fields = [mysql_values.field(packet, self.connection) for packet in mysql_driver.last_columns(self.driver)]
+            fields = [values.field(packet, self.connection) for packet in driver.last_columns(self.driver)]
             count = 0
-            for rows in mysql_driver.rows(self.driver, cursor, decode):
+            for rows in driver.rows(self.driver, cursor, decode):
                 if limit <= 0 or count < limit:  # a query's own LIMIT wins over the session's
                     yield Cells(fields, rows[: limit - count] if limit > 0 else rows)
                 count += len(rows)
         finally:
-            unwanted_rest = mysql_driver.has_unread_rows(cursor) and self.autocommit
+            unwanted_rest = driver.has_unread_rows(cursor) and self.autocommit
             if self.driver.open and not unwanted_rest:
                 cursor.close()
             else:
-                mysql_driver.abandon(self.driver, cursor)
+                driver.abandon(self.driver, cursor)
 
     def fetch(self, sql: str, parameters: Row = (), limit: int = 0) -> Batch:
         return super().fetch(sql, parameters, limit).settled()
@@ -285,7 +271,7 @@ class MySQL(LiteralSession):
 
     def _unchecked(self, field: Field, cells: Sequence[Any]) -> Column:
         dtype = pl.String if any(isinstance(cell, str) for cell in cells) else pl.Binary
-        return mysql_values.column(field, pl.Series(cells, dtype=dtype), self.connection, self._zone)
+        return values.column(field, pl.Series(cells, dtype=dtype), self.connection, self._zone)
 
     def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
         """All the cells as one column of bytes, dealt out afterwards, take half the time of a column at a time."""
@@ -295,6 +281,6 @@ class MySQL(LiteralSession):
                 continue
             cells = pl.Series(list(itertools.chain.from_iterable(rows)), dtype=pl.Binary)
             yield Batch.of(
-                mysql_values.column(field, cells.gather_every(len(fields), n), self.connection, self._zone)
+                values.column(field, cells.gather_every(len(fields), n), self.connection, self._zone)
                 for n, field in enumerate(fields)
             )

@@ -9,7 +9,7 @@ from pymysql.constants import ER
 
 from pykitchen.core.zones import offset_text, zone
 from pykitchen.db import options
-from pykitchen.db.mysql import login as mysql_login
+from pykitchen.db.mysql import login
 from pykitchen.db.sql_text import Syntax
 from pykitchen.model.connection import Connection
 
@@ -38,8 +38,11 @@ def _statements(connection: Connection, syntax: Syntax) -> list[str]:
     if connection.switch("forceConnectionTimeZoneToSession"):
         first += _session_zone(connection)
     groups = [first, *([each] for each in syntax.statements(unquote(connection.option("sessionVariables"))))]
-    if connection.switch("jdbcCompliantTruncation", not mysql_login.is_like_3_0(connection)):
-        groups = [*groups, [_STRICT]] if len(groups) > 1 else [[*first, _STRICT]]
+    if connection.switch("jdbcCompliantTruncation", not login.is_like_3_0(connection)):
+        if len(groups) > 1:
+            groups.append([_STRICT])
+        else:
+            first.append(_STRICT)
     found = ["SET " + ", ".join(group) for group in groups]
     if level := options.isolation(connection, "transactionIsolation"):
         found.append(f"SET SESSION TRANSACTION ISOLATION LEVEL {level}")
@@ -50,7 +53,7 @@ def _statements(connection: Connection, syntax: Syntax) -> list[str]:
 
 def _session_zone(connection: Connection) -> list[str]:
     """An offset, if that is exact, since many servers have no table of zones."""
-    name = mysql_login.named_zone(connection)
+    name = login.named_zone(connection)
     if name.upper() == "SERVER":
         return []
     offset = zone(name).fixed_offset

@@ -9,15 +9,9 @@ from pymysql.constants import FIELD_TYPE, FLAG
 from pykitchen.core import zones
 from pykitchen.core.errors import KettleError
 from pykitchen.db import options
-from pykitchen.db.mysql import login as mysql_login
-from pykitchen.db.sql_values import (
-    date_field,
-    decimal_field,
-    from_text,
-    integer_field,
-    number_literals,
-    timestamp_field,
-)
+from pykitchen.db.mysql import login
+from pykitchen.db.sql_fields import date_field, decimal_field, integer_field, timestamp_field
+from pykitchen.db.sql_values import from_text, number_literals
 from pykitchen.model.connection import Connection
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, SqlType, Type
@@ -35,7 +29,9 @@ _ZERO_DATES = {"exception": "", "converttonull": None, "round": "0001-01-01"}
 
 
 def field(packet: Any, connection: Connection) -> Field:
-    name, code, unsigned = packet.name, packet.type_code, packet.flags & FLAG.UNSIGNED
+    name = packet.name
+    code = packet.type_code
+    unsigned = packet.flags & FLAG.UNSIGNED
     if packet.length == 1 and code == FIELD_TYPE.BIT:
         return Field(name, Type.BOOLEAN)
     if packet.length == 1 and code == FIELD_TYPE.TINY and connection.switch("tinyInt1isBit", True):
@@ -47,7 +43,9 @@ def field(packet: Any, connection: Connection) -> Field:
     if code == FIELD_TYPE.YEAR and not connection.switch("yearIsDateType", True):
         return integer_field(name, 2)
     if code in (FIELD_TYPE.DECIMAL, FIELD_TYPE.NEWDECIMAL):
-        return decimal_field(name, packet.length - bool(packet.scale) - (not unsigned), packet.scale)
+        point = 1 if packet.scale else 0
+        sign = 0 if unsigned else 1
+        return decimal_field(name, packet.length - point - sign, packet.scale)
     if code in (FIELD_TYPE.FLOAT, FIELD_TYPE.DOUBLE):
         return _floating_field(name, packet.length, packet.scale)
     if code in (FIELD_TYPE.DATETIME, FIELD_TYPE.TIMESTAMP):
@@ -79,7 +77,7 @@ def _is_text(packet: Any, connection: Connection) -> bool:
 
 def day_zone(connection: Connection) -> str:
     """The zone for a field of days or times of day. `serverTimezone` must not move them to another day."""
-    return zones.zone().id if mysql_login.wall_clock_zone(connection) else ""
+    return zones.zone().id if login.wall_clock_zone(connection) else ""
 
 
 def is_day(field: Field) -> bool:
@@ -103,7 +101,7 @@ def in_whole_seconds(column: Column) -> Column:
 
 def for_zero_dates(connection: Connection) -> str | None:
     """What stands in for `0000-00-00`; blank if it is an error."""
-    gives_null = connection.type == "MARIADB" or mysql_login.is_like_3_0(connection)
+    gives_null = connection.type == "MARIADB" or login.is_like_3_0(connection)
     return options.choice(connection, "zeroDateTimeBehavior", _ZERO_DATES, None if gives_null else "")
 
 

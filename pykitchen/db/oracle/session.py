@@ -3,26 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from datetime import datetime
-from decimal import Decimal
 from typing import Any
 
 import oracledb
 import polars as pl
 
-from pykitchen.core import system
 from pykitchen.core.errors import KettleError
 from pykitchen.core.zones import offset_text, zone
 from pykitchen.db import options
 from pykitchen.db.bound_session import BoundSession
 from pykitchen.db.cached import cached_property
-from pykitchen.db.catalog import Catalog
+from pykitchen.db.link import Savepoint
+from pykitchen.db.listings import Listings
+from pykitchen.db.oracle import login, values
 from pykitchen.db.oracle.catalogue import OracleReader
-from pykitchen.db.oracle.escapes import ESCAPES
+from pykitchen.db.oracle.names import OracleNames
 from pykitchen.db.oracle.zones import InUtc
 from pykitchen.db.session import Argument, Cells, Row
-from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import UNLIMITED, decimal_field, timestamp_field
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send
 from pykitchen.model.connection import Connection
@@ -30,46 +27,21 @@ from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 
-_REFUSED = rf"{options.SECURITY}|^oracle\.(net|jdbc)\.|^javax\.|internal_logon|fixedString|defaultNChar"
-_HARMLESS = """
-    oracle.net.CONNECT_TIMEOUT oracle.jdbc.ReadTimeout oracle.net.tns_admin
-    oracle.jdbc.defaultLobPrefetchSize oracle.jdbc.fanEnabled oracle.jdbc.FreeMemoryOnEnterImplicitCache
-    oracle.jdbc.implicitStatementCacheSize oracle.jdbc.maxCachedBufferSize oracle.jdbc.TcpNoDelay
-    oracle.jdbc.timezoneAsRegion oracle.jdbc.useFetchSizeWithLongColumn oracle.net.disableOob oracle.net.keepAlive
-    oracle.net.READ_TIMEOUT
-    """.split()  # noqa: SIM905
-"""The first three are honoured, and the others only tune the JDBC driver."""
 _MOST_DESCRIBED = 256
 _LOST = re.compile(r"ORA-(00028|00060|01013|01089|01653|02091|03113|03114|03135|04031|30036)|DPY-(1001|4011|4024)")
-_FETCHED_AS = {
-    oracledb.DB_TYPE_CLOB: oracledb.DB_TYPE_LONG,
-    oracledb.DB_TYPE_NCLOB: oracledb.DB_TYPE_LONG_NVARCHAR,
-    oracledb.DB_TYPE_BLOB: oracledb.DB_TYPE_LONG_RAW,
-    oracledb.DB_TYPE_NUMBER: Decimal,
-}
-_TYPES = {
-    **dict.fromkeys((oracledb.DB_TYPE_BINARY_DOUBLE, oracledb.DB_TYPE_BINARY_FLOAT), Type.NUMBER),
-    **dict.fromkeys((oracledb.DB_TYPE_RAW, oracledb.DB_TYPE_LONG_RAW, oracledb.DB_TYPE_BLOB), Type.BINARY),
-    **dict.fromkeys((oracledb.DB_TYPE_DATE, oracledb.DB_TYPE_TIMESTAMP), Type.TIMESTAMP),
-    **dict.fromkeys((oracledb.DB_TYPE_TIMESTAMP_TZ, oracledb.DB_TYPE_TIMESTAMP_LTZ), Type.TIMESTAMP),
-    oracledb.DB_TYPE_BOOLEAN: Type.BOOLEAN,
-}
-_RETURNED_AS = {Type.INTEGER: Decimal, Type.NUMBER: float, Type.BIGNUMBER: Decimal, Type.BOOLEAN: bool}
-_RETURNED_AS |= {Type.DATE: datetime, Type.TIMESTAMP: datetime, Type.BINARY: bytes}
 
 
-class Oracle(BoundSession):
-    syntax = Syntax(q_quotes=True)
-    escapes = ESCAPES
+class Oracle(OracleNames, BoundSession):
     driver_error = oracledb.Error
     probe = "SELECT 1 FROM dual"
-    savepoints = ("SAVEPOINT pykitchen", "ROLLBACK TO SAVEPOINT pykitchen", "")
+    savepoints = Savepoint(release="")
     catalogue_reader = OracleReader
     errors_abort = False
+    numbering_lock = ("LOCK TABLE {} IN EXCLUSIVE MODE", "")
     statement_a_row = False
     """An array is one statement to a statement trigger."""
     numbers_nulls = True
-    catalog = Catalog(
+    listings = Listings(
         catalogs="",
         schemas="SELECT '', username FROM all_users",
         tables="SELECT owner, table_name FROM all_tables",
@@ -86,12 +58,12 @@ class Oracle(BoundSession):
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        options.refuse_like(connection, _REFUSED, _HARMLESS)
+        login.check(connection)
 
     def _connect(self) -> Any:
-        driver = oracledb.connect(**arguments(self.connection))
+        driver = oracledb.connect(**login.arguments(self.connection))
         driver.autocommit = True
-        driver.outputtypehandler = _fetched_as
+        driver.outputtypehandler = values.fetched_as
         driver.call_timeout = int(options.seconds(self.connection, "oracle.jdbc.ReadTimeout") or 0)
         return driver
 
@@ -118,11 +90,9 @@ class Oracle(BoundSession):
     def _is_lost(self, error: Exception) -> bool:
         return bool(_LOST.search(str(error)))
 
-    def _folded(self, name: str) -> str:
-        return name.upper()
-
     def _column(self, field: Field, cells: Sequence[Any]) -> Column:
-        if (field.type, field.length) == (Type.INTEGER, 38) and any(n and not -(2**63) <= n < 2**63 for n in cells):
+        may_overflow = field.type == Type.INTEGER and field.length == 38
+        if may_overflow and any(cell and not -(2**63) <= cell < 2**63 for cell in cells):
             raise KettleError(
                 f"The column [{field.name}] holds a number that is too large for an Integer. "
                 'Set "Strict NUMBER(38) interpretation" in the connection to read it as a BigNumber.'
@@ -164,7 +134,7 @@ class Oracle(BoundSession):
 
     def _send(self, cursor: Any, sql: str, parameters: Row) -> None:
         if parameters:
-            cursor.setinputsizes(*_sizes([parameters]))
+            cursor.setinputsizes(*values.sizes([parameters]))
             cursor.execute(self._marked(sql, len(parameters)), parameters)
         else:
             cursor.execute(sql)
@@ -174,7 +144,7 @@ class Oracle(BoundSession):
         return self.inserts(table, columns, batch)
 
     def _send_many(self, cursor: Any, sql: str, rows: Sequence[Row]) -> None:
-        cursor.setinputsizes(*_sizes(rows))
+        cursor.setinputsizes(*values.sizes(rows))
         cursor.executemany(self._marked(sql, len(rows[0])), list(rows))
 
     def _insert_for_key(self, cursor: Any, key: TableColumn, sql: str, row: Row) -> Any:
@@ -183,83 +153,20 @@ class Oracle(BoundSession):
         return made.getvalue()[0]
 
     def _fields(self, description: Sequence[Any], rows: Sequence[Row]) -> list[Field]:
-        return [field(column, self.connection) for column in description]
+        return [values.field(column, self.connection) for column in description]
 
     def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
         sql = f"SELECT {self.qualified(schema, sequence)}.nextval FROM dual CONNECT BY level <= ?"
         return self.fetch(sql, (count,))[0].to(Type.INTEGER)
 
     def call(self, procedure: str, arguments: Sequence[Argument], result: Type | None, given: Row) -> Cells:
-        listed = f"({', '.join('?' * len(arguments))})" * bool(arguments)
-        everything = [Argument(result, given=False, returned=True), *arguments] if result else arguments
+        call = f"{procedure}({', '.join('?' * len(arguments))})" if arguments else procedure
+        if result:
+            call = f"? := {call}"
+            arguments = [Argument(result, given=False, returned=True), *arguments]
         with self.using(), closing(self.driver.cursor()) as cursor:
-            row = tuple(_call_values(cursor, everything, iter(given)))
-            self._send(cursor, f"BEGIN {'? := ' * bool(result)}{procedure}{listed}; END;", row)
-            returned = [(a.type, value.getvalue()) for a, value in zip(everything, row, strict=True) if a.returned]
-        fields = [Field("value", Type.BIGNUMBER if kind == Type.INTEGER else kind) for kind, _ in returned]
-        return Cells(fields, [[value for _, value in returned]])
-
-
-def arguments(connection: Connection) -> dict[str, Any]:
-    """The database is a SID, `:SID` or `/service`. Without a host it is a descriptor, an address or a TNS name."""
-    host, database, port = connection.host.strip(), connection.database.strip(), options.port(connection, 1521)
-    if not host and (address := re.fullmatch(r"([^:/()]+):(\d+)(:[^:/]+)", database)):
-        host, port, database = address[1], int(address[2]), address[3]
-    if not host or database.startswith("("):
-        place: dict[str, Any] = {"dsn": database}
-    else:
-        place = {"host": host, "port": port, "service_name" if database[:1] == "/" else "sid": database.lstrip("/:")}
-    user, *role = re.split(r"(?i)\s+as\s+(sysdba|sysoper)\s*$", connection.user)
-    if role:
-        place["mode"] = getattr(oracledb, f"AUTH_MODE_{role[0].upper()}")
-    if folder := connection.option("oracle.net.tns_admin") or system.setting("oracle.net.tns_admin"):
-        place["config_dir"] = folder
-    wait = options.seconds(connection, "oracle.net.CONNECT_TIMEOUT", 0.001) or options.seconds(
-        connection, "loginTimeout"
-    )
-    login = {"user": user, "password": str(connection.password), "tcp_connect_timeout": wait or options.LOGIN_SECONDS}
-    return place | login | {"expire_time": 1}
-
-
-def field(column: Any, connection: Connection) -> Field:
-    """For one column of a cursor's description. Oracle's DATE has a time, so JDBC calls it a timestamp."""
-    name, code, size, _, digits, scale, _ = column
-    kind = _TYPES.get(code, Type.STRING)
-    if code is oracledb.DB_TYPE_NUMBER:
-        if (digits, scale) == (38, 0) and not connection.flag("STRICT_NUMBER_38_INTERPRETATION"):
-            return Field(name, Type.INTEGER, digits, 0)  # what a column declared as INTEGER is
-        floating = not digits or scale == -127
-        return decimal_field(name, None, 0) if floating else decimal_field(name, digits - min(scale, 0), max(scale, 0))
-    if kind == Type.TIMESTAMP:
-        return timestamp_field(name, scale or 0, connection)
-    return Field(name, kind, size or UNLIMITED) if kind == Type.STRING else Field(name, kind)
-
-
-def _fetched_as(cursor: Any, column: Any) -> Any:
-    """Large objects come with their rows, no number passes through a double, and JSON stays text."""
-    is_whole = column.type_code is oracledb.DB_TYPE_NUMBER and column.precision and column.scale == 0
-    kind = None if is_whole else _FETCHED_AS.get(column.type_code, str if column.is_json else None)
-    return cursor.var(kind, arraysize=cursor.arraysize) if kind else None
-
-
-def _sizes(rows: Sequence[Row]) -> list[Any]:
-    """A datetime is bound as a DATE, which keeps indexes of use, unless that would drop a fraction of a second."""
-    return [oracledb.DB_TYPE_TIMESTAMP if _has_fractions(values) else None for values in zip(*rows, strict=True)]
-
-
-def _has_fractions(values: Row) -> bool:
-    first = next((value for value in values if value is not None), None)
-    return isinstance(first, datetime) and any(value.microsecond for value in values if value)
-
-
-def _call_values(cursor: Any, arguments: Sequence[Argument], given: Iterator[Any]) -> Iterator[Any]:
-    for argument in arguments:
-        value = next(given) if argument.given else None
-        if argument.returned:
-            kind = _RETURNED_AS.get(argument.type, str)
-            holder = cursor.var(
-                oracledb.DB_TYPE_TIMESTAMP if kind is datetime else kind, 32767 * (kind in (str, bytes))
-            )
-            holder.setvalue(0, value)
-            value = holder
-        yield value
+            row = tuple(values.call_values(cursor, arguments, iter(given)))
+            self._send(cursor, f"BEGIN {call}; END;", row)
+            cells = [holder.getvalue() for argument, holder in zip(arguments, row, strict=True) if argument.returned]
+        kinds = [argument.type for argument in arguments if argument.returned]
+        return Cells([Field("value", Type.BIGNUMBER if kind == Type.INTEGER else kind) for kind in kinds], [cells])

@@ -113,8 +113,12 @@ class PostgreSQLReader(CatalogueReader):
     def insertion(self, table: Table) -> Insertion:
         """Triggers and foreign keys wait for the end of the statement, and a function may not see its earlier rows."""
         rows = self._ask(for_version(_INSERTION, self.session.driver.server_version), table.sql, table.sql)
-        runs_code = reads_clock = self_reference = False
-        numbered, unwritten, written = {}, set(), set()
+        runs_code = False
+        reads_clock = False
+        self_reference = False
+        numbered = {}
+        unwritten = set()
+        written = set()
         for has_code, refers_to_itself, trigger_reads_clock, name, default, identity, default_calls in rows:
             runs_code |= has_code == "t"
             self_reference |= refers_to_itself == "t"
@@ -132,10 +136,16 @@ class PostgreSQLReader(CatalogueReader):
 
 
 def _storage(name: str, cast: str, modifier: str, deterministic: str) -> Storage:
-    kind, size = _KINDS.get(name, Kind.OTHER) if deterministic == "true" else Kind.OTHER, int(modifier)
+    """The modifier of a number or a text is 4 more than its size, and below 0 if it has none."""
+    kind = _KINDS.get(name, Kind.OTHER) if deterministic == "true" else Kind.OTHER
+    size = int(modifier)
     if name == "numeric":
+        if size < 0:
+            return Storage(kind, None, cast)
         scale = (size - 4) & 0x7FF
-        return Storage(kind, None, cast) if size < 0 else Storage(kind if scale <= 1000 else Kind.OTHER, scale, cast)
+        return Storage(kind if scale <= 1000 else Kind.OTHER, scale, cast)
     if kind == Kind.MOMENT:
         return Storage(kind, 6 if size < 0 else size, cast)
-    return Storage(kind, 0 if kind == Kind.DECIMAL else size - 4 if size > 4 else None, cast)
+    if kind == Kind.DECIMAL:
+        return Storage(kind, 0, cast)
+    return Storage(kind, size - 4 if size > 4 else None, cast)

@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from pykitchen.db.errors import DatabaseError
+from pykitchen.db.postgresql.values import is_untyped, texts
 from pykitchen.db.row_texts import RowTexts, side_by_side
-from pykitchen.db.session import Send
-from pykitchen.db.sql_values import SMALL, enclosed
+from pykitchen.db.session import Session
+from pykitchen.db.sql_moments import SMALL
+from pykitchen.db.sql_values import enclosed
 from pykitchen.db.table import Table, TableColumn
+from pykitchen.db.writes import Send
 from pykitchen.values.column import Column
 from pykitchen.values.exact import each, over
 from pykitchen.values.fields import Type
-
-if TYPE_CHECKING:
-    from pykitchen.db.postgresql.session import PostgreSQL
 
 _PIECE = 1 << 18
 _LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
@@ -48,7 +47,7 @@ def lines(values: Sequence[pl.Series]) -> RowTexts:
     return RowTexts(side_by_side(list(map(_cells, values)), "\t"), "\n")
 
 
-def copy(session: "PostgreSQL", table: Table, columns: Sequence[TableColumn], parts: Iterable[bytes]) -> None:
+def copy(session: Session, table: Table, columns: Sequence[TableColumn], parts: Iterable[bytes]) -> None:
     """One COPY statement, for any number of runs of `lines`."""
     sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN"
     content = (part + b"\n" for part in parts)
@@ -62,29 +61,29 @@ def copy(session: "PostgreSQL", table: Table, columns: Sequence[TableColumn], pa
         raise
 
 
-def copies(session: "PostgreSQL", table: Table, columns: Sequence[TableColumn], values: Sequence[pl.Series]) -> Send:
+def copies(session: Session, table: Table, columns: Sequence[TableColumn], values: Sequence[pl.Series]) -> Send:
     """Make columns of text or Integers ready for COPY."""
     ready = lines(values)
     return lambda rows: copy(session, table, columns, [ready[rows]])
 
 
-def acts_as_insert(session: "PostgreSQL", column: Column, target: TableColumn) -> bool:
+def acts_as_insert(session: Session, column: Column, target: TableColumn) -> bool:
     kind = column.field.type
     if kind == Type.NUMBER and target.type.startswith("int"):
         return bool(((column.values.floor() == column.values) & (column.values.abs() < 2**53)).all())
     if kind == Type.BIGNUMBER and target.type.startswith("int"):
         return not column.values.str.contains(".", literal=True).any()
-    untyped = kind == Type.STRING and session.connection.option("stringtype") == "unspecified"
-    return untyped or target.type in _ACTS_AS_INSERT.get(kind, ())
+    return is_untyped(kind, session.connection) or target.type in _ACTS_AS_INSERT.get(kind, ())
 
 
-def texts(session: "PostgreSQL", column: Column, target: TableColumn) -> pl.Series:
-    kind, values = column.field.type, column.values
+def texts_for(column: Column, target: TableColumn) -> pl.Series:
+    kind = column.field.type
+    values = column.values
     if kind == Type.INTEGER or (kind == Type.NUMBER and target.type.startswith("int")):
         return values.cast(pl.Int64)
     if kind == Type.NUMBER and target.type == "numeric":  # an INSERT keeps 15 digits of a double
         return each(values, "{:.15g}".format, pl.String, _short_doubles if len(values) > SMALL else None)
-    return session.texts(column, zoned=target.type == "timestamptz")
+    return texts(column, zoned=target.type == "timestamptz")
 
 
 def _cells(values: pl.Series) -> pl.Series:

@@ -6,15 +6,19 @@ from typing import Any
 import polars as pl
 import psycopg2.extensions
 
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.keyed.dialect import Answers
 from pykitchen.db.keyed.fidelity import TEXTS
 from pykitchen.db.keyed.joining import JoiningDialect, Source, with_numbers
 from pykitchen.db.keyed.statements import Statement
-from pykitchen.db.postgresql import reads as postgresql_reads
+from pykitchen.db.postgresql import reads
 from pykitchen.db.postgresql.session import PostgreSQL
-from pykitchen.db.session import DatabaseError, Row, Send, filled, generated
+from pykitchen.db.postgresql.values import cast_for, texts
+from pykitchen.db.session import Row, generated
+from pykitchen.db.sql_text import filled
 from pykitchen.db.sql_values import enclosed
 from pykitchen.db.table import Table, TableColumn
+from pykitchen.db.writes import Send
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
@@ -37,13 +41,13 @@ class PostgreSQLDialect(JoiningDialect):
 
     def _known_cells(self, sql: str, parameters: Row, fields: Sequence[Field], limit: int) -> Sequence[Sequence[Any]]:
         with self.session.using(), self.session.driver.cursor() as cursor:
-            psycopg2.extensions.register_type(postgresql_reads.AS_TEXT, cursor)
+            psycopg2.extensions.register_type(reads.AS_TEXT, cursor)
             cursor.execute(filled(self.session.syntax, sql, parameters))
             return list(cursor.fetchmany(limit or cursor.rowcount))
 
     def _fetch(self, sql: str, fields: Sequence[Field]) -> Batch:
         with self.session.using():
-            return Batch.concat(list(postgresql_reads.read_known(self.session, sql, fields)))
+            return Batch.concat(list(reads.read_known(self.session, sql, fields)))
 
     def insert_numbered(self, statement: Statement, parameters: Row) -> int:
         keys = self._cells(f"{statement.sql} RETURNING {statement.table.columns[0].sql}", parameters)
@@ -74,7 +78,7 @@ class PostgreSQLDialect(JoiningDialect):
             if values.field.type == Type.STRING and storage.kind not in TEXTS:
                 checks += self._parsing(statement.table, column, values)
             elif storage.kind in TEXTS and storage.size:
-                lengths = self.session.texts(values).str.strip_chars_end(" ").str.len_chars()
+                lengths = texts(values).str.strip_chars_end(" ").str.len_chars()
                 checks += self._planning(statement.table, column, values, [lengths.arg_max()])
             elif values.field.type.is_numeric:
                 numbers = values.values.cast(pl.Float64).fill_nan(float("inf"))
@@ -102,9 +106,11 @@ class PostgreSQLDialect(JoiningDialect):
 
     def _arrays(self, batch: Batch, inferred: Sequence[str]) -> Source | None:
         """`inferred` are the types that the server gives to values without one."""
-        references, casts, elements = [], [], []
+        references = []
+        casts = []
+        elements = []
         for n, (column, fallback) in enumerate(zip(map(self.session.storable, batch.columns), inferred, strict=True)):
-            cast = self.session.literals(Column(column.field, column.values.clear(1))).item().removeprefix("NULL")
+            cast = cast_for(column.field.type, self.session.connection)
             if not cast and not fallback:
                 return None
             references.append(f"given_rows.c{n}" if cast else f"given_rows.c{n}::{fallback}")
@@ -112,7 +118,7 @@ class PostgreSQLDialect(JoiningDialect):
             kind = column.field.type
             quote = "" if kind.is_numeric else '"'
             escapes = {} if kind.is_numeric or kind.is_temporal else _IN_ARRAY
-            elements.append(enclosed(self.session.texts(column), quote, quote, escapes))
+            elements.append(enclosed(texts(column), quote, quote, escapes))
 
         def sql(rows: range) -> list[str]:
             contents = (texts[rows.start : rows.stop].str.join(",").item() for texts in elements)

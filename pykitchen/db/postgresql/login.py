@@ -8,11 +8,10 @@ from urllib.parse import unquote
 
 from pykitchen.core import system
 from pykitchen.core.zones import zone
-from pykitchen.db import options
+from pykitchen.db import databases, options
 from pykitchen.db.errors import CannotConnect
 from pykitchen.model.connection import Connection
 
-_PORTS = {"KINGBASEES": 54321, "REDSHIFT": 5439}
 _PASSED_ON = {
     **{name: name for name in ("sslcert", "sslkey", "sslpassword", "sslrootcert", "sslcrl", "options", "host")},
     **{name: name for name in ("application_name", "channel_binding", "connect_timeout", "target_session_attrs")},
@@ -65,7 +64,7 @@ def arguments(connection: Connection) -> dict[str, Any]:
     wait = options.seconds(connection, "connectTimeout") or options.seconds(connection, "loginTimeout")
     found = {
         "host": connection.host or "localhost",
-        "port": options.port(connection, _PORTS.get(connection.type, 5432)),
+        "port": options.port(connection, databases.of(connection).ports[connection.type]),
         "dbname": connection.database,
         "user": connection.user,
         "password": str(connection.password),

@@ -1,51 +1,32 @@
 """PostgreSQL, through psycopg2."""
 
 import functools
-import re
-import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import polars as pl
 import psycopg2
 import psycopg2.extensions
 
-from pykitchen.core import threads
 from pykitchen.core.errors import BadRows, KettleError
-from pykitchen.db import keywords
 from pykitchen.db.errors import DatabaseError, SessionLost
-from pykitchen.db.link import hang_up
 from pykitchen.db.literal_session import LiteralSession, Turn
-from pykitchen.db.postgresql import arrays as postgresql_arrays
-from pykitchen.db.postgresql import copy as postgresql_copy
-from pykitchen.db.postgresql import login as postgresql_login
-from pykitchen.db.postgresql import reads as postgresql_reads
-from pykitchen.db.postgresql import turns as postgresql_turns
+from pykitchen.db.postgresql import arrays, cancel, copy, login, reads, turns, values
 from pykitchen.db.postgresql.catalogue import PostgreSQLReader, for_version
-from pykitchen.db.postgresql.escapes import ESCAPES
+from pykitchen.db.postgresql.names import PostgreSQLNames
 from pykitchen.db.row_texts import RowTexts, side_by_side
-from pykitchen.db.session import Argument, Cells, Row, Send, filled, insert_into
-from pykitchen.db.sql_text import Syntax
-from pykitchen.db.sql_values import enclosed, moment_texts, with_infinities
+from pykitchen.db.session import Argument, Cells, Row, insert_into
+from pykitchen.db.sql_values import enclosed
 from pykitchen.db.table import Table, TableColumn
+from pykitchen.db.writes import Send
 from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 
-_CASTS = {
-    Type.STRING: "varchar",
-    Type.INTEGER: "int8",
-    Type.NUMBER: "float8",
-    Type.BIGNUMBER: "numeric",
-    Type.BOOLEAN: "bool",
-    Type.BINARY: "bytea",
-    Type.INET: "inet",
-}
-_ESCAPES = {"\\": "\\\\", "'": "''", "\0": "\\000"}
-_BEGUN, _IDLE = psycopg2.extensions.STATUS_BEGIN, psycopg2.extensions.TRANSACTION_STATUS_IDLE
-_SECONDS_TO_ANSWER = 2
+_BEGUN = psycopg2.extensions.STATUS_BEGIN
+_IDLE = psycopg2.extensions.TRANSACTION_STATUS_IDLE
 _FEW_VALUES = 2000
 """A commit group of up to so many goes as an INSERT, in one round trip with its commit. COPY takes two."""
 _FEW_ROWS = 20
@@ -70,16 +51,13 @@ class _Cursor(psycopg2.extensions.cursor):
         super().execute(sql, values)
 
 
-class PostgreSQL(LiteralSession):
+class PostgreSQL(PostgreSQLNames, LiteralSession):
     """Also Greenplum and KingbaseES."""
 
-    syntax = Syntax(dollar_quotes=True)
-    escapes = ESCAPES
-    reserved = keywords.STANDARD
-    reserved_case = staticmethod(str.lower)
     driver_error = psycopg2.Error
     errors_end_transaction = True
     can_reset = True
+    numbering_lock = ("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", "")
     catalogue_reader = PostgreSQLReader
     pipelines = True
     returns_many_keys = True
@@ -89,16 +67,16 @@ class PostgreSQL(LiteralSession):
 
     @classmethod
     def check(cls, connection: Connection) -> None:
-        postgresql_login.check(connection)
+        login.check(connection)
 
     def _connect(self) -> Any:
-        driver = psycopg2.connect(**postgresql_login.arguments(self.connection), cursor_factory=_Cursor)
+        driver = psycopg2.connect(**login.arguments(self.connection), cursor_factory=_Cursor)
         driver.autocommit = True
         return driver
 
     def _configure(self) -> None:
         with self.driver.cursor() as cursor:
-            postgresql_login.configure(cursor, self.connection)
+            login.configure(cursor, self.connection)
 
     def _keep(self) -> bool:
         if self.driver.info.transaction_status != _IDLE:
@@ -127,14 +105,17 @@ class PostgreSQL(LiteralSession):
     def transaction(self) -> Iterator[None]:
         """Statements are held back and sent as one query, which begins and commits by itself. So does a lone COPY."""
         with super().transaction():
-            held = self._held = list[str]()
+            held: list[str] = []
+            self._held = held
             try:
                 yield
             finally:
-                copy, self._held, self._held_copy = self._held_copy, None, None
-            with nullcontext() if copy and held else self._without_begin():
-                if copy:
-                    copy()
+                send_copy = self._held_copy
+                self._held = None
+                self._held_copy = None
+            with nullcontext() if send_copy and held else self._without_begin():
+                if send_copy:
+                    send_copy()
                 if held:
                     self.execute_text(";".join(held))
 
@@ -147,9 +128,11 @@ class PostgreSQL(LiteralSession):
     @contextmanager
     def using(self) -> Iterator[None]:
         """What is held back goes first."""
-        if copy := self._held_copy:
-            held, self._held, self._held_copy = self._held, None, None
-            copy()
+        if send_copy := self._held_copy:
+            held = self._held
+            self._held = None
+            self._held_copy = None
+            send_copy()
             self._held = held
         with super().using():
             if self.driver.status == _BEGUN and self.driver.info.transaction_status == _IDLE:
@@ -163,22 +146,7 @@ class PostgreSQL(LiteralSession):
                 raise SessionLost(f"The client_encoding of [{self.connection.name}] has to stay UTF8")
 
     def _cancel(self) -> None:
-        """That takes a second connection. If the server does not answer there either, hanging up ends the wait."""
-        for delay, action in ((0, self.cancel_statement), (_SECONDS_TO_ANSWER, lambda: hang_up(self.driver.fileno()))):
-            threads.later(delay, self._quietly, action)
-
-    def cancel_statement(self) -> None:
-        """The driver holds the GIL, without a timeout, until the server answers. A login first shows that it does."""
-        began, login = time.monotonic(), postgresql_login.arguments(self.connection)
-        login["connect_timeout"] = _SECONDS_TO_ANSWER + 1
-        with suppress(psycopg2.Error):  # a refusal is an answer too
-            psycopg2.connect(**login).close()
-        if time.monotonic() - began < _SECONDS_TO_ANSWER:
-            self.driver.cancel()
-
-    def _quietly(self, action: Callable[[], object]) -> None:
-        with suppress(psycopg2.Error, OSError):  # the session may have been closed meanwhile
-            action()
+        cancel.interrupt(self.driver, self.connection)
 
     def _message(self, error: Exception) -> str:
         said = getattr(error, "diag", None)
@@ -192,9 +160,6 @@ class PostgreSQL(LiteralSession):
         """Also when the server lacks resources, or an operator or another transaction ended the statement."""
         return (getattr(error, "pgcode", None) or "08").startswith(("08", "25", "40", "53", "55P03", "57", "58", "XX"))
 
-    def _folded(self, name: str) -> str:
-        return re.sub("[A-Z]+", lambda capitals: capitals[0].lower(), name)
-
     def _describe(self, schema: str, name: str) -> Table:
         if self.driver.server_version < 90400:
             return super()._describe(schema, name)
@@ -206,11 +171,12 @@ class PostgreSQL(LiteralSession):
         if not rows:
             return super()._describe(schema, name)
         columns = [
-            TableColumn(self.delimited(column), postgresql_reads.field(column, oid, modifier, self.connection), kind)
+            TableColumn(self.delimited(column), values.field(column, oid, modifier, self.connection), kind)
             for *_, column, oid, modifier, kind in rows
         ]
         sql, plain, *_ = rows[0]
-        return Table(sql, tuple(columns), plain=plain, inert=plain and all(row[2] for row in rows))
+        is_bare = all(column_is_bare for _, _, column_is_bare, *_ in rows)
+        return Table(sql, tuple(columns), plain=plain, inert=plain and is_bare)
 
     @contextmanager
     def _without_begin(self) -> Iterator[None]:
@@ -225,17 +191,17 @@ class PostgreSQL(LiteralSession):
                 self.driver.autocommit = False
 
     def _read(self, sql: str, parameters: Row, limit: int) -> Iterator[Batch]:
-        return postgresql_reads.read(self, filled(self.syntax, sql, parameters) if parameters else sql, limit)
+        return reads.read(self, self.bound(sql, parameters), limit)
 
     def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
-        return postgresql_reads.cells(self, filled(self.syntax, sql, parameters) if parameters else sql, limit)
+        return reads.cells(self, self.bound(sql, parameters), limit)
 
     def _column(self, field: Field, cells: Sequence[Any]) -> Column:
-        return postgresql_reads.column(field, pl.Series(cells, dtype=pl.String))
+        return values.column(field, pl.Series(cells, dtype=pl.String))
 
     def query_each(self, sql: str, rows: Sequence[Row], limit: int = 0) -> Generator[Batch, None, None]:
         with self.using():
-            yield from postgresql_reads.read_each(self, sql, rows, limit)
+            yield from reads.read_each(self, sql, rows, limit)
 
     def next_values(self, schema: str, sequence: str, count: int) -> pl.Series:
         name = self.string_literal(self.qualified(schema, sequence))
@@ -249,13 +215,14 @@ class PostgreSQL(LiteralSession):
         self, table: Table, columns: Sequence[TableColumn], batch: Batch, key: TableColumn | None = None
     ) -> Callable[[range], Sequence[int | None]]:
         """Kettle converts whatever the column holds to an Integer."""
-        tuples, head = self.tuples(batch), insert_into(table, columns)
+        tuples = self.tuples(batch)
+        head = insert_into(table, columns)
         tail = f" RETURNING {(key or table.columns[0]).sql}"
 
         def send(rows: range) -> list[int | None]:
             keys = []
-            for values in self.joined(tuples[rows.start : rows.stop]):
-                keys += self._keys(self.cells(head + values + tail))
+            for part in self.joined(tuples[rows.start : rows.stop]):
+                keys += self._keys(self.cells(head + part + tail))
             return keys or [None] * len(rows)  # a trigger has taken the row
 
         return send
@@ -284,45 +251,31 @@ class PostgreSQL(LiteralSession):
         return send
 
     def _pipelined(self, statements: Sequence[str], going_on: bool) -> Turn | None:
-        return None if self.autocommit else postgresql_turns.run(self, statements, going_on)
-
-    def texts(self, column: Column, zoned: bool = True) -> pl.Series:
-        """The values of a `storable` column as PostgreSQL reads them from text."""
-        if column.field.type.is_temporal:
-            return with_infinities(column, lambda finite: moment_texts(finite, digits=9, offset=zoned))
-        if column.field.type == Type.BINARY:
-            return "\\x" + column.values.bin.encode("hex")
-        return column.values.cast(pl.String)
+        return None if self.autocommit else turns.run(self, statements, going_on)
 
     def literals(self, column: Column) -> pl.Series:
-        """Typed as the JDBC driver types its parameters: dates are left for the server to infer."""
-        kind, texts = column.field.type, self.texts(column)
-        untyped = kind == Type.STRING and self.connection.option("stringtype") == "unspecified"
-        cast = f"::{_CASTS[kind]}" if kind in _CASTS and not untyped else ""
-        if kind.is_numeric or kind.is_temporal:
-            return enclosed(texts, "'", f"'{cast}", null=f"NULL{cast}")
-        return enclosed(texts, "E'", f"'{cast}", _ESCAPES, f"NULL{cast}")
+        return values.literals(column, self.connection)
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
         pairs = list(zip(map(self.storable, batch.columns), columns, strict=True))
-        if not table.plain or not all(postgresql_copy.acts_as_insert(self, *pair) for pair in pairs):
+        if not table.plain or not all(copy.acts_as_insert(self, *pair) for pair in pairs):
             return super().inserts(table, columns, batch)
-        texts = [postgresql_copy.texts(self, *pair) for pair in pairs]
-        fits_arrays = postgresql_arrays.can_hold(columns)
-        copies = functools.cache(lambda: postgresql_copy.copies(self, table, columns, texts))
-        arrays = functools.cache(lambda: postgresql_arrays.Arrays(table, columns, texts))
+        texts = [copy.texts_for(*pair) for pair in pairs]
+        fits_arrays = arrays.can_hold(columns)
+        copies = functools.cache(lambda: copy.copies(self, table, columns, texts))
+        as_arrays = functools.cache(lambda: arrays.Arrays(table, columns, texts))
 
         @functools.cache
         def inserts() -> Send:
             """The server reads literals without a type as COPY reads its texts, and sooner than typed ones."""
-            literals = [enclosed(each.cast(pl.String), "E'", "'", _ESCAPES) for each in texts]
+            literals = [enclosed(each.cast(pl.String), "E'", "'", values.ESCAPES) for each in texts]
             return self.writes(insert_into(table, columns), side_by_side(literals, ",", "(", ")"))
 
         def send(rows: range) -> None:
             small = self._held is not None and len(rows) * len(columns) <= _FEW_VALUES
             if small and len(rows) < _FEW_ROWS:
                 inserts()(rows)
-            elif small and fits_arrays and len(sql := arrays().insert(rows)) <= self.statement_bytes:
+            elif small and fits_arrays and len(sql := as_arrays().insert(rows)) <= self.statement_bytes:
                 self.execute_text(sql)
             elif self._held == [] and not self._held_copy:
                 self._held_copy = functools.partial(copies(), rows)

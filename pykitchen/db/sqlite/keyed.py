@@ -28,7 +28,9 @@ class SQLiteDialect(Dialect):
     def answers(
         self, sql: str, given: Batch, fields: Sequence[Field], limit: int, columns: Sequence[TableColumn] = ()
     ) -> Answers | None:
-        asked, found, sql = [], [], self.limited(sql, limit)
+        asked = []
+        found = []
+        sql = self.limited(sql, limit)
         with self.session.using(), closing(self.session.driver.cursor()) as cursor:
             for number, parameters in enumerate(self.session.parameters(given)):
                 self.session._send(cursor, sql, parameters)

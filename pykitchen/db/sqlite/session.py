@@ -9,23 +9,22 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
-import polars as pl
-
 from pykitchen import storage
 from pykitchen.core.errors import BadRows, KettleError
 from pykitchen.db import options
-from pykitchen.db.catalog import Catalog
 from pykitchen.db.catalogue import INERT, Insertion
+from pykitchen.db.listings import Listings
 from pykitchen.db.session import FETCH_ROWS, Cells, Row, Session, fetched
-from pykitchen.db.sql_text import Syntax, around_markers
-from pykitchen.db.sql_values import UNLIMITED, date_field, decimal_field, from_text, integer_field
+from pykitchen.db.sql_text import around_markers
+from pykitchen.db.sqlite import values
 from pykitchen.db.sqlite.catalogue import SQLiteReader
+from pykitchen.db.sqlite.names import SQLiteNames
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.model.connection import Connection
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
-from pykitchen.values.fields import Field, SqlType, Type
-from pykitchen.values.text import bad_character_rule, empty_as_null
+from pykitchen.values.fields import Field, Type
+from pykitchen.values.text import bad_character_rule
 
 BUSY_SECONDS = 60
 
@@ -44,17 +43,16 @@ _PRAGMAS = """
     """.split()  # noqa: SIM905
 _REFUSED = ("count_changes", "date_string_format", "full_column_names", "key", "open_mode", "password")
 _OBJECTS = "SELECT '', name FROM sqlite_master WHERE substr(name, 1, 7) <> 'sqlite_' AND type ="
-_DECLARED = re.compile(r"\s*([^(]*?)\s*(?:\(\s*(\d+)\s*(?:,\s*(\d+))?.*)?")
-_STORAGE_CLASSES = {int: "INTEGER", float: "REAL", bytes: "BLOB", str: "TEXT"}
 
 
-class SQLite(Session):
-    syntax = Syntax(bracket_names=True)
+class SQLite(SQLiteNames, Session):
     driver_error = sqlite3.Error
     reads_block_writers = True
     single_writer = True
+    numbering_lock = ("", "")
+    """A transaction has the file to itself."""
     catalogue_reader = SQLiteReader
-    catalog = Catalog(
+    listings = Listings(
         catalogs="",
         schemas="",
         tables=f"{_OBJECTS} 'table'",
@@ -65,6 +63,8 @@ class SQLite(Session):
             " WHERE t.type = 'table' AND c.pk > 0 ORDER BY c.pk"
         ),
     )
+    _patience: float
+    """Seconds to wait for another program's lock."""
 
     @classmethod
     def check(cls, connection: Connection) -> None:
@@ -117,7 +117,8 @@ class SQLite(Session):
             if _code(error) != sqlite3.SQLITE_BUSY:
                 raise
         began = time.monotonic()
-        self.driver.execute(f"PRAGMA busy_timeout = {_TRY_SECONDS * 1000 * self.shared:.0f}")
+        own_wait = _TRY_SECONDS if self.shared else 0
+        self.driver.execute(f"PRAGMA busy_timeout = {own_wait * 1000:.0f}")
         try:
             while True:
                 self.stop.sleep(0.01)
@@ -179,15 +180,12 @@ class SQLite(Session):
         """A rollback undoes everything, the keys that were given out too."""
         return INERT
 
-    def truncate(self, table: Table) -> None:
-        self.execute(f"DELETE FROM {table.sql}")
-
     def _bindable(self, column: Column) -> list[Any]:
         return (column.to(Type.DATE) if column.field.type == Type.TIMESTAMP else column.values).to_list()
 
     def _column(self, field: Field, cells: Sequence[Any]) -> Column:
         try:
-            return _column(field, cells)
+            return values.column(field, cells)
         except UnicodeDecodeError:
             raise KettleError(f"The column [{field.name}] holds a BLOB that is no text. {_NOT_UTF8}") from None
         except BadRows:
@@ -213,7 +211,8 @@ class SQLite(Session):
                     self.stop.check()
                     yield from self._results(cursor, sql, row, limit)
 
-            declared, found = self._declared_types(sql), itertools.chain.from_iterable(parts())
+            declared = self._declared_types(sql)
+            found = itertools.chain.from_iterable(parts())
             yield from map(self.batch, _typed(cursor, declared, lambda: list(itertools.islice(found, FETCH_ROWS))))
 
     def _declared_types(self, sql: str) -> list[str]:
@@ -242,58 +241,10 @@ def _with_own_options(connection: Connection) -> Connection:
 def _typed(cursor: Any, declared: list[str], more: Callable[[], Sequence[Row]]) -> Iterator[Cells]:
     rows = more()
     names = [column[0] for column in cursor.description or ()]
-    fields = [_field(name, declared[n] if declared else "", [row[n] for row in rows]) for n, name in enumerate(names)]
+    fields = [
+        values.field(name, declared[position] if declared else "", [row[position] for row in rows])
+        for position, name in enumerate(names)
+    ]
     yield Cells(fields, rows)
     while rows := more():
         yield Cells(fields, rows)
-
-
-def _field(name: str, declared: str, cells: list[Any]) -> Field:
-    """An expression has no declared type, so its first value decides, unless that would lose others' fractions."""
-    first = next((cell for cell in cells if cell is not None), "")
-    if not declared and isinstance(first, int) and float in map(type, cells):
-        first = 0.0
-    found = _DECLARED.fullmatch(declared.upper() or _STORAGE_CLASSES[type(first)])
-    kind, digits, scale = (found[1], int(found[2] or 0), int(found[3] or 0)) if found else ("TEXT", 0, 0)
-    if kind == "BOOLEAN":
-        return Field(name, Type.BOOLEAN)
-    if kind in ("DATE", "DATETIME", "TIMESTAMP"):
-        return date_field(name, SqlType.TIMESTAMP)
-    if kind in ("BIGINT", "INT8", "UNSIGNED BIG INT"):
-        return Field(name, Type.BIGNUMBER, 16, 0)
-    if "INT" in kind:
-        return integer_field(name, {"TINYINT": 1, "SMALLINT": 2, "INT2": 2}.get(kind, 4))
-    if kind in ("NUMERIC", "DECIMAL", "NUM"):
-        return decimal_field(name, digits, scale) if digits else Field(name, Type.NUMBER, 0, 0)
-    if kind.startswith(("REAL", "DOUB", "FLOA")):
-        return Field(name, Type.NUMBER, 0)
-    return Field(name, Type.BINARY, -1, 0) if kind in ("BLOB", "BINARY") else Field(name, Type.STRING, UNLIMITED)
-
-
-def _column(field: Field, cells: Sequence[Any]) -> Column:
-    """Any column may hold any storage class."""
-    classes = set(map(type, cells)) - {type(None)}
-    natural: dict[Type, set[type]] = {
-        Type.INTEGER: {int},
-        Type.DATE: {int},
-        Type.NUMBER: {int, float},
-        Type.BINARY: {bytes},
-        Type.STRING: {str},
-    }
-    if classes <= natural.get(field.type, set()):
-        return Column(field, pl.Series(cells, dtype=field.dtype, strict=False))
-    rule = bad_character_rule()
-    texts = pl.Series(
-        [c.decode(errors=rule) if isinstance(c, bytes) else c if c is None else str(c) for c in cells], dtype=pl.String
-    )
-    if field.type == Type.BINARY:
-        return Column(field, texts.cast(pl.Binary))
-    if field.type == Type.BOOLEAN:
-        return Column(field, ~texts.str.contains("^(?i:0|0.0|n|f|false|)$"))
-    if field.type != Type.STRING:  # sqlite3's .import leaves an empty text for a missing value
-        texts = empty_as_null(texts)
-    if field.type == Type.DATE:
-        millis = texts.cast(pl.Int64, strict=False)
-        spelled = texts.set(millis.is_not_null(), None).str.replace("T", " ", literal=True)
-        return Column(field, from_text(field, spelled).values.fill_null(millis))
-    return from_text(field, texts)

@@ -51,16 +51,20 @@ def arguments(connection: Connection) -> dict[str, Any]:
     """With both an instance and a port, Microsoft's driver takes the port, and jTDS the instance."""
     host, _, instance = connection.host.strip().partition("\\")
     instance = instance or connection.option("instance") or connection.option("instanceName")
-    port, domain = options.port(connection, 0), connection.option("domain")
-    by_instance = instance and (connection.type == "MSSQL" or not port)
+    port = options.port(connection, 0)
+    domain = connection.option("domain")
+    server = host or "localhost"
+    if instance and (connection.type == "MSSQL" or not port):
+        server += f"\\{instance}"
+    user = f"{domain}\\{connection.user}" if domain else connection.user
     integrated = connection.switch("integratedSecurity") or connection.flag("MSSQLUseIntegratedSecurity")
     wait = options.seconds(connection, "queryTimeout")
     wait = wait or options.seconds(connection, "socketTimeout", 1 if connection.type == "MSSQL" else 0.001)
     return {
-        "server": (host or "localhost") + f"\\{instance}" * bool(by_instance),
+        "server": server,
         "port": str(port or 1433),
         "database": connection.database,
-        "user": None if integrated else f"{domain}\\" * bool(domain) + connection.user,
+        "user": None if integrated else user,
         "password": None if integrated else str(connection.password),
         "appname": connection.option("applicationName") or connection.option("appName") or "pykitchen",
         "encryption": encryption(connection),

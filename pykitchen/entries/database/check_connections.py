@@ -1,4 +1,9 @@
-"""Check DB connections: true if a new login works for each."""
+"""Check DB connections: true if a new login works for each.
+
+>>> check = entry("CHECK_DB_CONNECTIONS", connections={"connection": {"name": "db"}})
+>>> passes(check, connections=[db.connection()])
+True
+"""
 
 from contextlib import closing
 

@@ -1,4 +1,11 @@
-"""Columns exist in a table: true if it has all that are listed."""
+"""Columns exist in a table: true if it has all that are listed.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> wanted = {"field": [{"name": "id"}, {"name": "size"}]}
+>>> passes(entry("COLUMNS_EXIST", connection="db", tablename="city", fields=wanted), connections=[db.connection()])
+False
+"""
 
 from dataclasses import replace
 
@@ -12,15 +19,16 @@ class Settings(TableSettings):
 
 class ColumnsExist(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_tables=[TableName(s.connection, s.schema, s.table)], only_tests=True)
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_tables=[TableName(settings.connection, settings.schema, settings.table)], only_tests=True)
 
     def run(self, previous: Result) -> Result:
-        s, session = self.settings, self.connect(self.settings.connection)
-        if (fields := session.visible_fields(s.schema, s.table)) is None:
-            raise KettleError(f"The table [{s.table}] does not exist")
-        missing = [name for name in s.columns if not session.has_column(fields, name)]
+        settings = self.settings
+        session = self.connect(self.settings.connection)
+        if (fields := session.visible_fields(settings.schema, settings.table)) is None:
+            raise KettleError(f"The table [{settings.table}] does not exist")
+        missing = [name for name in settings.columns if not session.has_column(fields, name)]
         for name in missing:
-            self.log.error(f"The table [{s.table}] has no column [{name}]")
-        result = previous.but(counts=replace(previous.counts, written=len(s.columns) - len(missing)))
+            self.log.error(f"The table [{settings.table}] has no column [{name}]")
+        result = previous.but(counts=replace(previous.counts, written=len(settings.columns) - len(missing)))
         return result.failed() if missing else result.passed()

@@ -3,10 +3,13 @@
 import os
 
 from pykitchen.api import Effects, Entry, KettleError, Result, TableName, locate, tag
+from pykitchen.db.session import Session
 from pykitchen.toolkit.database.mysql_file import FileSettings, clause
 from pykitchen.values.date_mask import format_instant
 
-_NEW_NAME, _DO_NOTHING, _FAIL = 0, 1, 2
+_NEW_NAME = 0
+_DO_NOTHING = 1
+_FAIL = 2
 
 
 class Settings(FileSettings):
@@ -19,29 +22,42 @@ class Settings(FileSettings):
 
 class MySQLExport(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_tables=[TableName(s.connection, s.schema, s.table)], writes_files=[s.file])
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            reads_tables=[TableName(settings.connection, settings.schema, settings.table)], writes_files=[settings.file]
+        )
 
     def run(self, previous: Result) -> Result:
-        s, name = self.settings, self.settings.file
+        settings = self.settings
+        name = self.settings.file
         if os.path.exists(name):  # it is the server's path, which this machine may not have
-            if s.if_exists == _DO_NOTHING:
+            if settings.if_exists == _DO_NOTHING:
                 return previous.passed()
-            if s.if_exists == _FAIL:
+            if settings.if_exists == _FAIL:
                 raise KettleError(f"The file {name} exists")
-            if s.if_exists == _NEW_NAME:
-                stem, extension = (name[:-4], name[-4:]) if name[-4:-3] == "." else (name, "")
-                name = stem + format_instant("_yyyyddMM_hhmmssSSS") + extension
-        session = self.connect(s.connection)
-        enclosed = "OPTIONALLY ENCLOSED" if s.only_text_enclosed else "ENCLOSED"
-        layout = clause("FIELDS", {"TERMINATED": s.separator, enclosed: s.enclosure})
-        words = [
-            f"SELECT {'HIGH_PRIORITY ' * s.high_priority}{s.column_list(session) or '*'}",
-            f"INTO {'DUMPFILE' if s.dump else 'OUTFILE'} {session.string_literal(name)}",
-            *([] if s.dump else [layout, clause("LINES", {"TERMINATED": s.line_end})]),
-            f"FROM {session.qualified(s.schema, s.table)}",
-            f"LIMIT {s.limit}" * (s.limit > 0),
-            "LOCK IN SHARE MODE",
-        ]
-        session.execute(" ".join(words))
-        return (previous.with_files(self.result_file(locate(name))) if s.add_to_result else previous).passed()
+            if settings.if_exists == _NEW_NAME:
+                name = _with_time(name)
+        session = self.connect(settings.connection)
+        session.execute(self._statement(session, name))
+        return (previous.with_files(self.result_file(locate(name))) if settings.add_to_result else previous).passed()
+
+    def _statement(self, session: Session, file: str) -> str:
+        settings = self.settings
+        words = ["SELECT HIGH_PRIORITY" if settings.high_priority else "SELECT", settings.column_list(session) or "*"]
+        if settings.dump:
+            words.append(f"INTO DUMPFILE {session.string_literal(file)}")
+        else:
+            enclosed = "OPTIONALLY ENCLOSED" if settings.only_text_enclosed else "ENCLOSED"
+            words.append(f"INTO OUTFILE {session.string_literal(file)}")
+            words.append(clause("FIELDS", {"TERMINATED": settings.separator, enclosed: settings.enclosure}))
+            words.append(clause("LINES", {"TERMINATED": settings.line_end}))
+        words.append(f"FROM {session.qualified(settings.schema, settings.table)}")
+        if settings.limit > 0:
+            words.append(f"LIMIT {settings.limit}")
+        return " ".join([*words, "LOCK IN SHARE MODE"])
+
+
+def _with_time(name: str) -> str:
+    """Kettle only knows extensions of three letters."""
+    stamp = format_instant("_yyyyddMM_hhmmssSSS")
+    return name[:-4] + stamp + name[-4:] if name[-4:-3] == "." else name + stamp

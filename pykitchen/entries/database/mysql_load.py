@@ -15,21 +15,38 @@ class Settings(FileSettings):
 
 class MySQLLoad(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)], reads_files=[s.file])
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            writes_tables=[TableName(settings.connection, settings.schema, settings.table)], reads_files=[settings.file]
+        )
 
     def run(self, previous: Result) -> Result:
-        s, session = self.settings, self.connect(self.settings.connection)
-        name = s.file if s.local else s.file.replace("\\", "/") if s.file[1:2] == ":" else str(locate(s.file))
+        settings = self.settings
+        session = self.connect(self.settings.connection)
         words = [
             "LOAD DATA",
-            {1: "LOW_PRIORITY", 2: "CONCURRENT"}.get(s.priority, ""),
-            f"{'LOCAL ' * s.local}INFILE {session.string_literal(name)}",
-            f"{'REPLACE' if s.replace else 'IGNORE'} INTO TABLE {session.qualified(s.schema, s.table)}",
-            clause("FIELDS", {"TERMINATED": s.separator, "ENCLOSED": s.enclosure, "ESCAPED": s.escape}),
-            clause("LINES", {"STARTING": s.line_start, "TERMINATED": s.line_end}),
-            f"IGNORE {s.skip} LINES" * (s.skip > 0),
-            f"({s.column_list(session)})" * bool(s.columns.strip()),
+            {1: "LOW_PRIORITY", 2: "CONCURRENT"}.get(settings.priority, ""),
+            "LOCAL INFILE" if settings.local else "INFILE",
+            session.string_literal(self._path()),
+            "REPLACE" if settings.replace else "IGNORE",
+            f"INTO TABLE {session.qualified(settings.schema, settings.table)}",
+            clause(
+                "FIELDS", {"TERMINATED": settings.separator, "ENCLOSED": settings.enclosure, "ESCAPED": settings.escape}
+            ),
+            clause("LINES", {"STARTING": settings.line_start, "TERMINATED": settings.line_end}),
         ]
+        if settings.skip > 0:
+            words.append(f"IGNORE {settings.skip} LINES")
+        if settings.columns.strip():
+            words.append(f"({settings.column_list(session)})")
         session.execute(" ".join(words))
-        return (previous.with_files(self.result_file(locate(s.file))) if s.add_to_result else previous).passed()
+        return (
+            previous.with_files(self.result_file(locate(settings.file))) if settings.add_to_result else previous
+        ).passed()
+
+    def _path(self) -> str:
+        file = self.settings.file
+        if self.settings.local:
+            return file
+        has_drive = file[1:2] == ":"
+        return file.replace("\\", "/") if has_drive else str(locate(file))

@@ -1,4 +1,11 @@
-"""SQL: runs a script. The statements before a failing one stay committed."""
+"""SQL: runs a script. The statements before a failing one stay committed.
+
+>>> script = "create table city (name text); insert into city values ('Köln')"
+>>> passes(entry("SQL", connection="db", sql=script), connections=[db.connection()])
+True
+>>> db("select * from city")
+[('Köln',)]
+"""
 
 from pykitchen.api import UNKNOWN, ConnectionName, Effects, Entry, Result, SqlText, Tags, tag
 from pykitchen.db.scripts import run_script, script_in
@@ -15,15 +22,15 @@ class Settings(Tags):
 
 class Sql(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            statements=[SqlText(s.connection, UNKNOWN if s.from_file else s.sql, s.expand)],
-            reads_files=[s.file] if s.from_file else [],
+            statements=[SqlText(settings.connection, UNKNOWN if settings.from_file else settings.sql, settings.expand)],
+            reads_files=[settings.file] if settings.from_file else [],
         )
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        session = self.connect(s.connection)
-        script = script_in(s.file, session.syntax) if s.from_file else s.sql
-        run_script(session, self.variables.expand(script) if s.expand else script, s.single)
+        settings = self.settings
+        session = self.connect(settings.connection)
+        script = script_in(settings.file, session.syntax) if settings.from_file else settings.sql
+        run_script(session, self.variables.expand(script) if settings.expand else script, settings.single)
         return previous.passed()

@@ -1,4 +1,13 @@
-"""Truncate tables: empties them in turn, up to the first that fails."""
+"""Truncate tables: empties them in turn, up to the first that fails.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> empty = entry("TRUNCATE_TABLES", connection="db", fields={"field": {"name": "city"}})
+>>> passes(empty, connections=[db.connection()])
+True
+>>> db("select * from city")
+[]
+"""
 
 from pykitchen.api import UNKNOWN, ConnectionName, Effects, Entry, Result, TableName, Tags, tag
 
@@ -16,18 +25,22 @@ class Settings(Tags):
 
 class TruncateTables(Entry[Settings]):
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        listed = [TableName(s.connection, each.schema, each.table) for each in s.tables]
-        return Effects(writes_tables=[TableName(s.connection, "", UNKNOWN)] if s.from_rows else listed)
+    def effects(settings: Settings) -> Effects:
+        listed = [TableName(settings.connection, each.schema, each.table) for each in settings.tables]
+        return Effects(writes_tables=[TableName(settings.connection, "", UNKNOWN)] if settings.from_rows else listed)
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        rows = previous.rows.text_rows() if s.from_rows else [(each.table, each.schema) for each in s.tables]
-        if rows:
-            session = self.connect(s.connection)
-            for table, schema, *_ in ((*row, "", "") for row in rows):
-                if table:
-                    session.truncate(session.table(schema or "", table))
-                else:
-                    self.log.error("A table's name is empty")
+        settings = self.settings
+        rows = (
+            previous.rows.text_rows() if settings.from_rows else [(each.table, each.schema) for each in settings.tables]
+        )
+        if not rows:
+            return previous.passed()
+        session = self.connect(settings.connection)
+        for row in rows:
+            table, schema, *_ = (*row, "", "")
+            if table:
+                session.truncate(session.table(schema or "", table))
+            else:
+                self.log.error("A table's name is empty")
         return previous.passed()

@@ -1,9 +1,16 @@
-"""Wait for SQL: asks again and again until a table or query has the wanted number of rows."""
+"""Wait for SQL: asks again and again until a table or query has the wanted number of rows.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> filled = entry("WAIT_FOR_SQL", connection="db", tablename="city", success_condition="rows_count_greater")
+>>> passes(filled, connections=[db.connection()])
+True
+"""
 
 import math
 import time
 
-from pykitchen.api import Effects, Entry, Result, SqlText, TableName, tag
+from pykitchen.api import Effects, Entry, Result, tag
 from pykitchen.db.errors import CannotConnect, DatabaseError, SessionLost
 from pykitchen.toolkit.database.row_count import Counted, RowCount
 
@@ -15,24 +22,26 @@ class Settings(RowCount):
 
 
 class WaitForSql(Entry[Settings]):
+    has_connected = False
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(
-            reads_tables=[] if s.custom else [TableName(s.connection, s.schema, s.table)],
-            queries=[SqlText(s.connection, s.sql, s.expand)] if s.custom else [],
-        )
+    def effects(settings: Settings) -> Effects:
+        return settings.effects(only_tests=False)
 
     def run(self, previous: Result) -> Result:
-        s = self.settings
-        deadline = time.monotonic() + (s.timeout if s.timeout > 0 else math.inf)
-        self.has_connected = False
-        self.so_far = s.with_rows(previous)
+        settings = self.settings
+        deadline = time.monotonic() + (settings.timeout if settings.timeout > 0 else math.inf)
+        self.so_far = settings.with_rows(previous)
         while not ((found := self._ask()) and found.holds):
             if (left := deadline - time.monotonic()) <= 0:
-                self.log.basic(f"The rows did not come within {s.timeout} second(s)")
-                return s.with_rows(previous).passed() if s.timeout_is_success else s.with_rows(previous).failed()
-            self.stop.sleep(min(s.interval if s.interval > 0 else 60, left))
-        return s.with_rows(previous, found.rows).passed()
+                self.log.basic(f"The rows did not come within {settings.timeout} second(s)")
+                return (
+                    settings.with_rows(previous).passed()
+                    if settings.timeout_is_success
+                    else settings.with_rows(previous).failed()
+                )
+            self.stop.sleep(min(settings.interval if settings.interval > 0 else 60, left))
+        return settings.with_rows(previous, found.rows).passed()
 
     def _ask(self) -> Counted | None:
         """The table may be yet to come, and the server may restart. Only the first login has to work."""

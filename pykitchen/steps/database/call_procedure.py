@@ -22,7 +22,7 @@ from pykitchen.api import (
     Type,
     tag,
 )
-from pykitchen.db.session import Argument, Cells, Row
+from pykitchen.db.session import Argument, Cells, Row, Session
 from pykitchen.toolkit.database.row_by_row import for_each
 
 _FOR_NULL = {Type.INTEGER: 0, Type.NUMBER: 0.0, Type.BOOLEAN: False}
@@ -40,6 +40,10 @@ class Parameter(Tags):
     direction: Direction = tag("direction", "Which of the two.")
     type: Type = tag("type", "The type of what it returns.")
 
+    @property
+    def argument(self) -> Argument:
+        return Argument(self.type, given=self.direction != Direction.OUT, returned=self.direction != Direction.IN)
+
 
 class Settings(Tags):
     connection: ConnectionName = tag("connection", "The database.")
@@ -54,24 +58,28 @@ class CallProcedure(Operator[Settings], KeepsWrites):
     error_code = "DBP001"
     starts_alone = True
 
+    session: Session
+    arguments: list[Argument]
+    returned: list[Parameter]
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(statements=[SqlText(s.connection, f"CALL {s.procedure}")])
+    def effects(settings: Settings) -> Effects:
+        return Effects(statements=[SqlText(settings.connection, f"CALL {settings.procedure}")])
 
     def start(self) -> None:
-        s = self.settings
-        self.session = self.connect(s.connection)
-        self.arguments = [
-            Argument(p.type, p.direction != Direction.OUT, p.direction != Direction.IN) for p in s.parameters
-        ]
-        self.returned = [Parameter(name=s.result, direction=Direction.OUT, type=s.result_type)] * bool(s.result)
-        self.returned += [p for p in s.parameters if p.direction != Direction.IN]
-        if not s.autocommit:
+        settings = self.settings
+        self.session = self.connect(settings.connection)
+        self.arguments = [parameter.argument for parameter in settings.parameters]
+        self.returned = [parameter for parameter in settings.parameters if parameter.argument.returned]
+        if settings.result:
+            self.returned.insert(0, Parameter(name=settings.result, direction=Direction.OUT, type=settings.result_type))
+        if not settings.autocommit:
             self.session.begin()
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        given = batch.select(p.name for p in self.settings.parameters if p.direction != Direction.OUT)
-        self.counts.read += not self.copy.has_input
+        given = batch.select(parameter.name for parameter in self.settings.parameters if parameter.argument.given)
+        if not self.copy.has_input:
+            self.counts.read += 1
         answers, failures = for_each(self, self.session, self.session.parameters(given), self._call)
         try:
             called = self._with_returned(batch.take(list(answers)), list(self.session.batches(answers.values())))
@@ -87,7 +95,8 @@ class CallProcedure(Operator[Settings], KeepsWrites):
         for number, parameter in enumerate(self.returned):
             parts = [result[number].to(parameter.type) for result in results]
             values = pl.concat(parts) if parts else pl.Series(dtype=parameter.type.dtype)
-            values = values.fill_null(_FOR_NULL[parameter.type]) if parameter.type in _FOR_NULL else values
+            if parameter.type in _FOR_NULL:
+                values = values.fill_null(_FOR_NULL[parameter.type])
             column = Column(Field(parameter.name, parameter.type), values)
             if parameter.direction == Direction.OUT:
                 called = called.add(column)
@@ -101,10 +110,14 @@ class CallProcedure(Operator[Settings], KeepsWrites):
         return ()
 
     def _call(self, row: Row) -> Cells:
-        s = self.settings
-        fields, rows = self.session.call(s.procedure, self.arguments, s.result_type if s.result else None, row)
+        settings = self.settings
+        fields, rows = self.session.call(
+            settings.procedure, self.arguments, settings.result_type if settings.result else None, row
+        )
         if not self.returned:
             return Cells((), ())
         if len(fields) < len(self.returned) or not rows:
-            raise KettleError(f"{s.procedure} does not return the {len(self.returned)} value(s) that the step lists")
+            raise KettleError(
+                f"{settings.procedure} does not return the {len(self.returned)} value(s) that the step lists"
+            )
         return Cells(fields, rows[:1])

@@ -1,8 +1,18 @@
-"""Column exists: whether a table has the column that each row names."""
+"""Column exists: whether a table has the column that each row names.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> test = step("ColumnExists", connection="db", tablename="city", columnnamefield="column", resultfieldname="found")
+>>> show(grid("column", ["name", "size"]), test, connections=[db.connection()])
+column | found
+name | True
+size | False
+"""
 
 import functools
 
 from pykitchen.api import UNKNOWN, Batch, Column, ConnectionName, Effects, Field, Operator, TableName, Tags, Type, tag
+from pykitchen.db.session import Session
 
 
 class Settings(Tags):
@@ -18,19 +28,27 @@ class Settings(Tags):
 class ColumnExists(Operator[Settings]):
     error_code = "ColumnExists001"
 
+    session: Session
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_tables=[TableName(s.connection, s.schema, UNKNOWN if s.table_in_field else s.table)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            reads_tables=[
+                TableName(settings.connection, settings.schema, UNKNOWN if settings.table_in_field else settings.table)
+            ]
+        )
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)
 
     def process(self, batch: Batch) -> Batch:
-        s, fields_of = self.settings, functools.cache(self.session.visible_fields)
+        settings = self.settings
+        fields_of = functools.cache(self.session.visible_fields)
 
         @functools.cache
         def exists(table: str | None, column: str | None) -> bool:
-            return self.session.has_column(fields_of(s.schema, table or "") or (), column or "")
+            return self.session.has_column(fields_of(settings.schema, table or "") or (), column or "")
 
-        tables = batch[s.table_field].texts() if s.table_in_field else [s.table] * len(batch)
-        return batch.add(Column.of(Field(s.result, Type.BOOLEAN), map(exists, tables, batch[s.column_field].texts())))
+        tables = batch[settings.table_field].texts() if settings.table_in_field else [settings.table] * len(batch)
+        found = map(exists, tables, batch[settings.column_field].texts())
+        return batch.add(Column.of(Field(settings.result, Type.BOOLEAN), found))

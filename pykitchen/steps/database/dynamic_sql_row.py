@@ -1,4 +1,10 @@
-"""Dynamic SQL row: joins each row to the result of the query that it carries."""
+"""Dynamic SQL row: joins each row to the result of the query that it carries.
+
+>>> join = step("DynamicSQLRow", connection="db", sql_fieldname="query", sql="select 0 as answer")
+>>> show(grid("query", ["select 6 * 7"]), join, connections=[db.connection()])
+query | answer
+select 6 * 7 | 42
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,7 +25,8 @@ from pykitchen.api import (
     Tags,
     tag,
 )
-from pykitchen.db.session import FETCH_ROWS, Cells, DatabaseError
+from pykitchen.db.errors import DatabaseError
+from pykitchen.db.session import FETCH_ROWS, Cells, Session
 
 
 class Settings(Tags):
@@ -35,13 +42,17 @@ class Settings(Tags):
 class DynamicSqlRow(Operator[Settings]):
     error_code = "DynamicSQLRow001"
 
+    session: Session
+    added: Sequence[Field]
+    last_sql: str | None = None
+    last_rows: Sequence[Sequence[Any]] = ()
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(queries=[SqlText(s.connection, s.template), SqlText(s.connection, UNKNOWN)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(queries=[SqlText(settings.connection, settings.template), SqlText(settings.connection, UNKNOWN)])
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)
-        self.last: tuple[str | None, Sequence[Sequence[Any]]] = (None, ())
 
     def bind(self, fields: Fields) -> None:
         if not self.settings.template.strip():
@@ -49,8 +60,10 @@ class DynamicSqlRow(Operator[Settings]):
         self.added = self.session.cells(self._expanded(self.settings.template), limit=1).fields
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        owners, rows, failures = list[int](), list[Sequence[Any]](), list[Failure]()
-        nothing = [[None] * len(self.added)] * self.settings.outer
+        owners: list[int] = []
+        rows: list[Sequence[Any]] = []
+        failures: list[Failure] = []
+        nothing = [[None] * len(self.added)] if self.settings.outer else []
         for number, sql in enumerate(batch[self.settings.field].texts()):
             try:
                 found = self._result(self._expanded(sql or "")) or nothing
@@ -63,7 +76,8 @@ class DynamicSqlRow(Operator[Settings]):
             rows += found
             if len(rows) >= FETCH_ROWS:
                 yield self._joined(batch, owners, rows)
-                owners, rows = [], []
+                owners = []
+                rows = []
         yield self._joined(batch, owners, rows)
         yield Rejected(batch, failures)
 
@@ -74,16 +88,19 @@ class DynamicSqlRow(Operator[Settings]):
         return self.session.native(self.variables.expand(sql) if self.settings.expand else sql)
 
     def _result(self, sql: str) -> Sequence[Sequence[Any]]:
-        s = self.settings
+        settings = self.settings
         self.counts.input += 1
-        if not (s.on_change and sql == self.last[0]):
-            with self.session.attempt():
-                fields, rows = self.session.cells(sql, limit=s.limit)
-            if rows and _types(fields) != _types(self.added):
-                raise DatabaseError(f"The query gives ({_types(fields)}), but the template has ({_types(self.added)})")
-            self.counts.input += len(rows) - (0 < s.limit == len(rows))
-            self.last = sql, rows
-        return self.last[1]
+        if settings.on_change and sql == self.last_sql:
+            return self.last_rows
+        with self.session.attempt():
+            fields, rows = self.session.cells(sql, limit=settings.limit)
+        if rows and _types(fields) != _types(self.added):
+            raise DatabaseError(f"The query gives ({_types(fields)}), but the template has ({_types(self.added)})")
+        is_cut = 0 < settings.limit == len(rows)  # Kettle then does not try to fetch another
+        self.counts.input += len(rows) - 1 if is_cut else len(rows)
+        self.last_sql = sql
+        self.last_rows = rows
+        return rows
 
 
 def _types(fields: Sequence[Field]) -> str:

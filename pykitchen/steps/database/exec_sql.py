@@ -1,11 +1,18 @@
-"""Execute SQL script: once before any row moves, or once for each row."""
+"""Execute SQL script: once before any row moves, or once for each row.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> script = step("ExecSQL", connection="db", sql="update city set name = 'Bonn'", update_field="updated")
+>>> show(script, connections=[db.connection()])
+updated
+1
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from pykitchen.api import (
     Batch,
-    Column,
     ConnectionName,
     Effects,
     Field,
@@ -20,20 +27,10 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.scripts import run_script
-from pykitchen.db.session import Row
+from pykitchen.db.session import Call, Row, Session
 from pykitchen.db.sql_text import Piece
 from pykitchen.toolkit.database.row_by_row import for_each
-
-
-class Statistics(Tags):
-    updated: str = tag("update_field", "Field for the rows updated.", inject="UPDATE_STATS_FIELD|UPDATE_STATS")
-    inserted: str = tag("insert_field", "Field for the rows inserted.", inject="INSERT_STATS_FIELD|INSERT_STATS")
-    deleted: str = tag("delete_field", "Field for the rows deleted.", inject="DELETE_STATS_FIELD|DELETE_STATS")
-    read: str = tag("read_field", "Field for the rows read.", inject="READ_STATS_FIELD|READ_STATS")
-
-    def columns(self, runs: Sequence[Counter[str]]) -> list[Column]:
-        names = {"UPDATE": self.updated, "INSERT": self.inserted, "DELETE": self.deleted, "SELECT": self.read}
-        return [Column.of(Field(n, Type.INTEGER, 10, 0), [run[word] for run in runs]) for word, n in names.items() if n]
+from pykitchen.toolkit.database.statistics import Statistics
 
 
 class Settings(Tags):
@@ -55,20 +52,25 @@ class Settings(Tags):
 class ExecuteSql(Step[Settings]):
     error_code = "ExecSQL001"
 
+    session: Session
+    sql: str
+    touched: Counter[str]
+    """By the script that has run once."""
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            statements=[SqlText(s.connection, s.sql, s.expand)],
-            stays_because="" if s.each_row else "its SQL runs before any row moves",
+            statements=[SqlText(settings.connection, settings.sql, settings.expand)],
+            stays_because="" if settings.each_row else "its SQL runs before any row moves",
             difference="A value that is put for '?' cannot leave its quotes",
         )
 
     def start(self) -> None:
-        s = self.settings
-        self.session = self.connect(s.connection)
-        self.sql = self.variables.expand(s.sql) if s.expand else s.sql
-        if not s.each_row:
-            self.touched = run_script(self.session, self.sql, s.single)
+        settings = self.settings
+        self.session = self.connect(settings.connection)
+        self.sql = self.variables.expand(settings.sql) if settings.expand else settings.sql
+        if not settings.each_row:
+            self.touched = run_script(self.session, self.sql, settings.single)
 
     def run(self) -> Iterator[Output]:
         if not self.settings.each_row:
@@ -81,32 +83,40 @@ class ExecuteSql(Step[Settings]):
         if not len(batch):
             yield batch.add(*self.settings.statistics.columns([]))
             return
-        s, arguments = self.settings, batch.select(self.settings.arguments)
-        if s.bind:
+        settings = self.settings
+        arguments = batch.select(self.settings.arguments)
+        if settings.bind:
             scripts = [(self.sql, row) for row in self.session.parameters(arguments)]
         else:
             scripts = [(sql, ()) for sql in map(self._paster(arguments.fields), arguments.text_rows())]
-        runs, failures = for_each(
-            self, self.session, scripts, lambda it: run_script(self.session, it[0], s.single, it[1])
-        )
-        yield batch.take(list(runs)).add(*s.statistics.columns(list(runs.values())))
+        runs, failures = for_each(self, self.session, scripts, self._run)
+        yield batch.take(list(runs)).add(*settings.statistics.columns(list(runs.values())))
         yield Rejected(batch, failures)
 
+    def _run(self, call: Call) -> Counter[str]:
+        script, parameters = call
+        return run_script(self.session, script, self.settings.single, parameters)
+
     def _paster(self, fields: Fields) -> Callable[[Row], str]:
-        """Every `?` takes a value's text. Inside a string literal, the value cannot end that literal."""
-        session, markers = self.session, self.sql.count("?")
+        """Every `?` takes a value's text."""
+        markers = self.sql.count("?")
         if markers > len(fields):
             raise KettleError(f"The SQL has {markers} ? marker(s), but {len(fields)} argument(s) are listed")
         first, *following = self.sql.split("?")
-        places = [piece for piece in session.syntax.pieces(self.sql) for _ in range(piece.text.count("?"))]
+        places = [piece for piece in self.session.syntax.pieces(self.sql) for _ in range(piece.text.count("?"))]
+        writers = list(map(self._writer, places, fields))
 
-        def writer(place: Piece, field: Field) -> Callable[[str], str]:
-            opening = place.text[0]
-            if (place.kind == "string" and opening != "$") or (opening == '"' and place.kind == "name"):
-                return lambda value: session.inside_literal(value, opening)
-            if place.kind == "comment":
-                return lambda value: " ".join(value.replace("*/", "* /").replace("/*", "/ *").splitlines())
-            return session.string_literal if self.settings.quote and field.type == Type.STRING else str
+        def paste(row: Row) -> str:
+            parts = [write(value or "") + text for write, value, text in zip(writers, row, following, strict=False)]
+            return first + "".join(parts)
 
-        writers = list(zip(map(writer, places, fields), following, strict=True))
-        return lambda row: first + "".join([write(row[n] or "") + text for n, (write, text) in enumerate(writers)])
+        return paste
+
+    def _writer(self, place: Piece, field: Field) -> Callable[[str], str]:
+        """Inside a string literal or a comment, the value cannot end that."""
+        opening = place.text[0]
+        if (place.kind == "string" and opening != "$") or (opening == '"' and place.kind == "name"):
+            return lambda value: self.session.inside_literal(value, opening)
+        if place.kind == "comment":
+            return lambda value: " ".join(value.replace("*/", "* /").replace("/*", "/ *").splitlines())
+        return self.session.string_literal if self.settings.quote and field.type == Type.STRING else str

@@ -1,4 +1,12 @@
-"""Execute row SQL script: runs the SQL that each row carries, or the file that it names."""
+"""Execute row SQL script: runs the SQL that each row carries, or the file that it names.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> each = step("ExecSQLRow", connection="db", sql_field="script", delete_field="deleted")
+>>> show(grid("script", ["delete from city"]), each, connections=[db.connection()])
+script | deleted
+delete from city | 1
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,10 +26,11 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.core.errors import describe
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.scripts import run_script, script_in
-from pykitchen.db.session import DatabaseError
-from pykitchen.steps.database.exec_sql import Statistics
+from pykitchen.db.session import Session
 from pykitchen.toolkit.database.row_by_row import for_each
+from pykitchen.toolkit.database.statistics import Statistics
 
 
 class Settings(Tags):
@@ -36,13 +45,17 @@ class Settings(Tags):
 class ExecuteRowSql(Operator[Settings], KeepsWrites):
     error_code = "ExecSQLRow001"
 
+    session: Session
+    done = 0
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(statements=[SqlText(s.connection, UNKNOWN)], reads_files=named(unknown=s.from_file))
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            statements=[SqlText(settings.connection, UNKNOWN)], reads_files=named(unknown=settings.from_file)
+        )
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)
-        self.done = 0
         if self.settings.commit > 1 or (self.settings.commit == 1 and not self.settings.single):
             self.session.begin()
 

@@ -1,4 +1,10 @@
-"""Metadata structure of stream: one row for each incoming field."""
+"""Metadata structure of stream: one row for each incoming field.
+
+>>> show(grid("id:Integer, name", [(1, "Köln")]), step("StepMetastructure"))
+Position | Fieldname | Comments | Type | Length | Precision | Origin
+1 | id | null | Integer | -1 | 0 | grid
+2 | name | null | String | -1 | -1 | grid
+"""
 
 from collections.abc import Iterator
 
@@ -14,23 +20,28 @@ class MetadataStructure(Step[Settings]):
     effects = always(Effects(watches_others=True))
 
     def run(self) -> Iterator[Batch]:
-        fields, count = list[Field](), 0
+        fields: list[Field] = []
+        count = 0
         for batch in self.read():
-            fields, count = list(batch.fields) if len(batch) else fields, count + len(batch)
+            if len(batch):
+                fields = list(batch.fields)
+                count += len(batch)
         origins = [self._origin(self.copy, field) for field in fields]
-        from_query = [origin.step.comments_fields for origin in origins]
-        yield Batch.of(
-            [
-                _integers("Position", list(range(1, len(fields) + 1))),
-                Column.of(Field("Fieldname"), [field.name for field in fields]),
-                Column.of(Field("Comments"), [f.name if q else None for f, q in zip(fields, from_query, strict=True)]),
-                Column.of(Field("Type"), [field.type.value for field in fields]),
-                _integers("Length", [field.length for field in fields]),
-                _integers("Precision", [_precision(field) for field in fields]),
-                Column.of(Field("Origin"), [origin.part.name for origin in origins]),
-                *([_integers(self.settings.count_field, [count] * len(fields))] if self.settings.add_count else []),
-            ]
-        )
+        comments = [
+            field.name if origin.step.comments_fields else None for field, origin in zip(fields, origins, strict=True)
+        ]
+        columns = [
+            _integers("Position", list(range(1, len(fields) + 1))),
+            Column.of(Field("Fieldname"), [field.name for field in fields]),
+            Column.of(Field("Comments"), comments),
+            Column.of(Field("Type"), [field.type.value for field in fields]),
+            _integers("Length", [field.length for field in fields]),
+            _integers("Precision", [_precision(field) for field in fields]),
+            Column.of(Field("Origin"), [origin.part.name for origin in origins]),
+        ]
+        if self.settings.add_count:
+            columns.append(_integers(self.settings.count_field, [count] * len(fields)))
+        yield Batch.of(columns)
 
     def _origin(self, copy: Copy, field: Field) -> Copy:
         """The step furthest upstream from which the field has come unchanged."""

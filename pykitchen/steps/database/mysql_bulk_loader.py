@@ -3,9 +3,12 @@
 import polars as pl
 
 from pykitchen.api import Column, Effects, Field, KettleError, TableName, Type, tag
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.mysql.session import MySQL
-from pykitchen.db.row_texts import RowTexts
-from pykitchen.db.session import DatabaseError, Send, insert_into
+from pykitchen.db.mysql.values import double_literals
+from pykitchen.db.row_texts import RowTexts, side_by_side
+from pykitchen.db.session import insert_into
+from pykitchen.db.writes import Send
 from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 
 _MASKS = {"DATE": "yyyy-MM-dd", "TIMESTAMP": "yyyy-MM-dd HH:mm:ss"}
@@ -30,36 +33,50 @@ class Settings(LoaderSettings):
     commit: int = tag("bulk_size", "Rows to a commit; blank for all.", variables=True, inject="BULK_SIZE")
     no_effect = ("fifo_file_name", "encoding", "enclosure", "delimiter", "escape_char")
 
+    @property
+    def verb(self) -> str:
+        if self.replace:
+            return "REPLACE"
+        return "INSERT IGNORE" if self.ignore or self.local else "INSERT"
+
 
 class MySQLBulkLoader(BulkLoader[Settings]):
     ignored_injection_keys = ("DELIMITER", "ENCLOSURE", "ENCODING", "ESCAPE_CHAR", "FIFO_FILE")
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(settings.connection, settings.schema, settings.table)])
 
     def start(self) -> None:
         self.open(self.settings.commit)
 
     def prepare(self, columns: list[Column]) -> Send:
-        s, session = self.settings, self.session
+        settings = self.settings
+        session = self.session
         if not isinstance(session, MySQL):
-            raise KettleError(f"The connection [{s.connection}] does not lead to MySQL")
-        verb = "REPLACE" if s.replace else "INSERT IGNORE" if s.ignore or s.local else "INSERT"
-        head = verb + insert_into(self.table, self.columns).removeprefix("INSERT")
-        tuples = session.tuples_of(list(map(self._value, columns, self.mapped)))
-        if s.local and not (s.ignore or s.replace):
+            raise KettleError(f"The connection [{settings.connection}] does not lead to MySQL")
+        head = settings.verb + insert_into(self.table, self.columns).removeprefix("INSERT")
+        tuples = side_by_side(
+            [_literals(session, column) for column in map(self._value, columns, self.mapped)], ",", "(", ")"
+        )
+        if settings.local and not (settings.ignore or settings.replace):
             return _without_damage(session, head, tuples)
         return session.writes(head, tuples)
 
     def _value(self, column: Column, mapping: FormatMapping) -> Column:
         """Unlike Table output, it keeps an empty string apart from null."""
-        column, kind = column.settled(), column.field.type
+        kind = column.field.type
+        column = column.settled()
         if kind.is_temporal and mapping.format.upper() in _MASKS:
             column = column.but(mask=_MASKS[mapping.format.upper()])
         elif kind != Type.STRING:
             return self.session.storable(column)
         return Column(Field(column.field.name), column.texts())
+
+
+def _literals(session: MySQL, column: Column) -> pl.Series:
+    """Kettle's loader sends a Number as text, however the driver would bind it."""
+    return double_literals(column) if column.field.type == Type.NUMBER else session.literals(column)
 
 
 def _without_damage(session: MySQL, head: str, tuples: pl.Series) -> Send:

@@ -20,7 +20,7 @@ from pykitchen.api import (
     named,
     tag,
 )
-from pykitchen.db.session import Send
+from pykitchen.db.writes import Send
 from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 from pykitchen.values import text
 
@@ -54,18 +54,18 @@ class OracleBulkLoader(BulkLoader[Settings]):
         "FAIL_ON_ERROR", "LOG_FILE", "ORACLE_CHARSET_NAME", "PARALLEL", "READ_SIZE", "RECORD_TERMINATOR", "SQLLDR_PATH",
     )  # fmt: skip
     keeps_going = True
+    refusals = 0
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            writes_tables=[TableName(s.connection, s.schema, s.table)],
-            writes_files=named(s.bad_file),
-            stays_because=EMPTIES_TABLE if s.action.upper() in ("TRUNCATE", "REPLACE") else "",
+            writes_tables=[TableName(settings.connection, settings.schema, settings.table)],
+            writes_files=named(settings.bad_file),
+            stays_because=EMPTIES_TABLE if settings.action.upper() in ("TRUNCATE", "REPLACE") else "",
         )
 
     def start(self) -> None:
         self.open(self.settings.commit, self.settings.database)
-        self.refusals = 0
 
     def before_first_row(self) -> None:
         action = self.settings.action.upper()
@@ -83,18 +83,19 @@ class OracleBulkLoader(BulkLoader[Settings]):
         return self.refusals + len(failures) <= self.settings.most_errors
 
     def refused(self, batch: Batch, failures: list[Failure]) -> Iterator[Output]:
-        s = self.settings
+        settings = self.settings
         for failure in failures:
             self.log.minimal(f"A row was not loaded: {failure.message}")
-        if failures and s.bad_file:
-            rows = batch.select(self.positions).take([failure.row for failure in failures])
-            lines = pl.DataFrame(rows.text_rows(), orient="row").write_csv(
-                include_header=False, quote_style="non_numeric"
-            )
-            with locate(s.bad_file).write(append=self.refusals > 0) as stream:
-                stream.write(lines.encode(text.charset(), text.bad_character_rule()))
-        yield Rejected(batch, failures[max(s.most_errors - self.refusals, 0) :])
+        if failures and settings.bad_file:
+            self._save_bad(batch.select(self.positions).take([failure.row for failure in failures]))
+        yield Rejected(batch, failures[max(settings.most_errors - self.refusals, 0) :])
         self.refusals += len(failures)
+
+    def _save_bad(self, rows: Batch) -> None:
+        frame = pl.DataFrame(rows.text_rows(), orient="row")
+        lines = frame.write_csv(include_header=False, quote_style="non_numeric")
+        with locate(self.settings.bad_file).write(append=self.refusals > 0) as stream:
+            stream.write(lines.encode(text.charset(), text.bad_character_rule()))
 
     def finish(self) -> tuple[()]:
         super().finish()

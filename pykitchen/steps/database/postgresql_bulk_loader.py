@@ -3,9 +3,10 @@
 import polars as pl
 
 from pykitchen.api import EMPTIES_TABLE, Batch, Column, Effects, Failure, Field, KettleError, TableName, Type, tag
-from pykitchen.db.postgresql import copy as postgresql_copy
+from pykitchen.db.errors import DatabaseError
+from pykitchen.db.postgresql import copy
 from pykitchen.db.postgresql.session import PostgreSQL
-from pykitchen.db.session import DatabaseError, Send
+from pykitchen.db.writes import Send
 from pykitchen.rows.spool import Spool
 from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
 
@@ -29,12 +30,14 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
     injection_replaces_lists = True
     ignored_injection_keys = ("DELIMITER", "ENCLOSURE", "STOPONERROR")
     session: PostgreSQL
+    held: Spool
+    """The rows, if they have to go as one statement."""
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            writes_tables=[TableName(s.connection, s.schema, s.table)],
-            stays_because=EMPTIES_TABLE if s.action.lower() == "truncate" else "",
+            writes_tables=[TableName(settings.connection, settings.schema, settings.table)],
+            stays_because=EMPTIES_TABLE if settings.action.lower() == "truncate" else "",
         )
 
     def start(self) -> None:
@@ -56,7 +59,7 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
     def finish(self) -> tuple[()]:
         if len(self.held):
             try:
-                postgresql_copy.copy(self.session, self.table, self.columns, map(_lines, self.held.drain()))
+                copy.copy(self.session, self.table, self.columns, map(_lines, self.held.drain()))
             except DatabaseError as error:
                 if error.suspect is None:
                     raise
@@ -69,11 +72,11 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
             self.session.commit()  # as in Kettle; other steps that read the table would wait for its lock
 
     def prepare(self, columns: list[Column]) -> Send:
-        return postgresql_copy.copies(self.session, self.table, self.columns, list(map(_texts, columns, self.mapped)))
+        return copy.copies(self.session, self.table, self.columns, list(map(_texts, columns, self.mapped)))
 
 
 def _lines(texts: Batch) -> bytes:
-    return postgresql_copy.lines(texts.frame.get_columns())[range(len(texts))]
+    return copy.lines(texts.frame.get_columns())[range(len(texts))]
 
 
 def _texts(column: Column, mapping: DateMapping) -> pl.Series:

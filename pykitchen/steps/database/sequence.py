@@ -1,7 +1,14 @@
-"""Add sequence: numbers the rows from a counter of the transformation, or from a sequence of a database."""
+"""Add sequence: numbers the rows from a counter of the transformation, or from a sequence of a database.
+
+>>> show(grid("name", ["Köln", "Bonn"]), step("Sequence", valuename="id", use_counter=True, start_at=7))
+name | id
+Köln | 7
+Bonn | 8
+"""
 
 import threading
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -18,6 +25,9 @@ from pykitchen.api import (
     Type,
     tag,
 )
+
+if TYPE_CHECKING:
+    from pykitchen.db.session import Session
 
 
 class Settings(Tags):
@@ -47,40 +57,48 @@ class Counter:
 
     def take(self, count: int) -> pl.Series:
         with self.lock:
-            first, self.taken = self.taken, self.taken + count
+            first = self.taken
+            self.taken += count
         turns = pl.int_range(first, first + count, eager=True)
         if (self.last - self.start) * self.increment > 0:
             period = (self.last - self.start) // self.increment + 1
-            turns = turns % period if period < first + count else turns
+            if period < first + count:
+                turns %= period
         return turns * self.increment + self.start
 
 
 class Sequence(Operator[Settings]):
     seldom_connects = True
 
+    session: "Session"
+    counter: Counter
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        sequences = [TableName(s.connection, s.schema, s.sequence)] if s.from_database else []
+    def effects(settings: Settings) -> Effects:
+        sequences = (
+            [TableName(settings.connection, settings.schema, settings.sequence)] if settings.from_database else []
+        )
         return Effects(writes_tables=sequences, varies=True, stays_because="its copies share a counter")
 
     def start(self) -> None:
-        s = self.settings
-        if s.from_database:
-            self.session = self.connect(s.connection)
+        settings = self.settings
+        if settings.from_database:
+            self.session = self.connect(settings.connection)
             return
-        if not s.from_counter:
+        if not settings.from_counter:
             raise KettleError("Choose either a counter or a database sequence")
-        wanted, name = Counter(s.start, s.increment, s.last), s.counter or s.name
-        self.counter: Counter = self.context.shared(("sequence", name), wanted)
+        wanted = Counter(settings.start, settings.increment, settings.last)
+        name = settings.counter or settings.name
+        self.counter = self.context.shared(("sequence", name), wanted)
         if self.counter != wanted:
             raise KettleError(f"Another step uses the counter [{name}] with another start, increment or maximum")
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        if not s.from_database:
+        settings = self.settings
+        if not settings.from_database:
             numbers = self.counter.take(len(batch))
         elif len(batch):
-            numbers = self.session.next_values(s.schema, s.sequence, len(batch))
+            numbers = self.session.next_values(settings.schema, settings.sequence, len(batch))
         else:
             numbers = pl.Series(dtype=pl.Int64)
-        return batch.add(Column(Field(s.name, Type.INTEGER, -1, 0), numbers))
+        return batch.add(Column(Field(settings.name, Type.INTEGER, -1, 0), numbers))

@@ -1,8 +1,16 @@
-"""SQL file output: an INSERT statement for each row, in a connection's dialect. It does not connect."""
+"""SQL file output: an INSERT statement for each row, in a connection's dialect. It does not connect.
+
+>>> script = step("SQLFileOutput", connection="db", table="city", file={"name": "load.sql"})
+>>> show(grid("name", ["L'Aquila"]), script, connections=[db.connection()])
+name
+L'Aquila
+>>> cat("load.sql")
+INSERT INTO city(name) VALUES ('L''Aquila');
+"""
 
 import codecs
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 import polars as pl
@@ -21,6 +29,7 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db import ddl, dialects
+from pykitchen.db.names import Names
 from pykitchen.values import text
 from pykitchen.values.date_mask import format_instant
 
@@ -52,54 +61,81 @@ class SqlFileOutput(FileWriter[Settings]):
     error_code = "SFO001"
     leaves_part = True
 
+    names: Names
+    table: str
+    stream: BinaryIO | None
+    encode: Callable[[str], bytes]
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            reads_tables=[TableName(s.connection, s.schema, s.table)],
-            writes_files=[s.name],
-            stays_because=EMPTIES_TABLE if s.truncate else "",
+            reads_tables=[TableName(settings.connection, settings.schema, settings.table)],
+            writes_files=[settings.name],
+            stays_because=EMPTIES_TABLE if settings.truncate else "",
         )
 
     def start(self) -> None:
-        s = self.settings
-        self.names = dialects.names(self.context.definition.connection(s.connection, self.variables))
-        self.table = self.names.readable(s.table, s.schema)
-        self.stream: BinaryIO | None = None if s.open_late else self._open(0)
+        settings = self.settings
+        self.names = dialects.names(self.context.definition.connection(settings.connection, self.variables))
+        self.table = self.names.readable(settings.table, settings.schema)
+        self.stream = None if settings.open_late else self._open(0)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
-        statements, every = self._statements(batch), self.settings.split_every
+        statements = self._statements(batch)
         while len(statements):
-            done = self.counts.output
-            number = (done + (every > 1)) // every if every > 0 else 0  # Kettle's first file is one row short
-            if self.stream is None or (done and every > 0 and (done + 1) % every == 0):
-                self.stream = self._open(number)
-            count = min(len(statements), every - (done + 1) % every) if every > 0 else len(statements)
-            content = ("" if done else self._opening(batch)) + statements[:count].str.join().item()
+            stream, room = self._present_file()
+            some = statements[:room]
+            opening = "" if self.counts.output else self._opening(batch)
             try:
-                self.stream.write(self.encode(content))
+                stream.write(self.encode(opening + some.str.join().item()))
             except UnicodeError as error:
                 raise KettleError(f"A value does not fit the file's encoding: {error}") from None
-            self.counts.output += count
-            statements = statements[count:]
+            self.counts.output += len(some)
+            statements = statements[len(some) :]
         yield batch
 
+    def _present_file(self) -> tuple[BinaryIO, int | None]:
+        """The file for the next row, and how many it takes. Kettle's first file is one row short."""
+        every = self.settings.split_every
+        if every <= 0:
+            self.stream = self.stream or self._open(0)
+            return self.stream, None
+        done = self.counts.output
+        number, place = divmod(done + 1, every) if every > 1 else (done, 0)
+        if self.stream is None or (done and place == 0):
+            self.stream = self._open(number)
+        return self.stream, every - place
+
+    def _file_name(self, number: int) -> str:
+        settings = self.settings
+        name = settings.name
+        stamps = [mask for mask, wanted in (("_yyyyMMdd", settings.add_date), ("_HHmmss", settings.add_time)) if wanted]
+        if stamps:
+            name += format_instant("".join(stamps))
+        if settings.add_copy:
+            name += f"_{self.copy.number}"
+        if settings.split_every > 0:
+            name += f"_{number}"
+        return f"{name}.{settings.extension}" if settings.extension else name
+
     def _open(self, number: int) -> BinaryIO:
-        s = self.settings
-        stamp = format_instant("_yyyyMMdd" * s.add_date + "_HHmmss" * s.add_time) if s.add_date or s.add_time else ""
-        numbers = f"_{self.copy.number}" * s.add_copy + f"_{number}" * (s.split_every > 0)
-        file = locate(s.name + stamp + numbers + f".{s.extension}" * bool(s.extension))
-        if s.make_folder:
+        settings = self.settings
+        file = locate(self._file_name(number))
+        if settings.make_folder:
             file.parent.make_folder()
-        if s.add_to_result:
+        if settings.add_to_result:
             self.add_result_file(file)
         self.streams.close()
-        self.encode = codecs.getincrementalencoder(text.charset(s.encoding))(text.bad_character_rule()).encode
-        return self.streams.enter_context(self.output_files.open(file, s.append))
+        self.encode = codecs.getincrementalencoder(text.charset(settings.encoding))(text.bad_character_rule()).encode
+        return self.streams.enter_context(self.output_files.open(file, settings.append))
 
     def _opening(self, batch: Batch) -> str:
-        creation = ddl.create_table(self.names, self.table, batch.fields) + os.linesep * 2
-        emptying = f"{'DELETE FROM' if self.names.connection.type == 'SQLITE' else 'TRUNCATE TABLE'} {self.table};"
-        return creation * self.settings.create + (emptying + os.linesep * 2) * self.settings.truncate
+        statements = []
+        if self.settings.create:
+            statements.append(ddl.create_table(self.names, self.table, batch.fields))
+        if self.settings.truncate:
+            statements.append(self.names.truncation.format(self.table) + ";")
+        return "".join(statement + os.linesep * 2 for statement in statements)
 
     def _statements(self, batch: Batch) -> pl.Series:
         if not len(batch):
@@ -107,15 +143,18 @@ class SqlFileOutput(FileWriter[Settings]):
         head = f"INSERT INTO {self.table}({', '.join(map(self.names.readable, batch.fields.names))}) VALUES ("
         values = pl.DataFrame({f"c{n}": self._literals(column.settled()) for n, column in enumerate(batch.columns)})
         row = pl.concat_str(pl.all().fill_null("null"), separator=",")
-        return values.select(head + row + ");" + os.linesep * self.settings.own_lines).to_series()
+        ending = ");" + os.linesep if self.settings.own_lines else ");"
+        return values.select(head + row + ending).to_series()
 
     def _literals(self, column: Column) -> pl.Series:
-        kind, mask = column.field.type, self.settings.date_mask
+        kind = column.field.type
+        mask = self.settings.date_mask
         if kind.is_numeric:  # a mask's comma would shift the values by a column
             texts = column.texts()
             return texts.zip_with(texts.str.contains(r"^ *-?[0-9]*\.?[0-9]*(E-?[0-9]+)?$"), column.to(Type.BIGNUMBER))
-        if kind.is_temporal and not mask and self.names.connection.type == "ORACLE":
-            return "TO_DATE('" + column.but(mask="yyyy/MM/dd HH:mm:ss").texts() + "', 'YYYY/MM/DD HH24:MI:SS')"
+        if kind.is_temporal and not mask and self.names.date_function:
+            before, own_mask, after = self.names.date_function
+            return before + column.but(mask=own_mask).texts() + after
         if kind.is_temporal:
             return "'" + column.but(mask=mask or column.field.mask).texts().str.replace_all("'", "''") + "'"
         return ddl.strings(self.names, Column(column.field, column.nulled()).texts())

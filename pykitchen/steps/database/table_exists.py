@@ -1,6 +1,16 @@
-"""Table exists: whether the table or view that each row names can be read."""
+"""Table exists: whether the table or view that each row names can be read.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> test = step("TableExists", connection="db", tablenamefield="table", resultfieldname="found")
+>>> show(grid("table", ["city", "town"]), test, connections=[db.connection()])
+table | found
+city | True
+town | False
+"""
 
 from pykitchen.api import UNKNOWN, Batch, Column, ConnectionName, Effects, Field, Operator, TableName, Tags, Type, tag
+from pykitchen.db.session import Session
 
 
 class Settings(Tags):
@@ -13,15 +23,17 @@ class Settings(Tags):
 class TableExists(Operator[Settings]):
     error_code = "TableExistsO01"
 
+    session: Session
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_tables=[TableName(s.connection, s.schema, UNKNOWN)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(reads_tables=[TableName(settings.connection, settings.schema, UNKNOWN)])
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)
 
     def process(self, batch: Batch) -> Batch:
-        s = self.settings
-        names = batch[s.table_field].texts().fill_null("")
-        found = [name for name in names.unique() if self.session.visible_fields(s.schema, name) is not None]
-        return batch.add(Column(Field(s.result, Type.BOOLEAN), names.is_in(found)))
+        settings = self.settings
+        names = batch[settings.table_field].texts().fill_null("")
+        found = [name for name in names.unique() if self.session.visible_fields(settings.schema, name) is not None]
+        return batch.add(Column(Field(settings.result, Type.BOOLEAN), names.is_in(found)))

@@ -1,12 +1,24 @@
-"""Table input: the rows of a query, whose `?` markers may take values from another step."""
+"""Table input: the rows of a query, whose `?` markers may take values from another step.
 
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> query = step("TableInput", connection="db", sql="select name from city where id = ?", lookup="grid")
+>>> show(grid("id:Integer", [1]), query, connections=[db.connection()])
+name
+Köln
+"""
+
+import itertools
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
 from pykitchen.api import Batch, Column, ConnectionName, Effects, Field, Info, KettleError, SqlText, Step, Tags, tag
+from pykitchen.db.session import Session
 from pykitchen.rows.spool import Spool
 
-_FEW, _TOGETHER, _SHORT = 32, 1000, 50
+_FEW = 32
+_TOGETHER = 1000
+_SHORT = 50
 """More than a few queries go together, up to so many, if none gives more rows than a short result has."""
 
 
@@ -25,38 +37,41 @@ class TableInput(Step[Settings]):
     ignored_injection_keys = ("CACHED_ROW_META", "LAZY_CONVERSION")
     comments_fields = True
 
+    session: Session
+    fields: Sequence[Field] = ()
+    results_are_short = True
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(queries=[SqlText(s.connection, s.sql, s.expand)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(queries=[SqlText(settings.connection, settings.sql, settings.expand)])
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)
-        self.fields: Sequence[Field] = ()
-        self.results_are_short = True
 
     def run(self) -> Iterator[Batch]:
+        blocks_others = self.session.shared or self.session.reads_block_writers
         for batches in self._results():
             with closing(batches):
-                for batch in (
-                    self._drained(batches) if self.session.shared or self.session.reads_block_writers else batches
-                ):
+                for batch in self._drained(batches) if blocks_others else batches:
                     self.counts.input += len(batch)
                     self.fields = batch.fields
                     yield _without_empty_strings(batch) if self.settings.lazy else batch
 
     def _results(self) -> Iterator[Generator[Batch, None, None]]:
-        s, session = self.settings, self.session
-        sql = session.native(self.variables.expand(s.sql) if s.expand else s.sql)
-        session.expect(sql, with_parameters=bool(s.source))
-        given = self.read(s.source) if s.source else ()
-        if s.each_row:
+        settings = self.settings
+        session = self.session
+        sql = session.native(self.variables.expand(settings.sql) if settings.expand else settings.sql)
+        session.expect(sql, with_parameters=bool(settings.source))
+        given = self.read(settings.source) if settings.source else ()
+        if settings.each_row:
             for rows in filter(len, given):
                 yield from self._for_each(sql, rows)
             return
-        values = tuple(value for rows in map(session.parameters, given) for row in rows for value in row)
-        if s.source and not values:
-            raise KettleError(f"Expected to read parameters from the step [{s.source}], but it gave no row")
-        yield session.query(sql, values, s.limit)
+        parameters = [row for rows in given for row in session.parameters(rows)]
+        values = tuple(itertools.chain.from_iterable(parameters))
+        if settings.source and not values:
+            raise KettleError(f"Expected to read parameters from the step [{settings.source}], but it gave no row")
+        yield session.query(sql, values, settings.limit)
 
     def _for_each(self, sql: str, rows: Batch) -> Iterator[Generator[Batch, None, None]]:
         """While the results are short, many rows share a round trip. The first row's result gives the fields."""
@@ -71,11 +86,13 @@ class TableInput(Step[Settings]):
             yield self._one_by_one(sql, rows)
 
     def _one_by_one(self, sql: str, rows: Batch) -> Generator[Batch, None, None]:
-        session, values, limit = self.session, self.session.parameters(rows), self.settings.limit
+        session = self.session
+        values = self.session.parameters(rows)
+        limit = self.settings.limit
         return session.query(sql, values[0], limit) if len(values) == 1 else session.query_each(sql, values, limit)
 
     def _at_once(self, sql: str, rows: Batch) -> Batch | None:
-        from pykitchen.db.keyed import dialect_of
+        from pykitchen.db.keyed.dialect import dialect_of
         from pykitchen.db.keyed.query import Query
 
         limited = 0 < self.settings.limit <= _SHORT

@@ -1,6 +1,15 @@
-"""Get table names: a row for each table, view or other object of a database."""
+"""Get table names: a row for each table, view or other object of a database.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> names = step("GetTableNames", connection="db", includeTable=True, tablenamefieldname="table")
+>>> show(names, connections=[db.connection()])
+table
+city
+"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pykitchen.api import (
     UNKNOWN,
@@ -17,9 +26,8 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db import ddl
+from pykitchen.db.session import Session
 from pykitchen.values.batch import ONE_ROW
-
-_SYSTEM_PREFIXES = {"MYSQL": ("sys", "dtproperties"), "MARIADB": ("sys", "dtproperties")}
 
 
 class Settings(Tags):
@@ -42,42 +50,81 @@ class Settings(Tags):
     ddl_field: str = tag("sqlcreationfieldname", "For its CREATE TABLE.", variables=True, inject="SQLCREATIONFIELDNAME")
 
 
+class Listed(NamedTuple):
+    name: str
+    kind: str
+    is_system: bool
+    creation: str | None
+
+
 class TableNames(Step[Settings]):
+    session: Session
+    kinds: list[str]
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_tables=[TableName(s.connection, UNKNOWN if s.dynamic else s.schema, UNKNOWN)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            reads_tables=[TableName(settings.connection, UNKNOWN if settings.dynamic else settings.schema, UNKNOWN)]
+        )
 
     def start(self) -> None:
-        s = self.settings
-        chosen = {"CATALOG": s.catalogs, "SCHEMA": s.schemas, "TABLE": s.tables, "VIEW": s.views}
-        chosen |= {"PROCEDURE": s.procedures, "SYNONYM": s.synonyms}
+        settings = self.settings
+        chosen = {
+            "CATALOG": settings.catalogs,
+            "SCHEMA": settings.schemas,
+            "TABLE": settings.tables,
+            "VIEW": settings.views,
+            "PROCEDURE": settings.procedures,
+            "SYNONYM": settings.synonyms,
+        }
         self.kinds = [kind for kind, wanted in chosen.items() if wanted]
-        if not self.kinds or not s.name_field:
+        if not self.kinds or not settings.name_field:
             raise KettleError("Choose at least one kind of object, and a field for the names")
-        self.session = self.connect(s.connection)
+        self.session = self.connect(settings.connection)
 
     def run(self) -> Iterator[Batch]:
-        s = self.settings
-        for batch in self.read() if s.dynamic else [ONE_ROW]:
-            owners, rows = list[int](), list[tuple[str, str, bool, str | None]]()
-            for number, schema in enumerate(batch[s.schema_field].texts() if s.dynamic else [s.schema]):
-                found = [row for kind in self.kinds for row in self._objects(kind, schema or "")]
-                owners += [number] * len(found)
-                rows += found
-            fields = Field(s.name_field, length=500), Field(s.kind_field, length=500)
-            added = enumerate((*fields, Field(s.system_field, Type.BOOLEAN), Field(s.ddl_field, length=500)))
-            yield batch.take(owners).add(*(Column.of(f, [row[n] for row in rows]) for n, f in added if f.name))
+        settings = self.settings
+        for batch in self.read() if settings.dynamic else [ONE_ROW]:
+            schemas = batch[settings.schema_field].texts() if settings.dynamic else [settings.schema]
+            owners: list[int] = []
+            objects: list[Listed] = []
+            for row, schema in enumerate(schemas):
+                found = [each for kind in self.kinds for each in self._objects(kind, schema or "")]
+                owners += [row] * len(found)
+                objects += found
+            yield batch.take(owners).add(*self._columns(objects))
 
-    def _objects(self, kind: str, wanted: str) -> Iterator[tuple[str, str, bool, str | None]]:
-        s, session = self.settings, self.session
-        found = [("", wanted)] if kind == "SCHEMA" and wanted else session.listing(kind.lower() + "s")
-        if kind in ("TABLE", "VIEW", "SYNONYM") and (wanted := wanted or session.default_schema()):
-            found = [row for row in found if not row[0] or row[0] in session.spellings(wanted)]
-        keys = session.listing("primary_keys") if kind == "TABLE" and s.ddl_field else []
+    def _columns(self, objects: list[Listed]) -> list[Column]:
+        settings = self.settings
+        columns = [
+            Column.of(Field(settings.name_field, length=500), [each.name for each in objects]),
+            Column.of(Field(settings.kind_field, length=500), [each.kind for each in objects]),
+            Column.of(Field(settings.system_field, Type.BOOLEAN), [each.is_system for each in objects]),
+            Column.of(Field(settings.ddl_field, length=500), [each.creation for each in objects]),
+        ]
+        return [column for column in columns if column.field.name]
+
+    def _objects(self, kind: str, wanted: str) -> Iterator[Listed]:
+        session = self.session
+        found = self._names(kind, wanted)
+        with_creation = kind == "TABLE" and self.settings.ddl_field
+        keys = session.listing("primary_keys") if with_creation else []
         for schema, name in sorted(found):
-            shown = session.readable(name, schema) if s.qualify and schema and kind != "PROCEDURE" else name
+            is_qualified = self.settings.qualify and schema and kind != "PROCEDURE"
+            shown = session.readable(name, schema) if is_qualified else name
             creation = None
-            if kind == "TABLE" and s.ddl_field:
+            if with_creation:
                 fields = session.fields_of(".".join(session.delimited(part) for part in (schema, name) if part))
-                creation = ddl.create_table(session, shown, fields, [k[2] for k in keys if k[:2] == (schema, name)])
-            yield shown, kind, name.startswith(_SYSTEM_PREFIXES.get(session.connection.type, ())), creation
+                key = [column for *table, column in keys if table == [schema, name]]
+                creation = ddl.create_table(session, shown, fields, key)
+            yield Listed(shown, kind, name.startswith(session.system_prefixes), creation)
+
+    def _names(self, kind: str, wanted: str) -> list[tuple[str, ...]]:
+        """Each with its schema before it."""
+        if kind == "SCHEMA" and wanted:
+            return [("", wanted)]
+        found = self.session.listing(kind.lower() + "s")
+        if kind in ("TABLE", "VIEW", "SYNONYM") and (wanted := wanted or self.session.default_schema()):
+            spellings = ["", *self.session.spellings(wanted)]
+            return [(schema, name) for schema, name in found if schema in spellings]
+        return found

@@ -1,4 +1,14 @@
-"""Table output: inserts rows, in bulk and in stream order."""
+"""Table output: inserts rows, in bulk and in stream order.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> load = step("TableOutput", connection="db", table="city")
+>>> show(grid("id:Integer, name", [(2, "Bonn")]), load, connections=[db.connection()])
+id | name
+2 | Bonn
+>>> db("select * from city")
+[(1, 'Köln'), (2, 'Bonn')]
+"""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -30,10 +40,11 @@ from pykitchen.api import (
 )
 from pykitchen.db.commits import Commits
 from pykitchen.db.inserts import Inserts
+from pykitchen.db.session import Session
 from pykitchen.db.table_spread import Share, Spread
 from pykitchen.db.writes import Writes
 from pykitchen.rows.spool import Spool
-from pykitchen.values.exact import row_numbers
+from pykitchen.toolkit.database.refused import without_failed
 
 MOST_WARNINGS = 20
 SHORT_GROUP = 10_000
@@ -65,6 +76,10 @@ class Settings(Tags):
     return_keys: bool = tag("return_keys", "Add each row's generated key.", inject="RETURN_AUTO_GENERATED_KEY")
     key_field: str = tag("return_field", "The field for it.", variables=True, inject="AUTO_GENERATED_KEY_FIELD")
 
+    @property
+    def has_one_table(self) -> bool:
+        return not (self.by_field or self.by_date)
+
 
 class Prepared(NamedTuple):
     writes: Writes
@@ -76,55 +91,82 @@ class TableOutput(Operator[Settings], KeepsWrites):
     injection_replaces_lists = True
     error_code = "TOP001"
 
+    session: Session
+    commits: Commits
+    keep_going: bool
+    together: bool
+    """Copies that could wait for each other's locks for ever take turns on one session."""
+    jdbc_batch: bool
+    """Whether Kettle would hand each commit group to its driver as one batch."""
+    batched: bool
+    """Rows are only passed on once they are committed."""
+    uncommitted: Spool
+    prepared: Callable[[Batch], Prepared]
+    positions: list[int]
+    """Of the fields that are stored."""
+    names: list[str]
+    """Of their columns."""
+    stores_all: bool
+    warnings = 0
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            writes_tables=[TableName(s.connection, s.schema, UNKNOWN if s.by_field or s.by_date else s.table)],
-            stays_because=EMPTIES_TABLE if s.truncate else "",
+            writes_tables=[
+                TableName(settings.connection, settings.schema, settings.table if settings.has_one_table else UNKNOWN)
+            ],
+            stays_because=EMPTIES_TABLE if settings.truncate else "",
         )
 
     def start(self) -> None:
-        s = self.settings
-        self.keep_going = self.copy.has_error_hop or s.ignore_errors
-        self.together = self.copy.count > 1 and (self.keep_going or not 0 < s.commit <= SHORT_GROUP)
-        """Copies that could wait for each other's locks for ever take turns on one session."""
-        self.session = self.connect(s.connection, with_copies=self.together)
-        takes_savepoints = self.copy.has_error_hop and self.session.errors_end_transaction
-        self.jdbc_batch = (
-            s.use_batch and s.commit > 0 and not (s.return_keys or self.session.shared or takes_savepoints)
+        settings = self.settings
+        self.keep_going = self.copy.has_error_hop or settings.ignore_errors
+        self.together = self.copy.count > 1 and (self.keep_going or not 0 < settings.commit <= SHORT_GROUP)
+        self.session = self.connect(settings.connection, with_copies=self.together)
+        self.jdbc_batch = self._is_jdbc_batch()
+        self.commits = Commits(
+            self.session, settings.commit, self.jdbc_batch and not self.session.errors_end_transaction
         )
-        """Whether Kettle would hand each commit group to its driver as one batch."""
-        self.commits = Commits(self.session, s.commit, self.jdbc_batch and not self.session.errors_end_transaction)
         self.keeps_past_error_limit = not self.jdbc_batch
         if self.jdbc_batch:
-            self.copy.error_limits.group = s.commit
-        self.batched = s.use_batch and self.commits.size > 0 and not s.return_keys
+            self.copy.error_limits.group = settings.commit
+        self.batched = settings.use_batch and self.commits.size > 0 and not settings.return_keys
         self.uncommitted = self.resources.enter_context(Spool())
-        self.one_table = not (s.by_field or s.by_date)
-        self.warnings = 0
-        self.prepared = Ahead(self.copy, self._prepare) if self.one_table else self._prepare
+        self.prepared = Ahead(self.copy, self._prepare) if settings.has_one_table else self._prepare
+
+    def _is_jdbc_batch(self) -> bool:
+        settings = self.settings
+        takes_savepoints = self.copy.has_error_hop and self.session.errors_end_transaction
+        is_ruled_out = settings.return_keys or self.session.shared or takes_savepoints
+        return settings.use_batch and settings.commit > 0 and not is_ruled_out
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        left_out = fields.position(s.table_field) if s.by_field and not s.store_table_field else None
-        unlisted = [position for position in range(len(fields)) if position != left_out]
-        self.fields = [fields.position(m.field) for m in s.mappings] if s.listed else unlisted
-        self.stores_all = self.fields == list(range(len(fields)))
-        self.names = [m.column for m in s.mappings] if s.listed else [fields[n].name for n in unlisted]
+        settings = self.settings
+        everything = list(range(len(fields)))
+        left_out = (
+            fields.position(settings.table_field) if settings.by_field and not settings.store_table_field else None
+        )
+        if settings.listed:
+            self.positions = [fields.position(mapping.field) for mapping in settings.mappings]
+            self.names = [mapping.column for mapping in settings.mappings]
+        else:
+            self.positions = [position for position in everything if position != left_out]
+            self.names = [fields[position].name for position in self.positions]
+        self.stores_all = self.positions == everything
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        s = self.settings
+        settings = self.settings
         failures, keys = self._write(batch) if len(batch) else ([], [])
         good = batch
-        if s.return_keys and s.key_field:
-            good = good.add(Column.of(Field(s.key_field, Type.INTEGER, -1, 0), keys))
-        if failures and (self.copy.has_error_hop or not s.ignore_errors):
-            good = good.slice(0, self.commits.reached)
-            good = good.filter(~row_numbers(len(good)).is_in([failure.row for failure in failures]))
+        if settings.return_keys and settings.key_field:
+            good = good.add(Column.of(Field(settings.key_field, Type.INTEGER, -1, 0), keys))
+        if failures and (self.copy.has_error_hop or not settings.ignore_errors):
+            good = without_failed(good.slice(0, self.commits.reached), failures)
         else:
             self._warn(failures)
             failures = []
-        for ready in self._committed(good) if self.batched and len(batch) else [good]:
+        passed = self._committed(good) if self.batched and len(batch) else [good]
+        for ready in passed:
             self.counts.output += len(ready)
             yield ready
         if failures:
@@ -142,8 +184,8 @@ class TableOutput(Operator[Settings], KeepsWrites):
         self.commits.finish()
 
     def _prepare(self, batch: Batch) -> Prepared:
-        values = (batch if self.stores_all else batch.select(self.fields)).settled()
-        if self.one_table:
+        values = (batch if self.stores_all else batch.select(self.positions)).settled()
+        if self.settings.has_one_table:
             share = self._share(self.settings.table, values)
             return Prepared(share.writes, lambda: share.keys)
         spread = Spread(self._table_names(batch), lambda name, rows: self._share(name, values.take(rows)))
@@ -171,14 +213,14 @@ class TableOutput(Operator[Settings], KeepsWrites):
         return not self.copy.has_error_hop or self.copy.tolerates(failures)
 
     def _table_names(self, batch: Batch) -> pl.Series:
-        s = self.settings
-        source = batch[s.table_field if s.by_field else s.date_field].settled()
-        if s.by_field:
+        settings = self.settings
+        source = batch[settings.table_field if settings.by_field else settings.date_field].settled()
+        if settings.by_field:
             names = source.texts()
-        elif source.field.type.is_temporal and (s.daily or s.monthly):
-            names = f"{s.table}_" + source.but(mask="yyyyMMdd" if s.daily else "yyyyMM", zone="").texts()
+        elif source.field.type.is_temporal and (settings.daily or settings.monthly):
+            names = f"{settings.table}_" + source.but(mask="yyyyMMdd" if settings.daily else "yyyyMM", zone="").texts()
         else:
-            raise KettleError(f"Partitioning needs days or months to be chosen, and a date in [{s.date_field}]")
+            raise KettleError(f"Partitioning needs days or months to be chosen, and a date in [{settings.date_field}]")
         if rows := (names.fill_null("") == "").arg_true().to_list():
             raise BadRows([Failure(row, "It is empty, so the row has no table", source.field.name) for row in rows])
         return names
@@ -193,7 +235,7 @@ class TableOutput(Operator[Settings], KeepsWrites):
 
     def _truncate_once(self) -> None:
         """The first copy to get here truncates. It commits if others would wait for its lock."""
-        if self.settings.truncate and self.one_table:
+        if self.settings.truncate and self.settings.has_one_table:
             lock, done = self.context.shared_by_copies((threading.Lock(), threading.Event()))
             with lock:
                 if not done.is_set():

@@ -1,4 +1,14 @@
-"""Vertica bulk loader. The rows go by the ordinary bulk inserts of the connection's dialect."""
+"""Vertica bulk loader. The rows go by the ordinary bulk inserts of the connection's dialect.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> load = step("VerticaBulkLoader", connection="db", table="city")
+>>> show(grid("id:Integer, name", [(2, "Bonn")]), load, connections=[db.connection()])
+id | name
+2 | Bonn
+>>> db("select * from city")
+[(1, 'Köln'), (2, 'Bonn')]
+"""
 
 from collections.abc import Iterator
 
@@ -44,9 +54,10 @@ class VerticaBulkLoader(BulkLoader[Settings]):
     ignored_injection_keys = ("DIRECT", "STREAMNAME")
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
+    def effects(settings: Settings) -> Effects:
         return Effects(
-            writes_tables=[TableName(s.connection, s.schema, s.table)], writes_files=named(s.reasons_file, s.rows_file)
+            writes_tables=[TableName(settings.connection, settings.schema, settings.table)],
+            writes_files=named(settings.reasons_file, settings.rows_file),
         )
 
     def start(self) -> None:
@@ -59,20 +70,26 @@ class VerticaBulkLoader(BulkLoader[Settings]):
         columns = self.table.columns
         if len(fields) > len(columns):
             raise KettleError(f"The rows have {len(fields)} fields, but {self.table.sql} only {len(columns)} columns")
-        return tuple(Mapping(column=c.sql, field=name) for c, name in zip(columns, fields.names, strict=False))
+        pairs = zip(columns, fields.names, strict=False)
+        return tuple(Mapping(column=column.sql, field=name) for column, name in pairs)
 
     def traces(self, values: Batch) -> Traces:
         """Vertica has no triggers, and its generated keys have gaps anyway."""
         return Traces.NONE
 
     def refused(self, batch: Batch, failures: list[Failure]) -> Iterator[Output]:
-        s, reasons = self.settings, [failure.message for failure in failures]
+        settings = self.settings
+        reasons = [failure.message for failure in failures]
         rows = batch.take([failure.row for failure in failures]).text_rows()
-        for name, lines in ((s.reasons_file, reasons), (s.rows_file, ["|".join(v or "" for v in row) for row in rows])):
-            if name and lines:
-                with locate(name).write(append=True) as stream:
-                    stream.write("".join(f"{line}\n" for line in lines).encode())
-        if s.abort:
+        _append(settings.reasons_file, reasons)
+        _append(settings.rows_file, ["|".join(value or "" for value in row) for row in rows])
+        if settings.abort:
             yield Rejected(batch, failures)
         for reason in reasons:
             self.log.minimal(f"A row was not loaded: {reason}")
+
+
+def _append(file: str, lines: list[str]) -> None:
+    if file and lines:
+        with locate(file).write(append=True) as stream:
+            stream.write("".join(f"{line}\n" for line in lines).encode())

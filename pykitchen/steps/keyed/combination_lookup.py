@@ -1,9 +1,22 @@
-"""Combination lookup: gives each combination of values its technical key, and adds those that the table lacks."""
+"""Combination lookup: gives each combination of values its technical key, and adds those that the table lacks.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> columns = {"key": {"name": "name", "lookup": "name"}, "return": {"name": "id"}}
+>>> combine = step("CombinationLookup", connection="db", table="city", fields=columns)
+>>> show(grid("name", ["Ulm", "Köln", "Ulm"]), combine, connections=[db.connection()])
+name | id
+Ulm | 2
+Köln | 1
+Ulm | 2
+"""
 
 import time
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pykitchen.api import (
     BadRows,
@@ -23,14 +36,17 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.db.cached import cached_property
+from pykitchen.db.keyed.identity import exact_rows
 from pykitchen.db.keyed.lookup import Lookup
 from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.db.keyed.serial import Refused, Serial
-from pykitchen.db.keyed.statements import EQUAL, NULL_SAFE, Term, Where
+from pykitchen.db.keyed.statements import EQUAL, NULL_SAFE, Statement, Term, Where
 from pykitchen.db.keyed.writes import WINDOW
+from pykitchen.db.table import Table, TableColumn
 from pykitchen.rows.java_hash import combination_hashes
-from pykitchen.toolkit.keyed.technical_keys import KeyCache, TechnicalKeys, cache_keys, whole
-from pykitchen.toolkit.keyed.writing import KeyedWriter, without
+from pykitchen.toolkit.database.refused import without_failed
+from pykitchen.toolkit.keyed.technical_keys import KeyCache, TechnicalKeys, whole
+from pykitchen.toolkit.keyed.writing import KeyedWriter
 
 
 class Part(Tags):
@@ -64,9 +80,30 @@ class Combination:
     """None until a new one is written."""
 
 
+class Extra(NamedTuple):
+    """The positions of the values that the statements take behind those of the combination."""
+
+    key: int
+    hash: int
+    now: int
+
+
 class CombinationLookup(KeyedWriter[Settings]):
     ignored_injection_keys = ("AUTO_INC",)
     error_code = "CBL001"
+
+    table: Table
+    key_column: TableColumn
+    columns: list[TableColumn]
+    positions: list[int]
+    """Of the combination's fields."""
+    kept: list[int]
+    extra: Extra
+    lookup: Lookup
+    keys: TechnicalKeys
+    insert: Statement
+    cache: KeyCache[Combination]
+    preloads: bool
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
@@ -82,35 +119,34 @@ class CombinationLookup(KeyedWriter[Settings]):
         self.open(self.settings.connection, self.settings.commit)
 
     def bind(self, fields: Fields) -> None:
-        """The statements take the combination's values, then the key, the hash and the time."""
         settings = self.settings
         dialect = self.writer.dialect
-        table = self.table = self.writer.dialect.table(settings.schema, settings.table)
-        self.key_column, *self.columns = self.session.columns(
-            table, [settings.key, *(part.column for part in settings.parts)]
-        )
+        table = dialect.table(settings.schema, settings.table)
+        self.table = table
+        self.key_column = self.session.column(table, settings.key)
+        self.columns = self.session.columns(table, [part.column for part in settings.parts])
         self.positions = [fields.position(part.field) for part in settings.parts]
-        self.kept = [n for n in range(len(fields)) if not (settings.replace and n in self.positions)]
-        terms = [Term(column, NULL_SAFE, (n,)) for n, column in enumerate(self.columns)]
+        self.kept = [
+            position for position in range(len(fields)) if not (settings.replace and position in self.positions)
+        ]
+        self.extra = Extra(*range(len(settings.parts), len(settings.parts) + len(Extra._fields)))
+        terms = [Term(column, NULL_SAFE, (position,)) for position, column in enumerate(self.columns)]
         if settings.hashed:
-            terms.insert(
-                0, Term(self.session.columns(table, [settings.hash_column])[0], EQUAL, (len(settings.parts) + 1,))
-            )
+            terms.insert(0, Term(self.session.column(table, settings.hash_column), EQUAL, (self.extra.hash,)))
         sets = Where(terms).operands
         if settings.stamp_column:
-            sets.append((self.session.columns(table, [settings.stamp_column])[0], len(settings.parts) + 2))
+            sets.append((self.session.column(table, settings.stamp_column), self.extra.now))
         self.lookup = Lookup(dialect, table, [self.key_column], Where(terms))
-        self.keys = TechnicalKeys(
-            dialect, table, self.key_column, settings.method, (settings.schema, settings.sequence), self.context
-        )
-        self.insert = self.keys.insert(sets, len(settings.parts))
+        sequence = settings.schema, settings.sequence
+        self.keys = TechnicalKeys(dialect, table, self.key_column, settings.method, sequence, self.context)
+        self.insert = self.keys.insert(sets, self.extra.key)
         self.cache = KeyCache[Combination](settings.cache_size)
         self.preloads = settings.preload and settings.cache_size >= 0
 
     def process(self, batch: Batch) -> Iterator[Output]:
         parts = batch.select(self.positions).settled()
-        keys = list[int | None]()
-        failures = list[Failure]()
+        keys: list[int | None] = []
+        failures: list[Failure] = []
         refusals = self.refusals()
         for start in range(0, len(batch), WINDOW):
             with self.turn(refusals, start):
@@ -122,7 +158,7 @@ class CombinationLookup(KeyedWriter[Settings]):
             if refusals.too_many:
                 break
         added = Column.of(Field(self.settings.key, Type.INTEGER, 10, 0), keys)
-        yield without(batch.slice(0, len(keys)).select(self.kept).add(added), failures)
+        yield without_failed(batch.slice(0, len(keys)).select(self.kept).add(added), failures)
         if failures:
             yield Rejected(batch, failures)
 
@@ -139,9 +175,17 @@ class CombinationLookup(KeyedWriter[Settings]):
         key, *columns = self.session.fetch(sql, limit=self.settings.cache_size).columns
         self.counts.input += len(key)
         with suppress(BadRows):
-            parts = Batch.of(Column(f.but(lazy=False), c.to(f.type)) for f, c in zip(fields, columns, strict=True))
-            for values, number in zip(cache_keys(parts, range(len(fields))), key.to(Type.INTEGER), strict=True):
+            pairs = zip(fields, columns, strict=True)
+            parts = Batch.of(Column(field.but(lazy=False), column.to(field.type)) for field, column in pairs)
+            for values, number in zip(exact_rows(parts, range(len(fields))), key.to(Type.INTEGER), strict=True):
                 self.cache.put(values, Combination(number))
+
+
+class Found(NamedTuple):
+    """For each row, before any is written."""
+
+    hits: list[int]
+    keys: list[int | None]
 
 
 class Window:
@@ -153,7 +197,7 @@ class Window:
         self.failures: list[Failure] = []
         self._refusals = refusals
         self.serial = Serial(
-            step.writer, step.lookup, rows, [step.insert], step.keys.take, len(step.positions), (), refusals.goes_on
+            step.writer, step.lookup, rows, [step.insert], step.keys.take, step.extra.key, going_on=refusals.goes_on
         )
         self.inserted: dict[int, Combination] = {}
         self.looked: list[int] = []
@@ -161,8 +205,8 @@ class Window:
     def keys(self) -> list[int | None]:
         """For the rows that are reached."""
         cache = self.step.cache
-        found = list[Combination]()
-        for row, values in enumerate(cache_keys(self.rows, range(len(self.step.positions)))):
+        found: list[Combination] = []
+        for row, values in enumerate(exact_rows(self.rows, range(len(self.step.positions)))):
             combination = cache.get(values)
             if combination is None:
                 try:
@@ -179,13 +223,17 @@ class Window:
         except Refused as refused:
             self._fail(refused.failure)
         reached = self.failures[-1].row + 1 if self._refusals.too_many else len(found)
+        self._settle(reached)
+        return [combination.key for combination in found[:reached]]
+
+    def _settle(self, reached: int) -> None:
+        """Give the new combinations their keys, and count."""
         failed = {failure.row for failure in self.failures}
         written = [row for row in self.inserted if row < reached and row not in failed]
         for row in written:
             self.inserted[row].key = self.serial.keys[row]
-        self.step.counts.input += sum(row < reached for row in self.looked)
+        self.step.counts.input += bisect_left(self.looked, reached)
         self.step.counts.output += len(written)
-        return [combination.key for combination in found[:reached]]
 
     def _fail(self, failure: Failure) -> None:
         self.failures.append(failure)
@@ -195,8 +243,8 @@ class Window:
         serial = self.serial
         ahead = self._ahead
         if ahead and serial.is_untouched(row):
-            combination = Combination(ahead[1][row]) if ahead[0][row] else None
-        elif ahead and not ahead[0][row] and (twin := serial.inserted_twin(row)) is not None:
+            combination = Combination(ahead.keys[row]) if ahead.hits[row] else None
+        elif ahead and not ahead.hits[row] and (twin := serial.inserted_twin(row)) is not None:
             combination = self.inserted[twin]
         else:
             found = serial.look(row)
@@ -204,11 +252,11 @@ class Window:
         self.looked.append(row)
         if not combination:
             serial.write(self.step.insert, row)
-            combination = self.inserted[row] = Combination()
+            combination = Combination()
+            self.inserted[row] = combination
         return combination
 
     @cached_property
-    def _ahead(self) -> tuple[list[int], list[int | None]] | None:
-        """Whether each row is found, and its key."""
+    def _ahead(self) -> Found | None:
         matches = self.serial.ahead
-        return matches and (matches.hits.to_list(), matches.rows[0].to(Type.INTEGER).to_list())
+        return Found(matches.hits.to_list(), matches.rows[0].to(Type.INTEGER).to_list()) if matches else None

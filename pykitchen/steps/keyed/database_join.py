@@ -1,13 +1,22 @@
-"""Database join: runs a query for each row, and adds each result to the row."""
+"""Database join: runs a query for each row, and adds each result to the row.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> query = "select name from city where id = ?"
+>>> join = step("DBJoin", connection="db", sql=query, parameter={"field": {"name": "id"}})
+>>> show(grid("id:Integer", [1, 2]), join, connections=[db.connection()])
+id | name
+1 | Köln
+"""
 
 from collections.abc import Iterator
 
 import polars as pl
 
 from pykitchen.api import Batch, ConnectionName, Effects, Fields, Operator, Output, Rejected, SqlText, Tags, tag
-from pykitchen.db.keyed import dialect_of
-from pykitchen.db.keyed.dialect import Answers
+from pykitchen.db.keyed.dialect import Answers, dialect_of
 from pykitchen.db.keyed.query import Query
+from pykitchen.db.session import Session
 
 RESULT_ROWS = 20_000
 """As many rows are asked for at a time as are likely to give this many results."""
@@ -30,16 +39,21 @@ class Settings(Tags):
 class DatabaseJoin(Operator[Settings]):
     error_code = "DBJOIN001"
 
+    session: Session
+    sql: str
+    query: Query
+    stride = 1
+    """How many rows to ask for next."""
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(queries=[SqlText(s.connection, s.sql, s.expand)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(queries=[SqlText(settings.connection, settings.sql, settings.expand)])
 
     def start(self) -> None:
-        s = self.settings
-        self.session = self.connect(s.connection)
-        self.sql = self.session.native(self.variables.expand(s.sql) if s.expand else s.sql)
-        self.query = Query(dialect_of(self.session), self.sql, s.limit)
-        self.stride = 1
+        settings = self.settings
+        self.session = self.connect(settings.connection)
+        self.sql = self.session.native(self.variables.expand(settings.sql) if settings.expand else settings.sql)
+        self.query = Query(dialect_of(self.session), self.sql, settings.limit)
 
     def bind(self, fields: Fields) -> None:
         self.session.expect(self.sql, with_parameters=True)
@@ -62,7 +76,8 @@ class DatabaseJoin(Operator[Settings]):
             if failures:
                 yield Rejected(batch, [failure._replace(row=start + failure.row) for failure in failures])
             start += len(rows)
-            self.stride = max(min(32 * self.stride, RESULT_ROWS * len(rows) // max(len(answers.asked), len(rows))), 1)
+            likely_to_fit = RESULT_ROWS * len(rows) // max(len(answers.asked), len(rows))
+            self.stride = max(min(32 * self.stride, likely_to_fit), 1)
 
     def _count(self, answers: Answers, queries: int) -> None:
         """Kettle counts each attempt to fetch a result, and makes none beyond the limit."""

@@ -1,4 +1,13 @@
-"""Database lookup: adds values from the first row of a table that matches."""
+"""Database lookup: adds values from the first row of a table that matches.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> lookup = {"table": "city", "key": {"field": "id", "name": "id"}, "value": {"name": "name"}}
+>>> show(grid("id:Integer", [1, 2]), step("DBLookup", connection="db", lookup=lookup), connections=[db.connection()])
+id | name
+1 | Köln
+2 | null
+"""
 
 from collections.abc import Iterator
 
@@ -22,13 +31,15 @@ from pykitchen.api import (
     Tags,
     Type,
     tag,
-)  # fmt: skip
+)
 from pykitchen.core.zones import zone
 from pykitchen.db.cached import cached_property
-from pykitchen.db.keyed import dialect_of
+from pykitchen.db.keyed.dialect import Dialect, dialect_of
 from pykitchen.db.keyed.loaded import LoadedTable, can_match
 from pykitchen.db.keyed.lookup import Lookup, Matches
 from pykitchen.db.keyed.statements import EQUAL, IS_NULL, Where
+from pykitchen.db.session import Session
+from pykitchen.db.table import Table, TableColumn
 from pykitchen.toolkit.keyed.lookup_cache import LookupCache
 from pykitchen.toolkit.keyed.settings import Key
 from pykitchen.values.calendar import to_instants, to_wall
@@ -65,57 +76,72 @@ class Settings(Tags):
 class DatabaseLookup(Operator[Settings]):
     error_code = "DBLOOKUPD001"
 
+    session: Session
+    dialect: Dialect
+    table: Table
+    where: Where
+    columns: list[TableColumn]
+    added: list[Field]
+    defaults: list[pl.Series | None]
+    lookup: Lookup
+    cache: LookupCache | None
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(reads_tables=[TableName(s.connection, s.schema, s.table)], keeps=Keeps.NOTHING)
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            reads_tables=[TableName(settings.connection, settings.schema, settings.table)], keeps=Keeps.NOTHING
+        )
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)
         self.dialect = dialect_of(self.session)
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        self.table = self.dialect.table(s.schema, s.table)
-        self.where = Where(key.term(self.session, self.table, fields) for key in s.keys)
-        self.columns = self.session.columns(self.table, [value.column for value in s.values])
-        self.added = list(map(self._field, s.values, self.dialect.fields_of(self.table, self.columns)))
-        self.defaults = list(map(_default, s.values, self.added))
+        settings = self.settings
+        self.table = self.dialect.table(settings.schema, settings.table)
+        self.where = Where(key.term(self.session, self.table, fields) for key in settings.keys)
+        self.columns = self.session.columns(self.table, [value.column for value in settings.values])
+        self.added = list(map(self._field, settings.values, self.dialect.fields_of(self.table, self.columns)))
+        self.defaults = list(map(_default, settings.values, self.added))
         self.lookup = Lookup(
             self.dialect,
             self.table,
             self.columns,
             self.where.renumbered(),
-            order=s.order,
+            order=settings.order,
             aliases=Fields.of(self.added).names,
-            counting=s.fail_on_multiple,
+            counting=settings.fail_on_multiple,
         )
-        cached = s.cache and not s.load_all and all(term.test in (EQUAL, IS_NULL) for term in self.where)
-        keeps_misses = not s.drop_unmatched and not self.copy.has_error_hop
-        self.cache = LookupCache(self.lookup, s.cache_size, keeps_misses) if cached else None
+        cached = settings.cache and not settings.load_all and all(term.test in (EQUAL, IS_NULL) for term in self.where)
+        keeps_misses = not settings.drop_unmatched and not self.copy.has_error_hop
+        self.cache = LookupCache(self.lookup, settings.cache_size, keeps_misses) if cached else None
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        keys = Batch.of(
-            (column.takes(_key(batch[n], column.field.type)) for column, n in self.where.operands), len(batch)
-        )
-        matches, failures = self._match(keys)
+        keys = [column.takes(_key(batch[position], column.field.type)) for column, position in self.where.operands]
+        matches, refused = self._match(Batch.of(keys, len(batch)))
         found = matches.hits > 0
-        added = []
-        for field, column, default in zip(self.added, matches.rows.columns, self.defaults, strict=True):
-            values = column.values if column.field.type == field.type else column.to(field.type)
-            added.append(Column(field, values if default is None else values.zip_with(found, default)))
-        message = "Only 1 row was expected as a result of a lookup, and at least 2 were found!"
-        failed = {row: Failure(row, message) for row in (matches.hits > 1).arg_true()}
-        if self.copy.has_error_hop and not self.settings.drop_unmatched:
-            failed |= {row: Failure(row, "No lookup found", code="DBL001") for row in (~found).arg_true()}
-        failed |= {failure.row: failure for failure in failures}
-        rows, numbers = batch.add(*added), pl.int_range(len(batch), eager=True)
+        rows = batch.add(*self._added(matches.rows, found))
+        failed = self._failed(matches, found, refused)
         passed = found if self.settings.drop_unmatched else None
         if failed:
+            numbers = pl.int_range(len(batch), eager=True)
             good = ~numbers.is_in(list(failed)) if self.copy.has_error_hop else numbers < min(failed)
             passed = good if passed is None else passed & good
         yield rows if passed is None else rows.filter(passed)
         if failed:
             yield Rejected(batch, [failed[row] for row in sorted(failed)])
+
+    def _added(self, stored: Batch, found: pl.Series) -> Iterator[Column]:
+        for field, column, default in zip(self.added, stored.columns, self.defaults, strict=True):
+            values = column.values if column.field.type == field.type else column.to(field.type)
+            yield Column(field, values if default is None else values.zip_with(found, default))
+
+    def _failed(self, matches: Matches, found: pl.Series, refused: list[Failure]) -> dict[int, Failure]:
+        message = "Only 1 row was expected as a result of a lookup, and at least 2 were found!"
+        failed = {row: Failure(row, message) for row in (matches.hits > 1).arg_true()}
+        if self.copy.has_error_hop and not self.settings.drop_unmatched:
+            failed |= {row: Failure(row, "No lookup found", code="DBL001") for row in (~found).arg_true()}
+        return failed | {failure.row: failure for failure in refused}
 
     def _match(self, keys: Batch) -> tuple[Matches, list[Failure]]:
         if len(keys) and self._loaded:
@@ -131,8 +157,8 @@ class DatabaseLookup(Operator[Settings]):
     @cached_property
     def _loaded(self) -> LoadedTable | None:
         """Kettle reads the table even if only the database can test the conditions."""
-        s = self.settings
-        if not (s.cache and s.load_all):
+        settings = self.settings
+        if not (settings.cache and settings.load_all):
             return None
         if not can_match(self.where):
             self.counts.input += self.session.fetch(f"SELECT count(*) FROM {self.table.sql}")[0].to(Type.INTEGER)[0]

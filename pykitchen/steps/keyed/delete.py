@@ -1,4 +1,14 @@
-"""Delete: removes the rows of a table that match each row's keys."""
+"""Delete: removes the rows of a table that match each row's keys.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> delete = step("Delete", connection="db", lookup={"table": "city", "key": {"field": "id", "name": "id"}})
+>>> rows = grid("id:Integer", [1])
+>>> passes(entry("TRANS", filename=transformation(rows, delete, connections=[db.connection()])))
+True
+>>> db("select * from city")
+[]
+"""
 
 from pykitchen.api import ConnectionName, Effects, Fields, TableName, Tags, tag
 from pykitchen.db.keyed.merge import Action, Merge, Rule
@@ -25,8 +35,8 @@ class Delete(MergingStep[Settings]):
     error_code = "DEL001"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(settings.connection, settings.schema, settings.table)])
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)

@@ -1,4 +1,16 @@
-"""Dimension lookup / update: finds the version of a dimension's row that holds at a date, and keeps the versions."""
+"""Dimension lookup / update: finds the version of a dimension's row that holds at a date, and keeps the versions.
+
+>>> db("create table person (id int, version int, starts date, ends date, name text, city text)")
+[]
+>>> columns = {"key": {"name": "name", "lookup": "name"}, "field": {"name": "city", "lookup": "city"}}
+>>> columns |= {"date": {"from": "starts", "to": "ends"}, "return": {"name": "id", "version": "version"}}
+>>> keep = step("DimensionLookup", connection="db", table="person", update=True, fields=columns)
+>>> show(grid("name, city", [("Ada", "Köln"), ("Ada", "Köln"), ("Ada", "Bonn")]), keep, connections=[db.connection()])
+name | city | id
+Ada | Köln | 1
+Ada | Köln | 1
+Ada | Bonn | 2
+"""
 
 from collections.abc import Iterator
 
@@ -21,26 +33,32 @@ from pykitchen.api import (
     named,
 )
 from pykitchen.db.cached import cached_property
+from pykitchen.db.keyed.identity import exact_rows
 from pykitchen.db.keyed.loaded import LoadedTable
 from pykitchen.db.keyed.lookup import Lookup, Matches
-from pykitchen.db.keyed.statements import EQUAL, OPEN_START, Term, Where
 from pykitchen.db.keyed.writes import WINDOW
-from pykitchen.db.table import TableColumn
-from pykitchen.toolkit.keyed.dimension_settings import Settings, Start
+from pykitchen.toolkit.keyed.dimension import Dimension
+from pykitchen.toolkit.keyed.dimension_settings import Settings
 from pykitchen.toolkit.keyed.dimension_update import DimensionUpdate
-from pykitchen.toolkit.keyed.technical_keys import KeyCache, TechnicalKeys, cache_keys
+from pykitchen.toolkit.keyed.technical_keys import KeyCache
 from pykitchen.toolkit.keyed.writing import KeyedWriter
 
 
 class DimensionLookup(KeyedWriter[Settings]):
-    """The statements take the incoming fields, then the row's date."""
+    dimension: Dimension
+    key_field: Field
+    updating: DimensionUpdate
+    """For an update. The rest are for a look-up."""
+    lookup: Lookup
+    returned: list[Field]
+    cache: KeyCache[int]
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        written = named(s.table, s.sequence) if s.update else []
+    def effects(settings: Settings) -> Effects:
+        written = named(settings.table, settings.sequence) if settings.update else []
         return Effects(
-            reads_tables=[] if s.update else [TableName(s.connection, s.schema, s.table)],
-            writes_tables=[TableName(s.connection, s.schema, name) for name in written],
+            reads_tables=[] if settings.update else [TableName(settings.connection, settings.schema, settings.table)],
+            writes_tables=[TableName(settings.connection, settings.schema, name) for name in written],
             stays_because="its copies share a counter",
         )
 
@@ -50,27 +68,18 @@ class DimensionLookup(KeyedWriter[Settings]):
         self.open(self.settings.connection, self.settings.commit)
 
     def bind(self, fields: Fields) -> None:
-        s, dialect = self.settings, self.writer.dialect
-        self.table = self.writer.dialect.table(s.schema, s.table)
-        self.natural = Where(Term(self.column(key.column), EQUAL, (fields.position(key.field),)) for key in s.keys)
-        may_be_open = s.chosen_start == Start.NULL or s.start == Start.FIELD
-        started = Term(self.column(s.start_column), OPEN_START if may_be_open else "<=", (len(fields),))
-        self.where = Where([*self.natural, started, Term(self.column(s.end_column), ">", (len(fields),))])
-        key = self.column(s.key_column)
-        self.keys = TechnicalKeys(dialect, self.table, key, s.method, (s.schema, s.sequence), self.context)
-        self.unknown = 0 if self.keys.take else dialect.numbered_unknown_key
-        self.key_field = Field(s.key_name or s.key_column, Type.INTEGER, 9, 0)
-        if s.update:
-            self.updating = DimensionUpdate(self, fields)
-        else:
-            returned = [self.column(attribute.column) for attribute in s.attributes]
-            self.lookup = Lookup(dialect, self.table, [key, *returned], self.where)
-            pairs = zip(dialect.fields_of(self.table, returned), s.attributes, strict=True)
-            self.returned = [field.but(name=attribute.field or attribute.column) for field, attribute in pairs]
-            self.cache = KeyCache[int](s.cache_size)
-
-    def column(self, name: str) -> TableColumn:
-        return self.session.columns(self.table, [name])[0]
+        settings = self.settings
+        dimension = Dimension(settings, self.writer.dialect, fields, self.context)
+        self.dimension = dimension
+        self.key_field = Field(settings.key_name or settings.key_column, Type.INTEGER, 9, 0)
+        if settings.update:
+            self.updating = DimensionUpdate(dimension, self.writer, fields, self.counts)
+            return
+        returned = [dimension.column(attribute.column) for attribute in settings.attributes]
+        self.lookup = Lookup(dimension.dialect, dimension.table, [dimension.key, *returned], dimension.where)
+        pairs = zip(dimension.dialect.fields_of(dimension.table, returned), settings.attributes, strict=True)
+        self.returned = [field.but(name=attribute.field or attribute.column) for field, attribute in pairs]
+        self.cache = KeyCache[int](settings.cache_size)
 
     def process(self, batch: Batch) -> Iterator[Output]:
         rows = batch.settled()
@@ -84,7 +93,8 @@ class DimensionLookup(KeyedWriter[Settings]):
 
     def _dates(self, rows: Batch) -> Column:
         """Kettle takes the time of the run if the field is not there."""
-        field, name = Field("date", Type.DATE), self.settings.date_field
+        field = Field("date", Type.DATE)
+        name = self.settings.date_field
         if not name or rows.fields.find(name) is None:
             return Column.of(field, [self.context.started]).repeated(len(rows))
         dates = rows[name].to(Type.DATE)
@@ -93,7 +103,9 @@ class DimensionLookup(KeyedWriter[Settings]):
         return Column(field, dates)
 
     def _update(self, rows: Batch) -> tuple[Batch, Failure | None]:
-        rows, keys, failure = self.updating.extended(rows), list[int | None](), None
+        rows = self.updating.extended(rows)
+        keys: list[int | None] = []
+        failure = None
         refusals = self.refusals()
         for window in rows.pieces(WINDOW):
             with self.turn(refusals, len(keys)):
@@ -111,7 +123,8 @@ class DimensionLookup(KeyedWriter[Settings]):
         refusals = self.refusals()
         with self.turn(refusals, 0):
             if self.settings.preload and len(rows):
-                keys = (Column(c.field, rows[n].to(c.field.type)) for c, n in self.where.operands)
+                operands = self.dimension.where.operands
+                keys = [Column(column.field, rows[position].to(column.field.type)) for column, position in operands]
                 matches = self._loaded.match(Batch.of(keys))
             else:
                 matches, failures = self.lookup.all(rows, going_on=False)
@@ -119,16 +132,16 @@ class DimensionLookup(KeyedWriter[Settings]):
             if failures:
                 refusals.note(failures[0])
         key, *values = matches.rows.columns
-        numbers = key.to(Type.INTEGER).zip_with(matches.hits > 0, pl.Series([self.unknown]))
-        named = (Column(field, value.values) for field, value in zip(self.returned, values, strict=True))
-        return Batch.of([Column(self.key_field, numbers), *named]), failures[0] if failures else None
+        numbers = key.to(Type.INTEGER).zip_with(matches.hits > 0, pl.Series([self.dimension.unknown_key]))
+        added = (Column(field, value.values) for field, value in zip(self.returned, values, strict=True))
+        return Batch.of([Column(self.key_field, numbers), *added]), failures[0] if failures else None
 
     def _count(self, rows: Batch, matches: Matches) -> None:
         """Kettle asks the database unless it remembers that very version of the key."""
         if self.settings.cache_size < 0:
             self.counts.input += len(rows)
             return
-        keys = cache_keys(rows, [position for _, position in self.natural.operands])
+        keys = exact_rows(rows, self.dimension.natural.positions)
         for key, version in zip(keys, matches.rows[0].values.to_list(), strict=True):
             if version is None or self.cache.get(key) != version:
                 self.counts.input += 1
@@ -137,4 +150,5 @@ class DimensionLookup(KeyedWriter[Settings]):
 
     @cached_property
     def _loaded(self) -> LoadedTable:
-        return LoadedTable(self.where.renumbered(), self.lookup.everything([term.column for term in self.where]))
+        where = self.dimension.where
+        return LoadedTable(where.renumbered(), self.lookup.everything([term.column for term in where]))

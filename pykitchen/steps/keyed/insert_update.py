@@ -1,4 +1,15 @@
-"""Insert / update: inserts the rows that a table lacks, and updates those that differ."""
+"""Insert / update: inserts the rows that a table lacks, and updates those that differ.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> lookup = {"table": "city", "key": {"field": "id", "name": "id"}, "value": [{"name": "id"}, {"name": "name"}]}
+>>> merge = step("InsertUpdate", connection="db", lookup=lookup)
+>>> rows = grid("id:Integer, name", [(1, "Bonn"), (2, "Ulm")])
+>>> passes(entry("TRANS", filename=transformation(rows, merge, connections=[db.connection()])))
+True
+>>> db("select * from city")
+[(1, 'Bonn'), (2, 'Ulm')]
+"""
 
 from pykitchen.api import ConnectionName, Effects, Fields, TableName, Tags, tag
 from pykitchen.db.keyed.merge import Action, Merge, Rule
@@ -20,16 +31,22 @@ class InsertUpdate(MergingStep[Settings]):
     error_code = "ISU001"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(settings.connection, settings.schema, settings.table)])
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        table = self.writer.dialect.table(s.schema, s.table)
-        inserted = sets_of(s.values, self.session, table, fields)
-        updated = [each for each, value in zip(inserted, s.values, strict=True) if value.update and not s.never_update]
+        settings = self.settings
+        table = self.writer.dialect.table(settings.schema, settings.table)
+        inserted = sets_of(settings.values, self.session, table, fields)
+        updated = [
+            each
+            for each, value in zip(inserted, settings.values, strict=True)
+            if value.update and not settings.never_update
+        ]
         rule = Rule(missing=Action.INSERT, changed=Action.UPDATE)
-        self.merge = Merge(self.writer, table, where_of(s.keys, self.session, table, fields), inserted, updated, [rule])
+        self.merge = Merge(
+            self.writer, table, where_of(settings.keys, self.session, table, fields), inserted, updated, [rule]
+        )

@@ -1,11 +1,24 @@
-"""Synchronize after merge: inserts, updates or deletes each row, as a field says."""
+"""Synchronize after merge: inserts, updates or deletes each row, as a field says.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> lookup = {"table": "city", "key": {"field": "id", "name": "id"}, "value": [{"name": "id"}, {"name": "name"}]}
+>>> orders = {"operation_order_field": "flag", "order_insert": "new", "order_delete": "deleted"}
+>>> apply = step("SynchronizeAfterMerge", connection="db", lookup=lookup, **orders)
+>>> rows = grid("id:Integer, name, flag", [(1, "Köln", "deleted"), (2, "Ulm", "new")])
+>>> passes(entry("TRANS", filename=transformation(rows, apply, connections=[db.connection()])))
+True
+>>> db("select * from city")
+[(2, 'Ulm')]
+"""
 
 from collections.abc import Collection
 
 import polars as pl
 
 from pykitchen.api import UNKNOWN, Batch, ConnectionName, Effects, Fields, KettleError, TableName, Tags, tag
-from pykitchen.db.keyed.merge import Action, Merge, Pass, Rule
+from pykitchen.db.keyed.merge import Action, Merge, Rule
+from pykitchen.db.keyed.merge_pass import Pass
 from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.toolkit.keyed.settings import Key, Value, sets_of, where_of
 from pykitchen.toolkit.keyed.writing import MergingStep, Outcome, outcome_of
@@ -44,6 +57,7 @@ class Settings(Tags):
     values: tuple[SynchronizedValue, ...] = tag("lookup/value", "The columns to write.")
 
 
+_NO_ORDER = 3
 _INSERT = Rule(without_looking=Action.INSERT)
 _BLIND = [_INSERT, *(Rule(without_looking=action) for action in (Action.UPDATE, Action.DELETE, Action.NOTHING))]
 _LOOKING = [
@@ -58,48 +72,73 @@ class Synchronize(MergingStep[Settings]):
     error_code = "SUYNC001"
     keeps_past_error_limit = True
 
+    merges: dict[str, Merge]
+    """By the table's name."""
+    batched: bool
+    fields: Fields
+    used: set[int]
+    seen = 0
+
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_tables=[TableName(s.connection, s.schema, UNKNOWN if s.table_in_field else s.table)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(
+            writes_tables=[
+                TableName(settings.connection, settings.schema, UNKNOWN if settings.table_in_field else settings.table)
+            ]
+        )
 
     def start(self) -> None:
-        s = self.settings
-        if s.table_in_field and not s.table_field:
+        settings = self.settings
+        if settings.table_in_field and not settings.table_field:
             raise KettleError("The table's name is to come from a field, but none is chosen")
-        if not s.table_in_field and not s.table:
+        if not settings.table_in_field and not settings.table:
             raise KettleError("No table is named")
-        self.seen = 0
-        self.open(s.connection, s.commit)
-        self.merges: dict[str, Merge] = {}
-        self.batched = s.use_batch and s.commit > 0 and self.session.errors_end_transaction
+        self.open(settings.connection, settings.commit)
+        self.merges = {}
+        self.batched = settings.use_batch and settings.commit > 0 and self.session.errors_end_transaction
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
+        settings = self.settings
         self.fields = fields
-        names = [s.operation, *(value.field or value.column for value in s.values), *[s.table_field] * s.table_in_field]
-        keys = (fields.find(name) for key in s.keys for name in (key.field, key.second_field))
+        names = [settings.operation, *(value.field or value.column for value in settings.values)]
+        if settings.table_in_field:
+            names.append(settings.table_field)
+        keys = (fields.find(name) for key in settings.keys for name in (key.field, key.second_field))
         self.used = {*map(fields.position, names), *(position for position in keys if position is not None)}
 
     def positions(self) -> Collection[int]:
         return self.used
 
     def apply(self, rows: Batch, refusals: Refusals) -> Outcome:
-        s = self.settings
-        orders = rows[s.operation].texts()
-        tables = rows[s.table_field].texts() if s.table_in_field else pl.repeat(s.table, len(rows), eager=True)
-        usable = min([len(rows), *(orders.is_null() | (tables.fill_null("") == "")).arg_true()[:1]])
-        numbers = {order: n for n, order in reversed(list(enumerate([s.insert, s.update, s.delete]))) if order}
-        rules = orders.replace_strict(numbers, default=3, return_dtype=pl.Int32)
+        settings = self.settings
+        orders = rows[settings.operation].texts()
+        tables = (
+            rows[settings.table_field].texts()
+            if settings.table_in_field
+            else pl.repeat(settings.table, len(rows), eager=True)
+        )
+        unusable = (orders.is_null() | (tables.fill_null("") == "")).arg_true()
+        usable = unusable[0] if len(unusable) else len(rows)
+        rules = self._rule_numbers(orders)
         runs = tables[:usable].rle().struct.unnest()
         if len(runs) > 1 + usable // LONG_RUN:
             outcome = self._interleaved(rows, rules, tables[:usable], refusals)
         else:
             outcome = self._in_runs(rows, rules, runs, refusals)
         if usable < len(rows) and not refusals.too_many:
-            empty = s.operation if orders[usable] is None else s.table_field
+            empty = settings.operation if orders[usable] is None else settings.table_field
             raise KettleError(f"Row {self.seen + usable + 1}: the field [{empty}] is empty")
         self.seen += len(rows)
         return outcome
+
+    def _rule_numbers(self, orders: pl.Series) -> pl.Series:
+        """In `_BLIND` and `_LOOKING`. Of two operations with the same order, the first wins."""
+        settings = self.settings
+        numbers: dict[str, int] = {}
+        for number, order in enumerate([settings.insert, settings.update, settings.delete]):
+            if order:
+                numbers.setdefault(order, number)
+        return orders.replace_strict(numbers, default=_NO_ORDER, return_dtype=pl.Int32)
 
     def passed(self, rows: Batch, outcome: Outcome) -> Batch:
         """Kettle also passes on the rows that it rejects, unless it writes in batches."""
@@ -121,12 +160,15 @@ class Synchronize(MergingStep[Settings]):
 
     def _interleaved(self, rows: Batch, rules: pl.Series, tables: pl.Series, refusals: Refusals) -> Outcome:
         """One by one, since the order between tables can matter."""
-        outcome, passes, taken = Outcome([], [], []), dict[str, Pass](), dict[str, int]()
+        outcome = Outcome([], [], [])
+        passes: dict[str, Pass] = {}
+        taken: dict[str, int] = {}
         for place, table in enumerate(tables, start=refusals.offset):
             if table not in passes:
                 own = (tables == table).arg_true()
                 passes[table] = Pass(self._merge(table), rows.take(own), rules.gather(own), refusals)
-            each, row = passes[table], taken.get(table, 0)
+            each = passes[table]
+            row = taken.get(table, 0)
             refusals.offset = place - row
             each.one(row)
             taken[table] = row + 1
@@ -138,9 +180,11 @@ class Synchronize(MergingStep[Settings]):
 
     def _merge(self, name: str) -> Merge:
         if name not in self.merges:
-            s, table = self.settings, self.writer.dialect.table(self.settings.schema, name)
-            inserted = sets_of(s.values, self.session, table, self.fields)
-            updated = [each for each, value in zip(inserted, s.values, strict=True) if value.update]
-            where, rules = where_of(s.keys, self.session, table, self.fields), _LOOKING if s.look_first else _BLIND
+            settings = self.settings
+            table = self.writer.dialect.table(self.settings.schema, name)
+            inserted = sets_of(settings.values, self.session, table, self.fields)
+            updated = [each for each, value in zip(inserted, settings.values, strict=True) if value.update]
+            where = where_of(settings.keys, self.session, table, self.fields)
+            rules = _LOOKING if settings.look_first else _BLIND
             self.merges[name] = Merge(self.writer, table, where, inserted, updated, rules, compares_as_fields=True)
         return self.merges[name]

@@ -1,4 +1,15 @@
-"""Update: changes the rows of a table that match each row's keys."""
+"""Update: changes the rows of a table that match each row's keys.
+
+>>> db("create table city (id int, name text)", "insert into city values (1, 'Köln')")
+[]
+>>> lookup = {"table": "city", "key": {"field": "id", "name": "id"}, "value": {"name": "name"}}
+>>> update = step("Update", connection="db", lookup=lookup)
+>>> rows = grid("id:Integer, name", [(1, "Bonn")])
+>>> passes(entry("TRANS", filename=transformation(rows, update, connections=[db.connection()])))
+True
+>>> db("select * from city")
+[(1, 'Bonn')]
+"""
 
 import polars as pl
 
@@ -25,24 +36,25 @@ class Update(MergingStep[Settings]):
     error_code = "UPD001"
 
     @staticmethod
-    def effects(s: Settings) -> Effects:
-        return Effects(writes_tables=[TableName(s.connection, s.schema, s.table)])
+    def effects(settings: Settings) -> Effects:
+        return Effects(writes_tables=[TableName(settings.connection, settings.schema, settings.table)])
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)
 
     def bind(self, fields: Fields) -> None:
-        s = self.settings
-        table = self.writer.dialect.table(s.schema, s.table)
-        looking = Rule(missing=Action.NOTHING if s.ignore_missing else Action.REJECT, changed=Action.UPDATE)
+        settings = self.settings
+        table = self.writer.dialect.table(settings.schema, settings.table)
+        last_by_column = {value.column.lower(): value for value in settings.values}
+        looking = Rule(missing=Action.NOTHING if settings.ignore_missing else Action.REJECT, changed=Action.UPDATE)
         self.merge = Merge(
             self.writer,
             table,
-            where_of(s.keys, self.session, table, fields),
+            where_of(settings.keys, self.session, table, fields),
             inserted=(),
-            updated=sets_of(list({v.column.lower(): v for v in s.values}.values()), self.session, table, fields),
-            rules=[Rule(without_looking=Action.UPDATE) if s.skip_lookup else looking],
-            batched=s.use_batch and not s.skip_lookup and self.writer.commits.size > 1,
+            updated=sets_of(list(last_by_column.values()), self.session, table, fields),
+            rules=[Rule(without_looking=Action.UPDATE) if settings.skip_lookup else looking],
+            batched=settings.use_batch and not settings.skip_lookup and self.writer.commits.size > 1,
         )
 
     def looked(self, outcome: Outcome) -> int:

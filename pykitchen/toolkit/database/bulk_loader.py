@@ -20,6 +20,8 @@ from pykitchen.api import (
 )
 from pykitchen.db.commits import Commits
 from pykitchen.db.inserts import Inserts
+from pykitchen.db.session import Session
+from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send, Traces, Writes
 from pykitchen.formats.field_format import SharedTags
 
@@ -43,6 +45,14 @@ class BulkLoader(Operator[S], KeepsWrites):
     keeps_going = False
     """Whether `refused` is given all the refused rows of a batch, or loading ends at the first."""
 
+    session: Session
+    commits: Commits
+    prepared: Ahead[Writes]
+    table: Table
+    mapped: tuple[Any, ...]
+    positions: list[int]
+    columns: list[TableColumn]
+
     def open(self, commit_size: int = 0, database: str = "") -> None:
         self.session = self.connect(self.settings.connection, database.strip(), with_copies=True)
         self.commits = Commits(self.session, commit_size)
@@ -56,8 +66,8 @@ class BulkLoader(Operator[S], KeepsWrites):
         self.mapped = self.mappings(fields)
         if not self.mapped:
             raise KettleError("No fields are listed to load")
-        self.positions = [fields.position(m.field or m.column) for m in self.mapped]
-        self.columns = self.session.columns(self.table, [m.column for m in self.mapped])
+        self.positions = [fields.position(mapping.field or mapping.column) for mapping in self.mapped]
+        self.columns = self.session.columns(self.table, [mapping.column for mapping in self.mapped])
 
     def process(self, batch: Batch) -> Iterator[Output]:
         if len(batch):

@@ -19,5 +19,9 @@ class FileSettings(TableSettings):
 
 def clause(word: str, parts: dict[str, str]) -> str:
     """Such as `FIELDS TERMINATED BY '\\t'`. The server reads the escapes; a lone backslash stands for itself."""
-    quoted = {name: "\\\\" if value == "\\" else value.replace("'", "''") for name, value in parts.items() if value}
-    return " ".join([word, *(f"{name} BY '{value}'" for name, value in quoted.items())]) if quoted else ""
+    given = [f"{name} BY '{_escaped(value)}'" for name, value in parts.items() if value]
+    return " ".join([word, *given]) if given else ""
+
+
+def _escaped(value: str) -> str:
+    return "\\\\" if value == "\\" else value.replace("'", "''")

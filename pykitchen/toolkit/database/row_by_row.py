@@ -5,7 +5,8 @@ from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from pykitchen.api import Failure, Step
-from pykitchen.db.session import DatabaseError, Session
+from pykitchen.db.errors import DatabaseError
+from pykitchen.db.session import Session
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -18,7 +19,8 @@ def for_each(
 
     `then` follows each answer, outside the savepoint that lets the step go on after a refusal.
     """
-    answers, failures = dict[int, R](), list[Failure]()
+    answers: dict[int, R] = {}
+    failures: list[Failure] = []
     goes_on = step.copy.has_error_hop
     guard = session.attempt if goes_on and not session.autocommit else nullcontext
     for row, item in enumerate(items):

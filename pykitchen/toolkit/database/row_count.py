@@ -4,7 +4,7 @@ import operator
 from enum import Enum
 from typing import NamedTuple
 
-from pykitchen.api import Batch, ConnectionName, KettleError, Result, Tags, Type, tag
+from pykitchen.api import Batch, ConnectionName, Effects, KettleError, Result, SqlText, TableName, Tags, Type, tag
 from pykitchen.core.variables import Variables
 from pykitchen.db.session import Session
 from pykitchen.values.batch import NO_ROWS
@@ -38,6 +38,11 @@ class RowCount(Tags):
     add_rows: bool = tag("add_rows_result", "Add the query's rows to the result.")
     clear_rows: bool = tag("clear_result_rows", "Drop the earlier result rows if there is a query.")
 
+    def effects(self, only_tests: bool) -> Effects:
+        if self.custom:
+            return Effects(queries=[SqlText(self.connection, self.sql, self.expand)], only_tests=only_tests)
+        return Effects(reads_tables=[TableName(self.connection, self.schema, self.table)], only_tests=only_tests)
+
     def counted(self, session: Session, variables: Variables) -> Counted:
         if not (self.sql if self.custom else self.table).strip():
             raise KettleError("Name a table or give a query")
@@ -51,7 +56,8 @@ class RowCount(Tags):
             count = len(rows)
         else:
             count = sum(map(len, session.query(sql)))
-        return Counted(count, getattr(operator, self.comparison.name.lower())(count, self.limit), rows)
+        compare = getattr(operator, self.comparison.name.lower())
+        return Counted(count, compare(count, self.limit), rows)
 
     def with_rows(self, previous: Result, added: Batch = NO_ROWS) -> Result:
         kept = NO_ROWS if self.custom and self.clear_rows else previous.rows

@@ -5,25 +5,29 @@ import time
 from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, Self
 
-from pykitchen.api import BadRows, Batch, Column, Failure, Field, Fields, Type
+from pykitchen.api import BadRows, Batch, Column, Counts, Failure, Field, Fields, Type
 from pykitchen.core.zones import zone
 from pykitchen.db.cached import cached_property
 from pykitchen.db.keyed.comparison import Comparison
+from pykitchen.db.keyed.identity import exact_rows
 from pykitchen.db.keyed.lookup import Lookup
 from pykitchen.db.keyed.serial import Refused, Serial
 from pykitchen.db.keyed.statements import EQUAL, Statement, Term, Where
+from pykitchen.db.keyed.writes import Writer
 from pykitchen.db.session import Row
 from pykitchen.db.table import TableColumn
+from pykitchen.toolkit.keyed.dimension import Dimension
 from pykitchen.toolkit.keyed.dimension_settings import Change, Start
-from pykitchen.toolkit.keyed.technical_keys import KeyCache, cache_keys, whole
+from pykitchen.toolkit.keyed.technical_keys import KeyCache, whole
 from pykitchen.values.calendar import to_days
 
-if TYPE_CHECKING:
-    from pykitchen.steps.keyed.dimension_lookup import DimensionLookup
-
 _DAY = 86_400_000
+_OWN_TYPES = (Type.INTEGER, Type.INTEGER, Type.DATE, Type.DATE)
+"""Of a version's key, number, start and end, which a look-up gives before its values."""
+_OWN = len(_OWN_TYPES)
+_UPDATED_AT = (Change.WRITTEN_AT, Change.UPDATED_AT)
 _FROM_FIELDS = (Change.NEW_VERSION, Change.IN_PLACE, Change.ALL_VERSIONS)
 
 
@@ -39,104 +43,154 @@ class Version:
     """The row that has made it."""
 
 
+class Extra(NamedTuple):
+    """The positions of the values that the statements take behind the incoming fields."""
+
+    date: int
+    key: int
+    number: int
+    earlier: int
+    """The number of the version that is closed."""
+    start: int
+    end: int
+    closed: int
+    """Where that version ends."""
+    now: int
+    yes: int
+    no: int
+
+    @classmethod
+    def after(cls, fields: Fields) -> Self:
+        return cls(*range(len(fields), len(fields) + len(cls._fields)))
+
+
 class DimensionUpdate:
-    def __init__(self, step: "DimensionLookup", fields: Fields) -> None:
-        s, table = step.settings, step.table
-        self.step = step
-        self.date, self.key, self.number, self.earlier, self.start, end, closed, now, yes, no = range(
-            len(fields), len(fields) + 10
-        )
-        self.first_moment, after = (zone().instant(to_days(y, 1, 1) * _DAY) for y in (s.first_year, s.last_year + 1))
-        self.last_moment = after - 1
-        given = [attribute for attribute in s.attributes if attribute.change in _FROM_FIELDS]
-        self.compared = [(step.column(a.column), fields.position(a.field)) for a in given]
-        self.versioned = [n for n, attribute in enumerate(given) if attribute.change == Change.NEW_VERSION]
-        self.punched = [n for n, attribute in enumerate(given) if attribute.change == Change.ALL_VERSIONS]
-
-        def marks(position: int, *changes: Change) -> list[tuple[TableColumn, int]]:
-            return [(step.column(a.column), position) for a in s.attributes if a.change in changes]
-
-        own = list(map(step.column, (s.key_column, s.version_column, s.start_column, s.end_column)))
-        key, number, starts, ends = own
-        updated_at = Change.WRITTEN_AT, Change.UPDATED_AT
-        inserted = [(number, self.number), (starts, self.start), (ends, end), *step.natural.operands, *self.compared]
-        inserted += marks(now, Change.WRITTEN_AT, Change.INSERTED_AT) + marks(yes, Change.IS_LAST)
-        self.insert = step.keys.insert(inserted, self.key)
-        closing = [(ends, closed), *marks(now, *updated_at), *marks(no, Change.IS_LAST)]
-        self.close = Statement("UPDATE", table, closing, Where([*step.natural, Term(number, EQUAL, (self.earlier,))]))
-        by_key = Where([Term(key, EQUAL, (self.key,))])
-        self.change = Statement("UPDATE", table, self.compared + marks(self.date, *updated_at), by_key)
-        punching = [self.compared[n] for n in self.punched] + marks(now, *updated_at)
-        self.punch = Statement("UPDATE", table, punching, step.natural)
-        self.lookup = Lookup(step.writer.dialect, table, [*own, *(column for column, _ in self.compared)], step.where)
-        self.cache = KeyCache[Version](s.cache_size)
+    def __init__(self, dimension: Dimension, writer: Writer, fields: Fields, counts: Counts) -> None:
+        settings = dimension.settings
+        self.dimension = dimension
+        self.writer = writer
+        self.counts = counts
+        self.extra = Extra.after(fields)
+        self.first_moment = _new_year(settings.first_year)
+        self.last_moment = _new_year(settings.last_year + 1) - 1
+        given = [attribute for attribute in settings.attributes if attribute.change in _FROM_FIELDS]
+        self.compared = [(dimension.column(each.column), fields.position(each.field)) for each in given]
+        self.versioned = [place for place, each in enumerate(given) if each.change == Change.NEW_VERSION]
+        self.punched = [place for place, each in enumerate(given) if each.change == Change.ALL_VERSIONS]
+        self._number = dimension.column(settings.version_column)
+        self._start = dimension.column(settings.start_column)
+        self._end = dimension.column(settings.end_column)
+        self.insert = self._inserting()
+        self.close = self._closing()
+        self.change = self._changing()
+        self.punch = self._punching()
+        read = [dimension.key, self._number, self._start, self._end, *(column for column, _ in self.compared)]
+        self.lookup = Lookup(dimension.dialect, dimension.table, read, dimension.where)
+        self.cache = KeyCache[Version](settings.cache_size)
         self._has_unknown_row = False
 
     def extended(self, rows: Batch) -> Batch:
-        """The rows, which end in their date, with the other values that the statements take."""
-        s, now = self.step.settings, time.time_ns() // 10**6
+        """The rows, which end in their date, with the other `Extra` values."""
+        settings = self.dimension.settings
 
         def always(value: Any, kind: Type = Type.DATE) -> Column:
             return Column.of(Field("value", kind), [value]).repeated(len(rows))
 
-        match s.chosen_start:
+        now = always(time.time_ns() // 10**6)
+        match settings.chosen_start:
             case Start.USUAL:
-                start, closed = always(self.first_moment), rows[self.date]
+                start = always(self.first_moment)
+                closed = rows[self.extra.date]
             case Start.NOW:
-                start, closed = rows[self.date], always(now)
+                start = rows[self.extra.date]
+                closed = now
             case Start.TRANSFORMATION:
-                context = self.step.context
-                start, closed = always(context.increment.start), always(context.started)
+                start = always(self.dimension.context.increment.start)
+                closed = always(self.dimension.context.started)
             case Start.NULL:
-                start = closed = always(None)
+                start = always(None)
+                closed = start
             case Start.FIELD:
-                start = closed = Column(Field("start", Type.DATE), rows[s.start_field].to(Type.DATE))
-        numbers, flags = [always(None, Type.INTEGER)] * 3, (always(flag, Type.BOOLEAN) for flag in (True, False))
-        return rows.add(*numbers, start, always(self.last_moment), closed, always(now), *flags)
+                start = Column(Field("start", Type.DATE), rows[settings.start_field].to(Type.DATE))
+                closed = start
+        unknown = always(None, Type.INTEGER)
+        yes = always(True, Type.BOOLEAN)
+        no = always(False, Type.BOOLEAN)
+        return rows.add(unknown, unknown, unknown, start, always(self.last_moment), closed, now, yes, no)
 
     def apply(self, rows: Batch) -> tuple[list[int | None], Failure | None]:
         """The technical keys, up to the row that fails."""
         if not self._has_unknown_row:
-            self._add_unknown_row()
+            self._has_unknown_row = True
+            if self.dimension.add_unknown_row() and not self.dimension.settings.commit:
+                self.writer.commits.finish()
         return Window(self, rows).run()
 
-    def _add_unknown_row(self) -> None:
-        self._has_unknown_row = True
-        step = self.step
-        dialect = step.writer.dialect
-        key = step.column(step.settings.key_column).sql
-        number = step.column(step.settings.version_column).sql
-        stored = 0 if step.keys.take else dialect.numbered_unknown_row
-        names_key = step.keys.take or dialect.takes_zero_key
-        if not step.session.count(f"SELECT 1 FROM {step.table.sql} WHERE {key} IN ({stored}, {step.unknown})"):
-            values = f"({key}, {number}) VALUES ({stored}, 1)" if names_key else f"({number}) VALUES (1)"
-            step.session.execute(f"INSERT INTO {step.table.sql} {values}")
-            if not step.settings.commit:
-                step.writer.commits.finish()
+    def _inserting(self) -> Statement:
+        extra = self.extra
+        sets = [
+            (self._number, extra.number),
+            (self._start, extra.start),
+            (self._end, extra.end),
+            *self.dimension.natural.operands,
+            *self.compared,
+            *self._marks(extra.now, Change.WRITTEN_AT, Change.INSERTED_AT),
+            *self._marks(extra.yes, Change.IS_LAST),
+        ]
+        return self.dimension.keys.insert(sets, extra.key)
+
+    def _closing(self) -> Statement:
+        extra = self.extra
+        sets = [
+            (self._end, extra.closed),
+            *self._marks(extra.now, *_UPDATED_AT),
+            *self._marks(extra.no, Change.IS_LAST),
+        ]
+        where = Where([*self.dimension.natural, Term(self._number, EQUAL, (extra.earlier,))])
+        return Statement("UPDATE", self.dimension.table, sets, where)
+
+    def _changing(self) -> Statement:
+        sets = self.compared + self._marks(self.extra.date, *_UPDATED_AT)
+        where = Where([Term(self.dimension.key, EQUAL, (self.extra.key,))])
+        return Statement("UPDATE", self.dimension.table, sets, where)
+
+    def _punching(self) -> Statement:
+        sets = [self.compared[place] for place in self.punched] + self._marks(self.extra.now, *_UPDATED_AT)
+        return Statement("UPDATE", self.dimension.table, sets, self.dimension.natural)
+
+    def _marks(self, position: int, *changes: Change) -> list[tuple[TableColumn, int]]:
+        """The columns with these roles, each with the position of its value."""
+        attributes = self.dimension.settings.attributes
+        return [(self.dimension.column(each.column), position) for each in attributes if each.change in changes]
 
 
 class Window:
     """Some rows on their way through the update."""
 
     def __init__(self, update: DimensionUpdate, rows: Batch) -> None:
-        step, self.update, self.rows = update.step, update, rows
+        extra = update.extra
+        self.update = update
+        self.rows = rows
         statements = [update.insert, update.close, update.change, update.punch]
-        self.serial = Serial(step.writer, update.lookup, rows, statements, step.keys.take, update.key, update.compared)
+        new_keys = update.dimension.keys.take
+        self.serial = Serial(update.writer, update.lookup, rows, statements, new_keys, extra.key, update.compared)
         sent = rows.select(position for _, position in update.compared)
-        self.comparison = Comparison(sent, update.lookup.fields[4:], as_fields=True)
-        self.dates: list[int] = rows[update.date].values.to_list()
-        self.numbers, self.earlier = (self.serial.values.numbers[n] for n in (update.number, update.earlier))
-        self.usual = step.settings.chosen_start == Start.USUAL
+        self.comparison = Comparison(sent, update.lookup.fields[_OWN:], as_fields=True)
+        self.dates: list[int] = rows[extra.date].values.to_list()
+        self.numbers = self.serial.values.numbers[extra.number]
+        self.earlier = self.serial.values.numbers[extra.earlier]
+        self.usual = update.dimension.settings.chosen_start == Start.USUAL
         self.later_versions: set[int] = set()
         if self.usual:
-            self.serial.values.borrowed[update.start] = update.date, self.later_versions
+            self.serial.values.borrowed[extra.start] = extra.date, self.later_versions
         self.inserted: dict[int, Version] = {}
         self.looked: list[int] = []
         self.updated: list[int] = []
 
     def run(self) -> tuple[list[int | None], Failure | None]:
-        step, versions, failure = self.update.step, list[Version](), None
-        keys = cache_keys(self.rows, [position for _, position in step.natural.operands])
+        versions: list[Version] = []
+        failure = None
+        keys = exact_rows(self.rows, self.update.dimension.natural.positions)
         try:
             for row, (key, values) in enumerate(zip(keys, self.comparison.sent, strict=True)):
                 versions.append(self._one(row, key, values))
@@ -146,13 +200,15 @@ class Window:
         reached = failure.row if failure else len(versions)
         for row, version in self.inserted.items():
             version.key = self.serial.keys.get(row)
-        step.counts.input += bisect_left(self.looked, reached + 1)
-        step.counts.output += bisect_left(list(self.inserted), reached)
-        step.counts.updated += bisect_left(self.updated, reached)
+        counts = self.update.counts
+        counts.input += bisect_left(self.looked, reached + 1)
+        counts.output += bisect_left(list(self.inserted), reached)
+        counts.updated += bisect_left(self.updated, reached)
         return [version.key for version in versions[:reached]], failure
 
     def _one(self, row: int, key: Row, values: Row) -> Version:
-        update, date = self.update, self.dates[row]
+        update = self.update
+        date = self.dates[row]
         version = update.cache.get(key)
         if version is None or not version.start <= date < version.end:
             version = self._find(row)
@@ -180,12 +236,14 @@ class Window:
         return version
 
     def _insert(self, row: int, version: Version) -> Version:
-        self.numbers[row], self.inserted[row] = version.number, version
+        self.numbers[row] = version.number
+        self.inserted[row] = version
         self.serial.write(self.update.insert, row)
         return version
 
     def _find(self, row: int) -> Version | None:
-        serial, ahead = self.serial, self._ahead
+        serial = self.serial
+        ahead = self._ahead
         if ahead and serial.is_untouched(row):
             return ahead[row]
         if ahead and self.usual and not ahead[row] and (twin := serial.inserted_twin(row)) is not None:
@@ -195,25 +253,27 @@ class Window:
         if (found := serial.look(row)) is None:
             return None
         try:
-            values = self.comparison.stored(found[4:])
+            values = self.comparison.stored(found[_OWN:])
         except BadRows as bad:
             serial.flush()
             raise Refused(bad.failures[0]._replace(row=row)) from None
-        key, number, start, end = map(whole, self.update.lookup.fields, found[:4])
+        key, number, start, end = map(whole, self.update.lookup.fields, found[:_OWN])
         return _version(key, number, start, end, values)
 
     @cached_property
     def _ahead(self) -> list[Version | None] | None:
         with suppress(BadRows):
             if matches := self.serial.ahead:
-                kinds = Type.INTEGER, Type.INTEGER, Type.DATE, Type.DATE
-                own = [matches.rows[n].to(kind).to_list() for n, kind in enumerate(kinds)]
-                values = self.comparison.all_stored(
-                    matches.rows.select(range(4, len(matches.rows.fields))), matches.hits
-                )
-                found = zip(matches.hits.to_list(), zip(*own, values, strict=True), strict=True)
-                return [_version(*parts) if count else None for count, parts in found]
+                own = [matches.rows[position].to(kind).to_list() for position, kind in enumerate(_OWN_TYPES)]
+                stored = matches.rows.select(range(_OWN, len(matches.rows.fields)))
+                versions = zip(*own, self.comparison.all_stored(stored, matches.hits), strict=True)
+                found = zip(matches.hits.to_list(), versions, strict=True)
+                return [_version(*parts) if hits else None for hits, parts in found]
         return None
+
+
+def _new_year(year: int) -> int:
+    return zone().instant(to_days(year, 1, 1) * _DAY)
 
 
 def _version(key: int | None, number: int | None, start: int | None, end: int | None, values: Row) -> Version:

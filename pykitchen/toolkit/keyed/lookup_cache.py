@@ -5,7 +5,7 @@ from collections import OrderedDict
 import polars as pl
 
 from pykitchen.api import Batch, Failure
-from pykitchen.db.keyed.identity import exact_key
+from pykitchen.db.keyed.identity import exact_key, frame_of
 from pykitchen.db.keyed.lookup import Lookup, Matches
 
 
@@ -23,28 +23,33 @@ class LookupCache:
 
     def match(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure], pl.Series]:
         """Also gives the rows that are refused, and those for which Kettle would have asked the database."""
-        asked = pl.DataFrame({str(n): exact_key(batch[p]) for n, (_, p) in enumerate(self._lookup.where.operands)})
-        asked = asked if asked.width else pl.zeros(len(batch), eager=True).to_frame()
+        asked = self._keys_of(batch)
         keys = asked.clear() if self._keys is None else self._keys
-        before, places = len(keys), _places(asked, keys)
+        before = len(keys)
+        places = _places(asked, keys)
         if places.has_nulls():
-            new = (
-                asked.with_row_index().filter(places.is_null()).unique(asked.columns, keep="first", maintain_order=True)
-            )
+            unknown = asked.with_row_index().filter(places.is_null())
+            new = unknown.unique(asked.columns, keep="first", maintain_order=True)
             self._learn(batch.take(new["index"]), going_on)
             keys = pl.concat([keys, new.drop("index")])
             places = _places(asked, keys)
-        matches, errors = self._known.take(places), self._errors.gather(places)
+        matches = self._known.take(places)
+        errors = self._errors.gather(places)
         failures = [Failure(row, errors[row]) for row in errors.is_not_null().arg_true()]
         self._keys = keys
         if 0 < self._size < len(keys):
             return matches, failures, self._forget(keys, before, places)
         return matches, failures, (places >= before) & places.is_first_distinct()
 
+    def _keys_of(self, batch: Batch) -> pl.DataFrame:
+        keys = [exact_key(batch[position]) for position in self._lookup.where.positions]
+        return frame_of(keys) if keys else pl.zeros(len(batch), eager=True).to_frame()
+
     def _learn(self, rows: Batch, going_on: bool) -> None:
         found, failures = self._lookup.all(rows, going_on)
         errors = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
-        errors.scatter([failure.row for failure in failures], pl.Series([f.message for f in failures], dtype=pl.String))
+        messages = pl.Series([failure.message for failure in failures], dtype=pl.String)
+        errors.scatter([failure.row for failure in failures], messages)
         self._known = Matches(pl.concat([self._known.hits, found.hits]), Batch.concat([self._known.rows, found.rows]))
         self._errors = pl.concat([self._errors, errors])
 
@@ -60,7 +65,9 @@ class LookupCache:
             if len(held) > self._size:
                 held.popitem(last=False)
         left = pl.Series(list(held), dtype=pl.UInt32)
-        self._keys, self._known, self._errors = keys[left], self._known.take(left), self._errors.gather(left)
+        self._keys = keys[left]
+        self._known = self._known.take(left)
+        self._errors = self._errors.gather(left)
         return pl.Series(missed, dtype=pl.Boolean)
 
 

@@ -18,8 +18,13 @@ class Key(Tags):
 
     def term(self, session: Session, table: Table, fields: Fields) -> Term:
         test = " ".join(self.condition.upper().split())
-        names = [] if test in (IS_NULL, IS_NOT_NULL) else [self.field, self.second_field][: 1 + (test == BETWEEN)]
-        return Term(session.columns(table, [self.column])[0], test, tuple(map(fields.position, names)))
+        if test in (IS_NULL, IS_NOT_NULL):
+            names = []
+        elif test == BETWEEN:
+            names = [self.field, self.second_field]
+        else:
+            names = [self.field]
+        return Term(session.column(table, self.column), test, tuple(map(fields.position, names)))
 
 
 class Value(Tags):
@@ -43,6 +48,5 @@ def sets_of(values: Sequence[Value], session: Session, table: Table, fields: Fie
     for column in columns:
         if columns.count(column) > 1:
             raise KettleError(f"The column [{column.field.name}] is listed twice among those to write")
-    return [
-        (column, fields.position(value.field or value.column)) for column, value in zip(columns, values, strict=True)
-    ]
+    positions = [fields.position(value.field or value.column) for value in values]
+    return list(zip(columns, positions, strict=True))

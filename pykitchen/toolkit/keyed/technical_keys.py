@@ -7,9 +7,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, Generic, TypeVar
 
-from pykitchen.api import Batch, Field, KettleError, StepContext, Type
+from pykitchen.api import Field, KettleError, StepContext, Type
 from pykitchen.db.keyed.dialect import Dialect
-from pykitchen.db.keyed.identity import exact_key
 from pykitchen.db.keyed.statements import Statement
 from pykitchen.db.session import Row
 from pykitchen.db.table import Table, TableColumn
@@ -19,7 +18,8 @@ V = TypeVar("V")
 
 class _Counter:
     def __init__(self) -> None:
-        self.last, self.lock = 0, threading.Lock()
+        self.last = 0
+        self.lock = threading.Lock()
 
 
 class TechnicalKeys:
@@ -35,7 +35,10 @@ class TechnicalKeys:
         context: StepContext,
     ) -> None:
         """`sequence` is its schema and name."""
-        self._session, self._table, self._column, self._sequence = dialect.session, table, column, sequence
+        self._session = dialect.session
+        self._table = table
+        self._column = column
+        self._sequence = sequence
         self._counter: _Counter = context.shared((_Counter, table.sql, column.sql), _Counter())
         self._has_read = False
         self.take: Callable[[int], Sequence[int]] | None = self._from_maximum
@@ -58,7 +61,8 @@ class TechnicalKeys:
         most = 0
         if not self._has_read:
             found = self._session.fetch(f"SELECT max({self._column.sql}) FROM {self._table.sql}")
-            most, self._has_read = found[0].to(Type.INTEGER)[0] or 0, True
+            most = found[0].to(Type.INTEGER)[0] or 0
+            self._has_read = True
         with self._counter.lock:
             first = max(self._counter.last, most) + 1
             self._counter.last = first + count - 1
@@ -82,14 +86,11 @@ class KeyCache(Generic[V]):
 
 def whole(field: Field, value: Any) -> int | None:
     """A key, a version's number, or a date in milliseconds, from a value in column form."""
-    if value is None or field.type == Type.TIMESTAMP:
-        return value and value // 10**6  # type: ignore[no-any-return]
+    if value is None:
+        return None
+    if field.type == Type.TIMESTAMP:
+        return int(value // 10**6)
     try:
         return int(Decimal(value))
     except ArithmeticError:
         raise KettleError(f"The column [{field.name}] holds [{value}], where a number or a date is needed") from None
-
-
-def cache_keys(batch: Batch, positions: Sequence[int]) -> list[Row]:
-    columns = [exact_key(batch[position]).to_list() for position in positions]
-    return list(zip(*columns, strict=True)) if columns else [()] * len(batch)

@@ -1,18 +1,24 @@
 """What the steps that write by key have in common."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import polars as pl
 
 from pykitchen.api import Batch, Failure, KeepsWrites, Operator, Output, Rejected, S
-from pykitchen.db.keyed.merge import Action, Finding, Merge, Pass
+from pykitchen.db.keyed.merge import Action, Finding, Merge
+from pykitchen.db.keyed.merge_pass import Pass
 from pykitchen.db.keyed.refusals import Refusals
 from pykitchen.db.keyed.writes import WINDOW, Writer
+from pykitchen.db.session import Session
+from pykitchen.toolkit.database.refused import without_failed
 
 
 class KeyedWriter(Operator[S], KeepsWrites):
+    session: Session
+    writer: Writer
+
     def open(self, connection: str, commit: int) -> None:
         """The copies of a step join one transaction and take turns, so none waits for a lock of another."""
         self.session = self.connect(connection, with_copies=True)
@@ -73,7 +79,7 @@ class MergingStep(KeyedWriter[S]):
 
     def positions(self) -> Collection[int]:
         """Of the fields that are used."""
-        return {position for _, position in (*self.merge.inserted, *self.merge.updated, *self.merge.where.operands)}
+        return {position for _, position in self.merge.used}
 
     def apply(self, rows: Batch, refusals: Refusals) -> Outcome:
         return outcome_of(Pass(self.merge, rows, pl.zeros(len(rows), pl.Int32, eager=True), refusals))
@@ -82,7 +88,7 @@ class MergingStep(KeyedWriter[S]):
         return len(outcome.findings) - outcome.findings.count(Finding.NOT_LOOKED)
 
     def passed(self, rows: Batch, outcome: Outcome) -> Batch:
-        return without(rows, outcome.failures)
+        return without_failed(rows, outcome.failures)
 
 
 def outcome_of(rows: Pass) -> Outcome:
@@ -95,9 +101,3 @@ def settle(batch: Batch, positions: Collection[int]) -> Batch:
     if not any(batch.fields[position].lazy for position in positions):
         return batch
     return Batch.of(column.settled() if n in positions else column for n, column in enumerate(batch.columns))
-
-
-def without(batch: Batch, failures: Sequence[Failure]) -> Batch:
-    if not failures:
-        return batch
-    return batch.filter(~pl.int_range(len(batch), eager=True).is_in([failure.row for failure in failures]))

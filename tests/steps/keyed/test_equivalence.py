@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from pykitchen.db import keyed as dialects
+from pykitchen.db import databases
 from pykitchen.db.catalogue_reader import CatalogueReader
 from pykitchen.db.keyed import dialect, writes
 from pykitchen.db.mysql import keyed as mysql
@@ -196,7 +196,8 @@ def test_sets_equal_rows(db, scenario):
 
 @pytest.mark.parametrize("scenario", [writer, reader, versions])
 def test_the_portable_form(postgresql, scenario, monkeypatch):
-    monkeypatch.setitem(dialects._DIALECTS, "PostgreSQL", "dialect.Dialect")
+    portable = databases.of_type("POSTGRESQL")._replace(keyed="")
+    monkeypatch.setattr(databases, "of", lambda _: portable)
     triggers = "select count(*) from pg_trigger where tgrelid = cast(? as text)::regclass"
     monkeypatch.setattr(CatalogueReader, "side_effects", triggers)
     monkeypatch.setattr(PostgreSQLReader, "catalogue", CatalogueReader.catalogue)

@@ -179,6 +179,18 @@ def test_every_writer_needs_only_four_privileges(request, server):
 
 
 @pytest.mark.parametrize("count", [1, 40])
+@pytest.mark.parametrize("option", ["useCursorFetch", "useServerPrepStmts"])
+def test_mysql_takes_a_number_as_a_double_if_the_server_prepares(mysql, count, option):
+    mysql("create table t (id int, whole int, written varchar(9))")
+    layout = "id:Integer, whole:Number:0.0, written:Number:0.0"
+    for half, whole in (("2.5", "100"), ("4.5", "200")):
+        source = grid(layout, [(n, half, whole) for n in range(count)])
+        chosen = keyed("InsertUpdate", ["id"], ["!id", "whole", "written"], commit=100)
+        assert run(transformation(source, chosen, connections=[mysql.with_options(**{option: "true"})])).ok
+        assert mysql("select distinct whole, written from t") == [(int(half[0]), whole)]
+
+
+@pytest.mark.parametrize("count", [1, 40])
 def test_mysql_takes_a_number_as_the_decimal_that_java_writes(mysql, count):
     mysql("create table t (id int, whole int, written varchar(9))")
     layout = "id:Integer, whole:Number:0.0, written:Number:0.0"

@@ -6,7 +6,7 @@ _OWN = "NOT IN ('information_schema', 'INFORMATION_SCHEMA', 'pg_catalog')"
 _TABLES = f"SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema {_OWN} AND table_type"
 
 
-class Catalog(NamedTuple):
+class Listings(NamedTuple):
     """Each query gives a schema and a name; a blank one means that the database has no such objects."""
 
     catalogs: str = "SELECT DISTINCT '', catalog_name FROM information_schema.schemata"
