@@ -51,7 +51,7 @@ class Catalogue:
     """A write changes no other row of the table."""
     triggers: bool = True
     rewritten: Collection[str] = ()
-    """The columns that a trigger may change."""
+    """The columns in which a trigger or the server may store another value than it was sent."""
     self_reference: bool = False
     unique: Collection[Collection[str]] = ()
     """The columns of each unique index. One that is not just over columns has the name `*` among them."""

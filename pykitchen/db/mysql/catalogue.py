@@ -67,11 +67,13 @@ class MySQLReader(CatalogueReader):
         triggers = self._ask(_TRIGGERS, *names)
         self_reference = bool(self._ask(_SELF_REFERENCES, *names))
         before = [code for timing, code in triggers if timing == "BEFORE"]
+        is_strict = "STRICT_" in self._ask("SELECT @@sql_mode")[0][0]  # or else it cuts and clamps what does not fit
+        changed = named_in(" ".join(before), storage) if is_strict and all(before) else set(storage)
         return Catalogue(
             storage,
             isolated=not self_reference,
             triggers=bool(triggers) or not self._sees_triggers(*names),
-            rewritten=computed | (named_in(" ".join(before), storage) if all(before) else set(storage)),
+            rewritten=computed | changed,
             self_reference=self_reference,
             unique=list(unique.values()),
             transactional=not self._ask(_WITHOUT_UNDO, *names),

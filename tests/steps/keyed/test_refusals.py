@@ -70,6 +70,17 @@ def test_keys_that_are_unreadable_or_not_found_are_diverted_in_their_order(sqlit
     assert [row["id"] for row in outcome.rows] == ["x", "1", "y", "3", "z"]
 
 
+@pytest.mark.parametrize(
+    ("column", "kind", "misfit", "stored"), [("tinyint", "Integer", 999, 127), ("varchar(3)", "String", "9999", "999")]
+)
+def test_a_key_that_lax_mode_has_cut_is_found_by_a_later_row(mysql, column, kind, misfit, stored):
+    mysql(f"create table t (id {column}, qty int)")
+    source = grid(f"id:{kind}, qty:Integer", [(misfit, 1), *((n, 0) for n in range(100)), (stored, 2)])
+    connection = mysql.connection(attributes={"SQL_CONNECT": "set sql_mode = ''"})
+    assert run(transformation(source, UPSERT, connections=[connection])).ok
+    assert mysql("select id, qty from t where qty > 0") == [(stored, 2)]
+
+
 def test_a_trigger_fires_once_for_each_row(mariadb):
     mariadb(
         "create table t (id int, qty int)",
