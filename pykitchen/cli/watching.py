@@ -22,7 +22,8 @@ from pykitchen.watchers.progress import Progress
 class Errors:
     """Keeps the first error messages."""
 
-    text = ""
+    def __init__(self) -> None:
+        self.text = ""
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Logged) and event.level == Level.Error and len(self.text) < runs.ERROR_LENGTH:

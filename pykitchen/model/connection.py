@@ -9,7 +9,12 @@ from pykitchen.core.variables import Variables
 from pykitchen.model.tags import Password, Tags, tag
 from pykitchen.model.xml import Node
 
-_loaded = environment.owned(lambda: dict[object, "Connection"]())
+_MOST_LOADED = 256
+
+
+@environment.owned
+def _loaded() -> dict[object, "Connection"]:
+    return {}
 
 
 class Attribute(Tags):
@@ -35,9 +40,10 @@ class Connection(Tags):
         key = node, *map(variables.expand, _texts_with_variables(node))
         loaded = _loaded()
         if (found := loaded.get(key)) is None:
-            if len(loaded) >= 256:
+            if len(loaded) >= _MOST_LOADED:
                 loaded.clear()
-            found = loaded[key] = super().load(node, variables, provisional)
+            found = super().load(node, variables, provisional)
+            loaded[key] = found
         return cast(Self, found)
 
     @cached_property
@@ -109,5 +115,7 @@ class Connection(Tags):
 
 @lru_cache(maxsize=1024)
 def _texts_with_variables(node: Node) -> tuple[str, ...]:
-    own = (node.text,) if "$" in node.text or "%%" in node.text else ()
-    return own + tuple(text for child in node.children for text in _texts_with_variables(child))
+    texts = [node.text] if "$" in node.text or "%%" in node.text else []
+    for child in node.children:
+        texts += _texts_with_variables(child)
+    return tuple(texts)

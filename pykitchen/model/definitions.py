@@ -16,6 +16,16 @@ _LOG_DEFAULTS = [
 ]
 
 
+_OLD_COUNTER_TAGS = {
+    "input": "input",
+    "output": "output",
+    "read": "read",
+    "written": "write",
+    "updated": "update",
+    "rejected": "rejected",
+}
+
+
 class Parameter(NamedTuple):
     name: str
     default: str
@@ -129,7 +139,9 @@ class Transformation(Definition):
     def connection(self, name: str, variables: Variables) -> Connection:
         """In Kettle, each partition of a step has its own database of a clustered connection."""
         found = super().connection(name, variables)
-        for step in self.steps if found.flag("IS_CLUSTERED") else ():
+        if not found.flag("IS_CLUSTERED"):
+            return found
+        for step in self.steps:
             if step.is_partitioned and step.node.get("connection").lower() == name.lower():
                 raise Unsupported(
                     f"A database for each partition of the step [{step.name}] (IS_CLUSTERED in the connection "
@@ -145,11 +157,13 @@ class Transformation(Definition):
     @cached_property
     def hops(self) -> list[Hop]:
         """The enabled hops, in the order in which rows are dealt."""
-        ends = (
-            (node.get("from").lower(), node.get("to").lower()) for node in self._hop_nodes if node.flag("enabled", True)
-        )
-        steps = self.all_steps
-        return [Hop(steps[a], steps[b]) for a, b in dict.fromkeys(ends) if a in steps and b in steps]
+        hops = []
+        for node in self._hop_nodes:
+            source = self.all_steps.get(node.get("from").lower())
+            target = self.all_steps.get(node.get("to").lower())
+            if source and target and node.flag("enabled", True):
+                hops.append(Hop(source, target))
+        return list(dict.fromkeys(hops))
 
     @cached_property
     def steps(self) -> list[Part]:
@@ -167,12 +181,11 @@ class Transformation(Definition):
         """For each counter of the result, the step that the log settings take it from, if any."""
         fields = self.header.all("log/trans-log-table/field")
         named = {field.get("id").lower(): field.get("subject") for field in fields}
-        old_tags = {"input": "input", "output": "output", "read": "read", "written": "write", "updated": "update"}
-        return {
-            counter: step
-            for counter, old in (old_tags | {"rejected": "rejected"}).items()
-            if (step := named.get(f"lines_{counter}") or self.header.get(f"log/{old}"))
-        }
+        counted = {}
+        for counter, old_tag in _OLD_COUNTER_TAGS.items():
+            if step := named.get(f"lines_{counter}") or self.header.get(f"log/{old_tag}"):
+                counted[counter] = step
+        return counted
 
     def error_handling(self, step: Part) -> Node | None:
         """The step's error handling, if it is on and has a hop."""
@@ -181,12 +194,13 @@ class Transformation(Definition):
     @cached_property
     def _error_handlings(self) -> dict[str, Node]:
         hops = {(source.name.lower(), target.name.lower()) for source, target in self.hops}
-        return {
-            source: node
-            for node in self.root.all("step_error_handling/error")
-            if node.flag("is_enabled")
-            and (source := node.get("source_step").lower(), node.get("target_step").lower()) in hops
-        }
+        handlings = {}
+        for node in self.root.all("step_error_handling/error"):
+            source = node.get("source_step").lower()
+            target = node.get("target_step").lower()
+            if node.flag("is_enabled") and (source, target) in hops:
+                handlings[source] = node
+        return handlings
 
     @property
     def _hop_nodes(self) -> list[Node]:
@@ -212,18 +226,23 @@ class Job(Definition):
 
     @cached_property
     def start(self) -> Part | None:
-        return next((e for e in self.entries.values() if e.type == "SPECIAL" and e.node.flag("start")), None)
+        for entry in self.entries.values():
+            if entry.type == "SPECIAL" and entry.node.flag("start"):
+                return entry
+        return None
 
     @cached_property
     def hops(self) -> dict[Part, list[JobHop]]:
         """The enabled hops that leave each entry, in the order in which they are followed."""
         hops: dict[Part, list[JobHop]] = {entry: [] for entry in self.entries.values()}
         for node in self.root.all("hops/hop"):
-            source, target = (
-                self.entries.get((node.get(e).lower(), node.get(f"{e}_nr") or "0")) for e in ("from", "to")
-            )
+            source = self._end_of(node, "from")
+            target = self._end_of(node, "to")
             if source and target and node.flag("enabled", True):
-                hops[source].append(
-                    JobHop(target, None if node.flag("unconditional") else node.flag("evaluation", True))
-                )
+                when = None if node.flag("unconditional") else node.flag("evaluation", True)
+                hops[source].append(JobHop(target, when))
         return hops
+
+    def _end_of(self, hop: Node, end: str) -> Part | None:
+        drawing = hop.get(f"{end}_nr") or "0"
+        return self.entries.get((hop.get(end).lower(), drawing))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from pykitchen import storage
 from pykitchen.core.errors import KettleError, describe
@@ -22,8 +23,12 @@ from pykitchen.tools.check import load
 
 _CLUSTER = re.compile(r"(?:hdfs|webhdfs|hc)://[^/]+")
 
-Login = tuple[str, object, Callable[[], object]]
-"""A server's description, what tells it from others, and how to log in."""
+
+class Login(NamedTuple):
+    description: str
+    identity: object
+    """What tells it from others of the same description."""
+    log_in: Callable[[], object]
 
 
 def try_logins(files: Iterable[Path]) -> list[tuple[str, str | None]]:
@@ -34,20 +39,27 @@ def try_logins(files: Iterable[Path]) -> list[tuple[str, str | None]]:
             definition, variables = load(path)
             for part in plan_of(definition).live:
                 with suppress(KettleError):
-                    logins |= {login[:2]: login for login in _logins(definition, part, variables)}
-    return [(without_passwords(name), _failure(log_in)) for name, _, log_in in logins.values()]
+                    found = _logins(definition, part, variables)
+                    logins |= {(login.description, login.identity): login for login in found}
+    return [(without_passwords(login.description), _failure(login.log_in)) for login in logins.values()]
 
 
 def _logins(definition: Definition, part: Part, variables: Variables) -> Iterator[Login]:
     loaded = preflight.checked(definition, part, variables)
     for name in filter(None, loaded.settings.find(ConnectionName)):
-        c = definition.connection(name, variables)
-        identity = c.password, tuple((each.code, each.value) for each in c.attributes)
-        yield f"Database [{c.name}] {c.type} {c.user}@{c.host}:{c.port}/{c.database}", identity, partial(_connect, c)
+        yield _database_login(definition.connection(name, variables))
     for server, log_in in loaded.effects.logins:
-        yield str(server), server, partial(log_in, server)
-    for cluster in _CLUSTER.findall(variables.expand("\n".join(hints.texts(definition, part)))):
-        yield f"HDFS {cluster}", None, partial(_look_at, cluster)
+        yield Login(str(server), server, partial(log_in, server))
+    texts = "\n".join(hints.texts(definition, part))
+    for cluster in _CLUSTER.findall(variables.expand(texts)):
+        yield Login(f"HDFS {cluster}", None, partial(_look_at, cluster))
+
+
+def _database_login(connection: Connection) -> Login:
+    address = f"{connection.user}@{connection.host}:{connection.port}/{connection.database}"
+    attributes = tuple((attribute.code, attribute.value) for attribute in connection.attributes)
+    description = f"Database [{connection.name}] {connection.type} {address}"
+    return Login(description, (connection.password, attributes), partial(_connect, connection))
 
 
 def _connect(connection: Connection) -> None:
