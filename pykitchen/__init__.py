@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from pykitchen.core.errors import KettleError, LoadError, Unsupported
+from pykitchen.core.version import VERSION
 
 if TYPE_CHECKING:
     from pykitchen.runner import Outcome, run
 
 __all__ = ["KettleError", "LoadError", "Outcome", "Unsupported", "run"]
-__version__ = "0.3.0"
+__version__ = VERSION
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pykitchen
 from pykitchen import storage
 from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse
 from pykitchen.core import environment, system, threads
@@ -17,6 +16,7 @@ from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.log import Level, Log, console, file_sink, local_time
 from pykitchen.core.redaction import names_a_password, redacted
 from pykitchen.core.stop import Stop
+from pykitchen.core.version import VERSION
 from pykitchen.model import repository
 from pykitchen.model.definitions import Job, Transformation
 from pykitchen.model.library import Library
@@ -42,7 +42,7 @@ def launch(program: Program, words: list[str]) -> int:
         print(program.usage)
         return 0 if words else USAGE
     if line.flag("version"):
-        print(f"pykitchen {pykitchen.__version__}, following Kettle {system.KETTLE_VERSION}")
+        print(f"pykitchen {VERSION}, following Kettle {system.KETTLE_VERSION}")
         if len(words) == 1:
             return 0
     with environment.Environment.of_process().entered(), ExitStack() as resources:

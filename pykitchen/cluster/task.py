@@ -13,7 +13,6 @@ from typing import Any, TypeVar, cast
 
 from distributed import Client
 
-import pykitchen
 from pykitchen.cluster import worker
 from pykitchen.cluster.address import require_tls
 from pykitchen.cluster.mail import Inbox, Outbox
@@ -21,6 +20,7 @@ from pykitchen.cluster.parcel import Ask, Parcel, Services
 from pykitchen.core.errors import KettleError, LoadError, Stopped, describe
 from pykitchen.core.log import Log
 from pykitchen.core.stop import Stop
+from pykitchen.core.version import VERSION
 from pykitchen.engine.events import Event, FileBegan, FileEnded, Logged
 from pykitchen.engine.execution import Execution
 
@@ -102,8 +102,8 @@ class Task:
         if self._worker:
             raise self._lost(f"The worker {self._worker} was lost")
         require_tls(address, "worker", self._tls)
-        if version != pykitchen.__version__:
-            raise KettleError(f"The worker {address} has pykitchen {version}. Install {pykitchen.__version__} there.")
+        if version != VERSION:
+            raise KettleError(f"The worker {address} has pykitchen {version}. Install {VERSION} there.")
         self._worker = address
         self._log.detailed(f"Running on the worker {address}")
         return Outbox(self._client, inbox)

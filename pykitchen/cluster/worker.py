@@ -8,7 +8,6 @@ from typing import Any, cast
 
 from distributed import get_client, get_worker
 
-import pykitchen
 from pykitchen import storage
 from pykitchen.cluster.mail import Inbox, Outbox
 from pykitchen.cluster.parcel import Parcel
@@ -16,6 +15,7 @@ from pykitchen.core import threads
 from pykitchen.core.environment import Environment
 from pykitchen.core.errors import KettleError, Stopped
 from pykitchen.core.stop import Stop
+from pykitchen.core.version import VERSION
 from pykitchen.engine.events import Event, Events, FileBegan, FileEnded, Logged
 from pykitchen.model.library import D, Library, SubFile
 from pykitchen.storage import LocalFile
@@ -57,7 +57,7 @@ class Task:
         """The local files that it has named, as they were at first."""
 
     def perform(self) -> None:
-        parcel, work = self.ask("claim", self._worker.address, self._inbox.name, pykitchen.__version__)
+        parcel, work = self.ask("claim", self._worker.address, self._inbox.name, VERSION)
         parcel.frames[0].variables[TASK] = self._key
         self._events.subscribe(self._keep, {FileBegan, FileEnded, Logged, *parcel.wanted})
         with parcel.environment().entered(), self._ticking():

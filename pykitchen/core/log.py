@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import BinaryIO
 
-import pykitchen
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.redaction import redacted, without_passwords
+from pykitchen.core.version import VERSION
 from pykitchen.core.zones import zone
 
 
@@ -102,7 +102,7 @@ class Log:
         if level not in (Level.Minimal, Level.Basic):  # those show the user's own data as it is
             message = redacted(message)
         if level == Level.Error:
-            message = f"ERROR (version {pykitchen.__version__}, pykitchen) : {message}"
+            message = f"ERROR (version {VERSION}, pykitchen) : {message}"
         prefix = f"{local_time(time.time())} - {self.subject} - "
         lines = re.split(r"\r?\n", message.rstrip("\r\n"))
         self._send("".join(f"{prefix}{line}\n" for line in lines), level)

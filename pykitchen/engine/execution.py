@@ -8,12 +8,12 @@ from time import time_ns
 from typing import Generic, Literal, Protocol, TypeVar
 from weakref import WeakSet
 
-import pykitchen
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError, Stopped
 from pykitchen.core.log import Log
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
+from pykitchen.core.version import VERSION
 from pykitchen.engine.events import Events, FileBegan, FileEnded
 from pykitchen.engine.namespaces import Namespace, at_top
 from pykitchen.engine.result import Result
@@ -33,7 +33,7 @@ Arguments = tuple[str | None, ...]
 
 _OUTSIDE_ANY_FILE = {
     "Internal.Kettle.Version": system.KETTLE_VERSION,
-    "Internal.Kettle.Build.Version": f"pykitchen {pykitchen.__version__}",
+    "Internal.Kettle.Build.Version": f"pykitchen {VERSION}",
     "Internal.Kettle.Build.Date": "",
     "Internal.Job.Name": "Parent Job Name",
     "Internal.Job.Filename.Name": "Parent Job Filename",

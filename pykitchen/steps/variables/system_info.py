@@ -15,9 +15,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal
 
-import pykitchen
 from pykitchen.api import NOTHING, Batch, Column, Context, Field, Operator, Result, Tags, Type, Unsupported, always, tag
 from pykitchen.core import system
+from pykitchen.core.version import VERSION
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.periods import PERIOD, period_edge
 
@@ -117,8 +117,8 @@ _FACTS: dict[str, Fact] = {
     "ip address": (Type.STRING, _address),
     **{f"command line argument {number}": _argument(number) for number in range(1, 11)},
     "kettle version": (Type.STRING, lambda _: system.KETTLE_VERSION),
-    "kettle build version": (Type.STRING, lambda _: f"pykitchen {pykitchen.__version__}"),
-    "kettle build date": (Type.DATE, lambda _: int(os.path.getmtime(pykitchen.__file__) * 1000)),
+    "kettle build version": (Type.STRING, lambda _: f"pykitchen {VERSION}"),
+    "kettle build date": (Type.DATE, lambda _: int(os.path.getmtime(__file__) * 1000)),
     "current pid": (Type.INTEGER, lambda _: os.getpid()),
     "available processors": (Type.INTEGER, lambda _: os.cpu_count()),
     "jvm cpu time": (Type.INTEGER, lambda _: time.process_time_ns() // 1_000_000),

@@ -1,0 +1,3 @@
+"""The version of pykitchen."""
+
+VERSION = "0.3.0"
