@@ -6,13 +6,13 @@ from decimal import Decimal
 import polars as pl
 
 from pykitchen.core.errors import KettleError
-from pykitchen.scripting.java.formatter import formatted
+from pykitchen.scripting.java.formatter import Int32, formatted
 from pykitchen.scripting.java.library import METHODS, Method
 from pykitchen.scripting.java.operators import applied, converted, written
 from pykitchen.scripting.java.types import BOXES, NUMERIC, Typed, dtype_of, present, unboxed
 from pykitchen.values.exact import each_row
 
-_FORMATTED: dict[str, type] = {"int": int, "long": int, "float": float, "double": float, "BigDecimal": Decimal}
+_FORMATTED: dict[str, type] = {"int": Int32, "long": int, "float": float, "double": float, "BigDecimal": Decimal}
 _TO_OTHER_CLASS = 10
 """Further than any widening of a number."""
 _TO_OBJECT = 20

@@ -34,6 +34,10 @@ class _Specifier(NamedTuple):
         return 6 if self.precision is None else self.precision
 
 
+class Int32(int):
+    """Java's `int`. A negative one has fewer hexadecimal and octal digits than a `long`."""
+
+
 def formatted(pattern: str, values: Sequence[object], language: str = "") -> str:
     try:
         return "".join(
@@ -71,7 +75,8 @@ def _written(how: _Specifier, value: object, language: str) -> str:
         case "c", int(code):
             text = chr(code)
         case "x" | "o" as radix, int(whole):
-            text = format(whole % 2**64, radix).rjust(how.zero_padded_width, "0")
+            bits = 32 if isinstance(whole, Int32) else 64
+            text = format(whole % 2**bits, radix).rjust(how.zero_padded_width, "0")
         case "f" | "e", float(number) if not math.isfinite(number):
             text = double_text(number)
         case ("d", int()) | ("f" | "e", float() | Decimal()):
