@@ -30,6 +30,11 @@ def resolved(connection: Connection) -> Connection:
     """The connection with its type, address and options spelled out."""
     if connection.access.upper() == "JNDI":
         return _from_jndi(databases.with_option_rules(connection))
+    return _spelled_out(connection)
+
+
+@system.remembered
+def _spelled_out(connection: Connection) -> Connection:
     if connection.type == "GENERIC" and connection.access.upper() != "ODBC":
         connection = _from_url(connection, connection.attribute("CUSTOM_URL"))
     elif database := databases.of_type(connection.type):

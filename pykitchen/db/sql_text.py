@@ -69,6 +69,8 @@ class Syntax:
 
     def statements(self, script: str) -> list[str]:
         """The statements of a script, without those that hold only comments."""
+        if not script:
+            return []
         parts = self.split(script, ";") if ";" in script else [script]
         return [statement.strip() for statement in parts if self.first_word(statement)]
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from pymysql.constants import COMMAND, FIELD_TYPE, FLAG
 
+from pykitchen.core import system
 from pykitchen.db.mysql.driver import ask, read_columns, read_packets, send
 from pykitchen.db.mysql.values import is_binary
 from pykitchen.model.connection import Connection
@@ -29,6 +30,7 @@ _TIME = struct.Struct("<?IBBBI")
 _UNUSED_NULL_BITS = 2
 
 
+@system.remembered
 def is_used(connection: Connection, with_parameters: bool) -> bool:
     """Without parameters, Kettle streams the result as text, unless the connection says otherwise."""
     cursors = connection.switch("useCursorFetch") and connection.type != "MARIADB"

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from pymysql.constants import CLIENT
 
+from pykitchen.core import system
 from pykitchen.core.errors import KettleError
 from pykitchen.db import options
 from pykitchen.model.connection import Connection
@@ -114,6 +115,7 @@ def named_zone(connection: Connection) -> str:
     return "" if name.upper() == "LOCAL" else name
 
 
+@system.remembered
 def wall_clock_zone(connection: Connection) -> str:
     """The zone in which the server's dates with a time are meant; blank for ours."""
     legacy = connection.switch("useLegacyDatetimeCode") and not connection.switch("useTimezone")

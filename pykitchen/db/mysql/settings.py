@@ -7,6 +7,7 @@ from urllib.parse import unquote
 import pymysql
 from pymysql.constants import ER
 
+from pykitchen.core import system
 from pykitchen.core.zones import offset_text, zone
 from pykitchen.db import options
 from pykitchen.db.mysql import login
@@ -29,6 +30,7 @@ def configure(driver: Any, connection: Connection, syntax: Syntax) -> None:
         restore_charset(driver, connection)
 
 
+@system.remembered
 def _statements(connection: Connection, syntax: Syntax) -> list[str]:
     """The drivers turn cut values into errors last, whatever `sessionVariables` has made of the mode."""
     names = "NAMES utf8mb4"

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 from pymysql.constants import FIELD_TYPE, FLAG
 
-from pykitchen.core import zones
+from pykitchen.core import system, zones
 from pykitchen.core.errors import KettleError
 from pykitchen.db import options
 from pykitchen.db.mysql import login
@@ -89,6 +89,7 @@ def is_day(field: Field) -> bool:
     return bool(field.mask) and not re.search("[HhKkms]", field.mask)
 
 
+@system.remembered
 def sends_fractions(connection: Connection) -> bool:
     name = "useFractionalSeconds" if connection.type == "MARIADB" else "sendFractionalSeconds"
     return connection.switch(name, True)

@@ -88,6 +88,7 @@ def arguments(connection: Connection) -> dict[str, Any]:
     return found
 
 
+@system.remembered
 def login_settings(connection: Connection) -> dict[str, str]:
     """They go with the login, since a pooler would leave a SET on only one of its own connections."""
     found = {}
@@ -109,6 +110,7 @@ def _system_authorities() -> str | None:
     return None if own else ssl.get_default_verify_paths().cafile
 
 
+@system.remembered
 def settings(connection: Connection, server_version: int) -> dict[str, str]:
     """Those that the JDBC driver makes, and those that reading and writing text relies on."""
     ours = zone().id
