@@ -6,6 +6,7 @@ from pykitchen.db.catalogue import Catalogue, Insertion, Kind, Storage, named_in
 from pykitchen.db.catalogue_reader import CatalogueReader
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.mysql import driver, login
+from pykitchen.db.sql_text import filled
 from pykitchen.db.table import Table
 
 _KINDS = {
@@ -85,8 +86,8 @@ class MySQLReader(CatalogueReader):
         Triggers fire row by row within a statement too, so one that is hidden only forbids sending a row again.
         """
         schema, name = self._names(table)
-        definition = self._definition(table)
-        database, mode, triggers = self._ask(_INSERTION, schema, name)[0]
+        definition = self._texts(2, f"SHOW CREATE TABLE {table.sql}")[0][1]
+        database, mode, triggers = self._texts(3, _INSERTION, schema, name)[0]
         if "NO_FIELD_OPTIONS" in mode or not self._can_undo(definition, schema, name):
             return Insertion()
         numbered, unwritten = self._defaults(table, definition)
@@ -98,11 +99,12 @@ class MySQLReader(CatalogueReader):
             unwritten=unwritten,
         )
 
-    def _definition(self, table: Table) -> str:
-        """The default of a binary column stands in it as it is, so it may be no UTF-8."""
+    def _texts(self, width: int, sql: str, *texts: str) -> list[list[str]]:
+        """A quicker `_ask`, with blanks for nulls. A binary default in a definition may be no UTF-8."""
+        query = filled(self.session.syntax, sql, tuple(map(self.session.string_literal, texts)))
         with self.session.using():
-            ((_, definition),) = driver.bare_rows(self.session.driver, f"SHOW CREATE TABLE {table.sql}", 2)
-        return (definition or b"").decode(errors="replace")
+            rows = driver.bare_rows(self.session.driver, query, width)
+        return [[(cell or b"").decode(errors="replace") for cell in row] for row in rows]
 
     def _can_undo(self, definition: str, schema: str, name: str) -> bool:
         """Whether it is a table, and of an engine with transactions."""
@@ -138,7 +140,7 @@ class MySQLReader(CatalogueReader):
         scopes = "|".join(map(re.escape, ("*.*", f"`{schema}`.*", f"`{schema}`.`{name}`")))
         granted = re.compile(rf"GRANT [A-Z_, ]*\b(ALL PRIVILEGES|TRIGGER)\b[A-Z_, ]* ON ({scopes}) TO")
         try:
-            grants = self._ask("SHOW GRANTS")
+            grants = self._texts(1, "SHOW GRANTS")
         except DatabaseError:  # as on a server without grant tables
             return False
         return any(granted.match(grant.replace("\\_", "_")) for (grant,) in grants)
