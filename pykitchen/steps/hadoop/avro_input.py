@@ -1,7 +1,10 @@
 """Avro input: container files or bare values, from a file or from a field.
 
->>> import polars
->>> polars.DataFrame({"id": [1, 2], "name": ["Ann", "Bob"]}).write_avro("people.avro", name="person")
+>>> import fastavro
+>>> members = [{"name": "id", "type": "long"}, {"name": "name", "type": "string"}]
+>>> people = [{"id": 1, "name": "Ann"}, {"id": 2, "name": "Bob"}]
+>>> with open("people.avro", "wb") as file:
+...     fastavro.writer(file, {"type": "record", "name": "person", "fields": members}, people)
 >>> wanted = {"path": "name", "name": "who", "type": "String"}
 >>> show(step("AvroInputNew", dataLocation="people.avro", fields={"field": wanted}))
 who
