@@ -2,8 +2,8 @@
 
 import functools
 import importlib
-import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pykitchen import db
@@ -111,9 +111,8 @@ def with_option_rules(connection: Connection) -> Connection:
 
 def _all(likeliest: str) -> Iterator[Database]:
     """Most runs get no further than the first."""
-    folders = (folder for parent in db.__path__ for folder in os.scandir(parent) if folder.is_dir())
-    for name in sorted((folder.name for folder in folders), key=lambda name: (name != likeliest, name)):
-        if name.isidentifier() and not name.startswith("_"):
-            package = importlib.import_module(f"{db.__name__}.{name}")
-            if database := getattr(package, "DATABASE", None):
-                yield database
+    names = [marker.parent.name for parent in db.__path__ for marker in Path(parent).glob("*/__init__.py")]
+    for name in sorted(names, key=lambda name: (name != likeliest, name)):
+        package = importlib.import_module(f"{db.__name__}.{name}")
+        if database := getattr(package, "DATABASE", None):
+            yield database
