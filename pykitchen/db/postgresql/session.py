@@ -264,6 +264,8 @@ class PostgreSQL(PostgreSQLNames, LiteralSession):
         fits_arrays = arrays.can_hold(columns)
         copies = functools.cache(lambda: copy.copies(self, table, columns, texts))
         as_arrays = functools.cache(lambda: arrays.Arrays(table, columns, texts))
+        if len(batch) * len(columns) > _FEW_VALUES:
+            copies()  # now, while the server is still busy with the batch before
 
         @functools.cache
         def inserts() -> Send:
