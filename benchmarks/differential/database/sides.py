@@ -9,7 +9,14 @@ from typing import NamedTuple
 from benchmarks.differential import sides
 from tests.support import servers
 
-MARIADB_SETTINGS = ("--innodb-flush-log-at-trx-commit=0", "--innodb-file-per-table=0", "--debug-no-sync", "--skip-ssl")
+MARIADB_SETTINGS = (
+    "--table-definition-cache=20000",  # a table that drops out of the caches forgets the keys that it has used up
+    "--table-open-cache=20000",
+    "--innodb-flush-log-at-trx-commit=0",
+    "--innodb-file-per-table=0",
+    "--debug-no-sync",
+    "--skip-ssl",
+)
 
 
 class Outcome(NamedTuple):
