@@ -35,6 +35,11 @@ def _spoilt_transaction(scenario, kettle):
     return is_keyed and in_transaction and scenario.table.is_postgresql and scenario.error_hop and may_reject
 
 
+def _spoilt_by_script(scenario, kettle):
+    is_script = scenario.step["type"] == "ExecSQL" and scenario.table.is_postgresql
+    return is_script and scenario.transactional and scenario.error_hop and not kettle.counts.endswith("E=0")
+
+
 def _waiting_updates(scenario, kettle):
     """A batch is only sent at its commit, so look-ups miss it, and its refusal is blamed on its last row."""
     return scenario.step["type"] == "Update" and scenario.step["use_batch"] and scenario.step["commit"] > 1
@@ -94,6 +99,13 @@ def _scale_in_key(scenario, kettle):
     return loads_all and any(key.kind.field_type == "BigNumber" for key in scenario.table.keys)
 
 
+def _scale_in_cached_key(scenario, kettle):
+    """The cache misses 1.50 after 1.5, so one more row is read."""
+    step = scenario.step
+    caches = step["type"] == "DBLookup" and step["cache"] and not step["cache_load_all"]
+    return caches and any(key.kind.field_type == "BigNumber" for key in scenario.table.keys)
+
+
 def _autocommit_in_transaction(scenario, kettle):
     """It only shows after a failure. Table output takes a commit size of 0 as no limit."""
     step = scenario.step
@@ -119,6 +131,8 @@ FAULTS = [
         commits_each=True,
     ),
     Fault('Database lookup, "load all" with BigNumber keys', _scale_in_key, {"cache_load_all": False}, ROWS),
+    Fault("Database lookup, a cache with BigNumber keys", _scale_in_cached_key, {"cache": False}, ROWS),
+    Fault("Execute SQL on PostgreSQL, a row for the error hop", _spoilt_by_script, {}, ROWS, commits_each=True),
     Fault("Update in batch mode", _waiting_updates, {"use_batch": False}, ("ok", "table", "files")),
     Fault("Synchronize after merge in batch mode", _separate_batches, {"use_batch": False}, ROWS),
     Fault("Synchronize after merge, commits", _extra_commits, {"commit": 1}, ("ok",), commits_each=True),
