@@ -32,8 +32,9 @@ def _forgetting_failures():
 def _losing_defaults():
     def set_one(self, name, value, scope):
         usual(self, name, value, scope)
-        if name in self.memory.to_reset and name in self.job.namespace.parameters:
-            self.memory.to_reset[name] = self.job.namespace.parameters[name].given
+        parameters = self.context.as_caller(self.variables, passes_all=False).file.parameters
+        if name in self.memory.to_reset and name in parameters:
+            self.memory.to_reset[name] = parameters[name].given
 
     usual = SetVariables._set
     return patch.object(SetVariables, "_set", set_one)
