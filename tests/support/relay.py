@@ -21,7 +21,6 @@ class Relay(ExitStack):
         listener = self._kept(socket.create_server(("127.0.0.1", 0)))
         self.port = listener.getsockname()[1]
         self.callback(self.release)
-        self.callback(self.cut)
         _in_a_thread(self._accept, listener)
 
     def release(self):
@@ -34,6 +33,7 @@ class Relay(ExitStack):
 
     def _kept(self, connection):
         self.sockets.append(self.enter_context(connection))
+        self.callback(hang_up, connection)  # closing alone leaves it open while a thread waits on it
         return connection
 
     def _accept(self, listener):
