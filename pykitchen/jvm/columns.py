@@ -1,0 +1,64 @@
+"""Rows on their way to and from Java. `helpers/RowReader.java` and `RowWriter.java` are the other side.
+
+They cross a batch at a time, as UTF-8 that Polars writes and reads. A row is a line: `-`, then each cell behind a tab.
+A backslash escapes itself, tabs and line ends, and `\\N` is null.
+"""
+
+import io
+from collections.abc import Sequence
+
+import polars as pl
+
+from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
+from pykitchen.values.fields import Field, Type
+
+_NULL = r"\N"
+_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
+_UNESCAPES = {escape: letter for letter, escape in _ESCAPES.items()}
+
+
+def packed(batch: Batch) -> bytes:
+    """For a `RowReader`. Lazy fields are converted."""
+    body = io.BytesIO()
+    cells = [_sendable(column).alias(str(place)) for place, column in enumerate(batch.columns)]
+    frame = pl.DataFrame([pl.repeat("-", len(batch), eager=True), *cells])
+    frame.write_csv(body, include_header=False, separator="\t", quote_style="never", null_value=_NULL)
+    return body.getvalue()
+
+
+def unpacked(data: bytes, fields: Sequence[Field]) -> Batch:
+    """What a `RowWriter` was given, each cell by the method for its field's type."""
+    if not data:
+        return Batch.nulls(fields)
+    kinds = [pl.String(), *map(_written_as, fields)]
+    schema = {str(place): kind for place, kind in enumerate(kinds)}
+    frame = pl.read_csv(
+        data,
+        has_header=False,
+        separator="\t",
+        quote_char=None,
+        schema=schema,
+        null_values=_NULL,
+        empty_string_is_null=False,
+    )
+    return Batch.of(map(_received, fields, frame.get_columns()[1:]), len(frame))
+
+
+def _sendable(column: Column) -> pl.Series:
+    values = column.values
+    if column.field.type == Type.BINARY:
+        return values.bin.encode("base64")
+    return values.str.replace_many(_ESCAPES) if values.dtype == pl.String else values
+
+
+def _written_as(field: Field) -> pl.DataType:
+    return pl.String() if field.type == Type.BINARY else field.dtype
+
+
+def _received(field: Field, cells: pl.Series) -> Column:
+    if field.type == Type.BINARY:
+        return Column(field, cells.str.decode("base64"))
+    if cells.dtype == pl.String and cells.str.contains("\\", literal=True).any():
+        return Column(field, cells.str.replace_many(_UNESCAPES))
+    return Column(field, cells)

@@ -1,0 +1,103 @@
+"""Finds the JDK without starting it."""
+
+import importlib.util
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pykitchen.core import system
+from pykitchen.core.errors import MissingExtra, NotInstalled
+
+OLDEST = 8
+_LIBRARIES = (
+    "lib/server/libjvm.*",
+    "bin/server/jvm.dll",
+    "jre/lib/*/server/libjvm.so",
+    "jre/lib/server/libjvm.dylib",
+    "jre/bin/server/jvm.dll",
+)
+
+
+@dataclass(frozen=True)
+class Jdk:
+    home: Path
+    version: int
+    library: Path
+    """The JVM, as a library that a process can load."""
+    compiler: tuple[str, ...]
+    """The command."""
+
+
+class _Unfit(Exception):
+    """Why a folder's Java cannot be used."""
+
+
+def require(feature: str) -> Jdk:
+    """The JDK, or an error that says what to install for the feature."""
+    if importlib.util.find_spec("jpype") is None:
+        raise MissingExtra(feature, "java")
+    jdk, passed_over = _search()
+    if jdk is None:
+        remedy = "install one, and put its java on the PATH or set JAVA_HOME"
+        raise NotInstalled(". ".join([f"{feature} needs a JDK: {remedy}", *passed_over]))
+    return jdk
+
+
+@system.remembered
+def _search() -> tuple[Jdk | None, list[str]]:
+    """The first that serves, and why those before it do not."""
+    passed_over = []
+    for home in dict.fromkeys(_homes()):
+        try:
+            return _examined(home), passed_over
+        except _Unfit as reason:
+            passed_over.append(f"{home} {reason}")
+    return None, passed_over
+
+
+def _homes() -> Iterator[Path]:
+    for name in ("PENTAHO_JAVA_HOME", "JAVA_HOME"):
+        if given := system.variable(name).strip('"'):
+            yield _outermost(Path(given).resolve())
+    for name in ("java", "javac"):
+        if program := shutil.which(name, path=system.variable("PATH") or None):
+            yield _outermost(Path(program).resolve().parent.parent)
+
+
+def _outermost(home: Path) -> Path:
+    """JDK 8 holds a JRE, whose `java` is often the one on the PATH."""
+    return home.parent if home.name == "jre" and (home.parent / "bin").is_dir() else home
+
+
+def _examined(home: Path) -> Jdk:
+    library = next((found for pattern in _LIBRARIES for found in home.glob(pattern)), None)
+    if library is None:
+        raise _Unfit("holds no JVM")
+    release = home / "release"
+    described = release.read_text("utf-8", "replace") if release.is_file() else ""
+    stated = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', described)
+    version = int(stated[1]) if stated else OLDEST  # some builds of Java 8 have no such file
+    if version < OLDEST:
+        raise _Unfit(f"is Java {version}, but {OLDEST} or later is needed")
+    if version < 11 and not _bridges_java_8():
+        raise _Unfit(f'is Java {version}, which needs an older JPype: run `pip install "jpype1<1.6"`')
+    return Jdk(home, version, library, _compiler(home, described))
+
+
+def _bridges_java_8() -> bool:
+    import importlib.metadata
+
+    return importlib.metadata.version("jpype1").startswith("1.5.")
+
+
+def _compiler(home: Path, release: str) -> tuple[str, ...]:
+    """The JREs of Linux distributions hold the compiler, though they have no `javac`."""
+    programs = str(home / "bin")
+    if javac := shutil.which("javac", path=programs):
+        return javac, "-J-XX:TieredStopAtLevel=1", "-J-Dfile.encoding=UTF-8"
+    java = shutil.which("java", path=programs)
+    if java and "jdk.compiler" in release:
+        return java, "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8", "-m", "jdk.compiler/com.sun.tools.javac.Main"
+    raise _Unfit("is a JRE without a compiler")
