@@ -1,7 +1,7 @@
 """The names that steps and job entries are written with. See docs/writing-a-step.md."""
 
 from pykitchen.core import threads
-from pykitchen.core.errors import BadRows, Failure, KettleError, MissingExtra, Unsupported
+from pykitchen.core.errors import BadRows, Failure, KettleError, MissingExtra, NotInstalled, Unsupported
 from pykitchen.engine import differences
 from pykitchen.engine.ahead import Ahead, read_ahead
 from pykitchen.engine.callees import (
@@ -25,11 +25,14 @@ from pykitchen.engine.effects import (
     NOTHING,
     ROW_BY_ROW,
     UNKNOWN,
+    Assigned,
     Effects,
+    Handing,
     Keeps,
     SqlText,
     TableName,
     always,
+    at_run_time,
     named,
 )
 from pykitchen.engine.entry import Entry
@@ -48,12 +51,13 @@ from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields, Trim, Type
 
 __all__ = [
-    "ANYTHING", "EMPTIES_TABLE", "NOTHING", "ROW_BY_ROW", "UNKNOWN", "Ahead", "Arguments", "BadRows", "Batch", "Callee",
-    "Caller", "Column", "ConnectionName", "Context", "Copy", "Counts", "Effects", "Embedded", "Entry", "Failure",
-    "Field", "Fields", "File", "FileKind", "FileWriter", "Info", "InjectedTemplate", "JobOfEntry", "JobOfExecutor",
-    "Keeps", "KeepsWrites", "KettleError", "Listed", "Mapped", "Mark", "MissingExtra", "Namespace", "NoSettings",
-    "Operator", "Output", "Password", "Rejected", "Result", "Routed", "S", "Scope", "SecretField", "SqlText", "Step",
-    "StepContext", "TableName", "Tags", "Target", "Trail", "TransformationOfEntry", "TransformationOfExecutor", "Trim",
-    "Type", "Unsupported", "always", "as_written", "differences", "locate", "named", "read_ahead", "run_for_entry",
-    "run_for_step", "settings_class", "step_class", "tag", "threads",
+    "ANYTHING", "EMPTIES_TABLE", "NOTHING", "ROW_BY_ROW", "UNKNOWN", "Ahead", "Arguments", "Assigned", "BadRows",
+    "Batch", "Callee", "Caller", "Column", "ConnectionName", "Context", "Copy", "Counts", "Effects", "Embedded",
+    "Entry", "Failure", "Field", "Fields", "File", "FileKind", "FileWriter", "Handing", "Info", "InjectedTemplate",
+    "JobOfEntry", "JobOfExecutor", "Keeps", "KeepsWrites", "KettleError", "Listed", "Mapped", "Mark", "MissingExtra",
+    "Namespace", "NoSettings", "NotInstalled", "Operator", "Output", "Password", "Rejected", "Result", "Routed", "S",
+    "Scope", "SecretField", "SqlText", "Step", "StepContext", "TableName", "Tags", "Target", "Trail",
+    "TransformationOfEntry", "TransformationOfExecutor", "Trim", "Type", "Unsupported", "always", "as_written",
+    "at_run_time", "differences", "locate", "named", "read_ahead", "run_for_entry", "run_for_step", "settings_class",
+    "step_class", "tag", "threads",
 ]  # fmt: skip

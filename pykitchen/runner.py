@@ -12,10 +12,10 @@ from pykitchen.core.environment import Environment
 from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.core.log import Level, Log, console
 from pykitchen.core.stop import Stop
+from pykitchen.engine.call_tree import walk
 from pykitchen.engine.calling import execution_of
 from pykitchen.engine.execution import Call, Cluster, Run
 from pykitchen.engine.job import JobRun
-from pykitchen.engine.preflight import refusals
 from pykitchen.engine.result import Counts
 from pykitchen.engine.transformation import TransformationRun
 from pykitchen.model.definitions import Job, Transformation
@@ -40,7 +40,7 @@ class Outcome:
 def prepare(definition: Job | Transformation, call: Call) -> JobRun | TransformationRun:
     """Make ready to run, or raise `Unsupported` with all that cannot be honoured."""
     execution = execution_of(definition, call)
-    found = refusals(definition, execution.variables, call.run.library)
+    found = walk(definition, call.run, call.parameters, foresees=False).all_refusals()
     if certain := [refusal for refusal in found if not refusal.only_after_failure]:
         raise Unsupported("\n".join(map(str, certain)))
     for refusal in found:

@@ -19,6 +19,11 @@ class Unsupported(LoadError):
 class NotInstalled(Unsupported):
     """A feature is implemented, but needs software or a setting that this machine lacks."""
 
+    def __init__(self, message: str, need: str = "") -> None:
+        super().__init__(message)
+        self.need = need or message
+        """What is lacking, in a few words, such as `a JDK` or `the jar with org.h2.Driver`."""
+
 
 class MissingExtra(NotInstalled):
     """A feature needs libraries that the base install leaves out."""
@@ -26,7 +31,8 @@ class MissingExtra(NotInstalled):
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(
             f'{feature} needs the extra "{extra}": run `pip install ".[{extra}]"` in pykitchen\'s folder, '
-            f"or set PYKITCHEN_EXTRAS={extra} for the scripts in bin/"
+            f"or set PYKITCHEN_EXTRAS={extra} for the scripts in bin/",
+            need=f'the extra "{extra}"',
         )
 
 

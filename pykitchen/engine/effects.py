@@ -1,14 +1,20 @@
 """What a step or entry touches, as it declares from its settings. See docs/writing-a-step.md."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
 from pykitchen.core.variables import Variables
+from pykitchen.engine.callees import Callee, Caller, Listed
+from pykitchen.engine.namespaces import Scope
+from pykitchen.model.definitions import Definition
 from pykitchen.model.library import SubFile
 
 UNKNOWN = "<known only at run time>"
 """Stands for a name, or for SQL, that comes from rows or from a file."""
+
+AT_RUN_TIME = ", set at run time}"
+"""How the value of `at_run_time` ends."""
 
 EMPTIES_TABLE = "only one copy may empty the table"
 """A reason to stay off the workers."""
@@ -38,6 +44,20 @@ class SqlText(NamedTuple):
         return self.text == UNKNOWN or sql_reach.may_write(self.text)
 
 
+class Handing(NamedTuple):
+    """How the file that is called gets its variables. A value that comes from a field is `at_run_time`."""
+
+    callee: Callable[[Definition, Caller], Callee]
+    listed: Sequence[Listed]
+    passes_all: bool
+
+
+class Assigned(NamedTuple):
+    name: str
+    value: str
+    scope: Scope
+
+
 class Keeps(Enum):
     """What a step carries from one row to the next."""
 
@@ -64,7 +84,11 @@ class Effects(NamedTuple):
     sends_to: Sequence[str] = ()
     """Those that it sends a message to, or changes something on."""
     calls: Sequence[SubFile] = ()
+    hands: Handing | None = None
+    """Without it, the file that is called is taken to see all variables."""
     sets_variables: Sequence[str] = ()
+    assigns: Callable[[Variables], Iterable[Assigned]] | None = None
+    """Tells the values that it will give them, from the variables that it finds. It may read a local file."""
     anything: bool = False
     """It may do more than is listed."""
 
@@ -124,6 +148,11 @@ UNDECLARED = Effects(anything=True, stays_because="what it touches is not known"
 def always(effects: Effects) -> Any:
     """The `effects` of a class whose settings make no difference to them."""
     return staticmethod(lambda settings: effects)
+
+
+def at_run_time(variable: str) -> str:
+    """Stands for its value before the run. It reads as a variable that is not set."""
+    return "${" + variable + AT_RUN_TIME
 
 
 def named(*names: str, unknown: bool = False) -> list[str]:

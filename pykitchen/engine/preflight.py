@@ -1,17 +1,14 @@
-"""Finds what cannot be honoured, before anything runs. It loads the settings into the plan that the run then uses."""
+"""What cannot be honoured in one file, step or entry. `call_tree` asks it of all that a run would reach."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.core.variables import Variables
-from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.partitioning import Partitioning
 from pykitchen.engine.plan import Loaded, plan_of
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
-from pykitchen.model.library import Library, SubFile
 from pykitchen.model.tags import ConnectionName
 
 
@@ -26,52 +23,6 @@ class Refusal:
         kind = "entry" if isinstance(self.definition, Job) else "step"
         place = f", {kind} [{self.part.name}]" if self.part else ""
         return f"{self.definition.file}{place}: {self.error}"
-
-
-class _Reached(NamedTuple):
-    definition: Definition
-    variables: Variables
-    after_failure: bool
-    """Only a failure hop leads to it."""
-
-
-def refusals(definition: Definition, variables: Variables, library: Library) -> list[Refusal]:
-    """All that is unsupported in a file, and in the files that it is known to call."""
-    found: list[Refusal] = []
-    seen: set[tuple[Definition, bool]] = set()
-    pending = [_Reached(definition, variables, after_failure=False)]
-    for file in pending:
-        if seen & {(file.definition, False), (file.definition, file.after_failure)}:
-            continue
-        seen.add((file.definition, file.after_failure))
-        for error in file_refusals(file.definition, file.variables):
-            found.append(Refusal(file.definition, None, error, file.after_failure))
-        for part, behind_failure_hop in plan_of(file.definition).live.items():
-            after_failure = file.after_failure or behind_failure_hop
-            errors, callees = _examined(file, part, library)
-            found += [Refusal(file.definition, part, error, after_failure) for error in errors]
-            for called in callees:
-                inherited = at_top(called, file.variables, file.variables).variables
-                pending.append(_Reached(called, inherited, after_failure))
-    return found
-
-
-def _examined(file: _Reached, part: Part, library: Library) -> tuple[list[Unsupported], list[Definition]]:
-    """What is unsupported in a step or entry, and the files that it calls."""
-    try:
-        settings = checked(file.definition, part, file.variables).settings
-    except Unsupported as error:
-        return [error], []
-    except KettleError:  # other faults fail the step or entry when it is reached, as in Kettle
-        return [], []
-    errors: list[Unsupported] = []
-    callees: list[Definition] = []
-    for reference in settings.find(SubFile):
-        with suppress(KettleError):
-            called = library.called(reference.kind, reference)
-            callees.append(called)
-            errors += settings.against(called)
-    return errors, callees
 
 
 def checked(definition: Definition, part: Part, variables: Variables) -> Loaded:

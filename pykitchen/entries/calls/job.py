@@ -9,7 +9,7 @@ True
 from functools import cached_property, partial
 
 from pykitchen.api import Arguments, Batch, Callee, Caller, JobOfEntry, KettleError, Result, tag
-from pykitchen.model.definitions import Job
+from pykitchen.model.definitions import Definition, Job
 from pykitchen.model.library import SubJob
 from pykitchen.toolkit.calls.calling_entry import CallingEntry, CallSettings
 from pykitchen.values.batch import NO_ROWS
@@ -21,14 +21,14 @@ class Settings(CallSettings):
     no_effect = (*CallSettings.no_effect, "expand_remote_job", "pass_export")
     outdated = ("force_separate_logging",)
 
+    def callee(self, definition: Definition, caller: Caller) -> Callee:
+        return JobOfEntry(definition, caller, self.copies_parameters)
+
 
 class RunJob(CallingEntry[Settings]):
     @cached_property
     def definition(self) -> Job:
         return self.context.library.called(Job, self.settings.file)
-
-    def callee(self, caller: Caller) -> Callee:
-        return JobOfEntry(self.definition, caller, self.settings.copies_parameters)
 
     def run_rounds(self, previous: Result) -> Result:
         settings = self.settings

@@ -12,7 +12,7 @@ True
 from functools import cached_property
 
 from pykitchen.api import Batch, Callee, Caller, Result, TransformationOfEntry, tag
-from pykitchen.model.definitions import Transformation
+from pykitchen.model.definitions import Definition, Transformation
 from pykitchen.model.library import SubTransformation
 from pykitchen.toolkit.calls.calling_entry import CallingEntry, CallSettings
 from pykitchen.values.batch import NO_ROWS
@@ -28,14 +28,14 @@ class Settings(CallSettings):
     )
     outdated = ("pass_all_parameters",)  # it counts only inside <parameters>
 
+    def callee(self, definition: Definition, caller: Caller) -> Callee:
+        return TransformationOfEntry(definition, caller)
+
 
 class RunTransformation(CallingEntry[Settings]):
     @cached_property
     def definition(self) -> Transformation:
         return self.context.library.called(Transformation, self.settings.file)
-
-    def callee(self, caller: Caller) -> Callee:
-        return TransformationOfEntry(self.definition, caller)
 
     def run_rounds(self, previous: Result) -> Result:
         settings = self.settings

@@ -6,9 +6,14 @@
 True
 """
 
-from pykitchen.api import Effects, Entry, KettleError, Result, Scope, Tags, locate, named, tag
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pykitchen.api import Assigned, Effects, Entry, KettleError, Result, Scope, Tags, at_run_time, locate, named, tag
 from pykitchen.core import system
 from pykitchen.core.redaction import shown_value
+from pykitchen.core.variables import Variables
+from pykitchen.storage import LocalFile
 from pykitchen.values.text import bad_character_rule
 
 
@@ -24,39 +29,52 @@ class Settings(Tags):
     assignments: tuple[Assignment, ...] = tag("fields/field", "The variables to set.")
     expands: bool = tag("replacevars", "Replace variables in names and values now.")
 
+    def stored(self) -> list[Assignment]:
+        """Those of the file."""
+        if not self.file:
+            return []
+        file = locate(self.file)
+        rule = "surrogateescape" if bad_character_rule() == "strict" else "replace"
+        entries = system.read_properties(file.read_bytes().decode("utf-8-sig", rule), file)
+        return [Assignment(name=name, value=value, scope=self.file_scope) for name, value in entries.items()]
+
+    def expanded(self, assignment: Assignment, variables: Variables) -> tuple[str, str | None]:
+        """Its name and value."""
+        if not self.expands:
+            return assignment.name, assignment.value
+        return variables.expand(assignment.name), assignment.value and variables.expand(assignment.value)
+
+    def foreseen(self, before: Variables) -> Iterator[Assigned]:
+        """The file counts if it is a plain one on this machine, and can be read by now."""
+        stored: list[Assignment] = []
+        with suppress(KettleError, OSError, UnicodeError):
+            if self.file and isinstance(file := locate(self.file), LocalFile) and file.path.is_file():
+                stored = self.stored()
+        variables = before.copy()
+        for each in (*stored, *self.assignments):
+            if each.name:
+                name, value = self.expanded(each, variables)
+                variables[name] = at_run_time(name) if value is None else value
+                yield Assigned(name, variables[name], each.scope)
+
 
 class SetVariables(Entry[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         return Effects(
             sets_variables=[each.name for each in settings.assignments] + named(unknown=bool(settings.file)),
+            assigns=settings.foreseen,
             reads_files=named(settings.file),
         )
 
     def run(self, previous: Result) -> Result:
-        settings = self.settings
-        stored = [
-            Assignment(name=name, value=value, scope=settings.file_scope) for name, value in self._stored().items()
-        ]
+        stored = self.settings.stored()
         for space in (self.variables, self.context.variables):
             space.update(self.memory.to_reset)  # so that X=${X}x does not grow in a loop
-        for each in (*stored, *settings.assignments):
-            if not each.name:
-                continue
-            name = each.name
-            value = each.value
-            if settings.expands:
-                name = self.variables.expand(name)
-                value = value and self.variables.expand(value)
-            self._set(name, value, each.scope)
+        for each in (*stored, *self.settings.assignments):
+            if each.name:
+                self._set(*self.settings.expanded(each, self.variables), each.scope)
         return previous.passed()
-
-    def _stored(self) -> dict[str, str]:
-        if not self.settings.file:
-            return {}
-        file = locate(self.settings.file)
-        rule = "surrogateescape" if bad_character_rule() == "strict" else "replace"
-        return system.read_properties(file.read_bytes().decode("utf-8-sig", rule), file)
 
     def _set(self, name: str, value: str | None, scope: Scope) -> None:
         if scope == Scope.CURRENT:

@@ -28,7 +28,7 @@ class JobExecutor(Executor[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(calls=[settings.file], sets_variables=[each.name for each in settings.parameters.listed])
+        return settings.parameters.effects(settings.file, JobOfExecutor)
 
     def start(self) -> None:
         definition = self.context.called(Job)

@@ -38,6 +38,10 @@ class Settings(Tags):
     parameters: Parameters | None = tag("mappings/parameters", "Its variables; by default, all the caller's.")
     no_effect = ("allow_multiple_input", "allow_multiple_output")
 
+    @property
+    def passed(self) -> Parameters:
+        return self.parameters or Parameters(listed=(), inherit=True)
+
 
 class Mapping(Step[Settings]):
     simple = False
@@ -47,8 +51,7 @@ class Mapping(Step[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        listed = settings.parameters.listed if settings.parameters else ()
-        return Effects(calls=[settings.file], sets_variables=[each.name for each in listed])
+        return settings.passed.effects(settings.file, Mapped)
 
     def start(self) -> None:
         settings = self.settings
@@ -70,7 +73,7 @@ class Mapping(Step[Settings]):
             self.counts.written = sum(copy.counts.written for copy in self.exits)
 
     def _embedded(self) -> Embedded:
-        passed = self.settings.parameters or Parameters(listed=(), inherit=True)
+        passed = self.settings.passed
         listed = [Listed(each.name, each.value) for each in passed.listed if each.name]
         callee = Mapped(self.context.called(Transformation), self.context.as_caller(self.variables, passed.inherit))
         return Embedded(self, callee.namespace(listed), self.context.arguments)

@@ -18,6 +18,7 @@ from pykitchen.api import (
     Effects,
     Embedded,
     Failure,
+    Handing,
     Keeps,
     KettleError,
     Listed,
@@ -50,6 +51,10 @@ class Settings(Tags):
     parameters: tuple[Parameter, ...] = tag("parameters/parameter", "The values to give.")
     inherit: bool = tag("parameters/pass_all_parameters", "Pass all the caller's variables down.", default=True)
 
+    @property
+    def listed(self) -> list[Listed]:
+        return [Listed(each.name, each.value) for each in self.parameters if each.name]
+
     def against(self, called: Transformation) -> Iterator[Unsupported]:
         if _ends_with_batches(called):
             yield from _unless_repeatable(called)
@@ -64,14 +69,14 @@ class SingleThreader(Step[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(calls=[settings.file], sets_variables=[each.name for each in settings.parameters])
+        handing = Handing(Mapped, settings.listed, settings.inherit)
+        return Effects(calls=[settings.file], hands=handing, sets_variables=[each.name for each in settings.parameters])
 
     def start(self) -> None:
         settings = self.settings
         definition = self.context.called(Transformation)
-        listed = [Listed(each.name, each.value) for each in settings.parameters if each.name]
         caller = self.context.as_caller(self.variables, settings.inherit)
-        self.namespace = Mapped(definition, caller).namespace(listed)
+        self.namespace = Mapped(definition, caller).namespace(settings.listed)
         self.in_batches = self.copy.has_error_hop or _ends_with_batches(definition)
         if self.in_batches and (refusal := next(_unless_repeatable(definition), None)):
             raise refusal

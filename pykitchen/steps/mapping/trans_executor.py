@@ -30,7 +30,7 @@ class TransExecutor(Executor[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(calls=[settings.file], sets_variables=[each.name for each in settings.parameters.listed])
+        return settings.parameters.effects(settings.file, TransformationOfExecutor)
 
     def start(self) -> None:
         definition = self.context.called(Transformation)

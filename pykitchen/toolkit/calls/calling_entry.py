@@ -2,12 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from functools import partial
+from functools import cached_property, partial
 from typing import ClassVar, TypeVar
 
-from pykitchen.api import Arguments, Batch, Callee, Caller, Effects, Listed, Result, Tags, run_for_entry, tag
+from pykitchen.api import (
+    Arguments,
+    Batch,
+    Callee,
+    Caller,
+    Effects,
+    Handing,
+    Listed,
+    Result,
+    Tags,
+    at_run_time,
+    run_for_entry,
+    tag,
+)
 from pykitchen.core import threads
 from pykitchen.core.variables import Variables
+from pykitchen.model.definitions import Definition
 from pykitchen.model.library import SubFile
 from pykitchen.toolkit.calls.rounds import Rounds, RoundSettings
 from pykitchen.values.batch import NO_ROWS
@@ -24,6 +38,10 @@ class Passed(Tags):
         text = row[self.field].texts().item() if row else None
         return Listed(self.name, self.value, text or "")
 
+    @property
+    def foreseen(self) -> Listed:
+        return Listed(self.name, self.value, at_run_time(self.name) if self.field.strip() else None)
+
 
 class CallSettings(RoundSettings):
     parameters: tuple[Passed, ...] = tag("parameters/parameter", "The parameters to give.")
@@ -33,6 +51,9 @@ class CallSettings(RoundSettings):
     waits: bool = tag("wait_until_finished", "Off, a run meant for a server is true even if it fails.", default=True)
     no_effect: ClassVar[tuple[str, ...]] = ("follow_abort_remote",)
 
+    def callee(self, definition: Definition, caller: Caller) -> Callee:
+        raise NotImplementedError
+
 
 C = TypeVar("C", bound=CallSettings)
 Round = Callable[[Callee, Result, Batch | None], Result]
@@ -41,13 +62,16 @@ Round = Callable[[Callee, Result, Batch | None], Result]
 class CallingEntry(Rounds[C]):
     @staticmethod
     def effects(settings: C) -> Effects:
+        listed = [each.foreseen for each in settings.parameters if each.name]
         return Effects(
             calls=list(settings.find(SubFile)),
+            hands=Handing(settings.callee, listed, settings.pass_all),
             sets_variables=[each.name for each in settings.parameters],
             writes_files=settings.log_file.names,
         )
 
-    def callee(self, caller: Caller) -> Callee:
+    @cached_property
+    def definition(self) -> Definition:
         raise NotImplementedError
 
     def rounds(self, previous: Result) -> Iterator[Batch | None]:
@@ -75,7 +99,7 @@ class CallingEntry(Rounds[C]):
         return result
 
     def _callee_in(self, variables: Variables) -> Callee:
-        return self.callee(self.context.as_caller(variables, self.settings.pass_all))
+        return self.settings.callee(self.definition, self.context.as_caller(variables, self.settings.pass_all))
 
     def judged(self, result: Result) -> Result:
         """Kettle does not learn the outcome of a remote run that it does not wait for."""
