@@ -138,19 +138,21 @@ def history(
     """List past runs, or show one."""
     from pykitchen.cli.tables import print_table
     from pykitchen.core.log import local_time
-    from pykitchen.watchers.history import runs
+    from pykitchen.watchers.history import flows, runs
 
-    found = runs.latest(limit, run)
-    if not found and (run is not None or html):
-        raise KettleError("There is no such run in the history")
+    found = runs.find(runs.Filter(), limit) if run is None else [runs.get(run)]
     if html:
         from pykitchen.tools.run_report import as_html
 
+        if not found:
+            raise KettleError("There is no run in the history")
         html.write_text(as_html(found[0]), "utf-8", "replace")
         return
-    listed = [(past.id, local_time(past.started), past.seconds or 0.0, past.outcome, past.file) for past in found]
+    listed = [(past.number, local_time(past.started), past.seconds or 0.0, past.outcome, past.file) for past in found]
     print_table(["Run", "Started", "Seconds", "Outcome", "File"], listed)
     if run is not None:
         print()
-        print_table(["File", "Step or entry", "Calls", "Seconds", "Rows", "Errors"], found[0].parts)
+        print_table(
+            ["File", "Step or entry", "Calls", "Seconds", "Rows", "Errors"], flows.by_file(flows.read(found[0]))
+        )
         print(found[0].error)

@@ -18,7 +18,7 @@ from pykitchen.core.redaction import names_a_password, redacted
 from pykitchen.core.stop import Stop
 from pykitchen.core.version import VERSION
 from pykitchen.model import repository
-from pykitchen.model.definitions import Job, Transformation
+from pykitchen.model.definitions import Definition, Job, Transformation
 from pykitchen.model.library import Library
 from pykitchen.model.repository import Repository
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from pykitchen.engine.execution import Cluster, Run
     from pykitchen.engine.job import JobRun
     from pykitchen.engine.transformation import TransformationRun
+    from pykitchen.watchers.history.recording import Recording
 
 FAILED = 1
 CANNOT_START = 3
@@ -34,6 +35,7 @@ BAD_OPTION = 8
 USAGE = 9
 GRACE_SECONDS = 10
 """After a signal, a run that has not stopped by then is left; servers roll back when its sessions drop."""
+_AFTER_SIGNALS = (129, 130, 143)
 
 
 def launch(program: Program, words: list[str]) -> int:
@@ -51,6 +53,11 @@ def launch(program: Program, words: list[str]) -> int:
         except (KettleError, OSError) as error:
             print(f"ERROR: {program.name} can't continue: {redacted(describe(error))}")
             return program.cannot_log
+        gc.disable()  # loading makes many objects, and no garbage
+        from pykitchen.watchers.history.recording import Recording
+
+        recording = Recording(on_stop=lambda: signal.raise_signal(signal.SIGTERM))
+        log = log.also_to(recording.sink)
         if line.problem:
             log.error(line.problem)
             if program is PAN:
@@ -59,7 +66,7 @@ def launch(program: Program, words: list[str]) -> int:
             shown = "Row Level (very detailed)" if log.level == Level.Rowlevel else log.level.name
             log.minimal(f"Logging is at level : {shown}")
         log.minimal("Start of run.")
-        return _load_and_run(program, line, log, resources)
+        return _load_and_run(program, line, log, recording, resources)
 
 
 def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
@@ -76,10 +83,11 @@ def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
     return log.also_to(resources.enter_context(file_sink(opening)))
 
 
-def _load_and_run(program: Program, line: CommandLine, log: Log, resources: ExitStack) -> int:
+def _load_and_run(program: Program, line: CommandLine, log: Log, recording: "Recording", resources: ExitStack) -> int:
     stop = Stop()
     code = NOTHING_RUN
-    gc.disable()  # loading makes many objects, and no garbage
+    definition = None
+    library = None
     try:
         name = "" if line.flag("norep") else system.variable("KETTLE_REPOSITORY") or line.get("rep")
         library = Library(Repository.named(name) if name else None)
@@ -107,19 +115,42 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, resources: Exit
             run.cluster = _cluster(line, resources)
         elif line.get("overlap"):
             log.minimal("Without -cluster, the rounds of the entries in -overlap run one after another")
-        watching = Watching(execution, line, log)
+        _record(recording, program, line, definition, library)
+        watching = Watching(execution, line, log, recording)
     except Exception as error:
         if program is KITCHEN:
             log.plain(f"ERROR: Kitchen can't continue because the job couldn't be loaded.\n{redacted(describe(error))}")
         else:
             log.plain(f"Processing has stopped because of an error: \n{redacted(describe(error))}")
+        if line.get("file") or line.get(program.kind):
+            _record(recording, program, line, definition, library)
+            recording.end(code, error=describe(error))
         return code
     gc.freeze()
     gc.set_threshold(50_000)  # steps make rows by the ten thousand, and few of them are in cycles
     gc.enable()
     code = _until_signal(execution, stop, log)
     watching.end(code)
+    recording.end(code, stopped=code in _AFTER_SIGNALS)
+    if recording.fault:
+        log.detailed(f"The run is not wholly in the history: {recording.fault}")
     return code
+
+
+def _record(
+    recording: "Recording", program: Program, line: CommandLine, definition: Definition | None, library: Library | None
+) -> None:
+    """Begin the run's record. A file that could not be loaded is named as it was given."""
+    from pykitchen.watchers.history.launches import Launch
+    from pykitchen.watchers.history.runs import Subject
+
+    if definition:
+        subject = Subject.of(definition, line.parameters, line.arguments)
+    else:
+        file = line.get("file") or f"{line.get('dir').rstrip('/')}/{line.get(program.kind)}"
+        kind = Job.kind if program is KITCHEN else Transformation.kind
+        subject = Subject(file, "", kind, line.parameters, line.arguments)
+    recording.begin(subject._replace(ticket=system.variable("PYKITCHEN_TICKET")), library, Launch.here(line.values))
 
 
 def _list_parameters(definition: Job | Transformation, line: CommandLine, log: Log) -> None:

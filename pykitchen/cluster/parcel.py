@@ -34,6 +34,7 @@ class Frame(NamedTuple):
     arguments: tuple[str | None, ...]
     started: int
     increment: Increment
+    through: str
 
     @classmethod
     def of(cls, execution: Execution[Any]) -> "Frame":
@@ -47,6 +48,7 @@ class Frame(NamedTuple):
             execution.call.arguments,
             execution.started,
             execution.increment,
+            execution.call.through,
         )
 
 
@@ -103,7 +105,9 @@ class Parcel:
         execution = None
         for frame in reversed(self.frames):
             namespace = Namespace(frame.definition, frame.variables.copy(), frame.parameters, frame.linked)
-            call = Call(run, log, stop, {}, frame.arguments, self.previous, execution, namespace, frame.id)
+            call = Call(
+                run, log, stop, {}, frame.arguments, self.previous, execution, namespace, frame.id, frame.through
+            )
             kind = self.kind if frame is self.frames[0] else Execution
             execution = kind(frame.definition, call)
             execution.started = frame.started

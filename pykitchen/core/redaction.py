@@ -1,6 +1,7 @@
 """Keeps passwords out of messages: by where they stand, and by their value once a file has used them."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from pykitchen.core import environment
@@ -87,10 +88,14 @@ def without_passwords(text: str) -> str:
 
 def redacted(message: str) -> str:
     """For a message that may quote a server, a statement or a command."""
-    for password in sorted(filter(message.__contains__, known()), key=len, reverse=True):
+    return _IN_COMMAND.sub(r"\1\2***", without_passwords(without_values(message, known())))
+
+
+def without_values(message: str, passwords: Iterable[str]) -> str:
+    for password in sorted(filter(message.__contains__, passwords), key=len, reverse=True):
         alone = rf"(?:(?<![\w/\\.])|(?<=-p)){re.escape(password)}(?![\w/\\])"  # not as a part of a word or path
         message = re.sub(alone, "***", message, flags=re.ASCII)
-    return _IN_COMMAND.sub(r"\1\2***", without_passwords(message))
+    return message
 
 
 def shown_value(variable: str, value: str) -> str:

@@ -104,14 +104,19 @@ def switch(name: str) -> bool:
     return is_true(setting(name))
 
 
-def _java_options() -> dict[str, str]:
+def defined_in(java_options: str) -> dict[str, str]:
+    """What its `-Dname=value` words set."""
     given = {}
-    for word in _WORD.findall(f"{variable('OPT')} {variable('PENTAHO_DI_JAVA_OPTIONS')}"):
+    for word in _WORD.findall(java_options):
         unquoted = re.sub(r""""([^"]*)"|'([^']*)'""", r"\1\2", word)
         if unquoted.startswith("-D"):
             name, _, value = unquoted.removeprefix("-D").partition("=")
             given[name] = value
-    return given | dict(current().options)
+    return given
+
+
+def _java_options() -> dict[str, str]:
+    return defined_in(f"{variable('OPT')} {variable('PENTAHO_DI_JAVA_OPTIONS')}") | dict(current().options)
 
 
 def _home() -> str:

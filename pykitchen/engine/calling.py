@@ -30,7 +30,8 @@ def _called(
     caller = behind(by.context)
     definition = namespace.definition
     assert isinstance(definition, Job | Transformation)
-    return execution_of(definition, Call(caller.run, log, by.stop, {}, arguments, previous, caller, namespace))
+    call = Call(caller.run, log, by.stop, {}, arguments, previous, caller, namespace, through=by.name)
+    return execution_of(definition, call)
 
 
 def run_for_entry(
@@ -41,6 +42,8 @@ def run_for_entry(
     called = _called(entry, namespace, previous, arguments, entry.log)
     cluster = job.run.cluster
     if cluster and (on_a_server or cluster.takes(job.definition, entry.name)):
+        for hook in job.run.hooks:
+            hook.sent_away(called)
         result = cluster.execute(called)
     else:
         result = called.execute()

@@ -101,9 +101,8 @@ class Copy:
             return StepState(name, self.number, state, counts, self.seconds, port.waited, 0, _held(port.outputs))
         state = "failed" if counts.errors else "running"
         seconds = 0.0 if self._began is None else time.monotonic() - self._began
-        return StepState(
-            name, self.number, state, counts, seconds, port.waited, _held(port.inputs), _held(port.outputs)
-        )
+        waited = port.waited_until_now()
+        return StepState(name, self.number, state, counts, seconds, waited, _held(port.inputs), _held(port.outputs))
 
     def tolerates(self, failures: Sequence[Failure]) -> bool:
         """Whether the step goes on after these failures in the present batch. Ask after each: it judges the last."""

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from pykitchen.core.log import Level, Log, Sink
 from pykitchen.engine.result import Counts
+from pykitchen.model.layout import Layout
 
 
 class FileBegan(NamedTuple):
@@ -21,6 +22,9 @@ class FileBegan(NamedTuple):
     kind: str
     name: str
     file: str
+    through: str
+    """The step or entry that calls it, if any does."""
+    layout: Layout
 
 
 class FileEnded(NamedTuple):
@@ -31,9 +35,21 @@ class FileEnded(NamedTuple):
     errors: int
 
 
-class EntryEnded(NamedTuple):
-    """Not sent for an entry that a resumed job passes over."""
+class EntryBegan(NamedTuple):
+    run: str
+    name: str
+    drawing: str
 
+
+class EntryRecalled(NamedTuple):
+    """A resumed job passes over it, so it neither begins nor ends."""
+
+    run: str
+    name: str
+    drawing: str
+
+
+class EntryEnded(NamedTuple):
     run: str
     name: str
     drawing: str
@@ -95,7 +111,7 @@ class Logged(NamedTuple):
     lines: str
 
 
-Event = FileBegan | FileEnded | EntryEnded | StepsCounted | StepsEnded | Logged
+Event = FileBegan | FileEnded | EntryBegan | EntryRecalled | EntryEnded | StepsCounted | StepsEnded | Logged
 Kind = type[Event]
 Reader = Callable[[Event], None]
 """Called in the thread that sends the event, so several calls may overlap. It must be quick, and must not raise."""

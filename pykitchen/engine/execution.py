@@ -19,6 +19,7 @@ from pykitchen.engine.namespaces import Namespace, at_top
 from pykitchen.engine.result import Result
 from pykitchen.engine.trail import Trail
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
+from pykitchen.model.layout import layout_of
 from pykitchen.model.library import Library
 
 MAX_DEPTH = 100
@@ -65,6 +66,9 @@ class Hook:
 
     def entry_ended(self, job: "Execution[Job]", entry: Part, result: Result) -> None:
         """After each entry that really ran."""
+
+    def sent_away(self, execution: "Execution[Definition]") -> None:
+        """In place of `began` and `ended`, for one that is about to run in another process."""
 
     def for_worker(self) -> "Hook | None":
         """What takes its place in another process, if anything does."""
@@ -122,6 +126,8 @@ class Call:
     """What its caller has prepared."""
     id: str = ""
     """The one that it has been given in another process."""
+    through: str = ""
+    """The step or entry of the `parent` that calls it."""
 
 
 @dataclass
@@ -174,7 +180,10 @@ class Execution(Generic[D]):
         definition = self.definition
         events = self.run.events
         if events.wants(FileBegan):
-            events.send(FileBegan(self.id, definition.kind, definition.name, str(definition.file)))
+            file = str(definition.file)
+            events.send(
+                FileBegan(self.id, definition.kind, definition.name, file, self.call.through, layout_of(definition))
+            )
         for hook in reversed(self.run.hooks):
             hook.began(self)
 

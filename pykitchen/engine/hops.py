@@ -44,6 +44,7 @@ class Port:
         self.ended = False
         self.waited = 0.0
         """The seconds spent waiting for rows, for room or for other copies."""
+        self._waits_since: float | None = None
         self._awaited: Sequence[Port] = ()
         self._wanted: Sequence[Queue] = ()
         self._followers: set[Port] = set()
@@ -135,6 +136,10 @@ class Port:
         queue.producer._changed.notify()
         return batches
 
+    def waited_until_now(self) -> float:
+        """With the wait that is going on. Hold the lock."""
+        return self.waited if self._waits_since is None else self.waited + time.monotonic() - self._waits_since
+
     def _wait(self, ports: Sequence["Port"], for_room: bool = False, for_rows: Sequence["Queue"] = ()) -> None:
         self.stop.check()
         self._awaited = ports
@@ -144,9 +149,10 @@ class Port:
         else:
             for port in self.traffic.held_back:  # this wait may have closed a circle
                 port._changed.notify()
-        began = time.monotonic()
+        self._waits_since = time.monotonic()
         self._changed.wait(STALL_SECONDS if for_room else None)
-        self.waited += time.monotonic() - began
+        self.waited = self.waited_until_now()
+        self._waits_since = None
         self._awaited = ()
         self.traffic.held_back.discard(self)
 

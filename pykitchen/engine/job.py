@@ -11,7 +11,7 @@ from pykitchen.core import threads
 from pykitchen.core.errors import KettleError, Stopped, describe
 from pykitchen.engine.context import Context
 from pykitchen.engine.entry import Entry
-from pykitchen.engine.events import EntryEnded
+from pykitchen.engine.events import EntryBegan, EntryEnded, EntryRecalled
 from pykitchen.engine.execution import Call, Execution
 from pykitchen.engine.joining import joined
 from pykitchen.engine.namespaces import Memory
@@ -137,13 +137,18 @@ class JobRun(Execution[Job]):
         part = visit.entry
         self.trail.started(part.name, visit.reason)
         result = self._recalled(visit)
+        events = self.run.events
         if result is None:
+            if events.wants(EntryBegan):
+                events.send(EntryBegan(self.id, part.name, part.drawing))
             began = time.monotonic()
             result = self._run_with_memory(visit)
-            if self.run.events.wants(EntryEnded):
-                self.run.events.send(self._ending(part, time.monotonic() - began, result))
+            if events.wants(EntryEnded):
+                events.send(self._ending(part, time.monotonic() - began, result))
             for hook in self.run.hooks:
                 hook.entry_ended(self, part, result)
+        elif events.wants(EntryRecalled):
+            events.send(EntryRecalled(self.id, part.name, part.drawing))
         self.trail.finished(part.name, result)
         unanswered = bool(result.errors) and not result.ok
         if unanswered != result.unanswered and self._class_of(part).evaluates:

@@ -78,8 +78,10 @@ class Journal:
             raise _Damaged("it is empty")
         try:
             with ExitStack() as on_failure:
-                database = store.connect(self._path, _SCHEMA, VERSION, _HELD_ALONE, timeout=0)
+                database = store.connect(self._path, VERSION, _HELD_ALONE, timeout=0)
                 on_failure.callback(database.close)
+                if not store.version_of(database):
+                    database.executescript(f"BEGIN; {_SCHEMA}; PRAGMA user_version = {VERSION}; COMMIT")
                 _check_whole(database, self._resuming)
                 on_failure.pop_all()
         except sqlite3.DatabaseError as error:

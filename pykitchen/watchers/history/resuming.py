@@ -1,5 +1,6 @@
 """Resumes a failed job by walking it again, with noted results standing in for the entries that had finished."""
 
+import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-from pykitchen.core.errors import describe
+from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.log import Log
 from pykitchen.core.variables import Variables
 from pykitchen.engine.execution import Execution, Hook
@@ -16,6 +17,7 @@ from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.plan import plan_of
 from pykitchen.engine.result import Result
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
+from pykitchen.watchers.history import store
 from pykitchen.watchers.history.journal import Journal, refusal
 from pykitchen.watchers.history.note import Note, Recollection
 
@@ -61,6 +63,25 @@ class Resumer(Hook):
         self._notes = 0
         self._noting = True
         self._lock = threading.RLock()
+
+    @classmethod
+    def hooked_into(cls, execution: Execution[Any], resume: bool, log: Log) -> "Resumer | None":
+        """Raises only if it is to `resume`, and cannot."""
+        job = execution.definition
+        try:
+            store.expire_states()
+            if not isinstance(job, Job) or not job.start or job.start.node.flag("repeat"):
+                raise KettleError("Only a job that does not repeat can be resumed")
+            if not store.enabled():
+                raise KettleError("Nothing can be resumed while PYKITCHEN_HISTORY is off")
+            resumer = cls(Journal(job.file, execution.call, resume), resume, log)
+        except (KettleError, OSError, sqlite3.Error) as error:
+            if resume:
+                raise KettleError(describe(error)) from None
+            return None
+        execution.run.hooks.append(resumer)
+        execution.run.resumes = resume
+        return resumer
 
     def close(self, succeeded: bool) -> None:
         with self._lock:
