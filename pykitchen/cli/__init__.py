@@ -3,7 +3,9 @@
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from pykitchen.cli.options import COMMANDS, KITCHEN, PAN, Program, names_a_transformation
@@ -11,6 +13,8 @@ from pykitchen.cli.options import COMMANDS, KITCHEN, PAN, Program, names_a_trans
 
 def main() -> NoReturn:
     """`pykitchen` is a subcommand, or kitchen, or pan if its options name a transformation."""
+    if sys.argv[1:2] == ["adopted"] and len(sys.argv) > 3:
+        _adopted(Path(sys.argv[2]).resolve(), sys.argv[3:])
     if sys.argv[1:2] and sys.argv[1] in COMMANDS:
         from pykitchen.cli.commands import run_command
         from pykitchen.core.environment import Environment
@@ -27,6 +31,20 @@ def kitchen() -> NoReturn:
 
 def pan() -> NoReturn:
     _exit_with(PAN)
+
+
+def _adopted(kettle: Path, command: list[str]) -> NoReturn:
+    """For the stand-in of an adopted folder. Java's variables are taken before any of ours is set."""
+    locale = os.environ.pop("PYKITCHEN_LC_CTYPE", None)
+    variables = dict(os.environ)
+    if locale == "":
+        variables.pop("LC_CTYPE", None)
+    elif locale:
+        variables["LC_CTYPE"] = locale
+    _tune_polars()
+    from pykitchen.cli.adopted import Java, adopted
+
+    _exit_after(lambda: adopted(kettle, Java(command, variables, Path.cwd())))
 
 
 def _tolerate_any_text() -> None:
@@ -55,10 +73,14 @@ def _exit_with(program: Program) -> NoReturn:
     _tune_polars()
     from pykitchen.cli.launch import launch
 
+    _exit_after(lambda: launch(program, sys.argv[1:]))
+
+
+def _exit_after(work: Callable[[], int]) -> NoReturn:
     _tolerate_any_text()
     _fill_closed_streams()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # until the run begins, there is nothing to undo
-    code = launch(program, sys.argv[1:])
+    code = work()
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError, ValueError):
             stream.flush()

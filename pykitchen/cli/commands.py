@@ -1,6 +1,7 @@
 """The subcommands of `pykitchen`."""
 
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -27,26 +28,34 @@ def check(
     html: Annotated[Path | None, Option(help="Also write the report as this self-contained page.")] = None,
     json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
     everything: Annotated[bool, Option("--all", help="List every hint under its file.")] = False,
-    connect: Annotated[bool, Option("--connect", help="Also log in to each database, HDFS and mail server.")] = False,
+    connect: Annotated[bool, Option("--connect", help="Also log in, and look for the tables and columns.")] = False,
+    kettle: Annotated[
+        Path | None, Option(help="Kettle's folder: judge with its jars, its JNDI names and what its scripts set up.")
+    ] = None,
+    param: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A parameter; repeatable.")] = None,
 ) -> None:
-    """Tell what will run, without running anything. Exits 1 if a file is not supported or a login fails."""
-    from pykitchen.tools import check, check_reports
+    """Tell which jobs will run, without running any. Exits 1 on `refused` or `needs`, or if --connect finds fault."""
+    from pykitchen.tools.check_reports import as_html, as_json, as_text
+    from pykitchen.tools.findings import findings_of
 
-    files = check.kettle_files(paths)
-    if not files:
-        raise KettleError(f"There is no .kjb or .ktr file in {', '.join(map(str, paths))}")
-    reports = check.check(files)
-    logins = []
-    if connect:
-        from pykitchen.tools.logins import try_logins
+    with _in_kettles_environment(kettle):
+        findings = findings_of(paths, _parameters(param), connect)
+        if html:
+            html.write_text(as_html(findings), "utf-8", "replace")
+        print(as_json(findings) if json else as_text(findings, everything))
+    raise typer.Exit(0 if findings.ok else 1)
 
-        logins = try_logins(files)
-    if html:
-        html.write_text(check_reports.as_html(reports, logins), "utf-8", "replace")
-    print(check_reports.as_json(reports, logins) if json else check_reports.as_text(reports, logins, everything))
-    all_supported = all(report.supported for report in reports)
-    any_login_failed = any(why for _, why in logins)
-    raise typer.Exit(0 if all_supported and not any_login_failed else 1)
+
+def _in_kettles_environment(folder: Path | None) -> AbstractContextManager[None]:
+    from pykitchen.tools.adopt import setup
+
+    return setup.environment(folder).entered() if folder else nullcontext()
+
+
+def _parameters(assignments: list[str] | None) -> dict[str, str]:
+    if odd := [each for each in assignments or () if "=" not in each]:
+        raise KettleError(f"Write --param {odd[0]} as --param NAME=VALUE")
+    return dict(each.split("=", 1) for each in assignments or ())
 
 
 @app.command()
@@ -81,11 +90,7 @@ def preview(
     from pykitchen.tools.preview import preview
 
     definition = Library().load_as(Transformation, LocalFile(file.absolute()))
-    parameters = {}
-    for assignment in param or ():
-        name, _, value = assignment.partition("=")
-        parameters[name] = value
-    batch = preview(definition, step, rows, parameters)
+    batch = preview(definition, step, rows, _parameters(param))
     cells = [["<null>" if text is None else text for text in row] for row in batch.text_rows()]
     print_table([f"{field.name}\n{field.type.value}" for field in batch.fields], cells)
 
@@ -93,14 +98,17 @@ def preview(
 @app.command()
 def adopt(
     folder: Annotated[Path, Argument(help="Kettle's data-integration folder.")],
-    undo: Annotated[bool, Option("--undo", help="Put the original scripts back.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Take out of the scripts what adopt has put in.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the lines that would change, and change nothing.")] = False,
+    only_compared: Annotated[
+        bool, Option("--only-compared", help="Leave a job to Kettle unless its present files have passed compare.")
+    ] = False,
 ) -> None:
-    """Make the kitchen and pan scripts of an old installation run pykitchen."""
-    from pykitchen.tools import adopt
+    """Make an old installation's kitchen, pan and carte run pykitchen, and Kettle for the jobs that it cannot run."""
+    from pykitchen.tools.adopt import adoption
 
-    scripts = adopt.undo(folder) if undo else adopt.adopt(folder)
-    for script in scripts:
-        print(f"{script} {'is restored' if undo else 'now runs pykitchen'}")
+    lines = adoption.undo(folder, dry_run) if undo else adoption.adopt(folder, only_compared, dry_run)
+    print("\n".join(lines))
 
 
 @app.command("import")

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
@@ -18,10 +18,13 @@ from pykitchen.core import environment, system, threads
 from pykitchen.core.errors import KettleError
 from pykitchen.core.stop import Stop
 
-__all__ = ["DEVNULL", "PIPE", "STDOUT", "Child", "running", "started"]
+__all__ = ["DEVNULL", "PIPE", "STDOUT", "Child", "in_our_place", "running", "started"]
 
 GRACE_SECONDS = 3
 
+_PASSED_ON = [
+    number for number in signal.Signals if number.name[3:] in ("TERM", "INT", "HUP", "QUIT", "USR1", "USR2", "BREAK")
+]
 _SHELL = "/bin/sh"
 _WATCH = f"""
 while read -r line && [ "$line" != end ]; do left=$line; done
@@ -36,7 +39,8 @@ class _Watchman:
     """
 
     def __init__(self) -> None:
-        self._groups: set[int] = set()
+        self._targets: set[int] = set()
+        """As `kill` names them: a process by its id, a group by the negative of its id."""
         self._lock = threading.Lock()
         self._shell: subprocess.Popen[bytes] | None = None
 
@@ -55,20 +59,20 @@ class _Watchman:
                 )
                 environment.at_end(self._dismiss)
 
-    def watch(self, group: int) -> None:
+    def watch(self, target: int) -> None:
         with self._lock:
-            self._groups.add(group)
+            self._targets.add(target)
             self._tell()
 
-    def forget(self, group: int) -> None:
+    def forget(self, target: int) -> None:
         with self._lock:
-            self._groups.discard(group)
+            self._targets.discard(target)
             self._tell()
 
     def _tell(self) -> None:
         if self._shell and self._shell.stdin:
             with suppress(BrokenPipeError):  # someone has killed it, which is no reason to fail a job
-                self._shell.stdin.write(" ".join(f"-{group}" for group in self._groups).encode() + b"\n")
+                self._shell.stdin.write(" ".join(map(str, self._targets)).encode() + b"\n")
 
     def _dismiss(self) -> None:
         """In words, since a fork of this process may hold the pipe open."""
@@ -107,7 +111,7 @@ class Child(subprocess.Popen[bytes]):
             stderr=stderr,
             start_new_session=True,
         )
-        self._watchman.watch(self.pid)
+        self._watchman.watch(-self.pid)
 
     def end(self, grace_seconds: float = GRACE_SECONDS) -> None:
         """Ask it and all that it started to end, and kill those that have not done so in time."""
@@ -118,7 +122,7 @@ class Child(subprocess.Popen[bytes]):
 
     def release(self) -> None:
         """From now on, what it has left running is its own affair."""
-        self._watchman.forget(self.pid)
+        self._watchman.forget(-self.pid)
 
     def _end_group(self, deadline: float) -> None:
         if sys.platform == "win32":
@@ -156,3 +160,29 @@ def started(
         let_go()
     with running(Child(command, folder, variables), stop) as child:
         yield child
+
+
+def in_our_place(
+    command: Sequence[str], variables: Mapping[str, str], folder: Path, started: Callable[[Callable[[], None]], object]
+) -> int:
+    """Run a program as if this process had become it: it gets our open files, our group and our signals.
+
+    `started` is given a function that asks it to end. The result is its exit code, as a shell would give it.
+    """
+    watchman = _watchman()
+    watchman.begin()
+    heard = [number for number in _PASSED_ON if signal.getsignal(number) != signal.SIG_IGN]
+    early: list[int] = []
+    for number in heard:
+        signal.signal(number, lambda number, _: early.append(number))
+    program = subprocess.Popen(command, cwd=folder, env=variables, close_fds=False)
+    watchman.watch(program.pid)
+    if sys.platform != "win32":  # there the console tells all its programs
+        for number in heard:
+            signal.signal(number, lambda number, _: program.send_signal(number))
+        for waiting in early:
+            program.send_signal(waiting)
+    started(program.terminate)
+    code = program.wait()
+    watchman.forget(program.pid)
+    return code if code >= 0 else 128 - code

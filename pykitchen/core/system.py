@@ -17,6 +17,10 @@ from pykitchen.core.variables import Variables, is_true
 KETTLE_VERSION = "9.3.0.0-81"
 """The release whose behaviour is followed."""
 
+JAVA_OPTIONS = "PYKITCHEN_JAVA_OPTIONS"
+"""In an adopted folder, the -D options that its scripts have ended up with."""
+OPTION_VARIABLES = ("OPT", "PENTAHO_DI_JAVA_OPTIONS", JAVA_OPTIONS)
+
 _VISIBLE_ENVIRONMENT = (
     "KETTLE_HOME",
     "KETTLE_REPOSITORY",
@@ -51,7 +55,7 @@ def install_folder() -> Path:
 def kettle_folder() -> Path:
     """The `.kettle` folder. It need not exist."""
     given = _java_options()
-    home = given.get("KETTLE_HOME") or variable("KETTLE_HOME") or given.get("user.home") or _home()
+    home = variable("KETTLE_HOME") or given.get("KETTLE_HOME") or given.get("user.home") or _home()
     return current().working_folder / home / ".kettle"
 
 
@@ -116,7 +120,7 @@ def defined_in(java_options: str) -> dict[str, str]:
 
 
 def _java_options() -> dict[str, str]:
-    return defined_in(f"{variable('OPT')} {variable('PENTAHO_DI_JAVA_OPTIONS')}") | dict(current().options)
+    return defined_in(" ".join(map(variable, OPTION_VARIABLES))) | dict(current().options)
 
 
 def _home() -> str:

@@ -7,6 +7,14 @@ class CannotConnect(KettleError):
     """The login failed."""
 
 
+class UnknownJndiName(KettleError):
+    """`jdbc.properties` does not have it."""
+
+    def __init__(self, message: str, name: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
 class DatabaseError(KettleError):
     """The server refused a statement; the session can go on."""
 

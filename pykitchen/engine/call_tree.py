@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pykitchen.core.errors import KettleError, Unsupported
+from pykitchen.core.errors import KettleError, Unsupported, describe
 from pykitchen.core.variables import Variables, unresolved
 from pykitchen.engine import foresight, preflight
 from pykitchen.engine.callees import Caller, InjectedTemplate, for_file_names
@@ -27,6 +27,10 @@ MOST_VISITS = 200
 _SEES_ALL = Handing(InjectedTemplate, listed=(), passes_all=True)
 
 
+class UnknownName(KettleError):
+    """The name of a file that is called holds a variable without a value."""
+
+
 @dataclass(eq=False)
 class Use:
     """A step or entry that can run, with the variables that it would find."""
@@ -42,7 +46,7 @@ class Use:
     fault: KettleError | None = None
     """What will fail it when it is reached, as in Kettle."""
     calls: list["Visit"] = field(default_factory=list)
-    unfollowed: list[str] = field(default_factory=list)
+    unfollowed: list[KettleError] = field(default_factory=list)
     """Why a file that it calls cannot be looked at."""
     assigned: list[Assigned] = field(default_factory=list)
     """The variables that it sets, also through the files that it calls."""
@@ -171,11 +175,13 @@ class _Walk:
             use.refusals = [error] if _is_certain(error) else []
         except KettleError as error:
             use.fault = error
+        except Exception as error:  # one odd step must not end the look at the others
+            use.refusals = [Unsupported(f"Its settings cannot be loaded: {describe(error)}")]
         for reference in use.settings.find(SubFile) if use.settings else ():
             try:
                 self._follow(use, reference, file)
             except KettleError as error:
-                use.unfollowed.append(str(error))
+                use.unfollowed.append(error)
 
     def _assigned(self, use: Use) -> list[Assigned]:
         effects = use.declared
@@ -191,7 +197,7 @@ class _Walk:
         if not isinstance(use.definition, Job):
             reference = type(reference).load(use.part.node, for_file_names(use.variables, file))
         if unresolved(str(reference)):
-            raise KettleError(f"The name [{reference}] is not known before the run")
+            raise UnknownName(f"The name [{reference}] is not known before the run")
         called = self._run.library.called(reference.kind, reference)
         use.refusals += use.settings.against(called)
         if called in self._callers:

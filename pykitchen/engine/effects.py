@@ -1,6 +1,6 @@
 """What a step or entry touches, as it declares from its settings. See docs/writing-a-step.md."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -71,6 +71,8 @@ class Effects(NamedTuple):
 
     reads_tables: Sequence[TableName] = ()
     writes_tables: Sequence[TableName] = ()
+    requires: Mapping[TableName, Sequence[str]] = {}
+    """For `check --connect`: the tables that it fails without, each with the columns that it names."""
     queries: Sequence[SqlText] = ()
     """SQL that is run for its rows. It is taken to write only if its words say so."""
     statements: Sequence[SqlText] = ()

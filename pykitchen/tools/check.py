@@ -2,23 +2,30 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from pykitchen import storage
-from pykitchen.core.errors import KettleError, NotInstalled, Unsupported, describe
+from pykitchen.core import environment
+from pykitchen.core.errors import KettleError, NotInstalled, Unsupported
 from pykitchen.core.variables import Variables, unresolved
-from pykitchen.engine import common_tags, preflight
+from pykitchen.db.errors import UnknownJndiName
+from pykitchen.engine import common_tags
+from pykitchen.engine.call_tree import UnknownName, Use, Visit, walk
 from pykitchen.engine.execution import Run
 from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.plan import plan_of
-from pykitchen.model.definitions import Definition, Job, Part, Transformation
-from pykitchen.model.library import Library, SubFile
-from pykitchen.model.tags import Tags
+from pykitchen.model.definitions import Job, Transformation
+from pykitchen.model.library import Library
 from pykitchen.tools import hints
+from pykitchen.tools.verdicts import Judgement, Reason, Verdict, judge
+
+_FILES_AT_ONCE = 100
+"""They share what is parsed, which bounds the memory."""
 
 
 class Kind(Enum):
@@ -50,17 +57,44 @@ class Problem(NamedTuple):
         return self.kind.blocks
 
 
+class Call(NamedTuple):
+    after_failure: bool
+    branch: "Branch"
+
+
+class Branch(NamedTuple):
+    """A file in a call tree, judged with all below it."""
+
+    file: str
+    judgement: Judgement
+    calls: Sequence[Call] = ()
+
+
 @dataclass
 class FileReport:
     path: Path
+    """As the user gave it."""
+    file: str
+    """Without links, as the call trees name it."""
+    tree: Branch
+    """If it were run by itself."""
     problems: list[Problem] = field(default_factory=list)
-    calls: list[str] = field(default_factory=list)
-    """The files that it is known to run."""
+    """Its own."""
+    reaches: set[str] = field(default_factory=set)
+    """The other files of its tree."""
     tables_read: set[str] = field(default_factory=set)
     tables_written: set[str] = field(default_factory=set)
     defines: set[str] = field(default_factory=set)
     uses: dict[str, str] = field(default_factory=dict)
     """The variables that it neither declares nor finds in kettle.properties, each with a part that names it."""
+
+    @property
+    def judgement(self) -> Judgement:
+        return self.tree.judgement
+
+    @property
+    def is_job(self) -> bool:
+        return self.path.suffix.lower() != Transformation.suffix
 
     @property
     def supported(self) -> bool:
@@ -82,15 +116,11 @@ def _kettle_files_in(top: Path) -> list[Path]:
     return sorted(path for path in walked if path.suffix.lower() in (Job.suffix, Transformation.suffix))
 
 
-def check(files: list[Path]) -> list[FileReport]:
-    if len(files) < 200:
-        reports = list(map(examine, files))
+def check(files: list[Path], parameters: Mapping[str, str] = {}) -> list[FileReport]:
+    if len(files) <= 2 * _FILES_AT_ONCE:
+        reports = _examined(files, parameters)
     else:
-        import multiprocessing
-        from concurrent.futures import ProcessPoolExecutor
-
-        with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), multiprocessing.get_context("spawn")) as pool:
-            reports = list(pool.map(examine, files, chunksize=25))
+        reports = _examined_side_by_side(files, parameters)
     defined = {name for report in reports for name in report.defines}
     for report in reports:
         report.problems += [
@@ -120,72 +150,114 @@ def load(path: Path) -> tuple[Job | Transformation, Variables]:
 
 
 def examine(path: Path) -> FileReport:
-    report = FileReport(path)
+    """One file by itself."""
+    return _report(path, Run(), {})
+
+
+def top_level(reports: Sequence[FileReport], named: Collection[Path] = ()) -> list[FileReport]:
+    """Those that no other file calls, and those that the user has named. Of files that call each other, the first."""
+    callers: dict[str, list[FileReport]] = {}
+    for report in reports:
+        for file in report.reaches:
+            callers.setdefault(file, []).append(report)
+    places = {report.file: place for place, report in enumerate(reports)}
+
+    def is_top(report: FileReport) -> bool:
+        own = callers.get(report.file, ())
+        return all(caller.file in report.reaches and places[caller.file] >= places[report.file] for caller in own)
+
+    return [report for report in reports if report.path in named or is_top(report)]
+
+
+def tree_of(path: Path, run: Run, parameters: Mapping[str, str]) -> Visit:
+    return walk(run.library.load(storage.LocalFile(path.absolute())), run, parameters)
+
+
+def _examined_side_by_side(files: list[Path], parameters: Mapping[str, str]) -> list[FileReport]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    ours = environment.current()
+    work = partial(_examined_in, dict(ours.variables), dict(ours.options), dict(parameters))
+    shares = [files[start : start + _FILES_AT_ONCE] for start in range(0, len(files), _FILES_AT_ONCE)]
+    with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), multiprocessing.get_context("spawn")) as pool:
+        return [report for share in pool.map(work, shares) for report in share]
+
+
+def _examined_in(
+    variables: dict[str, str], options: dict[str, str], parameters: dict[str, str], files: list[Path]
+) -> list[FileReport]:
+    with environment.Environment.of_process(variables, options).entered():
+        return _examined(files, parameters)
+
+
+def _examined(files: list[Path], parameters: Mapping[str, str]) -> list[FileReport]:
+    run = Run()
+    return [_report(path, run, parameters) for path in files]
+
+
+def _report(path: Path, run: Run, parameters: Mapping[str, str]) -> FileReport:
+    file = _identity(storage.LocalFile(path.absolute()))
     try:
-        definition, variables = load(path)
+        top = tree_of(path, run, parameters)
     except KettleError as error:
-        report.problems.append(Problem(Kind.UNREADABLE, "", str(error)))
-        return report
-    report.defines = {parameter.name for parameter in definition.parameters}
-    for refused in preflight.file_refusals(definition, variables):
-        kind = Kind.EXTRA if isinstance(refused, NotInstalled) else Kind.UNSUPPORTED
-        report.problems.append(Problem(kind, "", str(refused)))
-    for path_in_file in common_tags.unknown_in_file(definition):
-        report.problems.append(Problem(Kind.UNKNOWN_TAG, "", f"<{path_in_file}> in a {definition.kind} is ignored"))
-    report.problems += [Problem(Kind.DIFFERENCE, "", message) for message in hints.enterprise_options(definition)]
-    for part in plan_of(definition).live:
-        found = [*_loading(report, definition, part, variables), *_hints(report, definition, part, variables)]
-        report.problems += [Problem(kind, part.name, message) for kind, message in dict.fromkeys(found)]
+        judgement = Judgement([Reason(Verdict.REFUSED, str(path), "", str(error))])
+        return FileReport(path, file, Branch(file, judgement), [Problem(Kind.UNREADABLE, "", str(error))])
+    report = FileReport(path, file, _branch(top, {}), list(_of_whole_file(top)))
+    report.reaches = {_identity(visit.definition.file) for visit in top.reached()} - {file}
+    report.defines = {parameter.name for parameter in top.definition.parameters}
+    for use in top.uses:
+        found = [*_loading(use), *_hints(report, use)]
+        report.problems += [Problem(kind, use.part.name, message) for kind, message in dict.fromkeys(found)]
     return report
 
 
-def _loading(
-    report: FileReport, definition: Definition, part: Part, variables: Variables
-) -> Iterator[tuple[Kind, str]]:
-    try:
-        settings = preflight.checked(definition, part, variables).settings
-    except NotInstalled as error:
-        yield Kind.EXTRA, str(error)
-    except Unsupported as error:
-        yield Kind.UNSUPPORTED, str(error)
-    except KettleError as error:
-        yield Kind.INVALID, describe(error)
-    except Exception as error:  # one odd file must not end the check of the others
-        yield Kind.UNSUPPORTED, f"Its settings cannot be loaded: {describe(error)}"
-    else:
-        yield from _calls(report, settings)
+def _identity(file: storage.File) -> str:
+    return os.path.realpath(file.path) if isinstance(file, storage.LocalFile) else str(file)
 
 
-def _calls(report: FileReport, settings: Tags) -> Iterator[tuple[Kind, str]]:
-    for reference in settings.find(SubFile):
-        if unresolved(str(reference)):
-            continue
-        try:
-            file, _ = Library().find(reference, reference.kind.suffix)
-            if isinstance(file, storage.LocalFile) and not file.exists():
-                raise KettleError(f"No such file: {file}")
-            report.calls.append(str(file))
-            if type(settings).against is not Tags.against:
-                for refused in settings.against(Library().load_as(reference.kind, file)):
-                    yield Kind.UNSUPPORTED, str(refused)
-        except KettleError as error:
-            yield Kind.MISSING_FILE, str(error)
+def _branch(visit: Visit, known: dict[Visit, Branch]) -> Branch:
+    if visit not in known:
+        calls = [Call(use.after_failure, _branch(called, known)) for use in visit.uses for called in use.calls]
+        known[visit] = Branch(_identity(visit.definition.file), judge(visit), calls)
+    return known[visit]
 
 
-def _hints(report: FileReport, definition: Definition, part: Part, variables: Variables) -> Iterator[tuple[Kind, str]]:
-    texts = hints.texts(definition, part)
-    effects = plan_of(definition)[part].as_written
-    report.defines |= set(effects.sets_variables)
+def _of_whole_file(visit: Visit) -> Iterator[Problem]:
+    definition = visit.definition
+    for refusal in visit.refusals:
+        yield Problem(_kind_of(refusal), "", str(refusal))
+    for path in common_tags.unknown_in_file(definition):
+        yield Problem(Kind.UNKNOWN_TAG, "", f"<{path}> in a {definition.kind} is ignored")
+    for message in hints.enterprise_options(definition):
+        yield Problem(Kind.DIFFERENCE, "", message)
+
+
+def _kind_of(refusal: Unsupported) -> Kind:
+    return Kind.EXTRA if isinstance(refusal, NotInstalled) else Kind.UNSUPPORTED
+
+
+def _loading(use: Use) -> Iterator[tuple[Kind, str]]:
+    yield from ((_kind_of(refusal), str(refusal)) for refusal in use.refusals)
+    if use.fault:
+        yield Kind.EXTRA if isinstance(use.fault, UnknownJndiName) else Kind.INVALID, str(use.fault)
+    yield from ((Kind.MISSING_FILE, str(why)) for why in use.unfollowed if not isinstance(why, UnknownName))
+
+
+def _hints(report: FileReport, use: Use) -> Iterator[tuple[Kind, str]]:
+    texts = hints.texts(use.definition, use.part)
+    effects = use.declared if use.settings else plan_of(use.definition)[use.part].as_written
+    report.defines |= {*effects.sets_variables, *(each.name for each in use.assigned)}
     for name in unresolved("\n".join(texts)):
-        if name not in variables and not name.startswith("Internal."):
-            report.uses.setdefault(name, part.name)
+        if name not in use.variables and not name.startswith("Internal."):
+            report.uses.setdefault(name, use.part.name)
     read, written = hints.tables(effects)
     report.tables_read |= read
     report.tables_written |= written
-    yield from ((Kind.WINDOWS, message) for message in hints.windows_needs(effects, texts, variables))
+    yield from ((Kind.WINDOWS, message) for message in hints.windows_needs(effects, texts, use.variables))
     if effects.default_charset:
         yield Kind.CHARSET, "No encoding is set, so the system's is used. Set -Dfile.encoding to the old server's."
     if effects.difference:
         yield Kind.DIFFERENCE, effects.difference
-    for path in common_tags.unknown_in_part(definition, part):
-        yield Kind.UNKNOWN_TAG, f"<{path}> in {part.type} is ignored"
+    for path in common_tags.unknown_in_part(use.definition, use.part):
+        yield Kind.UNKNOWN_TAG, f"<{path}> in {use.part.type} is ignored"

@@ -6,37 +6,63 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pykitchen.core.redaction import without_passwords
-from pykitchen.tools.check import FileReport, Kind, Problem, blockers, load
+from pykitchen.tools.check import Branch, FileReport, Kind, Problem, blockers, load
+from pykitchen.tools.findings import Findings
 from pykitchen.tools.graph import Note, picture
 from pykitchen.tools.pages import render
-
-Logins = Sequence[tuple[str, str | None]]
+from pykitchen.tools.verdicts import Judgement, Reason, Verdict
 
 _MOST_SHOWN = 10
+_MOST_REASONS = 3
 
 
-def as_text(reports: Sequence[FileReport], logins: Logins, everything: bool) -> str:
-    """Lists what blocks each file. The rest is summed up, unless `everything` is wanted."""
-    lines = []
-    for report in reports:
-        if shown := [problem for problem in report.problems if everything or problem.blocks]:
-            lines.append(f"{report.path}")
-            lines += map(_problem_line, shown)
-    if not everything:
-        for kind in Kind:
-            if not kind.blocks:
-                lines += _ranking(kind.value.capitalize(), _files_by_message(reports, kind), _MOST_SHOWN)
-    lines += _ranking("Blockers", blockers(reports), None)
-    if logins:
+def as_text(findings: Findings, everything: bool) -> str:
+    """The hints are summed up and the reasons cut short, unless `everything` is wanted."""
+    lines = list(_problems_by_file(findings.files) if everything else _hints_summed_up(findings.files))
+    lines += _ranking("Blockers, by the number of files", blockers(findings.files), None)
+    lines += _ranking("Needed, by the number of top-level files", findings.needs, None)
+    for kind, reports in reversed(findings.groups.items()):
+        if reports:
+            lines += ["", f"Top-level {kind}:"]
+            lines += [line for report in reversed(reports) for line in _verdict_lines(report, everything)]
+    if connected := findings.connected:
         lines += ["", "Logins:"]
-        lines += [f"  FAILED  {name}: {why}" if why else f"  ok  {name}" for name, why in logins]
-    lines += ["", f"{sum(report.supported for report in reports)} of {len(reports)} files are supported."]
+        lines += [f"  FAILED  {server}: {why}" if why else f"  ok  {server}" for server, why in connected.logins]
+        lines += ["", "Missing tables and columns:" if connected.missing else "No table or column was found missing."]
+        lines += [f"  {file} [{part}]: {message}" for file, part, message in connected.missing]
+    supported = sum(report.supported for report in findings.files)
+    lines += ["", f"{supported} of {len(findings.files)} files are supported."]
+    lines += [f"{summary}." for summary in reversed(findings.summaries)]
     return without_passwords("\n".join(lines).lstrip("\n"))
+
+
+def _verdict_lines(report: FileReport, everything: bool) -> Iterator[str]:
+    yield f"  {report.judgement.verdict.value:<8} {report.path}"
+    reasons = report.judgement.reasons
+    shown = reasons if everything else reasons[:_MOST_REASONS]
+    for reason in shown:
+        yield f"{'':13}{'after a failure, ' if reason.after_failure else ''}{reason}"
+    if len(reasons) > len(shown):
+        yield f"{'':13}and {len(reasons) - len(shown)} more; --all lists them"
+
+
+def _problems_by_file(reports: Sequence[FileReport]) -> Iterator[str]:
+    for report in reports:
+        if report.problems:
+            yield str(report.path)
+            yield from map(_problem_line, report.problems)
 
 
 def _problem_line(problem: Problem) -> str:
     part = f" [{problem.part}]" if problem.part else ""
     return f"  {problem.kind.value}{part}: {problem.message}"
+
+
+def _hints_summed_up(reports: Sequence[FileReport]) -> Iterator[str]:
+    for kind in Kind:
+        if not kind.blocks:
+            title = f"{kind.value.capitalize()}, by the number of files"
+            yield from _ranking(title, _files_by_message(reports, kind), _MOST_SHOWN)
 
 
 def _files_by_message(reports: Sequence[FileReport], kind: Kind) -> list[tuple[str, int]]:
@@ -49,16 +75,21 @@ def _files_by_message(reports: Sequence[FileReport], kind: Kind) -> list[tuple[s
 
 def _ranking(title: str, counted: list[tuple[str, int]], most: int | None) -> Iterator[str]:
     if counted:
-        yield from ("", f"{title}, by the number of files:")
+        yield from ("", f"{title}:")
         yield from (f"{count:6}  {message}" for message, count in counted[:most])
         if most and len(counted) > most:
             yield f"        and {len(counted) - most} more; --all lists them"
 
 
-def as_json(reports: Sequence[FileReport], logins: Logins) -> str:
-    result: dict[str, Any] = {"files": [_file_as_json(report) for report in reports]}
-    if logins:
-        result["logins"] = [{"server": name, "error": why} for name, why in logins]
+def as_json(findings: Findings) -> str:
+    result: dict[str, Any] = {
+        "files": [_file_as_json(report) for report in findings.files],
+        "jobs": [_verdict_as_json(report) for report in findings.top_level if report.is_job],
+        "transformations": [_verdict_as_json(report) for report in findings.top_level if not report.is_job],
+    }
+    if connected := findings.connected:
+        result["logins"] = [login._asdict() for login in connected.logins]
+        result["missing"] = [{"path": file, "step": part, "message": text} for file, part, text in connected.missing]
     return json.dumps(result, indent=1)
 
 
@@ -75,25 +106,60 @@ def _file_as_json(report: FileReport) -> dict[str, Any]:
     return {"path": str(report.path), "supported": report.supported, "problems": problems}
 
 
-def as_html(reports: Sequence[FileReport], logins: Logins) -> str:
-    numbers = {str(report.path.absolute()): number for number, report in enumerate(reports)}
-    called = {path for report in reports for path in report.calls}
-    seen: set[str] = set()
+def _verdict_as_json(report: FileReport) -> dict[str, Any]:
+    judgement = report.judgement
+    return {
+        "path": str(report.path),
+        "verdict": judgement.verdict.value,
+        "needs": judgement.needs,
+        "reasons": list(map(_reason_as_json, judgement.reasons)),
+    }
 
-    def branch(path: str) -> dict[str, Any]:
-        """What a file calls is shown under its first mention only."""
-        number = numbers.get(path)
-        first = path not in seen
-        seen.add(path)
-        calls = dict.fromkeys(reports[number].calls) if first and number is not None else {}
-        return {"path": path, "number": number, "calls": list(map(branch, calls))}
 
-    uncalled_first = sorted(numbers, key=lambda path: path in called)
-    tree = [branch(path) for path in uncalled_first if path not in seen]
-    pictures = [_picture(report) for report in reports]
+def _reason_as_json(reason: Reason) -> dict[str, Any]:
+    return {
+        "verdict": reason.verdict.value,
+        "path": without_passwords(reason.file),
+        "step": reason.part,
+        "message": without_passwords(reason.message),
+        "after_failure": reason.after_failure,
+    }
+
+
+def as_html(findings: Findings) -> str:
+    numbers = {report.file: number for number, report in enumerate(findings.files)}
+    names = {report.file: str(report.path) for report in findings.files}
     return render(
-        "check.html", reports=reports, pictures=pictures, tree=tree, blockers=blockers(reports), logins=logins
+        "check.html",
+        findings=findings,
+        blockers=blockers(findings.files),
+        verdicts=[verdict.value for verdict in reversed(Verdict)],
+        numbers=numbers,
+        name_of=lambda file: names.get(file, file),
+        colour_of=_colour,
+        below=lambda branch: _below(branch, set()),
+        picture_of=_picture,
     )
+
+
+def _colour(judgement: Judgement) -> str:
+    """It is green only if all below it is."""
+    if judgement.verdict.fails:
+        return "bad"
+    return "doubtful" if judgement.reasons else "good"
+
+
+def _below(branch: Branch, seen: set[tuple[str, str]]) -> list[dict[str, Any]]:
+    """What a file calls is shown under its first mention only, unless it fares otherwise at a later one."""
+    shown: dict[tuple[str, str], dict[str, Any]] = {}
+    for after_failure, called in sorted(branch.calls, key=lambda call: call.after_failure):
+        key = called.file, str(called.judgement)
+        if key not in shown:
+            is_new = key not in seen
+            seen.add(key)
+            calls = _below(called, seen) if is_new else []
+            shown[key] = {"branch": called, "after_failure": after_failure, "calls": calls}
+    return list(shown.values())
 
 
 def _picture(report: FileReport) -> str:

@@ -1,8 +1,9 @@
-"""Logs in to the databases, HDFS clusters and mail servers that files use. Nothing is written."""
+"""Logs in to the databases, HDFS clusters and mail servers that jobs use, and looks for tables. It writes nothing."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,73 +12,106 @@ from pykitchen import storage
 from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.redaction import redacted, without_passwords
 from pykitchen.core.stop import Stop
-from pykitchen.core.variables import Variables
+from pykitchen.core.variables import unresolved
 from pykitchen.db import databases, dialects
-from pykitchen.engine import preflight
-from pykitchen.engine.plan import plan_of
+from pykitchen.db.sql_text import Syntax
+from pykitchen.engine.call_tree import Use
+from pykitchen.engine.execution import Run
 from pykitchen.model.connection import Connection
-from pykitchen.model.definitions import Definition, Part
-from pykitchen.model.tags import ConnectionName
-from pykitchen.tools import hints
-from pykitchen.tools.check import load
+from pykitchen.tools import hints, missing_tables
+from pykitchen.tools.check import tree_of
+from pykitchen.tools.missing_tables import Missing, Wanted
 
 _CLUSTER = re.compile(r"(?:hdfs|webhdfs|hc)://[^/]+")
+_ONLY_SETS = re.compile(
+    r"\s*(set\s+(?!global|persist|password|@@global|@@persist)|use\s|alter\s+session\s)", re.IGNORECASE
+)
 
 
 class Login(NamedTuple):
-    description: str
-    identity: object
-    """What tells it from others of the same description."""
-    log_in: Callable[[], object]
+    server: str
+    error: str | None
 
 
-def try_logins(files: Iterable[Path]) -> list[tuple[str, str | None]]:
-    """Each server, with why the login failed."""
-    logins: dict[object, Login] = {}
-    for path in files:
+class Connected(NamedTuple):
+    logins: list[Login]
+    missing: list[Missing]
+
+    @property
+    def ok(self) -> bool:
+        return not self.missing and not any(login.error for login in self.logins)
+
+
+@dataclass
+class _Database:
+    connection: Connection
+    wanted: dict[Wanted, None] = field(default_factory=dict)
+    missing: list[Missing] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        connection = self.connection
+        address = f"{connection.user}@{connection.host}:{connection.port}/{connection.database}"
+        return f"Database [{connection.name}] {connection.type} {address}"
+
+    def look(self) -> None:
+        """A database's file is not created.
+
+        SQL on connect is left out unless it only sets up the session. Without it, names may mean other tables.
+        """
+        connection = self.connection
+        if databases.is_file(connection.type) and not storage.locate(connection.database).exists():
+            raise KettleError(f"No such file: {connection.database}")
+        is_harmless = all(map(_ONLY_SETS.match, Syntax().statements(connection.attribute("SQL_CONNECT"))))
+        kept = tuple(each for each in connection.attributes if is_harmless or each.code != "SQL_CONNECT")
+        with closing(dialects.log_in(connection.but(attributes=kept), Stop())) as session:
+            if is_harmless:
+                self.missing = missing_tables.among(self.wanted, session)
+
+
+def connect(jobs: Iterable[Path], parameters: Mapping[str, str]) -> Connected:
+    """For top-level files. Each server is logged in to once."""
+    known: dict[object, _Database] = {}
+    others: dict[tuple[str, object], Callable[[], object]] = {}
+    for path in jobs:
         with suppress(KettleError):
-            definition, variables = load(path)
-            for part in plan_of(definition).live:
-                with suppress(KettleError):
-                    found = _logins(definition, part, variables)
-                    logins |= {(login.description, login.identity): login for login in found}
-    return [(without_passwords(login.description), _failure(login.log_in)) for login in logins.values()]
+            uses = list(tree_of(path, Run(), parameters).all_uses())
+            made = missing_tables.names_made(uses)
+            for use in uses:
+                for name, connection in _connections(use):
+                    database = known.setdefault((connection.name, connection.identity), _Database(connection))
+                    database.wanted |= dict.fromkeys(missing_tables.wanted(use, name, made))
+                others |= _other_servers(use)
+    logins = [_tried(str(database), database.look) for database in known.values()]
+    logins += [_tried(server, log_in) for (server, _), log_in in others.items()]
+    return Connected(logins, [missing for database in known.values() for missing in database.missing])
 
 
-def _logins(definition: Definition, part: Part, variables: Variables) -> Iterator[Login]:
-    loaded = preflight.checked(definition, part, variables)
-    for name in filter(None, loaded.settings.find(ConnectionName)):
-        yield _database_login(definition.connection(name, variables))
-    for server, log_in in loaded.effects.logins:
-        yield Login(str(server), server, partial(log_in, server))
-    texts = "\n".join(hints.texts(definition, part))
-    for cluster in _CLUSTER.findall(variables.expand(texts)):
-        yield Login(f"HDFS {cluster}", None, partial(_look_at, cluster))
+def _connections(use: Use) -> Iterator[tuple[str, Connection]]:
+    for name in use.connection_names:
+        with suppress(KettleError):  # the report has it as a problem
+            yield name, use.connection(name)
 
 
-def _database_login(connection: Connection) -> Login:
-    address = f"{connection.user}@{connection.host}:{connection.port}/{connection.database}"
-    attributes = tuple((attribute.code, attribute.value) for attribute in connection.attributes)
-    description = f"Database [{connection.name}] {connection.type} {address}"
-    return Login(description, (connection.password, attributes), partial(_connect, connection))
-
-
-def _connect(connection: Connection) -> None:
-    """Without its SQL on connect, which may write. A database's file is not created."""
-    if databases.is_file(connection.type) and not storage.locate(connection.database).exists():
-        raise KettleError(f"No such file: {connection.database}")
-    quiet = connection.but(attributes=tuple(each for each in connection.attributes if each.code != "SQL_CONNECT"))
-    with closing(dialects.connect(quiet, Stop())):
-        pass
+def _other_servers(use: Use) -> Iterator[tuple[tuple[str, object], Callable[[], object]]]:
+    """Each with what tells it from others of the same description, and a function that logs in."""
+    for server, log_in in use.declared.logins:
+        yield (str(server), server), partial(log_in, server)
+    texts = "\n".join(hints.texts(use.definition, use.part))
+    with suppress(KettleError):
+        for cluster in _CLUSTER.findall(use.variables.expand(texts)):
+            yield (f"HDFS {cluster}", None), partial(_look_at, cluster)
 
 
 def _look_at(cluster: str) -> None:
     storage.locate(cluster + "/").status()
 
 
-def _failure(log_in: Callable[[], object]) -> str | None:
+def _tried(server: str, log_in: Callable[[], object]) -> Login:
+    shown = without_passwords(server)
+    if names := unresolved(server):
+        return Login(shown, f"It is not tried, since ${{{names[0]}}} has no value. Give it with --param.")
     try:
         log_in()
     except (KettleError, OSError) as error:
-        return redacted(describe(error))
-    return None
+        return Login(shown, redacted(describe(error)))
+    return Login(shown, None)

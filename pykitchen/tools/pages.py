@@ -1,6 +1,8 @@
 """Renders the HTML and SVG templates. Everything from users' files is escaped."""
 
+import base64
 import functools
+import hashlib
 import re
 
 import jinja2
@@ -18,6 +20,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["initials"] = _initials
+    environment.filters["script_hash"] = _script_hash
     return environment
 
 
@@ -25,6 +28,11 @@ def _initials(kind: str) -> str:
     """Up to three letters for a type: `TFO` for `TextFileOutput`."""
     capitals = re.findall("(?<![A-Z])[A-Z]", kind[:1].upper() + kind[1:])
     return "".join(capitals[:3])
+
+
+def _script_hash(script: str) -> str:
+    """With it, a page's security policy allows this script and no other."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
 def render(template: str, **values: object) -> str:

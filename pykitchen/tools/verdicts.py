@@ -1,14 +1,13 @@
 """Whether a job will run, judged over its whole call tree."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from enum import Enum
 from typing import NamedTuple
 
-from pykitchen.core.errors import KettleError, NotInstalled, Unsupported
+from pykitchen.core.errors import NotInstalled, Unsupported
 from pykitchen.core.variables import unresolved
+from pykitchen.db.errors import UnknownJndiName
 from pykitchen.engine.call_tree import Use, Visit
-from pykitchen.model.definitions import Definition
 
 
 class Verdict(Enum):
@@ -58,34 +57,34 @@ class Judgement(NamedTuple):
 
 def judge(top: Visit) -> Judgement:
     found = []
-    for refusal in top.all_refusals():
-        part = refusal.part.name if refusal.part else ""
-        found.append(
-            _of_refusal(refusal.definition, part, refusal.error)._replace(after_failure=refusal.only_after_failure)
-        )
     for visit, after_failure in top.reached().items():
-        for use in visit.uses:
-            found += [reason._replace(after_failure=after_failure or use.after_failure) for reason in _doubts(use)]
+        found += [
+            reason._replace(after_failure=after_failure or reason.after_failure) for reason in _own_reasons(visit)
+        ]
     distinct: dict[str, Reason] = {}
     for reason in sorted(found, key=lambda reason: (reason.after_failure, -reason.verdict.rank)):
         distinct.setdefault(str(reason), reason)
     return Judgement(list(distinct.values()))
 
 
-def _of_refusal(definition: Definition, part: str, error: Unsupported) -> Reason:
+def _own_reasons(visit: Visit) -> Iterator[Reason]:
+    file = str(visit.definition.file)
+    yield from (_of_refusal(file, "", error) for error in visit.refusals)
+    for use in visit.uses:
+        name = use.part.name
+        reasons = [_of_refusal(file, name, error) for error in use.refusals]
+        reasons += [Reason(Verdict.UNKNOWN, file, name, str(why)) for why in use.unfollowed]
+        if missing := _missing_jndi_name(use):
+            reasons.append(Reason(Verdict.NEEDS, file, name, str(use.fault), f"the JNDI name {missing}"))
+        yield from (reason._replace(after_failure=use.after_failure) for reason in reasons)
+
+
+def _of_refusal(file: str, part: str, error: Unsupported) -> Reason:
     if isinstance(error, NotInstalled):
-        return Reason(Verdict.NEEDS, str(definition.file), part, str(error), error.need)
-    return Reason(Verdict.REFUSED, str(definition.file), part, str(error))
+        return Reason(Verdict.NEEDS, file, part, str(error), error.need)
+    return Reason(Verdict.REFUSED, file, part, str(error))
 
 
-def _doubts(use: Use) -> Iterator[Reason]:
-    """What a run only finds when it gets there."""
-    file = str(use.definition.file)
-    for why in use.unfollowed:
-        yield Reason(Verdict.UNKNOWN, file, use.part.name, why)
-    if use.fault:
-        with suppress(KettleError):
-            connection = use.definition.connection(use.part.node.get("connection"), use.variables)
-            if connection.access.upper() == "JNDI" and not unresolved(connection.database):
-                need = f"the JNDI name {connection.database}"
-                yield Reason(Verdict.NEEDS, file, use.part.name, str(use.fault), need)
+def _missing_jndi_name(use: Use) -> str:
+    """A run only fails when it gets there, since an earlier entry may yet write `jdbc.properties`."""
+    return use.fault.name if isinstance(use.fault, UnknownJndiName) and not unresolved(use.fault.name) else ""

@@ -33,7 +33,7 @@ def test_each_file_is_judged_by_what_it_would_itself_run():
         "windows.ktr": (True, {"windows", "undefined variable", "default charset"}),
     }
     assert "     1  The step type [Nonsense] is not supported" in pykitchen("check", ".").stdout
-    assert problems("main.kjb")[0] == 0
+    assert problems("main.kjb")[0] == 1
 
 
 def test_connect_logs_in_and_writes_nothing(postgresql):

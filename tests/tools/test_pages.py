@@ -31,4 +31,4 @@ def test_names_show_and_stay_text(tmp_path, command):
     dom = subprocess.run([*browser, "--dump-dom", (tmp_path / "page.html").as_uri()], capture_output=True, check=True)
     page = html.fromstring(dom.stdout.decode())
     assert [text.text for text in page.iter("text")].count(NAME) == 2
-    assert page.xpath("//script | //img | //b") == []
+    assert page.xpath("//script[contains(., 'ran')] | //img | //b") == []

@@ -23,9 +23,8 @@ class Settings(FileSettings):
 class MySQLExport(Entry[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(
-            reads_tables=[TableName(settings.connection, settings.schema, settings.table)], writes_files=[settings.file]
-        )
+        table = TableName(settings.connection, settings.schema, settings.table)
+        return Effects(reads_tables=[table], requires={table: ()}, writes_files=[settings.file])
 
     def run(self, previous: Result) -> Result:
         settings = self.settings

@@ -16,9 +16,8 @@ class Settings(FileSettings):
 class MySQLLoad(Entry[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(
-            writes_tables=[TableName(settings.connection, settings.schema, settings.table)], reads_files=[settings.file]
-        )
+        table = TableName(settings.connection, settings.schema, settings.table)
+        return Effects(writes_tables=[table], requires={table: ()}, reads_files=[settings.file])
 
     def run(self, previous: Result) -> Result:
         settings = self.settings

@@ -26,8 +26,10 @@ class Settings(Tags):
 class TruncateTables(Entry[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
+        if settings.from_rows:
+            return Effects(writes_tables=[TableName(settings.connection, "", UNKNOWN)])
         listed = [TableName(settings.connection, each.schema, each.table) for each in settings.tables]
-        return Effects(writes_tables=[TableName(settings.connection, "", UNKNOWN)] if settings.from_rows else listed)
+        return Effects(writes_tables=listed, requires=dict.fromkeys(listed, ()))
 
     def run(self, previous: Result) -> Result:
         settings = self.settings

@@ -45,7 +45,8 @@ class MySQLBulkLoader(BulkLoader[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(writes_tables=[TableName(settings.connection, settings.schema, settings.table)])
+        table = TableName(settings.connection, settings.schema, settings.table)
+        return Effects(writes_tables=[table], requires={table: [each.column for each in settings.mappings]})
 
     def start(self) -> None:
         self.open(self.settings.commit)

@@ -58,8 +58,10 @@ class OracleBulkLoader(BulkLoader[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
+        table = TableName(settings.connection, settings.schema, settings.table)
         return Effects(
-            writes_tables=[TableName(settings.connection, settings.schema, settings.table)],
+            writes_tables=[table],
+            requires={} if settings.database else {table: [each.column for each in settings.mappings]},
             writes_files=named(settings.bad_file),
             stays_because=EMPTIES_TABLE if settings.action.upper() in ("TRUNCATE", "REPLACE") else "",
         )

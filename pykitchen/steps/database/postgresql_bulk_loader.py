@@ -35,8 +35,10 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
+        table = TableName(settings.connection, settings.schema, settings.table)
         return Effects(
-            writes_tables=[TableName(settings.connection, settings.schema, settings.table)],
+            writes_tables=[table],
+            requires={} if settings.database else {table: [each.column for each in settings.mappings]},
             stays_because=EMPTIES_TABLE if settings.action.lower() == "truncate" else "",
         )
 

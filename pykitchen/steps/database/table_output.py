@@ -111,10 +111,10 @@ class TableOutput(Operator[Settings], KeepsWrites):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
+        table = TableName(settings.connection, settings.schema, settings.table if settings.has_one_table else UNKNOWN)
         return Effects(
-            writes_tables=[
-                TableName(settings.connection, settings.schema, settings.table if settings.has_one_table else UNKNOWN)
-            ],
+            writes_tables=[table],
+            requires={table: [each.column for each in settings.mappings] if settings.listed else []},
             stays_because=EMPTIES_TABLE if settings.truncate else "",
         )
 

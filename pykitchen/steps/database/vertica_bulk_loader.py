@@ -55,8 +55,10 @@ class VerticaBulkLoader(BulkLoader[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
+        table = TableName(settings.connection, settings.schema, settings.table)
         return Effects(
-            writes_tables=[TableName(settings.connection, settings.schema, settings.table)],
+            writes_tables=[table],
+            requires={table: [each.column for each in settings.mappings] if settings.listed else []},
             writes_files=named(settings.reasons_file, settings.rows_file),
         )
 

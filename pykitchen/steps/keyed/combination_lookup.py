@@ -107,11 +107,16 @@ class CombinationLookup(KeyedWriter[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
+        table = TableName(settings.connection, settings.schema, settings.table)
+        columns = [settings.key, *(part.column for part in settings.parts), settings.stamp_column]
+        if settings.hashed:
+            columns.append(settings.hash_column)
         return Effects(
             writes_tables=[
                 TableName(settings.connection, settings.schema, name)
                 for name in named(settings.table, settings.sequence)
             ],
+            requires={table: columns},
             stays_because="its copies share a counter",
         )
 

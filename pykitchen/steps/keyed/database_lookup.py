@@ -88,9 +88,9 @@ class DatabaseLookup(Operator[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(
-            reads_tables=[TableName(settings.connection, settings.schema, settings.table)], keeps=Keeps.NOTHING
-        )
+        table = TableName(settings.connection, settings.schema, settings.table)
+        columns = [each.column for each in (*settings.keys, *settings.values)]
+        return Effects(reads_tables=[table], requires={table: columns}, keeps=Keeps.NOTHING)
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)

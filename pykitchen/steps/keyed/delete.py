@@ -36,7 +36,8 @@ class Delete(MergingStep[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(writes_tables=[TableName(settings.connection, settings.schema, settings.table)])
+        table = TableName(settings.connection, settings.schema, settings.table)
+        return Effects(writes_tables=[table], requires={table: [key.column for key in settings.keys]})
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)

@@ -55,10 +55,14 @@ class DimensionLookup(KeyedWriter[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
+        table = TableName(settings.connection, settings.schema, settings.table)
+        columns = [each.column for each in (*settings.keys, *settings.attributes)]
+        columns += [settings.key_column, settings.version_column, settings.start_column, settings.end_column]
         written = named(settings.table, settings.sequence) if settings.update else []
         return Effects(
-            reads_tables=[] if settings.update else [TableName(settings.connection, settings.schema, settings.table)],
+            reads_tables=[] if settings.update else [table],
             writes_tables=[TableName(settings.connection, settings.schema, name) for name in written],
+            requires={table: columns},
             stays_because="its copies share a counter",
         )
 

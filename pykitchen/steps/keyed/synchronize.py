@@ -81,11 +81,9 @@ class Synchronize(MergingStep[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(
-            writes_tables=[
-                TableName(settings.connection, settings.schema, UNKNOWN if settings.table_in_field else settings.table)
-            ]
-        )
+        table = TableName(settings.connection, settings.schema, UNKNOWN if settings.table_in_field else settings.table)
+        columns = [each.column for each in (*settings.keys, *settings.values)]
+        return Effects(writes_tables=[table], requires={table: columns})
 
     def start(self) -> None:
         settings = self.settings

@@ -37,7 +37,9 @@ class Update(MergingStep[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(writes_tables=[TableName(settings.connection, settings.schema, settings.table)])
+        table = TableName(settings.connection, settings.schema, settings.table)
+        columns = [each.column for each in (*settings.keys, *settings.values)]
+        return Effects(writes_tables=[table], requires={table: columns})
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)

@@ -41,7 +41,7 @@ class Launch(NamedTuple):
 
     def write(self, number: int, hiding: Hiding) -> None:
         settings = hiding.values(self.settings)
-        for name in ("OPT", "PENTAHO_DI_JAVA_OPTIONS"):
+        for name in system.OPTION_VARIABLES:
             if HIDDEN in hiding.values(system.defined_in(settings.get(name, ""))).values():
                 settings[name] = HIDDEN
         safe = self._replace(options=hiding.values(self.options), settings=settings)

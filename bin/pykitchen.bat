@@ -1,0 +1,5 @@
+@echo off
+setlocal
+call "%~dp0environment.bat" || exit /b 1
+"%python%" -P -c "from pykitchen.cli import main; main()" %*
+exit /b %errorlevel%

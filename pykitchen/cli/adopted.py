@@ -1,0 +1,171 @@
+"""What the stand-in of an adopted folder does with Java's command: it chooses an engine before anything starts."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pykitchen.cli import launch
+from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse
+from pykitchen.core import processes, system
+from pykitchen.core.environment import Environment
+from pykitchen.core.errors import KettleError, describe
+from pykitchen.core.log import Level, Log, console
+from pykitchen.core.redaction import redacted
+from pykitchen.model.definitions import Job, Transformation
+from pykitchen.model.library import Library
+from pykitchen.tools.adopt import HOME, ONLY_COMPARED
+from pykitchen.tools.adopt.java_command import JavaCommand
+
+ENGINE = "PYKITCHEN_ENGINE"
+CANNOT_EXECUTE = 127
+_ONLY_OURS = ("resume", "cluster", "overlap")
+"""Kettle would take these options for arguments, and run the whole job."""
+
+
+class Java(NamedTuple):
+    """As the script would have started it."""
+
+    command: list[str]
+    variables: dict[str, str]
+    folder: Path
+
+    def run(self, started: Callable[[Callable[[], None]], object] = lambda stop: None) -> int:
+        try:
+            return processes.in_our_place(self.command, self.variables, self.folder, started)
+        except OSError as error:
+            print(f"pykitchen: Kettle cannot be started: {describe(error)}", file=sys.stderr)
+            return CANNOT_EXECUTE
+
+
+class Choice:
+    """It keeps what it has loaded, for the run or for the history."""
+
+    def __init__(self, kettle: Path, program: Program, line: CommandLine) -> None:
+        self.program = program
+        self.line = line
+        self.library: Library | None = None
+        self.definition: Job | Transformation | None = None
+        self._kettle = kettle
+
+    def why_kettle(self) -> str:
+        """Blank if the run is pykitchen's."""
+        if _forced_engine() == "kettle":
+            return f"{ENGINE} is kettle"
+        if _forced_engine() == "pykitchen" or self.our_options:
+            return ""
+        try:
+            return self._doubt()
+        except Exception as error:
+            return describe(error)
+
+    @property
+    def our_options(self) -> list[str]:
+        return [f"-{name}" for name in _ONLY_OURS if name in self.line.values]
+
+    def _doubt(self) -> str:
+        line = self.line
+        self.library = Library()
+        if line.get("rep"):
+            return "it is in a repository"
+        if not (line.get("file") or line.get(self.program.kind)):
+            return "no file is named that pykitchen knows how to load" if line.arguments else ""
+        self.definition = launch._load(self.program, line, self.library)
+        return "" if line.flag("listparam") else self._doubt_about(self.definition, self.library)
+
+    def _doubt_about(self, definition: Job | Transformation, library: Library) -> str:
+        """Also what would only fail on the way counts, since by then it is too late for Kettle."""
+        from pykitchen.engine.call_tree import walk
+        from pykitchen.engine.execution import Run
+        from pykitchen.tools.verdicts import Verdict, judge
+
+        top = walk(definition, Run(library), self.line.parameters)
+        reasons = judge(top).reasons
+        if certain := [reason for reason in reasons if reason.verdict != Verdict.UNKNOWN]:
+            return str(certain[0])
+        if not reasons and not (self._kettle / HOME / ONLY_COMPARED).exists():
+            return ""
+        from pykitchen.tools.compare import passes
+
+        if passes.has_passed([visit.definition for visit in top.reached()]):
+            return ""
+        unproven = f"{definition.file} has not passed compare as it is now"
+        return f"{reasons[0]}, and {unproven}" if reasons else unproven
+
+
+def _forced_engine() -> str:
+    """The environment's word counts even if kettle.properties cannot be read."""
+    with suppress(KettleError, OSError):
+        return system.setting(ENGINE).lower()
+    return ""
+
+
+def adopted(kettle: Path, java: Java) -> int:
+    command = JavaCommand.read(java.command)
+    if command is None:
+        return java.run()
+    os.environ.update(command.variables(kettle, java.variables, java.folder))  # noqa: TID251, as no run has begun
+    if command.initial_folder:
+        with suppress(OSError):  # as in Kettle, that only matters to a relative -file
+            os.chdir(command.initial_folder)  # noqa: TID251
+    with Environment.of_process().entered():
+        if _forced_engine() not in ("", "kettle", "pykitchen"):
+            print(f"pykitchen: {ENGINE} is [{_forced_engine()}]. Set it to kettle or pykitchen.", file=sys.stderr)
+            return launch.BAD_OPTION
+        if command.program != "carte":
+            return _job(kettle, KITCHEN if command.program == "kitchen" else PAN, list(command.arguments), java)
+        if why := _why_kettle_serves(kettle):
+            Log("Carte", Level.Basic, (console,)).minimal(_notice(why))
+            return java.run()
+    return java.run()
+
+
+def _job(kettle: Path, program: Program, words: list[str], java: Java) -> int:
+    gc.disable()  # loading makes many objects, and no garbage
+    choice = Choice(kettle, program, parse(program, words))
+    why = choice.why_kettle()
+    if not why:
+        return launch.launch(program, words)
+    if choice.our_options:
+        print(f"pykitchen: Kettle has no {choice.our_options[0]}, and {why}", file=sys.stderr)
+        return launch.BAD_OPTION
+    gc.enable()
+    return _hand_over(choice, why, java)
+
+
+def _hand_over(choice: Choice, why: str, java: Java) -> int:
+    """Kettle has the console and the log file to itself, but for one line."""
+    from pykitchen.watchers.history.recording import Recording
+
+    stops: list[Callable[[], None]] = []
+    recording = Recording(on_stop=lambda: [stop() for stop in stops])
+    notice = _notice(why)
+    try:
+        with ExitStack() as resources:
+            launch._open_log(choice.program, choice.line, resources).minimal(notice)
+    except (KettleError, OSError):
+        print(notice, flush=True)
+    recording.sink(f"{notice}\n", Level.Minimal)
+    with suppress(KettleError, OSError):
+        if choice.line.get("file") or choice.line.get(choice.program.kind):
+            launch._record(recording, choice.program, choice.line, choice.definition, choice.library)
+    code = java.run(stops.append)
+    recording.end(code, stopped=code in launch._AFTER_SIGNALS)
+    return code
+
+
+def _why_kettle_serves(kettle: Path) -> str:
+    from importlib.util import find_spec
+
+    if engine := _forced_engine():
+        return f"{ENGINE} is kettle" if engine == "kettle" else ""
+    if (kettle / HOME / ONLY_COMPARED).exists():
+        return "a server cannot keep to the jobs that have passed compare"
+    return "" if find_spec("uvicorn") else 'the extra "server" is not installed'
+
+
+def _notice(why: str) -> str:
+    return redacted(f"This runs on Kettle, not on pykitchen: {' '.join(why.split())}")
