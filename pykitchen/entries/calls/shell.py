@@ -15,9 +15,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
-from pykitchen.api import Batch, Effects, KettleError, Result, locate, tag
+from pykitchen.api import Batch, Effects, Result, locate, tag
 from pykitchen.core import processes, threads
 from pykitchen.storage import LocalFile
+from pykitchen.toolkit.calls import cmd
 from pykitchen.toolkit.calls.rounds import Rounds, RoundSettings
 from pykitchen.values.text import charset
 
@@ -46,7 +47,7 @@ class Shell(Rounds[Settings]):
         result = previous
         script = self._script()
         for arguments in self._argument_lists(previous.rows):
-            command = cmd_line(script, arguments) if WINDOWS else [*_interpreter(script), script, *arguments]
+            command = cmd.line(script, arguments) if WINDOWS else [*_interpreter(script), script, *arguments]
             status = self._run(command)
             result = previous.but(ok=not status, errors=1 if status else 0, exit_status=status)
             if status:
@@ -57,11 +58,18 @@ class Shell(Rounds[Settings]):
     def _argument_lists(self, rows: Batch) -> Iterator[Sequence[str]]:
         settings = self.settings
         for piece in rows.pieces(1) if settings.each_row else [rows]:
-            if not settings.row_as_arguments:
-                yield self.listed_arguments()
-                continue
-            values = [value or "" for row in piece.text_rows() for value in row]
-            yield values if settings.each_row or WINDOWS else [_as_kettle_quotes(value) for value in values]
+            yield self._row_arguments(piece) if settings.row_as_arguments else self._listed_arguments()
+
+    def _listed_arguments(self) -> Sequence[str]:
+        if WINDOWS:
+            return [cmd.written(argument, self.variables.expand) for argument in self.written_arguments()]
+        return self.listed_arguments()
+
+    def _row_arguments(self, rows: Batch) -> Sequence[str]:
+        values = [value or "" for row in rows.text_rows() for value in row]
+        if WINDOWS:
+            return [cmd.text(value) for value in values]
+        return values if self.settings.each_row else [_as_kettle_quotes(value) for value in values]
 
     def _script(self) -> str:
         """A file that can be run: the named one, or else a private copy with this system's line ends."""
@@ -93,22 +101,14 @@ class Shell(Rounds[Settings]):
     def _exported(self) -> dict[str, str]:
         ignored = self.variables.get("SHELL_STEP_ENVIRONMENT_VARIABLES_TO_IGNORE", "").split(",")
         variables = self.variables.copy()
-        return {name: value for name, value in variables.items() if name not in ignored and _can_export(name, value)}
+        kept = {name: value for name, value in variables.items() if name not in ignored and _can_export(name, value)}
+        return kept | cmd.VARIABLES if WINDOWS else kept
 
 
 def _can_export(name: str, value: str) -> bool:
     if not name or "=" in name or "\0" in name + value:
         return False
     return len(os.fsencode(name + value)) < MAX_EXPORTED_BYTES
-
-
-def cmd_line(script: str, arguments: Sequence[str]) -> str:
-    """cmd has no way to quote some characters, so those are refused."""
-    for argument in arguments:
-        if re.search(r'["%\r\n]', argument):
-            raise KettleError(f'The argument [{argument}] holds ", % or a line break, which cmd would interpret')
-    words = (word if re.fullmatch(r"[\w./\\:-]+", word) else f'"{word}"' for word in (script, *arguments))
-    return f'cmd.exe /D /V:OFF /S /C "{" ".join(words)}"'
 
 
 def _interpreter(script: str) -> list[str]:

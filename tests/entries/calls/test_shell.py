@@ -1,9 +1,5 @@
 from pathlib import Path
 
-import pytest
-
-from pykitchen.core.errors import KettleError
-from pykitchen.entries.calls.shell import cmd_line
 from tests.support.entries import giving_rows, run_entry, succeeds
 
 
@@ -29,9 +25,3 @@ def test_row_values_are_arguments_not_commands():
 def test_a_script_that_reads_its_input_does_not_hang():
     succeeds("SHELL", insertScript=True, script="cat >out")
     assert Path("out").read_text() == ""
-
-
-def test_cmd_quoting():
-    assert cmd_line(r"C:\a b\x.bat", ["p", "a&b", ""]) == r'cmd.exe /D /V:OFF /S /C ""C:\a b\x.bat" p "a&b" """'
-    with pytest.raises(KettleError, match="cmd would interpret"):
-        cmd_line("x.bat", ["%PATH%"])
