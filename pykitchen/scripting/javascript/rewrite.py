@@ -50,6 +50,11 @@ def rewritten(name: str, script: str, use: Use, notes_keys: bool = True) -> dict
     return {"name": name, "code": code, "variables": rewriter.variables, "faultLine": line, "repeats": repeats}
 
 
+def _is_regex(node: Node) -> bool:
+    maker = node.child_by_field_name("constructor") or node.child_by_field_name("function")
+    return node.type == "regex" or text(maker) == "RegExp"
+
+
 class _Rewriter:
     def __init__(self, name: str, source: bytes, use: Use, in_function: bool, notes_keys: bool) -> None:
         self.name = name
@@ -60,10 +65,14 @@ class _Rewriter:
         self.edits = Edits(source)
         self.variables: list[str] = []
         self.functions: list[str] = []
+        self.regex_names: set[str] = set()
+        """The variables that are given a regular expression, which Rhino lets a script call."""
         self.function_end = 0
         """The end of the outermost function of the user's that was entered last."""
 
     def code(self, root: Node) -> str:
+        assignments = (node for node in walk(root) if node.type in ("variable_declarator", "assignment_expression"))
+        self.regex_names = {text(node.children[0]) for node in assignments if _is_regex(node.children[-1])}
         for node in walk(root):
             handler = getattr(self, f"on_{node.type}", None)
             if handler and not node.has_error:
@@ -152,6 +161,10 @@ class _Rewriter:
             self.edits.replace(name, "$replace")
         elif name and text(name) in ("match", "search") and not text(field(node, "arguments")).startswith("(/"):
             self.edits.replace(name, f"${text(name)}")
+        elif name and text(name) == "toFixed" and not re.fullmatch(r"\(\s*\d*\s*\)", text(field(node, "arguments"))):
+            self.edits.replace(name, "$toFixed")
+        elif _is_regex(function) or text(function) in self.regex_names:
+            self.edits.wrap(function, " $k.callable(", ")")
         elif text(function) == "eval" and (arguments := parts(field(node, "arguments"))):
             self.edits.wrap(arguments[0], " $k.evaluated(", ")")
 

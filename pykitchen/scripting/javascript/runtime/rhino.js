@@ -19,7 +19,20 @@ hide(Object.prototype, {
     const flagged = (typeof this === "string" || this instanceof String) && !(pattern instanceof RegExp);
     return this.replace(flagged ? new RegExp(escapePattern(`${pattern}`), flags) : pattern, replacement, flags);
   },
+
+  /** `toFixed` with places that may be negative. Rhino's then rounds to tens, hundreds and so on. */
+  $toFixed(...given) {
+    const places = Math.trunc(given[0]);
+    if (!(places < 0 && (typeof this === "number" || this instanceof Number))) return this.toFixed(...given);
+    if (places < -20) throw new RangeError(`Precision ${places} out of range.`);
+    if (!(Math.abs(this) < 1e21)) return String(this);
+    const unit = 10n ** BigInt(-places);
+    return (this < 0 ? "-" : "") + ((BigInt(Math.trunc(Math.abs(this))) + unit / 2n) / unit) * unit;
+  },
 });
+
+/** Calling a regular expression is its `exec`. */
+$k.callable = (value) => (value instanceof RegExp ? (text) => value.exec(text) : value);
 
 /** `==`. Two Java strings, numbers or Booleans compare by value. */
 $k.equal = (a, b) => {
