@@ -53,8 +53,12 @@ class Use:
 
     @cached_property
     def effects(self) -> Effects:
-        """With its SQL as it would be sent."""
-        return self.declared.with_sql_expanded(self.variables)
+        """With the variables in its SQL and its files' names replaced."""
+        effects = self.declared.with_sql_expanded(self.variables)
+        return effects._replace(
+            reads_files=list(map(self.variables.expand, effects.reads_files)),
+            writes_files=list(map(self.variables.expand, effects.writes_files)),
+        )
 
     @property
     def connection_names(self) -> list[str]:

@@ -77,6 +77,8 @@ class Effects(NamedTuple):
     """SQL that is run for its rows. It is taken to write only if its words say so."""
     statements: Sequence[SqlText] = ()
     """SQL that is run for what it changes."""
+    connects_to: Sequence[str] = ()
+    """The connections that it only logs in with."""
     reads_files: Sequence[str] = ()
     writes_files: Sequence[str] = ()
     """Made, changed, moved or deleted. Temporary files do not count."""
@@ -124,7 +126,7 @@ class Effects(NamedTuple):
     @property
     def connections(self) -> set[str]:
         of_tables = {table.connection for table in (*self.reads_tables, *self.writes_tables)}
-        return of_tables | {sql.connection for sql in (*self.queries, *self.statements)}
+        return of_tables | {sql.connection for sql in (*self.queries, *self.statements)} | set(self.connects_to)
 
     @property
     def may_repeat(self) -> bool:

@@ -11,10 +11,11 @@ from pykitchen.core.errors import KettleError
 from pykitchen.db import sql_reach
 from pykitchen.engine import registry
 from pykitchen.engine.component import declares
+from pykitchen.engine.execution import Run
 from pykitchen.engine.plan import plan_of
 from pykitchen.steps.flow.dummy import Dummy
 from pykitchen.storage import LocalFile
-from pykitchen.tools.check import load
+from pykitchen.tools.check import load, tree_of
 from pykitchen.tools.preview import preview
 from tests.support.kettle import fields, grid, job, run, step, transformation
 
@@ -164,3 +165,49 @@ def test_a_preview_sees_sql_that_a_parameter_brings(sqlite):
     assert len(preview(definition, "TableInput", 5, {"SQL": "select 'delete' as word"})) == 1
     with pytest.raises(KettleError, match="may write something"):
         preview(definition, "TableInput", 5, {"SQL": "delete from t returning id"})
+
+
+ON_CLUSTER = {"name": "/in/a.csv", "source_configuration_name": "my lake"}
+TO_CLUSTER = {"source_filefolder": "EMPTY_SOURCE_URL-0-${DIR}", "destination_filefolder": "/to"}
+AVRO_FIELDS = {"field": {"path": "a", "name": "a", "type": "String"}}
+MAIL_FIELDS = {"server": "a", "replyto": "a", "destination": "a"}
+NAMED_FILES = [
+    (job, step("ZIP_FILE", sourcedirectory="in", zipfilename="a.zip"), ["in"], ["a.zip"]),
+    (job, step("ZIP_FILE", sourcedirectory="in", zipfilename="a.zip", afterzip=1), ["in"], ["a.zip", "in"]),
+    (job, step("ZIP_FILE", isfromprevious=True), [UNKNOWN], [UNKNOWN]),
+    (
+        job,
+        step("UNZIP", zipfilename="a.zip", targetdirectory="out", afterunzip=2, movetodirectory="done"),
+        ["a.zip"],
+        ["out", "a.zip", "done"],
+    ),
+    (job, step("CHECK_FILES_LOCKED", fields={"field": {"name": "${DIR}/a"}}), ["data/a"], []),
+    (job, step("XML_WELL_FORMED", arg_from_previous=True), [UNKNOWN], []),
+    (
+        job,
+        step("HadoopCopyFilesPlugin", fields={"field": TO_CLUSTER | {"destination_configuration_name": "lake"}}),
+        ["data"],
+        ["hc://lake/to"],
+    ),
+    (transformation, step("HadoopFileInputPlugin", file=ON_CLUSTER), ["hc://my%20lake/in/a.csv"], []),
+    (transformation, step("HadoopFileOutputPlugin", file=ON_CLUSTER), [], ["hc://my%20lake/in/a.csv"]),
+    (transformation, step("AvroInputNew", dataLocation="a.avro", fields=AVRO_FIELDS), ["a.avro"], []),
+    (transformation, step("AvroInputNew", dataLocation="a", dataLocationType=1, fields=AVRO_FIELDS), [], []),
+    (transformation, step("Mail", **MAIL_FIELDS), [], []),
+    (transformation, step("Mail", sourcefilefoldername="reports", **MAIL_FIELDS), ["reports"], []),
+]
+
+
+def last_effects(path):
+    return tree_of(path, Run(), {}).uses[-1].effects
+
+
+@pytest.mark.parametrize(("write", "part", "read", "written"), NAMED_FILES)
+def test_files_that_the_settings_name_are_declared_by_name(write, part, read, written):
+    effects = last_effects(write(part, parameters={"DIR": "data"}))
+    assert (effects.anything, effects.reads_files, effects.writes_files) == (False, read, written)
+
+
+def test_checking_a_connection_declares_it(sqlite):
+    check = step("CHECK_DB_CONNECTIONS", connections={"connection": {"name": "db"}})
+    assert last_effects(job(check, connections=[sqlite.connection()])).connections == {"db"}

@@ -7,7 +7,7 @@ True
 
 from contextlib import closing
 
-from pykitchen.api import NOTHING, ConnectionName, Entry, KettleError, Result, Tags, always, tag
+from pykitchen.api import ConnectionName, Effects, Entry, KettleError, Result, Tags, named, tag
 from pykitchen.db import dialects
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
@@ -24,7 +24,9 @@ class Settings(Tags):
 
 
 class CheckConnections(Entry[Settings]):
-    effects = always(NOTHING)
+    @staticmethod
+    def effects(settings: Settings) -> Effects:
+        return Effects(connects_to=named(*(check.connection for check in settings.checks)))
 
     def run(self, previous: Result) -> Result:
         errors = 0

@@ -42,7 +42,8 @@ class Settings(Choosing):
 class ProcessResultFiles(Tallying[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(reads_files=[UNKNOWN], writes_files=named(settings.folder, UNKNOWN))
+        removed = named(unknown=settings.action != Action.COPY)
+        return Effects(reads_files=[UNKNOWN], writes_files=named(settings.folder) + removed)
 
     def run(self, previous: Result) -> Result:
         settings = self.settings

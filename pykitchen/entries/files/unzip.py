@@ -16,7 +16,7 @@ import zipfile
 from collections.abc import Callable
 from enum import Enum
 
-from pykitchen.api import UNKNOWN, Effects, File, KettleError, Result, locate, named, tag
+from pykitchen.api import Effects, File, KettleError, Result, locate, named, tag
 from pykitchen.core.zones import zone
 from pykitchen.storage import LocalFile, zips
 from pykitchen.toolkit.files import archiving
@@ -80,9 +80,8 @@ class Settings(FileTags):
 class Unzip(Tallying[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(
-            reads_files=named(settings.source, unknown=settings.from_rows), writes_files=named(settings.folder, UNKNOWN)
-        )
+        sources = named(settings.source, unknown=settings.from_rows)
+        return Effects(reads_files=sources, writes_files=named(settings.folder) + settings.afterwards.written(sources))
 
     def run(self, previous: Result) -> Result:
         settings = self.settings

@@ -11,7 +11,7 @@ True
 import zipfile
 from enum import Enum
 
-from pykitchen.api import UNKNOWN, Effects, File, KettleError, Result, locate, named, tag
+from pykitchen.api import Effects, File, KettleError, Result, locate, named, tag
 from pykitchen.core.zones import zone
 from pykitchen.storage import zips
 from pykitchen.toolkit.files import archiving
@@ -63,10 +63,9 @@ class Settings(FileTags):
 class Zip(Tallying[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(
-            reads_files=named(settings.source, unknown=settings.from_rows),
-            writes_files=named(settings.archive, UNKNOWN),
-        )
+        sources = named(settings.source, unknown=settings.from_rows)
+        archives = named(settings.archive, unknown=settings.from_rows)
+        return Effects(reads_files=sources, writes_files=archives + settings.afterwards.written(sources))
 
     def run(self, previous: Result) -> Result:
         settings = self.settings

@@ -8,14 +8,15 @@ True
 {'a.txt': 'one'}
 """
 
-import re
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Self
 
-from pykitchen.api import Entry, Result, tag
+from pykitchen.api import Effects, Entry, Result, tag
 from pykitchen.entries.files import copy_files
 from pykitchen.toolkit.files import transfer
 from pykitchen.toolkit.files.finding import FileName
-from pykitchen.toolkit.files.named_cluster import placed
+from pykitchen.toolkit.files.named_cluster import declared, placed
 
 
 class Pair(transfer.Pair):
@@ -27,22 +28,30 @@ class Pair(transfer.Pair):
 class Settings(copy_files.Settings):
     pairs: tuple[Pair, ...] = tag("fields/field", "What goes where.")
 
+    def on_clusters(self, place: Callable[[str, str], str]) -> Self:
+        """`place` gives a file's URL from its name and its cluster."""
+
+        def moved(pair: Pair) -> Pair:
+            source, destination, _ = pair.line
+            return replace(
+                pair,
+                source=FileName(place(source, pair.source_cluster)),
+                destination=FileName(place(destination, pair.destination_cluster)),
+            )
+
+        return replace(self, pairs=tuple(map(moved, self.pairs)))
+
 
 class HadoopCopyFiles(copy_files.CopyFiles, Entry[Settings]):
     settings: Settings
 
+    @staticmethod
+    def effects(settings: Settings) -> Effects:  # type: ignore[override]
+        return copy_files.CopyFiles.effects(settings.on_clusters(declared))
+
     def run(self, previous: Result) -> Result:
-        pairs = tuple(
-            replace(
-                pair,
-                source=self._placed(pair.source, pair.source_cluster),
-                destination=self._placed(pair.destination, pair.destination_cluster),
-            )
-            for pair in self.settings.pairs
-        )
-        self.settings = replace(self.settings, pairs=pairs)
+        self.settings = self.settings.on_clusters(self._placed)
         return super().run(previous)
 
-    def _placed(self, name: str, cluster: str) -> FileName:
-        bare = re.sub(r"^EMPTY_(SOURCE|DEST)_URL-\d+-", "", name)
-        return FileName(placed(self.variables.expand(bare), cluster, self.context.definition))
+    def _placed(self, name: str, cluster: str) -> str:
+        return placed(self.variables.expand(name), cluster, self.context.definition)

@@ -34,7 +34,7 @@ class Mail(Entry[Settings]):
     def effects(settings: Settings) -> Effects:
         return Effects(
             sends_to=[settings.host],
-            reads_files=named(unknown=settings.attaches or bool(settings.images)),
+            reads_files=named(*(image.file for image in settings.images)) + named(unknown=settings.attaches),
             logins=[(settings.server, mail.check_login)],
             difference=differences.CERTIFICATES,
         )

@@ -9,26 +9,19 @@ True
 False
 """
 
-from pykitchen.api import Effects, File, Result, named, tag
+from pykitchen.api import File, Result
 from pykitchen.formats.xml.documents import check_well_formed
 from pykitchen.toolkit.files.checking import Checking, CheckSettings
-from pykitchen.toolkit.files.finding import Place
+from pykitchen.toolkit.files.tally import PlaceSettings, ReadingPlaces
 
 
-class Settings(CheckSettings):
-    places: tuple[Place, ...] = tag("fields/field", "The files.")
+class Settings(CheckSettings, PlaceSettings):
+    pass
 
 
-class WellFormed(Checking[Settings]):
-    @staticmethod
-    def effects(settings: Settings) -> Effects:
-        return Effects(reads_files=named(*(each.name for each in settings.places), unknown=settings.from_rows))
-
+class WellFormed(Checking[Settings], ReadingPlaces[Settings]):
     def run(self, previous: Result) -> Result:
-        settings = self.settings
-        listed = ((place.name, place.wildcard) for place in settings.places)
-        rows = previous.rows if settings.from_rows else None
-        return self.check_all(self.lines(rows, listed, "name", "wildcard"), previous)
+        return self.check_all(self.places(previous), previous)
 
     def check(self, file: File, *options: str) -> None:
         check_well_formed(file)

@@ -12,7 +12,7 @@ Ann
 Bob
 """
 
-from pykitchen.api import UNKNOWN, Effects, always, tag
+from pykitchen.api import tag
 from pykitchen.toolkit.avro.reader import AvroReader, Form, Place, Plan, Shared, Source
 
 
@@ -38,4 +38,4 @@ class Settings(Shared):
 
 
 class AvroInput(AvroReader[Settings]):
-    effects = always(Effects(reads_files=[UNKNOWN]))
+    pass

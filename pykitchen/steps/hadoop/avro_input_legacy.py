@@ -8,7 +8,7 @@ data | cm
 {"cm": 7} | 7
 """
 
-from pykitchen.api import Effects, named, tag
+from pykitchen.api import tag
 from pykitchen.toolkit.avro.reader import AvroReader, Form, Place, Plan, Shared, Source
 
 
@@ -33,8 +33,3 @@ class Settings(Shared):
 
 class AvroInputLegacy(AvroReader[Settings]):
     ignored_injection_keys = ("CACHE_SCHEMAS_IN_MEMORY", "INDEXED_VALS")
-
-    @staticmethod
-    def effects(settings: Settings) -> Effects:
-        schemas = named(settings.schema_file, unknown=settings.schema_from_field)
-        return Effects(reads_files=named(settings.file, unknown=settings.from_field) + schemas)

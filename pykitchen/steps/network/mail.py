@@ -1,6 +1,6 @@
 """Mail: sends one for each row."""
 
-from pykitchen.api import UNKNOWN, Effects, Fields, KettleError, Password, Tags, Type, always, differences, locate, tag
+from pykitchen.api import UNKNOWN, Effects, Fields, KettleError, Password, Tags, Type, differences, locate, named, tag
 from pykitchen.core import redaction
 from pykitchen.model.passwords import decrypt
 from pykitchen.net import mail
@@ -50,9 +50,15 @@ class Settings(mailing.MailSettings):
 
 class Mail(EachRow[Settings]):
     error_code = "MAIL001"
-    effects = always(Effects(sends_to=[UNKNOWN], reads_files=[UNKNOWN], difference=differences.CERTIFICATES))
     holds_rows = False
     _images: list[mail.Attachment]
+
+    @staticmethod
+    def effects(settings: Settings) -> Effects:
+        """The server's name always comes from the rows."""
+        attached = [] if settings.content_in_row else named(settings.source, unknown=settings.source_in_row)
+        images = named(*(image.file for image in settings.images))
+        return Effects(sends_to=[UNKNOWN], reads_files=attached + images, difference=differences.CERTIFICATES)
 
     def start(self) -> None:
         self.reads = self._text_fields()

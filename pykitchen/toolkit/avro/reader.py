@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeVar
 import polars as pl
 
 from pykitchen import storage
-from pykitchen.api import Batch, Column, Field, KettleError, Step, Tags, Type, locate, tag
+from pykitchen.api import Batch, Column, Effects, Field, KettleError, Step, Tags, Type, locate, named, tag
 from pykitchen.core.errors import LoadError
 from pykitchen.core.variables import Variables
 from pykitchen.formats.avro import avro_paths, avro_schema
@@ -36,6 +36,10 @@ class Form(Enum):
 class Source(NamedTuple):
     place: Place
     name: str
+
+    @property
+    def files(self) -> list[str]:
+        return [] if self.place == Place.FIELD else named(self.name, unknown=self.place == Place.FILE_NAMED_IN_FIELD)
 
 
 class Plan(NamedTuple):
@@ -77,6 +81,10 @@ S = TypeVar("S", bound=Shared)
 
 
 class AvroReader(Step[S]):
+    @staticmethod
+    def effects(settings: S) -> Effects:
+        return Effects(reads_files=settings.plan.data.files + settings.plan.schema.files)
+
     def start(self) -> None:
         from pykitchen.formats.avro.avro_reading import for_datums
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from pykitchen.api import File, KettleError, Tags, locate, tag
+from pykitchen.api import File, KettleError, Tags, locate, named, tag
 from pykitchen.core.stop import Stop
 from pykitchen.storage import zips
 from pykitchen.toolkit.files.finding import FileName, folder_at, move
@@ -21,6 +21,12 @@ class Afterwards(Tags):
     action: int = tag("afterzip|afterunzip", "0 keeps them, 1 deletes them, 2 moves them.")
     folder: FileName = tag("movetodirectory", "Where they are moved to.", variables=True)
     make_folder: bool = tag("createMoveToDirectory|create_move_to_directory", "Create that folder.")
+
+    def written(self, sources: list[str]) -> list[str]:
+        """For the effects."""
+        if self.action == MOVE:
+            return sources + named(self.folder)
+        return sources if self.action == DELETE else []
 
     def prepare(self) -> None:
         if self.action == MOVE:

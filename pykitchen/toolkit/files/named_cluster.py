@@ -35,6 +35,14 @@ def placed(name: str, cluster: str, definition: Definition, copy: Node | None = 
     return clusters.on_cluster(name, found)
 
 
+def declared(name: str, cluster: str) -> str:
+    """For the effects: a file on a named cluster as an `hc:` URL, which needs no look at the metastore."""
+    if not name or _NO_CLUSTER.fullmatch(cluster) or re.match(r"(?!hdfs:)\w\w+:", name):
+        return name
+    path = re.sub(r"^hdfs://[^/]*", "", name)
+    return f"hc://{quote(cluster)}/{path.lstrip('/')}"
+
+
 def _embedded(cluster: str, definition: Definition, copy: Node | None) -> Address | None:
     copies = [{child.get("id"): child.get("value") for child in copy.all("child")}] if copy else []
     for group in definition.root.all("attributes/group"):

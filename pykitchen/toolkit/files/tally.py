@@ -7,8 +7,9 @@ from enum import Enum
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
-from pykitchen.api import Batch, Entry, File, KettleError, Result, S, Tags, tag
+from pykitchen.api import Batch, Effects, Entry, File, KettleError, Result, S, Tags, named, tag
 from pykitchen.core.errors import describe
+from pykitchen.toolkit.files.finding import FileTags, Place
 
 T = TypeVar("T")
 
@@ -81,6 +82,28 @@ class Tallying(Entry[S]):
             Condition.FEW_ERRORS: self.errors <= self.success.limit and not self._gave_up,
         }[self.success.condition]
         return previous.but(ok=ok, errors=self.errors).with_files(*map(self.result_file, self.added))
+
+
+class PlaceSettings(FileTags):
+    places: tuple[Place, ...] = tag("fields/field", "The files and folders.")
+    from_rows: bool = tag("arg_from_previous", "The result rows give the name and the wildcard.")
+    subfolders: bool = tag("include_subfolders", "Take files in subfolders too.")
+
+
+P = TypeVar("P", bound=PlaceSettings)
+
+
+class ReadingPlaces(Tallying[P]):
+    """Only looks at the files that its list or the result rows name."""
+
+    @staticmethod
+    def effects(settings: P) -> Effects:
+        return Effects(reads_files=named(*(place.name for place in settings.places), unknown=settings.from_rows))
+
+    def places(self, previous: Result) -> list[list[str]]:
+        """Each is a name and a wildcard."""
+        listed = ((place.name, place.wildcard) for place in self.settings.places)
+        return self.lines(previous.rows if self.settings.from_rows else None, listed, "name", "wildcard")
 
 
 def row_texts(rows: Batch, *meanings: str) -> list[list[str]]:

@@ -38,11 +38,11 @@ class TransferSettings(FileTags):
 
     @property
     def sources(self) -> list[str]:
-        return named(*(pair.source for pair in self.pairs), unknown=self.from_rows)
+        return named(*(pair.line[0] for pair in self.pairs), unknown=self.from_rows)
 
     @property
     def destinations(self) -> list[str]:
-        return named(*(pair.destination for pair in self.pairs), unknown=self.from_rows)
+        return named(*(pair.line[1] for pair in self.pairs), unknown=self.from_rows)
 
 
 T = TypeVar("T", bound=TransferSettings)
