@@ -41,7 +41,7 @@ from pykitchen.engine.file_writer import FileWriter
 from pykitchen.engine.namespaces import Namespace, Scope
 from pykitchen.engine.outputs import Output, Rejected, Routed
 from pykitchen.engine.plan import as_written
-from pykitchen.engine.result import Counts, FileKind, Result
+from pykitchen.engine.result import Counts, FileKind, Result, ResultFile
 from pykitchen.engine.step import KeepsWrites, Operator, Step, step_class
 from pykitchen.engine.trail import Mark, Trail
 from pykitchen.model.tags import ConnectionName, Info, Password, SecretField, Tags, Target, tag
@@ -55,8 +55,8 @@ __all__ = [
     "Batch", "Callee", "Caller", "Column", "ConnectionName", "Context", "Copy", "Counts", "Effects", "Embedded",
     "Entry", "Failure", "Field", "Fields", "File", "FileKind", "FileWriter", "Handing", "Info", "InjectedTemplate",
     "JobOfEntry", "JobOfExecutor", "Keeps", "KeepsWrites", "KettleError", "Listed", "Mapped", "Mark", "MissingExtra",
-    "Namespace", "NoSettings", "NotInstalled", "Operator", "Output", "Password", "Rejected", "Result", "Routed", "S",
-    "Scope", "SecretField", "SqlText", "Step", "StepContext", "TableName", "Tags", "Target", "Trail",
+    "Namespace", "NoSettings", "NotInstalled", "Operator", "Output", "Password", "Rejected", "Result", "ResultFile",
+    "Routed", "S", "Scope", "SecretField", "SqlText", "Step", "StepContext", "TableName", "Tags", "Target", "Trail",
     "TransformationOfEntry", "TransformationOfExecutor", "Trim", "Type", "Unsupported", "always", "as_written",
     "at_run_time", "differences", "locate", "named", "read_ahead", "run_for_entry", "run_for_step", "settings_class",
     "step_class", "tag", "threads",

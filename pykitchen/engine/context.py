@@ -86,6 +86,19 @@ class Context:
         return Caller(variables, self._execution.namespace, self.properties, passes_all)
 
     @property
+    def passed_batch_id(self) -> int | None:
+        """What its caller, here or on another machine, passes it."""
+        caller = self.caller
+        return caller.batch_id_for(self.definition) if caller else self._execution.run.passed_batch_id
+
+    def batch_id_for(self, called: Definition) -> int | None:
+        """A job may pass its batch id. If it has been passed one, a transformation gets that instead."""
+        if not self.definition.root.flag("pass_batchid"):
+            return None
+        passed = self.passed_batch_id if isinstance(called, Transformation) else None
+        return self.increment.batch_id if passed is None else passed
+
+    @property
     def has_cluster(self) -> bool:
         return self._execution.run.cluster is not None
 

@@ -57,6 +57,9 @@ class Hook:
     def began(self, execution: "Execution[Definition]") -> None:
         """Before a job or transformation does anything. It may set the batch id and the date range."""
 
+    def prepared(self, execution: "Execution[Definition]") -> None:
+        """A transformation's steps have started, and no row has flowed yet."""
+
     def ended(self, execution: "Execution[Definition]", result: Result) -> None:
         """Also if `began` has failed."""
 
@@ -108,6 +111,8 @@ class Run:
     resumes: bool = False
     """It carries on with a job that has failed."""
     cluster: Cluster | None = None
+    passed_batch_id: int | None = None
+    """That of a job on another machine, which has sent the top file to this server."""
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ class Traffic:
         self.aborts: list[Port] = []
         """The Abort steps that have stopped the rows."""
         self.aborted_quietly = False
+        self.is_paused = False
+        """No step hands on a row meanwhile."""
         self.capacity = int(system.setting("PYKITCHEN_HOP_BYTES", str(4 << 20)))
 
     def hold_one_batch(self) -> None:

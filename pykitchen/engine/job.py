@@ -47,6 +47,7 @@ class JobRun(Execution[Job]):
     def __init__(self, definition: Job, call: Call) -> None:
         super().__init__(definition, call)
         self.plan = plan_of(definition)
+        self.first_entry = definition.start
         self._branches = threading.Semaphore(MAX_PARALLEL_BRANCHES)
 
     def _execute(self) -> Result:
@@ -58,7 +59,7 @@ class JobRun(Execution[Job]):
         return result
 
     def _walk_from_start(self) -> Result:
-        start = self.definition.start
+        start = self.first_entry
         previous = self.call.previous
         if start is None:
             self.log.error(f"{self.definition.file} has no Start entry")

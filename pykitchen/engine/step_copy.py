@@ -21,6 +21,7 @@ from pykitchen.model.tags import Target
 from pykitchen.storage import working_for
 from pykitchen.values.batch import Batch
 
+PAUSE_SECONDS = 0.05
 _NOTHING = Counts()
 
 
@@ -136,6 +137,8 @@ class StepCopy(Copy):
 
     def _send(self, output: Output) -> None:
         self.stop.check()
+        while self.port.traffic.is_paused:
+            self.stop.sleep(PAUSE_SECONDS)
         if isinstance(output, Rejected):
             self._reject(output)
             return

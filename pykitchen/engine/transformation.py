@@ -52,6 +52,8 @@ class TransformationRun(Flow[StepCopy]):
             self.log.error(describe(error))
             return self._result(1)
         if self.start():
+            for hook in self.run.hooks:
+                hook.prepared(self)
             self.launch()
         return self.finish()
 

@@ -15,7 +15,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal
 
-from pykitchen.api import NOTHING, Batch, Column, Context, Field, Operator, Result, Tags, Type, Unsupported, always, tag
+from pykitchen.api import NOTHING, Batch, Column, Field, Operator, Result, Tags, Type, Unsupported, always, tag
 from pykitchen.core import system
 from pykitchen.core.version import VERSION
 from pykitchen.values.date_mask import date_mask
@@ -84,20 +84,6 @@ def _job_range(edge: Literal["start", "end"]) -> Fact:
     return Type.DATE, read
 
 
-def _passing_job(run: Context) -> Context | None:
-    """The caller, if it is a job that passes its batch id."""
-    caller = run.caller
-    return caller if caller and caller.definition.root.flag("pass_batchid") else None
-
-
-def _job_batch_id(step: "GetSystemInfo") -> int:
-    """A job that has been passed an id passes that on instead of its own."""
-    job = _passing_job(step.context)
-    if job is None:
-        return 0
-    return (_passing_job(job) or job).increment.batch_id
-
-
 _FACTS: dict[str, Fact] = {
     "system date (variable)": (Type.DATE, lambda _: time.time_ns() // 1_000_000),
     "system date (fixed)": (Type.DATE, lambda step: step.context.started),
@@ -106,7 +92,7 @@ _FACTS: dict[str, Fact] = {
     "job start date range": _job_range("start"),
     "job end date range": _job_range("end"),
     "batch id": (Type.INTEGER, lambda step: step.context.increment.batch_id),
-    "job batch id": (Type.INTEGER, _job_batch_id),
+    "job batch id": (Type.INTEGER, lambda step: step.context.passed_batch_id or 0),
     "copy of step": (Type.INTEGER, lambda step: step.copy.number),
     "transformation name": (Type.STRING, lambda step: step.context.definition.name),
     "transformation file name": (Type.STRING, lambda step: step.context.definition.file.url),

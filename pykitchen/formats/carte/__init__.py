@@ -1,0 +1,1 @@
+"""The XML that Carte and its clients send each other."""

@@ -1,0 +1,1 @@
+"""Carte's services, by what they are for. `routes` lists them."""

@@ -1,0 +1,1 @@
+"""Jobs and transformations that an entry has a Carte server run."""
