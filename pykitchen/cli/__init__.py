@@ -1,4 +1,4 @@
-"""The commands `pykitchen`, `kitchen` and `pan`."""
+"""The commands `pykitchen`, `kitchen`, `pan` and `carte`."""
 
 import os
 import signal
@@ -15,6 +15,8 @@ def main() -> NoReturn:
     """`pykitchen` is a subcommand, or kitchen, or pan if its options name a transformation."""
     if sys.argv[1:2] == ["adopted"] and len(sys.argv) > 3:
         _adopted(Path(sys.argv[2]).resolve(), sys.argv[3:])
+    if sys.argv[1:2] == ["serve"]:
+        _serve("pykitchen serve", sys.argv[2:])
     if sys.argv[1:2] and sys.argv[1] in COMMANDS:
         from pykitchen.cli.commands import run_command
         from pykitchen.core.environment import Environment
@@ -31,6 +33,19 @@ def kitchen() -> NoReturn:
 
 def pan() -> NoReturn:
     _exit_with(PAN)
+
+
+def carte() -> NoReturn:
+    _serve("carte", sys.argv[1:])
+
+
+def _serve(program: str, words: list[str]) -> NoReturn:
+    _tune_polars()
+    from pykitchen.cli.server_command import run
+
+    _tolerate_any_text()
+    _fill_closed_streams()
+    sys.exit(run(program, words))
 
 
 def _adopted(kettle: Path, command: list[str]) -> NoReturn:

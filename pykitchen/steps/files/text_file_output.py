@@ -12,7 +12,7 @@ a;Ann
 import io
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from enum import Enum
 from typing import Any, BinaryIO
@@ -20,6 +20,7 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from pykitchen.api import (
+    NOTHING,
     UNKNOWN,
     BadRows,
     Batch,
@@ -39,6 +40,7 @@ from pykitchen.storage.outputs import OutputFiles
 from pykitchen.toolkit.files.file_names import OutputName
 from pykitchen.toolkit.files.selection import Locating
 from pykitchen.toolkit.text.delimited import Delimited
+from pykitchen.toolkit.text.servlet import Response
 from pykitchen.values import text
 
 MOST_OPEN_FILES = 200
@@ -64,9 +66,14 @@ class LineEnd(Enum):
 class Settings(Tags):
     outdated = ("file/do_not_open_newfile_init",)  # as the XML and Excel outputs spell it
 
-    refused = {"file/servlet_output": "Output to a servlet", "file/is_command": "Piping the text to a command"}
+    refused = {"file/is_command": "Piping the text to a command"}
 
     file: OutputName = tag("file", "The file's name.")
+    to_servlet: bool = tag(
+        "file/servlet_output",
+        "Write the rows and the last line to the server's answer, or else to standard output.",
+        inject="PASS_TO_SERVLET",
+    )
     name_in_field: bool = tag("fileNameInField", "Each row names its file.", inject="FILENAME_IN_FIELD")
     name_field: str = tag("fileNameField", "The field that does.", inject="FILENAME_FIELD")
     append: bool = tag("file/append", "Add to an existing file.", inject="APPEND")
@@ -89,24 +96,13 @@ class Settings(Tags):
         return Compression.saved_as(self.compression, self.zipped)
 
 
-class _Sink:
-    """A file that is being written."""
+class _Lines:
+    """A stream that takes text."""
 
-    def __init__(self, file: File, settings: Settings, append: bool, files: OutputFiles) -> None:
-        self.file = file
-        status = file.status() if append else None
-        is_begun = append and file in files
-        self.existed = is_begun or status is not None
-        if self.existed and settings.packing == Compression.ZIP:
-            raise KettleError(f"Text cannot be appended to the Zip archive {file}")
-        has_content = is_begun or (status is not None and status.size > 0)
-        self.encode = charsets.encoder(settings.encoding, file, at_start=not has_content)
-        self.is_utf8 = text.charset(settings.encoding) == "utf-8"
-        member = file.name.removesuffix(".zip") + settings.file.suffix
-        with ExitStack() as opening:
-            stream = opening.enter_context(files.open(file, append and settings.packing != Compression.ZIP))
-            self.stream: BinaryIO = opening.enter_context(packed(stream, settings.packing, member))
-            self.resources = opening.pop_all()
+    def __init__(self, stream: BinaryIO | Response, encode: Callable[[str], bytes], is_utf8: bool) -> None:
+        self.stream = stream
+        self.encode = encode
+        self.is_utf8 = is_utf8
 
     def write(self, content: str) -> None:
         self.stream.write(self.encode(content))
@@ -129,6 +125,31 @@ class _Sink:
         self.stream.write(buffer.getvalue() if self.is_utf8 else self.encode(buffer.getvalue().decode()))
 
 
+class _Sink(_Lines):
+    """A file that is being written."""
+
+    def __init__(self, file: File, settings: Settings, append: bool, files: OutputFiles) -> None:
+        self.file = file
+        status = file.status() if append else None
+        is_begun = append and file in files
+        self.existed = is_begun or status is not None
+        if self.existed and settings.packing == Compression.ZIP:
+            raise KettleError(f"Text cannot be appended to the Zip archive {file}")
+        has_content = is_begun or (status is not None and status.size > 0)
+        encode = charsets.encoder(settings.encoding, file, at_start=not has_content)
+        member = file.name.removesuffix(".zip") + settings.file.suffix
+        with ExitStack() as opening:
+            stream = opening.enter_context(files.open(file, append and settings.packing != Compression.ZIP))
+            stream = opening.enter_context(packed(stream, settings.packing, member))
+            self.resources = opening.pop_all()
+        super().__init__(stream, encode, is_utf8=text.charset(settings.encoding) == "utf-8")
+
+
+def _response() -> _Lines:
+    """Always in UTF-8."""
+    return _Lines(Response(), str.encode, is_utf8=True)
+
+
 class TextFileOutput(Locating, FileWriter[Settings]):
     leaves_part = True
     sinks: dict[str, _Sink]
@@ -144,6 +165,8 @@ class TextFileOutput(Locating, FileWriter[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
+        if settings.to_servlet:
+            return NOTHING
         return Effects(
             writes_files=[UNKNOWN if settings.name_in_field else settings.file.name],
             default_charset=not settings.encoding,
@@ -156,7 +179,7 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         self.begun = set()
         self.began = time.time_ns() // 1_000_000
         self.streams.push(self._close_all)
-        if not (settings.open_late or settings.name_in_field):
+        if not (settings.open_late or settings.name_in_field or settings.to_servlet):
             try:
                 self._sink(self._file())
             except (KettleError, OSError) as error:  # for Kettle this is no failure to start
@@ -173,6 +196,9 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         settings = self.settings
         columns = settings.layout.cells(batch) or [pl.repeat("", len(batch), eager=True)]
         cells = pl.DataFrame({f"c{n}": column for n, column in enumerate(columns)})
+        if settings.to_servlet:
+            self._write_rows(_response(), cells)
+            return batch
         files = self._files_named_in(batch) if settings.name_in_field else []
         is_first = not self.names
         if is_first:
@@ -189,6 +215,10 @@ class TextFileOutput(Locating, FileWriter[Settings]):
     def finish(self) -> tuple[()]:
         """As in Kettle, of files that rows name only the last gets these lines."""
         settings = self.settings
+        if settings.to_servlet:  # which gets neither a header nor a footer
+            if settings.last_line.strip():
+                self._write_line(_response(), settings.last_line)
+            return ()
         if settings.footer and self.names:
             self._write_line(self._current(), self.names)
         if settings.last_line.strip() and (self.sinks or not settings.name_in_field):
@@ -265,11 +295,11 @@ class TextFileOutput(Locating, FileWriter[Settings]):
             self._write_line(sink, self.names)
         return sink
 
-    def _write_line(self, sink: _Sink, line: str) -> None:
+    def _write_line(self, sink: _Lines, line: str) -> None:
         sink.write(line)
         self.counts.output += 1
 
-    def _write_rows(self, sink: _Sink, cells: pl.DataFrame) -> None:
+    def _write_rows(self, sink: _Lines, cells: pl.DataFrame) -> None:
         sink.write_rows(cells, self.settings.layout.separator, self.settings.line_end.text)
         self.counts.output += len(cells)
 

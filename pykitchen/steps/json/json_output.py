@@ -59,7 +59,9 @@ class Settings(Tags):
     separate: bool = tag("compatibility_mode", "Each field is an object of its own.", inject="COMPATIBILITY_MODE")
     members: tuple[Member, ...] = tag("fields/field", "The fields to write.")
     file: Name = tag("file", "The file's name. Files are numbered unless the block size is 0.")
-    to_servlet: bool = tag("file/servlet_output", "Write to standard output instead.", inject="PASS_TO_SERVLET")
+    to_servlet: bool = tag(
+        "file/servlet_output", "Write to the server's answer, or else to standard output.", inject="PASS_TO_SERVLET"
+    )
     append: bool = tag("file/append", "Add to an existing file.", inject="APPEND")
     make_folder: bool = tag("file/create_parent_folder", "Create its folder.", inject="CREATE_PARENT_FOLDER")
     open_late: bool = tag(

@@ -64,7 +64,9 @@ class Name(OutputName):
 
 class Settings(Tags):
     file: Name = tag("file", "The file's name.")
-    to_servlet: bool = tag("file/servlet_output", "Write to standard output instead.", inject="PASS_TO_SERVLET")
+    to_servlet: bool = tag(
+        "file/servlet_output", "Write to the server's answer, or else to standard output.", inject="PASS_TO_SERVLET"
+    )
     zipped: bool = tag("file/zipped", "Pack it into a Zip archive.", inject="ZIPPED")
     open_late: bool = tag(
         "file/do_not_open_newfile_init", "Create the file when a row arrives.", inject="DO_NOT_CREATE_FILE_AT_STARTUP"
