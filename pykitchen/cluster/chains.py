@@ -66,6 +66,7 @@ def _has_one_writer(connection: str, run: TransformationRun) -> bool:
     from pykitchen.db import dialects
 
     try:
-        return dialects.dialect(dialects.resolved(run.definition.connection(connection, run.variables))).single_writer
+        resolved = dialects.resolved(run.definition.connection(connection, run.variables))
+        return dialects.dialect(resolved).is_in_process(resolved)
     except KettleError:  # the step reports it
         return False

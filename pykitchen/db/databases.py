@@ -52,6 +52,8 @@ class Database(NamedTuple):
     """The types whose drivers pass over an option whose name is in another case."""
     has_catalogs: bool = False
     """Its driver follows a pool's wish for another catalog."""
+    beyond_driver: str = ""
+    """A pattern for the failed logins that JDBC may get past. None of them may be a verdict on the password."""
 
     def load(self, path: str) -> Any:
         """One of its classes."""

@@ -1,6 +1,10 @@
 """The ways in which a database fails."""
 
-from pykitchen.core.errors import KettleError
+from pykitchen.core.errors import KettleError, Unsupported
+
+
+class NoDialect(Unsupported):
+    """We have no driver of our own for a connection's database."""
 
 
 class CannotConnect(KettleError):

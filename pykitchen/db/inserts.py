@@ -29,7 +29,13 @@ class Inserts:
         """If `batched`, Kettle would hand the rows to its driver as a JDBC batch."""
         batch = self._taken(batch)
         traces = self.traces(batch)
-        if self.merge(batch) and not (traces and self._session.pipelines and len(batch) <= FEW_ROWS):
+        merges = self.merge(batch)
+        own = self._session.insert_writes(
+            self._table, self._columns, batch, merges=merges, batched=batched, traces=traces
+        )
+        if own:
+            return own
+        if merges and not (traces and self._session.pipelines and len(batch) <= FEW_ROWS):
             together: Send | None = self._session.inserts(self._table, self._columns, batch)
         elif batched:
             together = self._session.rewritten_inserts(self._table, self._columns, batch)

@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import parse_qsl
 
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError
 from pykitchen.db import databases, options
 from pykitchen.db.databases import URL_ADDRESS, Database
+from pykitchen.db.errors import UnknownJndiName
 from pykitchen.model import passwords
 from pykitchen.model.connection import Connection
 from pykitchen.model.tags import Password
@@ -26,10 +28,20 @@ _EMBEDDED = re.compile(r"\s*jdbc:(h2|hsqldb|derby):", re.IGNORECASE)
 _PROPERTY = re.compile(r"([^=;]+)=(?:\{((?:[^}]|\}\})*)\}(?=;|$)|([^;]*))")
 
 
+class Source(NamedTuple):
+    """A JNDI data source."""
+
+    connection: Connection
+    """With the source's login."""
+    url: str
+    driver: str
+
+
 def resolved(connection: Connection) -> Connection:
     """The connection with its type, address and options spelled out."""
     if connection.access.upper() == "JNDI":
-        return _from_jndi(databases.with_option_rules(connection))
+        source = jndi_source(databases.with_option_rules(connection))
+        return _from_url(source.connection, source.url)
     return _spelled_out(connection)
 
 
@@ -67,16 +79,17 @@ def _with_login(connection: Connection, database: Database) -> Connection:
     return connection.but(**given) if given else connection
 
 
-def _from_jndi(connection: Connection) -> Connection:
+def jndi_source(connection: Connection) -> Source:
     path = Path(system.install_folder(), system.setting("KETTLE_JNDI_ROOT", "simple-jndi"), "jdbc.properties")
     entries = system.read_properties(path.read_bytes(), path) if path.is_file() else {}
-    url, user, password = (entries.get(f"{connection.database}/{key}", "") for key in ("url", "user", "password"))
+    keys = ("url", "driver", "user", "password")
+    url, driver, user, password = (entries.get(f"{connection.database}/{key}", "") for key in keys)
     if not url:
-        raise KettleError(f"The connection [{connection.name}] needs {connection.database}/url in {path}")
+        message = f"The connection [{connection.name}] needs {connection.database}/url in {path}"
+        raise UnknownJndiName(message, connection.database)
     unpooled = tuple(each for each in connection.attributes if each.code != "USE_POOLING")
-    return _from_url(
-        connection.but(user=user, password=Password(passwords.decrypt(password)), attributes=unpooled), url
-    )
+    logged_in = connection.but(user=user, password=Password(passwords.decrypt(password)), attributes=unpooled)
+    return Source(logged_in, url, driver)
 
 
 def _from_url(connection: Connection, url: str) -> Connection:
@@ -95,9 +108,8 @@ def _from_url(connection: Connection, url: str) -> Connection:
         database=parts.get("database", ""),
         user=parts.get("user", connection.user),
         password=Password(parts.get("password", connection.password)),
-        attributes=tuple(each for each in connection.attributes if not each.code.startswith("EXTRA_OPTION_")),
     )
-    return databases.with_option_rules(spelled_out.with_options(given))
+    return databases.with_option_rules(spelled_out.without_options().with_options(given))
 
 
 def _parts_of(url: str) -> dict[str, str]:
@@ -118,7 +130,7 @@ def _unreadable(connection: Connection, url: str) -> KettleError:
     shown = re.split(r"[?;]", url)[0].rpartition("@")[2]
     if "${" in url and not _EMBEDDED.match(url):
         return KettleError(f"The URL of the connection [{connection.name}] holds a variable that is not set: {shown}")
-    return options.unsupported(connection, f"The URL [{shown}]")
+    return options.no_dialect(connection, f"The URL [{shown}]")
 
 
 def _query(text: str) -> dict[str, str]:

@@ -81,6 +81,11 @@ class Link(Names, ABC):
     def check(cls, connection: Connection) -> None:
         """Raise `Unsupported` for an option that cannot be honoured."""
 
+    @classmethod
+    def is_in_process(cls, connection: Connection) -> bool:
+        """Whether the database is a file that this process holds while it writes."""
+        return cls.single_writer
+
     @abstractmethod
     def _connect(self) -> Any:
         """A DB-API connection in autocommit mode."""
@@ -113,6 +118,16 @@ class Link(Names, ABC):
     @abstractmethod
     def execute(self, sql: str) -> int: ...
 
+    def _at_savepoint(self, step: str) -> None:
+        """Take one of the steps of `savepoints`."""
+        self.execute(step)
+
+    def _probe(self) -> None:
+        self.execute(self.probe)
+
+    def _log_out(self) -> None:
+        self.driver.close()
+
     def _message(self, error: Exception) -> str:
         return str(error).strip()
 
@@ -137,7 +152,10 @@ class Link(Names, ABC):
                 if self.stop.is_set:
                     raise Stopped from None
                 kind = SessionLost if self._is_lost(error) else DatabaseError
-                raise kind(f"The database [{self.connection.name}] reports: {self._message(error)}") from None
+                raise kind(self.reported(self._message(error))) from None
+
+    def reported(self, message: str) -> str:
+        return f"The database [{self.connection.name}] reports: {message}"
 
     @property
     def has_work(self) -> bool:
@@ -175,7 +193,7 @@ class Link(Names, ABC):
             earlier_work = self.has_work
             savepoint = self.savepoints if earlier_work else None
             if savepoint:
-                self.execute(savepoint.mark)
+                self._at_savepoint(savepoint.mark)
             try:
                 yield
             except DatabaseError as error:
@@ -198,16 +216,16 @@ class Link(Names, ABC):
 
     def _undo(self, savepoint: Savepoint | None) -> None:
         if savepoint:
-            self.execute(savepoint.undo)
+            self._at_savepoint(savepoint.undo)
             if savepoint.release:
-                self.execute(savepoint.release)
+                self._at_savepoint(savepoint.release)
         elif not self.autocommit:
             with self.using():
                 self._roll_back()
 
     def _release_savepoint(self, release: str) -> None:
         with suppress(DatabaseError):  # DDL commits on some databases, which releases it too
-            self.execute(release)
+            self._at_savepoint(release)
 
     def _roll_back(self) -> None:
         self._transaction.undone |= self._transaction.parties - {self}
@@ -252,7 +270,7 @@ class Link(Names, ABC):
         other = self.sibling(connection, stop)
         other._transaction = _Transaction()
         if connection.is_pooled:
-            other.execute(self.probe)
+            other._probe()
             other._run_connect_sql()
         else:
             other._set_up()
@@ -260,8 +278,11 @@ class Link(Names, ABC):
 
     def close(self) -> None:
         """What is not committed is rolled back."""
-        with self.lock, suppress(self.driver_error, OSError), closing(self.driver):
-            self.leave()
+        with self.lock, suppress(self.driver_error, OSError):
+            try:
+                self.leave()
+            finally:
+                self._log_out()
 
     def _serve(self, stop: Stop) -> None:
         self.stop = stop

@@ -112,5 +112,8 @@ class LiteralSession(Session):
     def _bindable(self, column: Column) -> list[Any]:
         return self.literals(column).to_list()
 
+    def integer_parameter(self, number: int) -> str:
+        return str(number)
+
     def _send(self, cursor: Any, sql: str, parameters: Row) -> None:
         cursor.execute(self.bound(sql, parameters))

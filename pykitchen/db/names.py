@@ -17,7 +17,7 @@ class Names:
     escapes: Escapes = Escapes()
     quotes: tuple[str, str] = ('"', '"')
     reserved: frozenset[str] = RESERVED
-    reserved_case = staticmethod(str.upper)
+    reserved_case: Callable[[str], str] = staticmethod(str.upper)
     """What Kettle makes of a reserved word, unless the connection preserves its case."""
     column_types: ColumnTypes = ColumnTypes()
     truncation: str = "TRUNCATE TABLE {}"
@@ -51,15 +51,18 @@ class Names:
 
     def spellings(self, name: str) -> list[str]:
         """What a name typed into a step may stand for, the likeliest first. Kettle only quotes where it must."""
-        if self.connection.flag("FORCE_IDENTIFIERS_TO_LOWERCASE"):
-            name = name.lower()
-        elif self.connection.flag("FORCE_IDENTIFIERS_TO_UPPERCASE"):
-            name = name.upper()
+        name = self._forced(name)
         if name.startswith(self.quotes[0]) and name.endswith(self.quotes[1]) and len(name) > 2:
             return [name[1:-1]]
         if self.is_reserved(name) and not self.connection.flag("PRESERVE_RESERVED_WORD_CASE", True):
             return [self.reserved_case(name)]
         return [name] if self._is_exact(name) else list(dict.fromkeys([self._folded(name), name]))
+
+    def _forced(self, name: str) -> str:
+        """In the case that the connection asks for."""
+        if self.connection.flag("FORCE_IDENTIFIERS_TO_LOWERCASE"):
+            return name.lower()
+        return name.upper() if self.connection.flag("FORCE_IDENTIFIERS_TO_UPPERCASE") else name
 
     def _folded(self, name: str) -> str:
         """What the database makes of a name without quotes."""

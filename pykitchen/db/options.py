@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import TypeVar
 
 from pykitchen.core.errors import KettleError, Unsupported
+from pykitchen.db.errors import NoDialect
 from pykitchen.model.connection import Connection
 
 T = TypeVar("T")
@@ -18,6 +19,9 @@ SECURITY = f"{LINK_SECURITY}|kerberos|auth|secur"
 _LEVELS = {"1": "READ UNCOMMITTED", "2": "READ COMMITTED", "4": "REPEATABLE READ", "8": "SERIALIZABLE"}
 """By JDBC's numbers."""
 _OFF = ("false", "no", "0", "-1", "none", "null")
+_DISABLED = ("off", "disable", "disabled")
+MUST_EXIST = "PYKITCHEN_MUST_EXIST"
+"""The attribute for a login that is to create no database."""
 BATCH_ID_SEQUENCE = "SEQUENCE_FOR_BATCH_ID"
 """An option that log tables read, not drivers."""
 
@@ -28,11 +32,34 @@ def override_setting(connection: Connection) -> str:
 
 
 def unsupported(connection: Connection, what: str) -> Unsupported:
-    return Unsupported(
-        f"{what} of the connection [{connection.name}] is not supported. To reach the database anyway, install its "
-        f"SQLAlchemy dialect and set {override_setting(connection)} to its SQLAlchemy URL, "
-        "in the environment or in kettle.properties."
+    return Unsupported(_not_supported(connection, what))
+
+
+def no_dialect(connection: Connection, what: str) -> NoDialect:
+    return NoDialect(_not_supported(connection, what))
+
+
+def _not_supported(connection: Connection, what: str) -> str:
+    return (
+        f"{what} of the connection [{connection.name}] is not supported. To reach the database anyway, set "
+        f"{override_setting(connection)} to its JDBC or SQLAlchemy URL, in the environment or in kettle.properties."
     )
+
+
+def secures_link(name: str, value: str) -> bool:
+    """Whether an option asks for TLS or the like, or says how."""
+    is_on_at_all = is_on(value) and value.strip().lower() not in _DISABLED
+    return is_on_at_all and bool(re.search(LINK_SECURITY, name, re.IGNORECASE))
+
+
+def refuse_to_drop_security(connection: Connection) -> None:
+    """For a connection that is pointed at a URL without options, of another type of database."""
+    for name, value in connection.options.items():
+        if secures_link(name, value):
+            raise Unsupported(
+                f"The connection [{connection.name}] has the option {name}, but the URL in "
+                f"{override_setting(connection)} has no options. Say in the URL how the link is to be secured."
+            )
 
 
 def refuse(connection: Connection, names: Collection[str]) -> None:

@@ -1,6 +1,4 @@
-"""Points a connection at a SQLAlchemy URL, from outside the files."""
-
-import re
+"""Points a connection at a SQLAlchemy or JDBC URL, from outside the files."""
 
 from pykitchen.core import system
 from pykitchen.core.errors import Unsupported
@@ -9,18 +7,21 @@ from pykitchen.model import passwords
 from pykitchen.model.connection import Attribute, Connection
 from pykitchen.model.tags import Password
 
-_OFF = ("false", "disable", "disabled")
-
 
 def overridden(connection: Connection) -> Connection | None:
     """The connection as its setting redefines it, if there is one. Databases with a dialect of ours keep that."""
     setting = options.override_setting(connection)
     if not (given := system.setting(setting).strip()):
         return None
+    given = passwords.decrypt(given)
+    if given.lower().startswith("jdbc:"):
+        from pykitchen.db.bridge import route
+
+        return route.pointed_at(connection, given)
     from sqlalchemy import exc, make_url
 
     try:
-        url = make_url(passwords.decrypt(given))
+        url = make_url(given)
     except (exc.ArgumentError, ValueError):
         raise Unsupported(f"{setting} is no SQLAlchemy URL. One looks like postgresql://user@host/database") from None
     if url.username is None and url.host:
@@ -28,7 +29,7 @@ def overridden(connection: Connection) -> Connection | None:
     kind = databases.type_of_sqlalchemy_driver(url.drivername) or "SQLALCHEMY"
     is_file = databases.is_file(databases.type_of_sqlalchemy_driver(url.get_backend_name()))
     if kind != connection.type and not url.query and not is_file:
-        _refuse_to_drop_security(databases.with_option_rules(connection), setting)
+        options.refuse_to_drop_security(databases.with_option_rules(connection))
     if kind == "SQLALCHEMY":
         whole = Attribute(code="SQLALCHEMY_URL", value=url.render_as_string(hide_password=False))
         return connection.but(type=kind, access="Native", attributes=(whole, *connection.attributes))
@@ -44,12 +45,3 @@ def overridden(connection: Connection) -> Connection | None:
     )
     own_options = {name: values[-1] for name, values in url.normalized_query.items()}
     return databases.with_option_rules(redefined.with_options(own_options))
-
-
-def _refuse_to_drop_security(connection: Connection, setting: str) -> None:
-    for name, value in connection.options.items():
-        if re.search(options.LINK_SECURITY, name, re.IGNORECASE) and value.lower() not in _OFF:
-            raise Unsupported(
-                f"The connection [{connection.name}] has the option {name}, but the URL in {setting} has no "
-                "options. Say in the URL how the link is to be secured."
-            )

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from pykitchen.db import pool
 from pykitchen.db.errors import DatabaseError
-from pykitchen.db.session import Row, Session
+from pykitchen.db.session import Call, Row, Session
 from pykitchen.db.sql_text import Syntax
 from pykitchen.storage import locate
 from pykitchen.values import text
@@ -23,8 +24,7 @@ _ROUTINE = frozenset(("INSERT", "UPDATE", "DELETE"))
 def run_script(session: Session, script: str, single: bool = False, parameters: Row = ()) -> Counter[str]:
     """Run each statement, or with `single` the whole text as one. Gives the rows touched by each first word."""
     if word := _routine_word(session, script):
-        statement = script if single else script.rstrip("; \t\r\n")
-        return Counter({word: session.execute(session.native(statement), parameters)})
+        return Counter({word: session.execute(_routine(session, script, single), parameters)})
     touched: Counter[str] = Counter()
     statements = [script] if single else session.syntax.statements(script)
     for statement in map(session.native, statements):
@@ -37,6 +37,23 @@ def run_script(session: Session, script: str, single: bool = False, parameters: 
         elif word:
             touched[word] += session.execute(statement, parameters)
     return touched
+
+
+def run_scripts(
+    session: Session, scripts: Sequence[Call], single: bool, going_on: bool
+) -> Iterator[Counter[str] | DatabaseError]:
+    """`run_script` for each, as `Session.each` does it."""
+    words = [_routine_word(session, script) for script, _ in scripts]
+    if not all(words):
+        yield from session.each(scripts, lambda call: run_script(session, call[0], single, call[1]), going_on)
+        return
+    calls = [(_routine(session, script, single), parameters) for script, parameters in scripts]
+    for word, outcome in zip(words, session.execute_each(calls, going_on), strict=True):
+        yield outcome if isinstance(outcome, DatabaseError) else Counter({word: outcome})
+
+
+def _routine(session: Session, script: str, single: bool) -> str:
+    return session.native(script if single else script.rstrip("; \t\r\n"))
 
 
 def _routine_word(session: Session, script: str) -> str:

@@ -17,7 +17,7 @@ from pykitchen.db.link import Link
 from pykitchen.db.listings import Listings
 from pykitchen.db.sql_values import to_its_precision
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.db.writes import InTurn, Send
+from pykitchen.db.writes import InTurn, Send, Traces, Writes
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
@@ -28,6 +28,7 @@ Row = tuple[Any, ...]
 Call = tuple[str, Row]
 """A statement and its values."""
 T = TypeVar("T")
+R = TypeVar("R")
 
 FETCH_ROWS = 10_000
 
@@ -56,10 +57,10 @@ class Session(Link):
     catalogue_reader: ClassVar[type[CatalogueReader]] = CatalogueReader
     reads_block_writers: ClassVar[bool] = False
     """An open read would hold up other sessions' commits, so it has to be drained at once."""
-    has_transactions: ClassVar[bool] = True
-    errors_end_transaction: ClassVar[bool] = False
+    has_transactions: bool = True
+    errors_end_transaction: bool = False
     """Kettle then gives up batches for savepoints in a step with an error hop, which shows in its error codes."""
-    errors_abort: ClassVar[bool] = True
+    errors_abort: bool = True
     """A refused statement may spoil the transaction, so going on after one takes a savepoint."""
     statement_a_row: ClassVar[bool] = True
     """The server sees a statement for each row of `inserts`."""
@@ -113,6 +114,12 @@ class Session(Link):
     def call(self, procedure: str, arguments: Sequence[Argument], result: Type | None, given: Row) -> Cells:
         """Call a procedure. Gives one row: its result if it has one, then the returned arguments."""
         raise self._lacks("stored procedures")
+
+    def call_each(
+        self, procedure: str, arguments: Sequence[Argument], result: Type | None, rows: Sequence[Row], going_on: bool
+    ) -> Iterator[Cells | DatabaseError]:
+        """`call` for each row, as `each` does it."""
+        return self.each(rows, lambda given: self.call(procedure, arguments, result, given), going_on)
 
     def _lacks(self, feature: str) -> KettleError:
         return KettleError(f"The connection [{self.connection.name}] ({self.connection.type}) offers no {feature}")
@@ -204,6 +211,10 @@ class Session(Link):
         columns = [self._bindable(self.storable(column)) for column in batch.columns]
         return rows_of(columns, len(batch))
 
+    def integer_parameter(self, number: int) -> Any:
+        """As `parameters` would make it."""
+        return number
+
     def storable(self, column: Column) -> Column:
         """A column as Kettle binds it: trimmed or rounded, empty text as null, Booleans as the connection has them."""
         column = column.settled()
@@ -224,6 +235,22 @@ class Session(Link):
         with self.using(), closing(self.driver.cursor()) as cursor:
             self._send(cursor, sql, parameters)
             return max(int(cursor.rowcount), 0)
+
+    def execute_each(self, calls: Sequence[Call], going_on: bool) -> Iterator[int | DatabaseError]:
+        """`execute` for each, as `each` does it."""
+        return self.each(calls, lambda call: self.execute(*call), going_on)
+
+    def each(self, items: Iterable[T], ask: Callable[[T], R], going_on: bool) -> Iterator[R | DatabaseError]:
+        """The answer or the refusal for each item. Behind a refusal, nothing is done until more is taken."""
+        guard = self.attempt if going_on and not self.autocommit else nullcontext
+        for item in items:
+            try:
+                with guard():
+                    answer = ask(item)
+            except DatabaseError as error:
+                yield error
+            else:
+                yield answer
 
     def expect(self, sql: str, with_parameters: bool) -> None:
         """The calling step will run this query. A JDBC driver may give a prepared statement's values otherwise."""
@@ -299,6 +326,12 @@ class Session(Link):
 
     def rewritten_inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send | None:
         """The statements of many rows that the JDBC driver makes of a batch, if with these options it does."""
+        return None
+
+    def insert_writes(
+        self, table: Table, columns: Sequence[TableColumn], batch: Batch, *, merges: bool, batched: bool, traces: Traces
+    ) -> Writes | None:
+        """All the ways to insert a batch, if the dialect does not leave them to `Inserts`."""
         return None
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:

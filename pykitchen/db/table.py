@@ -19,6 +19,8 @@ class TableColumn(NamedTuple):
     """What reading it gives."""
     type: str
     """The database's name for its type, where the dialect needs that."""
+    casts_null_tests: bool = False
+    """Its database cannot test a marker for null unless that is given a type."""
 
     def takes(self, values: Column) -> Column:
         """The values as they are meant for this column: days stay days where the server's times have another zone."""

@@ -32,7 +32,8 @@ class Connection(Tags):
     user: str = tag("username", "User name.", variables=True)
     password: Password = tag("password", "Plain or `Encrypted ...`.")
     attributes: tuple[Attribute, ...] = tag("attributes/attribute", "Advanced settings and JDBC options.")
-    no_effect = ("servername", "data_tablespace", "index_tablespace", "read_only")
+    server_name: str = tag("servername", "Informix's server.", variables=True)
+    no_effect = ("data_tablespace", "index_tablespace", "read_only")
 
     @classmethod
     def load(cls, node: Node, variables: Variables, provisional: bool = False) -> Self:
@@ -99,6 +100,9 @@ class Connection(Tags):
     def with_options(self, options: dict[str, str]) -> Self:
         added = (Attribute(code=f"EXTRA_OPTION_{self.type}.{name}", value=value) for name, value in options.items())
         return self.but(attributes=(*added, *self.attributes))
+
+    def without_options(self) -> Self:
+        return self.but(attributes=tuple(each for each in self.attributes if not each.code.startswith("EXTRA_OPTION_")))
 
     def with_option_rules(self, parent: str, heeds_case: bool) -> Self:
         """While its type stays, it also has the `parent` type's options, and perhaps none in another case."""

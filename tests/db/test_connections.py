@@ -44,10 +44,9 @@ def test_jdbc_urls(defined, url, expected):
 @pytest.mark.parametrize(
     "tags",
     [
-        Database("INFORMIX", "d", None).connection("My DB"),
+        Database("SAPR3", "d", None).connection("My DB"),
+        Database("H2", "d", None).connection("My DB", access="ODBC"),
         Database("DB2", "d", None).connection("My DB", {"EXTRA_OPTION_DB2.sslConnection": "true"}),
-        Database("GENERIC", "", None).connection("My DB", {"CUSTOM_URL": "jdbc:h2:${HOME_OF_DATA}/x"}),
-        Database("GENERIC", "", None).connection("My DB", {"CUSTOM_URL": "jdbc:h2:mem:x;PASSWORD=secret"}),
         Database("MYSQL", "d", None).connection("My DB", {"EXTRA_OPTION_MYSQL.trustCertificateKeyStoreUrl": "x"}),
         Database("ORACLE", "d", None).connection("My DB", {"EXTRA_OPTION_ORACLE.oracle.net.encryption_client": "x"}),
         Database("MSSQLNATIVE", "d", None).connection("My DB", {"EXTRA_OPTION_MSSQLNATIVE.encrypt": "true"}),

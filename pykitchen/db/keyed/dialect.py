@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
 
+from pykitchen.core.errors import Failure
 from pykitchen.db import databases
 from pykitchen.db.catalogue import Catalogue
 from pykitchen.db.errors import DatabaseError
@@ -59,13 +60,13 @@ def _restored(field: Field, column: Column) -> Column:
 class Dialect:
     has_limit: ClassVar[bool] = False
     """A query can end in `LIMIT n`."""
-    has_sequences: ClassVar[bool] = True
-    has_auto_increment: ClassVar[bool] = True
-    numbered_unknown_key: ClassVar[int] = 0
+    has_sequences: bool = True
+    has_auto_increment: bool = True
+    numbered_unknown_key: int = 0
     """The key that a dimension gives for an unknown value, if the database numbers the rows."""
-    numbered_unknown_row: ClassVar[int] = 0
+    numbered_unknown_row: int = 0
     """The key with which its unknown row is then inserted."""
-    takes_zero_key: ClassVar[bool] = True
+    takes_zero_key: bool = True
     """An INSERT may name a column that the database numbers."""
     views_named: ClassVar[str] = ""
     """Gives the query of each view whose name in lower case is among `{names}`."""
@@ -153,6 +154,15 @@ class Dialect:
         if "ORDER" in self.code(sql) or (limit and " = ?" not in self.code(sql)):  # too many rows might match
             return None
         return self._united(sql, given, fields)
+
+    def each(
+        self, sql: str, given: Batch, fields: Sequence[Field], limit: int, going_on: bool
+    ) -> tuple[Answers, list[Failure]] | None:
+        """Run a query exactly once for each row, in their order. Unless `going_on`, the first refusal ends it.
+
+        None if that is no quicker here than a call for each row.
+        """
+        return None
 
     def _united(self, sql: str, given: Batch, fields: Sequence[Field]) -> Answers:
         rows = self.session.parameters(given)

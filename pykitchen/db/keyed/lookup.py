@@ -127,6 +127,10 @@ class Lookup:
         return has_no_effect(self.dialect, self._tail) and (is_table or is_repeatable(self.dialect, self.table.sql))
 
     def _each(self, batch: Batch, going_on: bool) -> tuple[Matches, list[Failure]]:
+        if is_worth_sets(len(batch)):
+            given = batch.select(self._positions)
+            if outcome := self.dialect.each(self._single, given, self._read, self._limit, going_on):
+                return self._matches(outcome[0], len(batch)), outcome[1]
         values = Values(self.dialect.session, batch)
         asked, found, failures = one_by_one(
             self.dialect.session, len(batch), lambda row: self.one(values, row), going_on

@@ -44,6 +44,8 @@ class Query:
         """The answers in the order of the rows, and the rows that are refused. Unless `going_on`, one ends it."""
         if answers := self.at_once(given):
             return answers, []
+        if self.fields and (outcome := self._dialect.each(self._sql, given, self.fields, self._limit, going_on)):
+            return outcome
         parameters = self._session.parameters(given)
         asked, found, failures = one_by_one(self._session, len(given), lambda row: self._one(parameters[row]), going_on)
         rows = self._session.batch(Cells(self.fields or (), found))

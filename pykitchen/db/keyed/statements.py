@@ -36,6 +36,8 @@ class Term(NamedTuple):
         if self.test == NULL_SAFE:
             one = marker(self.positions[0])
             again = marker(self.positions[0])
+            if self.column.casts_null_tests:
+                again = f"CAST({again} AS VARCHAR(256))"
             return f"({column} = {one} OR {column} IS NULL AND {again} IS NULL)"
         if self.test == OPEN_START:
             return f"({column} IS NULL OR {column} <= {marker(self.positions[0])})"

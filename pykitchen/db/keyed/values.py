@@ -6,7 +6,6 @@ from typing import Any
 
 import polars as pl
 
-from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Row, Session
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
@@ -22,7 +21,6 @@ class Values:
         self.borrowed: dict[int, tuple[int, set[int]]] = {}
         """By position: another position, and the rows that take their value from there."""
         self._session = session
-        self._number = str if isinstance(session, LiteralSession) else int
         self._parameters: dict[int, list[Any]] = {}
 
     def __len__(self) -> int:
@@ -47,7 +45,7 @@ class Values:
 
     def _parameter(self, position: int, row: int) -> Any:
         if position in self.numbers:
-            return self._number(self.numbers[position][row])
+            return self._session.integer_parameter(self.numbers[position][row])
         if position in self.borrowed and row in self.borrowed[position][1]:
             position = self.borrowed[position][0]
         if position not in self._parameters:

@@ -14,4 +14,5 @@ DATABASE = Database(
     options_sign=";",
     database_option="databaseName",
     has_catalogs=True,
+    beyond_driver=r"\]: (Adaptive Server|TDS server) connection failed",  # before any word, as under TLS 1.0
 )

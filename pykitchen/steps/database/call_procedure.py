@@ -1,6 +1,6 @@
 """Call DB procedure: once for each row, or once if the step has no input."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum
 
 import polars as pl
@@ -22,8 +22,9 @@ from pykitchen.api import (
     Type,
     tag,
 )
+from pykitchen.db.errors import DatabaseError
 from pykitchen.db.session import Argument, Cells, Row, Session
-from pykitchen.toolkit.database.row_by_row import for_each
+from pykitchen.toolkit.database.row_by_row import gathered
 
 _FOR_NULL = {Type.INTEGER: 0, Type.NUMBER: 0.0, Type.BOOLEAN: False}
 """Kettle reads these as Java's primitives."""
@@ -80,7 +81,7 @@ class CallProcedure(Operator[Settings], KeepsWrites):
         given = batch.select(parameter.name for parameter in self.settings.parameters if parameter.argument.given)
         if not self.copy.has_input:
             self.counts.read += 1
-        answers, failures = for_each(self, self.session, self.session.parameters(given), self._call)
+        answers, failures = gathered(self, self._calls(self.session.parameters(given)))
         try:
             called = self._with_returned(batch.take(list(answers)), list(self.session.batches(answers.values())))
         except BadRows as bad:  # the engine would repeat the calls
@@ -109,15 +110,19 @@ class CallProcedure(Operator[Settings], KeepsWrites):
         self.session.commit()
         return ()
 
-    def _call(self, row: Row) -> Cells:
+    def _calls(self, rows: Sequence[Row]) -> Iterator[Cells | DatabaseError]:
         settings = self.settings
-        fields, rows = self.session.call(
-            settings.procedure, self.arguments, settings.result_type if settings.result else None, row
-        )
+        result = settings.result_type if settings.result else None
+        for outcome in self.session.call_each(
+            settings.procedure, self.arguments, result, rows, self.copy.has_error_hop
+        ):
+            yield outcome if isinstance(outcome, DatabaseError) else self._first_row(outcome)
+
+    def _first_row(self, returned: Cells) -> Cells:
         if not self.returned:
             return Cells((), ())
-        if len(fields) < len(self.returned) or not rows:
+        if len(returned.fields) < len(self.returned) or not returned.rows:
             raise KettleError(
-                f"{settings.procedure} does not return the {len(self.returned)} value(s) that the step lists"
+                f"{self.settings.procedure} does not return the {len(self.returned)} value(s) that the step lists"
             )
-        return Cells(fields, rows[:1])
+        return Cells(returned.fields, returned.rows[:1])

@@ -26,10 +26,10 @@ from pykitchen.api import (
     Type,
     tag,
 )
-from pykitchen.db.scripts import run_script
-from pykitchen.db.session import Call, Row, Session
+from pykitchen.db.scripts import run_script, run_scripts
+from pykitchen.db.session import Row, Session
 from pykitchen.db.sql_text import Piece
-from pykitchen.toolkit.database.row_by_row import for_each
+from pykitchen.toolkit.database.row_by_row import gathered
 from pykitchen.toolkit.database.statistics import Statistics
 
 
@@ -89,13 +89,9 @@ class ExecuteSql(Step[Settings]):
             scripts = [(self.sql, row) for row in self.session.parameters(arguments)]
         else:
             scripts = [(sql, ()) for sql in map(self._paster(arguments.fields), arguments.text_rows())]
-        runs, failures = for_each(self, self.session, scripts, self._run)
+        runs, failures = gathered(self, run_scripts(self.session, scripts, settings.single, self.copy.has_error_hop))
         yield batch.take(list(runs)).add(*settings.statistics.columns(list(runs.values())))
         yield Rejected(batch, failures)
-
-    def _run(self, call: Call) -> Counter[str]:
-        script, parameters = call
-        return run_script(self.session, script, self.settings.single, parameters)
 
     def _paster(self, fields: Fields) -> Callable[[Row], str]:
         """Every `?` takes a value's text."""
