@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pykitchen import storage
+from pykitchen import repositories
 from pykitchen.core import system, threads, zones
 from pykitchen.core.environment import Environment
 from pykitchen.core.errors import KettleError, Unsupported
@@ -62,8 +62,12 @@ def run(
     zone: str | None = None,
     locale: str | None = None,
     properties: Mapping[str, str] | None = None,
+    login: tuple[str, str] | None = None,
 ) -> Outcome:
     """Run a `.kjb` or `.ktr` file and wait for its end. The log goes to the console, at `level`.
+
+    The `file` may be `repository://NAME/folder/name.kjb`, with the `login` as a user and a password; by default they
+    are `KETTLE_USER` and `KETTLE_PASSWORD`.
 
     A run that fails is an outcome that is not `ok`. Only a file that cannot be run at all raises, with `LoadError`.
     A `cluster` comes from `pykitchen.cluster.connect`.
@@ -82,6 +86,8 @@ def run(
     if locale is not None:
         options |= _locale_properties(locale)
     variables = {name: value for name, value in options.items() if name.startswith(("KETTLE_HOME", "PYKITCHEN_"))}
+    if login:
+        variables["KETTLE_USER"], variables["KETTLE_PASSWORD"] = login
     with Environment.of_process(variables, options).entered():
         if zone:
             zones.zone()  # so that an unknown one raises before anything runs
@@ -102,7 +108,8 @@ def _run(
     level: str,
     cluster: Cluster | None,
 ) -> Outcome:
-    shared = Run(cluster=cluster)
+    definition, library = repositories.load(os.fspath(file), system.working_folder())
+    shared = Run(library, cluster=cluster)
     stop = Stop()
     errors: list[str] = []
     shown = Level[level.title()]
@@ -115,7 +122,6 @@ def _run(
         if level <= shown:
             console(lines, level)
 
-    definition = shared.library.load(storage.locate(os.fspath(file), system.working_folder()))
     given = {name: str(value) for name, value in (parameters or {}).items()}
     if unknown := given.keys() - {parameter.name for parameter in definition.parameters}:
         raise TypeError(f"{definition.file} declares no parameter {', '.join(sorted(unknown))}")

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pykitchen import storage
+from pykitchen import repositories, storage
 from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse
 from pykitchen.core import environment, system, threads
 from pykitchen.core.errors import KettleError, describe
@@ -17,10 +17,8 @@ from pykitchen.core.log import Level, Log, console, file_sink, local_time
 from pykitchen.core.redaction import names_a_password, redacted
 from pykitchen.core.stop import Stop
 from pykitchen.core.version import VERSION
-from pykitchen.model import repository
 from pykitchen.model.definitions import Definition, Job, Transformation
 from pykitchen.model.library import Library
-from pykitchen.model.repository import Repository
 
 if TYPE_CHECKING:
     from pykitchen.engine.execution import Cluster, Run
@@ -89,8 +87,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, recording: "Rec
     definition = None
     library = None
     try:
-        name = "" if line.flag("norep") else system.variable("KETTLE_REPOSITORY") or line.get("rep")
-        library = Library(Repository.named(name) if name else None)
+        library = _library(line)
         if (listed := _list(program, line, library, log)) is not None:
             return listed
         if not line.get("file") and not (library.repository and line.get(program.kind)):
@@ -179,18 +176,32 @@ def _cluster(line: CommandLine, resources: ExitStack) -> "Cluster":
     return resources.enter_context(connect(line.get("cluster"), overlap=overlap, tls=not line.flag("notls")))
 
 
+def _library(line: CommandLine) -> Library:
+    """As in Kettle, the environment beats the options."""
+    name = "" if line.flag("norep") else system.variable("KETTLE_REPOSITORY") or line.get("rep")
+    if repositories.is_address(line.get("file")):
+        name, _ = repositories.parts_of(line.get("file"))
+    if not name:
+        return Library()
+    user = system.variable("KETTLE_USER") or line.get("user")
+    password = system.variable("KETTLE_PASSWORD") or line.get("pass")
+    return Library(repositories.open_repository(name, user, password))
+
+
 def _list(program: Program, line: CommandLine, library: Library, log: Log) -> int | None:
     """Do a listing that the command line asks for, and give its exit code."""
     if library.repository and (line.flag("listdir") or line.flag(program.listing)):
         suffix = Job.suffix if program is KITCHEN else Transformation.suffix
-        for file in library.repository.folder(line.get("dir")).children():
-            is_wanted = file.name.endswith(suffix) if line.flag(program.listing) else file.is_folder()
-            if is_wanted:
-                log.plain(file.name.removesuffix(suffix))
+        if line.flag(program.listing):
+            names = [each.name for each in library.repository.listing(line.get("dir"), suffix)]
+        else:
+            names = library.repository.folders(line.get("dir"))
+        for name in names:
+            log.plain(name)
         return 0
     if line.flag("listrep"):
-        for number, node in enumerate(repository.listed(), start=1):
-            log.plain(f"#{number} : {node.get('name')} [{node.get('description')}]")
+        for number, node in enumerate(repositories.listed(), start=1):
+            log.plain(f"#{number} : {node.get('name')} [{node.get('description')}]  id={repositories.kind_of(node)}")
     elif not (line.flag("listdir") or line.flag(program.listing)):
         return None
     return NOTHING_RUN if program is KITCHEN else 0
@@ -200,6 +211,9 @@ def _load(program: Program, line: CommandLine, library: Library) -> Job | Transf
     kind: type[Job | Transformation] = Job if program is KITCHEN else Transformation
     if library.repository and line.get(program.kind):
         return library.load_named(kind, line.get("dir"), line.get(program.kind))
+    if repositories.is_address(line.get("file")):
+        _, path = repositories.parts_of(line.get("file"))
+        return library.load_named(kind, "", path.removesuffix(kind.suffix))
     return library.load_as(kind, storage.locate(system.properties().expand(line.get("file")), Path.cwd()))
 
 

@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.core.variables import Variables
 from pykitchen.model.connection import Connection
+from pykitchen.model.repository import StoredObject
 from pykitchen.model.xml import Node
 from pykitchen.storage import File
 
@@ -83,7 +84,7 @@ class Definition:
         own = f"Internal.{self.kind.title()}"
         return {
             f"{own}.Name": self.name,
-            f"{own}.Filename.Name": self.file.name,
+            f"{own}.Filename.Name": "" if isinstance(self.file, StoredObject) else self.file.name,
             f"{own}.Filename.Directory": folder,
             f"{own}.Repository.Directory": self.repository_folder or self.header.get("directory") or "/",
             "Internal.Entry.Current.Directory": folder,

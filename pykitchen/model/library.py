@@ -7,11 +7,11 @@ from typing import NamedTuple, Self, TypeVar
 
 from pykitchen import storage
 from pykitchen.core import system
-from pykitchen.core.errors import LoadError, Unsupported, describe
+from pykitchen.core.errors import LoadError, describe
 from pykitchen.core.variables import Variables
 from pykitchen.model import xml
 from pykitchen.model.definitions import Definition, Job, Transformation
-from pykitchen.model.repository import Repository, normalized
+from pykitchen.model.repository import Content, Place, Repository, StoredObject, normalized, without_suffix
 from pykitchen.model.tags import Tags, tag
 from pykitchen.storage import File
 from pykitchen.storage.file import Status
@@ -32,24 +32,25 @@ class SubFile(Tags):
     filename: str = tag("filename", "The file.", variables=True)
     name: str = tag("transname|jobname|trans_name|job_name", "Its name in the repository.", variables=True)
     folder: str = tag("directory|directory_path", "Its folder in the repository.", variables=True)
-    no_effect = ("trans_object_id", "job_object_id")
+    object_id: str = tag("trans_object_id|job_object_id", "Its id in a database repository.")
 
     @classmethod
     def load(cls, node: xml.Node, variables: Variables, provisional: bool = False) -> Self:
         reference = super().load(node, variables, provisional)
         vars(reference)["caller_folder"] = variables.get("Internal.Entry.Current.Directory", ".")
+        vars(reference)["is_of_step"] = node.tag == "step"
         return reference
 
     def __str__(self) -> str:
         return f"{self.folder.rstrip('/')}/{self.name}" if self.by_name else self.filename
 
-    def validate(self) -> None:
-        if self.method == Reference.ID and not (self.name or self.filename):
-            raise Unsupported("A reference by repository id (<specification_method>) is not supported")
-
     @property
     def kind(self) -> type[Job | Transformation]:
         return Job if isinstance(self, SubJob) else Transformation
+
+    @property
+    def by_id(self) -> bool:
+        return self.method == Reference.ID and bool(self.object_id)
 
     @property
     def by_name(self) -> bool:
@@ -69,10 +70,28 @@ class _Parsed(NamedTuple):
     root: xml.Node
 
 
+class ParsedFiles:
+    """Parses a file again only when it has changed."""
+
+    def __init__(self) -> None:
+        self._parsed: dict[str, _Parsed] = {}
+
+    def root(self, file: File) -> xml.Node:
+        try:
+            status = file.status()
+            known = self._parsed.get(file.url)
+            if known is None or known.status != status:
+                known = _Parsed(status, xml.parse(file.read_bytes(), file))
+                self._parsed[file.url] = known
+        except OSError as error:
+            raise LoadError(describe(error)) from None
+        return known.root
+
+
 class Library:
     def __init__(self, repository: Repository | None = None) -> None:
         self.repository = repository
-        self._parsed: dict[str, _Parsed] = {}
+        self._files = ParsedFiles()
         self._loaded: dict[tuple[str, str | None], Definition] = {}
 
     @property
@@ -80,14 +99,15 @@ class Library:
         return list(self._loaded.values())
 
     def load(self, file: File, repository_folder: str | None = None) -> Job | Transformation:
-        root = self._parse(file)
+        stored = file.content() if isinstance(file, StoredObject) else None
+        root = stored.root if stored else self._files.root(file)
         key = (file.url, repository_folder)
         definition = self._loaded.get(key)
         if not isinstance(definition, Job | Transformation) or definition.root is not root:
             if root.tag not in (Job.kind, Transformation.kind):
                 raise LoadError(f"{file} is neither a job nor a transformation: its root element is <{root.tag}>")
             kind = Job if root.tag == Job.kind else Transformation
-            definition = kind(file, root, self._shared_connections(root), repository_folder)
+            definition = kind(file, root, self._shared_connections(root, stored), repository_folder)
             self._loaded[key] = definition
         return definition
 
@@ -99,52 +119,54 @@ class Library:
 
     def load_named(self, kind: type[D], folder: str, name: str) -> D:
         """Load from the repository."""
-        return self.load_as(kind, self._in_repository(folder, name, kind.suffix), normalized(folder))
+        assert self.repository
+        return self.load_as(kind, *self.repository.named(f"{folder.rstrip('/')}/{name}", kind.suffix))
+
+    def load_at(self, path: str) -> Job | Transformation:
+        """Load `/folder/name.kjb` or `.ktr` from the repository."""
+        assert self.repository
+        name, suffix = without_suffix(path)
+        if not suffix:
+            raise LoadError(f"{self.repository.address(path)} must end in .kjb for a job, or .ktr for a transformation")
+        return self.load(*self.repository.named(name, suffix))
+
+    def locate(self, url: str) -> File:
+        """The file of a definition, from its `url`."""
+        if self.repository and url.startswith(top := self.repository.address("/")):
+            return StoredObject(self.repository, "/" + url.removeprefix(top))
+        return storage.locate(url)
 
     def called(self, kind: type[D], reference: SubFile) -> D:
         """Load what an entry or step refers to."""
         return self.load_as(kind, *self.find(reference, kind.suffix))
 
-    def find(self, reference: SubFile, suffix: str) -> tuple[File, str | None]:
+    def find(self, reference: SubFile, suffix: str) -> Place:
         """The file that a reference means, and its folder in the repository if it is in one."""
-        if reference.by_name and self.repository:
-            folder, name = posixpath.split(normalized(f"{reference.folder}/{reference.name}"))
-            return self._in_repository(folder, name, suffix), folder
+        if self.repository and (place := _in_repository(self.repository, reference, suffix)):
+            return place
         if reference.by_name:
-            return _without_repository(reference, suffix), None
-        if self.repository and reference.filename.startswith("/"):
-            folder, name = posixpath.split(normalized(reference.filename))
-            with suppress(LoadError):
-                if (file := self._in_repository(folder, name, suffix)).exists():
-                    return file, folder
-        return in_any_case(storage.locate(reference.filename)), None
+            return Place(_without_repository(reference, suffix))
+        if reference.by_id and not reference.filename:
+            raise LoadError(f"The id [{reference.object_id}] is one in a database repository. Name that with -rep.")
+        return Place(in_any_case(storage.locate(reference.filename)))
 
-    def _in_repository(self, folder: str, name: str, suffix: str) -> File:
-        assert self.repository
-        return in_any_case(self.repository.folder(folder).child(name.removesuffix(suffix) + suffix))
-
-    def _parse(self, file: File) -> xml.Node:
-        try:
-            status = file.status()
-            known = self._parsed.get(file.url)
-            if known is None or known.status != status:
-                known = _Parsed(status, xml.parse(file.read_bytes(), file))
-                self._parsed[file.url] = known
-        except OSError as error:
-            raise LoadError(describe(error)) from None
-        return known.root
-
-    def _shared_connections(self, root: xml.Node) -> tuple[xml.Node, ...]:
+    def _shared_connections(self, root: xml.Node, stored: Content | None) -> tuple[xml.Node, ...]:
+        """Of two with one name, the first counts."""
         named = root.get("shared_objects_file") or root.get("info/shared_objects_file")
         name = system.properties().expand(named) or system.setting("KETTLE_SHARED_OBJECTS")
         file = storage.locate(name or str(system.kettle_folder() / "shared.xml"))
-        files = [file] if file.exists() else []
-        if self.repository:
-            files += [file for file in self.repository.base.children() if file.name.endswith(".kdb")]
-        connections = []
-        for shared in map(self._parse, files):
-            connections += [shared] if shared.tag == "connection" else shared.all("connection")
-        return tuple(connections)
+        shared = self._files.root(file).all("connection") if file.exists() else []
+        if stored:
+            return (*stored.connections, *shared)
+        return (*shared, *(self.repository.connections_for(root) if self.repository else ()))
+
+
+def _in_repository(repository: Repository, reference: SubFile, suffix: str) -> Place | None:
+    if reference.by_id and (place := repository.with_id(reference.object_id, suffix)):
+        return place
+    if not reference.by_name:
+        return repository.for_file_name(reference.filename, suffix, vars(reference)["is_of_step"])
+    return None if "://" in reference.folder else repository.named(str(reference), suffix)
 
 
 def in_any_case(file: File) -> File:

@@ -12,6 +12,7 @@ from pykitchen.core import redaction
 from pykitchen.core.errors import LoadError, Unsupported
 from pykitchen.core.variables import Variables, unresolved
 from pykitchen.model import passwords
+from pykitchen.model.codes import Code
 from pykitchen.model.xml import ABSENT, Node
 
 T = TypeVar("T")
@@ -54,6 +55,7 @@ class Tag(NamedTuple):
     required: bool
     inject: str
     secret: bool
+    code: str | Code
 
 
 def tag(
@@ -65,6 +67,7 @@ def tag(
     required: bool = False,
     inject: str = "",
     secret: bool = False,
+    code: str | Code = "",
 ) -> Any:
     """Declare a setting.
 
@@ -74,8 +77,9 @@ def tag(
     variables: whether Kettle replaces variables in it.
     inject: its key for metadata injection; `A|B` if it has several.
     secret: the variables in it may hold a token or a key. Those in a `Password` always may.
+    code: its attribute in a database repository, if that does not follow from the path (`repositories.layouts`).
     """
-    return dataclasses.field(metadata={"tag": Tag(path, doc, default, variables, required, inject, secret)})
+    return dataclasses.field(metadata={"tag": Tag(path, doc, default, variables, required, inject, secret, code)})
 
 
 class Declared(NamedTuple):
@@ -111,6 +115,11 @@ class Tags:
     """Tags that files hold, but that neither Kettle 9.3 nor 10 reads."""
     read_directly: ClassVar[tuple[str, ...]] = ()
     """Tags that are honoured without being a setting, such as numbered ones: code reads them from the `Node`."""
+    stored_as: ClassVar[Mapping[str, str | Code]] = {}
+    """By path, the `code` of a tag that is no setting, or of one that this class stores otherwise than its other users.
+
+    `[]` marks a list that no setting declares. The path `""` takes the codes that stand for no tag.
+    """
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(kw_only=True, eq=False, repr=False)(cls)

@@ -1,5 +1,6 @@
 """Kettle's XML as a small immutable tree."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lxml import etree
@@ -45,6 +46,11 @@ def branch(tag: str, /, **children: str) -> Node:
     return Node(tag, children=tuple(Node(name, text) for name, text in children.items()))
 
 
+def element(tag: str, below: Iterable[Node], /, **children: str) -> Node:
+    """A `branch` that has further elements after its texts."""
+    return Node(tag, children=(*branch(tag, **children).children, *below))
+
+
 def parse(content: bytes, origin: object) -> Node:
     """No entity is resolved and nothing is fetched."""
     parser = etree.XMLParser(
@@ -59,11 +65,11 @@ def parse(content: bytes, origin: object) -> Node:
     return _node(root)
 
 
-def _node(element: etree._Element) -> Node:
-    attributes = tuple((str(name), str(value)) for name, value in element.items()) if element.attrib else ()
-    if len(element):
-        return Node(element.tag.lower(), "", tuple(map(_node, element)), attributes)
-    return Node(element.tag.lower(), element.text or "", (), attributes)
+def _node(parsed: etree._Element) -> Node:
+    attributes = tuple((str(name), str(value)) for name, value in parsed.items()) if parsed.attrib else ()
+    if len(parsed):
+        return Node(parsed.tag.lower(), "", tuple(map(_node, parsed)), attributes)
+    return Node(parsed.tag.lower(), parsed.text or "", (), attributes)
 
 
 def serialized(node: Node) -> bytes:
@@ -73,7 +79,7 @@ def serialized(node: Node) -> bytes:
 
 def editable(node: Node) -> etree._Element:
     """A copy of the tree that may be changed."""
-    element = etree.Element(node.tag, dict(node.attributes))
-    element.text = node.text or None
-    element.extend(map(editable, node.children))
-    return element
+    copy = etree.Element(node.tag, dict(node.attributes))
+    copy.text = node.text or None
+    copy.extend(map(editable, node.children))
+    return copy

@@ -10,7 +10,8 @@ from pykitchen.api import NOTHING, Entry, KettleError, Result, Tags, always, tag
 class Settings(Tags):
     checks_name: bool = tag("isspecificrep", "It must be one particular repository.")
     name: str = tag("repname", "That repository.", variables=True)
-    no_effect = ("isspecificuser", "username")  # a file repository has no users
+    checks_user: bool = tag("isspecificuser", "One particular user must be logged in, if the repository has users.")
+    user: str = tag("username", "That user.", variables=True)
 
 
 class ConnectedToRepository(Entry[Settings]):
@@ -23,4 +24,6 @@ class ConnectedToRepository(Entry[Settings]):
             raise KettleError("The job was not started from a repository")
         if settings.checks_name and settings.name != repository.name:
             raise KettleError(f"The repository is [{repository.name}], not [{settings.name}]")
+        if settings.checks_user and repository.user and settings.user != repository.user:
+            raise KettleError(f"The repository's user is [{repository.user}], not [{settings.user}]")
         return previous.passed()

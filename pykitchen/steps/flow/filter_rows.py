@@ -15,7 +15,7 @@ from pykitchen.toolkit.condition import Condition
 class Settings(Tags):
     if_true: Target = tag("send_true_to", "The step for matching rows.", inject="SEND_TRUE_STEP")
     if_false: Target = tag("send_false_to", "The step for the others.", inject="SEND_FALSE_STEP")
-    condition: Condition = tag("compare/condition", "The condition.", inject="CONDITION")
+    condition: Condition = tag("compare/condition", "The condition.", inject="CONDITION", code="id_condition")
     old_keys: tuple[str, ...] = tag("compare/key/name", "The fields of a condition in the form of Kettle 2: refused.")
 
     def validate(self) -> None:

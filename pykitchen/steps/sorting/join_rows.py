@@ -19,7 +19,7 @@ from pykitchen.values.batch import ONE_ROW
 
 class Settings(Tags):
     main: str = tag("main", "The input that is not held, and whose fields come first.", inject="MAIN_STEP")
-    condition: Condition = tag("compare/condition", "The condition, if any.", inject="CONDITION")
+    condition: Condition = tag("compare/condition", "The condition, if any.", inject="CONDITION", code="id_condition")
     folder: str = tag("directory", "The folder for rows that do not fit in memory.", variables=True, inject="TEMP_DIR")
     no_effect = ("prefix", "cache_size")
 

@@ -1,0 +1,27 @@
+"""How a database repository stores a setting, where that does not follow from its tag."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+UNREAD = "repository_attributes"
+"""The element for the attributes that no tag is known for."""
+
+
+class Code(NamedTuple):
+    name: str = ""
+    """The attribute's code; `a|b` takes the first that is there. Empty if it follows the rule.
+
+    The row's `NR` is the place in a list. In a list of lists, `{0}` or `{1}` holds the place in the outer or inner one.
+    """
+    form: Callable[[str], str] = str
+    """Makes the tag's text of the stored value."""
+    absent: str = ""
+    """The tag's text if nothing is stored, where Kettle then assumes something else than for a file."""
+    is_number: bool | None = None
+    """Whether a stored 0 is a zero, not an empty text. By rule it is for an int or a float that takes no variables."""
+
+
+def numbered(*texts: str) -> Callable[[str], str]:
+    """The form of a choice that is stored as its place in a list. Kettle takes any other number for the first."""
+    by_number = {str(number): text for number, text in enumerate(texts)}
+    return lambda stored: by_number.get(stored, texts[0])

@@ -1,0 +1,208 @@
+"""A database repository. It is only ever read."""
+
+import hmac
+import posixpath
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from pykitchen import storage
+from pykitchen.core import environment, system
+from pykitchen.core.errors import KettleError, LoadError, Unsupported
+from pykitchen.db import dialects
+from pykitchen.db.errors import DatabaseError
+from pykitchen.model import passwords
+from pykitchen.model.connection import Connection
+from pykitchen.model.definitions import Job, Transformation
+from pykitchen.model.repository import Content, Listed, NotInRepository, Place, Repository, StoredObject, WrongLogin
+from pykitchen.model.xml import Node
+from pykitchen.repositories import shared_objects
+from pykitchen.repositories.folders import Folders
+from pykitchen.repositories.jobs import Jobs
+from pykitchen.repositories.store import Store
+from pykitchen.repositories.tables import Row, Tables, key_of
+from pykitchen.repositories.transformations import Transformations
+
+FRESH_SECONDS = 2.0
+"""For so long a reading serves further calls, so that a loop does not ask for each row."""
+OLDEST_VERSION = (5, 0)
+
+_READERS: dict[str, type[Jobs | Transformations]] = {Job.suffix: Jobs, Transformation.suffix: Transformations}
+_KINDS = {Job.suffix: Job.kind, Transformation.suffix: Transformation.kind}
+
+Choice = Callable[[Tables, Folders], list[Row]]
+"""Gives rows of `R_JOB` or `R_TRANSFORMATION`."""
+
+
+class _Found(NamedTuple):
+    path: str
+    content: Content
+
+
+class _Recent(NamedTuple):
+    found: _Found
+    read_at: float
+
+
+@environment.owned
+def _recent() -> dict[tuple["DatabaseRepository", str, str | int], _Recent]:
+    """By repository, suffix, and path or id."""
+    return {}
+
+
+@dataclass(frozen=True)
+class DatabaseRepository(Repository):
+    store: Store
+
+    @classmethod
+    def logged_in(cls, listing: Node, connections: list[Node], user: str, password: str) -> Self:
+        name = listing.get("name")
+        wanted = listing.get("connection")
+        node = next((node for node in connections if node.get("name").lower() == wanted.lower()), None)
+        if node is None:
+            raise LoadError(f"The connection [{wanted}] of the repository [{name}] is not in repositories.xml")
+        connection = dialects.resolved(Connection.load(node, system.properties()))
+        try:
+            repository = cls(name, user, Store.at(connection))
+            repository.store.glance(lambda tables: repository._log_in(tables, password))
+        except DatabaseError as error:
+            raise LoadError(f"The repository [{name}] cannot be read. {error}") from None
+        return repository
+
+    def _log_in(self, tables: Tables, password: str) -> None:
+        versions = tables.rows("R_VERSION")
+        newest = max(((row.number("MAJOR_VERSION"), row.number("MINOR_VERSION")) for row in versions), default=(0, 0))
+        if newest < OLDEST_VERSION:
+            raise Unsupported(f"The repository [{self.name}] is older than Kettle 5. Upgrade it with Spoon.")
+        if not self.user:
+            raise WrongLogin(
+                f"The repository [{self.name}] needs a login: give -user and -pass, or KETTLE_USER and KETTLE_PASSWORD"
+            )
+        users = tables.rows("R_USER", f"{tables.column('LOGIN')} = ?", self.user)
+        given = passwords.decrypt(password).encode()
+        stored = [passwords.decrypt(f"Encrypted {row.text('PASSWORD')}").encode() for row in users]
+        if not any(hmac.compare_digest(given, each) for each in stored):
+            raise WrongLogin(f"The repository [{self.name}] has no user [{self.user}] with this password")
+
+    def folders(self, folder: str) -> list[str]:
+        folders = self.store.glance(Folders)
+        return folders.names_in(self._folder(folders, folder))
+
+    def listing(self, folder: str, suffix: str, below: bool = False) -> list[Listed]:
+        table = _READERS[suffix].table
+        columns = (key_of(table), "ID_DIRECTORY", "NAME", "MODIFIED_USER", "MODIFIED_DATE", "DESCRIPTION")
+
+        def read(tables: Tables) -> list[Listed]:
+            folders = Folders(tables)
+            top = self._folder(folders, folder)
+            paths = folders.tree(top, folders.paths[top]) if below else {top: folders.paths[top]}
+            rows = tables.rows(
+                table, "" if below else tables.among("ID_DIRECTORY", paths), columns=columns, order="NAME"
+            )
+            return [
+                Listed(
+                    paths[row.number("ID_DIRECTORY")],
+                    row.text("NAME"),
+                    suffix,
+                    row.text(key_of(table)),
+                    row.text("MODIFIED_USER"),
+                    row.moment("MODIFIED_DATE"),
+                    row.text("DESCRIPTION"),
+                )
+                for row in rows
+                if row.number("ID_DIRECTORY") in paths
+            ]
+
+        return self.store.glance(read)
+
+    def named(self, path: str, suffix: str) -> Place:
+        return self._place(self._by_path(path, suffix), suffix)
+
+    def with_id(self, object_id: str, suffix: str) -> Place:
+        if not object_id.isdecimal():
+            raise NotInRepository(f"[{object_id}] is no id of a {_KINDS[suffix]} in the repository [{self.name}]")
+        table = _READERS[suffix].table
+        number = int(object_id)
+        found = self._one(suffix, number, lambda tables, _: tables.rows(table, tables.among(key_of(table), [number])))
+        return self._place(found, suffix)
+
+    def for_file_name(self, name: str, suffix: str, for_step: bool) -> Place | None:
+        """An entry prefers a real file. A step prefers the repository, and also looks without the suffix."""
+        if "://" in name or (not for_step and _is_file(name)):
+            return None
+        for path in dict.fromkeys([name, name.removesuffix(suffix) if for_step else name]):
+            with suppress(NotInRepository):
+                return self.named(path, suffix)
+        return None
+
+    def connections_for(self, root: Node) -> tuple[Node, ...]:
+        """Those that the file does not define itself."""
+        own = {node.get("name").lower() for node in root.all("connection")}
+        connections = self.store.snapshot(shared_objects.connections)
+        return tuple(node for node in connections.values() if node.get("name").lower() not in own)
+
+    def content(self, path: str, suffix: str) -> Content:
+        return self._by_path(path, suffix).content
+
+    def _by_path(self, path: str, suffix: str) -> _Found:
+        folder, _, name = path.replace("\\", "/").rpartition("/")
+
+        def choose(tables: Tables, folders: Folders) -> list[Row]:
+            where = f"{tables.among('ID_DIRECTORY', [self._folder(folders, folder)])} AND {tables.column('NAME')} = ?"
+            return tables.rows(_READERS[suffix].table, where, name)[:1]
+
+        return self._one(suffix, path, choose)
+
+    def _one(self, suffix: str, key: str | int, choose: Choice) -> _Found:
+        recent = _recent()
+        known = recent.get((self, suffix, key))
+        if known and time.monotonic() - known.read_at < FRESH_SECONDS:
+            return known.found
+        every = self._read(suffix, choose)
+        if not every:
+            wanted = f"with the id {key}" if isinstance(key, int) else f"[{key}]"
+            raise NotInRepository(f"The repository [{self.name}] has no {_KINDS[suffix]} {wanted}")
+        [found] = every
+        earlier = recent.get((self, suffix, found.path))
+        if earlier and earlier.found == found:  # so that its plan is kept
+            found = earlier.found
+        for name in (key, found.path):
+            recent[self, suffix, name] = _Recent(found, time.monotonic())
+        return found
+
+    def _read(self, suffix: str, choose: Choice) -> list[_Found]:
+        reader = _READERS[suffix]
+
+        def read(tables: Tables) -> list[_Found]:
+            folders = Folders(tables)
+            rows = choose(tables, folders)
+            if not rows:
+                return []
+            connections = shared_objects.connections(tables)
+            objects = reader(tables, [row.number(key_of(reader.table)) for row in rows], connections)
+            found = []
+            for row in rows:
+                folder = folders.paths.get(row.number("ID_DIRECTORY"), "/")
+                content = Content(objects.root(row, folder), tuple(connections.values()))
+                found.append(_Found(posixpath.join(folder, row.text("NAME")), content))
+            return found
+
+        return self.store.snapshot(read)
+
+    def _place(self, found: _Found, suffix: str) -> Place:
+        return Place(StoredObject(self, found.path + suffix), posixpath.dirname(found.path))
+
+    def _folder(self, folders: Folders, path: str) -> int:
+        found = folders.find(path)
+        if found is None:
+            raise NotInRepository(f"The repository [{self.name}] has no folder [{path}]")
+        return found
+
+
+def _is_file(name: str) -> bool:
+    with suppress(KettleError, OSError):
+        status = storage.locate(name).status()
+        return status is not None and not status.is_folder
+    return False

@@ -1,0 +1,146 @@
+"""Which tag each attribute of a step or entry stands for, worked out from its settings class.
+
+By rule, the code of `a/b/c` is `b_c`, `c`, `a_c` or `field_c`. Where several tags could claim a code, the likeliest
+reading wins. Every other code is declared with the setting.
+"""
+
+import functools
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from pykitchen.model.codes import Code
+from pykitchen.model.tags import PATH_LISTS, ConnectionName, Tags, declared
+
+LIST = "[]"
+"""Behind an element of a path that is repeated."""
+CONDITION = "id_condition"
+CONNECTION_IDS = ("id_connection", "id_database")
+
+
+class Leaf(NamedTuple):
+    """A tag that holds a value."""
+
+    path: tuple[str, ...]
+    code: Code
+    is_connection: bool = False
+    is_number: bool = False
+
+    @property
+    def tags(self) -> list[str]:
+        return [part.removesuffix(LIST) for part in self.path]
+
+    @property
+    def depth(self) -> int:
+        """How many lists it lies in."""
+        return sum(1 for part in self.path if part.endswith(LIST) or "{" in part)
+
+
+class Reading(NamedTuple):
+    leaf: Leaf
+    places: tuple[int, ...]
+    """In each of the lists that it lies in."""
+    rank: int
+    """Of several attributes for one tag, the lowest counts."""
+
+
+class Layout:
+    def __init__(self, leaves: list[Leaf]) -> None:
+        self.leaves = leaves
+        self._plain: dict[str, tuple[Leaf, int]] = {}
+        self._indexed: list[tuple[re.Pattern[str], Leaf]] = []
+        for leaf in leaves:
+            for rank, name in enumerate(filter(None, leaf.code.name.lower().split("|"))):
+                if "{" in name:
+                    self._indexed.append((re.compile(re.sub(r"\{(\d)\}", r"(?P<_\1>\\d+)", name)), leaf))
+                else:
+                    self._plain.setdefault(name, (leaf, rank))
+        claims = [(*claim, leaf) for leaf in leaves if not leaf.code.name for claim in _by_rule(leaf)]
+        for rank, name, leaf in sorted(claims, key=lambda claim: claim[0]):
+            self._plain.setdefault(name, (leaf, rank))
+
+    def reading(self, code: str, number: int) -> Reading | None:
+        """For a row's `CODE` in lower case, and its `NR`. None if no tag is known for it."""
+        if code in self._plain:
+            leaf, rank = self._plain[code]
+            return Reading(leaf, (number,) * leaf.depth, rank) if leaf.depth or not number or not leaf.path else None
+        for pattern, leaf in self._indexed:
+            if found := pattern.fullmatch(code):
+                in_code = found.groupdict()
+                return Reading(leaf, tuple(int(in_code.get(f"_{level}", number)) for level in range(leaf.depth)), 0)
+        return None
+
+
+def _by_rule(leaf: Leaf) -> Iterator[tuple[int, str]]:
+    """The codes that a tag may have, each with its rank."""
+    *above, own = leaf.tags
+    if leaf.is_connection:
+        yield from ((0, name) for name in CONNECTION_IDS)
+    if not above:
+        yield 1, own
+        return
+    yield 2, f"{above[-1]}_{own}"
+    yield (4 if leaf.depth else 3), own
+    yield 5, f"{above[0]}_{own}"
+    if leaf.depth:
+        yield 6, f"field_{own}"
+
+
+@functools.cache
+def layout_of(settings: Any) -> Layout:
+    leaves: dict[tuple[str, ...], Leaf] = {}
+    for leaf in _leaves(settings):
+        leaves.setdefault(tuple(leaf.tags), leaf)
+    return Layout(list(leaves.values()))
+
+
+def _leaves(cls: Any) -> list[Leaf]:
+    own = list(_of_settings(cls))
+    lists = {tuple(leaf.tags[:end]) for leaf in own for end, part in enumerate(leaf.path, 1) if part.endswith(LIST)}
+    listed = [path for name in PATH_LISTS if name != "outdated" for path in getattr(cls, name) if "*" not in path]
+    own += [Leaf(_marked(path, lists), Code()) for path in listed]
+    by_path = {leaf.path: leaf for leaf in own}
+    told = []
+    for written, code in _codes(cls).items():
+        path = _marked(written, lists)
+        told.append(_coded(by_path.get(path, Leaf(path, Code())), _code(code)))
+    return told + own
+
+
+def _coded(leaf: Leaf, code: Code) -> Leaf:
+    return leaf._replace(code=code, is_number=leaf.is_number if code.is_number is None else code.is_number)
+
+
+def _codes(cls: Any) -> Mapping[str, str | Code]:
+    """Those of the class, and those that it inherits."""
+    codes: dict[str, str | Code] = {}
+    for base in reversed(cls.__mro__):
+        codes |= vars(base).get("stored_as", {})
+    return codes
+
+
+def _of_settings(cls: Any) -> Iterator[Leaf]:
+    for setting in declared(cls):
+        code = _code(setting.tag.code)
+        for written in setting.tag.path.lower().split("|"):
+            path = _parts(written + LIST if setting.repeated else written)
+            if issubclass(setting.kind, Tags) and code.name != CONDITION:
+                yield from (leaf._replace(path=path + leaf.path) for leaf in _leaves(setting.kind))
+            elif "@" not in written and path:
+                is_number = setting.kind in (int, float) and not setting.tag.variables
+                yield _coded(Leaf(path, code, setting.kind is ConnectionName, is_number), code)
+
+
+def _marked(path: str, lists: set[tuple[str, ...]]) -> tuple[str, ...]:
+    """With the marks of the lists that the settings declare."""
+    parts = _parts(path.lower())
+    tags = [part.removesuffix(LIST) for part in parts]
+    return tuple(tag + LIST if tuple(tags[: end + 1]) in lists else parts[end] for end, tag in enumerate(tags))
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    return tuple(part for part in path.split("/") if part not in ("", "."))
+
+
+def _code(declaration: str | Code) -> Code:
+    return Code(declaration) if isinstance(declaration, str) else declaration
