@@ -29,6 +29,9 @@ def check(
     json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
     everything: Annotated[bool, Option("--all", help="List every hint under its file.")] = False,
     connect: Annotated[bool, Option("--connect", help="Also log in, and look for the tables and columns.")] = False,
+    self_test: Annotated[
+        bool, Option("--self-test", help="With --connect: write each type to a scratch table, and read it back.")
+    ] = False,
     kettle: Annotated[
         Path | None, Option(help="Kettle's folder: judge with its jars, its JNDI names and what its scripts set up.")
     ] = None,
@@ -38,8 +41,10 @@ def check(
     from pykitchen.tools.check_reports import as_html, as_json, as_text
     from pykitchen.tools.findings import findings_of
 
+    if self_test and not connect:
+        raise KettleError("--self-test writes to your databases, so it needs --connect too")
     with _in_kettles_environment(kettle):
-        findings = findings_of(paths, _parameters(param), connect)
+        findings = findings_of(paths, _parameters(param), connect, self_test)
         if html:
             html.write_text(as_html(findings), "utf-8", "replace")
         print(as_json(findings) if json else as_text(findings, everything))

@@ -10,6 +10,10 @@ class ColumnTypes:
     moment = "TIMESTAMP"
     binary = "BYTEA"
     boolean = "BOOLEAN"
+    fine_moment = "TIMESTAMP"
+    """Keeps milliseconds."""
+    wide_text = ""
+    """Keeps all characters, where `text` may not. `{}` is its length."""
 
     def of(self, field: Field, has_booleans: bool) -> str:
         if field.type.is_numeric:
@@ -19,6 +23,14 @@ class ColumnTypes:
         if field.type.is_temporal:
             return self.moment
         return self.binary if field.type == Type.BINARY else self.text(field.length)
+
+    def faithful(self, field: Field, has_booleans: bool) -> str:
+        """A type that loses nothing, where Kettle's suggestion would."""
+        if field.type == Type.TIMESTAMP:
+            return self.fine_moment
+        if field.type == Type.STRING and self.wide_text:
+            return self.wide_text.format(field.length)
+        return self.of(field, has_booleans)
 
     def number(self, length: int, scale: int) -> str:
         if length <= 0:

@@ -30,6 +30,9 @@ def as_text(findings: Findings, everything: bool) -> str:
         lines += [f"  FAILED  {server}: {why}" if why else f"  ok  {server}" for server, why in connected.logins]
         lines += ["", "Missing tables and columns:" if connected.missing else "No table or column was found missing."]
         lines += [f"  {file} [{part}]: {message}" for file, part, message in connected.missing]
+        for server, faults in connected.tested:
+            lines += ["", f"Self-test of {server}: {'FAILED' if faults else 'all came back as written'}"]
+            lines += [f"  {sample}, {write}: {message}" for sample, write, message in faults]
     supported = sum(report.supported for report in findings.files)
     lines += ["", f"{supported} of {len(findings.files)} files are supported."]
     lines += [f"{summary}." for summary in reversed(findings.summaries)]
@@ -90,6 +93,9 @@ def as_json(findings: Findings) -> str:
     if connected := findings.connected:
         result["logins"] = [login._asdict() for login in connected.logins]
         result["missing"] = [{"path": file, "step": part, "message": text} for file, part, text in connected.missing]
+        result["self_tests"] = [
+            {"server": server, "faults": [fault._asdict() for fault in faults]} for server, faults in connected.tested
+        ]
     return json.dumps(result, indent=1)
 
 

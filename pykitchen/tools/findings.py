@@ -47,11 +47,11 @@ def _summary(kind: str, reports: Sequence[FileReport]) -> str:
     return f"{summary} ({', '.join(others)})" if others else summary
 
 
-def findings_of(paths: list[Path], parameters: Mapping[str, str], connect: bool) -> Findings:
+def findings_of(paths: list[Path], parameters: Mapping[str, str], connect: bool, self_test: bool) -> Findings:
     files = check.kettle_files(paths)
     if not files:
         raise KettleError(f"There is no .kjb or .ktr file in {', '.join(map(str, paths))}")
     reports = check.check(files, parameters)
     top_level = check.top_level(reports, named=set(paths))
-    connected = logins.connect([report.path for report in top_level], parameters) if connect else None
+    connected = logins.connect([report.path for report in top_level], parameters, self_test) if connect else None
     return Findings(reports, top_level, connected)

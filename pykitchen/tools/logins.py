@@ -1,4 +1,7 @@
-"""Logs in to the databases, HDFS clusters and mail servers that jobs use, and looks for tables. It writes nothing."""
+"""Logs in to the databases, HDFS clusters and mail servers that jobs use, and looks for tables.
+
+Only a self-test writes anything.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,7 +21,7 @@ from pykitchen.db.sql_text import Syntax
 from pykitchen.engine.call_tree import Use
 from pykitchen.engine.execution import Run
 from pykitchen.model.connection import Connection
-from pykitchen.tools import hints, missing_tables
+from pykitchen.tools import hints, missing_tables, self_test
 from pykitchen.tools.check import tree_of
 from pykitchen.tools.missing_tables import Missing, Wanted
 
@@ -33,13 +36,20 @@ class Login(NamedTuple):
     error: str | None
 
 
+class Tested(NamedTuple):
+    server: str
+    faults: list[self_test.Fault]
+
+
 class Connected(NamedTuple):
     logins: list[Login]
     missing: list[Missing]
+    tested: list[Tested]
 
     @property
     def ok(self) -> bool:
-        return not self.missing and not any(login.error for login in self.logins)
+        has_faults = any(each.faults for each in self.tested)
+        return not (self.missing or has_faults or any(login.error for login in self.logins))
 
 
 @dataclass
@@ -47,13 +57,14 @@ class _Database:
     connection: Connection
     wanted: dict[Wanted, None] = field(default_factory=dict)
     missing: list[Missing] = field(default_factory=list)
+    tested: Tested | None = None
 
     def __str__(self) -> str:
         connection = self.connection
         address = f"{connection.user}@{connection.host}:{connection.port}/{connection.database}"
         return f"Database [{connection.name}] {connection.type} {address}"
 
-    def look(self) -> None:
+    def look(self, tests: bool) -> None:
         """A database's file is not created.
 
         SQL on connect is left out unless it only sets up the session. Without it, names may mean other tables.
@@ -63,12 +74,15 @@ class _Database:
             raise KettleError(f"No such file: {connection.database}")
         is_harmless = all(map(_ONLY_SETS.match, Syntax().statements(connection.attribute("SQL_CONNECT"))))
         kept = tuple(each for each in connection.attributes if is_harmless or each.code != "SQL_CONNECT")
-        with closing(dialects.log_in(connection.but(attributes=kept), Stop())) as session:
+        connection = connection.but(attributes=kept)
+        with closing(dialects.log_in(connection, Stop())) as session:
             if is_harmless:
                 self.missing = missing_tables.among(self.wanted, session)
+        if tests:
+            self.tested = Tested(without_passwords(str(self)), self_test.faults(connection))
 
 
-def connect(jobs: Iterable[Path], parameters: Mapping[str, str]) -> Connected:
+def connect(jobs: Iterable[Path], parameters: Mapping[str, str], tests: bool) -> Connected:
     """For top-level files. Each server is logged in to once."""
     known: dict[object, _Database] = {}
     others: dict[tuple[str, object], Callable[[], object]] = {}
@@ -81,9 +95,10 @@ def connect(jobs: Iterable[Path], parameters: Mapping[str, str]) -> Connected:
                     database = known.setdefault((connection.name, connection.identity), _Database(connection))
                     database.wanted |= dict.fromkeys(missing_tables.wanted(use, name, made))
                 others |= _other_servers(use)
-    logins = [_tried(str(database), database.look) for database in known.values()]
+    logins = [_tried(str(database), partial(database.look, tests)) for database in known.values()]
     logins += [_tried(server, log_in) for (server, _), log_in in others.items()]
-    return Connected(logins, [missing for database in known.values() for missing in database.missing])
+    missing = [each for database in known.values() for each in database.missing]
+    return Connected(logins, missing, [database.tested for database in known.values() if database.tested])
 
 
 def _connections(use: Use) -> Iterator[tuple[str, Connection]]:

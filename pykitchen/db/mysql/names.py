@@ -33,6 +33,8 @@ _RESERVED = frozenset(
 
 class _ColumnTypes(ColumnTypes):
     moment = "DATETIME"
+    fine_moment = "DATETIME(3)"
+    wide_text = "VARCHAR({}) CHARACTER SET utf8mb4"
     binary = "LONGBLOB"
 
     def number(self, length: int, scale: int) -> str:

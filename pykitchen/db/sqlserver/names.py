@@ -10,6 +10,8 @@ class _ColumnTypes(ColumnTypes):
     moment = "DATETIME"
     binary = "VARBINARY(MAX)"
     boolean = "BIT"
+    fine_moment = "DATETIME"
+    wide_text = "NVARCHAR({})"
 
     def number(self, length: int, scale: int) -> str:
         if scale == 0:
