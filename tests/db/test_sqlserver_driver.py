@@ -1,16 +1,27 @@
-"""The errors of the real pymssql, whose shape changes between its versions."""
+"""What the real pymssql sends, and its errors, whose shape changes between its versions."""
 
 import pytest
 
 from pykitchen.db.errors import DatabaseError, SessionLost
 from tests.support.servers import Database
-from tests.support.tds import tds
+from tests.support.tds import offered, tds
 
 
-@pytest.fixture
-def session(connect):
+@pytest.fixture(params=["MSSQL", "MSSQLNATIVE"])
+def session(connect, request):
     with tds() as port:
-        yield connect(Database("MSSQLNATIVE", "shop", None, port).connection())
+        yield connect(Database(request.param, "shop", None, port).connection())
+
+
+@pytest.mark.parametrize(
+    ("kind", "ssl", "expected"),
+    [("MSSQL", "", ("7.1", True)), ("MSSQL", "off", ("7.1", False)), ("MSSQLNATIVE", "off", ("7.4", True))],
+)
+def test_a_jtds_connection_speaks_as_jtds_does(connect, kind, ssl, expected):
+    requests = []
+    with tds(requests) as port:
+        connect(Database(kind, "shop", None, port).connection(attributes={f"EXTRA_OPTION_{kind}.ssl": ssl}))
+    assert offered(requests) == expected
 
 
 @pytest.mark.parametrize(("number", "kind"), [(2627, DatabaseError), (1205, SessionLost), (9002, SessionLost)])

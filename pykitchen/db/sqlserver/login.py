@@ -13,6 +13,10 @@ _REFUSED = """
 _LOGINS = {"notspecified": "", "sqlpassword": ""}
 
 
+def is_jtds(connection: Connection) -> bool:
+    return connection.type == "MSSQL"
+
+
 def check(connection: Connection) -> None:
     options.refuse(connection, _REFUSED)
     options.choice(connection, "authentication", _LOGINS, "")
@@ -44,7 +48,10 @@ def encryption(connection: Connection) -> str:
     wanted = {options.choice(connection, name, levels, "request") for name in ("encrypt", "ssl")}
     if "check" in wanted:
         raise options.unsupported(connection, "Checking the server's certificate (without trustServerCertificate=true)")
-    return "require" if "require" in wanted else "request"
+    if "require" in wanted:
+        return "require"
+    declines = is_jtds(connection) and connection.option("ssl").strip().lower() == "off"
+    return "off" if declines else "request"
 
 
 def arguments(connection: Connection) -> dict[str, Any]:
@@ -54,12 +61,12 @@ def arguments(connection: Connection) -> dict[str, Any]:
     port = options.port(connection, 0)
     domain = connection.option("domain")
     server = host or "localhost"
-    if instance and (connection.type == "MSSQL" or not port):
+    if instance and (is_jtds(connection) or not port):
         server += f"\\{instance}"
     user = f"{domain}\\{connection.user}" if domain else connection.user
     integrated = connection.switch("integratedSecurity") or connection.flag("MSSQLUseIntegratedSecurity")
     wait = options.seconds(connection, "queryTimeout")
-    wait = wait or options.seconds(connection, "socketTimeout", 1 if connection.type == "MSSQL" else 0.001)
+    wait = wait or options.seconds(connection, "socketTimeout", 1 if is_jtds(connection) else 0.001)
     return {
         "server": server,
         "port": str(port or 1433),
@@ -71,5 +78,6 @@ def arguments(connection: Connection) -> dict[str, Any]:
         "read_only": connection.option("applicationIntent").lower() == "readonly",
         "login_timeout": math.ceil(options.seconds(connection, "loginTimeout") or options.LOGIN_SECONDS),
         "timeout": math.ceil(wait or 0),
+        "tds_version": "7.1" if is_jtds(connection) else None,  # which decides the types that the server sends
         "autocommit": True,
     }

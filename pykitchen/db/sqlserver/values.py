@@ -8,6 +8,7 @@ from pykitchen.db.session import Row
 from pykitchen.db.sql_fields import UNLIMITED, date_field, decimal_field, integer_field, timestamp_field
 from pykitchen.db.sql_moments import moment_texts
 from pykitchen.db.sql_values import enclosed, number_literals
+from pykitchen.db.sqlserver.login import is_jtds
 from pykitchen.model.connection import Connection
 from pykitchen.values.column import Column
 from pykitchen.values.exact import each
@@ -19,6 +20,8 @@ _TYPES |= dict.fromkeys(("binary", "varbinary", "image", "timestamp", "geography
 _ESCAPES = {"'": "''", "\\\n": "\\\\\n\n", "\\\r\n": "\\\\\r\n\r\n", "\0": "'+NCHAR(0)+N'"}
 """In a literal, a backslash at the end of a line removes itself and the line break."""
 _MOST_DIGITS = 38
+_TEXT_LENGTHS = {"date": 10, "time": 8, "datetime2": 19, "datetimeoffset": 26}
+"""The server sends these types to jTDS as text, which is so long without a second's fraction."""
 
 
 def field(name: str, described: Row, connection: Connection) -> Field:
@@ -29,6 +32,9 @@ def field(name: str, described: Row, connection: Connection) -> Field:
         return integer_field(name, _INTEGER_SIZES[kind])
     if kind in ("decimal", "numeric", "money", "smallmoney"):
         return decimal_field(name, digits, scale)
+    if kind in _TEXT_LENGTHS and is_jtds(connection):
+        fraction = scale + 1 if scale else 0
+        return Field(name, Type.STRING, _TEXT_LENGTHS[kind] + fraction)
     if "datetime" in kind:
         return timestamp_field(name, scale, connection)
     if kind in ("date", "time"):
@@ -46,7 +52,7 @@ def literals(column: Column, connection: Connection) -> pl.Series:
     if kind == Type.BINARY:
         return ("0x" + values.bin.encode("hex")).fill_null("CAST(NULL AS varbinary)")
     if kind.is_temporal:
-        return _moments(column, is_jtds=connection.type == "MSSQL")
+        return _moments(column, connection)
     if kind == Type.BOOLEAN:
         return values.cast(pl.Int8).cast(pl.String).fill_null("NULL")
     if kind == Type.BIGNUMBER and (values.str.len_bytes() > _MOST_DIGITS).any():
@@ -57,11 +63,11 @@ def literals(column: Column, connection: Connection) -> pl.Series:
     return enclosed(values, opening, "'", _ESCAPES)
 
 
-def _moments(column: Column, is_jtds: bool) -> pl.Series:
+def _moments(column: Column, connection: Connection) -> pl.Series:
     """With a T, the spelling is read alike in every language. jTDS sends the older type."""
-    texts = "'" + moment_texts(column, digits=3 if is_jtds else 7).str.replace(" ", "T") + "'"
+    kind, digits = ("datetime", 3) if is_jtds(connection) else ("datetime2", 7)
+    texts = "'" + moment_texts(column, digits=digits).str.replace(" ", "T") + "'"
     texts = texts.str.replace(r"^('[0-9-]+)'$", "${1}T00:00:00'")
-    kind = "datetime" if is_jtds else "datetime2"
     return "CAST(" + texts.fill_null("NULL") + f" AS {kind})"
 
 
