@@ -134,7 +134,7 @@ def _java_defaults() -> dict[str, str]:
         "file.separator": os.sep,
         "path.separator": os.pathsep,
         "line.separator": os.linesep,
-        "java.io.tmpdir": variable("TMPDIR") or ("/tmp" if os.name == "posix" else tempfile.gettempdir()),
+        "java.io.tmpdir": _temporary_folder(),
         "os.name": _OS_NAMES.get(sys.platform, sys.platform),
         "user.country": country,
         "user.dir": str(install_folder()),
@@ -142,6 +142,11 @@ def _java_defaults() -> dict[str, str]:
         "user.language": language,
         "user.name": _user_name(),
     }
+
+
+def _temporary_folder() -> str:
+    """On Windows it ends in a backslash, as in Java."""
+    return os.path.join(tempfile.gettempdir(), "") if os.name == "nt" else variable("TMPDIR") or "/tmp"
 
 
 def _user_name() -> str:
@@ -155,10 +160,20 @@ def _user_name() -> str:
 def _system_locale() -> tuple[str, str, str]:
     """Language, country and charset. The C locale that cron gives counts as en_US and UTF-8."""
     if sys.platform == "win32":
-        name = locale.normalize(locale.getlocale()[0] or "")
+        name = _windows_locale()
     else:
         name = variable("LC_ALL") or variable("LC_MESSAGES") or variable("LANG")
-    found = re.match(r"([a-z]{2,3})_([A-Z]{2})", name)
+    found = re.match(r"([a-z]{2,3})(?:-[A-Z][a-z]{3})?[_-]([A-Z]{2}|\d{3})", name)
     language, country = found.groups() if found else ("en", "US")
     charset = locale.getencoding()
     return language, country, "UTF-8" if charset in ("ANSI_X3.4-1968", "US-ASCII") else charset
+
+
+def _windows_locale() -> str:
+    """That of the regional settings, such as `pt-BR` or `sr-Latn-RS`."""
+    import ctypes
+
+    name = ctypes.create_unicode_buffer(85)
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.GetUserDefaultLocaleName(name, len(name))
+    return name.value
