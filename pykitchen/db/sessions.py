@@ -30,16 +30,22 @@ class Sessions:
 
     @contextmanager
     def open(
-        self, name: str, variables: Variables, stop: Stop, database: str = "", group: object = None
+        self,
+        name: str,
+        variables: Variables,
+        stop: Stop,
+        database: str = "",
+        group: object = None,
+        natively: bool = False,
     ) -> Iterator[Session]:
-        """A session, in `database` if one is named.
+        """A session, in `database` if one is named, and `natively` as `dialects.resolved` has it.
 
         Those of one `group` join one transaction, so that none can wait for another's locks. It is committed when
         all that have written have asked for it.
         """
         if not name:
             raise KettleError("No database connection is chosen")
-        connection = dialects.resolved(self._definition.connection(name, variables))
+        connection = dialects.resolved(self._definition.connection(name, variables), natively)
         connection = connection.but(database=database) if database else connection
         if dialects.dialect(connection).single_writer and connection.database not in ("", ":memory:"):
             key = connection.database, connection.attribute("SQL_CONNECT")

@@ -128,11 +128,13 @@ class StepContext(Context):
         """Likewise, among the copies of this step."""
         return self.shared(self.copy.part, initial)
 
-    def session(self, connection: str, database: str, with_copies: bool) -> "AbstractContextManager[Session]":
+    def session(
+        self, connection: str, database: str, with_copies: bool, natively: bool
+    ) -> "AbstractContextManager[Session]":
         """What `Step.connect` enters."""
         copy = self.copy
         group = copy.part if with_copies and copy.count > 1 else None
-        return self._flow.sessions.open(connection, copy.variables, copy.stop, database, group)
+        return self._flow.sessions.open(connection, copy.variables, copy.stop, database, group, natively)
 
     def called(self, kind: type[D]) -> D:
         """The job or transformation that this step names."""

@@ -44,6 +44,8 @@ class Step(Component[S]):
     """The code of rejected rows. Without one the step has no error handling, and an error hop is an ordinary hop."""
     any_layout: ClassVar[bool] = False
     """Batches of unlike inputs arrive as they are, not in the layout of the first."""
+    needs_own_driver: ClassVar[bool] = False
+    """Its connection does not go through JDBC even if the user has chosen that."""
     seldom_connects: ClassVar[bool] = False
     """It may name a connection without logging in, so no login is made ready for it."""
     comments_fields: ClassVar[bool] = False
@@ -93,7 +95,9 @@ class Step(Component[S]):
 
         `with_copies`, all copies of the step take turns in one transaction, so that none waits for another's lock.
         """
-        return self.resources.enter_context(self.context.session(connection, database, with_copies))
+        return self.resources.enter_context(
+            self.context.session(connection, database, with_copies, self.needs_own_driver)
+        )
 
     def add_result_file(self, file: File, kind: FileKind = FileKind.GENERAL, comment: str = "") -> None:
         self.context.add_result_file(ResultFile(file, kind, self.context.definition.name, self.name, comment))

@@ -41,6 +41,7 @@ class Settings(LoaderSettings):
 
 
 class MySQLBulkLoader(BulkLoader[Settings]):
+    needs_own_driver = True
     ignored_injection_keys = ("DELIMITER", "ENCLOSURE", "ENCODING", "ESCAPE_CHAR", "FIFO_FILE")
 
     @staticmethod
@@ -55,7 +56,7 @@ class MySQLBulkLoader(BulkLoader[Settings]):
         settings = self.settings
         session = self.session
         if not isinstance(session, MySQL):
-            raise KettleError(f"The connection [{settings.connection}] does not lead to MySQL")
+            raise KettleError(f"The connection [{settings.connection}] does not lead to MySQL without JDBC")
         head = settings.verb + insert_into(self.table, self.columns).removeprefix("INSERT")
         tuples = side_by_side(
             [_literals(session, column) for column in map(self._value, columns, self.mapped)], ",", "(", ")"

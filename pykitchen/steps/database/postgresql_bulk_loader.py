@@ -27,6 +27,7 @@ class Settings(LoaderSettings, inject={"schema": "SCHEMA", "table": "TABLE"}):
 
 
 class PostgreSQLBulkLoader(BulkLoader[Settings]):
+    needs_own_driver = True
     injection_replaces_lists = True
     ignored_injection_keys = ("DELIMITER", "ENCLOSURE", "STOPONERROR")
     session: PostgreSQL
@@ -45,7 +46,7 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
     def start(self) -> None:
         self.open(database=self.settings.database)
         if not isinstance(self.session, PostgreSQL):
-            raise KettleError(f"The connection [{self.settings.connection}] does not lead to PostgreSQL")
+            raise KettleError(f"The connection [{self.settings.connection}] does not lead to PostgreSQL without JDBC")
         self.held = self.resources.enter_context(Spool())
 
     def load(self, batch: Batch) -> list[Failure]:
