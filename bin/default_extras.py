@@ -1,12 +1,23 @@
 """The extras that every install gets, if the machine can have them. No marker of a requirement can name a C library."""
 
 import platform
+import sys
 
-_JAVASCRIPT_GLIBC = (2, 27)
+_OLDEST_GLIBC = (2, 27)
+_NEWEST_PYTHON_FOR_JAVA = (3, 14)
 
 
 def default_extras() -> set[str]:
     library, version = platform.libc_ver()
-    if library == "glibc" and tuple(map(int, version.split(".")[:2])) < _JAVASCRIPT_GLIBC:
+    if library == "glibc" and tuple(map(int, version.split(".")[:2])) < _OLDEST_GLIBC:
         return set()
-    return {"javascript"}
+    return {"javascript", "java"} if _jpype_has_wheel(library) else {"javascript"}
+
+
+def _jpype_has_wheel(library: str) -> bool:
+    machine = platform.machine().lower()
+    if sys.version_info[:2] > _NEWEST_PYTHON_FOR_JAVA:
+        return False
+    if sys.platform == "linux":
+        return library == "glibc" and machine in ("x86_64", "aarch64")
+    return sys.platform == "darwin" or machine == "amd64"

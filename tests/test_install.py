@@ -22,13 +22,14 @@ ROOT = Path(__file__).resolve().parents[1]
     [
         (("glibc", "2.17"), set()),
         (("glibc", "2.9"), set()),
-        (("glibc", "2.27"), {"javascript"}),
-        (("glibc", "2.41.9000"), {"javascript"}),
+        (("glibc", "2.27"), {"javascript", "java"}),
+        (("glibc", "2.41.9000"), {"javascript", "java"}),
         (("musl", "1.2.5"), {"javascript"}),
         (("", ""), {"javascript"}),
     ],
 )
-def test_javascript_is_installed_wherever_it_has_a_wheel(monkeypatch, library, extras):
+def test_javascript_and_java_are_installed_wherever_they_have_wheels(monkeypatch, library, extras):
+    monkeypatch.setattr(sys, "platform", "linux")
     monkeypatch.setattr(platform, "libc_ver", lambda: library)
     assert runpy.run_path(str(ROOT / "bin/default_extras.py"))["default_extras"]() == extras
 

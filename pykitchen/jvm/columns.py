@@ -5,6 +5,7 @@ A backslash escapes itself, tabs and line ends, and `\\N` is null.
 """
 
 import io
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -16,6 +17,19 @@ from pykitchen.values.fields import Field, Type
 _NULL = r"\N"
 _ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _UNESCAPES = {escape: letter for letter, escape in _ESCAPES.items()}
+_ESCAPING = str.maketrans(_ESCAPES)
+_ESCAPE = re.compile(r"\\.")
+
+
+def line(*cells: object) -> bytes:
+    """A single row of texts."""
+    texts = [_NULL if cell is None else str(cell).translate(_ESCAPING) for cell in cells]
+    return "\t".join(["-", *texts]).encode(errors="replace") + b"\n"
+
+
+def cells(written: bytes) -> list[str | None]:
+    """The texts of a single row, which is given without its line end."""
+    return [_unescaped(text) if "\\" in text else text for text in written.decode().split("\t")[1:]]
 
 
 def packed(batch: Batch) -> bytes:
@@ -56,9 +70,13 @@ def _written_as(field: Field) -> pl.DataType:
     return pl.String() if field.type == Type.BINARY else field.dtype
 
 
-def _received(field: Field, cells: pl.Series) -> Column:
+def _received(field: Field, values: pl.Series) -> Column:
     if field.type == Type.BINARY:
-        return Column(field, cells.str.decode("base64"))
-    if cells.dtype == pl.String and cells.str.contains("\\", literal=True).any():
-        return Column(field, cells.str.replace_many(_UNESCAPES))
-    return Column(field, cells)
+        return Column(field, values.str.decode("base64"))
+    if values.dtype == pl.String and values.str.contains("\\", literal=True).any():
+        return Column(field, values.str.replace_many(_UNESCAPES))
+    return Column(field, values)
+
+
+def _unescaped(text: str) -> str | None:
+    return None if text == _NULL else _ESCAPE.sub(lambda escape: _UNESCAPES[escape[0]], text)

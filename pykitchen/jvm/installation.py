@@ -18,6 +18,9 @@ _LIBRARIES = (
     "jre/lib/server/libjvm.dylib",
     "jre/bin/server/jvm.dll",
 )
+_IN_JDK = re.compile(
+    r"java\.|javax\.(?!mail|servlet|xml\.bind|jms|ws)|org\.(?:w3c\.dom|xml\.sax|ietf)|(?:com\.)?sun\.|jdk\."
+)
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,13 @@ def require(feature: str) -> Jdk:
     jdk, passed_over = _search()
     if jdk is None:
         remedy = "install one, and put its java on the PATH or set JAVA_HOME"
-        raise NotInstalled(". ".join([f"{feature} needs a JDK: {remedy}", *passed_over]))
+        raise NotInstalled(". ".join([f"{feature} needs a JDK: {remedy}", *passed_over]), need="a JDK")
     return jdk
+
+
+def is_of_jdk(name: str) -> bool:
+    """Whether a class or package of this full name would be the JDK's."""
+    return bool(_IN_JDK.match(name))
 
 
 @system.remembered

@@ -2,10 +2,12 @@
 
 import os
 import zipfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from pykitchen.core import system
+from pykitchen.core.errors import NotInstalled
 
 SETTING = "PYKITCHEN_JAVA_LIB"
 
@@ -14,6 +16,13 @@ def places() -> list[Path]:
     """Jars, and folders of jars."""
     given = system.setting(SETTING, os.pathsep.join(("lib", "libext")))
     return [system.install_folder() / place for place in given.split(os.pathsep) if place]
+
+
+def lacking(subject: str, names: Sequence[str]) -> NotInstalled:
+    """The error for classes or packages that no jar holds."""
+    return NotInstalled(
+        f"{subject} uses Java that is in no jar: {', '.join(names)}. {remedy()}", f"the jar with {names[0]}"
+    )
 
 
 def remedy() -> str:

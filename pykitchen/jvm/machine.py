@@ -36,6 +36,7 @@ class JavaError(KettleError):
 class Java:
     def __init__(self, jdk: installation.Jdk) -> None:
         self.jpype = process.jpype_of(jdk)
+        self._types: dict[tuple[str, int], Any] = {}
         self._base = _compiled_helpers(_HELPERS)
         base = self._shared_loader((self._base,), self.jpype.JClass("java.lang.ClassLoader").getSystemClassLoader())
         self.loader = self._shared_loader(jars.found(), base)
@@ -54,18 +55,21 @@ class Java:
 
     def type(self, name: str, loader: Any = None) -> Any:
         """A class of the JDK, of the user's jars or of `helpers/`."""
-        with self.calling():
-            found = self.jpype.JClass("java.lang.Class").forName(name, True, loader or self.loader)
-            return self.jpype.JClass(found)
+        key = name, id(loader or self.loader)  # shared loaders live as long as the process
+        if key not in self._types:
+            with self.calling():
+                found = self.jpype.JClass("java.lang.Class").forName(name, True, loader or self.loader)
+                self._types[key] = self.jpype.JClass(found)
+        return self._types[key]
 
     def helpers(self, folder: Path) -> Callable[[str], Any]:
         """Gives, by name, the classes of our own Java files in the folder. They can use those in `helpers/`."""
-        loader = self._shared_loader((self.compiled(folder),), self.loader)
+        loader = self._shared_loader((_compiled_helpers(folder, self._base),), self.loader)
         return functools.partial(self.type, loader=loader)
 
-    def compiled(self, folder: Path) -> Path:
-        """Where the classes of such a folder are."""
-        return _compiled_helpers(folder, self._base)
+    def class_path(self, folder: Path) -> tuple[Path, ...]:
+        """For compiling against the classes of such a folder, and the user's jars."""
+        return _compiled_helpers(folder, self._base), self._base, *jars.found()
 
     def _shared_loader(self, places: tuple[Path, ...], parent: Any) -> Any:
         key = jars.stamps(places), parent

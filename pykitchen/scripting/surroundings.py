@@ -1,7 +1,7 @@
 """What scripts can reach of the engine, which lies above this package."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack
 from typing import TYPE_CHECKING, Protocol
 
 from pykitchen.core.log import Log
@@ -11,6 +11,9 @@ from pykitchen.model.definitions import Definition
 
 if TYPE_CHECKING:
     from pykitchen.db.session import Session
+
+Opener = Callable[[str], AbstractContextManager["Session"]]
+"""Logs in to the connection of that name."""
 
 
 class Component(Protocol):

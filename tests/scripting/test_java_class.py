@@ -2,10 +2,8 @@ import subprocess
 import zipfile
 from pathlib import Path
 
-import pytest
-
 from pykitchen.core import system
-from pykitchen.scripting.jvm import machine, sources
+from pykitchen.scripting.jvm import sources
 from tests.support.kettle import error, grid, job, rows, run, step, transformation
 from tests.support.recorded import SIZES
 from tests.support.servers import program
@@ -18,26 +16,6 @@ public boolean processRow(StepMetaInterface smi, StepDataInterface sdi) throws K
   BODY
   return true;
 }"""
-
-
-@pytest.fixture(autouse=True)
-def javac(monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    return program("javac", "apt-get install default-jdk-headless")
-
-
-@pytest.fixture
-def jvms(monkeypatch):
-    """Those that have been started."""
-    started = []
-
-    class Noted(machine.Machine):
-        def __init__(self, *arguments):
-            super().__init__(*arguments)
-            started.append(self.process)
-
-    monkeypatch.setattr(machine, "Machine", Noted)
-    return started
 
 
 def java_class(body, head="", **settings):
@@ -66,10 +44,12 @@ def test_every_type_passes_unchanged():
     assert rows(given, java_class(body)) == [(*row, row[6] and full[6]) for row in rows(given)]
 
 
-def test_one_jvm_serves_a_whole_run_and_ends_with_it(jvms):
-    path = transformation(grid("n", ["1"]), java_class("putRow(data.outputRowMeta, r);"))
-    assert run(job(*(step("TRANS", name, filename=path) for name in "abc"))).ok
-    assert [jvm.poll() is not None for jvm in jvms] == [True]
+def test_static_fields_last_for_a_run_and_reach_no_other():
+    counting = java_class('getTrans().getParentJob().setVariable("N", "" + ++runs);', "static int runs;")
+    path = transformation(grid("n", ["1"]), counting)
+    entries = [step("TRANS", name, filename=path) for name in "abc"]
+    for _ in range(2):
+        assert run(job(*entries, step("EVAL", script='parent_job.getVariable("N") == "3"'))).ok
 
 
 def test_info_target_and_error_hops():
@@ -111,7 +91,8 @@ def test_failures():
     assert "Processor.java:6: error" in error(grid("n", ["1"]), java_class("int n = ;"))
 
 
-def test_the_users_jars_are_used(javac):
+def test_the_users_jars_are_used():
+    javac = program("javac", "apt-get install default-jdk-headless")
     Path("Tool.java").write_text('package acme; public class Tool { public static String name() { return "tool"; } }')
     subprocess.run([javac, "-d", ".", "Tool.java"], check=True)
     java = java_class("r[1] = Tool.name(); putRow(data.outputRowMeta, r);", "import acme.Tool;")
@@ -123,22 +104,19 @@ def test_the_users_jars_are_used(javac):
     assert rows(grid("n", ["1"]), java, batch_sizes=[1]) == [("1", "tool")]
 
 
-def test_an_endless_class_ends_with_its_transformation(jvms):
-    steps = (
-        grid("n", ["1"]),
-        java_class("putRow(data.outputRowMeta, r); setOutputDone(); while (r != null);"),
-        step("Abort"),
-    )
-    assert not run(transformation(*steps)).ok
-    assert [jvm.poll() is not None for jvm in jvms] == [True]
+def test_an_endless_class_is_told_to_stop_and_does_not_hold_up_the_end(tmp_path):
+    head = f"""public void stopRunning(StepMetaInterface smi, StepDataInterface sdi) {{
+      new java.io.File("{tmp_path.as_posix()}/told").mkdir(); }}"""
+    endless = java_class("putRow(data.outputRowMeta, r); setOutputDone(); while (r != null) Thread.yield();", head)
+    assert not run(transformation(grid("n", ["1"]), endless, step("Abort"))).ok
+    assert (tmp_path / "told").exists()
 
 
 def test_what_the_row_api_lacks_is_named():
-    body = (
-        "Database db; getTrans().getRepository(); getStatus(); own(); new Thread() { public void run() { getId(); } };"
-    )
-    head = "import org.pentaho.di.core.xml.XMLHandler; import org.pentaho.di.job.*; void own() {}"
-    expected = {"org.pentaho.di.core.xml.XMLHandler", "Database", "getRepository()", "getStatus()"}
+    body = "Database db; db.connect(); db.lockTables(null); getTrans().getRepository(); getStatus(); own();"
+    body += "new Thread() { public void run() { getId(); } };"
+    head = "import org.pentaho.di.core.plugins.PluginRegistry; import org.pentaho.di.job.*; void own() {}"
+    expected = {"org.pentaho.di.core.plugins.PluginRegistry", "lockTables()", "getRepository()", "getStatus()"}
     assert set(sources.missing(head + LOOP.replace("BODY", body))) == expected
 
 

@@ -21,6 +21,8 @@ public final class RowReader {
         return at < data.length;
     }
 
+    public boolean hasCell() { return data[at] == '\t'; }
+
     /** Whether the next cell is null. If so it is passed over. */
     public boolean skipNull() {
         if (data[at + 1] != '\\' || data[at + 2] != 'N') return false;

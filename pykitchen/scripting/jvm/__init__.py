@@ -1,1 +1,1 @@
-"""Users' Java classes, run on an installed JDK against the row API in `kettle/`."""
+"""Users' code on the JVM: Java classes, and the Java that scripts call. `kettle/` stands in for Kettle's classes."""

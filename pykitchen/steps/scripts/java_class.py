@@ -1,15 +1,15 @@
-"""User defined Java class: run the user's class on a JVM. `scripting/jvm/kettle/Run.java` is the other side."""
+"""User defined Java class: run the user's class on the JVM. `scripting/jvm/kettle/Run.java` is the other side."""
 
 import functools
 from collections.abc import Iterator
 from enum import Enum
-from typing import Any
 
 from pykitchen.api import (
     Batch,
     Effects,
     Failure,
     Field,
+    FileKind,
     Info,
     KettleError,
     Output,
@@ -21,10 +21,14 @@ from pykitchen.api import (
     Type,
     tag,
 )
-from pykitchen.core.log import Level, console
+from pykitchen.jvm.columns import line
 from pykitchen.scripting import reach
-from pykitchen.scripting.jvm import jdk, sources, wire
-from pykitchen.scripting.jvm.machine import Machine, machine
+from pykitchen.scripting.jvm import sources, stand_ins
+from pykitchen.scripting.jvm.host import Host
+from pykitchen.storage import locate
+
+_REASON = Field("message"), Field("field"), Field("code"), Field("count", Type.INTEGER)
+"""The cells that follow a rejected row."""
 
 
 class Kind(Enum):
@@ -77,7 +81,7 @@ class Settings(Tags):
 
 class JavaClass(Step[Settings]):
     error_code = ""
-    jvm: Machine
+    host: Host
     early: list[Output]
     """The rows that the class gave while it was initialised."""
 
@@ -93,54 +97,55 @@ class JavaClass(Step[Settings]):
         files = {
             each.name: sources.java_file(each.name, each.body, each.kind == Kind.MAIN) for each in settings.classes
         }
-        self.jvm = self.resources.enter_context(machine(jdk.compiled(files, self.stop), self.stop))
-        self.rows = wire.Rows()
+        make_run = functools.partial(stand_ins.named("Run"), stand_ins.loader_of(files, self.stop))
+        self.host = Host(make_run, self, self.context, lambda name: self.context.session(name, "", with_copies=False))
         self.input = functools.cache(self.read)
-        self.parts: list[Any] = [self, *self.context.lineage()]
-        """What the class can reach, by depth: the step, its transformation, and the callers of that."""
-        self.jvm.send(self._introduction(main))
+        self.host.send(self._introduction(main))
         self.early = list(self._serve())
 
     def _introduction(self, main: str) -> bytes:
         """What the other side must know before it makes the class."""
         settings = self.settings
-        about = wire.line(
+        about = line(
             main,
             self.name,
             self.copy.number,
+            self.copy.count,
             int(self.log.level),
             self.batch_rows,
             settings.clears,
             self.copy.has_error_hop,
-            len(settings.fields),
         )
-        added = self.rows.layout(Field(each.name, each.type, each.length, each.precision) for each in settings.fields)
-        lines = [about, added]
-        lines += [wire.line("parameter", each.key, each.value) for each in settings.parameters if each.value]
-        lines += [wire.line("info", each.key, each.value) for each in settings.infos if each.value]
-        lines += [wire.line("target", each.key, each.value) for each in settings.targets if each.value]
-        lines += [wire.line("property", name, value) for name, value in self.context.properties.items() if name]
+        added = [Field(each.name, each.type, each.length, each.precision) for each in settings.fields]
+        lines = [about, self.host.rows.layout(added)]
+        lines += [line("parameter", each.key, each.value) for each in settings.parameters if each.value]
+        lines += [line("info", each.key, each.value) for each in settings.infos if each.value]
+        lines += [line("target", each.key, each.value) for each in settings.targets if each.value]
+        lines += [line("property", name, value) for name, value in self.context.properties.items() if name]
         return b"".join(lines)
 
     def run(self) -> Iterator[Output]:
         yield from self.early
-        self.jvm.send(wire.line("go"))
+        self.host.send()
         yield from self._serve()
 
     def _serve(self) -> Iterator[Output]:
         """Until the class is initialised, and then until it is done."""
         while True:
-            head, _, body = self.jvm.receive().partition(b"\n")
-            message: list[Any] = wire.cells(head)
+            message, body = self.host.receive()
             match message:
-                case ["rows", target, width]:
-                    batch = self.rows.read(body, int(width))[0]
+                case ["rows", target]:
+                    batch = self.host.rows.read(body)
                     yield Routed(target, batch) if target else batch
-                case ["rejects", _, width]:
-                    yield self._rejected(body, int(width))
+                case ["rejects", _]:
+                    yield self._rejected(body)
                 case ["read", step]:
                     following: Batch | None = next(self.input(step), None)
-                    self.jvm.send(wire.line(None) if following is None else self.rows.written(following))
+                    self.host.send(line(None) if following is None else self.host.rows.written(following))
+                case ["count", counter, change]:
+                    setattr(self.counts, counter, getattr(self.counts, counter) + int(change))
+                case ["result file", url, kind, comment]:
+                    self.add_result_file(locate(url), FileKind(kind), comment or "")
                 case ["ready"]:
                     return
                 case ["failed", reason]:
@@ -148,43 +153,17 @@ class JavaClass(Step[Settings]):
                 case ["done", errors, stopped]:
                     self._end(int(errors), stopped == "true")
                     return
-                case _:
-                    self._answer(message)
 
-    def _rejected(self, body: bytes, width: int) -> Rejected:
-        batch, reasons = self.rows.read(body, width, 4)
+    def _rejected(self, body: bytes) -> Rejected:
+        rows = self.host.rows.read(body, _REASON)
+        width = len(rows.fields) - len(_REASON)
         failures = []
-        for row, (text, field, code, count) in enumerate(reasons.rows()):
-            failures.append(Failure(row, text or "", field, code, int(count)))
-        return Rejected(batch, failures)
+        for row, (text, field, code, count) in enumerate(rows.frame[:, width:].rows()):
+            failures.append(Failure(row, text or "", field, code, count))
+        return Rejected(rows.select(range(width)), failures)
 
     def _end(self, errors: int, stopped: bool) -> None:
-        self.jvm.is_clean = True
         if errors:
             raise KettleError(f"The class called setErrors({errors})")
         if stopped:
             self.context.halt()
-
-    def _answer(self, message: list[Any]) -> None:
-        match message:
-            case ["print", level, text]:
-                console(text, Level[level])
-            case ["count", counter]:
-                setattr(self.counts, counter, getattr(self.counts, counter) + 1)
-            case ["log", depth, level, text]:
-                self.parts[int(depth)].log.write(Level(int(level)), text)
-            case ["set", depth, name, None]:
-                self.parts[int(depth)].variables.pop(name, None)
-            case ["set", depth, name, value]:
-                self.parts[int(depth)].variables[name] = value
-            case ["variable", depth, name]:
-                self.jvm.send(wire.line(self.parts[int(depth)].variables.get(name)))
-            case ["expand", depth, text]:
-                self.jvm.send(wire.line(self.parts[int(depth)].variables.expand(text)))
-            case ["names", depth]:
-                self.jvm.send(wire.line(*self.parts[int(depth)].variables))
-            case ["name", depth, _]:
-                self.jvm.send(wire.line(self.parts[int(depth)].definition.name))
-            case ["kind", depth, _]:
-                caller = self.parts[int(depth) + 1 :]
-                self.jvm.send(wire.line(caller[0].definition.kind if caller else None))

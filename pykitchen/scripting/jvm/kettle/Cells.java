@@ -2,95 +2,101 @@ package kettle;
 
 import static kettle.ValueMetaInterface.*;
 
-import java.math.*;
+import java.math.BigDecimal;
+import java.net.InetAddress;
 import java.sql.Timestamp;
 import java.util.*;
+import pykitchen.*;
 
 /** Fields and values as the cells of messages. */
 class Cells {
 
-    static RowMetaInterface layout(List<String[]> lines) {
+    /** Null if Python sends that in place of rows. */
+    static RowMetaInterface layout(RowReader message) {
+        String width = Wire.nextLine(message)[0];
+        if (width == null) return null;
         RowMetaInterface layout = new RowMeta();
-        for (String[] cells : lines) {
-            ValueMeta field = new ValueMeta(
-                cells[1],
-                ValueMeta.getType(cells[2]),
-                Integer.parseInt(cells[3]),
-                Integer.parseInt(cells[4])
-            );
-            field.number = cells[0];
-            field.mask = cells[5];
-            field.usualMask = cells[6];
-            field.decimal = cells[7];
-            field.grouping = cells[8];
-            layout.addValueMeta(field);
-        }
+        for (int left = Integer.parseInt(width); left > 0; left--) layout.fields.add(field(Wire.nextLine(message)));
         return layout;
     }
 
-    static StringBuilder describe(StringBuilder text, RowMetaInterface layout) {
-        for (ValueMetaInterface each : layout.fields) {
-            Wire.line(text, each.number, each.name, each.getTypeDesc(), each.length, each.precision, each.mask);
-        }
-        return text;
+    private static ValueMeta field(String[] cells) {
+        ValueMeta field = new ValueMeta(cells[1], ValueMeta.getType(cells[2]));
+        field.setLength(Integer.parseInt(cells[3]), Integer.parseInt(cells[4]));
+        field.number = cells[0];
+        field.mask = cells[5];
+        field.usualMask = cells[6];
+        field.decimal = cells[7];
+        field.grouping = cells[8];
+        field.sqlType = cells[9];
+        return field;
     }
 
-    static Object[] row(RowMetaInterface layout, String[] cells) {
+    /** A writer for rows of the layout. */
+    static RowWriter describing(RowMetaInterface layout) {
+        RowWriter writer = new RowWriter();
+        Wire.addLine(writer, layout.size());
+        for (ValueMetaInterface each : layout.fields) {
+            Wire.addLine(writer, each.number, each.name, each.getTypeDesc(), each.length, each.precision, each.mask);
+        }
+        return writer;
+    }
+
+    /** The reader's current row. */
+    static Object[] row(RowMetaInterface layout, RowReader reader) {
         Object[] row = RowDataUtil.allocateRowData(layout.size());
-        for (int at = 0; at < layout.size(); at++) row[at] =
-            cells[at] == null ? null : value(layout.getValueMeta(at).type, cells[at]);
+        for (int at = 0; at < layout.size(); at++) {
+            if (!reader.skipNull()) row[at] = value(layout.fields.get(at), reader);
+        }
         return row;
     }
 
-    private static Object value(int type, String cell) {
-        switch (type) {
-            case TYPE_NUMBER: return Double.valueOf(cell.replace("inf", "Infinity"));
-            case TYPE_INTEGER: return Long.valueOf(cell);
-            case TYPE_BIGNUMBER: return new BigDecimal(cell);
-            case TYPE_BOOLEAN: return Boolean.valueOf(cell);
-            case TYPE_DATE: return new Date(Long.parseLong(cell));
-            case TYPE_BINARY: return Base64.getDecoder().decode(cell);
-            case TYPE_TIMESTAMP:
-                BigDecimal exact = new BigDecimal(cell).movePointLeft(9),
-                    seconds = exact.setScale(0, RoundingMode.FLOOR);
-                Timestamp timestamp = new Timestamp(seconds.longValue() * 1000);
-                timestamp.setNanos(exact.subtract(seconds).movePointRight(9).intValue());
-                return timestamp;
-            default: return cell;
+    private static Object value(ValueMetaInterface field, RowReader reader) {
+        switch (field.type) {
+            case TYPE_NUMBER: return reader.readDouble();
+            case TYPE_INTEGER: return reader.readLong();
+            case TYPE_BIGNUMBER: return reader.readDecimal();
+            case TYPE_BOOLEAN: return reader.readBoolean();
+            case TYPE_DATE: return field.sqlType == null ? new Date(reader.readLong()) : new Timestamp(reader.readLong());
+            case TYPE_BINARY: return reader.readBytes();
+            case TYPE_TIMESTAMP: return reader.readTimestamp();
+            default: return reader.readText();
         }
     }
 
-    static Object cell(ValueMetaInterface field, Object value) throws KettleStepException {
-        if (value == null) return null;
-        try {
-            switch (field.type) {
-                case TYPE_NUMBER: return ((Number) value).doubleValue();
-                case TYPE_INTEGER: return value instanceof Integer ? value : (Long) value;
-                case TYPE_BIGNUMBER: return ((BigDecimal) value).toPlainString();
-                case TYPE_BOOLEAN: return (Boolean) value;
-                case TYPE_DATE: return ((Date) value).getTime();
-                case TYPE_BINARY: return Base64.getEncoder().encodeToString((byte[]) value);
-                case TYPE_SERIALIZABLE: return (String) value;
-                case TYPE_TIMESTAMP:
-                    int rest = value instanceof Timestamp ? ((Timestamp) value).getNanos() % 1000000 : 0;
-                    return BigDecimal.valueOf(((Date) value).getTime(), -6)
-                        .add(BigDecimal.valueOf(rest))
-                        .toPlainString();
-                default:
-                    return value instanceof java.net.InetAddress
-                        ? ((java.net.InetAddress) value).getHostAddress()
-                        : value;
+    /** Begins a row with these cells. The caller ends it. */
+    static void begin(RowWriter writer, RowMetaInterface layout, Object[] row) throws KettleStepException {
+        writer.beginRow();
+        for (int at = 0; at < layout.size(); at++) {
+            ValueMetaInterface field = layout.fields.get(at);
+            try {
+                if (at >= row.length || row[at] == null) writer.addNull();
+                else add(writer, field.type, row[at]);
+            } catch (ClassCastException misfit) {
+                String kind = row[at].getClass().getName();
+                throw new KettleStepException(
+                    "A " + kind + " does not fit the " + field.getTypeDesc() + " field [" + field.name + "]"
+                );
             }
-        } catch (ClassCastException misfit) {
-            throw new KettleStepException(
-                "A " +
-                    value.getClass().getName() +
-                    " does not fit the " +
-                    field.getTypeDesc() +
-                    " field [" +
-                    field.name +
-                    "]"
-            );
         }
+    }
+
+    private static void add(RowWriter writer, int type, Object value) {
+        switch (type) {
+            case TYPE_NUMBER: writer.addDouble(((Number) value).doubleValue()); break;
+            case TYPE_INTEGER: writer.addLong(value instanceof Integer ? (Integer) value : (Long) value); break;
+            case TYPE_BIGNUMBER: writer.addDecimal((BigDecimal) value); break;
+            case TYPE_BOOLEAN: writer.addBoolean((Boolean) value); break;
+            case TYPE_DATE: writer.addLong(((Date) value).getTime()); break;
+            case TYPE_BINARY: writer.addBytes((byte[]) value); break;
+            case TYPE_SERIALIZABLE: writer.addText((String) value); break;
+            case TYPE_TIMESTAMP: writer.addTimestamp(timestamp((Date) value)); break;
+            default:
+                writer.addText(value instanceof InetAddress ? ((InetAddress) value).getHostAddress() : value.toString());
+        }
+    }
+
+    static Timestamp timestamp(Date date) {
+        return date == null || date instanceof Timestamp ? (Timestamp) date : new Timestamp(date.getTime());
     }
 }

@@ -33,8 +33,5 @@ public class FieldHelper {
     public Date getDate(Object[] row) throws KettleValueException { return field.getDate(row[at]); }
     public byte[] getBinary(Object[] row) throws KettleValueException { return field.getBinary(row[at]); }
 
-    public Timestamp getTimestamp(Object[] row) throws KettleValueException {
-        Date date = getDate(row);
-        return date == null || date instanceof Timestamp ? (Timestamp) date : new Timestamp(date.getTime());
-    }
+    public Timestamp getTimestamp(Object[] row) throws KettleValueException { return Cells.timestamp(getDate(row)); }
 }

@@ -5,5 +5,5 @@ public class Job extends VariableSpace {
 
     public String getName() { return ask("name", null); }
     public String getJobname() { return getName(); }
-    public Job getParentJob() { return "job".equals(ask("kind", null)) ? new Job(depth + 1) : null; }
+    public Job getParentJob() { return "job".equals(ask("caller", null)) ? new Job(depth + 1) : null; }
 }

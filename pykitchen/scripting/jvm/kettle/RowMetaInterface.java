@@ -21,6 +21,13 @@ public class RowMetaInterface implements Cloneable {
             .toArray(String[]::new);
     }
 
+    public String[] getFieldNamesAndTypes(int width) {
+        return fields
+            .stream()
+            .map(field -> Const.rightPad(field.name, width) + "   (" + field.getTypeDesc() + ")")
+            .toArray(String[]::new);
+    }
+
     public void addValueMeta(ValueMetaInterface field) { fields.add(field); }
     public void addValueMeta(int at, ValueMetaInterface field) { fields.add(at, field); }
     public void setValueMeta(int at, ValueMetaInterface field) { fields.set(at, field); }

@@ -5,6 +5,6 @@ public class Trans extends TransMeta {
 
     public TransMeta getTransMeta() { return this; }
     public Job getParentJob() { return new Job(depth).getParentJob(); }
-    public boolean isStopped() { return run.stopped; }
+    public boolean isStopped() { return run.isStopped(); }
     public void stopAll() { run.stopped = true; }
 }

@@ -2,6 +2,7 @@ package kettle;
 
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.sql.PreparedStatement;
 import java.sql.Timestamp;
 import java.text.*;
 import java.util.*;
@@ -42,6 +43,8 @@ public class ValueMetaInterface implements Cloneable {
     String number;
     /** The mask that writes the field if it has none of its own. */
     String usualMask;
+    /** Of the database column that the values come from: "Date", "Time", "Timestamp", "Decimal" and so on. */
+    String sqlType;
     private Format format;
 
     public String getName() { return name; }
@@ -65,6 +68,10 @@ public class ValueMetaInterface implements Cloneable {
         format = null;
     }
 
+    public String getDecimalSymbol() { return decimal; }
+    public String getGroupingSymbol() { return grouping; }
+    public String toStringMeta() { return getTypeDesc() + size(); }
+
     public void setOrigin(String step) {} // only Spoon shows it
 
     public boolean isString() { return type == TYPE_STRING; }
@@ -77,7 +84,7 @@ public class ValueMetaInterface implements Cloneable {
     public boolean isDate() { return type == TYPE_DATE || type == TYPE_TIMESTAMP; }
     public boolean isNull(Object value) throws KettleValueException { return value == null || "".equals(value); }
     public Object convertToNormalStorageType(Object value) throws KettleValueException { return value; }
-    public String toString() { return name + " " + getTypeDesc(); }
+    public String toString() { return name + " " + toStringMeta(); }
 
     public String getString(Object value) throws KettleValueException {
         if (value instanceof Boolean) return length >= 3 ? value.toString() : (Boolean) value ? "Y" : "N";
@@ -130,6 +137,11 @@ public class ValueMetaInterface implements Cloneable {
         }
     }
 
+    public void setPreparedStatementValue(DatabaseMeta database, PreparedStatement statement, int at, Object value)
+        throws KettleDatabaseException {
+        new Database(database).setValue(statement, this, value, at);
+    }
+
     public ValueMetaInterface clone() {
         try {
             ValueMetaInterface copy = (ValueMetaInterface) super.clone();
@@ -138,6 +150,11 @@ public class ValueMetaInterface implements Cloneable {
         } catch (CloneNotSupportedException impossible) {
             throw new AssertionError(impossible);
         }
+    }
+
+    private String size() {
+        if (length <= 0 || !(isString() || isNumeric())) return "";
+        return "(" + length + (precision > 0 && isNumeric() && !isInteger() ? ", " + precision : "") + ")";
     }
 
     private Number number(Object value) throws KettleValueException {

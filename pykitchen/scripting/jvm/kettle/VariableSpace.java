@@ -5,7 +5,7 @@ import java.util.*;
 /** The variables and the log of the step (depth 0), its transformation (1), or a caller. */
 public class VariableSpace {
 
-    final Run run = Run.current;
+    final Run run = Run.ofThread();
     final int depth;
 
     VariableSpace(int depth) { this.depth = depth; }
@@ -19,15 +19,19 @@ public class VariableSpace {
         return text == null || (!text.contains("$") && !text.contains("%%")) ? text : ask("expand", text);
     }
 
-    public String[] listVariables() { return Wire.ask("names", depth).get(0); }
+    public String[] environmentSubstitute(String[] texts) {
+        return Arrays.stream(texts).map(this::environmentSubstitute).toArray(String[]::new);
+    }
+
+    public String[] listVariables() { return run.wire.ask("names", depth); }
 
     public VariableSpace getParentVariableSpace() {
-        return ask("kind", null) == null ? null : new VariableSpace(depth + 1);
+        return ask("caller", null) == null ? null : new VariableSpace(depth + 1);
     }
 
     public void setVariable(String name, String value) {
         run.answers.clear();
-        Wire.tell("set", depth, name, value);
+        run.wire.tell("set", depth, name, value);
     }
 
     public boolean getBooleanValueOfVariable(String name, boolean fallback) {
@@ -48,14 +52,16 @@ public class VariableSpace {
     public VariableSpace getLogChannel() { return this; }
 
     String ask(String question, String about) {
-        if (depth > 0) return Wire.ask(question, depth, about).get(0)[0];
+        if (depth > 0) return run.wire.ask(question, depth, about)[0];
         List<String> key = Arrays.asList(question, about);
-        if (run.answers.size() > 10000) run.answers.clear();
-        if (!run.answers.containsKey(key)) run.answers.put(key, Wire.ask(question, depth, about).get(0)[0]);
-        return run.answers.get(key);
+        synchronized (run.answers) {
+            if (run.answers.size() > 10000) run.answers.clear();
+            if (!run.answers.containsKey(key)) run.answers.put(key, run.wire.ask(question, depth, about)[0]);
+            return run.answers.get(key);
+        }
     }
 
     private void log(int level, String message) {
-        if (level <= run.level) Wire.tell("log", depth, level, String.valueOf(message));
+        if (level <= run.level) run.wire.tell("log", depth, level, String.valueOf(message));
     }
 }

@@ -1,92 +1,92 @@
 package kettle;
 
-import java.io.*;
-import java.nio.charset.StandardCharsets;
 import java.util.*;
-import java.util.concurrent.*;
+import pykitchen.*;
 
-/** Messages to and from Python. `wire.py` describes their form. */
-class Wire {
+/** Messages to and from Python. `wire.py` describes their form, and `host.py` answers the questions. */
+final class Wire {
 
-    private static final DataOutputStream OUT = new DataOutputStream(
-        new BufferedOutputStream(new FileOutputStream(FileDescriptor.out))
-    );
-    private static final BlockingQueue<byte[]> RECEIVED = new LinkedBlockingQueue<>();
-
-    /** The JVM ends with its input, even if a class never returns. */
-    static void open() throws IOException {
-        OUT.writeBytes("\npykitchen\n");
-        DataInputStream in = new DataInputStream(System.in);
-        System.setIn(new ByteArrayInputStream(new byte[0]));
-        new Thread(() -> {
-            try {
-                for (;;) {
-                    byte[] message = new byte[in.readInt()];
-                    in.readFully(message);
-                    RECEIVED.add(message);
-                }
-            } catch (IOException ended) {
-                Runtime.getRuntime().halt(0);
-            }
-        }).start();
+    /** Python could not do what was asked. */
+    static final class Refused extends RuntimeException {
+        Refused(String message) { super(message); }
     }
 
-    static synchronized void send(CharSequence lines) {
-        try {
-            byte[] message = lines.toString().getBytes(StandardCharsets.UTF_8);
-            OUT.writeInt(message.length);
-            OUT.write(message);
-            OUT.flush();
-        } catch (IOException ended) {
-            Runtime.getRuntime().halt(0);
-        }
-    }
+    static final byte[] NOTHING = {};
+    private static final InheritableThreadLocal<Wire> OF_THREAD = new InheritableThreadLocal<>();
 
-    static void tell(Object... cells) { send(line(new StringBuilder(), cells)); }
+    final Channel channel;
 
-    static synchronized List<String[]> ask(Object... cells) {
-        tell(cells);
+    Wire(Channel channel) { this.channel = channel; }
+
+    static Wire ofThread() { return OF_THREAD.get(); }
+
+    /** For this thread and those that it starts. */
+    void adopt() { OF_THREAD.set(this); }
+
+    void send(byte[] body, Object... head) { channel.send(joined(line(head), body)); }
+    void tell(Object... news) { send(NOTHING, behind(news, "tell")); }
+
+    /** Sends, and gives Python's next message. */
+    synchronized RowReader exchange(byte[] body, Object... head) {
+        send(body, head);
         return receive();
     }
 
-    static List<String[]> receive() {
-        List<String[]> lines = new ArrayList<>();
-        try {
-            for (String line : new String(RECEIVED.take(), StandardCharsets.UTF_8).split("\n")) {
-                String[] cells = line.substring(line.indexOf('\t') + 1).split("\t", -1);
-                for (int at = 0; at < cells.length; at++) cells[at] = unescaped(cells[at]);
-                lines.add(cells);
-            }
-        } catch (InterruptedException interrupted) {
-            throw new IllegalStateException(interrupted);
-        }
-        return lines;
+    RowReader receive() {
+        RowReader message = new RowReader(channel.receive());
+        String failure = nextLine(message)[0];
+        if (failure != null) throw new Refused(failure);
+        return message;
     }
 
-    static StringBuilder line(StringBuilder text, Object... cells) {
-        text.append('-');
-        for (Object cell : cells) {
-            String plain = String.valueOf(cell);
-            text.append('\t');
-            if (cell == null) text.append("\\N");
-            else for (int at = 0; at < plain.length(); at++) {
-                int special = "\\\t\n\r".indexOf(plain.charAt(at));
-                if (special < 0) text.append(plain.charAt(at));
-                else text.append('\\').append("\\tnr".charAt(special));
-            }
-        }
-        return text.append('\n');
+    RowReader askWith(byte[] body, Object... question) { return exchange(body, behind(question, "ask")); }
+    String[] ask(Object... question) { return nextLine(askWith(NOTHING, question)); }
+
+    /** Null at the end of the message. */
+    static String[] nextLine(RowReader message) {
+        if (!message.nextRow()) return null;
+        List<String> cells = new ArrayList<>();
+        while (message.hasCell()) cells.add(message.skipNull() ? null : message.readText());
+        return cells.toArray(new String[0]);
     }
 
-    private static String unescaped(String cell) {
-        if (cell.indexOf('\\') < 0) return cell;
-        if (cell.equals("\\N")) return null;
-        StringBuilder text = new StringBuilder();
-        for (int at = 0; at < cell.length(); at++) {
-            text.append(
-                cell.charAt(at) == '\\' ? "\\\t\n\r".charAt("\\tnr".indexOf(cell.charAt(++at))) : cell.charAt(at)
-            );
+    static byte[] line(Object... cells) {
+        RowWriter writer = new RowWriter();
+        addLine(writer, cells);
+        return writer.take();
+    }
+
+    static void addLine(RowWriter writer, Object... cells) {
+        writer.beginRow();
+        for (Object cell : cells) writer.addText(cell == null ? null : cell.toString());
+        writer.endRow();
+    }
+
+    static Object[] behind(Object[] cells, Object... first) {
+        Object[] all = Arrays.copyOf(first, first.length + cells.length);
+        System.arraycopy(cells, 0, all, first.length, cells.length);
+        return all;
+    }
+
+    static String hex(byte[] bytes, int start, int length) {
+        StringBuilder digits = new StringBuilder();
+        for (int at = start; at < start + length; at++) {
+            digits.append(Character.forDigit((bytes[at] >> 4) & 15, 16)).append(Character.forDigit(bytes[at] & 15, 16));
         }
-        return text.toString();
+        return digits.toString();
+    }
+
+    static byte[] bytes(String hex) {
+        byte[] bytes = new byte[hex.length() / 2];
+        for (int at = 0; at < bytes.length; at++) {
+            bytes[at] = (byte) (16 * Character.digit(hex.charAt(2 * at), 16) + Character.digit(hex.charAt(2 * at + 1), 16));
+        }
+        return bytes;
+    }
+
+    private static byte[] joined(byte[] head, byte[] body) {
+        byte[] all = Arrays.copyOf(head, head.length + body.length);
+        System.arraycopy(body, 0, all, head.length, body.length);
+        return all;
     }
 }
