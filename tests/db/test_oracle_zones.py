@@ -13,7 +13,7 @@ from tests.db.test_without_server import tags
 
 @pytest.fixture
 def cursor():
-    with mock.patch("oracledb.connect") as driver:
+    with mock.patch("oracledb.connect") as driver, mock.patch("pykitchen.db.oracle.nls.follow_locale"):
         cursor = driver().cursor()
         kinds = {"D": oracledb.DB_TYPE_TIMESTAMP, "Z": oracledb.DB_TYPE_TIMESTAMP_TZ}
         cursor.description = [(name, kind, None, None, 0, 6, True) for name, kind in kinds.items()]

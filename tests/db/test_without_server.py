@@ -1,6 +1,7 @@
 """Oracle and SQL Server: what is handed to their drivers, and what is made of the drivers' answers."""
 
 import inspect
+import sys
 from datetime import datetime
 from decimal import Decimal
 from unittest import mock
@@ -41,6 +42,12 @@ TABLE = Table("T", tuple(TableColumn(field.name, field, "") for field in ROWS.fi
 def tags(type, database="d", options=(), **changes):
     attributes = {f"EXTRA_OPTION_{type}.{name}": value for name, value in dict(options).items()}
     return Database(type, database, None).connection(attributes=attributes, **changes)
+
+
+@pytest.fixture(autouse=True)
+def _no_locale(monkeypatch):
+    """The stand-ins do not answer its queries. It has tests of its own."""
+    monkeypatch.setattr("pykitchen.db.oracle.nls.follow_locale", lambda session: None)
 
 
 @pytest.mark.parametrize(
@@ -84,6 +91,16 @@ def test_oracle_types(defined, code, digits, scale, expected):
     assert oracle_values.field(("c", code, None, None, digits, scale, True), defined(tags("ORACLE"))).type == expected
 
 
+def test_oracles_raw_is_text_in_hex(connect):
+    with mock.patch("oracledb.connect") as driver:
+        session, cursor = connect(tags("ORACLE")), driver().cursor()
+    cursor.description = [("R", oracledb.DB_TYPE_RAW, 2, 2, 0, 0, 1), ("L", oracledb.DB_TYPE_LONG_RAW, *[None] * 5)]
+    cursor.fetchmany.side_effect = [[(None, b"\0"), (b"\xab\x01", None)], []]
+    found = session.fetch("select r, l from t")
+    assert list(map(python_values, found.columns)) == [[None, "AB01"], ["00", None]]
+    assert found.fields[0].length == 4
+
+
 def test_oracles_integer_is_a_bignumber_if_the_connection_is_strict(defined):
     strict = {"attributes": {"attribute": {"code": "STRICT_NUMBER_38_INTERPRETATION", "attribute": "Y"}}}
     column = "c", oracledb.DB_TYPE_NUMBER, None, None, 38, 0, True
@@ -104,7 +121,7 @@ def test_oracle_gets_a_fixed_zone_as_an_offset(connect, java_options, ours, sent
     java_options(f"-Duser.timezone={ours}")
     with mock.patch("oracledb.connect") as driver:
         connect(tags("ORACLE"))
-    driver().cursor().execute.assert_called_with(f"ALTER SESSION SET TIME_ZONE = '{sent}'")
+    driver().cursor().execute.assert_any_call(f"ALTER SESSION SET TIME_ZONE = '{sent}'")
 
 
 @pytest.mark.parametrize("code", [oracledb.DB_TYPE_VARCHAR, oracledb.DB_TYPE_JSON])
@@ -114,6 +131,23 @@ def test_oracle_is_asked_for_json_as_text(connect, code):
     cursor = mock.Mock()
     assert driver.outputtypehandler(cursor, mock.Mock(type_code=code, is_json=True))
     cursor.var.assert_called_once_with(str, arraysize=cursor.arraysize)
+
+
+@pytest.mark.parametrize(("setting", "folder"), [("Y", None), ("/opt/client", "/opt/client")])
+def test_oracles_client_libraries_are_loaded_before_the_login(connect, java_options, setting, folder):
+    java_options(f"-DPYKITCHEN_ORACLE_CLIENT={setting}")
+    loading = mock.patch("oracledb.init_oracle_client", autospec=True, side_effect=oracledb.DatabaseError("DPI-1047"))
+    with loading as load, pytest.raises(KettleError, match=r"Cannot connect.*DPI-1047"):
+        connect(tags("ORACLE"))
+    load.assert_called_once_with(lib_dir=folder, config_dir=None)
+
+
+def test_a_server_beyond_the_thin_mode_names_the_remedy(connect):
+    errors = sys.modules["oracledb.errors"]
+    with pytest.raises(oracledb.Error) as refusal:
+        errors._raise_err(errors.ERR_SERVER_VERSION_NOT_SUPPORTED)
+    with mock.patch("oracledb.connect", side_effect=refusal.value), pytest.raises(KettleError, match="ORACLE_CLIENT=Y"):
+        connect(tags("ORACLE"))
 
 
 def test_oracle_logs_in_with_a_role(defined):
@@ -165,8 +199,21 @@ def test_sqlserver_logins(defined, connection, expected):
     ],
 )
 def test_sqlserver_types(defined, described, expected):
-    field = sqlserver_values.field("c", described, defined(tags("MSSQL")))
+    field = sqlserver_values.field("c", described, defined(tags("MSSQLNATIVE")))
     assert (field.type, field.length) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "scale", "sent"),
+    [
+        ("date", 0, "2024-01-31"),
+        ("time", 0, "01:02:03"),
+        ("datetime2", 7, "2024-01-31 01:02:03.1234567"),
+        ("datetimeoffset", 3, "2024-01-31 01:02:03.123 +01:00"),
+    ],
+)
+def test_the_newer_times_reach_jtds_as_text(defined, kind, scale, sent):
+    assert sqlserver_values.field("c", (kind, 0, scale), defined(tags("MSSQL"))) == Field("c", Type.STRING, len(sent))
 
 
 @pytest.fixture

@@ -18,10 +18,24 @@ _HARMLESS = """
     oracle.net.READ_TIMEOUT
     """.split()  # noqa: SIM905
 """The first three are honoured, and the others only tune the JDBC driver."""
+_CLIENT = "PYKITCHEN_ORACLE_CLIENT"
+THICK_MODE_REMEDY = f"Install Oracle's client libraries and set {_CLIENT}=Y, or use Oracle's JDBC driver."
 
 
 def check(connection: Connection) -> None:
     options.refuse_like(connection, _REFUSED, _HARMLESS)
+
+
+def choose_mode(connection: Connection) -> None:
+    """Oracle's client libraries serve what the driver's own protocol does not. The choice holds for the process."""
+    wanted = system.setting(_CLIENT, "N")
+    if wanted.upper() != "N":
+        folder = None if wanted.upper() == "Y" else wanted
+        oracledb.init_oracle_client(lib_dir=folder, config_dir=_names_folder(connection) or None)
+
+
+def _names_folder(connection: Connection) -> str:
+    return connection.option("oracle.net.tns_admin") or system.setting("oracle.net.tns_admin")
 
 
 def arguments(connection: Connection) -> dict[str, Any]:
@@ -29,7 +43,7 @@ def arguments(connection: Connection) -> dict[str, Any]:
     user, *role = re.split(r"(?i)\s+as\s+(sysdba|sysoper)\s*$", connection.user)
     if role:
         found["mode"] = getattr(oracledb, f"AUTH_MODE_{role[0].upper()}")
-    if folder := connection.option("oracle.net.tns_admin") or system.setting("oracle.net.tns_admin"):
+    if folder := _names_folder(connection):
         found["config_dir"] = folder
     wait = options.seconds(connection, "oracle.net.CONNECT_TIMEOUT", 0.001)
     wait = wait or options.seconds(connection, "loginTimeout") or options.LOGIN_SECONDS

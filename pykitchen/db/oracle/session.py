@@ -1,4 +1,4 @@
-"""Oracle, through python-oracledb in its thin mode."""
+"""Oracle, through python-oracledb."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from pykitchen.db.bound_session import BoundSession
 from pykitchen.db.cached import cached_property
 from pykitchen.db.link import Savepoint
 from pykitchen.db.listings import Listings
-from pykitchen.db.oracle import login, values
+from pykitchen.db.oracle import login, nls, values
 from pykitchen.db.oracle.catalogue import OracleReader
 from pykitchen.db.oracle.names import OracleNames
 from pykitchen.db.oracle.zones import InUtc
@@ -61,6 +61,7 @@ class Oracle(OracleNames, BoundSession):
         login.check(connection)
 
     def _connect(self) -> Any:
+        login.choose_mode(self.connection)
         driver = oracledb.connect(**login.arguments(self.connection))
         driver.autocommit = True
         driver.outputtypehandler = values.fetched_as
@@ -73,6 +74,7 @@ class Oracle(OracleNames, BoundSession):
         self.execute(f"ALTER SESSION SET TIME_ZONE = '{zone().rules if offset is None else offset_text(offset, ':')}'")
         if level := options.isolation(self.connection):
             self.execute(f"ALTER SESSION SET ISOLATION_LEVEL = {level}")
+        nls.follow_locale(self)
 
     def _keep(self) -> bool:
         self.driver.autocommit = True
@@ -85,7 +87,8 @@ class Oracle(OracleNames, BoundSession):
         self.driver.cancel()
 
     def _message(self, error: Exception) -> str:
-        return " ".join(line for line in str(error).splitlines() if not line.startswith("Help: "))
+        said = " ".join(line for line in str(error).splitlines() if not line.startswith("Help: "))
+        return f"{said}. {login.THICK_MODE_REMEDY}" if "thin mode" in said else said
 
     def _is_lost(self, error: Exception) -> bool:
         return bool(_LOST.search(str(error)))
@@ -97,7 +100,7 @@ class Oracle(OracleNames, BoundSession):
                 f"The column [{field.name}] holds a number that is too large for an Integer. "
                 'Set "Strict NUMBER(38) interpretation" in the connection to read it as a BigNumber.'
             )
-        return super()._column(field, cells)
+        return super()._column(field, values.as_texts(cells) if field.type == Type.STRING else cells)
 
     def _cursor(self) -> Any:
         cursor = self.driver.cursor()

@@ -20,9 +20,9 @@ _FETCHED_AS = {
 }
 _TYPES = {
     **dict.fromkeys((oracledb.DB_TYPE_BINARY_DOUBLE, oracledb.DB_TYPE_BINARY_FLOAT), Type.NUMBER),
-    **dict.fromkeys((oracledb.DB_TYPE_RAW, oracledb.DB_TYPE_LONG_RAW, oracledb.DB_TYPE_BLOB), Type.BINARY),
     **dict.fromkeys((oracledb.DB_TYPE_DATE, oracledb.DB_TYPE_TIMESTAMP), Type.TIMESTAMP),
     **dict.fromkeys((oracledb.DB_TYPE_TIMESTAMP_TZ, oracledb.DB_TYPE_TIMESTAMP_LTZ), Type.TIMESTAMP),
+    oracledb.DB_TYPE_BLOB: Type.BINARY,
     oracledb.DB_TYPE_BOOLEAN: Type.BOOLEAN,
 }
 _RETURNED_AS = {Type.INTEGER: Decimal, Type.NUMBER: float, Type.BIGNUMBER: Decimal, Type.BOOLEAN: bool}
@@ -31,7 +31,7 @@ _RETURNED_AS |= {Type.DATE: datetime, Type.TIMESTAMP: datetime, Type.BINARY: byt
 
 def field(column: Any, connection: Connection) -> Field:
     """For one column of a cursor's description. Oracle's DATE has a time, so JDBC calls it a timestamp."""
-    name, code, size, _, digits, scale, _ = column
+    name, code, size, stored_size, digits, scale, _ = column
     kind = _TYPES.get(code, Type.STRING)
     if code is oracledb.DB_TYPE_NUMBER:
         if (digits, scale) == (38, 0) and not connection.flag("STRICT_NUMBER_38_INTERPRETATION"):
@@ -40,7 +40,17 @@ def field(column: Any, connection: Connection) -> Field:
         return decimal_field(name, None, 0) if floating else decimal_field(name, digits - min(scale, 0), max(scale, 0))
     if kind == Type.TIMESTAMP:
         return timestamp_field(name, scale or 0, connection)
+    if code is oracledb.DB_TYPE_RAW and stored_size:
+        return Field(name, kind, 2 * stored_size)
     return Field(name, kind, size or UNLIMITED) if kind == Type.STRING else Field(name, kind)
+
+
+def as_texts(cells: Sequence[Any]) -> Sequence[Any]:
+    """Kettle reads RAW and LONG RAW as text, which JDBC gives in hex. The server takes that form back."""
+    first = next((cell for cell in cells if cell is not None), None)
+    if isinstance(first, bytes):
+        return [cell.hex().upper() if cell else None for cell in cells]
+    return cells
 
 
 def fetched_as(cursor: Any, column: Any) -> Any:
