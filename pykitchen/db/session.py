@@ -72,6 +72,8 @@ class Session(Link):
     """The statements that keep others from numbering the rows of the table `{}`, and that let them again."""
     numbers_nulls: ClassVar[bool] = False
     """A column that the database numbers gets a key for a null or a zero too."""
+    snapshot: ClassVar[str] = ""
+    """The statement after which a transaction sees no later commits, and only reads."""
 
     def _serve(self, stop: Stop) -> None:
         super()._serve(stop)
@@ -206,6 +208,13 @@ class Session(Link):
 
     # Statements
 
+    def begin_snapshot(self, table: str) -> bool:
+        """Whether from now until `leave`, reads of this table and its like see the database as at one moment."""
+        if self.snapshot:
+            self.begin()
+            self.execute(self.snapshot)
+        return bool(self.snapshot)
+
     def parameters(self, batch: Batch) -> list[Row]:
         """Each row's values, typed as Kettle binds them."""
         columns = [self._bindable(self.storable(column)) for column in batch.columns]
@@ -214,6 +223,9 @@ class Session(Link):
     def integer_parameter(self, number: int) -> Any:
         """As `parameters` would make it."""
         return number
+
+    def text_parameters(self, *texts: str) -> Row:
+        return self.parameters(Batch.of(Column.of(Field("text"), [text]) for text in texts))[0] if texts else ()
 
     def storable(self, column: Column) -> Column:
         """A column as Kettle binds it: trimmed or rounded, empty text as null, Booleans as the connection has them."""

@@ -5,7 +5,7 @@ import io
 import posixpath
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import BinaryIO, NamedTuple, Self
 
@@ -58,6 +58,8 @@ class Repository(ABC):
     name: str
     user: str
     """Who has logged in; empty if it has no users."""
+    password: str = field(repr=False)
+    """Theirs, as it was given. A slave server needs it to log in too."""
 
     @abstractmethod
     def folders(self, folder: str) -> list[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from pykitchen import storage
-from pykitchen.core import environment, system
+from pykitchen.core import environment, redaction, system
 from pykitchen.core.errors import KettleError, LoadError, Unsupported
 from pykitchen.db import dialects
 from pykitchen.db.errors import DatabaseError
@@ -65,13 +65,13 @@ class DatabaseRepository(Repository):
             raise LoadError(f"The connection [{wanted}] of the repository [{name}] is not in repositories.xml")
         connection = dialects.resolved(Connection.load(node, system.properties()))
         try:
-            repository = cls(name, user, Store.at(connection))
-            repository.store.glance(lambda tables: repository._log_in(tables, password))
+            repository = cls(name, user, password, Store.at(connection))
+            repository.store.glance(repository._log_in)
         except DatabaseError as error:
             raise LoadError(f"The repository [{name}] cannot be read. {error}") from None
         return repository
 
-    def _log_in(self, tables: Tables, password: str) -> None:
+    def _log_in(self, tables: Tables) -> None:
         versions = tables.rows("R_VERSION")
         newest = max(((row.number("MAJOR_VERSION"), row.number("MINOR_VERSION")) for row in versions), default=(0, 0))
         if newest < OLDEST_VERSION:
@@ -81,10 +81,11 @@ class DatabaseRepository(Repository):
                 f"The repository [{self.name}] needs a login: give -user and -pass, or KETTLE_USER and KETTLE_PASSWORD"
             )
         users = tables.rows("R_USER", f"{tables.column('LOGIN')} = ?", self.user)
-        given = passwords.decrypt(password).encode()
+        given = passwords.decrypt(self.password).encode()
         stored = [passwords.decrypt(f"Encrypted {row.text('PASSWORD')}").encode() for row in users]
         if not any(hmac.compare_digest(given, each) for each in stored):
             raise WrongLogin(f"The repository [{self.name}] has no user [{self.user}] with this password")
+        redaction.remember(given.decode())
 
     def folders(self, folder: str) -> list[str]:
         folders = self.store.glance(Folders)

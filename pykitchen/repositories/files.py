@@ -23,7 +23,9 @@ class FileRepository(Repository):
 
     @classmethod
     def of(cls, listing: xml.Node) -> Self:
-        return cls(listing.get("name"), "", storage.locate(system.properties().expand(listing.get("base_directory"))))
+        return cls(
+            listing.get("name"), "", "", storage.locate(system.properties().expand(listing.get("base_directory")))
+        )
 
     def folders(self, folder: str) -> list[str]:
         return [file.name for file in self._folder(folder).children() if file.is_folder()]

@@ -39,7 +39,7 @@ class Store:
         with _session(self.connection) as session:
             earlier: list[T] = []
             for _ in range(MOST_READS):
-                is_isolated = False
+                is_isolated = session.begin_snapshot("R_STEP")
                 found = read(Tables(session, self.spellings))
                 session.leave()
                 if is_isolated or earlier == [found]:

@@ -47,7 +47,8 @@ class Tables:
         wanted = ", ".join(map(self.column, columns)) or "*"
         condition = f" WHERE {where}" if where else ""
         ordering = self.column(order or key_of(table))
-        batch = self._session.fetch(f"SELECT {wanted} FROM {self.table(table)}{condition} ORDER BY {ordering}", values)
+        sql = f"SELECT {wanted} FROM {self.table(table)}{condition} ORDER BY {ordering}"
+        batch = self._session.fetch(sql, self._session.text_parameters(*values))
         names = [name.upper() for name in batch.fields.names]
         return [Row(zip(names, cells, strict=True)) for cells in zip(*map(python_values, batch.columns), strict=True)]
 

@@ -46,6 +46,7 @@ class MySQL(MySQLNames, LiteralSession):
     errors_abort = False
     pipelines = True
     numbers_nulls = True
+    snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
     numbering_lock = ("DO GET_LOCK('pykitchen numbers', 31536000)", "DO RELEASE_LOCK('pykitchen numbers')")
     """LOCK TABLES needs a privilege of its own, and a locking read can deadlock with another's insert."""
     statement_bytes = 1_000_000
@@ -106,6 +107,13 @@ class MySQL(MySQLNames, LiteralSession):
 
     def _begin(self) -> None:
         self.driver.autocommit(False)
+
+    def begin_snapshot(self, table: str) -> bool:
+        """MyISAM has none."""
+        sql = "SELECT engine FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?"
+        return self.fetch(sql, self.text_parameters(table)).text_rows() == [("InnoDB",)] and super().begin_snapshot(
+            table
+        )
 
     def _cancel(self) -> None:
         """That takes a second login, for which whoever asks for the stop must not have to wait."""

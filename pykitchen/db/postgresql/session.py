@@ -58,6 +58,7 @@ class PostgreSQL(PostgreSQLNames, LiteralSession):
     errors_end_transaction = True
     can_reset = True
     numbering_lock = ("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", "")
+    snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
     catalogue_reader = PostgreSQLReader
     pipelines = True
     returns_many_keys = True

@@ -97,6 +97,11 @@ class SQLite(SQLiteNames, Session):
     def _begin(self) -> None:
         """`using` opens each transaction."""
 
+    def begin_snapshot(self, table: str) -> bool:
+        self.shared = True  # such a transaction takes no write lock
+        self.begin()
+        return True
+
     @contextmanager
     def using(self) -> Iterator[None]:
         """SQLite forgets an interruption that comes between two statements, so each also looks at `stop` itself."""
