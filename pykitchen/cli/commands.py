@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from pykitchen.cli.compare import compare
 from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.redaction import redacted
 
@@ -61,6 +62,9 @@ def _parameters(assignments: list[str] | None) -> dict[str, str]:
     if odd := [each for each in assignments or () if "=" not in each]:
         raise KettleError(f"Write --param {odd[0]} as --param NAME=VALUE")
     return dict(each.split("=", 1) for each in assignments or ())
+
+
+app.command(context_settings={"ignore_unknown_options": True})(compare)
 
 
 @app.command()

@@ -79,8 +79,12 @@ def _with_login(connection: Connection, database: Database) -> Connection:
     return connection.but(**given) if given else connection
 
 
+def jndi_file() -> Path:
+    return Path(system.install_folder(), system.setting("KETTLE_JNDI_ROOT", "simple-jndi"), "jdbc.properties")
+
+
 def jndi_source(connection: Connection) -> Source:
-    path = Path(system.install_folder(), system.setting("KETTLE_JNDI_ROOT", "simple-jndi"), "jdbc.properties")
+    path = jndi_file()
     entries = system.read_properties(path.read_bytes(), path) if path.is_file() else {}
     keys = ("url", "driver", "user", "password")
     url, driver, user, password = (entries.get(f"{connection.database}/{key}", "") for key in keys)

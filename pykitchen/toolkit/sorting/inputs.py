@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from pykitchen.api import Batch, Fields, Step
+from pykitchen.api import Batch, Fields, Step, differences
 from pykitchen.rows.merging import Cursor
 from pykitchen.rows.sorting import Sorter
 
@@ -23,6 +23,8 @@ def in_order(step: Step[Any], source: str, batches: Iterable[Batch], keys: Seque
     sorter = Sorter(keys, step.resources)
     for batch in chain([first], batches):
         sorter.add(batch)
+    if not sorter.came_in_order:
+        step.log.detailed(f"{differences.ON_PURPOSE}the rows of [{source}] are not sorted, so they are sorted first")
     return Ordered(Cursor(sorter, keys), sorter.came_in_order)
 
 

@@ -1,0 +1,1 @@
+"""What stands in for each of production's databases."""
