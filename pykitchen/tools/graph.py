@@ -1,73 +1,100 @@
-"""A job's or transformation's picture, laid out as in Spoon."""
+"""A job's or transformation's picture, laid out as in Spoon. The monitor, `graph` and the static pages share it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from pykitchen.engine.plan import plan_of
-from pykitchen.model.definitions import Job, Part, Transformation
+from pykitchen.core.redaction import without_passwords
+from pykitchen.model.definitions import Job, Transformation
+from pykitchen.model.layout import Layout, Place, layout_of
+from pykitchen.tools import labels
+from pykitchen.tools.geometry import Line, Rectangle
+from pykitchen.tools.labels import HALF_BOX, Label, Room
 from pykitchen.tools.pages import render
 
-_GAP = 22
-"""From the middle of a box to the end of a hop."""
-_MARGIN = 90
+_NOTE_SIZE = 11
+_MARGIN = 16
+_HEAD_LENGTH = 9
+_HEAD_HALF_WIDTH = 3.5
 
 
 class Note(NamedTuple):
     """What a run or a check has to say about a step or entry."""
 
     state: str
-    """`good` or `bad`."""
+    """`good`, `bad`, `busy`, `odd` or `dead`, or empty."""
     text: str = ""
+    """It may have several lines."""
+    link: str = ""
+    is_marked: bool = False
 
 
 class Box(NamedTuple):
     x: int
     y: int
-    part: Part
+    place: Place
     note: Note
+    label: Label
+    leader: Line | None
 
 
-def picture(definition: Job | Transformation, notes: Mapping[str, Note] | None = None, unnoted: str = "") -> Markup:
+class Arrow(NamedTuple):
+    line: Line
+    head: list[tuple[float, float]]
+    kind: str
+
+
+def picture(definition: Job | Transformation, notes: Mapping[str, Note] | None = None) -> Markup:
     """An SVG element. What cannot run is drawn faint."""
-    parts = definition.entries.values() if isinstance(definition, Job) else definition.all_steps.values()
-    live = plan_of(definition).live
+    layout = layout_of(definition)
     notes = notes or {}
-    boxes = {}
-    for number, part in enumerate(parts):
-        note = notes.get(part.name) or Note(unnoted if part in live else "dead")
-        boxes[part] = Box(*_place(part, number), part, note)
-    hops = [(_line(boxes[source], boxes[target]), style) for source, target, style in _hops(definition)]
-    xs = [box.x for box in boxes.values()] or [0]
-    ys = [box.y for box in boxes.values()] or [0]
-    frame = min(xs) - _MARGIN, min(ys) - 40, max(xs) - min(xs) + 2 * _MARGIN, max(ys) - min(ys) + 110
-    return Markup(render("graph.svg", name=definition.name, boxes=boxes.values(), hops=hops, frame=frame))
+    each = [notes.get(place.name) or Note("" if place.is_live else "dead") for place in layout.places]
+    return drawn(layout, definition.name, each)
 
 
-def _place(part: Part, number: int) -> tuple[int, int]:
-    x, y = (part.node.get(f"GUI/{tag}") or part.node.get(tag) for tag in ("xloc", "yloc"))
-    try:
-        return int(x), int(y)
-    except ValueError:
-        return 160 * (number % 6), 100 * (number // 6)
+def drawn(layout: Layout, title: str, notes: Sequence[Note], least: Room = Room()) -> Markup:  # noqa: B008
+    """There is a note for each place. With the `least` room for each, labels stay put while the notes change."""
+    places = tuple(place._replace(name=without_passwords(place.name)) for place in layout.places)
+    centres, placed, hops = labels.arranged(layout._replace(places=places), tuple(_room(note, least) for note in notes))
+    boxes = [
+        Box(*centre, place, note, label, _leader(centre, label))
+        for centre, place, note, label in zip(centres, places, notes, placed, strict=True)
+    ]
+    arrows = [_arrow(hop, link.kind) for hop, link in zip(hops, layout.links, strict=True) if hop.length]
+    frame = _around([*map(labels.box_at, centres), *(label.area for label in placed)])
+    return Markup(render("graph.svg", title=title, boxes=boxes, arrows=arrows, frame=frame, sizes=labels))
 
 
-def _hops(definition: Job | Transformation) -> Iterator[tuple[Part, Part, str]]:
-    if isinstance(definition, Job):
-        styles = {None: "plain", True: "good", False: "bad"}
-        for entry, hops in definition.hops.items():
-            for hop in hops:
-                yield entry, hop.target, styles[hop.when]
-        return
-    for source, target in definition.hops:
-        handling = definition.error_handling(source)
-        yield source, target, "bad" if handling and handling.get("target_step") == target.name else "plain"
+def _room(note: Note, least: Room) -> Room:
+    lines = note.text.splitlines()
+    widths = [labels.width_of(line, _NOTE_SIZE) for line in lines]
+    return Room(max([least.width, *widths]), max(least.lines, len(lines)))
 
 
-def _line(source: Box, target: Box) -> tuple[int, int, int, int]:
-    angle = math.atan2(target.y - source.y, target.x - source.x)
-    dx = round(_GAP * math.cos(angle))
-    dy = round(_GAP * math.sin(angle))
-    return source.x + dx, source.y + dy, target.x - dx, target.y - dy
+def _around(areas: Sequence[Rectangle]) -> Rectangle:
+    left = min((area.left for area in areas), default=0)
+    top = min((area.top for area in areas), default=0)
+    right = max((area.right for area in areas), default=0)
+    bottom = max((area.bottom for area in areas), default=0)
+    return Rectangle(math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)).grown(_MARGIN)
+
+
+def _arrow(hop: Line, kind: str) -> Arrow:
+    """From the edge of one box to that of the other."""
+    inside = min((HALF_BOX + 3) / max(abs(hop.x2 - hop.x1), abs(hop.y2 - hop.y1)), 0.5)
+    tip = hop.at(1 - inside)
+    x, y = hop.at(max(1 - inside - _HEAD_LENGTH / hop.length, 0))
+    across = _HEAD_HALF_WIDTH * (hop.y2 - hop.y1) / hop.length
+    down = _HEAD_HALF_WIDTH * (hop.x1 - hop.x2) / hop.length
+    return Arrow(Line(*hop.at(inside), x, y), [tip, (x + across, y + down), (x - across, y - down)], kind)
+
+
+def _leader(centre: labels.Point, label: Label) -> Line | None:
+    """To the nearest point of a label that is not next to its box."""
+    if not label.is_far:
+        return None
+    x, y = centre
+    area = label.area
+    return Line(x, y, min(max(x, area.left), area.right), min(max(y, area.top), area.bottom))

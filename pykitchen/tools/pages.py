@@ -6,16 +6,18 @@ import hashlib
 import re
 
 import jinja2
+from markupsafe import Markup
 
 from pykitchen.core.redaction import without_passwords
 
 
 @functools.cache
-def _environment() -> jinja2.Environment:
+def _environment(package: str) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
+        loader=jinja2.PackageLoader(package),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        finalize=_without_passwords,
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -35,5 +37,10 @@ def _script_hash(script: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
-def render(template: str, **values: object) -> str:
-    return without_passwords(_environment().get_template(template).render(values))
+def _without_passwords(value: object) -> object:
+    """Each value by itself, before it is escaped. On the whole page it would take markup for part of a password."""
+    return without_passwords(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def render(template: str, package: str = __package__, /, **values: object) -> str:
+    return _environment(package).get_template(template).render(values)

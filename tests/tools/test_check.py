@@ -50,9 +50,10 @@ def test_connect_logs_in_and_writes_nothing(postgresql):
 def test_a_graph_is_laid_out_as_in_spoon():
     steps = grid("a", [], "<b>订单</b>", GUI={"xloc": 30, "yloc": 70}), step("Dummy", GUI={"xloc": 200, "yloc": 70})
     svg = etree.fromstring(pykitchen("graph", transformation(*steps)).stdout)
-    assert [box.get("transform") for box in svg.findall("{*}g")] == ["translate(30 70)", "translate(200 70)"]
+    boxes = [box.getparent().get("transform") for box in svg.findall(".//{*}rect[@class='box']")]
+    assert boxes == ["translate(34 80)", "translate(230 80)"]
     assert "<b>订单</b>" in svg.itertext()
-    assert len(svg.findall("{*}line")) == 1
+    assert len(svg.findall(".//{*}line")) == 1
 
 
 def test_a_preview_runs_only_what_feeds_the_step():

@@ -30,5 +30,7 @@ def test_names_show_and_stay_text(tmp_path, command):
     browser += ["--no-sandbox"] * (os.geteuid() == 0)
     dom = subprocess.run([*browser, "--dump-dom", (tmp_path / "page.html").as_uri()], capture_output=True, check=True)
     page = html.fromstring(dom.stdout.decode())
-    assert [text.text for text in page.iter("text")].count(NAME) == 2
+    labels = page.xpath("//g[@class='label']")
+    names = ["".join(label.xpath("text[@class='name']/text()")).replace(" ", "") for label in labels]
+    assert names.count(NAME.replace(" ", "")) == 2
     assert page.xpath("//script[contains(., 'ran')] | //img | //b") == []
