@@ -18,7 +18,7 @@ from pykitchen.core import environment, system, threads
 from pykitchen.core.errors import KettleError
 from pykitchen.core.stop import Stop
 
-__all__ = ["DEVNULL", "PIPE", "STDOUT", "Child", "in_our_place", "running", "started"]
+__all__ = ["DEVNULL", "PIPE", "STDOUT", "Child", "detach", "in_our_place", "running", "started"]
 
 GRACE_SECONDS = 3
 
@@ -186,3 +186,12 @@ def in_our_place(
     code = program.wait()
     watchman.forget(program.pid)
     return code if code >= 0 else 128 - code
+
+
+def detach(command: Sequence[str], folder: str, variables: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+    """Start a program that outlives this one, with just these variables. What it prints is dropped."""
+    program = subprocess.Popen(
+        command, cwd=folder, env=variables, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
+    )
+    threads.start(program.wait)
+    return program

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from pykitchen.core.errors import Stopped
 from pykitchen.core.stop import Stop
 from pykitchen.db.errors import CannotConnect, DatabaseError, SessionLost
+from pykitchen.db.ledger import Ledger
 from pykitchen.db.names import Names
 from pykitchen.model.connection import Connection
 
@@ -50,11 +51,15 @@ class Link(Names, ABC):
     """The transformation commits it at its end; `commit` does nothing until then."""
     autocommit: bool
     _uncommitted: bool
+    ledgers: list[Ledger]
+    """Of the steps or the entry that it serves, where someone has to know what they have kept."""
     driver_error: type[Exception]
     savepoints: Savepoint | None = Savepoint()
     can_reset: ClassVar[bool] = False
     probe: ClassVar[str] = "SELECT 1"
     """Shows whether a pool's session is still alive."""
+    undoes_all: ClassVar[bool] = True
+    """No table keeps its rows through a rollback."""
     single_writer: ClassVar[bool] = False
     """One open transaction keeps all others out, so the steps of a transformation have to join the same one."""
 
@@ -145,9 +150,13 @@ class Link(Names, ABC):
             if not self.autocommit:
                 self._uncommitted = True
                 self._transaction.parties.add(self)
+            if self.ledgers and (self.keeps_at_once or not self.undoes_all):
+                self._announce()
             try:
                 with self.stop.calling(self._cancel):
                     yield
+                if self.ledgers and self.keeps_at_once:
+                    self._note_commit()
             except self.driver_error as error:
                 if self.stop.is_set:
                     raise Stopped from None
@@ -156,6 +165,11 @@ class Link(Names, ABC):
 
     def reported(self, message: str) -> str:
         return f"The database [{self.connection.name}] reports: {message}"
+
+    @property
+    def keeps_at_once(self) -> bool:
+        """Whether a statement stays without a `commit`."""
+        return self.autocommit
 
     @property
     def has_work(self) -> bool:
@@ -170,8 +184,11 @@ class Link(Names, ABC):
     def begin(self) -> None:
         """From now on, nothing stays without a `commit`."""
         if self.autocommit:
+            ledgers = self.ledgers
+            self.ledgers = []  # this use writes nothing
             with self.using():
                 self._begin()
+            self.ledgers = ledgers
             self.autocommit = False
 
     def commit(self) -> None:
@@ -181,6 +198,8 @@ class Link(Names, ABC):
             parties = self._transaction.parties
             if self._uncommitted and not self.shared:
                 if not any(party._uncommitted for party in parties - {self}):
+                    for party in parties:
+                        party._note_commit()
                     with self.using():
                         self._commit()
                     parties.clear()
@@ -210,9 +229,22 @@ class Link(Names, ABC):
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """As `attempt`, for all the writes of one commit, which is made when the block ends."""
-        with self.attempt():
-            yield
-            self.commit()
+        self._announce()
+        try:
+            with self.attempt():
+                yield
+                self.commit()
+        except SessionLost:  # the commit may have gone with the writes
+            self._note_commit()
+            raise
+
+    def _announce(self) -> None:
+        for ledger in self.ledgers:
+            ledger.announce()
+
+    def _note_commit(self) -> None:
+        for ledger in self.ledgers:
+            ledger.note_commit()
 
     def _undo(self, savepoint: Savepoint | None) -> None:
         if savepoint:
@@ -288,6 +320,7 @@ class Link(Names, ABC):
         self.stop = stop
         self.shared = False
         self.autocommit = True
+        self.ledgers = []
         self._uncommitted = False
 
     def _set_up(self) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from pykitchen.core.errors import Stopped
 from pykitchen.db import pool
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.session import Call, Row, Session
@@ -24,7 +25,7 @@ _ROUTINE = frozenset(("INSERT", "UPDATE", "DELETE"))
 def run_script(session: Session, script: str, single: bool = False, parameters: Row = ()) -> Counter[str]:
     """Run each statement, or with `single` the whole text as one. Gives the rows touched by each first word."""
     if word := _routine_word(session, script):
-        return Counter({word: session.execute(_routine(session, script, single), parameters)})
+        return Counter({word: _execute(session, _routine(session, script, single), parameters)})
     touched: Counter[str] = Counter()
     statements = [script] if single else session.syntax.statements(script)
     for statement in map(session.native, statements):
@@ -35,7 +36,7 @@ def run_script(session: Session, script: str, single: bool = False, parameters: 
         if word == "SELECT" and not single:
             touched[word] += session.count(statement, parameters)
         elif word:
-            touched[word] += session.execute(statement, parameters)
+            touched[word] += _execute(session, statement, parameters)
     return touched
 
 
@@ -48,12 +49,40 @@ def run_scripts(
         yield from session.each(scripts, lambda call: run_script(session, call[0], single, call[1]), going_on)
         return
     calls = [(_routine(session, script, single), parameters) for script, parameters in scripts]
-    for word, outcome in zip(words, session.execute_each(calls, going_on), strict=True):
-        yield outcome if isinstance(outcome, DatabaseError) else Counter({word: outcome})
+    for word, (statement, _), outcome in zip(words, calls, session.execute_each(calls, going_on), strict=True):
+        if isinstance(outcome, DatabaseError):
+            yield outcome
+        else:
+            _note(session, statement)
+            yield Counter({word: outcome})
 
 
 def _routine(session: Session, script: str, single: bool) -> str:
     return session.native(script if single else script.rstrip("; \t\r\n"))
+
+
+def _execute(session: Session, statement: str, parameters: Row) -> int:
+    """A text that fails may have kept something if it holds several statements, or calls a procedure."""
+    try:
+        rows = session.execute(statement, parameters)
+    except (DatabaseError, Stopped):
+        if session.ledgers and _has_parts(session, statement):
+            _note(session, statement)
+        raise
+    _note(session, statement)
+    return rows
+
+
+def _note(session: Session, statement: str) -> None:
+    for ledger in session.ledgers:
+        ledger.note_statement(statement)
+        if session.keeps_at_once:
+            ledger.note_commit()
+
+
+def _has_parts(session: Session, statement: str) -> bool:
+    code = "".join(piece.text for piece in session.syntax.pieces(statement) if piece.kind == "code")
+    return ";" in code.rstrip("; \t\r\n") or session.syntax.first_word(statement) in ("CALL", "EXEC", "EXECUTE")
 
 
 def _routine_word(session: Session, script: str) -> str:

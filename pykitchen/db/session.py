@@ -75,6 +75,10 @@ class Session(Link):
     snapshot: ClassVar[str] = ""
     """The statement after which a transaction sees no later commits, and only reads."""
 
+    @property
+    def keeps_at_once(self) -> bool:
+        return self.autocommit or not self.has_transactions
+
     def _serve(self, stop: Stop) -> None:
         super()._serve(stop)
         self._tables = {}

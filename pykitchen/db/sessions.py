@@ -8,6 +8,7 @@ from pykitchen.core.errors import KettleError
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
 from pykitchen.db import dialects, pool
+from pykitchen.db.ledger import Ledger
 from pykitchen.db.session import Session
 from pykitchen.model.connection import Connection
 from pykitchen.model.definitions import Definition, Part
@@ -37,12 +38,22 @@ class Sessions:
         database: str = "",
         group: object = None,
         natively: bool = False,
+        ledger: Ledger | None = None,
     ) -> Iterator[Session]:
         """A session, in `database` if one is named, and `natively` as `dialects.resolved` has it.
 
         Those of one `group` join one transaction, so that none can wait for another's locks. It is committed when
         all that have written have asked for it.
         """
+        with self._open(name, variables, stop, database, group, natively) as session:
+            if ledger:
+                session.ledgers.append(ledger)
+            yield session
+
+    @contextmanager
+    def _open(
+        self, name: str, variables: Variables, stop: Stop, database: str, group: object, natively: bool
+    ) -> Iterator[Session]:
         if not name:
             raise KettleError("No database connection is chosen")
         connection = dialects.resolved(self._definition.connection(name, variables), natively)

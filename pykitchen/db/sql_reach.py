@@ -9,10 +9,10 @@ _WRITING = re.compile(
     r"\b(insert|update|delete|merge|into|create|drop|alter|truncate|call|exec|execute|nextval|setval|next\s+value)\b",
     re.IGNORECASE,
 )
-_NAME = r"""((?:[\w${}]+|"[^"]+"|`[^`]+`|\[[^\]]+\])(?:\.(?:[\w${}]+|"[^"]+"|`[^`]+`|\[[^\]]+\]))*)"""
+NAME = r"""((?:[\w${}]+|"[^"]+"|`[^`]+`|\[[^\]]+\])(?:\.(?:[\w${}]+|"[^"]+"|`[^`]+`|\[[^\]]+\]))*)"""
 _TABLE = (
     rf"--.*|'[^']*'|\b(?:(insert\s+into|merge\s+into|update|delete\s+from|(?:truncate|create|drop|alter)\s+table"
-    rf"(?:\s+if(?:\s+not)?\s+exists)?)|from|join)\s+{_NAME}"
+    rf"(?:\s+if(?:\s+not)?\s+exists)?)|from|join)\s+{NAME}"
 )
 
 

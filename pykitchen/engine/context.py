@@ -134,7 +134,8 @@ class StepContext(Context):
         """What `Step.connect` enters."""
         copy = self.copy
         group = copy.part if with_copies and copy.count > 1 else None
-        return self._flow.sessions.open(connection, copy.variables, copy.stop, database, group, natively)
+        ledger = self._flow.ledgers.get(copy.part.name)
+        return self._flow.sessions.open(connection, copy.variables, copy.stop, database, group, natively, ledger)
 
     def called(self, kind: type[D]) -> D:
         """The job or transformation that this step names."""

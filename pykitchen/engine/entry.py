@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, ExitStack
 from typing import TYPE_CHECKING, ClassVar
 
 from pykitchen.engine.component import Component, S
-from pykitchen.engine.context import Context
+from pykitchen.engine.context import Context, behind
 from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.result import FileKind, Result, ResultFile
 from pykitchen.storage import File
@@ -48,7 +48,8 @@ class Entry(Component[S]):
         """Likewise, for the length of a `with` block."""
         from pykitchen.db.sessions import Sessions
 
-        return Sessions(self.context.definition).open(connection, self.variables, self.stop)
+        ledger = behind(self.context).ledgers.get(self.name)
+        return Sessions(self.context.definition).open(connection, self.variables, self.stop, ledger=ledger)
 
     def result_file(self, file: File, kind: FileKind = FileKind.GENERAL) -> ResultFile:
         return ResultFile(file, kind, self.context.definition.name, self.name)

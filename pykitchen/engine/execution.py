@@ -14,6 +14,7 @@ from pykitchen.core.log import Log
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
 from pykitchen.core.version import VERSION
+from pykitchen.db.ledger import Ledger
 from pykitchen.engine.events import Events, FileBegan, FileEnded
 from pykitchen.engine.namespaces import Namespace, at_top
 from pykitchen.engine.result import Result
@@ -162,6 +163,8 @@ class Execution(Generic[D]):
         self.stop = Stop()
         self.started = now()
         self.increment = Increment(-1 if definition.kind == "job" else 0, EARLIEST, self.started)
+        self.ledgers: dict[str, Ledger] = {}
+        """By step or entry. A hook puts one here to learn what its sessions have kept."""
         self._limit_recursion()
 
     @cached_property

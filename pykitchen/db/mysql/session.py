@@ -44,6 +44,7 @@ class MySQL(MySQLNames, LiteralSession):
     driver_error = pymysql.Error
     can_reset = True
     errors_abort = False
+    undoes_all = False
     pipelines = True
     numbers_nulls = True
     snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
@@ -114,6 +115,13 @@ class MySQL(MySQLNames, LiteralSession):
         return self.fetch(sql, self.text_parameters(table)).text_rows() == [("InnoDB",)] and super().begin_snapshot(
             table
         )
+
+    def _abort(self) -> None:
+        """The server warns if a table has kept its rows."""
+        with self.driver.cursor() as cursor:
+            cursor.execute("ROLLBACK")
+            if cursor.warning_count:
+                self._note_commit()
 
     def _cancel(self) -> None:
         """That takes a second login, for which whoever asks for the stop must not have to wait."""
