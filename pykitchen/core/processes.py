@@ -152,13 +152,13 @@ def running(child: Child, stop: Stop) -> Iterator[Child]:
 
 @contextmanager
 def started(
-    command: str | Sequence[str], stop: Stop, folder: str = "", variables: Mapping[str, str] = {}
+    command: str | Sequence[str], stop: Stop, folder: str = "", variables: Mapping[str, str] = {}, stdin: int = DEVNULL
 ) -> Iterator[Child]:
-    """A user's program, `running` without input."""
+    """A user's program, `running`."""
     stop.check()
     for let_go in environment.before_program():
         let_go()
-    with running(Child(command, folder, variables), stop) as child:
+    with running(Child(command, folder, variables, stdin), stop) as child:
         yield child
 
 

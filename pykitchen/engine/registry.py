@@ -37,4 +37,7 @@ def find(group: str, type_id: str) -> Any:
 
     for plugin in entry_points(group=group, name=type_id):
         return plugin.load()
-    raise Unsupported(f"The {'step' if group == STEPS else 'job entry'} type [{type_id}] is not supported")
+    from pykitchen.engine import left_out
+
+    noun = "step" if group == STEPS else "job entry"
+    raise Unsupported(f"The {noun} type [{type_id}] is not supported: {left_out.reason(type_id)}")

@@ -7,6 +7,7 @@ import ssl
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import IO
 
 from pykitchen.core.errors import KettleError
@@ -46,6 +47,14 @@ class FtpFolder(RemoteFolder):
         self._server = server
         self._stop = stop
 
+    def names_in(self, path: str) -> list[str]:
+        with self._about(path):
+            here = self._client.pwd()
+            self._client.cwd(path)
+            names = self.names()
+            self._client.cwd(here)
+        return names
+
     def names(self) -> list[str]:
         with self._about("listing the folder"):
             try:
@@ -66,14 +75,46 @@ class FtpFolder(RemoteFolder):
             self._client.cwd(here)
             return True
 
+    def facts(self, path: str) -> tuple[int, int] | None:
+        """The size of a file, and its time in milliseconds or else 0. None for a folder, and if nothing is there."""
+        with self._about(path):
+            self._client.voidcmd("TYPE I")
+            try:
+                size = self._client.size(path) or 0
+            except ftplib.error_perm as error:
+                if str(error).startswith("50"):  # it does not know the command, so no file could be told from none
+                    raise
+                return None
+            return size, self._modified(path)
+
+    def _modified(self, path: str) -> int:
+        try:
+            digits = self._client.sendcmd(f"MDTM {path}")[4:18]
+        except ftplib.error_perm:
+            return 0
+        return int(datetime.strptime(digits, "%Y%m%d%H%M%S").replace(tzinfo=UTC).timestamp()) * 1000
+
+    def answers(self) -> bool:
+        """Whether the connection still stands."""
+        try:
+            self._client.voidcmd("NOOP")
+        except ftplib.all_errors:
+            return False
+        return True
+
+    def delete_folder(self, path: str) -> None:
+        with self._about(path):
+            self._client.rmd(path)
+
     def download(self, name: str, target: IO[bytes]) -> None:
         ending = self._server.text_ending
         with self._about(name), self._transfer(f"RETR {name}", bool(ending)) as data, data.makefile("rb") as stream:
             target.writelines(_chunks(stream, ending))
 
-    def upload(self, source: IO[bytes], name: str) -> None:
+    def upload(self, source: IO[bytes], name: str, append: bool = False) -> None:
         ending = self._server.text_ending and b"\r\n"
-        with self._about(name), self._transfer(f"STOR {name}", bool(ending)) as data:
+        command = "APPE" if append else "STOR"
+        with self._about(name), self._transfer(f"{command} {name}", bool(ending)) as data:
             for chunk in _chunks(source, ending):
                 data.sendall(chunk)
 

@@ -1,9 +1,10 @@
 """Java's hash codes. They decide a row's partition, some steps' row order, and what Combination lookup stores."""
 
 import ipaddress
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import Any
+from urllib.parse import urlsplit
 
 import polars as pl
 
@@ -42,7 +43,7 @@ def hash_codes(column: Column) -> pl.Series:
             return _of_longs(values.reinterpret(dtype=pl.Int64))
         case Type.BIGNUMBER | Type.BINARY | Type.INET:
             return each(values, _EXACT[column.field.type], pl.Int64)
-    return each(values, _of_text, pl.Int64, _of_ascii)
+    return each(values, text_hash, pl.Int64, _of_ascii)
 
 
 def row_hash_codes(columns: Iterable[Column], height: int) -> pl.Series:
@@ -72,6 +73,21 @@ def buckets(codes: pl.Expr, entries: pl.Expr) -> pl.Expr:
     return codes.xor(codes // 2**16) % size
 
 
+def in_hash_order(names: Sequence[str]) -> list[str]:
+    """As a `HashMap` lists these keys."""
+    keys = pl.DataFrame({"name": names, "code": list(map(text_hash, names))}, {"name": pl.String, "code": pl.Int64})
+    return keys.sort(buckets(pl.col("code"), pl.len()), maintain_order=True)["name"].to_list()
+
+
+def url_hash(url: str, address: str) -> int:
+    """That of a `java.net.URL` whose host has this IPv4 address."""
+    parts = urlsplit(url)
+    port = parts.port or {"http": 80, "https": 443, "ftp": 21}.get(parts.scheme, -1)
+    target = f"{parts.path}?{parts.query}" if parts.query else parts.path
+    host = int(ipaddress.ip_address(address)) if address else 0
+    return (sum(map(text_hash, (parts.scheme, target, parts.fragment))) + host + port) % _WORD
+
+
 def _folded(numbers: Iterable[int], code: int = 0) -> int:
     for number in numbers:
         code = (31 * code + number) % _WORD
@@ -82,7 +98,7 @@ def _of_longs(values: pl.Series) -> pl.Series:
     return (values ^ (values // _WORD)) % _WORD
 
 
-def _of_text(text: str) -> int:
+def text_hash(text: str) -> int:
     return _folded(memoryview(text.encode("utf-16")).cast("H")[1:])
 
 

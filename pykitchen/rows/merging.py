@@ -4,7 +4,10 @@ import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from pykitchen.rows.order import directions, key_frame, sorted_batch
+import polars as pl
+
+from pykitchen.rows.matching import run_starts
+from pykitchen.rows.order import directions, key_frame, sort_order, sorted_batch
 from pykitchen.values.batch import Batch
 
 LEAST_WINDOW = 1024
@@ -135,3 +138,21 @@ def aligned(cursors: Sequence[Cursor], as_product: bool = False) -> Iterator[lis
             yield parts
         else:
             unfinished[-1].fill(more=True)
+
+
+def paired_off(old: Batch, new: Batch, keys: Sequence[int]) -> tuple[pl.Series, pl.Series]:
+    """The positions of matching rows, the new behind the old, in key order. Equal keys pair off in turn.
+
+    A row without a match is paired with itself.
+    """
+    numbered = pl.concat(_with_turns(key_frame(batch, keys)) for batch in (old, new))
+    order = sort_order(numbered, [*directions(old, keys), False])
+    starts = run_starts(numbered[order])
+    return order.filter(starts), order.filter(starts.shift(-1, fill_value=True))
+
+
+def _with_turns(keys: pl.DataFrame) -> pl.DataFrame:
+    """Numbers the rows within each run of equal keys."""
+    row = pl.int_range(pl.len(), dtype=pl.UInt32)
+    run_start = pl.when(run_starts(keys)).then(row).forward_fill()
+    return keys.with_columns(turn=row - run_start)

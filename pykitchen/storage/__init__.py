@@ -73,7 +73,7 @@ def _check(name: str) -> None:
             raise MissingExtra(f"A file at an {scheme}: address", extra)
     elif scheme == "pvfs":
         raise NotInstalled(f"Say where the VFS connection points, as in {path_map.SETTING}=pvfs://Name=s3://s3")
-    elif scheme not in ("", "file", "http", "https"):
+    elif scheme not in ("", "file", "ftp", "ftps", "http", "https"):
         raise Unsupported(f"Files at {scheme}: addresses are not supported")
 
 
@@ -138,6 +138,10 @@ def _remote(scheme: str, url: str) -> File:
         from pykitchen.storage.sftp import SftpFile
 
         return SftpFile(address, path)
+    if scheme in ("ftp", "ftps"):
+        from pykitchen.storage.ftp import FtpFile
+
+        return FtpFile(address, path)
     from pykitchen.storage.web import WebFile
 
     return WebFile(address, written)

@@ -19,6 +19,12 @@ def folder() -> Path:
 
 def find(name: str) -> Address | None:
     """The NameNode of the cluster with this name, if the metastore has one."""
+    values = described(name)
+    return address(name, values) if values else None
+
+
+def described(name: str) -> dict[str, str]:
+    """The ids and values of the metastore's cluster with this name; none if there is no such cluster."""
     for path in sorted(folder().glob("*.xml")):
         try:
             root = etree.parse(path, etree.XMLParser(resolve_entities=False, no_network=True)).getroot()
@@ -28,8 +34,8 @@ def find(name: str) -> Address | None:
             child.findtext("id") or "": child.findtext("value") or "" for child in root.iterfind("children/child")
         }
         if (values.get("name") or root.findtext("name") or "").lower() == name.lower() and values:
-            return address(name, values)
-    return None
+            return values
+    return {}
 
 
 def address(name: str, values: dict[str, str]) -> Address:

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from pykitchen.core import system
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import Variables
+from pykitchen.storage.address import Address
 
 _current = ContextVar[tuple[Stop, Variables] | None]("storage", default=None)
 
@@ -37,3 +38,11 @@ def setting(name: str) -> str:
     if own and own != system.properties().get(name):
         return variables().expand(own)
     return system.setting(name)
+
+
+def vfs_option(address: Address, name: str) -> str:
+    """Kettle's variables `vfs.SCHEME.NAME.HOST` and `vfs.SCHEME.NAME`."""
+    spellings = {known.lower(): known for known in variables() if known.startswith("vfs.")}
+    general = f"vfs.{address.scheme}.{name}".lower()
+    keys = f"{general}.{address.host.lower()}", general
+    return next((setting(spellings[key]) for key in keys if key in spellings), "")

@@ -72,9 +72,7 @@ class RemoteFile(File):
         return replace(self, path=normal(f"{self.path}/{relative}"))
 
     def read(self) -> BinaryIO:
-        status = self.status()
-        if status is None or status.is_folder:
-            raise self.error(errno.EISDIR if status else errno.ENOENT)
+        status = self._readable()
         return io.BufferedReader(_Ranges(self, status), max(min(status.size, RANGE_BYTES), 1))
 
     def write(self, append: bool = False) -> AbstractContextManager[BinaryIO]:
@@ -82,6 +80,12 @@ class RemoteFile(File):
 
     def draft(self, append: bool = False) -> Draft:
         return self._spool(lambda content: self._upload(content, True) if append else self._publish(content))
+
+    def _readable(self) -> Status:
+        status = self.status()
+        if status is None or status.is_folder:
+            raise self.error(errno.EISDIR if status else errno.ENOENT)
+        return status
 
     def _shares_storage(self, other: Self) -> bool:
         return (self.address.authority, self.address.user) == (other.address.authority, other.address.user)

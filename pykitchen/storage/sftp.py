@@ -55,10 +55,7 @@ _connection = system.remembered(_Connection)
 
 class SftpFile(RemoteFile):
     def _option(self, name: str) -> str:
-        """Kettle's variables `vfs.sftp.NAME.HOST` and `vfs.sftp.NAME`."""
-        spellings = {known.lower(): known for known in context.variables() if known.startswith("vfs.")}
-        keys = f"vfs.sftp.{name}.{self.address.host}".lower(), f"vfs.sftp.{name}".lower()
-        return next((context.setting(spellings[key]) for key in keys if key in spellings), "")
+        return context.vfs_option(self.address, name)
 
     @property
     def _remote(self) -> str:

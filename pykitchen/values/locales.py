@@ -30,8 +30,8 @@ class Locale:
 
 
 @functools.cache
-def _table() -> dict[str, str]:
-    return dict(json.loads(Path(__file__).with_name("locales.json").read_bytes()))
+def _table(file: str) -> dict[str, str]:
+    return dict(json.loads(Path(__file__).with_name(file).read_bytes()))
 
 
 def row_for(name: str, table: dict[str, str]) -> str:
@@ -40,10 +40,21 @@ def row_for(name: str, table: dict[str, str]) -> str:
     return table.get(name) or table.get(name.partition("_")[0]) or table["en"]
 
 
+def styles(name: str = "") -> list[str]:
+    """A locale's masks: four for dates and four for times, from full to short, and then those for numbers."""
+    return row_for(name, _table("styles.json")).split("|")
+
+
+def short_moment_mask() -> str:
+    """That of a `SimpleDateFormat` that is given none."""
+    masks = styles()
+    return f"{masks[3]} {masks[7]}"
+
+
 @system.remembered
 def locale(name: str = "") -> Locale:
     """The locale with a name such as `pt_BR`; without one, the system's."""
-    row = row_for(name, _table()).split(";")
+    row = row_for(name, _table("locales.json")).split(";")
     names = [tuple(part.split("|")) for part in row[4:10]]
     lone_names = [tuple(part.split("|")) for part in row[12:]] or names
     return Locale(

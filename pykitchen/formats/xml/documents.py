@@ -71,6 +71,17 @@ def check_well_formed(file: File) -> None:
                 del parent[0]
 
 
+def written_name(element: etree._Element) -> str:
+    """With its prefix, as the document spells it."""
+    local = etree.QName(element).localname
+    return f"{element.prefix}:{local}" if element.prefix else local
+
+
+def text_in(element: etree._Element) -> str:
+    """At any depth."""
+    return str(element.xpath("string()"))
+
+
 def named(source: Source) -> str:
     return "The XML" if isinstance(source, str) else str(source)
 

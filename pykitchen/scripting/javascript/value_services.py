@@ -1,11 +1,9 @@
 """What scripts ask of `pykitchen.values`: masks, zones, regular expressions and charsets. Bytes travel as hex."""
 
 import dataclasses
-import functools
 import json
 import re
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 from pykitchen.core import system
@@ -21,7 +19,7 @@ from pykitchen.values.calendar import NANOS_PER_MILLI
 from pykitchen.values.column import Column
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.fields import Field, Type
-from pykitchen.values.locales import locale, row_for
+from pykitchen.values.locales import locale, styles
 from pykitchen.values.number_mask import MisplacedGrouping, NumberMask, number_mask
 
 _FORMATTED = {
@@ -55,7 +53,7 @@ class ValueServices:
         return vars(locale(name))
 
     def styles(self, name: str) -> dict[str, list[str]]:
-        masks = row_for(name, _styles()).split("|")
+        masks = styles(name)
         return {"dates": masks[:4], "times": masks[4:8], "numbers": masks[8:]}
 
     def date_tokens(self, *key: str) -> list[dict[str, Any]]:
@@ -178,8 +176,3 @@ class ValueServices:
 def _number_mask(pattern: str, language: str, signs: list[str]) -> NumberMask:
     decimal, grouping, currency = [*signs, "", ""][:3]
     return number_mask(pattern, decimal, grouping, currency, language)
-
-
-@functools.cache
-def _styles() -> dict[str, str]:
-    return dict(json.loads(Path(__file__).with_name("styles.json").read_bytes()))

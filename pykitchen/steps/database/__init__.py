@@ -13,6 +13,7 @@ TYPES = {
     "SQLFileOutput": "sql_file_output.SqlFileOutput",
     "Sequence": "sequence.Sequence",
     "StepMetastructure": "metadata_structure.MetadataStructure",
+    "TableCompare": "table_compare.TableCompare",
     "TableExists": "table_exists.TableExists",
     "TableInput": "table_input.TableInput",
     "TableOutput": "table_output.TableOutput",

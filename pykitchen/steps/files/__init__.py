@@ -10,5 +10,5 @@ TYPES = {
     "PropertyOutput": "property_output.PropertyOutput",
     "TextFileInput": "text_file_input.TextFileInput",
     "TextFileOutput": "text_file_output.TextFileOutput",
-    "TextFileOutputLegacy": "text_file_output.TextFileOutput",
+    "TextFileOutputLegacy": "text_file_output.LegacyTextFileOutput",
 }

@@ -15,7 +15,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from enum import Enum
-from typing import Any, BinaryIO
+from functools import cached_property
+from typing import IO, Any
 
 import polars as pl
 
@@ -39,6 +40,7 @@ from pykitchen.formats.text.compression import Compression, packed
 from pykitchen.storage.outputs import OutputFiles
 from pykitchen.toolkit.files.file_names import OutputName
 from pykitchen.toolkit.files.selection import Locating
+from pykitchen.toolkit.text.command import piped_to
 from pykitchen.toolkit.text.delimited import Delimited
 from pykitchen.toolkit.text.servlet import Response
 from pykitchen.values import text
@@ -66,13 +68,14 @@ class LineEnd(Enum):
 class Settings(Tags):
     outdated = ("file/do_not_open_newfile_init",)  # as the XML and Excel outputs spell it
 
-    refused = {"file/is_command": "Piping the text to a command"}
-
     file: OutputName = tag("file", "The file's name.")
     to_servlet: bool = tag(
         "file/servlet_output",
         "Write the rows and the last line to the server's answer, or else to standard output.",
         inject="PASS_TO_SERVLET",
+    )
+    to_command: bool = tag(
+        "file/is_command", "The file's name is a command, which gets the text as its input.", inject="RUN_AS_COMMAND"
     )
     name_in_field: bool = tag("fileNameInField", "Each row names its file.", inject="FILENAME_IN_FIELD")
     name_field: str = tag("fileNameField", "The field that does.", inject="FILENAME_FIELD")
@@ -99,7 +102,7 @@ class Settings(Tags):
 class _Lines:
     """A stream that takes text."""
 
-    def __init__(self, stream: BinaryIO | Response, encode: Callable[[str], bytes], is_utf8: bool) -> None:
+    def __init__(self, stream: IO[bytes] | Response, encode: Callable[[str], bytes], is_utf8: bool) -> None:
         self.stream = stream
         self.encode = encode
         self.is_utf8 = is_utf8
@@ -152,6 +155,8 @@ def _response() -> _Lines:
 
 class TextFileOutput(Locating, FileWriter[Settings]):
     leaves_part = True
+    heads_commands = True
+    """A command gets the header and the footer."""
     sinks: dict[str, _Sink]
     """The open files by URL, the one that was used last at the end."""
     begun: set[str]
@@ -167,6 +172,8 @@ class TextFileOutput(Locating, FileWriter[Settings]):
     def effects(settings: Settings) -> Effects:
         if settings.to_servlet:
             return NOTHING
+        if settings.to_command:
+            return Effects(programs=[settings.file.name], default_charset=not settings.encoding)
         return Effects(
             writes_files=[UNKNOWN if settings.name_in_field else settings.file.name],
             default_charset=not settings.encoding,
@@ -179,7 +186,7 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         self.begun = set()
         self.began = time.time_ns() // 1_000_000
         self.streams.push(self._close_all)
-        if not (settings.open_late or settings.name_in_field or settings.to_servlet):
+        if not (settings.open_late or settings.name_in_field or settings.to_servlet or settings.to_command):
             try:
                 self._sink(self._file())
             except (KettleError, OSError) as error:  # for Kettle this is no failure to start
@@ -188,6 +195,8 @@ class TextFileOutput(Locating, FileWriter[Settings]):
     def run(self) -> Iterator[Output]:
         if self.failure:
             raise self.failure
+        if self.settings.to_command and not self.settings.open_late:
+            self.command.write("")
         yield from super().run()
 
     def process(self, batch: Batch) -> Batch:
@@ -198,6 +207,9 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         cells = pl.DataFrame({f"c{n}": column for n, column in enumerate(columns)})
         if settings.to_servlet:
             self._write_rows(_response(), cells)
+            return batch
+        if settings.to_command:
+            self._pipe(batch, cells)
             return batch
         files = self._files_named_in(batch) if settings.name_in_field else []
         is_first = not self.names
@@ -219,6 +231,9 @@ class TextFileOutput(Locating, FileWriter[Settings]):
             if settings.last_line.strip():
                 self._write_line(_response(), settings.last_line)
             return ()
+        if settings.to_command:
+            self._end_command()
+            return ()
         if settings.footer and self.names:
             self._write_line(self._current(), self.names)
         if settings.last_line.strip() and (self.sinks or not settings.name_in_field):
@@ -227,6 +242,29 @@ class TextFileOutput(Locating, FileWriter[Settings]):
 
     def wind_up(self) -> None:
         """Without the footer and the last line, which say that a file is whole."""
+
+    @cached_property
+    def command(self) -> _Lines:
+        """It starts when it is first needed."""
+        settings = self.settings
+        stream = self.streams.enter_context(piped_to(settings.file.name, self.log, self.stop))
+        encode = charsets.encoder(settings.encoding, "The command's input")
+        return _Lines(stream, encode, is_utf8=text.charset(settings.encoding) == "utf-8")
+
+    def _pipe(self, batch: Batch, cells: pl.DataFrame) -> None:
+        settings = self.settings
+        if self.heads_commands and not self.names:
+            self.names = settings.layout.header(batch) + settings.line_end.text
+            if settings.header:
+                self._write_line(self.command, self.names)
+        self._write_rows(self.command, cells)
+
+    def _end_command(self) -> None:
+        settings = self.settings
+        if settings.footer and self.names:
+            self._write_line(self.command, self.names)
+        if settings.last_line.strip():
+            self._write_line(self.command, settings.last_line)
 
     def _write_in_parts(self, cells: pl.DataFrame) -> None:
         """A part is full when the count of all lines, headers and footers too, is a multiple of the setting."""
@@ -308,3 +346,9 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         for sink in self.sinks.values():
             closing.push(sink.resources)
         closing.__exit__(*outcome)
+
+
+class LegacyTextFileOutput(TextFileOutput):
+    """The only one that runs a command in Kettle 9.3. The other did up to 8.0."""
+
+    heads_commands = False

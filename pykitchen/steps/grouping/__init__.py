@@ -1,6 +1,7 @@
 """Steps that aggregate, thin out and reshape rows."""
 
 TYPES = {
+    "AggregateRows": "aggregate_rows.AggregateRows",
     "AnalyticQuery": "analytic_query.AnalyticQuery",
     "CloneRow": "clone_row.CloneRow",
     "ClosureGenerator": "closure_generator.ClosureGenerator",

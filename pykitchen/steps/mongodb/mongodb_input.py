@@ -1,19 +1,17 @@
 """MongoDB input: the documents that a query or a pipeline gives, as JSON or as fields."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pykitchen.api import BadRows, Batch, Column, Effects, Field, KettleError, Step, Tags, Type, tag
 from pykitchen.formats.avro.avro_paths import Paths
 from pykitchen.formats.json import columns, extended_json
+from pykitchen.toolkit.mongodb import row_values
 from pykitchen.toolkit.mongodb.connection import Server, explained, open_collection
 from pykitchen.values.batch import ONE_ROW
 
 _ENOUGH = 5000
-_FIELD = re.compile(r"\?\{([^}]+)\}")
-_QUOTED_OR_FIELD = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\?\{[^}]+\}""", re.DOTALL)
 _PLAIN = {str, int, float, bool, type(None)}
 
 
@@ -69,12 +67,16 @@ class MongoDbInput(Step[Settings]):
 
     def _found(self, rows: Batch) -> Iterator[tuple[int, list[Any]]]:
         settings = self.settings
-        names = _FIELD.findall(settings.query + settings.projection) if settings.for_each_row and len(rows) else []
+        names = (
+            row_values.FIELD.findall(settings.query + settings.projection)
+            if settings.for_each_row and len(rows)
+            else []
+        )
         texts = {name: rows[name].texts().fill_null("").to_list() for name in names}
         for row in range(len(rows)):
             values = {name: cells[row] for name, cells in texts.items()}
-            query = _filled(settings.query, values)
-            projection = _filled(settings.projection, values)
+            query = row_values.filled(settings.query, values)
+            projection = row_values.filled(settings.projection, values)
             with explained(self), self._cursor(query, projection) as cursor:
                 for document in cursor:
                     self.stop.check()
@@ -94,20 +96,6 @@ class MongoDbInput(Step[Settings]):
             raise KettleError('A query and its list of members are objects, such as {"city": "Oslo"}')
         order = wanted.get("$orderby")
         return self.collection.find(wanted.get("$query", wanted), members or None, sort=order and list(order.items()))
-
-
-def _filled(text: str, values: dict[str, str]) -> str:
-    """A value that stands inside quotes cannot leave them."""
-
-    def escaped(field: re.Match[str]) -> str:
-        return re.sub(r"""["'\\]""", r"\\\g<0>", values[field[1]])
-
-    def fill(found: re.Match[str]) -> str:
-        if field := _FIELD.fullmatch(found[0]):
-            return values[field[1]]
-        return _FIELD.sub(escaped, found[0])
-
-    return _QUOTED_OR_FIELD.sub(fill, text) if values else text
 
 
 def _column(field: Field, cells: Sequence[Any]) -> Column:

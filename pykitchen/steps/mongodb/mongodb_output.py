@@ -6,7 +6,6 @@ from typing import Any
 from pykitchen.api import (
     EMPTIES_TABLE,
     Batch,
-    Column,
     Effects,
     Failure,
     KettleError,
@@ -14,13 +13,13 @@ from pykitchen.api import (
     Output,
     Rejected,
     Tags,
-    Type,
     tag,
 )
 from pykitchen.formats.json import extended_json
-from pykitchen.toolkit.mongodb import shaping
-from pykitchen.toolkit.mongodb.connection import Server, explained, open_collection
+from pykitchen.toolkit.mongodb import row_values, shaping
+from pykitchen.toolkit.mongodb.connection import explained, open_collection
 from pykitchen.toolkit.mongodb.shaping import Member, Policy
+from pykitchen.toolkit.mongodb.writing import WriteSettings, send
 
 _AT_ONCE = 5000
 
@@ -40,10 +39,9 @@ class Index(Tags):
         return order
 
 
-class Settings(Tags):
+class Settings(WriteSettings):
     no_effect = ("batch_insert_size",)
 
-    server: Server = tag(".", "The collection.")
     truncate: bool = tag("truncate", "Empty it when the first row arrives.", inject="TRUNCATE")
     update: bool = tag("update", "Update instead of inserting.", inject="UPDATE")
     upsert: bool = tag("upsert", "Insert where nothing matches.", inject="UPSERT")
@@ -51,24 +49,10 @@ class Settings(Tags):
     by_operators: bool = tag("modifier_update", "Change members instead of the whole.", inject="MODIFIER_UPDATE")
     members: tuple[Member, ...] = tag("mongo_fields/mongo_field", "The fields to write.")
     indexes: tuple[Index, ...] = tag("mongo_indexes/mongo_index", "Indexes to create at the end.")
-    concern: str = tag("write_concern", "How many members must have a write.", variables=True)
-    concern_millis: int = tag("w_timeout", "The wait for them.", variables=True)
-    journal: bool = tag("journaled_writes", "Wait for the journal.")
-    retries: int = tag(
-        "write_retries", "Tries more if no server is found.", default=5, variables=True, inject="RETRY_NUMBER"
-    )
-    delay: int = tag("write_retry_delay", "Seconds between them.", default=10, variables=True, inject="RETRY_DELAY")
 
     @property
     def updates(self) -> bool:
         return self.update or self.upsert or self.multi
-
-    @property
-    def write_concern(self) -> dict[str, Any]:
-        """Those of pymongo's options that are set."""
-        members = int(self.concern) if self.concern.isdecimal() else self.concern
-        options = {"w": members, "wTimeoutMS": self.concern_millis, "journal": self.journal}
-        return {name: value for name, value in options.items() if value}
 
 
 class MongoDbOutput(Operator[Settings]):
@@ -94,7 +78,7 @@ class MongoDbOutput(Operator[Settings]):
         self.looks_first = settings.updates and settings.by_operators and has_policies
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        columns = [_values(batch[member.field]) for member in self.settings.members]
+        columns = [row_values.as_bson(batch[member.field]) for member in self.settings.members]
         rows = list(zip(*columns, strict=True))
         at_once = 1 if self.looks_first else _AT_ONCE
         with explained(self):
@@ -123,8 +107,6 @@ class MongoDbOutput(Operator[Settings]):
 
     def _write(self, rows: list[tuple[Any, ...]]) -> tuple[int, str | None]:
         """How many rows were written, and why the next was not."""
-        from pymongo.errors import BulkWriteError
-
         requests: dict[int, Any] = {}
         count = len(rows)
         problem = None
@@ -136,29 +118,7 @@ class MongoDbOutput(Operator[Settings]):
                 count = position
                 problem = str(error)
                 break
-        try:
-            self._send(list(requests.values()))
-        except BulkWriteError as error:
-            refusals = error.details["writeErrors"]
-            if not refusals:
-                raise
-            refused_row = list(requests)[refusals[0]["index"]]
-            return refused_row, f"MongoDB: {refusals[0]['errmsg']}"
-        return count, problem
-
-    def _send(self, requests: list[Any]) -> None:
-        """Tried again only if no server was found at the start, so that nothing is written twice."""
-        from pymongo.errors import ConnectionFailure
-
-        if not requests:
-            return
-        for _ in range(self.settings.retries):
-            try:
-                self.collection.database.command("ping")
-                break
-            except ConnectionFailure:
-                self.stop.sleep(self.settings.delay)
-        self.collection.bulk_write(requests)
+        return send(self, self.collection, requests) or (count, problem)
 
     def _request(self, row: tuple[Any, ...]) -> Any:
         """None if the row has nothing to write."""
@@ -188,14 +148,3 @@ class MongoDbOutput(Operator[Settings]):
             elif value is not None or member.keep_null:
                 values.append((member, value))
         return values
-
-
-def _values(column: Column) -> list[Any]:
-    from bson import DatetimeMS, Int64
-
-    kind = column.field.type
-    if kind.is_temporal:
-        return [None if millis is None else DatetimeMS(millis) for millis in column.to(Type.DATE)]
-    if kind == Type.INTEGER:
-        return [None if number is None else Int64(number) for number in column.values]
-    return (column.texts() if kind == Type.BIGNUMBER else column.nulled()).to_list()

@@ -18,9 +18,7 @@ import polars as pl
 from pykitchen.api import Batch, Column, Effects, Field, Fields, Info, Step, Tags, always, tag
 from pykitchen.core import system
 from pykitchen.rows.layouts import as_field, require_alike
-from pykitchen.rows.matching import run_starts
-from pykitchen.rows.merging import aligned
-from pykitchen.rows.order import directions, key_frame, sort_order
+from pykitchen.rows.merging import aligned, paired_off
 from pykitchen.toolkit.sorting.inputs import in_order
 from pykitchen.values.keys import same
 
@@ -78,7 +76,7 @@ class MergeRows(Step[Settings]):
 
     def _diff(self, old: Batch, new: Batch) -> Batch:
         rows = Batch(old.fields, pl.concat([old.frame, new.frame], rechunk=True))  # one chunk gathers far faster
-        firsts, lasts = self._pairs(old, new)
+        firsts, lasts = paired_off(old, new, self.keys)
         paired = firsts != lasts
         compared = rows.select(self.values)
         before = compared.take(firsts.filter(paired))
@@ -94,20 +92,3 @@ class MergeRows(Step[Settings]):
         if system.switch("KETTLE_COMPATIBILITY_MERGE_ROWS_USE_REFERENCE_STREAM_WHEN_IDENTICAL"):
             lasts = firsts.zip_with(identical, lasts)
         return rows.select(range(len(self.fields))).take(lasts).add(Column(Field(self.settings.flag), flags))
-
-    def _pairs(self, old: Batch, new: Batch) -> tuple[pl.Series, pl.Series]:
-        """The positions of matching rows, the new behind the old, in key order. Equal keys pair off in turn.
-
-        A row without a match is paired with itself.
-        """
-        keys = pl.concat(_with_turns(key_frame(batch, self.keys)) for batch in (old, new))
-        order = sort_order(keys, [*directions(old, self.keys), False])
-        starts = run_starts(keys[order])
-        return order.filter(starts), order.filter(starts.shift(-1, fill_value=True))
-
-
-def _with_turns(keys: pl.DataFrame) -> pl.DataFrame:
-    """Numbers the rows within each run of equal keys."""
-    row = pl.int_range(pl.len(), dtype=pl.UInt32)
-    run_start = pl.when(run_starts(keys)).then(row).forward_fill()
-    return keys.with_columns(turn=row - run_start)

@@ -43,7 +43,17 @@ def declared(name: str, cluster: str) -> str:
     return f"hc://{quote(cluster)}/{path.lstrip('/')}"
 
 
+def value(cluster: str, key: str, definition: Definition) -> str:
+    """One of a cluster's settings, such as `zooKeeperHost`; empty if there is no such cluster."""
+    return (clusters.described(cluster) or _embedded_values(cluster, definition, None)).get(key, "")
+
+
 def _embedded(cluster: str, definition: Definition, copy: Node | None) -> Address | None:
+    values = _embedded_values(cluster, definition, copy)
+    return clusters.address(cluster, values) if values else None
+
+
+def _embedded_values(cluster: str, definition: Definition, copy: Node | None) -> dict[str, str]:
     copies = [{child.get("id"): child.get("value") for child in copy.all("child")}] if copy else []
     for group in definition.root.all("attributes/group"):
         if '"type":"NamedCluster"' not in group.get("name"):
@@ -52,4 +62,4 @@ def _embedded(cluster: str, definition: Definition, copy: Node | None) -> Addres
             with suppress(ValueError, KeyError):
                 children = json.loads(element.get("value"))["children"]
                 copies.append({child["id"]: child["value"] or "" for child in children})
-    return next((clusters.address(cluster, values) for values in copies if values.get("name") == cluster), None)
+    return next((values for values in copies if values.get("name") == cluster), {})

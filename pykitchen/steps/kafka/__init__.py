@@ -1,0 +1,5 @@
+"""Steps for Kafka. They need the extra "kafka"."""
+
+TYPES = {
+    "KafkaProducerOutput": "producer.KafkaProducer",
+}

@@ -1,0 +1,1 @@
+"""What the HBase steps share."""
