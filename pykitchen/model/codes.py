@@ -18,7 +18,7 @@ class Code(NamedTuple):
     absent: str = ""
     """The tag's text if nothing is stored, where Kettle then assumes something else than for a file."""
     is_number: bool | None = None
-    """Whether a stored 0 is a zero, not an empty text. By rule it is for an int or a float that takes no variables."""
+    """Whether Kettle reads the column for numbers. By rule a 0 there counts for an int or float without variables."""
 
 
 def numbered(*texts: str) -> Callable[[str], str]:

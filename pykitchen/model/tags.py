@@ -132,6 +132,11 @@ class Tags:
         return ()
 
     @classmethod
+    def from_repository(cls, node: Node) -> Node:
+        """Mend the tags that were made of a database repository's attributes, where one depends on another."""
+        return node
+
+    @classmethod
     def load(cls, node: Node, variables: Variables, provisional: bool = False) -> Self:
         """Read the settings. If `provisional`, a value that waits for a variable takes its default."""
         for path, feature in cls.refused.items():

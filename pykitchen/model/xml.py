@@ -37,6 +37,11 @@ class Node(NamedTuple):
         text = self.get(path).strip().upper()
         return text in ("Y", "YES", "T", "TRUE", "1") if text else default
 
+    def but(self, *children: "Node") -> "Node":
+        """With these children in place of those with their tags."""
+        replaced = {child.tag for child in children}
+        return self._replace(children=(*(child for child in self.children if child.tag not in replaced), *children))
+
 
 ABSENT = Node("")
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from pykitchen.core.errors import Unsupported
 from pykitchen.engine import registry
-from pykitchen.engine.component import settings_class
+from pykitchen.engine.component import NoSettings, settings_class
 from pykitchen.model.codes import UNREAD
+from pykitchen.model.tags import Tags
 from pykitchen.model.xml import Node, branch, element
 from pykitchen.repositories.layouts import CONDITION, LIST, Layout, Leaf, Reading, layout_of
 from pykitchen.repositories.tables import Row
@@ -87,7 +88,8 @@ class _Element:
 
 def settings(group: str, type_id: str, attributes: Attributes, links: Links, common: Iterable[str] = ()) -> list[Node]:
     """The tags of a step or entry of this type, but for the `common` codes. The rest goes below `UNREAD`."""
-    layout = _layout(group, type_id)
+    cls = _settings_class(group, type_id)
+    layout = layout_of(cls)
     passed_over = (_GROUPED.lower(), *common)
     readings: list[tuple[Reading, Row]] = []
     unread: list[Node] = []
@@ -96,21 +98,22 @@ def settings(group: str, type_id: str, attributes: Attributes, links: Links, com
             readings.append((reading, row))
         elif not code.startswith(passed_over) and _value(row):
             unread.append(Node(re.sub(r"^(?![a-z])|[^a-z0-9_]", "_", code), _value(row)))
-    return [*_built(layout, readings, links), *([element(UNREAD, unread)] if unread else [])]
+    tags = cls.from_repository(element("", _built(layout, readings, links))).children
+    return [*tags, element(UNREAD, unread)] if unread else list(tags)
 
 
-def _layout(group: str, type_id: str) -> Layout:
+def _settings_class(group: str, type_id: str) -> type[Tags]:
     try:
-        return layout_of(settings_class(registry.find(group, type_id)))
+        return settings_class(registry.find(group, type_id))
     except Unsupported:  # it is refused if it is to run
-        return Layout([])
+        return NoSettings
 
 
 def _built(layout: Layout, readings: list[tuple[Reading, Row]], links: Links) -> list[Node]:
     top = _Element()
     for (leaf, places, _), row in sorted(readings, key=lambda each: each[0].rank):
         target = top.at(leaf.path, places)
-        if leaf.path and not (target.content.text or target.content.children):
+        if not (target.content.text or target.content.children):
             target.content = _content(leaf, row, links)
     for leaf in layout.leaves:
         for target in top.reached(leaf.path) if leaf.code.absent else ():
@@ -125,7 +128,8 @@ def _content(leaf: Leaf, row: Row, links: Links) -> Node:
         return links.conditions.get(number, Node(""))
     if leaf.is_connection:
         return Node("", links.connection_name(number) or row.text("VALUE_STR"))
-    return Node("", leaf.code.form(_value(row, leaf.is_number)))
+    stored = row.text("VALUE_STR") if leaf.code.is_number is False else _value(row, leaf.is_number)
+    return Node("", leaf.code.form(stored) if stored else "")
 
 
 def _value(row: Row, is_number: bool = False) -> str:

@@ -1,7 +1,7 @@
 """Which tag each attribute of a step or entry stands for, worked out from its settings class.
 
-By rule, the code of `a/b/c` is `b_c`, `c`, `a_c` or `field_c`. Where several tags could claim a code, the likeliest
-reading wins. Every other code is declared with the setting.
+By rule, the code of `a/b/c` is `a_b_c`, `b_c`, `c`, `a_c` or `field_c`, give or take underscores. Where several tags
+could claim a code, that order decides. Every other code is declared with its setting.
 """
 
 import functools
@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pykitchen.model.codes import Code
-from pykitchen.model.tags import PATH_LISTS, ConnectionName, Tags, declared
+from pykitchen.model.tags import PATH_LISTS, ConnectionName, Declared, Tags, declared
 
 LIST = "[]"
 """Behind an element of a path that is repeated."""
@@ -48,6 +48,8 @@ class Layout:
     def __init__(self, leaves: list[Leaf]) -> None:
         self.leaves = leaves
         self._plain: dict[str, tuple[Leaf, int]] = {}
+        self._loose: dict[str, tuple[Leaf, int]] = {}
+        """By the code without its underscores."""
         self._indexed: list[tuple[re.Pattern[str], Leaf]] = []
         for leaf in leaves:
             for rank, name in enumerate(filter(None, leaf.code.name.lower().split("|"))):
@@ -58,17 +60,26 @@ class Layout:
         claims = [(*claim, leaf) for leaf in leaves if not leaf.code.name for claim in _by_rule(leaf)]
         for rank, name, leaf in sorted(claims, key=lambda claim: claim[0]):
             self._plain.setdefault(name, (leaf, rank))
+            self._loose.setdefault(name.replace("_", ""), (leaf, rank))
 
     def reading(self, code: str, number: int) -> Reading | None:
         """For a row's `CODE` in lower case, and its `NR`. None if no tag is known for it."""
-        if code in self._plain:
-            leaf, rank = self._plain[code]
-            return Reading(leaf, (number,) * leaf.depth, rank) if leaf.depth or not number or not leaf.path else None
+        if claim := self._plain.get(code) or self._loose.get(code.replace("_", "")):
+            leaf, rank = claim
+            is_misplaced = number > 0 and leaf.path and not leaf.depth
+            return None if is_misplaced else Reading(leaf, _places(leaf, number, {}), rank)
         for pattern, leaf in self._indexed:
             if found := pattern.fullmatch(code):
-                in_code = found.groupdict()
-                return Reading(leaf, tuple(int(in_code.get(f"_{level}", number)) for level in range(leaf.depth)), 0)
+                in_code = {int(name.removeprefix("_")): int(place) for name, place in found.groupdict().items()}
+                return Reading(leaf, _places(leaf, number, in_code), 0)
         return None
+
+
+def _places(leaf: Leaf, number: int, in_code: dict[int, int]) -> tuple[int, ...]:
+    """`NR` is the place in the innermost list that the code does not tell of."""
+    untold = [level for level in range(leaf.depth) if level not in in_code]
+    places = in_code | dict.fromkeys(untold[-1:], number)
+    return tuple(places.get(level, 0) for level in range(leaf.depth))
 
 
 def _by_rule(leaf: Leaf) -> Iterator[tuple[int, str]]:
@@ -76,12 +87,11 @@ def _by_rule(leaf: Leaf) -> Iterator[tuple[int, str]]:
     *above, own = leaf.tags
     if leaf.is_connection:
         yield from ((0, name) for name in CONNECTION_IDS)
-    if not above:
-        yield 1, own
-        return
-    yield 2, f"{above[-1]}_{own}"
-    yield (4 if leaf.depth else 3), own
-    yield 5, f"{above[0]}_{own}"
+    yield 1, "_".join(leaf.tags)
+    if above:
+        yield 2, f"{above[-1]}_{own}"
+        yield (4 if leaf.depth else 3), own
+        yield from ((5, f"{ancestor}_{own}") for ancestor in above[:-1])
     if leaf.depth:
         yield 6, f"field_{own}"
 
@@ -99,7 +109,7 @@ def _leaves(cls: Any) -> list[Leaf]:
     lists = {tuple(leaf.tags[:end]) for leaf in own for end, part in enumerate(leaf.path, 1) if part.endswith(LIST)}
     listed = [path for name in PATH_LISTS if name != "outdated" for path in getattr(cls, name) if "*" not in path]
     own += [Leaf(_marked(path, lists), Code()) for path in listed]
-    by_path = {leaf.path: leaf for leaf in own}
+    by_path = {leaf.path: leaf for leaf in reversed(own)}
     told = []
     for written, code in _codes(cls).items():
         path = _marked(written, lists)
@@ -108,7 +118,8 @@ def _leaves(cls: Any) -> list[Leaf]:
 
 
 def _coded(leaf: Leaf, code: Code) -> Leaf:
-    return leaf._replace(code=code, is_number=leaf.is_number if code.is_number is None else code.is_number)
+    is_number = leaf.is_number if code.is_number is None else code.is_number
+    return Leaf(leaf.path, code, leaf.is_connection or code.name in CONNECTION_IDS, is_number)
 
 
 def _codes(cls: Any) -> Mapping[str, str | Code]:
@@ -123,12 +134,18 @@ def _of_settings(cls: Any) -> Iterator[Leaf]:
     for setting in declared(cls):
         code = _code(setting.tag.code)
         for written in setting.tag.path.lower().split("|"):
-            path = _parts(written + LIST if setting.repeated else written)
+            path = _as_list(setting, _parts(written)) if setting.repeated else _parts(written)
             if issubclass(setting.kind, Tags) and code.name != CONDITION:
                 yield from (leaf._replace(path=path + leaf.path) for leaf in _leaves(setting.kind))
             elif "@" not in written and path:
                 is_number = setting.kind in (int, float) and not setting.tag.variables
                 yield _coded(Leaf(path, code, setting.kind is ConnectionName, is_number), code)
+
+
+def _as_list(setting: Declared, path: tuple[str, ...]) -> tuple[str, ...]:
+    """Texts at `fields/field/name` are one to a `field`."""
+    place = len(path) - 1 if issubclass(setting.kind, Tags) else min(len(path) - 1, 1)
+    return (*path[:place], path[place] + LIST, *path[place + 1 :])
 
 
 def _marked(path: str, lists: set[tuple[str, ...]]) -> tuple[str, ...]:
