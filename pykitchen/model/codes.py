@@ -19,9 +19,3 @@ class Code(NamedTuple):
     """The tag's text if nothing is stored, where Kettle then assumes something else than for a file."""
     is_number: bool | None = None
     """Whether Kettle reads the column for numbers. By rule a 0 there counts for an int or float without variables."""
-
-
-def numbered(*texts: str) -> Callable[[str], str]:
-    """The form of a choice that is stored as its place in a list. Kettle takes any other number for the first."""
-    by_number = {str(number): text for number, text in enumerate(texts)}
-    return lambda stored: by_number.get(stored, texts[0])

@@ -108,7 +108,7 @@ def _leaves(cls: Any) -> list[Leaf]:
     own = list(_of_settings(cls))
     lists = {tuple(leaf.tags[:end]) for leaf in own for end, part in enumerate(leaf.path, 1) if part.endswith(LIST)}
     listed = [path for name in PATH_LISTS if name != "outdated" for path in getattr(cls, name) if "*" not in path]
-    own += [Leaf(_marked(path, lists), Code()) for path in listed]
+    own += [Leaf(_repeatable(_marked(path, lists)), Code()) for path in listed]
     by_path = {leaf.path: leaf for leaf in reversed(own)}
     told = []
     for written, code in _codes(cls).items():
@@ -146,6 +146,11 @@ def _as_list(setting: Declared, path: tuple[str, ...]) -> tuple[str, ...]:
     """Texts at `fields/field/name` are one to a `field`."""
     place = len(path) - 1 if issubclass(setting.kind, Tags) else min(len(path) - 1, 1)
     return (*path[:place], path[place] + LIST, *path[place + 1 :])
+
+
+def _repeatable(path: tuple[str, ...]) -> tuple[str, ...]:
+    """Of a tag that is no setting, nothing tells whether there can be several."""
+    return path if any(part.endswith(LIST) for part in path) else (*path[:-1], path[-1] + LIST)
 
 
 def _marked(path: str, lists: set[tuple[str, ...]]) -> tuple[str, ...]:

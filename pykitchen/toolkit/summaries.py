@@ -41,10 +41,18 @@ RUNNING = (Function.RUNNING_SUM, Function.RUNNING_AVERAGE)
 
 
 class Wanted(Tags):
-    name: str = tag("aggregate", "The field to add.", inject="AGGREGATEFIELD|AGG_FIELDNAME")
-    subject: str = tag("subject", "The field to aggregate.", inject="SUBJECTFIELD|AGG_SUBJECT")
-    function: Function = tag("type", "The aggregate.", inject="AGGREGATETYPE|AGG_TYPE")
-    argument: str = tag("valuefield", "The separator or the percentage.", variables=True, inject="VALUEFIELD|AGG_VALUE")
+    name: str = tag("aggregate", "The field to add.", inject="AGGREGATEFIELD|AGG_FIELDNAME", code="aggregate_name")
+    subject: str = tag(
+        "subject", "The field to aggregate.", inject="SUBJECTFIELD|AGG_SUBJECT", code="aggregate_subject"
+    )
+    function: Function = tag("type", "The aggregate.", inject="AGGREGATETYPE|AGG_TYPE", code="aggregate_type")
+    argument: str = tag(
+        "valuefield",
+        "The separator or the percentage.",
+        variables=True,
+        inject="VALUEFIELD|AGG_VALUE",
+        code="aggregate_value_field",
+    )
 
 
 class GroupSettings(Tags):

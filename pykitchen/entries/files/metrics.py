@@ -44,7 +44,9 @@ class Settings(Comparison, FileTags):
     lines: tuple[Line, ...] = tag("fields/field", "The listed files.")
     result_wildcard: str = tag("result_filenames_wildcard", "The result files that count.", variables=True)
     name_field: str = tag("result_field_file", "The field with a file or folder.", variables=True)
-    wildcard_field: str = tag("result_field_wildcard", "The field with its wildcard.", variables=True)
+    wildcard_field: str = tag(
+        "result_field_wildcard", "The field with its wildcard.", variables=True, code="result_field_wild"
+    )
     subfolders_field: str = tag("result_field_includesubfolders", "The field with Y for subfolders.", variables=True)
     metric: Metric = tag("evaluation_type", "What to test.")
     unit: Unit = tag("scale", "The unit of sizes; each is 1024 of the last.")

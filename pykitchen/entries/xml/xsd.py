@@ -9,13 +9,21 @@
 
 from pykitchen.api import Effects, Entry, Result, locate, named, tag
 from pykitchen.formats.xml.schema import Schema
+from pykitchen.model.codes import Code
 from pykitchen.toolkit.files.finding import FileName, FileTags
+
+
+def _only_true(stored: str) -> str:
+    """Spoon stores `Y`, which Kettle then reads as off. A file that is refused there is not let through here."""
+    return "Y" if stored.lower() == "true" else "N"
 
 
 class Settings(FileTags):
     document: FileName = tag("xmlfilename", "The XML file.", variables=True)
     schema: FileName = tag("xsdfilename", "The schema.", variables=True)
-    external_entities: bool = tag("allowExternalEntities", "The XML file may include local files as entities.")
+    external_entities: bool = tag(
+        "allowExternalEntities", "The XML file may include local files as entities.", code=Code(form=_only_true)
+    )
 
 
 class XsdValidator(Entry[Settings]):

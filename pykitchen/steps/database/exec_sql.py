@@ -43,7 +43,9 @@ class Settings(Tags):
         inject="EXECUTE_AS_SINGLE_STATEMENT|EXECUTE_AS_A_SINGLE_STATEMENT",
     )
     each_row: bool = tag("execute_each_row", "Run it for each row.", inject="EXECUTE_FOR_EACH_ROW")
-    arguments: tuple[str, ...] = tag("arguments/argument/name", "The fields for its `?`.", inject="PARAMETER_NAME")
+    arguments: tuple[str, ...] = tag(
+        "arguments/argument/name", "The fields for its `?`.", inject="PARAMETER_NAME", code="arg_name"
+    )
     bind: bool = tag("set_params", "Bind them, instead of pasting their text.", inject="BIND_PARAMETERS")
     quote: bool = tag("quoteString", "Put quotes around pasted Strings.", inject="QUOTE_STRINGS")
     statistics: Statistics = tag(".", "Fields for what it did.")

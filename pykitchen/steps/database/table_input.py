@@ -14,6 +14,7 @@ from contextlib import closing
 
 from pykitchen.api import Batch, Column, ConnectionName, Effects, Field, Info, KettleError, SqlText, Step, Tags, tag
 from pykitchen.db.session import Session
+from pykitchen.model import xml
 from pykitchen.rows.spool import Spool
 
 _FEW = 32
@@ -31,6 +32,12 @@ class Settings(Tags):
     each_row: bool = tag("execute_each_row", "Query once for each of its rows.", inject="EXECUTE_FOR_EACH_ROW")
     lazy: bool = tag("lazy_conversion_active", "An empty string is read as null.")
     no_effect = ("cached_row_meta_active", "row-meta")
+
+    @classmethod
+    def from_repository(cls, node: xml.Node) -> xml.Node:
+        """Spoon's cache of the fields is stored as a document."""
+        cache = node.get("row-meta")
+        return node.but(xml.parse(cache.encode(), "The cached fields of a Table input")) if cache else node
 
 
 class TableInput(Step[Settings]):

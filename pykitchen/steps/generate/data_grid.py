@@ -28,13 +28,14 @@ class GridField(FieldFormat, inject=_KEYS | {"mask": "FORMAT", "grouping": "GROU
 
 
 class Line(Tags):
-    cells: tuple[str, ...] = tag("item", "The values, under their fields' masks.")
+    cells: tuple[str, ...] = tag("item", "The values, under their fields' masks.", code="item_{1}")
     first: str = tag("item", "Injection gives each line one value.", inject="DATA_VALUE")
 
 
 class Settings(Tags):
     fields: tuple[GridField, ...] = tag("fields/field", "The fields.")
     lines: tuple[Line, ...] = tag("data/line", "The rows.")
+    stored_as = {"": "nr_lines"}
 
 
 class DataGrid(Step[Settings]):

@@ -23,10 +23,12 @@ class Direction(Enum):
 
 
 class Neighbour(Tags):
-    name: str = tag("aggregate", "The field to add.", inject="OUTPUT.AGGREGATE_FIELD")
-    subject: str = tag("subject", "The field to read.", inject="OUTPUT.SUBJECT_FIELD")
-    direction: Direction = tag("type", "A later or an earlier row.", inject="OUTPUT.AGGREGATE_TYPE")
-    distance: int = tag("valuefield", "How many rows away.", inject="OUTPUT.VALUE_FIELD")
+    name: str = tag("aggregate", "The field to add.", inject="OUTPUT.AGGREGATE_FIELD", code="aggregate_name")
+    subject: str = tag("subject", "The field to read.", inject="OUTPUT.SUBJECT_FIELD", code="aggregate_subject")
+    direction: Direction = tag(
+        "type", "A later or an earlier row.", inject="OUTPUT.AGGREGATE_TYPE", code="aggregate_type"
+    )
+    distance: int = tag("valuefield", "How many rows away.", inject="OUTPUT.VALUE_FIELD", code="aggregate_value_field")
 
     @property
     def rows_back(self) -> int:

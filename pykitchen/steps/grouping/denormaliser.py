@@ -45,7 +45,7 @@ class Function(Enum):
 
 
 class Target(Tags):
-    source: str = tag("field_name", "The field with the value.", required=True, inject="NAME")
+    source: str = tag("field_name", "The field with the value.", required=True, inject="NAME", code="field_name")
     key: str = tag("key_value", "The key of the rows that fill it.", variables=True, inject="KEY_VALUE")
     name: str = tag("target_name", "The field to add.", inject="TARGET_NAME")
     type: Type = tag("target_type", "Its type.", inject="TARGET_TYPE")

@@ -14,7 +14,7 @@ from pykitchen.values.exact import row_numbers, without
 
 class Settings(Tags):
     source: str = tag("field_name", "The field to flatten.", required=True)
-    targets: tuple[str, ...] = tag("fields/field/name", "The fields to add.")
+    targets: tuple[str, ...] = tag("fields/field/name", "The fields to add.", code="target_field")
 
 
 class Flattener(Operator[Settings]):

@@ -49,7 +49,7 @@ class SharedSettings(Tags):
 
 class Settings(SharedSettings):
     counted: bool = tag("count_rows", "Add the number of rows that had the key.")
-    count_field: str = tag("count_field", "The field for that.")
+    count_field: str = tag("count_field", "The field for that.", code="count_fields")
 
 
 class HashSetSettings(SharedSettings):

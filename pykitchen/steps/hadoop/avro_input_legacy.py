@@ -21,6 +21,16 @@ class Settings(Shared):
     schema_from_field: bool = tag("schema_in_field", "The schema is in a field instead.")
     schema_field: str = tag("schema_field_name", "That field.", variables=True)
     schema_field_is_name: bool = tag("schema_in_field_is_path", "It holds the name of the schema's file.")
+    stored_as = {
+        **{
+            f"avro_fields/avro_field/{code}": code
+            for code in ("field_name", "field_path", "field_type", "indexed_vals")
+        },
+        **{
+            f"lookup_fields/lookup_field/{code}": code
+            for code in ("lookup_field_name", "variable_name", "default_value")
+        },
+    }
 
     @property
     def plan(self) -> Plan:

@@ -71,6 +71,7 @@ class Settings(Tags):
     record: str = tag("recordname", "Its record's name.", inject="AVRO_RECORD_NAME")
     doc: str = tag("doc", "What the record is.", inject="AVRO_DOC")
     fields: tuple[Listed, ...] = tag("fields/field", "The fields.")
+    stored_as = {"add_date": "file_add_date", "add_time": "file_add_time"}
 
     def validate(self) -> None:
         storage.check(self.file.name)

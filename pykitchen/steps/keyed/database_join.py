@@ -23,7 +23,7 @@ RESULT_ROWS = 20_000
 
 
 class Parameter(Tags):
-    field: str = tag("name", "The field for the next `?`.")
+    field: str = tag("name", "The field for the next `?`.", code="parameter_field")
     no_effect = ("type",)
 
 

@@ -53,10 +53,12 @@ _DECLARED_TYPES = "KETTLE_COMPATIBILITY_DB_LOOKUP_USE_FIELDS_RETURN_TYPE_CHOSEN_
 
 
 class Returned(Tags):
-    column: str = tag("name", "The table's column.")
-    name: str = tag("rename", "The field's name, if it is another.")
-    default: str = tag("default", "Its value if no row matches.")
-    type: Type = tag("type", f"Its type if {_DECLARED_TYPES} is Y; otherwise the column's is used.")
+    column: str = tag("name", "The table's column.", code="return_value_name")
+    name: str = tag("rename", "The field's name, if it is another.", code="return_value_rename")
+    default: str = tag("default", "Its value if no row matches.", code="return_value_default")
+    type: Type = tag(
+        "type", f"Its type if {_DECLARED_TYPES} is Y; otherwise the column's is used.", code="return_value_type"
+    )
 
 
 class Settings(Tags):

@@ -30,6 +30,15 @@ class Path(Tags):
     no_effect = ("main_path", "description")
 
 
+def _codes_of_paths(side: str) -> dict[str, str]:
+    path = f"mappings/{side}/mapping"
+    own = ("input_step", "output_step", "rename_on_output", "main_path", "description")
+    return {
+        **{f"{path}/{name}": f"{side}_{name}" for name in own},
+        **{f"{path}/connector/{end}": f"{side}_rename_{end}_{{1}}" for end in ("parent", "child")},
+    }
+
+
 class Settings(Tags):
     file: SubTransformation = tag(".", "The transformation.")
     inputs: tuple[Path, ...] = tag("mappings/input/mapping|input", "The ways in.")
@@ -37,6 +46,14 @@ class Settings(Tags):
     old_outputs: tuple[Connector, ...] = tag("output/connector", "In old files, the new and the old names.")
     parameters: Parameters | None = tag("mappings/parameters", "Its variables; by default, all the caller's.")
     no_effect = ("allow_multiple_input", "allow_multiple_output")
+    stored_as = {
+        **_codes_of_paths("input"),
+        **_codes_of_paths("output"),
+        "mappings/parameters/inherit_all_vars": "mapping_parameter_inherit_all_vars",
+        "mappings/parameters/variablemapping/variable": "mapping_parameter_variable",
+        "mappings/parameters/variablemapping/input": "mapping_parameter_input",
+        "": "input_nr_renames|output_nr_renames",
+    }
 
     @property
     def passed(self) -> Parameters:

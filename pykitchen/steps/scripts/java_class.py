@@ -74,6 +74,11 @@ class Settings(Tags):
     parameters: tuple[Parameter, ...] = tag("usage_parameters/usage_parameter", "Values for the class.")
     infos: tuple[InfoStep, ...] = tag("info_steps/info_step", "Steps that it reads apart from the main input.")
     targets: tuple[TargetStep, ...] = tag("target_steps/target_step", "Steps that it routes rows to.")
+    stored_as = {
+        f"{side}_steps/{side}_step/step_{part}": f"{side}_step_{part}"
+        for side in ("info", "target")
+        for part in ("tag", "name", "description")
+    }
 
     def validate(self) -> None:
         sources.check(*(each.body for each in self.classes))

@@ -27,8 +27,8 @@ class Settings(Tags):
     kind: Kind = tag("join_type", "Which rows without a match are kept.", inject="JOIN_TYPE")
     left: Info = tag("step1", "The first input.", required=True, inject="LEFT_STEP")
     right: Info = tag("step2", "The second input.", required=True, inject="RIGHT_STEP")
-    left_keys: tuple[str, ...] = tag("keys_1/key", "The keys of the first.", inject="KEY_FIELD1")
-    right_keys: tuple[str, ...] = tag("keys_2/key", "The keys of the second.", inject="KEY_FIELD2")
+    left_keys: tuple[str, ...] = tag("keys_1/key", "The keys of the first.", inject="KEY_FIELD1", code="keys_1")
+    right_keys: tuple[str, ...] = tag("keys_2/key", "The keys of the second.", inject="KEY_FIELD2", code="keys_2")
 
 
 class MergeJoin(Step[Settings]):

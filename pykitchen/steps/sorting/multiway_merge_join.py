@@ -22,11 +22,14 @@ class Kind(Enum):
 
 class Settings(Tags):
     kind: Kind = tag("join_type", "Whether rows without a match are kept.", inject="JOIN_TYPE")
-    keys: tuple[str, ...] = tag("keys/key", "For each input, its keys with commas between.", inject="KEY_FIELDS")
+    keys: tuple[str, ...] = tag(
+        "keys/key", "For each input, its keys with commas between.", inject="KEY_FIELDS", code="keys"
+    )
     count: int = tag("number_input", "The number of inputs.")
     element: Node = tag(".", "`step0`, `step1` and so on: the inputs. One without an enabled hop is left out.")
     injected: tuple[str, ...] = tag("injected_steps/step", "The inputs, if injected.", inject="INPUT_STEPS")
     read_directly = ("step[0-9]*",)
+    stored_as = {"step{0}": "step{0}"}
 
 
 class MultiwayMergeJoin(Step[Settings]):

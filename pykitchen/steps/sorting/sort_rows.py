@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Tags, Type, always, tag
+from pykitchen.model.codes import Code
 from pykitchen.rows.matching import Runs, keys_of
 from pykitchen.rows.order import key_frame
 from pykitchen.rows.sorting import Sorter
@@ -20,7 +21,12 @@ class Key(Tags):
     ascending: bool = tag("ascending", "Its direction.", inject="SORT_ASCENDING")
     case_sensitive: bool = tag("case_sensitive", "Case counts.", default=True, inject="IGNORE_CASE")
     collate: bool = tag("collator_enabled", "Order text as a dictionary does.", inject="COLLATOR_ENABLED")
-    strength: int = tag("collator_strength", "0 letters, 1 accents, 2 case, 3 all.", inject="COLLATOR_STRENGTH")
+    strength: int = tag(
+        "collator_strength",
+        "0 letters, 1 accents, 2 case, 3 all.",
+        inject="COLLATOR_STRENGTH",
+        code=Code(is_number=False, absent="2"),
+    )
     presorted: bool = tag("presorted", "Sort only within each run of equal values.", inject="PRESORTED")
 
 

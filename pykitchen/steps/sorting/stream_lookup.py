@@ -39,10 +39,12 @@ class Key(Tags):
 
 
 class Value(Tags):
-    name: str = tag("name", "The field of the lookup rows.", inject="RETRIEVE_VALUE")
-    rename: str = tag("rename", "Its new name.", inject="RETRIEVE_VALUE_NAME")
-    default: str = tag("default", "Its value if no row is found.", inject="RETRIEVE_VALUE_DEFAULT")
-    type: Type = tag("type", "The type of that value.", inject="RETRIEVE_DEFAULT_TYPE")
+    name: str = tag("name", "The field of the lookup rows.", inject="RETRIEVE_VALUE", code="return_value_name")
+    rename: str = tag("rename", "Its new name.", inject="RETRIEVE_VALUE_NAME", code="return_value_rename")
+    default: str = tag(
+        "default", "Its value if no row is found.", inject="RETRIEVE_VALUE_DEFAULT", code="return_value_default"
+    )
+    type: Type = tag("type", "The type of that value.", inject="RETRIEVE_DEFAULT_TYPE", code="return_value_type")
 
     def fallback(self) -> Column:
         """The default, which is null if it cannot be read."""
@@ -57,7 +59,7 @@ class Value(Tags):
 
 
 class Settings(Tags):
-    source: Info = tag("from", "The step with the lookup rows.", required=True)
+    source: Info = tag("from", "The step with the lookup rows.", required=True, code="lookup_from_step")
     keys: tuple[Key, ...] = tag("lookup/key", "The fields to match.")
     values: tuple[Value, ...] = tag("lookup/value", "The fields to add.")
     compact: bool = tag("preserve_memory", "An empty text differs from null, unless sorted.", inject="PRESERVE_MEMORY")

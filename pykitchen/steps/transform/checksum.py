@@ -14,6 +14,7 @@ import polars as pl
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.core import system
+from pykitchen.model.codes import Code
 from pykitchen.values import text
 
 
@@ -53,7 +54,12 @@ class Settings(Tags):
     )
     method: Method | None = tag("evaluationMethod", "How values become bytes.", inject="EVALUATION_METHOD")
     separator: str = tag("fieldSeparatorString", "Between the fields.", inject="FIELD_SEPARATOR_STRING")
-    old: bool = tag("oldChecksumBehaviour", "Replaced by the evaluation method.", inject="OLD_CHECKSUM_BEHAVIOR")
+    old: bool = tag(
+        "oldChecksumBehaviour",
+        "Replaced by the evaluation method.",
+        inject="OLD_CHECKSUM_BEHAVIOR",
+        code=Code(absent="Y"),
+    )
     fields: tuple[Watched, ...] = tag("fields/field", "The fields to hash; none hashes all.")
 
 

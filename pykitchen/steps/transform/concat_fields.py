@@ -28,9 +28,19 @@ class Settings(Delimited):
     has_header: bool = tag("header", "A first row holds the joined names.", inject="HEADER")
     has_footer: bool = tag("footer", "A last row holds the joined names.", inject="FOOTER")
     appends: bool = tag("file/append", "Turns the header off.")
-    split_every: int = tag("file/splitevery", "Repeats the footer.", variables=True, inject="SPLIT_EVERY")
+    split_every: int = tag(
+        "file/splitevery",
+        "Repeats the footer.",
+        variables=True,
+        inject="SPLIT_EVERY",
+        code="file_split_rows|file_split",
+    )
     last_line: str = tag("endedLine", "The text of one more row at the end.", variables=True, inject="ADD_ENDING_LINE")
     no_effect = ("format", "compression", "fileNameInField", "fileNameField", "create_parent_folder", "file")
+    stored_as = {
+        "": "zipped|file_name|file_extention|file_servlet_output|do_not_open_new_file_init|add_to_result_filenames"
+        "|file_add_stepnr|file_add_partnr|file_add_date|file_add_time|SpecifyFormat|date_time_format"
+    }
 
     def validate(self) -> None:
         if self.has_footer and self.split_every > 0:

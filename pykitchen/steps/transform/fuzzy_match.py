@@ -57,12 +57,12 @@ _SOUNDS = {
 
 
 class Fetched(Tags):
-    name: str = tag("name", "A field of the second stream.")
-    rename: str = tag("rename", "Its new name.")
+    name: str = tag("name", "A field of the second stream.", code="return_value_name")
+    rename: str = tag("rename", "Its new name.", code="return_value_rename")
 
 
 class Settings(Tags):
-    step: Info = tag("from", "The step with the second stream.", required=True)
+    step: Info = tag("from", "The step with the second stream.", required=True, code="lookup_from_step")
     lookup_field: str = tag("lookupfield", "Its field with the texts.", variables=True, required=True)
     source: str = tag("mainstreamfield", "The field to find a match for.", variables=True, required=True)
     algorithm: Algorithm = tag("algorithm", "What makes texts alike.")

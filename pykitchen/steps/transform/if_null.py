@@ -37,6 +37,12 @@ class Settings(Tags):
     value: str = tag("replaceAllByValue", "Otherwise, the value for all fields.", inject="REPLACE_ALL_BY_VALUE")
     mask: str = tag("replaceAllMask", "The mask to read it under for dates.", inject="REPLACE_ALL_MASK")
     empty: bool = tag("setEmptyStringAll", "It is the empty string.", inject="SET_EMPTY_STRING_ALL")
+    stored_as = {
+        "valuetypes/valuetype/name": "type_name",
+        "valuetypes/valuetype/value": "type_replace_value",
+        "valuetypes/valuetype/mask": "type_replace_mask",
+        "valuetypes/valuetype/set_type_empty_string": "set_type_empty_string",
+    }
 
     def replacements(self, fields: Fields) -> Iterator[tuple[int, Replacement]]:
         """Each with the position of its field."""

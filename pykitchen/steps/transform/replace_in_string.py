@@ -20,7 +20,7 @@ class Edit(EditedText):
     replacement: str = tag("replace_by_string", "What to put; `$1` is a group.", variables=True, inject="REPLACE_BY")
     empty: bool = tag("set_empty_string", "Put nothing.", inject="EMPTY_STRING")
     replacement_field: str = tag("replace_field_by_string", "A field with what to put.", inject="REPLACE_WITH_FIELD")
-    whole_word: bool = tag("whole_word", "Find whole words only.", inject="REPLACE_WHOLE_WORD")
+    whole_word: bool = tag("whole_word", "Find whole words only.", inject="REPLACE_WHOLE_WORD", code="whole_world")
     case_sensitive: bool = tag("case_sensitive", "Case matters.", inject="CASE_SENSITIVE")
     unicode: bool = tag("is_unicode", "Classes and case go beyond ASCII.", inject="IS_UNICODE")
 

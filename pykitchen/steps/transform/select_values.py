@@ -11,6 +11,7 @@ from collections.abc import Iterable
 
 from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.core import system
+from pykitchen.model.codes import Code
 from pykitchen.values.numbered_dates import dates_of
 
 UNCHANGED = -2
@@ -41,7 +42,9 @@ class Changed(Selected):
     rename: str = tag("rename", "Its new name.", inject="META_RENAME")
     length: int = tag("length", "Its new length.", default=UNCHANGED, inject="META_LENGTH")
     precision: int = tag("precision", "Its new precision.", default=UNCHANGED, inject="META_PRECISION")
-    type: Type = tag("type", "Its new type.", inject="META_TYPE")
+    type: Type = tag(
+        "type", "Its new type.", inject="META_TYPE", code=Code(form=lambda number: Type(number).value, is_number=True)
+    )
     mask: str = tag("conversion_mask", "Its new mask, which the conversion uses.", inject="META_CONVERSION_MASK")
     lenient_date: bool = tag("date_format_lenient", "Impossible dates roll over.", inject="META_DATE_FORMAT_LENIENT")
     locale: str = tag("date_format_locale", "The locale of its dates.", inject="META_DATE_FORMAT_LOCALE")
@@ -50,7 +53,7 @@ class Changed(Selected):
         "lenient_string_to_number", "A numeric prefix is enough.", inject="META_LENIENT_STRING_TO_NUMBER"
     )
     encoding: str = tag("encoding", "The charset between String and Binary.", inject="META_ENCODING")
-    decimal: str = tag("decimal_symbol", "Its decimal sign.", inject="META_DECIMAL")
+    decimal: str = tag("decimal_symbol", "Its decimal sign.", inject="META_DECIMAL", code="meta_edecimal_symbol")
     grouping: str = tag("grouping_symbol", "Its grouping sign.", inject="META_GROUPING")
     currency: str = tag("currency_symbol", "Its currency sign.", inject="META_CURRENCY")
     storage: str = tag("storage_type", "`normal` converts a lazy field.", inject="META_STORAGE_TYPE")

@@ -34,7 +34,12 @@ _KEYS = {
 class Part(markup.Written, inject=_KEYS):
     if_null: str = tag("nullif", "The text for null.", inject="OUTPUT_NULL_STRING")
     is_attribute: bool = tag("attribute", "It is an attribute.", inject="OUTPUT_ATTRIBUTE")
-    parent: str = tag("attributeParentName", "Of this earlier element.", inject="OUTPUT_ATTRIBUTE_PARENT_NAME")
+    parent: str = tag(
+        "attributeParentName",
+        "Of this earlier element.",
+        inject="OUTPUT_ATTRIBUTE_PARENT_NAME",
+        code="field_attributeName",
+    )
 
 
 class Settings(Tags):

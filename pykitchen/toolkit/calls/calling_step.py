@@ -5,9 +5,9 @@ from pykitchen.model.library import SubFile
 
 
 class Passed(Tags):
-    name: str = tag("variable", "The variable or parameter.")
-    field: str = tag("field", "In an executor, the field that gives its value.")
-    value: str = tag("input", "Its value, which may hold variables; if blank, the caller's.")
+    name: str = tag("variable", "The variable or parameter.", code="parameter_variable")
+    field: str = tag("field", "In an executor, the field that gives its value.", code="parameter_field")
+    value: str = tag("input", "Its value, which may hold variables; if blank, the caller's.", code="parameter_input")
 
     @property
     def foreseen(self) -> Listed:
@@ -16,7 +16,7 @@ class Passed(Tags):
 
 class Parameters(Tags):
     listed: tuple[Passed, ...] = tag("variablemapping", "The values to give.")
-    inherit: bool = tag("inherit_all_vars", "Pass all the caller's variables down.")
+    inherit: bool = tag("inherit_all_vars", "Pass all the caller's variables down.", code="parameter_inherit_all_vars")
 
     def effects(self, file: SubFile, callee: type[Callee]) -> Effects:
         """Of a step that calls the file with them."""

@@ -14,8 +14,10 @@ from pykitchen.values.exact import fail_where
 
 class Replacement(SharedTags):
     name: str = tag("name", "The field or type that it is for.", inject="FIELD_NAME")
-    value: str = tag("value", "The new value.", inject="REPLACE_VALUE")
-    mask: str = tag("mask", "The mask to read it under; by default the field's.", inject="REPLACE_MASK")
+    value: str = tag("value", "The new value.", inject="REPLACE_VALUE", code="replace_value")
+    mask: str = tag(
+        "mask", "The mask to read it under; by default the field's.", inject="REPLACE_MASK", code="replace_mask"
+    )
     empty: bool = tag("set_empty_string|set_type_empty_string", "The value is the empty string.", inject="EMPTY_STRING")
 
     def expanded(self, expand: Callable[[str], str]) -> Self:

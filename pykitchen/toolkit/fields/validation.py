@@ -29,7 +29,9 @@ class Validation(Tags):
     longest: int = tag("max_length", "Its greatest length.", default=-1, variables=True, inject="MAX_LENGTH")
     least: str = tag("min_value", "Its least value.", variables=True, inject="MIN_VALUE")
     most: str = tag("max_value", "Its greatest value.", variables=True, inject="MAX_VALUE")
-    allowed: tuple[str, ...] = tag("allowed_value/value", "The values that it may have.", variables=True)
+    allowed: tuple[str, ...] = tag(
+        "allowed_value/value", "The values that it may have.", variables=True, code="validator_field_value_{1}"
+    )
     sourced: bool = tag("is_sourcing_values", "Those values come from another step.", inject="SOURCING_VALUES")
     source_step: Info = tag("sourcing_step", "That step.", inject="SOURCING_STEP_NAME")
     source_field: str = tag("sourcing_field", "Its field with the values.", inject="SOURCING_FIELD")

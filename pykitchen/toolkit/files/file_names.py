@@ -31,9 +31,19 @@ class OutputName(Stamp):
 
     name: str = tag("name", "The file, without its extension.", variables=True, inject="FILENAME")
     extension: str = tag("extention|extension", "Its extension.", variables=True, inject="EXTENSION")
-    add_copy: bool = tag("split", "Add the step's copy number to the name.", inject="INC_STEPNR_IN_FILENAME")
-    add_partition: bool = tag("haspartno", "Add the step's partition.", inject="INC_PARTNR_IN_FILENAME")
-    split_every: int = tag("splitevery", "Rows in each numbered part.", variables=True, inject="SPLIT_EVERY")
+    add_copy: bool = tag(
+        "split", "Add the step's copy number to the name.", inject="INC_STEPNR_IN_FILENAME", code="file_add_stepnr"
+    )
+    add_partition: bool = tag(
+        "haspartno", "Add the step's partition.", inject="INC_PARTNR_IN_FILENAME", code="file_add_partnr"
+    )
+    split_every: int = tag(
+        "splitevery",
+        "Rows in each numbered part.",
+        variables=True,
+        inject="SPLIT_EVERY",
+        code="file_split_rows|file_split",
+    )
 
     def validate(self) -> None:
         storage.check(self.name)

@@ -44,8 +44,8 @@ class Start(Enum):
 
 
 class NaturalKey(Tags):
-    field: str = tag("name", "The field.", inject="KEY_STREAM_FIELDNAME")
-    column: str = tag("lookup", "Its column.", inject="KEY_DATABASE_FIELDNAME")
+    field: str = tag("name", "The field.", inject="KEY_STREAM_FIELDNAME", code="lookup_key_name")
+    column: str = tag("lookup", "Its column.", inject="KEY_DATABASE_FIELDNAME", code="lookup_key_field")
 
 
 class Attribute(Tags):
@@ -69,7 +69,9 @@ class Settings(Tags):
     end_column: str = tag("fields/date/to", "The column for its end.", inject="DATE_RANGE_END_FIELD")
     key_column: str = tag("fields/return/name", "The technical key's column.", inject="TECHNICAL_KEY_FIELD")
     key_name: str = tag("fields/return/rename", "Its field, if it has another name.", inject="TECHNICAL_KEY_NEW_NAME")
-    version_column: str = tag("fields/return/version", "The column for a version's number.", inject="VERSION_FIELD")
+    version_column: str = tag(
+        "fields/return/version", "The column for a version's number.", inject="VERSION_FIELD", code="version_field"
+    )
     method: str = tag(
         "fields/return/creation_method", "tablemax, sequence or autoinc.", inject="TECHNICAL_KEY_CREATION"
     )

@@ -27,7 +27,7 @@ OAUTH_TAGS = (
 
 
 class Image(Tags):
-    file: str = tag("image_name", "The image.", variables=True)
+    file: str = tag("image_name", "The image.", variables=True, code="embeddedimage")
     content_id: str = tag("content_id", "What the text calls it, after `cid:`.", variables=True)
 
 

@@ -52,6 +52,10 @@ class Layout(Tags):
     filters: tuple[Filter, ...] = tag("filters/filter", "Lines to drop or to keep.")
     has_old_filter: str = tag("filter", "The oldest files have one filter, among the step's own tags.")
     old_filter: Filter = tag(".", "That filter.")
+    stored_as = {  # these codes are the list's, not the old filter's
+        f"filters/filter/{code}": code
+        for code in ("filter_string", "filter_position", "filter_is_last_line", "filter_is_positive")
+    }
 
 
 class DataLines:

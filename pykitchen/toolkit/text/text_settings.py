@@ -31,15 +31,31 @@ class Errors(Tags):
         "Folder for a note on each missing file.",
         variables=True,
         inject="ERROR_FILES_TARGET_DIR",
+        code="error_line_files_dest_dir",
     )
-    missing_extension: str = tag("error_line_files_extension", "The notes' extension.", inject="ERROR_FILES_EXTENTION")
+    missing_extension: str = tag(
+        "error_line_files_extension",
+        "The notes' extension.",
+        inject="ERROR_FILES_EXTENTION",
+        code="error_line_files_ext",
+    )
     lines_folder: str = tag(
         "line_number_files_destination_directory",
         "Folder for lists of the bad lines' numbers.",
         variables=True,
         inject="LINE_NR_FILES_TARGET_DIR",
+        code="line_number_files_dest_dir",
     )
-    lines_extension: str = tag("line_number_files_extension", "The lists' extension.", inject="LINE_NR_FILES_EXTENTION")
+    lines_extension: str = tag(
+        "line_number_files_extension",
+        "The lists' extension.",
+        inject="LINE_NR_FILES_EXTENTION",
+        code="line_number_files_ext",
+    )
+    stored_as = {
+        "bad_line_files_destination_directory": "bad_line_files_dest_dir",
+        "bad_line_files_extension": "bad_line_files_ext",
+    }
 
 
 class Settings(Tags):
