@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from pykitchen.cli.compare import compare
+from pykitchen.cli.history import history
 from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.redaction import redacted
 
@@ -146,30 +147,4 @@ def encr(words: Annotated[list[str] | None, Argument(metavar="[-kettle] [PASSWOR
     print(password if unresolved(password) else encrypt(password))
 
 
-@app.command()
-def history(
-    run: Annotated[int | None, Argument(help="The number of one run to show; by default the last, for --html.")] = None,
-    html: Annotated[Path | None, Option(help="Write that run as this self-contained page.")] = None,
-    limit: Annotated[int, Option(min=1, help="How many runs to list.")] = 20,
-) -> None:
-    """List past runs, or show one."""
-    from pykitchen.cli.tables import print_table
-    from pykitchen.core.log import local_time
-    from pykitchen.watchers.history import flows, runs
-
-    found = runs.find(runs.Filter(), limit) if run is None else [runs.get(run)]
-    if html:
-        from pykitchen.tools.run_report import as_html
-
-        if not found:
-            raise KettleError("There is no run in the history")
-        html.write_text(as_html(found[0]), "utf-8", "replace")
-        return
-    listed = [(past.number, local_time(past.started), past.seconds or 0.0, past.outcome, past.file) for past in found]
-    print_table(["Run", "Started", "Seconds", "Outcome", "File"], listed)
-    if run is not None:
-        print()
-        print_table(
-            ["File", "Step or entry", "Calls", "Seconds", "Rows", "Errors"], flows.by_file(flows.read(found[0]))
-        )
-        print(found[0].error)
+app.command()(history)

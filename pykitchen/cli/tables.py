@@ -16,7 +16,7 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     rows = list(rows)
     columns = []
     for position, title in enumerate(titles):
-        is_numeric = bool(rows) and isinstance(rows[0][position], int | float)
+        is_numeric = any(isinstance(row[position], int | float) for row in rows)
         columns.append(Column(_text(title), justify="right" if is_numeric else "left", overflow="fold"))
     result = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
     for row in rows:
@@ -29,6 +29,8 @@ def print_table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def _text(value: object) -> Text:
+    if value is None:
+        return Text()
     if isinstance(value, int):
         return Text(f"{value:,}")
     if isinstance(value, float):

@@ -59,6 +59,18 @@ def read(number: int, start: int = 0) -> list[Line]:
     return [line for line in _lines(store.folder_of(number), start) if line.number >= start]
 
 
+def as_text(number: int) -> str:
+    """With a line that says so where lines have been dropped."""
+    shown = []
+    expected = 0
+    for line in read(number):
+        if line.number > expected:
+            shown.append(f"[{line.number - expected:,} lines are not kept]\n")
+        shown.append(f"{line.text}\n")
+        expected = line.number + 1
+    return "".join(shown)
+
+
 def _lines(folder: Path, start: int) -> Iterator[Line]:
     firsts = sorted(int(piece.stem) for piece in folder.glob("*.log") if piece.stem.isdecimal())
     earliest = max((first for first in firsts if first <= start), default=0)

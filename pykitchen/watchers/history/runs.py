@@ -159,16 +159,11 @@ def end(number: int, state: State, exit_code: int | None = None, error: str = ""
 
 def find(wanted: Filter, limit: int = -1) -> list[RunRecord]:
     """The newest first."""
-    values = wanted._asdict() | {"states": ",".join(wanted.states) or None}
-    conditions = [_CONDITIONS[name] for name, value in values.items() if value is not None]
-    query = f"SELECT {_COLUMNS} FROM runs WHERE {' AND '.join(conditions) or 1} ORDER BY id DESC LIMIT :limit"
-    with _opened() as database:
-        _settle(database)
-        database.commit()
-        database.create_function("holds", 2, lambda text, part: part.casefold() in text.casefold())
-        database.row_factory = sqlite3.Row
-        found = database.execute(query, values | {"limit": limit}).fetchall()
-    return [_record(dict(row)) for row in found]
+    return [_record(dict(row)) for row in _select(_COLUMNS, wanted, f"ORDER BY id DESC LIMIT {limit}")]
+
+
+def count(wanted: Filter) -> dict[State, int]:
+    return {State(state): runs for state, runs in _select("state, count(*)", wanted, "GROUP BY state")}
 
 
 def get(number: int) -> RunRecord:
@@ -192,6 +187,18 @@ def ask_to_stop(number: int) -> None:
 
 def is_asked_to_stop(number: int) -> bool:
     return (store.folder_of(number) / "stop").exists()
+
+
+def _select(columns: str, wanted: Filter, rest: str) -> list[sqlite3.Row]:
+    values = wanted._asdict() | {"states": ",".join(wanted.states) or None}
+    conditions = [_CONDITIONS[name] for name, value in values.items() if value is not None]
+    query = f"SELECT {columns} FROM runs WHERE {' AND '.join(conditions) or 'true'} {rest}"
+    with _opened() as database:
+        _settle(database)
+        database.commit()
+        database.create_function("holds", 2, lambda text, part: part.casefold() in text.casefold())
+        database.row_factory = sqlite3.Row
+        return database.execute(query, values).fetchall()
 
 
 def _insert(subject: Subject, state: State, owner: Presence) -> int:
