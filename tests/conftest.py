@@ -19,6 +19,11 @@ def pytest_addoption(parser):
     for fixture, default in (("mysql", "mariadb"), ("postgresql", "postgresql")):
         meaning = f"The server behind the fixture `{fixture}`."
         parser.addoption(f"--{fixture}", default=default, choices=list(servers.BY_NAME), help=meaning)
+    parser.addoption("--windows", action="store_true", help="Also run tests/windows, which needs .ci/install-windows.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (collection_path.name == "windows" and not config.option.windows) or None
 
 
 @pytest.hookimpl(wrapper=True)
