@@ -2,7 +2,7 @@
 
 from pykitchen.core import threads
 from pykitchen.core.errors import BadRows, Failure, KettleError, MissingExtra, NotInstalled, Unsupported
-from pykitchen.engine import differences
+from pykitchen.engine import differences, export
 from pykitchen.engine.ahead import Ahead, read_ahead
 from pykitchen.engine.callees import (
     Callee,
@@ -15,7 +15,7 @@ from pykitchen.engine.callees import (
     TransformationOfEntry,
     TransformationOfExecutor,
 )
-from pykitchen.engine.calling import Embedded, run_for_entry, run_for_step
+from pykitchen.engine.calling import Embedded, run_for_entry, run_for_step, send_away
 from pykitchen.engine.component import NoSettings, S, settings_class
 from pykitchen.engine.context import Context, StepContext
 from pykitchen.engine.copy import Copy
@@ -58,6 +58,6 @@ __all__ = [
     "Namespace", "NoSettings", "NotInstalled", "Operator", "Output", "Password", "Rejected", "Result", "ResultFile",
     "Routed", "S", "Scope", "SecretField", "SqlText", "Step", "StepContext", "TableName", "Tags", "Target", "Trail",
     "TransformationOfEntry", "TransformationOfExecutor", "Trim", "Type", "Unsupported", "always", "as_written",
-    "at_run_time", "differences", "locate", "named", "read_ahead", "run_for_entry", "run_for_step", "settings_class",
-    "step_class", "tag", "threads",
+    "at_run_time", "differences", "export", "locate", "named", "read_ahead", "run_for_entry", "run_for_step",
+    "send_away", "settings_class", "step_class", "tag", "threads",
 ]  # fmt: skip

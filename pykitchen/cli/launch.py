@@ -161,8 +161,8 @@ def _list_parameters(definition: Job | Transformation, line: CommandLine, log: L
 
 
 def _export(definition: Job | Transformation, run: "Run", line: CommandLine, log: Log) -> None:
+    from pykitchen.engine.export import export
     from pykitchen.engine.namespaces import at_top
-    from pykitchen.tools.export import export
 
     variables = at_top(definition, run.variables, line.parameters).variables
     url = export(definition, variables, run.library, storage.locate(line.get("export")))

@@ -204,7 +204,7 @@ class _Walk:
             raise UnknownName(f"The name [{reference}] is not known before the run")
         called = self._run.library.called(reference.kind, reference)
         use.refusals += use.settings.against(called)
-        if called in self._callers:
+        if called in self._callers or use.declared.calls_elsewhere:
             return
         if len(self._callers) >= MAX_DEPTH:
             raise KettleError(f"{called.file} lies more than {MAX_DEPTH} calls deep")

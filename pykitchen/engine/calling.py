@@ -52,6 +52,13 @@ def run_for_entry(
     return result
 
 
+def send_away(entry: Entry[Any], namespace: Namespace) -> None:
+    """Tell the hooks that the entry is about to have a slave server run this."""
+    called = _called(entry, namespace, Result(), (), entry.log)
+    for hook in called.run.hooks:
+        hook.sent_away(called)
+
+
 class Ending(NamedTuple):
     """How a run for a step has gone. The flags are a transformation's."""
 

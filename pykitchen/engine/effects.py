@@ -88,6 +88,8 @@ class Effects(NamedTuple):
     sends_to: Sequence[str] = ()
     """Those that it sends a message to, or changes something on."""
     calls: Sequence[SubFile] = ()
+    calls_elsewhere: bool = False
+    """A slave server runs what it calls, and may support what is refused here."""
     hands: Handing | None = None
     """Without it, the file that is called is taken to see all variables."""
     sets_variables: Sequence[str] = ()

@@ -150,12 +150,19 @@ class Library:
             raise LoadError(f"The id [{reference.object_id}] is one in a database repository. Name that with -rep.")
         return Place(in_any_case(storage.locate(reference.filename)))
 
-    def _shared_connections(self, root: xml.Node, stored: Content | None) -> tuple[xml.Node, ...]:
-        """Of two with one name, the first counts."""
+    def shared_servers(self, job: Definition) -> list[xml.Node]:
+        """The slave servers of `shared.xml` and of a file repository. A database repository's are in the job."""
+        return [*self._shared(job.root, "slaveserver"), *(self.repository.slave_servers() if self.repository else ())]
+
+    def _shared(self, root: xml.Node, tag: str) -> list[xml.Node]:
         named = root.get("shared_objects_file") or root.get("info/shared_objects_file")
         name = system.properties().expand(named) or system.setting("KETTLE_SHARED_OBJECTS")
         file = storage.locate(name or str(system.kettle_folder() / "shared.xml"))
-        shared = self._files.root(file).all("connection") if file.exists() else []
+        return self._files.root(file).all(tag) if file.exists() else []
+
+    def _shared_connections(self, root: xml.Node, stored: Content | None) -> tuple[xml.Node, ...]:
+        """Of two with one name, the first counts."""
+        shared = self._shared(root, "connection")
         if stored:
             return (*stored.connections, *shared)
         return (*shared, *(self.repository.connections_for(root) if self.repository else ()))

@@ -85,6 +85,10 @@ class Repository(ABC):
     def connections_for(self, root: xml.Node) -> tuple[xml.Node, ...]:
         """The connections that it shares with a real file."""
 
+    def slave_servers(self) -> tuple[xml.Node, ...]:
+        """Those that it does not put into its jobs."""
+        return ()
+
     @abstractmethod
     def content(self, path: str, suffix: str) -> Content:
         """The job or transformation at `/folder/name`, as it is now."""

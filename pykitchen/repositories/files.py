@@ -57,11 +57,17 @@ class FileRepository(Repository):
         return None
 
     def connections_for(self, root: xml.Node) -> tuple[xml.Node, ...]:
-        return tuple(_parsed().root(file) for file in self.base.children() if file.name.endswith(".kdb"))
+        return self._shared(".kdb")
+
+    def slave_servers(self) -> tuple[xml.Node, ...]:
+        return self._shared(".ksl")
 
     def content(self, path: str, suffix: str) -> Content:
         root = _parsed().root(self.named(path, suffix).file)
         return Content(root, self.connections_for(root))
+
+    def _shared(self, suffix: str) -> tuple[xml.Node, ...]:
+        return tuple(_parsed().root(file) for file in self.base.children() if file.name.endswith(suffix))
 
     def _folder(self, path: str) -> File:
         folder = self.base.child(normalized(path))

@@ -126,8 +126,8 @@ class Register:
         return next(iter(self._where("id = ?", ticket)), None)
 
     def named(self, kind: str, name: str) -> list[Ticket]:
-        """The first two, which tell whether the name is enough."""
-        return self._where("kind = ? AND name = ? ORDER BY rowid LIMIT 2", kind, name)
+        """The latest two, which tell whether the name is enough."""
+        return self._where("kind = ? AND name = ? ORDER BY rowid DESC LIMIT 2", kind, name)
 
     def all(self) -> list[Ticket]:
         return self._where("TRUE ORDER BY rowid")

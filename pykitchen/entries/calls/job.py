@@ -18,8 +18,13 @@ from pykitchen.values.batch import NO_ROWS
 class Settings(CallSettings):
     file: SubJob = tag(".", "The job.")
     copies_parameters: bool = tag("params_from_previous", "Pass what the caller's parameters were given.")
-    no_effect = (*CallSettings.no_effect, "expand_remote_job", "pass_export")
+    passes_export: bool = tag("pass_export", "The slave server is also sent all that the job calls.")
+    no_effect = (*CallSettings.no_effect, "expand_remote_job")
     outdated = ("force_separate_logging",)
+
+    @property
+    def sends_files(self) -> bool:
+        return self.passes_export
 
     def callee(self, definition: Definition, caller: Caller) -> Callee:
         return JobOfEntry(definition, caller, self.copies_parameters)

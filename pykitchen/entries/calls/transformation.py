@@ -22,11 +22,13 @@ class Settings(CallSettings):
     file: SubTransformation = tag(".", "The transformation.")
     clear_rows: bool = tag("clear_rows", "Drop the result rows first.")
     clear_files: bool = tag("clear_files", "Drop the result files first.")
-    no_effect = (
-        *CallSettings.no_effect,
-        *("params_from_previous", "cluster", "logging_remote_work", "suppress_result_data"),
-    )
+    leaves_rows: bool = tag("suppress_result_data", "Fetch no result rows or files from the slave server.")
+    no_effect = (*CallSettings.no_effect, "params_from_previous", "cluster", "logging_remote_work")
     outdated = ("pass_all_parameters",)  # it counts only inside <parameters>
+
+    @property
+    def takes_rows_back(self) -> bool:
+        return not self.leaves_rows
 
     def callee(self, definition: Definition, caller: Caller) -> Callee:
         return TransformationOfEntry(definition, caller)

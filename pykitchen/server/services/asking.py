@@ -67,7 +67,7 @@ class Asked:
         return self._always_xml or self.flag("xml")
 
     def ticket(self, status_if_unknown: int = 200) -> Ticket:
-        """The run that `id` names, or else the first of that `name`."""
+        """The run that `id` names, or else the latest of that `name`: Carte takes any, and a client means its own."""
         register = self.dispatcher.register
         name = self.get("name")
         given = self.get("id")

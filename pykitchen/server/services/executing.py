@@ -13,7 +13,7 @@ from pykitchen.formats.carte.documents import fragment
 from pykitchen.formats.carte.orders import Order, RepositoryLogin
 from pykitchen.model.passwords import decrypt
 from pykitchen.server.dispatcher import Attempt
-from pykitchen.server.loading import is_missing, library_for, load
+from pykitchen.server.loading import Missing, library_for, load
 from pykitchen.server.messages import Ending, Status
 from pykitchen.server.register import Ticket
 from pykitchen.server.replies import Refusal, web_result
@@ -26,7 +26,7 @@ _IN_MEMORY_BYTES = 1 << 20
 
 async def execute_job(asked: Asked) -> Response:
     order = _order(asked, _given_repository(asked))
-    ticket = await _listed(asked, order, lambda error: 404 if is_missing(error) else 500)
+    ticket = await _listed(asked, order, lambda error: 404 if isinstance(error, Missing) else 500)
     await asked.dispatcher.start(ticket)
     return _reply("Job started", ticket.id)
 
@@ -35,7 +35,7 @@ async def execute_transformation(asked: Asked) -> Response:
     """Answers after the end. The servlet output waits in a file until then, so that a failure has its status."""
     asked.required("rep", may_be_empty=True)
     order = _order(asked, _given_repository(asked))
-    ticket = await _listed(asked, order, lambda error: 404 if order.repository and is_missing(error) else 500)
+    ticket = await _listed(asked, order, lambda error: 404 if order.repository and isinstance(error, Missing) else 500)
     output = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115 (the response closes it)
     attempt = await asked.dispatcher.start(ticket, receiver=output.write)
     await attempt.ended.wait()

@@ -13,18 +13,26 @@ from pykitchen.api import (
     Effects,
     Handing,
     Listed,
+    Namespace,
     Result,
     Tags,
     at_run_time,
+    named,
     run_for_entry,
+    send_away,
     tag,
 )
 from pykitchen.core import threads
+from pykitchen.core.log import Level
 from pykitchen.core.variables import Variables
 from pykitchen.model.definitions import Definition
 from pykitchen.model.library import SubFile
 from pykitchen.toolkit.calls.rounds import Rounds, RoundSettings
+from pykitchen.toolkit.remote.run_configurations import Destination, configured
 from pykitchen.values.batch import NO_ROWS
+
+LOCAL = "Pentaho local"
+"""The run configuration that is built in."""
 
 
 class Passed(Tags):
@@ -46,10 +54,23 @@ class Passed(Tags):
 class CallSettings(RoundSettings):
     parameters: tuple[Passed, ...] = tag("parameters/parameter", "The parameters to give.")
     pass_all: bool = tag("parameters/pass_all_parameters", "Pass the caller's values down.", default=True)
-    run_configuration: str = tag("run_configuration", "Named in the log.", variables=True)
-    server: str = tag("slave_server_name", "It runs on any worker of a cluster, or else here.", variables=True)
-    waits: bool = tag("wait_until_finished", "Off, a run meant for a server is true even if it fails.", default=True)
+    run_configuration: str = tag("run_configuration", "Says whether it runs here or on a server.", variables=True)
+    server: str = tag("slave_server_name", "The slave server that runs it.", variables=True)
+    waits: bool = tag("wait_until_finished", "Off, a run on a server is true once it has started.", default=True)
     no_effect: ClassVar[tuple[str, ...]] = ("follow_abort_remote",)
+
+    @property
+    def names_a_server(self) -> bool:
+        return bool(self.server) and self.run_configuration != LOCAL
+
+    @property
+    def sends_files(self) -> bool:
+        """All that it calls goes to the server with it."""
+        return False
+
+    @property
+    def takes_rows_back(self) -> bool:
+        return False
 
     def callee(self, definition: Definition, caller: Caller) -> Callee:
         raise NotImplementedError
@@ -63,8 +84,11 @@ class CallingEntry(Rounds[C]):
     @staticmethod
     def effects(settings: C) -> Effects:
         listed = [each.foreseen for each in settings.parameters if each.name]
+        may_be_remote = settings.run_configuration not in ("", LOCAL)
         return Effects(
             calls=list(settings.find(SubFile)),
+            calls_elsewhere=settings.names_a_server,
+            sends_to=[settings.server] if settings.names_a_server else named(unknown=may_be_remote),
             hands=Handing(settings.callee, listed, settings.pass_all),
             sets_variables=[each.name for each in settings.parameters],
             writes_files=settings.log_file.names,
@@ -74,13 +98,24 @@ class CallingEntry(Rounds[C]):
     def definition(self) -> Definition:
         raise NotImplementedError
 
+    @cached_property
+    def destination(self) -> Destination:
+        """A run configuration that is nowhere to be found leaves it to the entry's own slave server."""
+        settings = self.settings
+        name = settings.run_configuration
+        if name == LOCAL:
+            return Destination("")
+        if name and (found := configured(name, self.context.definition)):
+            return found
+        if name and not settings.server:
+            self.log.minimal(f"The run configuration [{name}] is not in the metastore or the job. It runs here.")
+        return Destination(settings.server, settings.sends_files)
+
     def rounds(self, previous: Result) -> Iterator[Batch | None]:
         """The result row of each round, or None for the only one."""
         settings = self.settings
         if settings.run_configuration:
             self.log.basic(f"Using run configuration [{settings.run_configuration}]")
-        elif settings.server and not self.context.has_cluster:
-            self.log.minimal(f"This runs here, and to its end, in place of on the server [{settings.server}]")
         for row in previous.rows.pieces(1) if settings.each_row else [None]:
             self.stop.check()
             yield row
@@ -102,9 +137,8 @@ class CallingEntry(Rounds[C]):
         return self.settings.callee(self.definition, self.context.as_caller(variables, self.settings.pass_all))
 
     def judged(self, result: Result) -> Result:
-        """Kettle does not learn the outcome of a remote run that it does not wait for."""
-        settings = self.settings
-        is_left_alone = settings.server and not settings.run_configuration and not settings.waits
+        """A cluster's worker is always waited for. Kettle would not have learnt that outcome, so it does not count."""
+        is_left_alone = self.context.has_cluster and self.destination.server and not self.settings.waits
         if result.ok or (is_left_alone and not self.stop.is_set):
             return result.passed()
         return result.failed(max(result.errors, 1))
@@ -120,8 +154,20 @@ class CallingEntry(Rounds[C]):
         if row and settings.row_as_arguments:
             arguments = row.text_rows()[0]
         namespace = callee.namespace([each.listed(row) for each in settings.parameters if each.name])
-        on_a_server = bool(settings.server) and settings.run_configuration != "Pentaho local"
+        on_a_server = bool(self.destination.server)
+        if on_a_server and not self.context.has_cluster:
+            return self._on_server(namespace, handed, arguments)
         return run_for_entry(self, namespace, handed, arguments, on_a_server)
+
+    def _on_server(self, namespace: Namespace, handed: Result, arguments: Arguments) -> Result:
+        """The entry's own log file also gets the server's log."""
+        from pykitchen.toolkit.remote.sending import send
+
+        send_away(self, namespace)
+        result, log = send(self, self.destination, namespace, handed, arguments)
+        if self.log_file_sink and log:
+            self.log_file_sink(log, Level.Basic)
+        return result
 
     def usual_arguments(self) -> Arguments:
         """The listed ones, or else the job's."""

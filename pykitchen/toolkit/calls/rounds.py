@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pykitchen.api import Entry, File, FileKind, KettleError, Result, Tags, locate, tag
 from pykitchen.core.errors import describe
-from pykitchen.core.log import Level, file_sink
+from pykitchen.core.log import Level, Sink, file_sink
 from pykitchen.model.xml import Node
 from pykitchen.values.date_mask import format_instant
 
@@ -50,6 +50,7 @@ R = TypeVar("R", bound=RoundSettings)
 
 class Rounds(Entry[R]):
     numbers_result = True
+    log_file_sink: Sink | None = None
 
     def run_rounds(self, previous: Result) -> Result:
         raise NotImplementedError
@@ -62,8 +63,8 @@ class Rounds(Entry[R]):
         file = log_file.located()
         if log_file.make_folder:
             file.parent.make_folder()
-        sink = self.resources.enter_context(file_sink(file.write(log_file.append)))
-        self.log = replace(self.log, level=Level.named(log_file.level)).also_to(sink)
+        self.log_file_sink = self.resources.enter_context(file_sink(file.write(log_file.append)))
+        self.log = replace(self.log, level=Level.named(log_file.level)).also_to(self.log_file_sink)
         try:
             result = self.run_rounds(previous)
         except (KettleError, OSError) as error:

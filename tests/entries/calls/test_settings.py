@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.entries import giving_rows, run_entry, succeeds
-from tests.support.kettle import entry, grid, job, run, step, transformation
+from tests.support.entries import giving_rows, succeeds
+from tests.support.kettle import entry, job, run, step, transformation
 
 
 def idle():
@@ -43,12 +43,6 @@ def test_a_log_file_is_replaced_or_added_to(append):
 def test_a_run_configuration_is_named_in_the_log():
     logging(logfile="own", run_configuration="Nightly")
     assert "Using run configuration [Nightly]" in Path("own.log").read_text()
-
-
-@pytest.mark.parametrize("waits", [False, True])
-def test_a_run_for_a_server_fails_only_the_entry_that_waits_for_it(waits):
-    failing = transformation(grid("k", "a"), step("Abort"), path="failing.ktr")
-    assert run_entry("TRANS", filename=failing, slave_server_name="far", wait_until_finished=waits).ok != waits
 
 
 @pytest.mark.parametrize(("clear", "count"), [(False, 2), (True, 0)])
