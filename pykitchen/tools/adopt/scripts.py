@@ -21,6 +21,8 @@ class Language:
     """Hands on the script's own."""
     java: re.Pattern[str]
     """Matches up to the place where a command that starts Java begins."""
+    texts: re.Pattern[str]
+    """Finds what is no code, such as a command in quotes that another user or machine is to run."""
     stand_ins: re.Pattern[str]
 
     def starts_java(self, script: str) -> bool:
@@ -34,7 +36,11 @@ class Language:
 
     def with_stand_in(self, script: str) -> str:
         """In front of each Java that is handed the script's arguments."""
-        return "".join(map(self._with_stand_in, self._lines(script)))
+        texts = [found.span() for found in self.texts.finditer(script)]
+        for place, before in reversed(list(self._javas(script))):
+            if not any(start < place < end for start, end in texts):
+                script = script[:place] + self._stand_in(before) + script[place:]
+        return script
 
     def with_head(self, script: str) -> str:
         """With a first line that says where the stand-in is."""
@@ -46,10 +52,13 @@ class Language:
     def _stand_in(self, before: str) -> str:
         raise NotImplementedError
 
-    def _with_stand_in(self, line: str) -> str:
-        if self.comment.match(line) or not self.arguments.search(line):
-            return line
-        return self.java.sub(lambda found: found[0] + self._stand_in(found[0]), line)
+    def _javas(self, script: str) -> Iterator[tuple[int, str]]:
+        """The place of each, and the words of its command that stand before it."""
+        start = 0
+        for line in self._lines(script):
+            if self.arguments.search(line) and not self.comment.match(line):
+                yield from ((start + found.end(), found[0]) for found in self.java.finditer(line))
+            start += len(line)
 
     def _lines(self, script: str) -> Iterator[str]:
         """With their ends, and joined where they are continued."""
@@ -81,6 +90,13 @@ class Shell(Language):
            (?:\\""|")? \s)
         """,
         re.VERBOSE,
+    )
+    texts = re.compile(
+        r"""
+        \\. | (?<![^\s;])\#[^\n]* | '[^']*' | "(?:[^"\\]|\\.)*"
+        | <<-?\s*["'\\]?(?P<end>[A-Za-z_]\w*).*?\n\s*(?P=end)\b
+        """,
+        re.VERBOSE | re.DOTALL,
     )
     stand_ins = re.compile(r"""(?:"\$PYKITCHEN_JAVA"|'"\$PYKITCHEN_JAVA"') """)
 
@@ -141,6 +157,7 @@ class Batch(Language):
         """,
         re.VERBOSE | re.IGNORECASE,
     )
+    texts = re.compile(r'"[^"\n]*"')
     stand_ins = re.compile("%PYKITCHEN_JAVA% ")
 
     def with_head(self, script: str) -> str:
