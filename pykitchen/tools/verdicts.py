@@ -1,13 +1,16 @@
 """Whether a job will run, judged over its whole call tree."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import Enum
 from typing import NamedTuple
 
-from pykitchen.core.errors import NotInstalled, Unsupported
+from pykitchen import storage
+from pykitchen.core.errors import KettleError, NotInstalled, Unsupported
 from pykitchen.core.variables import unresolved
 from pykitchen.db.errors import UnknownJndiName
 from pykitchen.engine.call_tree import Use, Visit
+from pykitchen.storage import path_map
 
 
 class Verdict(Enum):
@@ -74,8 +77,7 @@ def _own_reasons(visit: Visit) -> Iterator[Reason]:
         name = use.part.name
         reasons = [_of_refusal(file, name, error) for error in use.refusals]
         reasons += [Reason(Verdict.UNKNOWN, file, name, str(why)) for why in use.unfollowed]
-        if missing := _missing_jndi_name(use):
-            reasons.append(Reason(Verdict.NEEDS, file, name, str(use.fault), f"the JNDI name {missing}"))
+        reasons += _failures(use)
         yield from (reason._replace(after_failure=use.after_failure) for reason in reasons)
 
 
@@ -85,6 +87,18 @@ def _of_refusal(file: str, part: str, error: Unsupported) -> Reason:
     return Reason(Verdict.REFUSED, file, part, str(error))
 
 
-def _missing_jndi_name(use: Use) -> str:
-    """A run only fails when it gets there, since an earlier entry may yet write `jdbc.properties`."""
-    return use.fault.name if isinstance(use.fault, UnknownJndiName) and not unresolved(use.fault.name) else ""
+def _failures(use: Use) -> Iterator[Reason]:
+    """What a run is not refused for, but fails on when it gets there."""
+    where = str(use.definition.file), use.part.name
+    if use.fault and not unresolved(str(use.fault)):
+        if isinstance(use.fault, UnknownJndiName):
+            yield Reason(Verdict.NEEDS, *where, str(use.fault), f"the JNDI name {use.fault.name}")
+        else:
+            yield Reason(Verdict.RUNS, *where, f"It will fail here, as in Kettle. {use.fault}")
+    with suppress(KettleError):  # a variable that never ends
+        for name in filter(path_map.windows_root, (*use.effects.reads_files, *use.effects.writes_files)):
+            try:
+                storage.locate(name)
+            except KettleError as error:
+                need = f"a place for {path_map.windows_root(name).upper()} in {path_map.SETTING}"
+                yield Reason(Verdict.NEEDS, *where, str(error), need)

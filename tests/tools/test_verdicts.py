@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
+from pykitchen.core import system
 from pykitchen.core.errors import Unsupported
 from pykitchen.engine.execution import Run
 from pykitchen.tools.check import tree_of
@@ -39,7 +40,7 @@ def verdict(path, **parameters):
 
 
 def report(*paths, connect=False):
-    return json.loads(as_json(findings_of(list(map(Path, paths)), {}, connect)))
+    return json.loads(as_json(findings_of(list(map(Path, paths)), {}, connect, self_test=False)))
 
 
 def test_only_top_level_files_get_a_verdict_and_it_covers_their_trees():
@@ -101,6 +102,23 @@ def test_a_value_that_a_step_sets_hides_the_default():
     assert run("main.kjb").ok
 
 
+def test_what_a_run_only_fails_on_when_it_gets_there(monkeypatch):
+    def found(*entries, **options):
+        [result] = report(job(*entries, **options))["jobs"]
+        return result["verdict"], result["needs"], len(result["reasons"])
+
+    writes = entry("WRITE_TO_FILE", filename="d:\\out\\a.txt", content="a")
+    assert found(writes) == ("needs", ["a place for D: in PYKITCHEN_PATH_MAP"], 1)
+    monkeypatch.setenv("PYKITCHEN_PATH_MAP", f"D:={Path.cwd()}")
+    system.reload()
+    assert found(writes) == ("runs", [], 0)
+    query = entry("SQL", connection="db", sql="select 1")
+    assert found(query) == ("runs", [], 1)
+    jndi = {"name": "db", "type": "GENERIC", "access": "JNDI", "database": "dw"}
+    assert found(query, connections=[jndi]) == ("needs", ["the JNDI name dw"], 1)
+    assert found(query, connections=[jndi | {"database": "${LATER}"}]) == ("runs", [], 0)
+
+
 def test_calls_that_multiply_are_cut_off(monkeypatch):
     monkeypatch.setattr("pykitchen.engine.call_tree.MOST_VISITS", 100)
     for depth in range(30):
@@ -141,7 +159,7 @@ def test_the_page_shows_no_green_above_red():
     job(calls("bad.ktr"), path="inner.kjb")
     job(calls("inner.kjb"), path="night.kjb")
     job(calls("good.ktr"), calls("inner.kjb"), hops=["Start > good.ktr !> inner.kjb"], path="day.kjb")
-    page = html.fromstring(as_html(findings_of([Path()], {}, connect=False)))
+    page = html.fromstring(as_html(findings_of([Path()], {}, connect=False, self_test=False)))
     trees = [[badge.get("class")[6:] for badge in tree.xpath("ul[2]//span[1]")] for tree in page.iter("details")]
     assert trees == [["bad", "bad", "bad"], ["doubtful", "good", "bad", "bad"]]
     assert page.findtext(".//h1") == "1 of 2 top-level jobs will run (refused: 1)"
