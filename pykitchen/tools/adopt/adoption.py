@@ -68,9 +68,9 @@ class Adoption:
         else:
             (home / ONLY_COMPARED).unlink(missing_ok=True)
         if isinstance(self._language, Batch):
-            _replace(home / "pykitchen.exe", _launcher().read_bytes())
+            _write_launcher(home)
         else:
-            _replace(home / "java", os.fsencode(stand_in_script()))
+            _replace(home / "java", os.fsencode(_stand_in_script()))
         originals.put_back(self.folder)
         for change in self.changes:
             _replace(change.script, change.after.encode("latin-1"))
@@ -104,20 +104,20 @@ class Adoption:
             )
 
 
-def stand_in_script() -> str:
+def _stand_in_script() -> str:
     """Python turns the C locale of cron into a UTF-8 one, so it is told what to give back to Java."""
     words = [*(f"*' {name} '*" for name in MAIN_CLASSES), "*' PYKITCHEN_JAVA=passed '*"]
     return _STAND_IN.format(python=shlex.quote(sys.executable), ours=" | ".join(words))
 
 
-def _launcher() -> Path:
-    """The `pykitchen.exe` that the installer made. It holds the path of Python, and works from any folder."""
-    from importlib.metadata import files
+def _write_launcher(home: Path) -> None:
+    """A `pykitchen.exe` as pip would make it. It holds the path of this Python, in UTF-8."""
+    from distlib.scripts import ScriptMaker  # type: ignore[import-not-found, unused-ignore]
 
-    for file in files("pykitchen") or ():
-        if file.name == "pykitchen.exe":
-            return Path(file.locate())
-    raise KettleError("This installation of pykitchen has no pykitchen.exe. Install it with pip.")
+    maker = ScriptMaker(None, str(home))
+    maker.clobber = True
+    maker.variants = {""}
+    maker.make("pykitchen = pykitchen.cli:main", {"interpreter_args": ["-E"]})
 
 
 def adopt(folder: Path, only_compared: bool, dry_run: bool) -> list[str]:
