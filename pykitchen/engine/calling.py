@@ -17,7 +17,7 @@ from pykitchen.engine.result import Result
 from pykitchen.engine.step import Step
 from pykitchen.engine.transformation import TransformationRun
 from pykitchen.model.definitions import Job, Transformation
-from pykitchen.values.batch import Batch
+from pykitchen.values.batch import NO_ROWS, Batch
 
 
 def execution_of(definition: Job | Transformation, call: Call) -> JobRun | TransformationRun:
@@ -84,8 +84,9 @@ class Embedded:
     Lead the hops in and out, enter it, and take its `flow`.
     """
 
-    def __init__(self, step: Step[Any], namespace: Namespace, arguments: Arguments = ()) -> None:
-        run = _called(step, namespace, Result(), arguments, step.log)
+    def __init__(self, step: Step[Any], namespace: Namespace, arguments: Arguments = (), rows: Batch = NO_ROWS) -> None:
+        """The `rows` are those of its previous result."""
+        run = _called(step, namespace, Result(rows=rows), arguments, step.log)
         assert isinstance(run, TransformationRun)
         self._own = step.copy
         self._run = run
@@ -113,6 +114,10 @@ class Embedded:
     def __exit__(self, *_: object) -> None:
         self._run.stop.set()
         self._end()
+
+    @property
+    def stopped_safely(self) -> bool:
+        return self._run.stopped_safely
 
     def copies_of_class(self, wanted: type[Step[Any]]) -> list[Copy]:
         """Not those of its subclasses."""

@@ -1,5 +1,6 @@
 """Steps for Kafka. They need the extra "kafka"."""
 
 TYPES = {
+    "KafkaConsumerInput": "consumer.KafkaConsumer",
     "KafkaProducerOutput": "producer.KafkaProducer",
 }

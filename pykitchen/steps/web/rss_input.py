@@ -145,7 +145,8 @@ def _column(wanted: ItemField, items: Sequence[feeds.Item]) -> Column:
 
 def _with_kettles_guid(item: feeds.Item, feed: int) -> feeds.Item:
     """Kettle does not pass on the feed's own, but hash codes of the feed's address and of it."""
-    return item._replace(guid=f"{feed:08X}{text_hash(item.guid or item.link or ''):08X}")
+    codes = feed, text_hash(item.guid or item.link or "")
+    return item._replace(guid="".join(f"{(code + 2**31) % 2**32 - 2**31:+09x}" for code in codes))
 
 
 def _code(error: Exception) -> str | None:

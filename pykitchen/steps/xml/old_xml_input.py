@@ -9,6 +9,7 @@ id | name
 7 | nut
 """
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
@@ -54,7 +55,7 @@ class Settings(Tags):
     way: tuple[str, ...] = tag("positions/position", "The elements from the root to the one that repeats.")
     fields: tuple[PositionedField, ...] = tag("fields/field", "The fields.")
     skip: int = tag("skip", "The elements to pass over in each file.")
-    limit: int = tag("limit", "Stop after this many rows.")
+    limit: int = tag("limit", "Stop one row before this many, as Kettle does.")
     add_name: bool = tag("include", "Add the file's name.")
     added_name: str = tag("include_field", "The field for it.")
     add_number: bool = tag("rownum", "Add the row's number.")
@@ -76,22 +77,25 @@ class OldXmlInput(Step[Settings]):
     def run(self) -> Iterator[Batch]:
         settings = self.settings
         repeats = typed.Repeats(each.repeat for each in settings.fields)
+        most = max(settings.limit - 1, 1) if settings.limit > 0 else sys.maxsize
         for file in self.files:
             items = self._items(file)
             self.add_result_file(file, comment="File was read by an XML input step")
-            if settings.limit > 0:
-                items = items[: settings.limit - self.counts.input]
+            items = items[: most - self.counts.input]
             columns, failures = typed.parse((each.field for each in settings.fields), self._texts(items))
             if failures:
                 raise KettleError(f"{file}, field [{failures[0].field}]: {failures[0].message}")
             yield self._counted(Batch.of(repeats.filled(columns), len(items)), file)
-            if 0 < settings.limit <= self.counts.input:
+            if self.counts.input >= most:
                 return
 
     def _items(self, file: File) -> list[Element]:
-        root = documents.parse(file).getroot()
+        root = documents.parse(file, comments=False).getroot()
         first, *others = self.settings.way
         found = _named([root], first)
+        if found and not others:  # the positions then start above the root
+            found = [etree.Element("document")]
+            found[0].append(root)
         for name in others:
             found = _named(found[0].findall("*"), name) if found else []
         return found[max(self.settings.skip, 0) :]

@@ -89,7 +89,7 @@ def _bytes_of(value: Any, stored: Stored, is_key: bool) -> bytes:
 def decoded(field: Field, contents: Sequence[bytes | None], key_offset: int = 0) -> Column:
     if field.type in (Type.STRING, Type.BINARY):
         return Column(field, Column.of(Field(field.name, Type.BINARY, encoding="UTF-8"), contents).to(field.type))
-    values = []
+    values: list[Any] = []
     for content in contents:
         if content is None:
             values.append(None)

@@ -49,10 +49,11 @@ class Cluster(Tags):
         for entry in filter(None, map(str.strip, context.setting(SETTING).split(";"))):
             name, _, address = entry.partition("=") if "=" in entry.partition("?")[0] else ("", "", entry)
             by_name[name] = address
-        address = next((by_name[name] for name in (self.name, host, "") if name and name in by_name), by_name.get(""))
-        if not (address or host):
+        named = [by_name[name] for name in (self.name, host) if name and name in by_name]
+        found = named[0] if named else by_name.get("", host)
+        if not found:
             raise KettleError(f"The step names no ZooKeeper host. Set {SETTING}=host:port to HBase's Thrift server.")
-        return address or host
+        return found
 
     def _zookeepers(self, step: Step[Any]) -> str:
         hosts = named_cluster.value(self.name, "zooKeeperHost", step.context.definition) if self.name else ""

@@ -1,7 +1,6 @@
 """The parameters and results of SOAP calls, and the types that Kettle gives them."""
 
 import base64
-import copy
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -84,7 +83,5 @@ class Parameter(Tags):
 
 def as_text(element: etree._Element) -> str:
     """An element alone, with a line for each of its children."""
-    alone = copy.deepcopy(element)
-    alone.tail = None
-    etree.indent(alone, space="")
-    return etree.tostring(alone, encoding="unicode") + "\n"
+    etree.indent(element, space="   ")
+    return etree.tostring(element, encoding="unicode", with_tail=False) + "\n"
