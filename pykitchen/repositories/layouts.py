@@ -7,6 +7,7 @@ could claim a code, that order decides. Every other code is declared with its se
 import functools
 import re
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from typing import Any, NamedTuple
 
 from pykitchen.model.codes import Code
@@ -25,6 +26,7 @@ class Leaf(NamedTuple):
     code: Code
     is_connection: bool = False
     is_number: bool = False
+    is_setting: bool = True
 
     @property
     def tags(self) -> list[str]:
@@ -100,7 +102,7 @@ def _by_rule(leaf: Leaf) -> Iterator[tuple[int, str]]:
 def layout_of(settings: Any) -> Layout:
     leaves: dict[tuple[str, ...], Leaf] = {}
     for leaf in _leaves(settings):
-        leaves.setdefault(tuple(leaf.tags), leaf)
+        leaves.setdefault(tuple(leaf.tags), leaf if leaf.is_setting or leaf.depth else _repeatable(leaf))
     return Layout(list(leaves.values()))
 
 
@@ -108,7 +110,7 @@ def _leaves(cls: Any) -> list[Leaf]:
     own = list(_of_settings(cls))
     lists = {tuple(leaf.tags[:end]) for leaf in own for end, part in enumerate(leaf.path, 1) if part.endswith(LIST)}
     listed = [path for name in PATH_LISTS if name != "outdated" for path in getattr(cls, name) if "*" not in path]
-    own += [Leaf(_repeatable(_marked(path, lists)), Code()) for path in listed]
+    own += [Leaf(_marked(path, lists), Code(), is_setting=False) for path in listed]
     by_path = {leaf.path: leaf for leaf in reversed(own)}
     told = []
     for written, code in _codes(cls).items():
@@ -119,7 +121,7 @@ def _leaves(cls: Any) -> list[Leaf]:
 
 def _coded(leaf: Leaf, code: Code) -> Leaf:
     is_number = leaf.is_number if code.is_number is None else code.is_number
-    return Leaf(leaf.path, code, leaf.is_connection or code.name in CONNECTION_IDS, is_number)
+    return leaf._replace(code=code, is_connection=leaf.is_connection or code.name in CONNECTION_IDS, is_number=is_number)
 
 
 def _codes(cls: Any) -> Mapping[str, str | Code]:
@@ -138,8 +140,13 @@ def _of_settings(cls: Any) -> Iterator[Leaf]:
             if issubclass(setting.kind, Tags) and code.name != CONDITION:
                 yield from (leaf._replace(path=path + leaf.path) for leaf in _leaves(setting.kind))
             elif "@" not in written and path:
-                is_number = setting.kind in (int, float) and not setting.tag.variables
-                yield _coded(Leaf(path, code, setting.kind is ConnectionName, is_number), code)
+                yield _coded(Leaf(path, code, setting.kind is ConnectionName, _is_number(setting)), code)
+
+
+def _is_number(setting: Declared) -> bool:
+    if issubclass(setting.kind, Enum):
+        return all(str(member.value).removeprefix("-").isdecimal() for member in setting.kind)
+    return setting.kind in (int, float) and not setting.tag.variables
 
 
 def _as_list(setting: Declared, path: tuple[str, ...]) -> tuple[str, ...]:
@@ -148,9 +155,10 @@ def _as_list(setting: Declared, path: tuple[str, ...]) -> tuple[str, ...]:
     return (*path[:place], path[place] + LIST, *path[place + 1 :])
 
 
-def _repeatable(path: tuple[str, ...]) -> tuple[str, ...]:
+def _repeatable(leaf: Leaf) -> Leaf:
     """Of a tag that is no setting, nothing tells whether there can be several."""
-    return path if any(part.endswith(LIST) for part in path) else (*path[:-1], path[-1] + LIST)
+    *above, own = leaf.path
+    return leaf._replace(path=(*above, own + LIST))
 
 
 def _marked(path: str, lists: set[tuple[str, ...]]) -> tuple[str, ...]:

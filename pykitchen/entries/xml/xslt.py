@@ -40,6 +40,7 @@ class Settings(FileTags):
     parameters: tuple[Named, ...] = tag("parameters/parameter", "The stylesheet's parameters.")
     properties: tuple[Named, ...] = tag("outputproperties/outputproperty", "Attributes of `xsl:output`.")
     no_effect = ("xsltfactory",)
+    stored_as = {"parameters/parameter/name": "param_name", "parameters/parameter/field": "param_field"}
 
 
 class Xslt(Tallying[Settings]):

@@ -26,8 +26,8 @@ from pykitchen.values.keys import same
 class Settings(Tags):
     reference: Info = tag("reference", "The step with the old rows.", required=True)
     compare: Info = tag("compare", "The step with the new rows.", required=True)
-    keys: tuple[str, ...] = tag("keys/key", "The fields that identify a row.", inject="KEY_FIELDS")
-    values: tuple[str, ...] = tag("values/value", "The fields to compare.", inject="VALUE_FIELDS")
+    keys: tuple[str, ...] = tag("keys/key", "The fields that identify a row.", inject="KEY_FIELDS", code="key_field")
+    values: tuple[str, ...] = tag("values/value", "The fields to compare.", inject="VALUE_FIELDS", code="value_field")
     flag: str = tag("flag_field", "The field to add.", default="flagfield", inject="FLAG_FIELD")
 
 

@@ -17,8 +17,8 @@ from pykitchen.toolkit.each_row import EachRow, Row, filled
 
 
 class Named(Tags):
-    name: str = tag("name", "The name.", variables=True, code="param_name")
-    value: str = tag("value|field", "Its value, or the field that has it.", variables=True, code="param_field")
+    name: str = tag("name", "The name.", variables=True)
+    value: str = tag("value|field", "Its value, or the field that has it.", variables=True)
 
 
 class Settings(Tags):

@@ -1,0 +1,1 @@
+"""Measures database repositories against real Kettle."""
