@@ -21,7 +21,7 @@ from pykitchen.engine.error_hop import ErrorHandling
 from pykitchen.engine.plan import plan_of
 from pykitchen.model import log_tables, xml
 from pykitchen.model.connection import Connection
-from pykitchen.model.definitions import Definition, Job, Transformation
+from pykitchen.model.definitions import Definition, Job
 from pykitchen.model.library import Library
 from pykitchen.model.tags import ConnectionName, Tags, declared
 from pykitchen.repositories.database import DatabaseRepository
@@ -148,7 +148,9 @@ def compare(files: Path, work: Path) -> None:
             counts[f"settings {verdict}"] += 1
             verdicts.add(verdict)
             if verdict != "equal":
-                example = f"{file.name} file={written.get(key)!r:.70} kettle={stored.get(key)!r:.70} we={read.get(key)!r:.70}"
+                example = (
+                    f"{file.name} file={written.get(key)!r:.70} kettle={stored.get(key)!r:.70} we={read.get(key)!r:.70}"
+                )
                 findings.setdefault((verdict, _kind(key)), []).append(example)
         for name, connection in _connections(kettles).items():
             counts["connections"] += 1
@@ -179,7 +181,9 @@ def reopen(files: Path, work: Path, java: str) -> None:
         if not (work / f"reopened-{name}").exists():
             findings["not opened"] += 1
             continue
-        stored, reopened = (facts(Library().load(LocalFile(work / f"{side}-{name}"))) for side in ("stored", "reopened"))
+        stored, reopened = (
+            facts(Library().load(LocalFile(work / f"{side}-{name}"))) for side in ("stored", "reopened")
+        )
         kinds = {_kind(key) for key in {**stored, **reopened} if stored.get(key) != reopened.get(key)}
         findings.update(kinds)
         findings["files that differ" if kinds else "files that are equal"] += 1

@@ -121,7 +121,9 @@ def _leaves(cls: Any) -> list[Leaf]:
 
 def _coded(leaf: Leaf, code: Code) -> Leaf:
     is_number = leaf.is_number if code.is_number is None else code.is_number
-    return leaf._replace(code=code, is_connection=leaf.is_connection or code.name in CONNECTION_IDS, is_number=is_number)
+    return leaf._replace(
+        code=code, is_connection=leaf.is_connection or code.name in CONNECTION_IDS, is_number=is_number
+    )
 
 
 def _codes(cls: Any) -> Mapping[str, str | Code]:

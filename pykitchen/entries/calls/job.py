@@ -10,7 +10,8 @@ from functools import cached_property, partial
 
 from pykitchen.api import Arguments, Batch, Callee, Caller, JobOfEntry, KettleError, Result, tag
 from pykitchen.model.definitions import Definition, Job
-from pykitchen.model.library import SubJob
+from pykitchen.model.library import Reference, SubJob
+from pykitchen.model.xml import Node
 from pykitchen.toolkit.calls.calling_entry import CallingEntry, CallSettings
 from pykitchen.values.batch import NO_ROWS
 
@@ -21,10 +22,18 @@ class Settings(CallSettings):
     passes_export: bool = tag("pass_export", "The slave server is also sent all that the job calls.")
     no_effect = (*CallSettings.no_effect, "expand_remote_job")
     outdated = ("force_separate_logging",)
+    stored_as = {"jobname": "name", "directory": "dir_path"}
 
     @property
     def sends_files(self) -> bool:
         return self.passes_export
+
+    @classmethod
+    def from_repository(cls, node: Node) -> Node:
+        """Kettle passes over the stored method, and goes by the first of name, id and file that is given."""
+        ways = {"jobname": Reference.NAME, "job_object_id": Reference.ID, "filename": Reference.FILE}
+        method = next((way for path, way in ways.items() if node.get(path)), Reference.NAME)
+        return node.but(Node("specification_method", method.value))
 
     def callee(self, definition: Definition, caller: Caller) -> Callee:
         return JobOfEntry(definition, caller, self.copies_parameters)

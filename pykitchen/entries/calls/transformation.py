@@ -25,6 +25,7 @@ class Settings(CallSettings):
     leaves_rows: bool = tag("suppress_result_data", "Fetch no result rows or files from the slave server.")
     no_effect = (*CallSettings.no_effect, "params_from_previous", "cluster", "logging_remote_work")
     outdated = ("pass_all_parameters",)  # it counts only inside <parameters>
+    stored_as = {"transname": "name", "directory": "dir_path"}
 
     @property
     def takes_rows_back(self) -> bool:

@@ -32,6 +32,7 @@ class Settings(Tags):
     is_file: bool = tag("xslfieldisafile", "It holds a file's name.", default=True)
     parameters: tuple[Named, ...] = tag("parameters/parameter", "The stylesheet's parameters.")
     properties: tuple[Named, ...] = tag("outputproperties/outputproperty", "Attributes of `xsl:output`.")
+    stored_as = {"parameters/parameter/name": "param_name", "parameters/parameter/field": "param_field"}
 
 
 class Xslt(EachRow[Settings]):

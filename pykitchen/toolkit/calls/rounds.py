@@ -43,6 +43,7 @@ class RoundSettings(Tags):
     log_file: LogFile = tag(".", "A log file of its own.")
     element: Node = tag(".", "`argument0`, `argument1` and so on.")
     read_directly = ("argument[0-9]*",)
+    stored_as = {"argument{0}": "argument"}
 
 
 R = TypeVar("R", bound=RoundSettings)
