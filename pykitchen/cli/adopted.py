@@ -68,23 +68,22 @@ class Choice:
 
     def _doubt(self) -> str:
         line = self.line
-        self.library = Library()
-        if line.get("rep"):
-            return "it is in a repository"
+        launch.check_configuration(line)
+        self.library = launch.library_of(line)
         if not (line.get("file") or line.get(self.program.kind)):
             return "no file is named that pykitchen knows how to load" if line.arguments else ""
-        self.definition = launch._load(self.program, line, self.library)
+        self.definition = launch.load(self.program, line, self.library)
         return "" if line.flag("listparam") else self._doubt_about(self.definition, self.library)
 
     def _doubt_about(self, definition: Job | Transformation, library: Library) -> str:
         """Also what would only fail on the way counts, since by then it is too late for Kettle."""
         from pykitchen.engine.call_tree import walk
         from pykitchen.engine.execution import Run
-        from pykitchen.tools.verdicts import Verdict, judge
+        from pykitchen.tools.verdicts import judge
 
         top = walk(definition, Run(library), self.line.parameters)
         reasons = judge(top).reasons
-        if certain := [reason for reason in reasons if reason.verdict != Verdict.UNKNOWN]:
+        if certain := [reason for reason in reasons if reason.verdict.fails]:
             return str(certain[0])
         if not reasons and not (self._kettle / HOME / ONLY_COMPARED).exists():
             return ""
@@ -120,7 +119,9 @@ def adopted(kettle: Path, java: Java) -> int:
         if why := _why_kettle_serves(kettle):
             Log("Carte", Level.Basic, (console,)).minimal(_notice(why))
             return java.run()
-    return java.run()
+    from pykitchen.cli import server_command
+
+    sys.exit(server_command.run("carte", list(command.arguments)))  # not at once: its workers are yet to be tidied up
 
 
 def _job(kettle: Path, program: Program, words: list[str], java: Java) -> int:
@@ -128,7 +129,7 @@ def _job(kettle: Path, program: Program, words: list[str], java: Java) -> int:
     choice = Choice(kettle, program, parse(program, words))
     why = choice.why_kettle()
     if not why:
-        return launch.launch(program, words)
+        return launch.launch_here(program, words, choice.library)
     if choice.our_options:
         print(f"pykitchen: Kettle has no {choice.our_options[0]}, and {why}", file=sys.stderr)
         return launch.BAD_OPTION
@@ -145,26 +146,26 @@ def _hand_over(choice: Choice, why: str, java: Java) -> int:
     notice = _notice(why)
     try:
         with ExitStack() as resources:
-            launch._open_log(choice.program, choice.line, resources).minimal(notice)
+            launch.open_log(choice.program, choice.line, resources).minimal(notice)
     except (KettleError, OSError):
         print(notice, flush=True)
     recording.sink(f"{notice}\n", Level.Minimal)
     with suppress(KettleError, OSError):
         if choice.line.get("file") or choice.line.get(choice.program.kind):
-            launch._record(recording, choice.program, choice.line, choice.definition, choice.library)
+            launch.record(recording, choice.program, choice.line, choice.definition, choice.library, engine="kettle")
     code = java.run(stops.append)
-    recording.end(code, stopped=code in launch._AFTER_SIGNALS)
+    recording.end(code, stopped=code in launch.AFTER_SIGNALS)
     return code
 
 
 def _why_kettle_serves(kettle: Path) -> str:
-    from importlib.util import find_spec
+    from pykitchen.cli import server_command
 
     if engine := _forced_engine():
         return f"{ENGINE} is kettle" if engine == "kettle" else ""
     if (kettle / HOME / ONLY_COMPARED).exists():
         return "a server cannot keep to the jobs that have passed compare"
-    return "" if find_spec("uvicorn") else 'the extra "server" is not installed'
+    return "" if server_command.is_installed() else 'the extra "server" is not installed'
 
 
 def _notice(why: str) -> str:

@@ -33,10 +33,16 @@ BAD_OPTION = 8
 USAGE = 9
 GRACE_SECONDS = 10
 """After a signal, a run that has not stopped by then is left; servers roll back when its sessions drop."""
-_AFTER_SIGNALS = (129, 130, 143)
+AFTER_SIGNALS = (129, 130, 143)
 
 
 def launch(program: Program, words: list[str]) -> int:
+    with environment.Environment.of_process().entered():
+        return launch_here(program, words)
+
+
+def launch_here(program: Program, words: list[str], library: Library | None = None) -> int:
+    """In the present environment. A `library` is that of the command line, and may have its files loaded already."""
     line = parse(program, words)
     if not words or line.flag("help") or words == ["-h"]:
         print(program.usage)
@@ -45,9 +51,9 @@ def launch(program: Program, words: list[str]) -> int:
         print(f"pykitchen {VERSION}, following Kettle {system.KETTLE_VERSION}")
         if len(words) == 1:
             return 0
-    with environment.Environment.of_process().entered(), ExitStack() as resources:
+    with ExitStack() as resources:
         try:
-            log = _open_log(program, line, resources)
+            log = open_log(program, line, resources)
         except (KettleError, OSError) as error:
             print(f"ERROR: {program.name} can't continue: {redacted(describe(error))}")
             return program.cannot_log
@@ -64,14 +70,18 @@ def launch(program: Program, words: list[str]) -> int:
             shown = "Row Level (very detailed)" if log.level == Level.Rowlevel else log.level.name
             log.minimal(f"Logging is at level : {shown}")
         log.minimal("Start of run.")
-        return _load_and_run(program, line, log, recording, resources)
+        return _load_and_run(program, line, log, recording, resources, library)
 
 
-def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
+def check_configuration(line: CommandLine) -> None:
     local_time(0)  # reads the configuration, so that a fault in it is reported here
     for name in ("maxloglines", "maxlogtimeout"):
         if not (line.get(name).removeprefix("-") or "0").isdecimal():
             raise KettleError(f"-{name} is [{line.get(name)}], which is not a number")
+
+
+def open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
+    check_configuration(line)
     sinks = () if system.switch("KETTLE_DISABLE_CONSOLE_LOGGING") else (console,)
     log = Log(program.name, Level.named(line.get("level")), sinks)
     name = line.get("logfile") or line.get("log")
@@ -81,19 +91,20 @@ def _open_log(program: Program, line: CommandLine, resources: ExitStack) -> Log:
     return log.also_to(resources.enter_context(file_sink(opening)))
 
 
-def _load_and_run(program: Program, line: CommandLine, log: Log, recording: "Recording", resources: ExitStack) -> int:
+def _load_and_run(
+    program: Program, line: CommandLine, log: Log, recording: "Recording", resources: ExitStack, library: Library | None
+) -> int:
     stop = Stop()
     code = NOTHING_RUN
     definition = None
-    library = None
     try:
-        library = _library(line)
+        library = library or library_of(line)
         if (listed := _list(program, line, library, log)) is not None:
             return listed
         if not line.get("file") and not (library.repository and line.get(program.kind)):
             raise KettleError(f"Nothing is named to run. Give -file=FILE, or -rep with -{program.kind}.")
         code = program.cannot_load
-        definition = _load(program, line, library)
+        definition = load(program, line, library)
         if line.flag("listparam"):
             _list_parameters(definition, line, log)
             return NOTHING_RUN
@@ -112,7 +123,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, recording: "Rec
             run.cluster = _cluster(line, resources)
         elif line.get("overlap"):
             log.minimal("Without -cluster, the rounds of the entries in -overlap run one after another")
-        _record(recording, program, line, definition, library)
+        record(recording, program, line, definition, library)
         watching = Watching(execution, line, log, recording)
     except Exception as error:
         if program is KITCHEN:
@@ -120,7 +131,7 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, recording: "Rec
         else:
             log.plain(f"Processing has stopped because of an error: \n{redacted(describe(error))}")
         if line.get("file") or line.get(program.kind):
-            _record(recording, program, line, definition, library)
+            record(recording, program, line, definition, library)
             recording.end(code, error=describe(error))
         return code
     gc.freeze()
@@ -128,14 +139,19 @@ def _load_and_run(program: Program, line: CommandLine, log: Log, recording: "Rec
     gc.enable()
     code = _until_signal(execution, stop, log)
     watching.end(code)
-    recording.end(code, stopped=code in _AFTER_SIGNALS)
+    recording.end(code, stopped=code in AFTER_SIGNALS)
     if recording.fault:
         log.detailed(f"The run is not wholly in the history: {recording.fault}")
     return code
 
 
-def _record(
-    recording: "Recording", program: Program, line: CommandLine, definition: Definition | None, library: Library | None
+def record(
+    recording: "Recording",
+    program: Program,
+    line: CommandLine,
+    definition: Definition | None,
+    library: Library | None,
+    engine: str = "pykitchen",
 ) -> None:
     """Begin the run's record. A file that could not be loaded is named as it was given."""
     from pykitchen.watchers.history.launches import Launch
@@ -147,7 +163,9 @@ def _record(
         file = line.get("file") or f"{line.get('dir').rstrip('/')}/{line.get(program.kind)}"
         kind = Job.kind if program is KITCHEN else Transformation.kind
         subject = Subject(file, "", kind, line.parameters, line.arguments)
-    recording.begin(subject._replace(ticket=system.variable("PYKITCHEN_TICKET")), library, Launch.here(line.values))
+    recording.begin(
+        subject._replace(engine=engine, ticket=system.variable("PYKITCHEN_TICKET")), library, Launch.here(line.values)
+    )
 
 
 def _list_parameters(definition: Job | Transformation, line: CommandLine, log: Log) -> None:
@@ -176,7 +194,7 @@ def _cluster(line: CommandLine, resources: ExitStack) -> "Cluster":
     return resources.enter_context(connect(line.get("cluster"), overlap=overlap, tls=not line.flag("notls")))
 
 
-def _library(line: CommandLine) -> Library:
+def library_of(line: CommandLine) -> Library:
     """As in Kettle, the environment beats the options."""
     name = "" if line.flag("norep") else system.variable("KETTLE_REPOSITORY") or line.get("rep")
     if repositories.is_address(line.get("file")):
@@ -207,7 +225,7 @@ def _list(program: Program, line: CommandLine, library: Library, log: Log) -> in
     return NOTHING_RUN if program is KITCHEN else 0
 
 
-def _load(program: Program, line: CommandLine, library: Library) -> Job | Transformation:
+def load(program: Program, line: CommandLine, library: Library) -> Job | Transformation:
     kind: type[Job | Transformation] = Job if program is KITCHEN else Transformation
     if library.repository and line.get(program.kind):
         return library.load_named(kind, line.get("dir"), line.get(program.kind))

@@ -41,8 +41,12 @@ def _parser(program: str) -> argparse.ArgumentParser:
     return parser
 
 
+def is_installed() -> bool:
+    return all(map(importlib.util.find_spec, ("starlette", "uvicorn", "psutil")))
+
+
 def _serve(where: list[str]) -> None:
-    if not all(map(importlib.util.find_spec, ("starlette", "uvicorn", "psutil"))):
+    if not is_installed():
         raise MissingExtra("The server", "server")
     from pykitchen.server.configuration import Configuration
     from pykitchen.server.serving import serve

@@ -21,8 +21,8 @@ from pykitchen.model.definitions import Definition, Job, Part
 from pykitchen.model.library import SubFile
 from pykitchen.model.tags import ConnectionName, Tags
 
-MOST_VISITS = 200
-"""To one file, each with other variables. Further calls of it are left unfollowed."""
+MOST_VISITS = 5000
+"""Calls can multiply from level to level. Past this many, no file is looked at again for other variables."""
 
 _SEES_ALL = Handing(InjectedTemplate, listed=(), passes_all=True)
 
@@ -134,6 +134,7 @@ class _Walk:
         self._foresees = foresees
         self._visits: dict[Definition, dict[object, Visit]] = {}
         self._callers: list[Definition] = []
+        self._count = 0
 
     def visit(self, namespace: Namespace) -> Visit:
         definition = namespace.definition
@@ -141,8 +142,9 @@ class _Walk:
         key = frozenset(namespace.variables.items()), frozenset(namespace.parameters.items())
         if key in earlier:
             return earlier[key]
-        if len(earlier) >= MOST_VISITS:
-            raise KettleError(f"{definition.file} is called in more than {MOST_VISITS} different ways")
+        if earlier and self._count >= MOST_VISITS:
+            raise KettleError(f"{definition.file} is one of more than {MOST_VISITS} different calls")
+        self._count += 1
         self._callers.append(definition)
         try:
             refusals = filter(_is_certain, preflight.file_refusals(definition, namespace.variables))

@@ -62,7 +62,7 @@ class JavaCommand(NamedTuple):
         return found
 
     def _properties(self, exported: Mapping[str, str]) -> dict[str, str]:
-        """In Java's order. The stock scripts give an empty one for each of Kettle's variables that is not set."""
+        """In Java's order of precedence."""
         properties = _account_home() if self.is_java else {}
         properties |= system.defined_in(
             f"{exported.get('JAVA_TOOL_OPTIONS', '')} {exported.get('JDK_JAVA_OPTIONS', '')}"
@@ -71,8 +71,7 @@ class JavaCommand(NamedTuple):
             if word.startswith("-D"):
                 name, _, value = word.removeprefix("-D").partition("=")
                 properties[name] = value
-        properties |= system.defined_in(exported.get("_JAVA_OPTIONS", ""))
-        return {name: value for name, value in properties.items() if value or not name.startswith("KETTLE_")}
+        return properties | system.defined_in(exported.get("_JAVA_OPTIONS", ""))
 
 
 def _account_home() -> dict[str, str]:

@@ -60,9 +60,9 @@ def kettle(tmp_path):
     for name, text in scripts.items():
         (folder / name).write_bytes(text.encode())
         (folder / name).chmod(0o750)
-    Path("etl.env").write_text('export KETTLE_HOME="$HOME/home" STAGE=live\numask 027\n')
+    Path("etl.env").write_text('export KETTLE_HOME="$HOME/home" STAGE=live\nKETTLE_JNDI_ROOT=names\numask 027\n')
     Path("home/.kettle").mkdir(parents=True)
-    Path("home/.kettle/kettle.properties").write_text("TARGET=production\nKETTLE_JNDI_ROOT=names")
+    Path("home/.kettle/kettle.properties").write_text("TARGET=production")
     return folder
 
 
@@ -118,7 +118,7 @@ def test_a_refused_job_runs_on_kettle_exactly_as_before(kettle):
     assert (after.returncode, rest, after.stderr) == (5, before.stdout, "")
     assert Path("java.env").read_text() == variables
     assert NOTICE in notice
-    assert notice.endswith("main.ktr [Nonsense]: The step type [Nonsense] is not supported")
+    assert "main.ktr [Nonsense]: The step type [Nonsense] is not supported" in notice
     assert (kettle / "run.log").read_text() == notice + "\n"
     [run] = runs.find(runs.Filter(), 9)
     assert (run.engine, run.exit_code, run.name, run.state) == ("kettle", 5, "main", runs.State.FAILED)
@@ -199,6 +199,11 @@ def test_a_stop_from_the_history_reaches_kettle(kettle):
     runs.ask_to_stop(runs.find(runs.Filter(), 1)[0].number)
     process.communicate(timeout=30)
     assert runs.find(runs.Filter(), 1)[0].state == runs.State.STOPPED
+
+
+def test_carte_starts_our_server_unless_only_compared(kettle):
+    assert "usage: carte HOST PORT" in cron(adopted(kettle) / "carte.sh").stdout
+    assert cron(adopted(kettle, "--only-compared") / "carte.sh").returncode == 5
 
 
 def test_spoon_and_a_folder_whose_python_is_gone_start_java(kettle):
