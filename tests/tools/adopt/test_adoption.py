@@ -60,7 +60,7 @@ def kettle(tmp_path):
     for name, text in scripts.items():
         (folder / name).write_bytes(text.encode())
         (folder / name).chmod(0o750)
-    Path("etl.env").write_text('export KETTLE_HOME="$HOME/home" STAGE=live\nKETTLE_JNDI_ROOT=names\numask 027\n')
+    Path("etl.env").write_text('export KETTLE_HOME="$HOME/home" STAGE=live KETTLE_JNDI_ROOT=names\numask 027\n')
     Path("home/.kettle").mkdir(parents=True)
     Path("home/.kettle/kettle.properties").write_text("TARGET=production")
     return folder
