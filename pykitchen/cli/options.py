@@ -67,7 +67,8 @@ KITCHEN = Program(
         *_COMMON,
         Option("job", "NAME", "The job in the repository"),
         Option("listjobs", "", "List the jobs in -dir"),
-        Option("resume", "", "Go on from the entry at which the last run with these parameters failed"),
+        Option("resume", "", "Go on where the last run with these parameters failed; -resume=42 for that run"),
+        Option("confirm", "", "With -resume: go on although rows may be written twice"),
         Option("overlap", "ENTRY,...", "With -cluster, these entries may run for several rows at once"),
         Option("export", "FILE.zip", "Write the job and all that it calls to this archive"),
         Option("custom", "NAME=VALUE", "Accepted: only Kettle's Java plugins read these"),
@@ -105,6 +106,10 @@ class CommandLine:
 
     def flag(self, name: str) -> bool:
         return is_true(self.get(name))
+
+
+def run_to_resume(line: CommandLine) -> int | None:
+    return int(line.get("resume")) if line.get("resume").isdecimal() else None
 
 
 def parse(program: Program, words: list[str]) -> CommandLine:

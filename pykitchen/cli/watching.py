@@ -3,14 +3,20 @@
 import sys
 from typing import Any
 
-from pykitchen.cli.options import CommandLine
+from pykitchen.cli.options import CommandLine, run_to_resume
 from pykitchen.cli.progress import ProgressTable
 from pykitchen.core.log import Level, Log
 from pykitchen.engine.execution import Execution
+from pykitchen.watchers.history.doubts import Resume
 from pykitchen.watchers.history.flows import by_file
 from pykitchen.watchers.history.recording import Recording
 from pykitchen.watchers.history.resuming import Resumer
 from pykitchen.watchers.progress import Progress
+
+
+def resume_of(line: CommandLine) -> Resume | None:
+    number = run_to_resume(line)
+    return Resume(number, line.flag("confirm")) if number is not None or line.flag("resume") else None
 
 
 class Watching:
@@ -21,7 +27,7 @@ class Watching:
         self._log = log
         self._recording = recording
         self._shows_metrics = line.flag("metrics")
-        self._resumer = Resumer.hooked_into(execution, line.flag("resume"), log)
+        self._resumer = Resumer.hooked_into(execution, resume_of(line), log, recording.number)
         run.gathers_metrics = self._shows_metrics
         recording.watch(run.events, always=self._shows_metrics)
         is_watched = sys.stdout and sys.stdout.isatty() and log.level >= Level.Basic

@@ -50,6 +50,7 @@ class Copy:
         self.port = Port(part.name.lower(), traffic, self.stop)
         self.resources = ExitStack()
         self.counts = Counts()
+        self.copied = 0
         self.seconds = 0.0
         """How long it ran, once it has ended."""
         self._began: float | None = None
@@ -94,15 +95,21 @@ class Copy:
     def state(self) -> StepState:
         """Hold the lock of the hops."""
         port = self.port
-        name = self.part.name
         counts = self.counts.copy()
-        if port.ended:
-            state: Literal["running", "done", "failed"] = "failed" if counts.errors else "done"
-            return StepState(name, self.number, state, counts, self.seconds, port.waited, 0, _held(port.outputs))
-        state = "failed" if counts.errors else "running"
-        seconds = 0.0 if self._began is None else time.monotonic() - self._began
-        waited = port.waited_until_now()
-        return StepState(name, self.number, state, counts, seconds, waited, _held(port.inputs), _held(port.outputs))
+        state: Literal["running", "done", "failed"] = "done" if port.ended else "running"
+        seconds = self.seconds if port.ended or self._began is None else time.monotonic() - self._began
+        return StepState(
+            self.part.name,
+            self.number,
+            "failed" if counts.errors else state,
+            counts,
+            seconds,
+            port.waited_until_now(),
+            0 if port.ended else _held(port.inputs),
+            _held(port.outputs),
+            self.copied,
+            port.ended and not self.finished,
+        )
 
     def tolerates(self, failures: Sequence[Failure]) -> bool:
         """Whether the step goes on after these failures in the present batch. Ask after each: it judges the last."""

@@ -82,6 +82,8 @@ class Effects(NamedTuple):
     reads_files: Sequence[str] = ()
     writes_files: Sequence[str] = ()
     """Made, changed, moved or deleted. Temporary files do not count."""
+    appends_to: Sequence[str] = ()
+    """The files among those, or collections elsewhere, that keep what they held and get more."""
     programs: Sequence[str] = ()
     asks: Sequence[str] = ()
     """The hosts or URLs that it only reads from."""
@@ -104,6 +106,8 @@ class Effects(NamedTuple):
     """An entry that only reports a failure that came before it."""
     varies: bool = False
     """The same input may give another result, so it is never run again when a job is resumed."""
+    idempotent: bool = False
+    """To run it twice on the same rows leaves its `writes_tables` as once does: it empties them, or goes by key."""
     keeps: Keeps = Keeps.STATE
     stays_because: str = ""
     """Why the step cannot be placed on a worker."""

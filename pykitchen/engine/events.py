@@ -76,6 +76,10 @@ class StepState(NamedTuple):
     rows_before: int
     """Held in the hops that lead to it."""
     rows_behind: int
+    copied: int = 0
+    """The part of `counts.written` that is the same rows again, for further hops."""
+    is_cut_short: bool = False
+    """It has ended before its rows did, on a stop or a failure."""
 
     @property
     def subject(self) -> str:
@@ -84,7 +88,11 @@ class StepState(NamedTuple):
 
     @property
     def rows(self) -> int:
-        return max(self.counts.read, self.counts.written)
+        return max(self.counts.read, self.sent)
+
+    @property
+    def sent(self) -> int:
+        return self.counts.written - self.copied
 
 
 class StepsCounted(NamedTuple):

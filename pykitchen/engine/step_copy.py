@@ -150,7 +150,9 @@ class StepCopy(Copy):
         if not self.layout.fields:
             self.layout = output.slice(0, 0)
         for piece in self._pieces(output):
-            self.counts.written += self.outputs.to_all(piece)
+            written = self.outputs.to_all(piece)
+            self.counts.written += written
+            self.copied += written - len(piece)
 
     def _pieces(self, batch: Batch) -> Iterable[Batch]:
         return batch.pieces(self.batch_rows) if len(batch) > self.batch_rows else (batch,)

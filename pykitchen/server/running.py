@@ -149,7 +149,7 @@ class OneRun(Hook):
         run.hooks.append(self)
         if task.answers_a_request:
             servlet.receivers().append(self._send_output)
-        resumer = Resumer.hooked_into(execution, False, log) if launching.as_command(order) else None
+        resumer = Resumer.hooked_into(execution, None, log, task.number) if launching.as_command(order) else None
         self._execution = execution
         result = execution.execute()
         if resumer:

@@ -27,9 +27,9 @@ class TruncateTables(Entry[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         if settings.from_rows:
-            return Effects(writes_tables=[TableName(settings.connection, "", UNKNOWN)])
+            return Effects(writes_tables=[TableName(settings.connection, "", UNKNOWN)], idempotent=True)
         listed = [TableName(settings.connection, each.schema, each.table) for each in settings.tables]
-        return Effects(writes_tables=listed, requires=dict.fromkeys(listed, ()))
+        return Effects(writes_tables=listed, requires=dict.fromkeys(listed, ()), idempotent=True)
 
     def run(self, previous: Result) -> Result:
         settings = self.settings

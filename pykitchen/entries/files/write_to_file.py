@@ -22,7 +22,11 @@ class Settings(FileTags):
 class WriteToFile(Entry[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(writes_files=[settings.name], default_charset=not settings.encoding)
+        return Effects(
+            writes_files=[settings.name],
+            appends_to=[settings.name] if settings.append else [],
+            default_charset=not settings.encoding,
+        )
 
     def run(self, previous: Result) -> Result:
         settings = self.settings

@@ -48,6 +48,7 @@ class Http(Tallying[Settings]):
             sends_to=urls if uploads else [],
             reads_files=uploads,
             writes_files=targets,
+            appends_to=targets if settings.append else [],
             difference=differences.CERTIFICATES,
         )
 

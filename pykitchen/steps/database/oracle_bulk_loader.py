@@ -59,11 +59,13 @@ class OracleBulkLoader(BulkLoader[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         table = TableName(settings.connection, settings.schema, settings.table)
+        empties = settings.action.upper() in ("TRUNCATE", "REPLACE")
         return Effects(
             writes_tables=[table],
             requires={} if settings.database else {table: [each.column for each in settings.mappings]},
             writes_files=named(settings.bad_file),
-            stays_because=EMPTIES_TABLE if settings.action.upper() in ("TRUNCATE", "REPLACE") else "",
+            idempotent=empties,
+            stays_because=EMPTIES_TABLE if empties else "",
         )
 
     def start(self) -> None:

@@ -36,11 +36,13 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
+        empties = settings.action.lower() == "truncate"
         table = TableName(settings.connection, settings.schema, settings.table)
         return Effects(
             writes_tables=[table],
             requires={} if settings.database else {table: [each.column for each in settings.mappings]},
-            stays_because=EMPTIES_TABLE if settings.action.lower() == "truncate" else "",
+            idempotent=empties,
+            stays_because=EMPTIES_TABLE if empties else "",
         )
 
     def start(self) -> None:

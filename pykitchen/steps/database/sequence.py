@@ -78,7 +78,9 @@ class Sequence(Operator[Settings]):
         sequences = (
             [TableName(settings.connection, settings.schema, settings.sequence)] if settings.from_database else []
         )
-        return Effects(writes_tables=sequences, varies=True, stays_because="its copies share a counter")
+        return Effects(
+            writes_tables=sequences, varies=True, idempotent=True, stays_because="its copies share a counter"
+        )
 
     def start(self) -> None:
         settings = self.settings

@@ -71,6 +71,7 @@ class SqlFileOutput(FileWriter[Settings]):
         return Effects(
             reads_tables=[TableName(settings.connection, settings.schema, settings.table)],
             writes_files=[settings.name],
+            appends_to=[settings.name] if settings.append else [],
             stays_because=EMPTIES_TABLE if settings.truncate else "",
         )
 

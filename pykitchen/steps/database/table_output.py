@@ -115,6 +115,7 @@ class TableOutput(Operator[Settings], KeepsWrites):
         return Effects(
             writes_tables=[table],
             requires={table: [each.column for each in settings.mappings] if settings.listed else []},
+            idempotent=settings.truncate and settings.has_one_table,
             stays_because=EMPTIES_TABLE if settings.truncate else "",
         )
 

@@ -58,6 +58,10 @@ class Settings(BookSettings, inject=_KEYS):
     looks: Looks = tag("custom", "Fonts and colours.")
     fields: tuple[WrittenField, ...] = tag("fields/field", "The fields to write; without any, all.")
 
+    @property
+    def adds_rows(self) -> bool:
+        return self.append
+
 
 class ExcelOutput(BookOutput[Settings]):
     comment = "This file was created with an Excel output step by Pentaho Data Integration"

@@ -81,10 +81,17 @@ class Settings(BookSettings, inject=_KEYS):
     extend: bool = tag("extend_data_validation", "Refused with a template or a sheet that is kept.")
     fields: tuple[WrittenField, ...] = tag("fields/field", "The fields to write; without any, all.")
 
+    @property
+    def keeps_sheet(self) -> bool:
+        return "new" not in (self.file.if_file_exists, self.file.if_sheet_exists)
+
     def validate(self) -> None:
-        keeps_sheet = "new" not in (self.file.if_file_exists, self.file.if_sheet_exists)
-        if self.extend and (self.use_template or self.use_sheet_template or keeps_sheet):
+        if self.extend and (self.use_template or self.use_sheet_template or self.keeps_sheet):
             raise Unsupported("Extending data validations to new rows (<extend_data_validation>) is not supported")
+
+    @property
+    def adds_rows(self) -> bool:
+        return self.keeps_sheet and (self.append or self.method == "push")
 
 
 class ExcelWriter(BookOutput[Settings]):

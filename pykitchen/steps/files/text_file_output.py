@@ -174,8 +174,10 @@ class TextFileOutput(Locating, FileWriter[Settings]):
             return NOTHING
         if settings.to_command:
             return Effects(programs=[settings.file.name], default_charset=not settings.encoding)
+        files = [UNKNOWN if settings.name_in_field else settings.file.name]
         return Effects(
-            writes_files=[UNKNOWN if settings.name_in_field else settings.file.name],
+            writes_files=files,
+            appends_to=files if settings.append else [],
             default_charset=not settings.encoding,
         )
 

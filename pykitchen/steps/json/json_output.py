@@ -80,7 +80,8 @@ class JsonOutput(FileWriter[Settings]):
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
-        return Effects(writes_files=[] if settings.destination == Destination.FIELD else [settings.file.name])
+        files = [] if settings.destination == Destination.FIELD else [settings.file.name]
+        return Effects(writes_files=files, appends_to=files if settings.append else [])
 
     def start(self) -> None:
         settings = self.settings

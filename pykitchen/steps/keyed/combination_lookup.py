@@ -117,6 +117,7 @@ class CombinationLookup(KeyedWriter[Settings]):
                 for name in named(settings.table, settings.sequence)
             ],
             requires={table: columns},
+            idempotent=True,
             stays_because="its copies share a counter",
         )
 

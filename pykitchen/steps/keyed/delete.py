@@ -37,7 +37,7 @@ class Delete(MergingStep[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         table = TableName(settings.connection, settings.schema, settings.table)
-        return Effects(writes_tables=[table], requires={table: [key.column for key in settings.keys]})
+        return Effects(writes_tables=[table], requires={table: [key.column for key in settings.keys]}, idempotent=True)
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)

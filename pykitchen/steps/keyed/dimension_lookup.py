@@ -63,6 +63,7 @@ class DimensionLookup(KeyedWriter[Settings]):
             reads_tables=[] if settings.update else [table],
             writes_tables=[TableName(settings.connection, settings.schema, name) for name in written],
             requires={table: columns},
+            idempotent=True,
             stays_because="its copies share a counter",
         )
 

@@ -39,7 +39,7 @@ class Update(MergingStep[Settings]):
     def effects(settings: Settings) -> Effects:
         table = TableName(settings.connection, settings.schema, settings.table)
         columns = [each.column for each in (*settings.keys, *settings.values)]
-        return Effects(writes_tables=[table], requires={table: columns})
+        return Effects(writes_tables=[table], requires={table: columns}, idempotent=True)
 
     def start(self) -> None:
         self.open(self.settings.connection, self.settings.commit)

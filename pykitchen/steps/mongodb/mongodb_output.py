@@ -62,7 +62,12 @@ class MongoDbOutput(Operator[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         hosts = settings.server.named_hosts
-        return Effects(sends_to=hosts, stays_because=EMPTIES_TABLE if settings.truncate else "")
+        only_adds = not settings.truncate and (settings.by_operators or not settings.updates)
+        return Effects(
+            sends_to=hosts,
+            appends_to=[settings.server.collection] if only_adds else [],
+            stays_because=EMPTIES_TABLE if settings.truncate else "",
+        )
 
     def start(self) -> None:
         settings = self.settings

@@ -55,6 +55,11 @@ class BookSettings(SharedTags):
     use_template: bool = tag("template/enabled", "A new file starts as a copy of another.")
     template: str = tag("template/filename", "That file.", variables=True)
 
+    @property
+    def adds_rows(self) -> bool:
+        """Whether the rows of an earlier run stay beside the new ones."""
+        raise NotImplementedError
+
 
 S = TypeVar("S", bound=BookSettings)
 
@@ -114,7 +119,8 @@ class BookOutput(FileWriter[S]):
     @staticmethod
     def effects(settings: S) -> Effects:
         template = named(settings.template) if settings.use_template else []
-        return Effects(reads_files=template, writes_files=[settings.file.name])
+        files = [settings.file.name]
+        return Effects(reads_files=template, writes_files=files, appends_to=files if settings.adds_rows else [])
 
     @property
     def format(self) -> Format:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 
 from pykitchen.engine.events import (
@@ -20,18 +21,31 @@ from pykitchen.watchers.history.flows import Flow, Tally
 
 MOST_FLOWS = 2000
 """Past this, a further flow is kept only if it fails, up to twice as many. Its rows still count for its caller."""
+RATE_SAMPLES = 12
+"""Rows move in batches, so the rate between two samples would swing."""
 
 
-class _Sample:
-    """The steps of a call that is running, as they were last counted."""
+class _Samples:
+    """The steps of a call that is running, as they have been counted of late."""
 
-    def __init__(self, steps: Sequence[StepState], earlier: "_Sample | None") -> None:
-        self.steps = steps
-        self.taken = time.monotonic()
-        self.rates = [step.rows / max(step.seconds, 0.001) for step in steps]
-        if earlier and len(earlier.steps) == len(steps):
-            seconds = max(self.taken - earlier.taken, 0.001)
-            self.rates = [(now.rows - then.rows) / seconds for now, then in zip(steps, earlier.steps, strict=True)]
+    def __init__(self) -> None:
+        self._taken: deque[Sequence[StepState]] = deque(maxlen=RATE_SAMPLES)
+
+    @property
+    def steps(self) -> Sequence[StepState]:
+        return self._taken[-1]
+
+    def add(self, steps: Sequence[StepState]) -> None:
+        self._taken.append(steps)
+
+    def rate(self, position: int) -> float:
+        """Rows a second, since the oldest sample that is kept; since the start while none has been dropped."""
+        now = self.steps[position]
+        if len(self._taken) < RATE_SAMPLES or len(self._taken[0]) != len(self.steps):
+            return now.rows / max(now.seconds, 0.001)
+        then = self._taken[0][position]
+        moved = max(now.sent - then.sent, now.counts.read - then.counts.read)
+        return moved / max(now.seconds - then.seconds, 0.001)
 
 
 class _Node:
@@ -43,7 +57,7 @@ class _Node:
         self.children: dict[tuple[str, str], _Node] = {}
         """By the calling step or entry, and the file."""
         self.parts: dict[str, Tally] = {}
-        self.samples: dict[str, _Sample] = {}
+        self.samples: dict[str, _Samples] = {}
         """By run id."""
         self.calls = 0
         self.open_calls = 0
@@ -57,9 +71,9 @@ class _Node:
         parts = {name: part.copy() for name, part in self.parts.items()}
         for sample in self.samples.values():
             _add_steps(parts, sample.steps)
-            for step, rate in zip(sample.steps, sample.rates, strict=True):
+            for position, step in enumerate(sample.steps):
                 if step.state == "running":
-                    parts[step.name].rate = (parts[step.name].rate or 0) + rate
+                    parts[step.name].rate = (parts[step.name].rate or 0) + sample.rate(position)
         ending = "done" if self.ok else "failed"
         state = "running" if self.open_calls else ending
         _, kind, name, file, through, layout = self.began
@@ -123,7 +137,7 @@ class FlowTree:
             case EntryRecalled():
                 _reach(node.part(event.name), event.drawing, "recalled")
             case StepsCounted() if event.run in self._counting:
-                node.samples[event.run] = _Sample(event.steps, node.samples.get(event.run))
+                node.samples.setdefault(event.run, _Samples()).add(event.steps)
             case StepsEnded():
                 self._counting.discard(event.run)
                 node.samples.pop(event.run, None)
@@ -188,7 +202,7 @@ def _add_steps(parts: dict[str, Tally], steps: Sequence[StepState]) -> None:
             part.calls += 1
             elapsed_before = part.elapsed
         if step.copy == 0 or step.state == "failed" or part.state == "done":
-            part.state = step.state
+            part.state = "interrupted" if step.is_cut_short and step.state == "done" else step.state
         part.copies = step.copy + 1
         part.seconds += max(step.seconds - step.waited, 0)
         part.elapsed = max(part.elapsed, elapsed_before + step.seconds)

@@ -23,7 +23,7 @@ class Tally:
     def __init__(self, name: str) -> None:
         self.name = name
         self.state = "running"
-        """Then `done`, `failed`, `false` for an entry that said no without an error, or `recalled` by a resume."""
+        """Then `done`, `failed`, `interrupted`, `false` for an entry that says no, or `recalled` by a resume."""
         self.calls = 0
         self.copies = 1
         self.seconds = 0.0

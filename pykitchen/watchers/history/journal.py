@@ -7,13 +7,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from pykitchen import storage
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError
-from pykitchen.core.redaction import names_a_password, names_a_secret, without_passwords
+from pykitchen.core.redaction import names_a_password, names_a_secret, redacted, without_passwords
 from pykitchen.core.variables import Variables
 from pykitchen.engine.execution import Call
 from pykitchen.engine.result import Result
@@ -22,12 +23,16 @@ from pykitchen.watchers.history import store
 from pykitchen.watchers.history.note import Note, Recollection
 from pykitchen.watchers.history.passwords import Passwords, is_named_or_encrypted, setting_for
 
-VERSION = 2
-"""Version 1 has the same tables, but passwords in them."""
+VERSION = 3
+"""Version 2 lacks the tables `run` and `leftovers`. Version 1 also has passwords in the others."""
 
 _SCHEMA = """
 CREATE TABLE files (url TEXT PRIMARY KEY, sha256 TEXT);
 CREATE TABLE entries (path TEXT PRIMARY KEY, redo INTEGER, state TEXT, rows BLOB) WITHOUT ROWID
+"""
+_SINCE_3 = """
+CREATE TABLE IF NOT EXISTS run (number INTEGER, began REAL);
+CREATE TABLE IF NOT EXISTS leftovers (path TEXT PRIMARY KEY, entry TEXT, targets TEXT) WITHOUT ROWID
 """
 _HELD_ALONE = (
     "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA journal_mode = WAL;"
@@ -41,10 +46,21 @@ class _Damaged(Exception):
     pass
 
 
+class Failure(NamedTuple):
+    """The run that has left a journal."""
+
+    number: int | None
+    began: float
+    leftovers: list[tuple[str, list[str]]]
+    """Each entry that would run again, with what it would write twice."""
+
+
 class Journal:
     """One job with one set of parameters has one journal, which a run holds locked."""
 
-    def __init__(self, job: File, call: Call, resume: bool) -> None:
+    def __init__(self, job: File, call: Call, number: int | None, approve: Callable[[Failure], None] | None) -> None:
+        """With `approve`, it resumes the failure that it finds, unless that raises. `number` is the new run's."""
+        resume = approve is not None
         self._path = _path(job, call.parameters, list(call.arguments), resume)
         if resume and not self._path.exists():
             days = store.days_to_resume()
@@ -68,7 +84,8 @@ class Journal:
                 ) from None
             self._database = self._opened(job)
         try:
-            self._prepare(variables)
+            self._prepare(variables, approve)
+            self._take_over(number)
         except BaseException:
             self._database.close()
             raise
@@ -76,13 +93,16 @@ class Journal:
     def _opened(self, job: File) -> sqlite3.Connection:
         if self._resuming and not self._path.stat().st_size:
             raise _Damaged("it is empty")
+        changed = self._path.stat().st_mtime if self._resuming else 0.0
         try:
             with ExitStack() as on_failure:
                 database = store.connect(self._path, VERSION, _HELD_ALONE, timeout=0)
                 on_failure.callback(database.close)
                 if not store.version_of(database):
-                    database.executescript(f"BEGIN; {_SCHEMA}; PRAGMA user_version = {VERSION}; COMMIT")
+                    database.executescript(f"BEGIN; {_SCHEMA}; {_SINCE_3}; PRAGMA user_version = {VERSION}; COMMIT")
                 _check_whole(database, self._resuming)
+                if store.version_of(database) < VERSION:  # `_sweep` completes the migration
+                    database.executescript(f"BEGIN; {_SINCE_3}; INSERT INTO run VALUES (NULL, {changed}); COMMIT")
                 on_failure.pop_all()
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(_DAMAGE):
@@ -97,7 +117,7 @@ class Journal:
         store.remove(self._path)
         return aside
 
-    def _prepare(self, variables: Variables) -> None:
+    def _prepare(self, variables: Variables, approve: Callable[[Failure], None] | None) -> None:
         if self._resuming:
             self._check_files(variables)
         self._database.executescript(
@@ -106,8 +126,33 @@ class Journal:
         version = store.version_of(self._database)
         if self._resuming or version < VERSION:  # an earlier release knew fewer secrets
             self._sweep(version)
-        if self._resuming:
+        if approve:
             self._check_passwords()
+            approve(self._failure())
+
+    def _failure(self) -> Failure:
+        """An entry that has a note does not run again, and nor do those of its sub-jobs."""
+        database = self._database
+        number, began = database.execute("SELECT * FROM run ORDER BY rowid").fetchone() or (None, time.time())
+        leftovers = database.execute(
+            "SELECT entry, targets FROM leftovers WHERE NOT EXISTS"
+            " (SELECT 1 FROM entries WHERE instr(leftovers.path || '/', entries.path || '/') = 1)"
+        )
+        return Failure(number, began, [(entry, json.loads(targets)) for entry, targets in leftovers])
+
+    def _take_over(self, number: int | None) -> None:
+        with self._database as database:
+            database.execute("DELETE FROM leftovers")
+            database.execute("DELETE FROM run")
+            database.execute("INSERT INTO run VALUES (?, ?)", (number, time.time()))
+
+    def note_leftovers(self, path: str, entry: str, targets: set[str]) -> None:
+        with self._database as database:
+            if targets:
+                shown = json.dumps(sorted(map(redacted, targets)))
+                database.execute("REPLACE INTO leftovers VALUES (?, ?, ?)", (path, entry, shown))
+            else:
+                database.execute("DELETE FROM leftovers WHERE path = ?", (path,))
 
     def note_file(self, file: File) -> None:
         row = without_passwords(file.url), self._digest(file)
@@ -209,6 +254,11 @@ class Journal:
             elif not note.state.get("repeatable"):
                 trouble = "may change something if it is run again"
                 raise KettleError(refusal(note.state.get("entry", path), trouble, variables, fields))
+
+
+def discard(job: File, call: Call) -> None:
+    """For a run that keeps no journal, and overtakes a failure all the same."""
+    store.remove(_path(job, call.parameters, list(call.arguments), resume=False))
 
 
 def _check_whole(database: sqlite3.Connection, with_notes: bool) -> None:

@@ -3,10 +3,11 @@
 import sqlite3
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, Self
 from weakref import WeakSet
 
 from pykitchen.core.errors import KettleError, describe
@@ -17,8 +18,10 @@ from pykitchen.engine.namespaces import Memory
 from pykitchen.engine.plan import plan_of
 from pykitchen.engine.result import Result
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
-from pykitchen.watchers.history import store
+from pykitchen.watchers.history import doubts, journal, store
+from pykitchen.watchers.history.doubts import Resume
 from pykitchen.watchers.history.journal import Journal, refusal
+from pykitchen.watchers.history.leftovers import Leftovers
 from pykitchen.watchers.history.note import Note, Recollection
 
 MOST_NOTES = 200_000
@@ -36,6 +39,7 @@ class _Visit(NamedTuple):
     sub_jobs: list[int]
     repeats: Recollection | None
     """It had finished, and runs again only for its passwords."""
+    leftovers: Leftovers
 
 
 @dataclass
@@ -48,6 +52,8 @@ class _Walk:
     """For each failed entry: its path, and those of the entries that have handled the failure. All are to be redone."""
     since_false: list[str] = field(default_factory=list)
     """The last entry that turned the result false, and those after it. Without an error, a failure began there."""
+    leftovers: dict[str, Leftovers] = field(default_factory=dict)
+    """Of each entry's latest run, by its name."""
 
 
 class Resumer(Hook):
@@ -58,6 +64,8 @@ class Resumer(Hook):
         self._walks: dict[Execution[Any], _Walk] = {}
         self._visits: dict[int, list[_Visit]] = {}
         """By thread, innermost last."""
+        self._leftovers: dict[Execution[Any], Leftovers] = {}
+        """For each file that is not walked: those of the entry that it runs for."""
         self._files = WeakSet[Definition]()
         """An injected template is a new one each time."""
         self._notes = 0
@@ -65,22 +73,16 @@ class Resumer(Hook):
         self._lock = threading.RLock()
 
     @classmethod
-    def hooked_into(cls, execution: Execution[Any], resume: bool, log: Log) -> "Resumer | None":
-        """Raises only if it is to `resume`, and cannot."""
-        job = execution.definition
+    def hooked_into(cls, execution: Execution[Any], resume: Resume | None, log: Log, number: int | None) -> Self | None:
+        """Raises only if it is to `resume`, and cannot. `number` is this run's, in the history."""
         try:
-            store.expire_states()
-            if not isinstance(job, Job) or not job.start or job.start.node.flag("repeat"):
-                raise KettleError("Only a job that does not repeat can be resumed")
-            if not store.enabled():
-                raise KettleError("Nothing can be resumed while PYKITCHEN_HISTORY is off")
-            resumer = cls(Journal(job.file, execution.call, resume), resume, log)
+            resumer = cls(_journal(execution, resume, number), resume is not None, log)
         except (KettleError, OSError, sqlite3.Error) as error:
             if resume:
                 raise KettleError(describe(error)) from None
             return None
         execution.run.hooks.append(resumer)
-        execution.run.resumes = resume
+        execution.run.resumes = resume is not None
         return resumer
 
     def close(self, succeeded: bool) -> None:
@@ -106,9 +108,19 @@ class Resumer(Hook):
                 harmless = visits[-1].harmless
                 if False not in harmless:
                     harmless.add(_is_harmless(execution))
+            if execution not in self._walks and (leftovers := self._of_caller(execution)):
+                self._leftovers[execution] = leftovers
+                leftovers.watch(execution, _steps(execution))
+
+    def sent_away(self, execution: Execution[Any]) -> None:
+        with self._guarded():
+            if leftovers := self._of_caller(execution):
+                leftovers.add_unseen(execution)
 
     def ended(self, execution: Execution[Any], result: Result) -> None:
         with self._guarded():
+            if leftovers := self._leftovers.pop(execution, None):
+                leftovers.settle(execution, _steps(execution), result.ok)
             walk = self._walks.pop(execution, None)
             if self._journal and walk and not result.ok and not walk.failures:
                 self._journal.mark(walk.since_false, redo=True)
@@ -116,6 +128,8 @@ class Resumer(Hook):
     def recalled(self, job: Execution[Any], entry: Part, previous: Result) -> Result | None:
         with self._lock:
             if not self._journal or (walk := self._walks.get(job)) is None:
+                if leftovers := self._leftovers.get(job):
+                    self._watch(leftovers, job, entry)
                 return None
             walk.visits[entry] += 1
             path = f"{walk.path}/{list(job.definition.hops).index(entry)}.{walk.visits[entry]}"
@@ -128,11 +142,17 @@ class Resumer(Hook):
             if found:
                 job.log.basic(f"Entry [{entry.name}] had finished, and runs again for the passwords that it gives")
             before = [space.copy() for space in job.variable_spaces()]
-            self._visits.setdefault(threading.get_ident(), []).append(_Visit(path, previous, before, set(), [], found))
+            leftovers = Leftovers(partial(self._save_leftovers, path, entry.name), self._guard)
+            walk.leftovers[entry.name] = leftovers
+            visit = _Visit(path, previous, before, set(), [], found, leftovers)
+            self._visits.setdefault(threading.get_ident(), []).append(visit)
+            self._watch(leftovers, job, entry)
             return None
 
     def entry_ended(self, job: Execution[Any], entry: Part, result: Result) -> None:
         with self._guarded():
+            if leftovers := self._leftovers.get(job):
+                leftovers.settle(job, [entry], result.ok)
             if not self._journal or (walk := self._walks.get(job)) is None:
                 return
             visit = self._visits[threading.get_ident()].pop()
@@ -154,6 +174,30 @@ class Resumer(Hook):
             only_sets_variables = bool(effects.sets_variables) and effects.may_repeat
             harmless = only_sets_variables or (here and visit.harmless == {True})
             self._journal.note(visit.path, note, redo, harmless, has_sub_jobs=here and bool(visit.sub_jobs))
+            visit.leftovers.settle(job, [entry], result.ok)
+            if result.ok and not result.errors:
+                visit.leftovers.clear()
+
+    def _of_caller(self, execution: Execution[Any]) -> Leftovers | None:
+        """Those of the entry that it runs for. Rounds that overlap call from other threads than the entry's."""
+        parent = execution.call.parent
+        if parent is None or parent not in self._walks:
+            return self._leftovers.get(parent) if parent else None
+        if visits := self._visits.get(threading.get_ident()):
+            return visits[-1].leftovers
+        return self._walks[parent].leftovers[execution.call.through]
+
+    def _watch(self, leftovers: Leftovers, job: Execution[Any], entry: Part) -> None:
+        with self._guarded():
+            leftovers.watch(job, [entry])
+
+    def _save_leftovers(self, path: str, entry: str, targets: set[str]) -> None:
+        if self._journal:
+            self._journal.note_leftovers(path, entry, targets)
+
+    def _guard(self, work: Callable[[], None]) -> None:
+        with self._guarded():
+            work()
 
     @staticmethod
     def _check_repetition(job: Execution[Any], entry: Part, first: Recollection, result: Result) -> None:
@@ -198,9 +242,30 @@ class Resumer(Hook):
                     self.close(succeeded=False)
 
 
+def _journal(execution: Execution[Any], resume: Resume | None, number: int | None) -> Journal:
+    job = execution.definition
+    store.expire_states()
+    if not isinstance(job, Job) or not job.start or job.start.node.flag("repeat"):
+        raise KettleError("Only a job that does not repeat can be resumed")
+    if not store.enabled():
+        if not resume:
+            journal.discard(job.file, execution.call)
+        raise KettleError("Nothing can be resumed while PYKITCHEN_HISTORY is off")
+    if not resume:
+        return Journal(job.file, execution.call, number, approve=None)
+    if resume.number is not None:
+        doubts.check_number(resume.number, job, number)
+    return Journal(job.file, execution.call, number, lambda failure: doubts.check(failure, job, resume, number))
+
+
 def _apply(found: Recollection, job: Execution[Any]) -> None:
     for space, changes in zip(job.variable_spaces(), found.changes, strict=True):
         space.apply(changes)
+
+
+def _steps(execution: Execution[Any]) -> list[Part]:
+    definition = execution.definition
+    return definition.steps if isinstance(definition, Transformation) else []
 
 
 def _is_harmless(execution: Execution[Transformation]) -> bool:

@@ -89,6 +89,12 @@ def test_entries_have_the_rows_of_what_they_called():
     assert log[0].endswith("Start of run.") and "Processing ended" in log[-1]
 
 
+def test_rows_that_are_copied_to_two_hops_count_once():
+    steps = grid("n", ["1", "2"], distribute=False), step("Dummy", "a"), step("Dummy", "b")
+    pykitchen(f"-file={transformation(*steps, hops=['grid > a', 'grid > b'])}")
+    assert runs.get(1).rows == 2
+
+
 def test_a_past_run_is_drawn_as_its_file_was():
     path = transformation(grid("n", ["1"], "as it was"), step("Dummy"))
     pykitchen(f"-file={path}")
