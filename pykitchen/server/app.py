@@ -4,8 +4,9 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 
+from pykitchen.server import monitor
 from pykitchen.server.configuration import Configuration
 from pykitchen.server.dispatcher import Dispatcher
 from pykitchen.server.guard import Guard, UsualHeaders
@@ -18,7 +19,11 @@ from pykitchen.server.services import routes as services
 def application(configuration: Configuration, logins: Logins, dispatcher: Dispatcher) -> Starlette:
     """Whoever serves it sets `state.shut_down`."""
     app = Starlette(
-        routes=[*services.routes, Route("/", RedirectResponse("/kettle/status/", 302))],
+        routes=[
+            *services.routes,
+            Mount("/monitor", routes=monitor.routes),
+            Route("/", RedirectResponse("monitor/", 302)),
+        ],
         middleware=[
             Middleware(UsualHeaders),
             Middleware(LoginRequired, logins, configuration.host),
