@@ -148,3 +148,9 @@ def encr(words: Annotated[list[str] | None, Argument(metavar="[-kettle] [PASSWOR
 
 
 app.command()(history)
+
+
+@app.command()
+def serve() -> None:
+    """Serve Carte's protocol and the monitor, at HOST PORT or as CONFIG.xml says."""
+    # Only listed here. `main` takes the command itself, since it has the grammar of carte.sh.

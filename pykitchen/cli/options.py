@@ -14,7 +14,7 @@ class Option(NamedTuple):
     help: str
 
 
-COMMANDS = ("check", "compare", "graph", "preview", "history", "adopt", "import", "encr")
+COMMANDS = ("check", "compare", "graph", "preview", "history", "serve", "adopt", "import", "encr")
 
 _COMMON = (
     Option("file", "FILE", "The job or transformation to run"),

@@ -4,17 +4,15 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from lxml import etree
-
-from pykitchen.core import system
 from pykitchen.core.errors import KettleError, Unsupported
-from pykitchen.storage import context
+from pykitchen.storage import context, metastore
 from pykitchen.storage.address import Address, split
+
+_ELEMENT_TYPE = "NamedCluster"
 
 
 def folder() -> Path:
-    root = system.setting("PENTAHO_METASTORE_FOLDER") or Path(system.setting("user.home"), ".pentaho")
-    return Path(root, "metastore", "pentaho", "NamedCluster")
+    return metastore.folder(_ELEMENT_TYPE)
 
 
 def find(name: str) -> Address | None:
@@ -25,17 +23,7 @@ def find(name: str) -> Address | None:
 
 def described(name: str) -> dict[str, str]:
     """The ids and values of the metastore's cluster with this name; none if there is no such cluster."""
-    for path in sorted(folder().glob("*.xml")):
-        try:
-            root = etree.parse(path, etree.XMLParser(resolve_entities=False, no_network=True)).getroot()
-        except etree.XMLSyntaxError as error:
-            raise KettleError(f"{path} is not well-formed XML: {error.msg}") from None
-        values = {
-            child.findtext("id") or "": child.findtext("value") or "" for child in root.iterfind("children/child")
-        }
-        if (values.get("name") or root.findtext("name") or "").lower() == name.lower() and values:
-            return values
-    return {}
+    return metastore.find(_ELEMENT_TYPE, name) or {}
 
 
 def address(name: str, values: dict[str, str]) -> Address:

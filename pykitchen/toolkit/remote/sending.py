@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pykitchen.api import Arguments, Entry, Namespace, Result, export
+from pykitchen.api import Arguments, Entry, KettleError, Namespace, Result, export
 from pykitchen.formats.carte import orders
 from pykitchen.formats.carte.documents import element, fragment
 from pykitchen.formats.carte.orders import Order, RepositoryLogin
@@ -31,17 +31,23 @@ def send(
     previous: Result,
     arguments: Arguments,
 ) -> Sent:
-    """What is not waited for counts as a success once it has started."""
+    """What is not waited for counts as a success once it has started.
+
+    As in Kettle, a job that cannot be started there stops its caller, so no failure hop is followed.
+    """
     context = entry.context
     server = server_named(destination.server, context.definition, context.library, entry.variables)
     order = _order(entry, namespace, previous, arguments)
     run = RemoteRun(server, namespace.definition, entry.stop, entry.log)
     with run.connected():
-        if destination.sends_files:
-            _post_with_files(run, entry, namespace, order)
-        else:
-            _post_alone(run, namespace, order)
-        run.start()
+        try:
+            post = _post_with_files if destination.sends_files else _post_alone
+            post(run, entry, namespace, order)
+            run.start()
+        except KettleError:
+            if isinstance(namespace.definition, Job):
+                context.stop.set()
+            raise
         if not entry.settings.waits:
             return Sent(previous.passed())
         outcome = run.wait(entry.settings.takes_rows_back)
@@ -72,7 +78,7 @@ def _order(entry: Entry[Any], namespace: Namespace, previous: Result, arguments:
     )
 
 
-def _post_alone(run: RemoteRun, namespace: Namespace, order: Order) -> None:
+def _post_alone(run: RemoteRun, entry: Entry[Any], namespace: Namespace, order: Order) -> None:
     definition = xml.editable(export.self_contained(namespace.definition))
     run.post(fragment(element(f"{order.kind}_configuration", {}, definition, orders.written(order))))
 

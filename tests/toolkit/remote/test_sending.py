@@ -112,6 +112,14 @@ def test_a_server_that_cannot_be_used_fails_the_entry(server, changes, message):
     assert seen() == []
 
 
+@pytest.mark.parametrize(("kind", "after"), [(job, []), (transformation, ["failure hop"])])
+def test_only_a_job_that_cannot_be_sent_stops_its_caller(server, kind, after):
+    sending = remote(kind(path="called.kjb" if kind is job else "called.ktr"))
+    hops = [f"Start > {sending['name']} !> note"]
+    run(job(sending, noting("failure hop"), hops=hops, slaveservers=server.as_slave(password="wrong")))
+    assert seen() == after
+
+
 def test_a_shared_server_replaces_the_jobs_own(server):
     system.kettle_folder().mkdir(parents=True)
     shared = server.as_slave(port="${PORT}", password=encrypt(server.login.partition(":")[2]))
