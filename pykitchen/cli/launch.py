@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pykitchen import repositories, storage
-from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse
+from pykitchen.cli.options import KITCHEN, PAN, CommandLine, Program, parse, run_to_resume
 from pykitchen.core import environment, system, threads
 from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.log import Level, Log, console, file_sink, local_time
@@ -51,6 +51,8 @@ def launch_here(program: Program, words: list[str], library: Library | None = No
         print(f"pykitchen {VERSION}, following Kettle {system.KETTLE_VERSION}")
         if len(words) == 1:
             return 0
+    if (number := run_to_resume(line)) is not None and not (line.get("file") or line.get("job")):
+        return _resume_as_started(number, line)
     with ExitStack() as resources:
         try:
             log = open_log(program, line, resources)
@@ -71,6 +73,23 @@ def launch_here(program: Program, words: list[str], library: Library | None = No
             log.minimal(f"Logging is at level : {shown}")
         log.minimal("Start of run.")
         return _load_and_run(program, line, log, recording, resources, library)
+
+
+def _resume_as_started(number: int, line: CommandLine) -> int:
+    """In a new process, since its zone, locale and library paths are fixed when it starts."""
+    from pykitchen.core import processes
+    from pykitchen.watchers.history import again, runs
+
+    given = again.Given(line.values, line.parameters, line.arguments, environment.current().variables)
+    try:
+        run = runs.get(number)
+        if run.kind != Job.kind:
+            raise KettleError(f"Run {number} is one of a {run.kind}, and only a job can be resumed")
+        words, folder, variables = again.command(run, given)
+        return processes.in_our_place(words, variables, Path(folder), started=lambda _: None)
+    except (KettleError, OSError) as error:
+        print(f"ERROR: Kitchen can't continue: {redacted(describe(error))}")
+        return NOTHING_RUN
 
 
 def check_configuration(line: CommandLine) -> None:
@@ -163,9 +182,8 @@ def record(
         file = line.get("file") or f"{line.get('dir').rstrip('/')}/{line.get(program.kind)}"
         kind = Job.kind if program is KITCHEN else Transformation.kind
         subject = Subject(file, "", kind, line.parameters, line.arguments)
-    recording.begin(
-        subject._replace(engine=engine, ticket=system.variable("PYKITCHEN_TICKET")), library, Launch.here(line.values)
-    )
+    subject = subject._replace(engine=engine, ticket=system.variable("PYKITCHEN_TICKET"), resumes=run_to_resume(line))
+    recording.begin(subject, library, Launch.here(line.values))
 
 
 def _list_parameters(definition: Job | Transformation, line: CommandLine, log: Log) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pykitchen.cli.options import CommandLine, run_to_resume
 from pykitchen.cli.progress import ProgressTable
+from pykitchen.core.errors import KettleError
 from pykitchen.core.log import Level, Log
 from pykitchen.engine.execution import Execution
 from pykitchen.watchers.history.doubts import Resume
@@ -16,7 +17,13 @@ from pykitchen.watchers.progress import Progress
 
 def resume_of(line: CommandLine) -> Resume | None:
     number = run_to_resume(line)
-    return Resume(number, line.flag("confirm")) if number is not None or line.flag("resume") else None
+    if number is not None or line.flag("resume"):
+        return Resume(number, line.flag("confirm"))
+    if line.get("resume").upper() not in ("", "N", "NO", "FALSE"):  # to start afresh would discard the state
+        raise KettleError(f"-resume is [{line.get('resume')}]; it must be the number of a run, or stand alone")
+    if line.flag("confirm"):
+        raise KettleError("-confirm only goes with -resume")
+    return None
 
 
 class Watching:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from pykitchen.core import environment
 from pykitchen.core.errors import KettleError
 from pykitchen.core.log import local_time
-from pykitchen.model.definitions import Job
-from pykitchen.watchers.history import runs
+from pykitchen.model.definitions import Job, Transformation
+from pykitchen.model.library import Library
+from pykitchen.watchers.history import flows, leftovers, runs
 from pykitchen.watchers.history.journal import Failure
 from pykitchen.watchers.history.launches import Launch
 from pykitchen.watchers.history.runs import RunRecord, State
@@ -36,14 +37,18 @@ def check_number(number: int, job: Job, own: int | None) -> None:
     _refuse_repetitions(job, failed, _later(failed.file, failed.started, (number, own)))
 
 
-def check(failure: Failure, job: Job, asked: Resume, own: int | None) -> None:
+def check(failure: Failure, job: Job, library: Library, asked: Resume, own: int | None) -> None:
     """Raise if the run that has left this state is not the one asked for, or not safe to resume."""
     if asked.number and failure.number not in (None, asked.number):
         raise KettleError(f"Run {failure.number} has overtaken run {asked.number}, which can no longer be resumed")
-    later = _later(str(job.file), failure.began, (failure.number, own))
-    if own and later:
+    doubts = [_of_leftovers(f"The entry [{entry}]", targets) for entry, targets in failure.leftovers]
+    if own is None:
+        doubts.append("The history cannot be used, so it is not known whether a later run has overtaken the failure.")
+    elif later := _later(str(job.file), failure.began, (failure.number, own)):
         _refuse_repetitions(job, runs.get(own), later)
-    doubts = [*_of_leftovers(failure), *_of_later_runs(later)]
+        doubts.append(_of_later_run(later[0]))
+    if own and failure.is_early:
+        doubts += _of_early_run(job, library, failure.began)
     if asked.number and (launch := Launch.read(asked.number)):
         doubts += of_variables(launch)
     if doubts and not asked.confirmed:
@@ -86,17 +91,28 @@ def _described(run: RunRecord) -> str:
     return f"run {run.number} ({run.state}, started {local_time(run.started)})"
 
 
-def _of_leftovers(failure: Failure) -> Iterator[str]:
-    for entry, targets in failure.leftovers:
-        yield (
-            f"The entry [{entry}] may have committed part of its rows to {' and '.join(targets)}. "
-            "It would start over, and write them twice unless they are removed first."
-        )
+def _of_leftovers(culprit: str, targets: list[str]) -> str:
+    return (
+        f"{culprit} may have committed part of its rows to {' and '.join(targets)}. "
+        "It would start over, and write them twice unless they are removed first."
+    )
 
 
-def _of_later_runs(later: list[RunRecord]) -> Iterator[str]:
-    if later:
-        yield (
-            f"The job has run again since, with other parameters: {_described(later[0])}. "
-            "What the finished entries had prepared may be gone, and newer data may be overwritten."
-        )
+def _of_later_run(later: RunRecord) -> str:
+    return (
+        f"The job has run again since, with other parameters: {_described(later)}. "
+        "What the finished entries had prepared may be gone, and newer data may be overwritten."
+    )
+
+
+def _of_early_run(job: Job, library: Library, ended: float) -> Iterator[str]:
+    """Its record tells which transformations failed, and which of their steps had rows. A killed run has none."""
+    found = runs.find(runs.Filter(file=str(job.file), until=ended), limit=1)
+    recorded = {flow.file: flow for run in found for flow in flows.read(run)}
+    for definition in library.loaded:
+        flow = recorded.get(str(definition.file))
+        has_failed = flow.state == "failed" if flow else not recorded
+        if isinstance(definition, Transformation) and has_failed:
+            busy = [part.name for part in flow.parts.values() if part.rows] if flow else None
+            if targets := leftovers.guessed(definition, busy):
+                yield _of_leftovers(f"The transformation [{definition.name}]", targets)

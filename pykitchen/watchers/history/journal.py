@@ -31,7 +31,7 @@ CREATE TABLE files (url TEXT PRIMARY KEY, sha256 TEXT);
 CREATE TABLE entries (path TEXT PRIMARY KEY, redo INTEGER, state TEXT, rows BLOB) WITHOUT ROWID
 """
 _SINCE_3 = """
-CREATE TABLE IF NOT EXISTS run (number INTEGER, began REAL);
+CREATE TABLE IF NOT EXISTS run (number INTEGER, began REAL, is_early INTEGER);
 CREATE TABLE IF NOT EXISTS leftovers (path TEXT PRIMARY KEY, entry TEXT, targets TEXT) WITHOUT ROWID
 """
 _HELD_ALONE = (
@@ -53,6 +53,8 @@ class Failure(NamedTuple):
     began: float
     leftovers: list[tuple[str, list[str]]]
     """Each entry that would run again, with what it would write twice."""
+    is_early: bool
+    """It was written in format 1 or 2, which noted no leftovers."""
 
 
 class Journal:
@@ -102,7 +104,7 @@ class Journal:
                     database.executescript(f"BEGIN; {_SCHEMA}; {_SINCE_3}; PRAGMA user_version = {VERSION}; COMMIT")
                 _check_whole(database, self._resuming)
                 if store.version_of(database) < VERSION:  # `_sweep` completes the migration
-                    database.executescript(f"BEGIN; {_SINCE_3}; INSERT INTO run VALUES (NULL, {changed}); COMMIT")
+                    database.executescript(f"BEGIN; {_SINCE_3}; INSERT INTO run VALUES (NULL, {changed}, 1); COMMIT")
                 on_failure.pop_all()
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(_DAMAGE):
@@ -133,18 +135,18 @@ class Journal:
     def _failure(self) -> Failure:
         """An entry that has a note does not run again, and nor do those of its sub-jobs."""
         database = self._database
-        number, began = database.execute("SELECT * FROM run ORDER BY rowid").fetchone() or (None, time.time())
+        number, began, is_early = database.execute("SELECT * FROM run").fetchone() or (None, time.time(), False)
         leftovers = database.execute(
             "SELECT entry, targets FROM leftovers WHERE NOT EXISTS"
             " (SELECT 1 FROM entries WHERE instr(leftovers.path || '/', entries.path || '/') = 1)"
         )
-        return Failure(number, began, [(entry, json.loads(targets)) for entry, targets in leftovers])
+        return Failure(number, began, [(entry, json.loads(targets)) for entry, targets in leftovers], bool(is_early))
 
     def _take_over(self, number: int | None) -> None:
         with self._database as database:
             database.execute("DELETE FROM leftovers")
             database.execute("DELETE FROM run")
-            database.execute("INSERT INTO run VALUES (?, ?)", (number, time.time()))
+            database.execute("INSERT INTO run VALUES (?, ?, 0)", (number, time.time()))
 
     def note_leftovers(self, path: str, entry: str, targets: set[str]) -> None:
         with self._database as database:

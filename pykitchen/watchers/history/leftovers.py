@@ -1,11 +1,11 @@
 """What an entry that has not succeeded has left behind, and would write a second time if it ran again."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from pykitchen.db.ledger import Ledger
-from pykitchen.engine.effects import UNKNOWN, Effects
+from pykitchen.engine.effects import UNKNOWN, Effects, TableName
 from pykitchen.engine.execution import Execution
 from pykitchen.engine.flow import Flow
 from pykitchen.engine.plan import Planned, plan_of
@@ -72,6 +72,18 @@ class Leftovers:
             self._saved = present
 
 
+def guessed(transformation: Transformation, busy: Container[str] | None) -> list[str]:
+    """For a run that noted none: what its steps write, or those that are known to have been `busy`."""
+    found = set()
+    for step in transformation.steps:
+        effects = plan_of(transformation)[step].as_written
+        if busy is None or step.name in busy:
+            found.update(_appended(step, effects))
+            if not effects.idempotent and not transformation.header.flag("unique_connections"):
+                found.update(_named(step, table) for table in effects.writes_tables)
+    return sorted(found)
+
+
 def _may_leave(effects: Effects) -> bool:
     adds_rows = effects.writes_tables and not effects.idempotent
     return bool(adds_rows or effects.statements or effects.appends_to)
@@ -112,10 +124,12 @@ def _kept(execution: Execution[Any], part: Part, ledger: Ledger) -> set[str]:
 
 def _tables(execution: Execution[Any], part: Part, effects: Effects) -> Iterator[str]:
     for table in () if effects.idempotent else effects.writes_tables:
-        if table.name == UNKNOWN:
-            yield f"the tables of [{part.name}]"
-        elif not _is_emptied(execution, table.connection, str(table)):
-            yield f"the table [{table}]"
+        if not _is_emptied(execution, table.connection, str(table)):
+            yield _named(part, table)
+
+
+def _named(part: Part, table: TableName) -> str:
+    return f"the tables of [{part.name}]" if table.name == UNKNOWN else f"the table [{table}]"
 
 
 def _appended(part: Part, effects: Effects) -> Iterator[str]:

@@ -255,7 +255,8 @@ def _journal(execution: Execution[Any], resume: Resume | None, number: int | Non
         return Journal(job.file, execution.call, number, approve=None)
     if resume.number is not None:
         doubts.check_number(resume.number, job, number)
-    return Journal(job.file, execution.call, number, lambda failure: doubts.check(failure, job, resume, number))
+    approve = partial(doubts.check, job=job, library=execution.run.library, asked=resume, own=number)
+    return Journal(job.file, execution.call, number, approve)
 
 
 def _apply(found: Recollection, job: Execution[Any]) -> None:

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.support.cli import pykitchen
-from tests.support.kettle import entry, job
+from tests.support.kettle import entry, grid, job, step, transformation
 
 HISTORY_1 = """
 CREATE TABLE runs (
@@ -43,7 +43,7 @@ PRAGMA user_version = 2;
 
 def store(name, script):
     path = Path("home/.kettle/pykitchen", name)
-    path.parent.mkdir(parents=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as database:
         database.executescript(script)
 
@@ -103,3 +103,18 @@ def test_resume_state_2_gives_its_tokens_and_then_holds_them_no_more():
     assert pykitchen(f"-file={path}", "-resume", "-param:FTP_PW=a", "-param:PWD=b").returncode == 1
     (state,) = Path("home/.kettle/pykitchen").glob("resume-*")
     assert Path("seen").read_text() == "tok-made-up\n" and b"tok-made-up" not in state.read_bytes()
+
+
+def test_resume_state_2_is_judged_by_the_rows_in_history_1(sqlite):
+    sqlite("create table orders (n text)")
+    output = step("TableOutput", connection="db", table="orders")
+    load = transformation(grid("n", ["1"]), output, connections=[sqlite.connection()])
+    path = job(entry("TRANS", filename=load))
+    parts = json.dumps([[str(load), "grid", 1, 0.1, 700, 1], [str(load), "TableOutput", 1, 0.1, 700, 0]])
+    store("history.sqlite", f"{HISTORY_1}; UPDATE runs SET file = '{path}', parts = '{parts}'")
+    identity = json.dumps([path.as_uri(), [], []])
+    store(f"resume-{hashlib.sha256(identity.encode()).hexdigest()[:32]}.sqlite", f"{RESUME_2}; DELETE FROM entries")
+    for _ in range(2):  # also once it has been migrated
+        assert "to the table [orders]" in pykitchen(f"-file={path}", "-resume").stdout
+    assert pykitchen(f"-file={path}", "-resume", "-confirm").returncode == 0
+    assert sqlite("select * from orders") == [("1",)]
