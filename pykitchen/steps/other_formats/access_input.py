@@ -56,15 +56,15 @@ class Settings(Tags):
     name_field: str = tag("filename_Field", "The field with the name.")
     table: str = tag("table_name", "The table.", variables=True, required=True, inject="TABLE_NAME")
     fields: tuple[TableField, ...] = tag("fields/field", "The fields to add.")
-    limit: int = tag("limit", "Stop after this many rows.", inject="LIMIT")
+    limit: int = tag("limit", "Stop after the row with this number.", inject="LIMIT")
     to_result: bool = tag("isaddresult", "Add the files to the result.", default=True)
     add_name: bool = tag("include", "Add the file's name.")
     added_name: str = tag("include_field", "The field for it.", variables=True)
     add_table: bool = tag("tablename", "Add the table's name.")
     added_table: str = tag("tablename_field", "The field for it.", variables=True)
-    add_number: bool = tag("rownum", "Add the row's number, from 0.")
+    add_number: bool = tag("rownum", "Add the row's number.")
     added_number: str = tag("rownum_field", "The field for it.", variables=True)
-    each_file: bool = tag("resetrownumber", "Number the rows of each file anew.")
+    each_file: bool = tag("resetrownumber", "Number the rows of each file anew, from 0.")
     file_fields: FileFields = tag(".", "Fields that describe the file.")
 
     def validate(self) -> None:
@@ -76,7 +76,7 @@ class AccessInput(Step[Settings]):
     error_code = "AccessInput001"
     injection_replaces_lists = True
     listed: list[File]
-    number = 0
+    number = 1
     """That of the next row."""
 
     @staticmethod
@@ -89,18 +89,18 @@ class AccessInput(Step[Settings]):
     def run(self) -> Iterator[Output]:
         settings = self.settings
         repeats = typed.Repeats(each.repeat for each in settings.fields)
-        most = settings.limit + 1 if settings.limit > 0 else sys.maxsize  # Kettle gives one row more than the limit
+        end = settings.limit + 1 if settings.limit > 0 else sys.maxsize
         for row, file in self._sources():
             table = self._opened(file)
             for found in table.batches([each.column for each in settings.fields]):
-                found = found.slice(0, most - self.number)
+                found = found.slice(0, end - self.number)
                 columns, failures = self._converted(found)
                 rows = beside(row, repeats.filled(columns), len(found))
                 if failures:
                     yield self._rejected(row, file, failures)
                     rows = rows.filter(~row_numbers(len(rows)).is_in([each.row for each in failures]))
                 yield self._counted(rows, file, table.name)
-                if self.number >= most:
+                if self.number >= end:
                     return
 
     def _sources(self) -> Iterator[tuple[Batch, File]]:

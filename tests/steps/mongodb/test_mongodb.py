@@ -95,3 +95,38 @@ def test_a_refused_row_takes_the_error_hop(things):
     errors = [{"source_step": "MongoDbOutput", "target_step": "bad"}]
     assert rows(*steps, hops=["grid > MongoDbOutput > bad"], errors=errors) == [("a",)]
     assert things.distinct("_id") == ["a", "b"]
+
+
+def deleter(things, *conditions, **settings):
+    names = "mongo_doc_path", "comparator", "incoming_field_1", "incoming_field_2"
+    listed = [dict(zip(names, each, strict=False)) for each in conditions]
+    return {**writer(things, *listed, **settings), "type": "MongoDbDelete"}
+
+
+@pytest.mark.parametrize(
+    ("condition", "left"),
+    [
+        (("n", "=", "low"), [2, 3, None]),
+        (("n", ">=", "high"), [1, 2, None]),
+        (("n", "BETWEEN", "low", "high"), [1, 3, None]),
+        (("n", "IS NULL"), [1, 2, 3]),
+    ],
+)
+def test_delete_by_conditions(things, condition, left):
+    things.insert_many([{"n": 1}, {"n": 2}, {"n": 3}, {}])
+    assert rows(grid("low:Integer, high:Integer", [(1, 3)]), deleter(things, condition), batch_sizes=[7]) == [(1, 3)]
+    assert [each.get("n") for each in stored(things)] == left
+
+
+def test_a_row_of_nulls_does_not_delete_everything(things):
+    things.insert_one({"n": 1})
+    assert "would delete every document" in error(grid("n:Integer", [None]), deleter(things, ("n", "=", "n")))
+    assert stored(things) == [{"n": 1}]
+
+
+def test_delete_by_a_query(things):
+    things.insert_many([{"a": letter} for letter in "xyz"])
+    by_row = deleter(things, use_json_query=True, json_query='{a: "?{a}"}', execute_each_incomming_row=True)
+    rows(grid("a", ["x", 'y", a: {$ne: "']), by_row, batch_sizes=[7])
+    rows(deleter(things, use_json_query=True, json_query='{a: "z"}'), batch_sizes=[7])
+    assert stored(things) == [{"a": "y"}]
