@@ -137,10 +137,10 @@ class StepContext(Context):
         ledger = self._flow.ledgers.get(copy.part.name)
         return self._flow.sessions.open(connection, copy.variables, copy.stop, database, group, natively, ledger)
 
-    def called(self, kind: type[D]) -> D:
-        """The job or transformation that this step names."""
+    def called(self, kind: type[D], reference: type[SubFile] = SubFile) -> D:
+        """The job or transformation that this step names, in the tags that `reference` declares."""
         variables = for_file_names(self.copy.variables, self._flow.namespace)
-        return self.library.called(kind, SubFile.load(self.copy.part.node, variables))
+        return self.library.called(kind, reference.load(self.copy.part.node, variables))
 
     # The result
 

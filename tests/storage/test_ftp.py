@@ -4,6 +4,7 @@ import pytest
 from pyftpdlib.handlers import TLS_FTPHandler
 
 from pykitchen.storage import locate
+from tests.net.conftest import Certificate
 from tests.net.test_ftp import folders_that_stay, ftp_server  # noqa: F401
 from tests.storage.test_contract import RemoteContract, put
 from tests.support.kettle import fields, grid, rows, step
@@ -48,7 +49,8 @@ def test_a_wrong_password_is_not_taken_for_a_missing_file():
         locate(f"{address(server, password='wrong')}/f").exists()
 
 
-def test_ftps(certificate, tmp_path):
+def test_ftps(tmp_path, monkeypatch):
+    certificate = Certificate(tmp_path, monkeypatch)
     certificate.trust()
     required = {"tls_control_required": True, "tls_data_required": True}
     with ftp_server(TLS_FTPHandler, certfile=certificate.file, ssl_context=None, **required) as server:

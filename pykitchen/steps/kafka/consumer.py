@@ -94,7 +94,7 @@ class KafkaConsumer(Step[Settings]):
         if settings.size <= 0 and settings.millis <= 0:
             raise KettleError("A batch needs a number of records or a duration; both are 0")
         caller = self.context.as_caller(self.variables, passes_all=True)
-        self.callee = TransformationOfExecutor(self.context.called(Transformation), caller)
+        self.callee = TransformationOfExecutor(self.context.called(Transformation, Called), caller)
         properties = settings.brokers.properties(self, {"group.id": settings.group})
         self.consumer = self.resources.enter_context(closing(Consumer(properties, self.log, self.stop)))
 

@@ -1,5 +1,5 @@
 import random
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 
 import pytest
@@ -29,7 +29,7 @@ def test_the_bytes_are_kettles(hbase):
     rows(given, writer(mapped))
     cells = {b"a:s": "é".encode(), b"a:i": b"\xff\xff\xff\xfe", b"a:f": b"\x3f\xc0\0\0", b"a:b": b"Y", b"a:n": b"7"}
     assert hbase[b"things"] == {b"\x80\0\0\1": {**cells, b"a:d": bytes(8)}}
-    in_javas_order = (1, True, "é", datetime(1970, 1, 1, tzinfo=UTC), 1.5, -2, Decimal(7))
+    in_javas_order = (1, True, "é", datetime(1970, 1, 1), 1.5, -2, Decimal(7))
     assert rows(reader(mapped)) == [in_javas_order]
 
 

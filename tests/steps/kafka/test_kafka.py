@@ -8,6 +8,7 @@ import pytest
 from lxml import etree
 
 from pykitchen.net import kafka
+from tests.net.conftest import Certificate
 from tests.support.kettle import error, grid, rows, run, step, transformation, tuples
 from tests.support.servers import free_port
 
@@ -91,7 +92,8 @@ def test_a_type_that_kafka_lacks_is_named(brokers, topic):
     assert "[message] is a Boolean" in error(grid("message:Boolean", ["Y"]), producer(brokers, topic))
 
 
-def test_javas_properties(certificate):
+def test_javas_properties(tmp_path, monkeypatch):
+    certificate = Certificate(tmp_path, monkeypatch)
     jaas = 'org.apache.kafka.common.security.plain.PlainLoginModule required username="u" password="p w;";'
     java = {"sasl.jaas.config": jaas, "ssl.truststore.location": str(certificate.file), "max.request.size": "9"}
     properties = kafka.translated({**java, "enable.auto.commit": "true", "ssl.key.password": ""})

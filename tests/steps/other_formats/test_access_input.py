@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def reading(*columns, repeat=False, **settings):
 def test_types():
     found = rows(reading("Id:Integer", "Name:String", "Price:BigNumber", "Weight:Number", "Made:Date", "Sold:Boolean"))
     assert found[:2] == [
-        (1, "订单", Decimal("1.5"), 0.1, datetime(2020, 2, 3, 4, 5, 7, tzinfo=UTC), True),
+        (1, "订单", Decimal("1.5"), 0.1, datetime(2020, 2, 3, 4, 5, 7), True),
         (2, None, None, None, None, False),
     ]
 

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from pykitchen.rows.java_hash import url_hash
@@ -43,7 +43,7 @@ def test_ids_are_kettles():
 
 def test_from_a_day_on():
     later = reading(RSS, "pubdate", type="Date", read_from="2003-06-11")
-    assert rows(later) == [(datetime(2003, 6, 11, 4, tzinfo=UTC),)]
+    assert rows(later) == [(datetime(2003, 6, 11, 4),)]
 
 
 def test_bad_feeds_take_the_error_hop():

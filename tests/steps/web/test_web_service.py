@@ -1,5 +1,5 @@
 import threading
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -84,7 +84,7 @@ def test_the_last_rows_are_sent_although_they_fill_no_request(service):
 
 def test_results(service):
     service.reply = "<n>7</n><price>1.50</price><at>2020-01-02T03:04:05+01:00</at>"
-    expected = (7, Decimal("1.50"), datetime(2020, 1, 2, 2, 4, 5, tzinfo=UTC))
+    expected = (7, Decimal("1.50"), datetime(2020, 1, 2, 2, 4, 5))
     assert rows(lookup(service, results="n:int price:decimal at:dateTime")) == [expected]
     service.reply = "<all><row><n>1</n></row><row><n>2</n></row></all>"
     assert rows(lookup(service, results="n:int", repeating_element="row")) == [(1,), (2,)]
