@@ -13,6 +13,8 @@ from pykitchen.cli.history import history
 from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.redaction import redacted
 
+_ADDRESS = "repository://NAME/FOLDER/..., with the login in KETTLE_USER and KETTLE_PASSWORD."
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
@@ -26,7 +28,7 @@ def run_command() -> None:
 
 @app.command()
 def check(
-    paths: Annotated[list[Path], Argument(help="Files, folders or file repositories.")],
+    paths: Annotated[list[str], Argument(help=f"Files, folders, or folders or objects of a repository: {_ADDRESS}")],
     html: Annotated[Path | None, Option(help="Also write the report as this self-contained page.")] = None,
     json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
     everything: Annotated[bool, Option("--all", help="List every hint under its file.")] = False,
@@ -40,13 +42,14 @@ def check(
     param: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A parameter; repeatable.")] = None,
 ) -> None:
     """Tell which jobs will run, without running any. Exits 1 on `refused` or `needs`, or if --connect finds fault."""
+    from pykitchen.repositories import source_of
     from pykitchen.tools.check_reports import as_html, as_json, as_text
     from pykitchen.tools.findings import findings_of
 
     if self_test and not connect:
         raise KettleError("--self-test writes to your databases, so it needs --connect too")
     with _in_kettles_environment(kettle):
-        findings = findings_of(paths, _parameters(param), connect, self_test)
+        findings = findings_of(list(map(source_of, paths)), _parameters(param), connect, self_test)
         if html:
             html.write_text(as_html(findings), "utf-8", "replace")
         print(as_json(findings) if json else as_text(findings, everything))
@@ -70,14 +73,15 @@ app.command(context_settings={"ignore_unknown_options": True})(compare)
 
 @app.command()
 def graph(
-    file: Annotated[Path, Argument(help="A job or transformation.")],
+    file: Annotated[str, Argument(help=f"A job or transformation: a file, or {_ADDRESS}")],
     output: Annotated[Path | None, Option("--output", "-o", help="Write to this file, not to stdout.")] = None,
 ) -> None:
     """Draw a flow as an SVG, laid out as in Spoon."""
+    from pykitchen.repositories import source_of
     from pykitchen.tools.check import load
     from pykitchen.tools.graph import picture
 
-    definition, _ = load(file)
+    definition, _ = load(source_of(file))
     svg = f"{picture(definition)}\n".encode()
     if output:
         output.write_bytes(svg)
@@ -87,7 +91,7 @@ def graph(
 
 @app.command()
 def preview(
-    file: Annotated[Path, Argument(help="A transformation.")],
+    file: Annotated[str, Argument(help=f"A transformation: a file, or {_ADDRESS}")],
     step: Annotated[str, Option(help="The step to look at.")],
     rows: Annotated[int, Option(min=1, help="How many rows to show.")] = 20,
     param: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A parameter; repeatable.")] = None,
@@ -95,12 +99,13 @@ def preview(
     """Show a step's fields and first rows. Runs only what feeds it, and refuses if that may write."""
     from pykitchen.cli.tables import print_table
     from pykitchen.model.definitions import Transformation
-    from pykitchen.model.library import Library
-    from pykitchen.storage import LocalFile
+    from pykitchen.repositories import load
     from pykitchen.tools.preview import preview
 
-    definition = Library().load_as(Transformation, LocalFile(file.absolute()))
-    batch = preview(definition, step, rows, _parameters(param))
+    definition, library = load(file, Path.cwd())
+    if not isinstance(definition, Transformation):
+        raise KettleError(f"{definition.file} is a job, but a transformation is needed here")
+    batch = preview(definition, step, rows, _parameters(param), library)
     cells = [["<null>" if text is None else text for text in row] for row in batch.text_rows()]
     print_table([f"{field.name}\n{field.type.value}" for field in batch.fields], cells)
 
@@ -123,13 +128,18 @@ def adopt(
 
 @app.command("import")
 def import_repository(
-    export: Annotated[Path, Argument(help="The XML file that Spoon exported.")],
+    source: Annotated[str, Argument(help=f"The XML file that Spoon exported, or {_ADDRESS}")],
     folder: Annotated[Path, Argument(help="Where to write the jobs and transformations.")],
 ) -> None:
-    """Turn a repository export into a folder of files."""
-    from pykitchen.tools.repository_export import unpack
+    """Turn a repository or its export into a folder of files. Exits 1 if some of them lack settings."""
+    from pykitchen.repositories import source_of
+    from pykitchen.tools.repository_export import imported
 
-    print(f"Wrote {len(unpack(export, folder))} files to {folder}")
+    files, complaint = imported(source_of(source), folder)
+    print(f"Wrote {len(files)} files to {folder}")
+    if complaint:
+        print(complaint, file=sys.stderr)
+        raise typer.Exit(1)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})

@@ -5,7 +5,7 @@ _MAP_REDUCE = "HadoopEnterPlugin HadoopExitPlugin HadoopJobExecutorPlugin Hadoop
 _OF_KETTLE = """
     AccessOutput AmazonEMRJobExecutorPlugin AmazonHiveJobExecutorPlugin CallEndpointStep CassandraInput CassandraOutput
     CouchDbInput CreateSharedDimensions DataRefineryBuildModel DATASOURCE_PUBLISH DTD_VALIDATOR ElasticSearchBulk
-    EXPORT_REPOSITORY FieldMetadataAnnotation FileStream GetPreviousRowField GetRepositoryNames GetSlaveSequence
+    FieldMetadataAnnotation FileStream GetPreviousRowField GetSlaveSequence
     GPBulkLoader GPLoad HadoopPigScriptExecutorPlugin HL7Input HL7MLLPAcknowledge HL7MLLPInput InfobrightOutput
     Jms2Consumer Jms2Producer LDAPInput LDAPOutput LDIFInput LucidDBBulkLoader LucidDBStreamingLoader MAIL_VALIDATOR
     MondrianInput MonetDBAgileMart MonetDBBulkLoader MQTTConsumer MQTTProducer MS_ACCESS_BULK_LOAD MSSQL_BULK_LOAD

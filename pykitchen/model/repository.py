@@ -4,6 +4,7 @@ import errno
 import io
 import posixpath
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -92,6 +93,17 @@ class Repository(ABC):
     @abstractmethod
     def content(self, path: str, suffix: str) -> Content:
         """The job or transformation at `/folder/name`, as it is now."""
+
+    def tree(self, folder: str) -> list[str]:
+        """A folder's path, and those of all below it, each before its own subfolders."""
+        top = normalized(folder)
+        return [top, *(path for name in self.folders(top) for path in self.tree(f"{top}/{name}"))]
+
+    def contents(self, folder: str, suffix: str) -> Iterator[tuple[str, Content]]:
+        """The jobs or the transformations in and below a folder, with their paths."""
+        for each in self.listing(folder, suffix, below=True):
+            path = posixpath.join(each.folder, each.name)
+            yield path, self.content(path, suffix)
 
     def address(self, path: str) -> str:
         """How tools and the history name `/folder/name.kjb`."""

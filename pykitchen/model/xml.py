@@ -1,11 +1,15 @@
 """Kettle's XML as a small immutable tree."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from lxml import etree
 
 from pykitchen.core.errors import LoadError
+
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+"""A database repository can hold these. In a file, Kettle's way to write one is `$[01]`."""
 
 
 class Node(NamedTuple):
@@ -77,14 +81,14 @@ def _node(parsed: etree._Element) -> Node:
     return Node(parsed.tag.lower(), parsed.text or "", (), attributes)
 
 
-def serialized(node: Node) -> bytes:
+def serialized(node: Node, declaration: bool = True) -> bytes:
     """A document that Kettle reads as it would the one that `node` came from."""
-    return etree.tostring(editable(node), encoding="UTF-8", xml_declaration=True, pretty_print=True)
+    return etree.tostring(editable(node), encoding="UTF-8", xml_declaration=declaration, pretty_print=True)
 
 
 def editable(node: Node) -> etree._Element:
     """A copy of the tree that may be changed."""
     copy = etree.Element(node.tag, dict(node.attributes))
-    copy.text = node.text or None
+    copy.text = _NOT_IN_XML.sub(lambda found: f"$[{ord(found[0]):02X}]", node.text) or None
     copy.extend(map(editable, node.children))
     return copy

@@ -3,15 +3,17 @@
 An address is `repository://NAME/folder/name.kjb`, or `.ktr`.
 """
 
+import posixpath
+from dataclasses import dataclass
 from pathlib import Path
 
 from pykitchen import storage
-from pykitchen.core import system
+from pykitchen.core import environment, system
 from pykitchen.core.errors import Unsupported
 from pykitchen.model import xml
 from pykitchen.model.definitions import Job, Transformation
 from pykitchen.model.library import Library
-from pykitchen.model.repository import SCHEME, Repository, UnknownRepository
+from pykitchen.model.repository import SCHEME, SUFFIXES, Repository, UnknownRepository, without_suffix
 
 FILE_REPOSITORY = "KettleFileRepository"
 DATABASE_REPOSITORY = "KettleDatabaseRepository"
@@ -54,20 +56,52 @@ def parts_of(address: str) -> tuple[str, str]:
     return name, f"/{path}"
 
 
-def opened_at(address: str) -> tuple[Repository, str]:
-    """The repository of an address, and the path in it. The login is `KETTLE_USER` and `KETTLE_PASSWORD`."""
-    name, path = parts_of(address)
-    return open_repository(name, system.variable("KETTLE_USER"), system.variable("KETTLE_PASSWORD")), path
+@dataclass(frozen=True)
+class Address:
+    """Of a job, a transformation or a folder. The login is `KETTLE_USER` and `KETTLE_PASSWORD`."""
+
+    repository: str
+    path: str
+
+    def __str__(self) -> str:
+        return f"{SCHEME}{self.repository}{self.path}"
+
+    @property
+    def suffix(self) -> str:
+        return without_suffix(self.path)[1]
+
+    def opened(self) -> Repository:
+        return _opened(self.repository)
+
+    def objects(self) -> list["Address"]:
+        """Itself, or for a folder the jobs and transformations in and below it."""
+        if self.suffix:
+            return [self]
+        listed = [each for suffix in SUFFIXES for each in self.opened().listing(self.path, suffix, below=True)]
+        paths = [posixpath.join(each.folder, each.name + each.suffix) for each in listed]
+        return [Address(self.repository, path) for path in sorted(paths)]
+
+
+Source = Path | Address
+
+
+def source_of(name: str) -> Source:
+    return Address(*parts_of(name)) if is_address(name) else Path(name)
 
 
 def load(name: str, base: Path | None = None) -> tuple[Job | Transformation, Library]:
     """What a file name or an address means, and the library that finds what it calls."""
-    if not is_address(name):
-        library = Library()
-        return library.load(storage.locate(name, base)), library
-    repository, path = opened_at(name)
-    library = Library(repository)
-    return library.load_at(path), library
+    if is_address(name):
+        address = Address(*parts_of(name))
+        library = Library(address.opened())
+        return library.load_at(address.path), library
+    library = Library()
+    return library.load(storage.locate(name, base)), library
+
+
+@environment.remembered
+def _opened(name: str) -> Repository:
+    return open_repository(name, system.variable("KETTLE_USER"), system.variable("KETTLE_PASSWORD"))
 
 
 def _configuration() -> xml.Node:

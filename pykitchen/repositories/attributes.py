@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pykitchen.core.errors import Unsupported
 from pykitchen.engine import registry
-from pykitchen.engine.component import NoSettings, settings_class
+from pykitchen.engine.component import settings_class
 from pykitchen.model.codes import UNREAD
 from pykitchen.model.tags import Tags
 from pykitchen.model.xml import Node, branch, element
@@ -53,6 +53,10 @@ class Links(NamedTuple):
         return self.connections[number].get("name") if number in self.connections else ""
 
 
+class _Unknown(Tags):
+    """The settings of a type that is not supported."""
+
+
 class _Element:
     """An element that is being built."""
 
@@ -97,16 +101,22 @@ def settings(group: str, type_id: str, attributes: Attributes, links: Links, com
         if reading := layout.reading(code, number):
             readings.append((reading, row))
         elif not code.startswith(passed_over) and _value(row):
-            unread.append(Node(re.sub(r"^(?![a-z])|[^a-z0-9_]", "_", code), _value(row)))
+            tag = re.sub(r"^(?![a-z])|[^a-z0-9_]", "_", code)
+            unread.append(Node(tag, _value(row), attributes=(("nr", str(number)),)))
     tags = cls.from_repository(element("", _built(layout, readings, links))).children
     return [*tags, element(UNREAD, unread)] if unread else list(tags)
+
+
+def is_known(group: str, part: Node) -> bool:
+    """False for a step or entry that has attributes, but a type that no tags are known for."""
+    return not part.all(UNREAD) or _settings_class(group, part.get("type")) is not _Unknown
 
 
 def _settings_class(group: str, type_id: str) -> type[Tags]:
     try:
         return settings_class(registry.find(group, type_id))
     except Unsupported:  # it is refused if it is to run
-        return NoSettings
+        return _Unknown
 
 
 def _built(layout: Layout, readings: list[tuple[Reading, Row]], links: Links) -> list[Node]:

@@ -3,9 +3,10 @@
 import hmac
 import posixpath
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 from pykitchen import storage
@@ -21,12 +22,14 @@ from pykitchen.model.xml import Node
 from pykitchen.repositories import shared_objects
 from pykitchen.repositories.folders import Folders
 from pykitchen.repositories.jobs import Jobs
+from pykitchen.repositories.saves import settled
 from pykitchen.repositories.store import Store
 from pykitchen.repositories.tables import Row, Tables, key_of
 from pykitchen.repositories.transformations import Transformations
 
 FRESH_SECONDS = 2.0
 """For so long a reading serves further calls, so that a loop does not ask for each row."""
+OBJECTS_AT_ONCE = 100
 OLDEST_VERSION = (5, 0)
 
 _READERS: dict[str, type[Jobs | Transformations]] = {Job.suffix: Jobs, Transformation.suffix: Transformations}
@@ -124,10 +127,8 @@ class DatabaseRepository(Repository):
     def with_id(self, object_id: str, suffix: str) -> Place:
         if not object_id.isdecimal():
             raise NotInRepository(f"[{object_id}] is no id of a {_KINDS[suffix]} in the repository [{self.name}]")
-        table = _READERS[suffix].table
         number = int(object_id)
-        found = self._one(suffix, number, lambda tables, _: tables.rows(table, tables.among(key_of(table), [number])))
-        return self._place(found, suffix)
+        return self._place(self._one(suffix, number, partial(_with_ids, suffix, [number])), suffix)
 
     def for_file_name(self, name: str, suffix: str, for_step: bool) -> Place | None:
         """An entry prefers a real file. A step prefers the repository, and also looks without the suffix."""
@@ -147,6 +148,16 @@ class DatabaseRepository(Repository):
     def content(self, path: str, suffix: str) -> Content:
         return self._by_path(path, suffix).content
 
+    def tree(self, folder: str) -> list[str]:
+        folders = self.store.glance(Folders)
+        top = self._folder(folders, folder)
+        return list(folders.tree(top, folders.paths[top]).values())
+
+    def contents(self, folder: str, suffix: str) -> Iterator[tuple[str, Content]]:
+        ids = [int(each.id) for each in self.listing(folder, suffix, below=True)]
+        for start in range(0, len(ids), OBJECTS_AT_ONCE):
+            yield from self._read(suffix, partial(_with_ids, suffix, ids[start : start + OBJECTS_AT_ONCE]), "%")
+
     def _by_path(self, path: str, suffix: str) -> _Found:
         folder, _, name = path.replace("\\", "/").rpartition("/")
 
@@ -161,7 +172,7 @@ class DatabaseRepository(Repository):
         known = recent.get((self, suffix, key))
         if known and time.monotonic() - known.read_at < FRESH_SECONDS:
             return known.found
-        every = self._read(suffix, choose)
+        every = self._read(suffix, choose, posixpath.basename(key) if isinstance(key, str) else "%")
         if not every:
             wanted = f"with the id {key}" if isinstance(key, int) else f"[{key}]"
             raise NotInRepository(f"The repository [{self.name}] has no {_KINDS[suffix]} {wanted}")
@@ -173,24 +184,8 @@ class DatabaseRepository(Repository):
             recent[self, suffix, name] = _Recent(found, time.monotonic())
         return found
 
-    def _read(self, suffix: str, choose: Choice) -> list[_Found]:
-        reader = _READERS[suffix]
-
-        def read(tables: Tables) -> list[_Found]:
-            folders = Folders(tables)
-            rows = choose(tables, folders)
-            if not rows:
-                return []
-            connections = shared_objects.connections(tables)
-            objects = reader(tables, [row.number(key_of(reader.table)) for row in rows], connections)
-            found = []
-            for row in rows:
-                folder = folders.paths.get(row.number("ID_DIRECTORY"), "/")
-                content = Content(objects.root(row, folder), tuple(connections.values()))
-                found.append(_Found(posixpath.join(folder, row.text("NAME")), content))
-            return found
-
-        return self.store.snapshot(read)
+    def _read(self, suffix: str, choose: Choice, name: str) -> list[_Found]:
+        return settled(self.store, _KINDS[suffix], name, partial(_found, suffix, choose), _are_whole)
 
     def _place(self, found: _Found, suffix: str) -> Place:
         return Place(StoredObject(self, found.path + suffix), posixpath.dirname(found.path))
@@ -200,6 +195,39 @@ class DatabaseRepository(Repository):
         if found is None:
             raise NotInRepository(f"The repository [{self.name}] has no folder [{path}]")
         return found
+
+
+def _found(suffix: str, choose: Choice, tables: Tables) -> list[_Found]:
+    folders = Folders(tables)
+    rows = choose(tables, folders)
+    if not rows:
+        return []
+    reader = _READERS[suffix]
+    connections = shared_objects.connections(tables)
+    objects = reader(tables, [row.number(key_of(reader.table)) for row in rows], connections)
+    shared = _one_copy(tuple(connections.values()))
+    found = []
+    for row in rows:
+        folder = folders.paths.get(row.number("ID_DIRECTORY"), "/")
+        found.append(_Found(posixpath.join(folder, row.text("NAME")), Content(objects.root(row, folder), shared)))
+    return found
+
+
+@environment.remembered
+def _one_copy(connections: tuple[Node, ...]) -> tuple[Node, ...]:
+    """Every reading has all the connections, and they seldom change."""
+    return connections
+
+
+def _are_whole(found: list[_Found]) -> bool:
+    """Spoon writes a job's own row before its entries, and a transformation's after its steps."""
+    jobs = [each.content.root for each in found if each.content.root.tag == Job.kind]
+    return bool(found) and all(job.all("entries/entry") for job in jobs)
+
+
+def _with_ids(suffix: str, ids: list[int], tables: Tables, folders: Folders) -> list[Row]:
+    table = _READERS[suffix].table
+    return tables.rows(table, tables.among(key_of(table), ids), order="NAME")
 
 
 def _is_file(name: str) -> bool:

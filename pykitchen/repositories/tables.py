@@ -9,6 +9,8 @@ from pykitchen.db.session import Session
 from pykitchen.model.xml import Node
 from pykitchen.values.python import python_values
 
+_MOST_IN_LIST = 1000
+
 
 class Row(dict[str, Any]):
     """By column names in upper case."""
@@ -53,7 +55,9 @@ class Tables:
         return [Row(zip(names, cells, strict=True)) for cells in zip(*map(python_values, batch.columns), strict=True)]
 
     def among(self, column: str, ids: Iterable[int]) -> str:
-        return f"{self.column(column)} IN ({', '.join(map(str, ids))})"
+        numbers = list(map(str, ids))
+        lists = (", ".join(numbers[start : start + _MOST_IN_LIST]) for start in range(0, len(numbers), _MOST_IN_LIST))
+        return "(" + " OR ".join(f"{self.column(column)} IN ({each})" for each in lists) + ")"
 
     def table(self, name: str) -> str:
         return self._session.readable(name, schema="")

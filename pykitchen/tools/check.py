@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from pykitchen import storage
+from pykitchen import repositories, storage
 from pykitchen.core import environment
 from pykitchen.core.errors import KettleError, NotInstalled, Unsupported
 from pykitchen.core.variables import Variables, unresolved
@@ -20,7 +20,7 @@ from pykitchen.engine.execution import Run
 from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.plan import plan_of
 from pykitchen.model.definitions import Job, Transformation
-from pykitchen.model.library import Library
+from pykitchen.repositories import Address, Source
 from pykitchen.tools import hints
 from pykitchen.tools.verdicts import Judgement, Reason, Verdict, judge
 
@@ -72,7 +72,7 @@ class Branch(NamedTuple):
 
 @dataclass
 class FileReport:
-    path: Path
+    path: Source
     """As the user gave it."""
     file: str
     """Without links, as the call trees name it."""
@@ -111,12 +111,20 @@ def kettle_files(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
+def kettle_objects(sources: Iterable[Source]) -> list[Source]:
+    """As `kettle_files`, in repositories too."""
+    found: list[Source] = []
+    for source in sources:
+        found += source.objects() if isinstance(source, Address) else kettle_files([source])
+    return list(dict.fromkeys(found))
+
+
 def _kettle_files_in(top: Path) -> list[Path]:
     walked = (Path(folder, name) for folder, _, names in os.walk(top) for name in names)
     return sorted(path for path in walked if path.suffix.lower() in (Job.suffix, Transformation.suffix))
 
 
-def check(files: list[Path], parameters: Mapping[str, str] = {}) -> list[FileReport]:
+def check(files: list[Source], parameters: Mapping[str, str] = {}) -> list[FileReport]:
     if len(files) <= 2 * _FILES_AT_ONCE:
         reports = _examined(files, parameters)
     else:
@@ -143,18 +151,18 @@ def blockers(reports: Iterable[FileReport]) -> list[tuple[str, int]]:
     return counts.most_common()
 
 
-def load(path: Path) -> tuple[Job | Transformation, Variables]:
+def load(path: Source) -> tuple[Job | Transformation, Variables]:
     """A file, with the variables that it would start with if run by itself."""
-    definition = Library().load(storage.LocalFile(path.absolute()))
+    definition, _ = _loaded(path, Run())
     return definition, at_top(definition, Run().variables, {}).variables
 
 
-def examine(path: Path) -> FileReport:
+def examine(path: Source) -> FileReport:
     """One file by itself."""
     return _report(path, Run(), {})
 
 
-def top_level(reports: Sequence[FileReport], named: Collection[Path] = ()) -> list[FileReport]:
+def top_level(reports: Sequence[FileReport], named: Collection[Source] = ()) -> list[FileReport]:
     """Those that no other file calls, and those that the user has named. Of files that call each other, the first."""
     callers: dict[str, list[FileReport]] = {}
     for report in reports:
@@ -169,11 +177,19 @@ def top_level(reports: Sequence[FileReport], named: Collection[Path] = ()) -> li
     return [report for report in reports if report.path in named or is_top(report)]
 
 
-def tree_of(path: Path, run: Run, parameters: Mapping[str, str]) -> Visit:
-    return walk(run.library.load(storage.LocalFile(path.absolute())), run, parameters)
+def tree_of(path: Source, run: Run, parameters: Mapping[str, str]) -> Visit:
+    return walk(*_loaded(path, run), parameters)
 
 
-def _examined_side_by_side(files: list[Path], parameters: Mapping[str, str]) -> list[FileReport]:
+def _loaded(path: Source, run: Run) -> tuple[Job | Transformation, Run]:
+    """With the run that finds what it calls."""
+    if isinstance(path, Address):
+        definition, library = repositories.load(str(path))
+        return definition, Run(library)
+    return run.library.load(storage.LocalFile(path.absolute())), run
+
+
+def _examined_side_by_side(files: list[Source], parameters: Mapping[str, str]) -> list[FileReport]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
@@ -185,24 +201,25 @@ def _examined_side_by_side(files: list[Path], parameters: Mapping[str, str]) -> 
 
 
 def _examined_in(
-    variables: dict[str, str], options: dict[str, str], parameters: dict[str, str], files: list[Path]
+    variables: dict[str, str], options: dict[str, str], parameters: dict[str, str], files: list[Source]
 ) -> list[FileReport]:
     with environment.Environment.of_process(variables, options).entered():
         return _examined(files, parameters)
 
 
-def _examined(files: list[Path], parameters: Mapping[str, str]) -> list[FileReport]:
+def _examined(files: list[Source], parameters: Mapping[str, str]) -> list[FileReport]:
     run = Run()
     return [_report(path, run, parameters) for path in files]
 
 
-def _report(path: Path, run: Run, parameters: Mapping[str, str]) -> FileReport:
-    file = _identity(storage.LocalFile(path.absolute()))
+def _report(path: Source, run: Run, parameters: Mapping[str, str]) -> FileReport:
+    file = str(path) if isinstance(path, Address) else _identity(storage.LocalFile(path.absolute()))
     try:
         top = tree_of(path, run, parameters)
     except KettleError as error:
         judgement = Judgement([Reason(Verdict.REFUSED, str(path), "", str(error))])
         return FileReport(path, file, Branch(file, judgement), [Problem(Kind.UNREADABLE, "", str(error))])
+    file = _identity(top.definition.file)
     report = FileReport(path, file, _branch(top, {}), list(_of_whole_file(top)))
     report.reaches = {_identity(visit.definition.file) for visit in top.reached()} - {file}
     report.defines = {parameter.name for parameter in top.definition.parameters}

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from pykitchen.core.errors import KettleError
+from pykitchen.repositories import Source
 from pykitchen.tools import check, logins
 from pykitchen.tools.check import FileReport
 from pykitchen.tools.verdicts import Verdict
@@ -47,8 +47,8 @@ def _summary(kind: str, reports: Sequence[FileReport]) -> str:
     return f"{summary} ({', '.join(others)})" if others else summary
 
 
-def findings_of(paths: list[Path], parameters: Mapping[str, str], connect: bool, self_test: bool) -> Findings:
-    files = check.kettle_files(paths)
+def findings_of(paths: list[Source], parameters: Mapping[str, str], connect: bool, self_test: bool) -> Findings:
+    files = check.kettle_objects(paths)
     if not files:
         raise KettleError(f"There is no .kjb or .ktr file in {', '.join(map(str, paths))}")
     reports = check.check(files, parameters)

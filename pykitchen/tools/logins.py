@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from pykitchen import storage
@@ -21,6 +20,7 @@ from pykitchen.db.sql_text import Syntax
 from pykitchen.engine.call_tree import Use
 from pykitchen.engine.execution import Run
 from pykitchen.model.connection import Connection
+from pykitchen.repositories import Source
 from pykitchen.tools import hints, missing_tables, self_test
 from pykitchen.tools.check import tree_of
 from pykitchen.tools.missing_tables import Missing, Wanted
@@ -82,7 +82,7 @@ class _Database:
             self.tested = Tested(without_passwords(str(self)), self_test.faults(connection))
 
 
-def connect(jobs: Iterable[Path], parameters: Mapping[str, str], tests: bool) -> Connected:
+def connect(jobs: Iterable[Source], parameters: Mapping[str, str], tests: bool) -> Connected:
     """For top-level files. Each server is logged in to once."""
     known: dict[object, _Database] = {}
     others: dict[tuple[str, object], Callable[[], object]] = {}

@@ -12,6 +12,7 @@ from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.plan import plan_of
 from pykitchen.engine.preflight import checked
 from pykitchen.model.definitions import Part, Transformation
+from pykitchen.model.library import Library
 from pykitchen.model.xml import Node, branch
 from pykitchen.runner import prepare
 from pykitchen.values.batch import Batch
@@ -20,7 +21,9 @@ _COLLECT = "preview: rows"
 _ENOUGH = "preview: enough"
 
 
-def preview(definition: Transformation, name: str, rows: int, parameters: Mapping[str, str]) -> Batch:
+def preview(
+    definition: Transformation, name: str, rows: int, parameters: Mapping[str, str], library: Library | None = None
+) -> Batch:
     step = definition.all_steps.get(name.lower())
     if step is None:
         names = ", ".join(each.name for each in definition.all_steps.values())
@@ -29,7 +32,7 @@ def preview(definition: Transformation, name: str, rows: int, parameters: Mappin
     needed = [step]
     for part in needed:
         needed += [source for source in sources.get(part, ()) if source not in needed]
-    run = Run(keeps_log_tables=False)
+    run = Run(library or Library(), keeps_log_tables=False)
     variables = at_top(definition, run.variables, parameters).variables
     if writers := [part.name for part in needed if _may_write(definition, part, variables)]:
         raise KettleError(f"A preview would run what may write something: {', '.join(writers)}")

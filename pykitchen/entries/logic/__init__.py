@@ -4,6 +4,7 @@ TYPES = {
     "ABORT": "abort.Abort",
     "CONNECTED_TO_REPOSITORY": "repository.ConnectedToRepository",
     "DELAY": "delay.Delay",
+    "EXPORT_REPOSITORY": "export_repository.ExportRepository",
     "MSGBOX_INFO": "message_box.MessageBox",
     "SET_VARIABLES": "set_variables.SetVariables",
     "SIMPLE_EVAL": "simple_evaluation.SimpleEvaluation",
