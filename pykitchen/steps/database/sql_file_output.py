@@ -35,7 +35,7 @@ from pykitchen.values.date_mask import format_instant
 
 
 class Settings(Tags):
-    connection: str = tag("connection", "The kind of database.")
+    connection: str = tag("connection", "The kind of database.", code="id_connection")
     schema: str = tag("schema", "The table's schema.", variables=True)
     table: str = tag("table", "The table.", variables=True, required=True)
     create: bool = tag("create", "Start with CREATE TABLE.")
@@ -48,12 +48,13 @@ class Settings(Tags):
     extension: str = tag("file/extention", "Its extension.", variables=True)
     make_folder: bool = tag("file/create_parent_folder", "Create its folder.")
     append: bool = tag("file/append", "Add to an existing file.")
-    add_copy: bool = tag("file/split", "Add the copy's number to the name.")
+    add_copy: bool = tag("file/split", "Add the copy's number to the name.", code="file_add_stepnr")
     add_date: bool = tag("file/add_date", "Add `_yyyyMMdd` to the name.")
     add_time: bool = tag("file/add_time", "Add `_HHmmss` to the name.")
-    split_every: int = tag("file/splitevery", "Start a numbered file after this many rows.")
+    split_every: int = tag("file/splitevery", "Start a numbered file after this many rows.", code="file_split")
     open_late: bool = tag("file/DoNotOpenNewFileInit", "Create no file until a row arrives.")
     no_effect = ("file/haspartno",)
+    stored_as = {"file/haspartno": "file_add_partnr"}
 
 
 class SqlFileOutput(FileWriter[Settings]):

@@ -69,7 +69,7 @@ class Settings(BookSettings, inject=_KEYS):
         "template/sheet_enabled", "A new sheet starts as a copy of another.", inject="USE_TEMPLATE_FOR_NEW_SHEETS"
     )
     sheet_template: str = tag("template/sheetname", "That sheet.", variables=True, inject="TEMPLATE_SHEET")
-    hide_template: bool = tag("template/hidden", "Hide it.", inject="HIDE_TEMPLATE_SHEET")
+    hide_template: bool = tag("template/hidden", "Hide it.", inject="HIDE_TEMPLATE_SHEET", code="template_sheet_hidden")
     start: str = tag("startingCell", "The first cell.", default="A1", variables=True, inject="START_WRITING_AT_CELL")
     method: str = tag("rowWritingMethod", "overwrite, or push what is there down.", inject="WHEN_WRITING_ROWS")
     append: bool = tag("appendLines", "In a sheet that exists, start at the end.", inject="START_WRITING_AT_SHEET_END")

@@ -13,6 +13,7 @@ Bob
 """
 
 from pykitchen.api import tag
+from pykitchen.model.codes import Code
 from pykitchen.toolkit.avro.reader import AvroReader, Form, Place, Plan, Shared, Source
 
 
@@ -21,7 +22,7 @@ class Settings(Shared):
     data_place: Place = tag("dataLocationType", "Which of them.", inject="DATA_LOCATION_TYPE")
     schema: str = tag("schemaLocation|schemaFilename", "The schema's.", variables=True, inject="SCHEMA_LOCATION")
     schema_place: Place = tag("schemaLocationType", "Which of them.", inject="SCHEMA_LOCATION_TYPE")
-    form: Form | None = tag("sourceFormat", "How the data is encoded.", inject="DATA_FORMAT")
+    form: Form | None = tag("sourceFormat", "How the data is encoded.", inject="DATA_FORMAT", code=Code(is_number=True))
     passes_fields: bool = tag("passing_through_fields", "Keep the incoming fields.", inject="PASS_THROUGH_FIELDS")
     binary: bool = tag("isDataBinaryEncoded", "In older files: it is not JSON.", default=True)
     from_field: bool = tag("useStreamField", "In older files: the data is in a field.")

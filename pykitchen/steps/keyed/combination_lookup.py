@@ -50,8 +50,8 @@ from pykitchen.toolkit.keyed.writing import KeyedWriter
 
 
 class Part(Tags):
-    field: str = tag("name", "The field.", inject="KEY_FIELDS")
-    column: str = tag("lookup", "Its column.", inject="KEY_LOOKUP")
+    field: str = tag("name", "The field.", inject="KEY_FIELDS", code="lookup_key_name")
+    column: str = tag("lookup", "Its column.", inject="KEY_LOOKUP", code="lookup_key_field")
 
 
 class Settings(Tags):
