@@ -4,7 +4,6 @@ import glob
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
@@ -18,16 +17,12 @@ import psycopg2
 import pymysql
 import pytest
 
+from pykitchen.tools.compare.programs import free_port as free_port
+
 USER, PASSWORD = "etl", "s3cr3t-pw"
 INSTALLED = Path(os.environ.get("PYKITCHEN_TEST_SERVERS", "/var/cache/pykitchen"))
 """Where `.ci/install-databases` puts the servers that Debian lacks."""
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def program(name, install):

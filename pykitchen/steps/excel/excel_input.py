@@ -28,10 +28,12 @@ from pykitchen.api import (
     Step,
     Tags,
     Type,
+    differences,
     locate,
     named,
     tag,
 )
+from pykitchen.core.log import Level
 from pykitchen.formats.excel.addresses import Address
 from pykitchen.formats.excel.cell_values import CellReader
 from pykitchen.formats.excel.opening import readable
@@ -121,6 +123,7 @@ class ExcelInput(Step[Settings]):
                 self.sheets_read += 1
                 for batch in self._read(book, book.sheet(name, to_the_end=settings.skip_empty is False), area):
                     self.counts.input += len(batch)
+                    self._tell_of_accents(batch)
                     yield batch
                     if 0 < settings.limit <= self.counts.input:
                         return
@@ -128,6 +131,12 @@ class ExcelInput(Step[Settings]):
             raise KettleError(f'{self.missing_sheet}. To go on without any of the listed sheets, set "Ignore errors".')
         if not self.counts.input:
             yield self._described([reader.read([])[0] for reader in self.readers], None, "", pl.Series(dtype=pl.Int64))
+
+    def _tell_of_accents(self, batch: Batch) -> None:
+        if self.settings.as_jxl and self.log.level >= Level.Detailed:
+            texts = (column.texts() for column in batch.columns if column.field.type == Type.STRING)
+            if any(each.str.contains(r"[\x80-\xff]").any() for each in texts):
+                self.log.detailed(f"{differences.ON_PURPOSE}accented text is decoded as the workbook says")
 
     def _files(self) -> list[File]:
         settings = self.settings

@@ -128,7 +128,8 @@ class _Comparing:
         comparison = self._comparison
         traced: list[Outcome] = []
         taps = []
-        if self._options.traces and len({outcome.ending.code for outcome in outcomes}) == 1:
+        failure = self._failure(outcomes)
+        if self._options.traces and not failure and len({outcome.ending.code for outcome in outcomes}) == 1:
             taps = self._rehearsal.tap()
             traced = self._run_all("-traced", Level.Detailed) if taps else []
         if any(outcome.ending.code != outcomes[0].ending.code for outcome in traced):
@@ -141,7 +142,6 @@ class _Comparing:
         if traced and differences:
             self._progress.begin(f"{self._target.name}: looking for the step")
             tracer.read(taps, [outcome.stage for outcome in traced], self._judge)
-        failure = self._failure(outcomes)
         for finding in differences:
             finding.cause = failure or tracer.cause(finding)
 
@@ -157,11 +157,11 @@ class _Comparing:
 
     def _failure(self, outcomes: Sequence[Outcome]) -> Cause | None:
         """The step that fails in one engine only."""
-        ours, kettles = outcomes[:2]
-        if ours.ending.code == kettles.ending.code:
+        ours, kettles = (logs.first_error(outcome.stage.log) for outcome in outcomes[:2])
+        if any(ours) == any(kettles):
             return None
-        engine, failed = ("pykitchen", ours) if ours.ending.code != 0 else ("Kettle", kettles)
-        subject, message = logs.first_error(failed.stage.log)
+        engine = "pykitchen" if any(ours) else "Kettle"
+        subject, message = ours if any(ours) else kettles
         for use in self._rehearsal.survey.uses:
             if use.part.name == subject:
                 return Cause(str(use.definition.file), subject, f"It fails only with {engine}: {message}")
@@ -174,6 +174,9 @@ class _Comparing:
         comparison.notes += [f"Allowed to reach outside: {way}" for way in guard.allowed]
         comparison.notes += [f"Kept inside the sandbox: {way}" for way in guard.held_back if Reach.NETWORK in way.reach]
         doubt = self._doubt(outcomes)
+        for engine, run in {"Kettle": comparison.kettle[0], "pykitchen": comparison.pykitchen}.items():
+            if run and run.first_error and run.first_error not in doubt:
+                comparison.notes.append(f"{engine} logged an error: {run.first_error}")
         if comparison.with_status(Status.DIFFERENT):
             comparison.verdict = Verdict.DIFFERENT
             comparison.reason = doubt if comparison.kettle[0].exit_code == outcomes[0].ending.code else ""
@@ -193,6 +196,9 @@ class _Comparing:
                 return f"The sandbox held something back: {line}\nCopy a folder with --folder, or --allow a step."
         if failed := next((run for run in self._comparison.kettle if run.exit_code != 0), None):
             return f"Kettle fails on the copies, with exit code {failed.exit_code}: {failed.first_error}"
+        has_written = any(finding.kind in (Kind.TABLE, Kind.FILE) for finding in self._comparison.findings)
+        if (error := self._comparison.kettle[0].first_error) and not has_written:
+            return f"Kettle logs an error on the copies, and writes nothing: {error}"
         return ""
 
 
@@ -209,5 +215,7 @@ def _exit_codes(outcomes: Sequence[Outcome]) -> Finding:
 
 
 def _run_of(outcome: Outcome) -> Run:
-    subject, message = logs.first_error(outcome.stage.log) if outcome.ending.code else ("", "")
+    subject, message = logs.first_error(outcome.stage.log)
+    if outcome.ending.code and not message:
+        message = logs.last_line(outcome.stage.log)
     return Run(outcome.ending.code, round(outcome.ending.seconds, 2), f"{subject}: {message}" if subject else message)

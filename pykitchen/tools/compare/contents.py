@@ -14,6 +14,7 @@ from email.message import EmailMessage
 from pathlib import Path
 from typing import IO
 
+from pykitchen.storage import LocalFile
 from pykitchen.tools.compare import table_files
 from pykitchen.tools.compare.mail_sink import ENVELOPE
 from pykitchen.tools.compare.rows import LOG_LINE
@@ -119,14 +120,21 @@ def _line(values: Iterable[object]) -> bytes:
 
 def _workbook(path: Path) -> Lines:
     """The values of its cells, without their looks."""
-    from python_calamine import CalamineWorkbook
+    from pykitchen.formats.excel.opening import readable
+    from pykitchen.formats.excel.reading import Workbook
 
-    with path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
-    for name in book.sheet_names:
+    file = LocalFile(path)
+    book = Workbook(file, readable(file, password=""))
+    for name in book.names:
         yield _line([f"=== {name}"])
-        for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False):
-            yield _line(int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
+        for row in book.sheet(name, to_the_end=False).rows:
+            yield _line(map(_cell, row)).rstrip(b"\t\n") + b"\n"
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return "" if value is None else value
 
 
 def _parquet(path: Path) -> Lines:

@@ -68,12 +68,12 @@ def fill(parent: Element, content: dict[str, Any]) -> None:
             child(parent, tag.lower()).text = value
 
 
-def settings_in(element: Element, kind: type[Tags]) -> Iterator[tuple[type[Tags], Declared, Element]]:
-    """Each element that holds a value, with its declaration and the class that makes that."""
+def settings_in(element: Element, kind: type[Tags]) -> Iterator[tuple[Declared, Element]]:
+    """Each element that holds a value, with its declaration."""
     for setting in declared(kind):  # type: ignore[arg-type]
         for path in setting.tag.path.lower().split("|"):
             for found in element.findall(path) if "@" not in path else ():
                 if issubclass(setting.kind, Tags):
                     yield from settings_in(found, setting.kind)
                 elif found.text:
-                    yield kind, setting, found
+                    yield setting, found

@@ -15,6 +15,7 @@ from pykitchen.engine.call_tree import Use
 from pykitchen.engine.effects import UNKNOWN
 from pykitchen.model.definitions import Definition, Part
 from pykitchen.model.library import SubFile
+from pykitchen.toolkit.files.finding import FileName
 from pykitchen.tools.compare.editing import Draft, Element, settings_in
 from pykitchen.tools.compare.mirror import Mirror, Place
 from pykitchen.tools.compare.ways_out import Reach, WayOut
@@ -41,23 +42,42 @@ def places_of(names: Iterable[str]) -> list[Place]:
     return list(filter(None, map(place_of_name, names)))
 
 
+def written_by(use: Use) -> list[str]:
+    """Some entries replace the variables in a name only when they use it."""
+    return list(map(use.variables.expand, use.effects.writes_files))
+
+
+def read_by(use: Use) -> list[str]:
+    return list(map(use.variables.expand, use.effects.reads_files))
+
+
 def to_copy(uses: list[Use]) -> list[Place]:
     """What is written. If not all of that is known, it may be what another step has read or listed."""
-    names = [name for use in uses for name in use.effects.writes_files]
+    names = [name for use in uses for name in written_by(use)]
     if UNKNOWN in names:
-        names += [name for use in uses for name in use.effects.reads_files]
+        names += [name for use in uses for name in read_by(use)]
     return list(dict.fromkeys(places_of(names)))
 
 
 def ways_out(use: Use) -> Iterator[WayOut]:
-    for name in (*use.effects.reads_files, *use.effects.writes_files):
-        if _REMOTE.match(_ARCHIVE.sub("", name)):
+    for name in (*read_by(use), *written_by(use)):
+        if _is_remote(name):
             yield WayOut.of(use, f"{name} is on another machine", Reach.NETWORK)
-    for name in use.effects.writes_files:
+    for name in written_by(use):
         if name == UNKNOWN or unresolved(name):
             yield WayOut.of(use, "it writes to a file whose name is known only at run time", Reach.ANYWHERE)
         elif _ARCHIVE.search(name):
             yield WayOut.of(use, f"it writes into the archive {name}", Reach.DISK)
+        elif name.strip() and not (place_of_name(name) or _is_remote(name)):
+            yield WayOut.of(use, f"{name} is no path of this system", Reach.DISK)
+
+
+def _is_remote(name: str) -> bool:
+    """Also a path that `PYKITCHEN_PATH_MAP` leads to another machine."""
+    outer = _ARCHIVE.sub("", name)
+    with suppress(KettleError):
+        return bool(_REMOTE.match(outer)) or not isinstance(storage.locate(outer), storage.LocalFile)
+    return False
 
 
 class _Name(NamedTuple):
@@ -93,13 +113,13 @@ class Redirection:
             _spell_folders_out(element, uses)
             changed = {name.value for leaf, meant in names.items() if self._change(leaf, meant) for name in meant}
             for use in uses:
-                for name in (*use.effects.writes_files, *self._called(use)):
+                for name in (*written_by(use), *self._called(use)):
                     if name not in changed and not unresolved(name) and place_of_name(name):
                         found.append(WayOut.of(use, f"the name {name} cannot be led to a copy", Reach.DISK))
         return found
 
     def _redirected_reads(self, use: Use) -> Iterator[str]:
-        for name in use.effects.reads_files:
+        for name in read_by(use):
             if (place := place_of_name(name)) and any(map(place.meets, self._written)):
                 yield name
 
@@ -117,14 +137,15 @@ class Redirection:
         """The elements to change, each with what it means in each use."""
         assert uses[0].settings
         found = {}
-        for _, setting, leaf in settings_in(element, type(uses[0].settings)):
-            names = [self._name(leaf, use) for use in uses] if setting.tag.variables else []
+        for setting, leaf in settings_in(element, type(uses[0].settings)):
+            may_be_name = setting.tag.variables or setting.kind is FileName
+            names = [self._name(leaf, use) for use in uses] if may_be_name else []
             if any(name.value in self._to_change(use) for name, use in zip(names, uses, strict=False)):
                 found[leaf] = names
         return found
 
     def _to_change(self, use: Use) -> set[str]:
-        written = (name for name in use.effects.writes_files if place_of_name(name))
+        written = (name for name in written_by(use) if place_of_name(name))
         return {*written, *self._redirected_reads(use), *self._called(use)}
 
     def _name(self, leaf: Element, use: Use) -> _Name:

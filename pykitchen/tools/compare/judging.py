@@ -7,7 +7,7 @@ from pathlib import Path
 from pykitchen.tools.compare import contents, noise, surplus, table_files
 from pykitchen.tools.compare.findings import Finding, Kind, Status
 from pykitchen.tools.compare.results import Item
-from pykitchen.tools.compare.rows import Advance, Detail, Layout, Rows, View
+from pykitchen.tools.compare.rows import WHOLE_LINES, Advance, Detail, Layout, Rows, View
 
 ORDER = "order"
 
@@ -32,12 +32,13 @@ class Judge:
             return self._tables(same, paths)
         if contents.is_log(paths[1]):
             return replace(same, status=Status.NOT_COMPARABLE, summary="It is a log")
-        read = self._reader.text_of_mail if item.kind == Kind.MAIL else self._reader.text_of
-        return self.texts(same, list(map(read, paths)))
+        if item.kind == Kind.MAIL:
+            return self.texts(same, list(map(self._reader.text_of_mail, paths)), WHOLE_LINES)
+        texts = list(map(self._reader.text_of, paths))
+        return self.texts(same, texts, Layout.guessed(texts[1]))
 
-    def texts(self, same: Finding, paths: Sequence[Path], shows_rows: bool = True) -> Finding:
+    def texts(self, same: Finding, paths: Sequence[Path], layout: Layout, shows_rows: bool = True) -> Finding:
         """Lines must also come in the same order, where Kettle's do."""
-        layout = Layout.guessed(paths[1])
         ours, *kettles = (Rows(path, layout, self._advance) for path in paths)
         finding, view = self._rows(same, ours, kettles, shows_rows)
         if view is not None and finding.status == Status.SAME:

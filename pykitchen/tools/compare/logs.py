@@ -2,23 +2,26 @@
 
 import itertools
 import re
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from pykitchen.tools.compare.rows import LOG_LINE
-
 _ERROR = re.compile(r"(?: - (?P<subject>.*?)(?:\.\d+)? - )?ERROR(?: \(version.*?\) :|:) *(?P<message>.*)")
+_ROUTINE = re.compile(r"Finished |Starting entry|Job execution|Start=|Processing ended|Errors detected|Transformation ")
 
 
 def first_error(log: Path) -> tuple[str, str]:
-    """Who logged it, and its first lines. Without one, the log's last line."""
-    last = ""
+    """Who logged it, and its first lines. Both are empty if there is none."""
     with log.open(encoding="utf-8", errors="replace") as lines:
         for line in lines:
             if found := _ERROR.search(line):
                 return found["subject"] or "", _with_sequel(found["message"], lines)
-            last = line.strip() or last
-    return "", last
+    return "", ""
+
+
+def last_line(log: Path) -> str:
+    with log.open(encoding="utf-8", errors="replace") as lines:
+        return "".join(deque(filter(str.strip, lines), maxlen=1)).strip()
 
 
 def _with_sequel(message: str, lines: Iterator[str]) -> str:
@@ -27,9 +30,10 @@ def _with_sequel(message: str, lines: Iterator[str]) -> str:
     for line in itertools.islice(lines, 12):
         found = _ERROR.search(line)
         text = re.sub(r"^\d{4}/.*? - .*? - ", "", found["message"] if found else line).strip()
-        if text.startswith("at ") or (not found and re.match(LOG_LINE, line) and len(parts) > 3):
+        if text.startswith("at "):
             break
-        parts.append(text)
+        if not _ROUTINE.match(text):
+            parts.append(text)
     return " ".join(filter(None, parts))[:400]
 
 

@@ -34,7 +34,7 @@ def _each_column_alone(runs: Sequence[Rows]) -> View:
     """Clocks and random values show here."""
     view = runs[0].layout.exact
     blind = (Detail.NOTHING,) * len(view)
-    for detail in (Detail.EXACT, Detail.SHAPE, Detail.PRESENCE):
+    for detail in (Detail.EXACT, Detail.TIMELESS, Detail.SHAPE, Detail.PRESENCE):
         open_columns = [position for position, each in enumerate(view) if each == detail]
         if open_columns:
             agreed = _agree(runs, [_but(blind, position, detail) for position in open_columns])

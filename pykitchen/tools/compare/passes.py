@@ -40,7 +40,7 @@ def has_passed(definitions: Sequence[Definition]) -> bool:
         for url in content["files"].keys() - present.keys():
             if url.startswith("file:"):
                 present[url] = _digest(xml.parse(storage.locate(url).read_bytes(), url))
-        return present.items() <= content["files"].items()
+        return all(content["files"].get(url) == digest for url, digest in present.items())
     except (KettleError, OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
 

@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-import javaproperties
 from lxml import etree
 
 from pykitchen import storage
@@ -46,8 +45,8 @@ class Rehearsal:
         self.survey = survey
         self._options = options
         self.scratch = scratch
-        self.sandbox = Sandbox.found(scratch) if options.uses_sandbox else None
-        self.guard = Guard(self.sandbox is not None, options.allowed)
+        self.sandbox, why_none = _sandbox(options, scratch)
+        self.guard = Guard(why_none, options.allowed)
         for use in survey.uses:
             self.guard.add([*ways_out.of_step(use), *file_names.ways_out(use)])
         self.guard.check()
@@ -182,13 +181,24 @@ class Rehearsal:
         own_properties = mirror.slot(system.kettle_folder() / "kettle.properties")
         own_properties.write_bytes(properties.read_bytes() if properties.is_file() else b"")
         if self._router.jndi:
-            mirror.slot(jdbc.jndi_file()).write_text(javaproperties.dumps(self._router.jndi), "ascii")
+            entries = (f"{key}={value}\n" for key, value in self._router.jndi.items())  # Kettle undoes no escapes here
+            mirror.slot(jdbc.jndi_file()).write_text("".join(entries), "utf-8")
         if self._target.repository:
             listed = etree.Element("repositories")
             repository = {"id": "KettleFileRepository", "name": _REPOSITORY, "description": _REPOSITORY}
             fill(listed, {"repository": repository | {"base_directory": str(mirror.seen(self._repository_base))}})
             for path in {system.configuration_file("repositories.xml"), system.kettle_folder() / "repositories.xml"}:
                 mirror.slot(path).write_bytes(etree.tostring(listed))
+
+
+def _sandbox(options: Options, scratch: Scratch) -> tuple[Sandbox | None, str]:
+    """Or why there is none."""
+    if not options.uses_sandbox:
+        return None, "--no-sandbox is given."
+    try:
+        return Sandbox.tried(scratch), ""
+    except KettleError as error:
+        return None, str(error)
 
 
 def _call_by_name(draft: Draft, use: Use) -> None:

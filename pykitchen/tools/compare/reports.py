@@ -15,6 +15,7 @@ MOST_LISTED = 30
 """On the terminal, of each status."""
 _LONGEST_CELL = 500
 _MOST_COLUMNS = 8
+_WIDTH = 120
 
 
 def without_secrets(comparison: Comparison) -> Comparison:
@@ -82,16 +83,17 @@ def _lines_of(finding: Finding) -> Iterator[str]:
         if cause.on_purpose:
             yield f"      This difference is deliberate: {cause.on_purpose}"
     if finding.examples:
-        shown = side_by_side(finding, _MOST_COLUMNS)
-        rows = [["", *shown.columns]]
-        rows += [
-            [row.engine, *(f"{'*' if cell.differs else ' '}{cell.text}" for cell in row.cells)] for row in shown.rows
-        ]
-        rows[0][1:] = [f" {name}" for name in shown.columns]
-        rows = [list(map(_printable, row)) for row in rows]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for row in rows:
-            yield "      " + " ".join(map(str.ljust, row, widths)).rstrip()
+        yield from _aligned(side_by_side(finding, _MOST_COLUMNS, _WIDTH // min(len(finding.columns), 4)))
+
+
+def _aligned(shown: "SideBySide") -> Iterator[str]:
+    """A star marks a cell that differs."""
+    rows = [["", *(f" {name}" for name in shown.columns)]]
+    for row in shown.rows:
+        rows.append([row.engine, *(("*" if cell.differs else " ") + _printable(cell.text) for cell in row.cells)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for cells in rows:
+        yield "      " + " ".join(map(str.ljust, cells, widths)).rstrip()
 
 
 def _printable(text: str) -> str:
@@ -102,7 +104,8 @@ def times(comparison: Comparison) -> str:
     if not comparison.pykitchen:
         return ""
     of_kettle = " and ".join(f"{run.seconds:,.1f} s" for run in comparison.kettle)
-    return f"Kettle took {of_kettle}, pykitchen {comparison.pykitchen.seconds:,.1f} s"
+    where = "in a sandbox" if comparison.sandboxed else "without a sandbox"
+    return f"Kettle took {of_kettle}, pykitchen {comparison.pykitchen.seconds:,.1f} s, {where}"
 
 
 def described(finding: Finding) -> str:
@@ -138,31 +141,32 @@ class SideBySide(NamedTuple):
     rows: list[ShownRow]
 
 
-def side_by_side(finding: Finding, most_columns: int | None = None) -> SideBySide:
-    """Two rows for each example. Of a wide table, the columns that differ are kept first."""
+def side_by_side(finding: Finding, most_columns: int | None = None, longest: int = _LONGEST_CELL) -> SideBySide:
+    """Of a wide table, the columns that differ are kept first."""
     differing = [_differing(finding, pair) for pair in finding.examples]
-    positions = sorted(
-        range(len(finding.columns)), key=lambda position: not any(position in each for each in differing)
-    )
-    kept = sorted(positions[:most_columns])
+    anywhere = set[int]().union(*differing)
+    kept = sorted(sorted(range(len(finding.columns)), key=lambda position: position not in anywhere)[:most_columns])
     rows = []
     for pair, differs in zip(finding.examples, differing, strict=True):
-        for engine, row in zip(("Kettle", "pykitchen"), pair, strict=True):
-            if row is None:
-                cells = [Cell("(none)", True), *[Cell("", False)] * (len(kept) - 1)]
-            else:
-                cells = [Cell(_cut(row[position]), position in differs) for position in kept]
-            rows.append(ShownRow(engine, cells))
+        for engine, row, other in (("Kettle", *pair), ("pykitchen", *reversed(pair))):
+            if row is not None:
+                texts = (_cut(row[position], other[position] if other else "", longest) for position in kept)
+                cells = [Cell(text, position in differs) for position, text in zip(kept, texts, strict=True)]
+                rows.append(ShownRow(engine if other else f"only {engine}", cells))
     return SideBySide([finding.columns[position] for position in kept], rows)
 
 
 def _differing(finding: Finding, pair: Pair) -> set[int]:
-    cells = zip(finding.columns, pair.kettle or (), pair.pykitchen or (), strict=False)
-    steady = (
-        each for each in enumerate(cells) if each[1][0] not in finding.not_comparable or len(finding.columns) == 1
-    )
-    return {position for position, (_, one, other) in steady if one != other}
+    if not (pair.kettle and pair.pykitchen):
+        return set()
+    unequal = {position for position, cell in enumerate(pair.kettle) if cell != pair.pykitchen[position]}
+    return {position for position in unequal if finding.columns[position] not in finding.not_comparable} or unequal
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"
+def _cut(text: str, other: str, longest: int) -> str:
+    """Around the place where it parts from the other side's."""
+    if len(text) <= longest:
+        return text
+    parting = next((place for place, (one, two) in enumerate(zip(text, other, strict=False)) if one != two), 0)
+    start = max(parting - longest // 2, 0)
+    return ("…" if start else "") + text[start : start + longest] + ("…" if start + longest < len(text) else "")

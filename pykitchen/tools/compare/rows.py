@@ -13,6 +13,7 @@ from pykitchen.tools.compare import table_files
 BLOCK_BYTES = 2 << 20
 NO_LINE_END = " (no line end)"
 LOG_LINE = r"^'?\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)? - "
+_TIME_OF_DAY = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _VARYING = r"[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|-?[\w.:+-]*\d[\w.:+-]*|\w{11,}"
 """A UUID, a word with a digit, or one so long that it may be random."""
 _SEPARATORS = "\t;,|"
@@ -30,7 +31,9 @@ class Detail(IntEnum):
     """Whether there is a value."""
     SHAPE = 2
     """The text, apart from what a clock or a random value could have made."""
-    EXACT = 3
+    TIMELESS = 3
+    """The text, apart from times of day."""
+    EXACT = 4
 
 
 View = tuple[Detail, ...]
@@ -42,11 +45,11 @@ class Layout(NamedTuple):
     columns: Sequence[str]
 
     @classmethod
-    def guessed(cls, path: Path) -> "Layout":
+    def guessed(cls, path: Path, separators: str = _SEPARATORS) -> "Layout":
         """For a text file. It only serves to tell what varies from what does not, so a wrong guess hides nothing."""
         with path.open("rb") as file:
             lines = file.read(1 << 16).decode("latin-1").split("\n")
-        separator = max(_SEPARATORS, key=lambda sign: sum(line.count(sign) for line in lines))
+        separator = max(separators, key=lambda sign: sum(line.count(sign) for line in lines))
         count = min(max(line.count(separator) for line in lines) + 1, _MOST_FIELDS)
         return cls(separator, [f"field {number + 1}" for number in range(count)] if count > 1 else ["line"])
 
@@ -77,11 +80,16 @@ class Layout(NamedTuple):
 
 
 def _reduced(cells: pl.Series, detail: Detail) -> pl.Series:
+    if detail == Detail.TIMELESS:
+        return cells.str.replace(f"{LOG_LINE}.*", "log").str.replace_all(_TIME_OF_DAY, "0:00")
     if detail == Detail.SHAPE:
         return cells.str.replace(f"{LOG_LINE}.*", "log").str.replace_all(_VARYING, "0")
     if detail == Detail.PRESENCE:
         return ~cells.fill_null("").is_in(["", table_files.NULL])
     return cells
+
+
+WHOLE_LINES = Layout("\n", ["line"])
 
 
 class Digest(NamedTuple):

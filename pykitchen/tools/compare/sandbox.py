@@ -6,6 +6,7 @@ import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from pykitchen.core.errors import KettleError
 from pykitchen.tools.compare import programs
@@ -25,26 +26,26 @@ class Sandbox:
     scratch: Scratch
 
     @classmethod
-    def found(cls, scratch: Scratch) -> "Sandbox | None":
-        """None if bubblewrap is missing, or if the system does not let it work."""
+    def tried(cls, scratch: Scratch) -> Self:
+        """Raises if bubblewrap is missing, or if the system does not let it work."""
+        sandbox = cls(programs.find(["bwrap"], "Install bubblewrap."), scratch)
         if platform.machine() not in _SOCKET_CALLS:
-            return None
-        try:
-            sandbox = cls(programs.find(["bwrap"], ""), scratch)
-            sandbox._filter.write_bytes(_without_unix_sockets())
-            sandbox._users.write_text(_users(), "utf-8", "surrogateescape")
-            programs.run("bubblewrap", sandbox.around(["true"], {}, has_network=False), scratch.top)
-        except KettleError:
-            return None
+            raise KettleError("It works only on x86-64 and Arm processors.")
+        sandbox._filter.write_bytes(_without_unix_sockets())
+        sandbox._users.write_text(_users(), "utf-8", "surrogateescape")
+        programs.run("Trying bubblewrap", sandbox.around(["true"], {}, has_network=False), scratch.top)
         return sandbox
 
     def around(self, command: programs.Command, replaced: Mapping[Path, Path], has_network: bool) -> programs.Command:
-        """The command, seeing each `replaced` folder as its copy. It can write only there, and on the stage."""
+        """The command, seeing each `replaced` folder as its copy. It can write only there, and on the stage.
+
+        It keeps the system's /proc, read-only, since a container may not mount another.
+        """
         scratch = self.scratch
         words: list[str | Path] = ["/bin/sh", "-c", _WITH_FILTER, "sh", self._filter, self.program]
         words += ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--seccomp", "9"]
         words += ["--share-net"] if has_network else []
-        words += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--ro-bind", "/", ORIGINALS]
+        words += ["--ro-bind", "/", "/", "--dev", "/dev", "--ro-bind", "/", ORIGINALS]
         words += ["--ro-bind", self._users, "/etc/passwd"]
         for folder, copy in replaced.items():
             words += ["--bind", copy, folder]

@@ -97,6 +97,8 @@ class StandIns:
                 f"{link} is of the type {sources[0].type}, which compare cannot copy. Map it to a test database "
                 f'under [connections."{link.name}"] in --settings.'
             )
+        reach = Reach.DISK if kind == "sqlite" else Reach.ANYWHERE
+        self._guard.add([way for source in sources for way in ways_out.on_connect(str(link), source, reach)])
         routes = [self._to_file(usage, each) if kind == "sqlite" else self._to_server(usage, each) for each in sources]
         if len({route.url for route in routes}) == 1:
             return routes[0]
@@ -132,6 +134,8 @@ class StandIns:
         identity = kind.identity(source)
         if identity not in self._servers:
             named: Address | None = getattr(self._options.settings, section)
+            if named and (named.host.lower(), str(named.port)) == (source.host.lower(), source.port):
+                raise KettleError(f"[{section}] in the settings names the server of the connection [{source.name}]")
             login = Login(named.host, named.port, named.user, named.plain_password()) if named else None
             folder = self._scratch.private / f"dumps-{len(self._servers)}"
             home = self._scratch.servers / str(len(self._servers))
@@ -168,7 +172,7 @@ class StandIns:
 
     def _words(self) -> set[str]:
         """Those of the SQL that could name a database."""
-        found = set()
+        found: set[str] = set()
         for usage in self._usages.values():
             for use, _ in usage.uses:
                 effects = use.effects
@@ -217,7 +221,7 @@ def _tables_written(usage: Usage, target: Connection) -> set[str]:
     for use, connection in usage.uses:
         for table in use.effects.writes_tables:
             if table.connection == connection and table.name not in ("", UNKNOWN):
-                found.add(names.qualified(table.schema, table.name))
+                found.add(names.readable(table.name, table.schema))
         for sql in (*use.effects.queries, *use.effects.statements):
             if sql.connection == connection:
                 found |= sql_reach.tables(sql.text)[1]

@@ -54,9 +54,9 @@ class _Side:
 
     def nearest(self, others: list[list[str]]) -> list[list[str] | None]:
         """For each of the other side's rows, the one with the most equal cells, if that is at least half of them."""
-        compared = [position for position, detail in enumerate(self._view) if detail == Detail.EXACT]
+        compared = [position for position, detail in enumerate(self._view) if detail == Detail.EXACT] or [0]
         best: list[tuple[float, list[str] | None]] = [(len(compared) // 2 - 0.5, None)] * len(others)
-        for cells in self._blocks(all_rows=not self._is_complete) if compared and others else ():
+        for cells in self._blocks(all_rows=not self._is_complete) if others else ():
             for number, other in enumerate(others):
                 equal = (pl.nth(position) == other[position] for position in compared if position < len(other))
                 scores = cells.select(pl.sum_horizontal(pl.lit(0), *equal)).to_series()

@@ -51,7 +51,7 @@ def _mentions(step: Element, other: Part) -> list[Element]:
 
 def _references(draft: Draft, use: Use, kind: type[str]) -> Iterator[Element]:
     assert use.settings
-    for _, setting, leaf in settings_in(draft[use.part], type(use.settings)):
+    for setting, leaf in settings_in(draft[use.part], type(use.settings)):
         if issubclass(setting.kind, kind):
             yield leaf
 

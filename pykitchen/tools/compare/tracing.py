@@ -10,10 +10,11 @@ from pykitchen.engine.call_tree import Use
 from pykitchen.engine.differences import ON_PURPOSE
 from pykitchen.model.definitions import Definition, Hop, Part, Transformation
 from pykitchen.tools import hints
-from pykitchen.tools.compare.file_names import places_of
+from pykitchen.tools.compare.file_names import places_of, read_by, written_by
 from pykitchen.tools.compare.findings import Cause, Finding, Kind, Status
 from pykitchen.tools.compare.judging import Judge
 from pykitchen.tools.compare.mirror import Mirror
+from pykitchen.tools.compare.rows import Layout
 from pykitchen.tools.compare.scratch import Stage
 from pykitchen.tools.compare.taps import Tap
 from pykitchen.tools.compare.ways_out import MAIL_TYPES
@@ -51,7 +52,8 @@ class Tracer:
             moment = next((path.stat().st_mtime for path in (paths[1], paths[0]) if path.exists()), 0)
             for path in paths:
                 path.touch()
-            finding = judge.texts(Finding(Kind.FILE, tap.name, Status.SAME), paths, shows_rows=False)
+            same = Finding(Kind.FILE, tap.name, Status.SAME)
+            finding = judge.texts(same, paths, Layout.guessed(paths[1], "\t"), shows_rows=False)
             change = Change.NONE
             if finding.status == Status.DIFFERENT:
                 change = Change.ORDER if finding.examples else Change.ROWS
@@ -134,7 +136,7 @@ class Tracer:
             read, written = hints.tables(effects)
             return _bare(finding.name) in map(_bare, written if writing else read)
         if finding.kind == Kind.FILE:
-            places = places_of(effects.writes_files if writing else effects.reads_files)
+            places = places_of(written_by(use) if writing else read_by(use))
             real = (place._replace(folder=self._mirror.real(place.folder)) for place in places)
             return any(place.covers(Path(finding.name)) for place in real)
         return writing and finding.kind == Kind.MAIL and use.part.type in MAIL_TYPES

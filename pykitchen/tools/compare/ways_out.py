@@ -10,6 +10,7 @@ from pykitchen.core.redaction import without_passwords
 from pykitchen.core.variables import unresolved
 from pykitchen.engine.call_tree import Use
 from pykitchen.engine.effects import UNKNOWN
+from pykitchen.model.connection import Connection
 from pykitchen.tools.compare.survey import place_of
 
 MAIL_TYPES = ("MAIL", "Mail")
@@ -18,7 +19,8 @@ MAIL_TYPES = ("MAIL", "Mail")
 _REACHING_SQL = re.compile(
     r"\binto\s+(?:out|dump)file\b|\bcopy\b[^;]*?\b(?:to\s+e?'|program\b)|\blo_export\b|\bdblink|\battach\s+(?!partition)"
     r"|\bvacuum\b[^;]*\binto\b|\bcreate\s+(?:server|foreign|subscription|database\s+link)\b|\bload_extension\b"
-    r"|\bxp_cmdshell\b|\bopen(?:query|rowset|datasource)\b|\butl_(?:file|http|smtp|mail)\b|\w@\w+\b(?![.@'\w-])",
+    r"|\bxp_cmdshell\b|\bopen(?:query|rowset|datasource)\b|\butl_(?:file|http|smtp|mail)\b"
+    r"|\b(?:into|update|from|join|table)\s+[\w.$#]+@\w",  # over one of Oracle's database links
     re.IGNORECASE,
 )
 
@@ -75,11 +77,18 @@ def of_sql(use: Use, connection: str, reach: Reach, is_unprivileged: bool) -> It
             yield WayOut.of(use, "its SQL is known only at run time", reach)
 
 
+def on_connect(place: str, connection: Connection, reach: Reach) -> Iterator[WayOut]:
+    if found := _REACHING_SQL.search(f"{connection.attribute('SQL_CONNECT')};{connection.option('initSql')}"):
+        what = f"its SQL on connecting reaches beyond the database ({found[0].split()[0]})"
+        yield WayOut(connection.name, place, what, reach)
+
+
 class Guard:
     """Decides whether a run may start."""
 
-    def __init__(self, is_sandboxed: bool, allowed: Collection[str]) -> None:
-        self._is_sandboxed = is_sandboxed
+    def __init__(self, why_no_sandbox: str, allowed: Collection[str]) -> None:
+        self._why_no_sandbox = why_no_sandbox
+        """Empty if there is one."""
         self._allowed = {name.lower() for name in allowed}
         self._found: dict[WayOut, None] = {}
         self.uses_other_servers = False
@@ -95,7 +104,7 @@ class Guard:
     @property
     def cut(self) -> Reach:
         """What the sandbox holds back."""
-        if not self._is_sandboxed:
+        if self._why_no_sandbox:
             return Reach.NOTHING
         needs_network = self.uses_other_servers or any(Reach.NETWORK in way.reach for way in self.allowed)
         return Reach.DISK if needs_network else Reach.ANYWHERE
@@ -108,8 +117,7 @@ class Guard:
         open_ways = [way for way in self._found if way.reach not in self.cut and way.name.lower() not in self._allowed]
         if not open_ways:
             return
-        remedy = "Install bubblewrap, which cuts the network and the disk off, or allow each with --allow NAME."
-        if self._is_sandboxed:
-            remedy = "The run needs the network, so bubblewrap cannot hold them back. Allow each with --allow NAME."
+        why = self._why_no_sandbox or "The run needs the network, or a server that is outside it."
+        remedy = f"No sandbox can hold them back: {why}\nTo let one act for real, in each run, give --allow NAME."
         listed = (f"  {way}" for way in open_ways)
         raise KettleError("\n".join(["Nothing was run, since these could reach production:", *listed, remedy]))

@@ -1,11 +1,12 @@
 """Faults are planted in the stand-in for Kettle, and compare must find each, and only those."""
 
 import pytest
+import xlwt
 
 from pykitchen.model.library import Library
 from pykitchen.storage import LocalFile
 from pykitchen.tools.compare import passes
-from tests.support.kettle import entry, grid, job, step, transformation
+from tests.support.kettle import entry, fields, grid, job, run, step, transformation
 from tests.support.smtp import smtp
 from tests.tools.compare.flows import above, called, constant, people, table_input, table_output, text_output
 
@@ -117,3 +118,22 @@ def test_pykitchen_gets_what_the_start_scripts_set_up(compare, tmp_path):
     compare.set_up(f"export KETTLE_HOME={tmp_path}/prod")
     report = compare.job(transformation(people(), text_output("${OUT}")))
     assert report["findings"][f"{tmp_path}/prod/people.csv"]["status"] == "same"
+
+
+def test_jxl_reading_accents_says_that_it_differs_on_purpose(capsys):
+    book = xlwt.Workbook()
+    book.add_sheet("one").write(0, 0, "più")
+    book.save("in.xls")
+    settings = {"file": {"name": "in.xls"}, "fields": fields("word:String"), "spreadsheet_type": "JXL"}
+    assert run(transformation(step("ExcelInput", **settings)), level="Detailed").ok
+    assert "ExcelInput.0 - Unlike Kettle, accented text is decoded" in capsys.readouterr().out
+
+
+def test_a_step_that_fails_in_one_engine_is_named_even_if_the_job_goes_on(compare, sqlite):
+    sqlite("create table people (id int, name text)")
+    load = called(people(), table_output("people"), connections=[sqlite.connection()])
+    nightly = job(load, entry("SUCCESS"), hops=["Start > load *> SUCCESS"])
+    compare.plant("<table>people", "<table>nobody")
+    (table,) = differences(compare.job(nightly)).values()
+    assert table["cause"]["step"] == "write"
+    assert table["cause"]["how"].startswith("It fails only with Kettle")

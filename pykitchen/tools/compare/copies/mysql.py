@@ -3,8 +3,9 @@
 import os
 import re
 import signal
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -110,11 +111,15 @@ class MySQL(Server):
         files |= {"ssl-cert": source.option("ssl_cert"), "ssl-key": source.option("ssl_key")}
         login |= {name: file for name, file in files.items() if file} | _TLS_MODES[production_login.tls_mode(source)]
         dump = self.folder / "part.sql"
-        command = [self._program("mariadb-dump", "mysqldump"), _option_file(self.folder / "production", login)]
+        login_file = self.folder / "production"
+        command = [self._program("mariadb-dump", "mysqldump"), _option_file(login_file, login)]
         command += ["--single-transaction", "--routines", "--triggers", "--hex-blob", "--no-tablespaces"]
         command += ["--skip-comments", "--loose-set-gtid-purged=OFF", "--loose-column-statistics=0", *options]
         command += [f"--result-file={dump}", "--databases", "--", *databases]
-        programs.run(f"Copying [{source.name}]", command, self.folder)
+        try:
+            programs.run(f"Copying [{source.name}]", command, self.folder)
+        finally:
+            login_file.unlink()
         return dump
 
     # The copies
@@ -203,7 +208,8 @@ class MySQL(Server):
             cursor.execute(f"drop database {_quoted(database)}")
 
     def _cursor(self) -> AbstractContextManager[Any]:
-        return _cursor("The server for the copies", {**vars(self.login), "charset": "utf8mb4", "autocommit": True})
+        connect = partial(pymysql.connect, **vars(self.login), charset="utf8mb4", autocommit=True)
+        return _cursor("The server for the copies", connect)
 
     # Its programs
 
@@ -256,15 +262,19 @@ def _rows(cursor: Any, sql: str, *parameters: object) -> list[Any]:
 @contextmanager
 def _production(source: Connection) -> Iterator[Any]:
     """Without a database, which the job may be about to make."""
-    with _cursor(f"The connection [{source.name}]", production_login.arguments(source) | {"database": None}) as cursor:
+    from pykitchen.db.mysql import driver  # a trial has no need of it, and starts sooner without
+
+    arguments = production_login.arguments(source) | {"database": None}
+    needs_tls = production_login.tls_mode(source) != Tls.IF_OFFERED
+    with _cursor(f"The connection [{source.name}]", lambda: driver.connect(arguments, needs_tls)) as cursor:
         cursor.execute("start transaction read only")
         yield cursor
 
 
 @contextmanager
-def _cursor(title: str, arguments: dict[str, Any]) -> Iterator[Any]:
+def _cursor(title: str, connect: Callable[[], Any]) -> Iterator[Any]:
     try:
-        with closing(pymysql.connect(**arguments)) as client:
+        with closing(connect()) as client:
             yield client.cursor(SSCursor)
     except pymysql.Error as error:
         raise KettleError(f"{title}: {error.args[-1]}") from None
