@@ -117,6 +117,8 @@ class MetaInject(Step[Settings]):
             except ValueError:
                 message = f"The value for [{injected.key}] holds a control character, which XML cannot"
                 raise KettleError(message) from None
+        elif not injected.key.isupper():
+            self._pass_over(injected, f"Kettle no longer has that key for the step [{injected.step}]")
 
     def _pass_over(self, injected: Injected, reason: str) -> None:
         self.log.error(f"[{injected.key}] is not injected: {reason}")

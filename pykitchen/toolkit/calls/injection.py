@@ -35,6 +35,8 @@ def place_of(step: Part, key: str) -> Place | None:
     if key in component.ignored_injection_keys:
         return None
     places = dict(_places(settings_class(component), (), ()))
+    if key.upper() not in places and not key.isupper():  # one of Kettle 4.1, which later versions pass over
+        return None
     if key.upper() not in places:
         known = f"Supported are: {', '.join(places)}" if places else "No key is"
         raise Unsupported(f"Injecting [{key}] into the step [{step.name}] ({step.type}) is not supported. {known}")

@@ -14,6 +14,7 @@ from pykitchen.api import (
     Failure,
     Field,
     File,
+    Keeps,
     KettleError,
     Output,
     Rejected,
@@ -82,7 +83,9 @@ class DocumentInput(Step[D]):
     @staticmethod
     def effects(settings: D) -> Effects:
         if settings.in_field:
-            return Effects(reads_files=named(unknown=settings.is_file or settings.is_url))
+            repeats = any(isinstance(each, RepeatableField) and each.repeat for each in settings.fields)
+            keeps = Keeps.STATE if repeats or settings.add_number or settings.limit > 0 else Keeps.NOTHING
+            return Effects(reads_files=named(unknown=settings.is_file or settings.is_url), keeps=keeps)
         return Effects(reads_files=settings.files.names)
 
     def cells(self, source: Source) -> Iterator[Sequence[Sequence[Any]]]:

@@ -89,6 +89,13 @@ def test_a_single_threader_sorts_each_batch_but_counts_across_them():
         rows(NUMBERS, threader(SORT, counter))
 
 
+def test_a_single_threader_that_sorts_may_read_documents():
+    field = {"name": "n", "path": "$.n", "type": "Integer", "repeat": False}
+    parse = step("JsonInput", IsInFields=True, valueField="text", fields={"field": field})
+    texts = grid("text", [f'{{"n": {n}}}' for n in (3, 1, 2, 0)])
+    assert [n for _, n in rows(texts, threader(parse, SORT))] == [1, 3, 0, 2]
+
+
 def test_a_single_threader_names_its_steps_by_variables():
     named = threader(SORT) | {"inject_step": "${IN}", "retrieve_step": "${OUT}"}
     assert [n for _, n in rows(NUMBERS, named, parameters={"IN": "Injector", "OUT": "Dummy"})] == [1, 3, 0, 2, 4]

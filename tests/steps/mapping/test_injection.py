@@ -32,6 +32,11 @@ def test_get_variables():
     assert found == [(7, "x")]
 
 
+def test_a_key_of_kettle_4_is_passed_over_as_in_kettle(capsys):
+    assert injected(step("GetVariable"), FIELDNAME=["a"], VARIABLE=["7"], trim_type=["both"]) == [("7",)]
+    assert "[trim_type] is not injected" in capsys.readouterr().err
+
+
 def test_java_expression():
     values = {"NEW_FIELDNAME": ["twice"], "JAVA_EXPRESSION": ["k + k"], "VALUE_TYPE": ["String"]}
     assert rows(*injection(step("Janino"), values, [grid("k", "a")], source_step="Janino")) == [("a", "aa")]
