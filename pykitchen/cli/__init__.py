@@ -92,6 +92,9 @@ def _exit_with(program: Program) -> NoReturn:
 
 
 def _exit_after(work: Callable[[], int]) -> NoReturn:
+    from pykitchen.core import environment
+
+    environment.is_whole_process.set()
     _tolerate_any_text()
     _fill_closed_streams()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # until the run begins, there is nothing to undo

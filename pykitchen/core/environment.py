@@ -117,6 +117,16 @@ def before_program() -> list[Callable[[], object]]:
     return []
 
 
+is_whole_process = threading.Event()
+"""Set by a command whose process serves one run, and no calling program."""
+
+
+def move_process_to(folder: Path) -> None:
+    """For code that cannot be told where relative paths start. A process that others share stays where it is."""
+    if is_whole_process.is_set() and folder.is_dir():
+        os.chdir(folder)
+
+
 def _outside_any_run() -> Environment:
     """For a program that uses masks or files by themselves. A thread that a run may have started is refused it."""
     if _running and threading.current_thread() is not threading.main_thread():

@@ -224,6 +224,10 @@ class Session(Link):
         columns = [self._bindable(self.storable(column)) for column in batch.columns]
         return rows_of(columns, len(batch))
 
+    def as_given(self, batch: Batch) -> list[Row]:
+        """As `parameters`, for values that a user's code sets on a JDBC statement: none is trimmed or made null."""
+        return rows_of([self._bindable(column) for column in batch.columns], len(batch))
+
     def integer_parameter(self, number: int) -> Any:
         """As `parameters` would make it."""
         return number

@@ -4,9 +4,12 @@ They cross a batch at a time, as UTF-8 that Polars writes and reads. A row is a 
 A backslash escapes itself, tabs and line ends, and `\\N` is null.
 """
 
+import base64
 import io
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import polars as pl
 
@@ -14,6 +17,20 @@ from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
 
+FEW_CELLS = 500
+"""Up to so many, Python is done before Polars has got going."""
+
+_WRITERS: dict[Type, Callable[[Any], str]] = {
+    Type.BINARY: lambda data: base64.b64encode(data).decode(),
+    Type.BOOLEAN: json.dumps,
+    Type.NUMBER: json.dumps,
+}
+_READERS: dict[Type, Callable[[str], object]] = {
+    Type.BINARY: base64.b64decode,
+    Type.BOOLEAN: "true".__eq__,
+    Type.NUMBER: float,
+    **dict.fromkeys((Type.INTEGER, Type.DATE, Type.TIMESTAMP), int),
+}
 _NULL = r"\N"
 _ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _UNESCAPES = {escape: letter for letter, escape in _ESCAPES.items()}
@@ -34,6 +51,8 @@ def cells(written: bytes) -> list[str | None]:
 
 def packed(batch: Batch) -> bytes:
     """For a `RowReader`. Lazy fields are converted."""
+    if batch.fields and len(batch) * len(batch.fields) <= FEW_CELLS:
+        return b"".join(line(*row) for row in zip(*map(_texts, batch.columns), strict=True))
     body = io.BytesIO()
     cells = [_sendable(column).alias(str(place)) for place, column in enumerate(batch.columns)]
     frame = pl.DataFrame([pl.repeat("-", len(batch), eager=True), *cells])
@@ -45,6 +64,9 @@ def unpacked(data: bytes, fields: Sequence[Field]) -> Batch:
     """What a `RowWriter` was given, each cell by the method for its field's type."""
     if not data:
         return Batch.nulls(fields)
+    if fields and data.count(b"\n") * len(fields) <= FEW_CELLS:
+        by_field = zip(*map(cells, data.split(b"\n")[:-1]), strict=True)
+        return Batch.of(map(_of_texts, fields, by_field))
     kinds = [pl.String(), *map(_written_as, fields)]
     schema = {str(place): kind for place, kind in enumerate(kinds)}
     frame = pl.read_csv(
@@ -57,6 +79,16 @@ def unpacked(data: bytes, fields: Sequence[Field]) -> Batch:
         empty_string_is_null=False,
     )
     return Batch.of(map(_received, fields, frame.get_columns()[1:]), len(frame))
+
+
+def _texts(column: Column) -> list[str | None]:
+    write = _WRITERS.get(column.field.type, str)
+    return [None if value is None else write(value) for value in column.values.to_list()]
+
+
+def _of_texts(field: Field, texts: Iterable[str | None]) -> Column:
+    read = _READERS.get(field.type, str)
+    return Column.of(field, [None if text is None else read(text) for text in texts])
 
 
 def _sendable(column: Column) -> pl.Series:

@@ -3,7 +3,7 @@
 import threading
 from typing import Any
 
-from pykitchen.core import system
+from pykitchen.core import environment, system
 from pykitchen.core.errors import KettleError
 from pykitchen.jvm.installation import Jdk
 
@@ -27,6 +27,7 @@ def jpype_of(jdk: Jdk) -> Any:
 
     with _starting:
         if not jpype.isJVMStarted():
+            environment.move_process_to(system.install_folder())
             jpype.config.destroy_jvm = False  # it would wait for threads that a driver or a class has left running
             try:
                 jpype.startJVM(*_options(jdk), jvmpath=str(jdk.library), classpath=[], interrupt=False)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -43,12 +44,13 @@ def comparable(batch):
     ]
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@pytest.mark.parametrize("few_cells", [0, columns.FEW_CELLS])
+@settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(*(st.none() | values for _, values in KINDS.values())), max_size=5))
-def test_rows_come_back_from_java_as_they_went(rows):
+def test_rows_come_back_from_java_as_they_went(few_cells, rows):
     fields = [Field(kind.name, kind) for kind in KINDS]
     batch = Batch.of(Column.of(field, [row[place] for row in rows]) for place, field in enumerate(fields))
-    with run_with() as java:
+    with run_with() as java, mock.patch.object(columns, "FEW_CELLS", few_cells):
         reader = java.type("pykitchen.RowReader")(columns.packed(batch))
         writer = java.type("pykitchen.RowWriter")()
         while reader.nextRow():

@@ -193,7 +193,7 @@ def test_a_loop_loads_the_runtime_once(monkeypatch):
         ("var util = java.util; var c = util.Calendar.getInstance(); c.toInstant()", ["java.util.Calendar.toInstant"]),
         (
             "new java.io.File('a').toURI(); _step_.getTrans().getRepository()",
-            ["java.io.File.toURI", "Trans.getRepository"],
+            ["java.io.File.toURI", "pykitchen.Trans.getRepository"],
         ),
         ("// org.jsoup.Jsoup\nvar a = 'com.acme.Tool' + net.toFixed(2) + org.substring(1)", []),
         ("var com = {Name: 1}; com.Name; var d = new java.util.Date(); d = new Date(); d.getFullYear()", []),

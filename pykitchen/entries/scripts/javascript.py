@@ -27,7 +27,7 @@ class JavaScript(Entry[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         return Effects(
-            anything=reach.may_write(settings.script),
+            anything=reach.may_write(settings.script) or availability.needs_jvm(settings.script),
             reads_files=[UNKNOWN],
             sets_variables=reach.variables_set(settings.script),
             varies=True,
@@ -38,6 +38,7 @@ class JavaScript(Entry[Settings]):
         scope = open_scope(
             self,
             self.context,
+            [self.settings.script],
             result_rows=lambda: columns.table(previous.rows),
             job_errors=lambda depth: self._trail(depth).errors,
             entry_ends=self._entry_ends,

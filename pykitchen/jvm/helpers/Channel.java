@@ -2,6 +2,7 @@ package pykitchen;
 
 import java.io.*;
 import java.util.*;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 
 /** Messages between Python and a thread that runs a user's code. `channel.py` is the other side. */
@@ -19,8 +20,10 @@ public final class Channel {
         System.setErr(console('2', System.err));
     }
 
-    private final Queue<byte[]> toPython = new ArrayDeque<>();
-    private final Queue<byte[]> toJava = new ArrayDeque<>();
+    private final Queue<byte[]> toPython = new ConcurrentLinkedQueue<>();
+    private final Queue<byte[]> toJava = new ConcurrentLinkedQueue<>();
+    private final Spinner pythonsSpinner = new Spinner();
+    private final Spinner javasSpinner = new Spinner();
     private volatile boolean isClosed;
     private volatile boolean hasEnded;
     private volatile Runnable onAbandon;
@@ -35,8 +38,9 @@ public final class Channel {
         notifyAll();
     }
 
-    public synchronized byte[] receive() {
-        await(() -> !toJava.isEmpty());
+    public byte[] receive() {
+        javasSpinner.spinUntil(() -> !toJava.isEmpty());
+        if (toJava.isEmpty()) await(() -> !toJava.isEmpty());
         if (isClosed) throw new Closed();
         return toJava.remove();
     }
@@ -65,10 +69,13 @@ public final class Channel {
     }
 
     /** Null if the channel is closed, or the thread has ended. */
-    public synchronized byte[] take() {
-        await(() -> !toPython.isEmpty() || hasEnded);
-        notifyAll();
-        return isClosed ? null : toPython.poll();
+    public byte[] take() {
+        pythonsSpinner.spinUntil(() -> !toPython.isEmpty());
+        synchronized (this) {
+            await(() -> !toPython.isEmpty() || hasEnded);
+            notifyAll();
+            return isClosed ? null : toPython.poll();
+        }
     }
 
     public synchronized void close() {
@@ -97,7 +104,7 @@ public final class Channel {
     }
 
     /** An interruption is the user's own affair, so it is kept for later. */
-    private void await(BooleanSupplier isReady) {
+    private synchronized void await(BooleanSupplier isReady) {
         boolean wasInterrupted = false;
         while (!isClosed && !isReady.getAsBoolean()) {
             try {

@@ -3,6 +3,7 @@
 import functools
 import math
 import operator
+import os
 import random
 import re
 import sys
@@ -117,6 +118,16 @@ def _add_boolean() -> None:
     on_columns("Boolean.booleanValue() -> boolean", same)
     CONSTANTS["Boolean.TRUE"] = ("Boolean", True)
     CONSTANTS["Boolean.FALSE"] = ("Boolean", False)
+
+
+def _free_memory(height: int) -> pl.Series:
+    """In percent. There is no heap, so it is the machine's, as for Get System Info."""
+    share = os.sysconf("SC_AVPHYS_PAGES") / os.sysconf("SC_PHYS_PAGES")
+    return pl.repeat(round(100 * share), height, dtype=dtype_of("int"), eager=True)
+
+
+if "SC_AVPHYS_PAGES" in getattr(os, "sysconf_names", ()):
+    on_columns("static Const.getPercentageFreeMemory() -> int", _free_memory)
 
 
 def _add_math() -> None:

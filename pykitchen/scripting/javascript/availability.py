@@ -1,4 +1,7 @@
-"""Finds the Java classes and methods in a script's text that the runtime lacks. It starts no engine."""
+"""Finds the Java classes and methods in a script's text that the runtime lacks, and so takes from the JVM.
+
+It starts no engine.
+"""
 
 import functools
 import json
@@ -10,7 +13,8 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from pykitchen.core.errors import MissingExtra, Unsupported
+from pykitchen.core.errors import MissingExtra, NotInstalled, Unsupported
+from pykitchen.core.zones import zone
 from pykitchen.scripting.javascript.syntax import parse
 from pykitchen.scripting.trees import field, parts, text, walk
 
@@ -45,13 +49,19 @@ _EXTENSION_NAMES = (
     r"(?:slice|join|concat|indexOf|forEach|map|filter|push|substring|split|replace|to\w+Case))"
 )
 _EXTENSION = re.compile(rf"{_EXTENSION_NAMES}\s*\(|\[[^][;{{}}]+\bfor\b")
+_NEW_ZONE = re.compile(r"""^[^/\n]*TimeZone\.setDefault\s*\(\s*[\w.]*getTimeZone\s*\(\s*["']([^"']+)""", re.MULTILINE)
+_IMPORTS = re.compile(r"\b(?:JavaImporter|importPackage)$")
+_BUILT_IN = {"Array", "Date", "Error", "Function", "JSON", "JavaImporter", "Packages", "RegExp", "XML", "XMLList"}
 _MAY_USE_JAVA = re.compile(rf"\b(?:(?:Packages|{'|'.join(_ROOTS)})\s*\.|{'|'.join(_GLOBALS)}|get\w+RowMeta)")
 
 
 def check(*scripts: str) -> None:
     """Raise `Unsupported` if the scripts use Java that is not available, or if the engine cannot run."""
-    if names := _listed(missing, scripts):
-        raise Unsupported(f"The script uses Java that is not available: {names}")
+    if names := _beyond_runtime(scripts):
+        from pykitchen.scripting.javascript import real_java
+
+        real_java.require(names)
+    _require_zones(scripts)
     if names := _listed(_rhino_extensions, scripts):
         raise Unsupported(f"The script uses extensions of Rhino that are not available: {names}")
     if not _has_engine():
@@ -59,8 +69,26 @@ def check(*scripts: str) -> None:
     _require_address_space()
 
 
+def needs_jvm(*scripts: str) -> bool:
+    return bool(_beyond_runtime(scripts))
+
+
+def _beyond_runtime(scripts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(name for script in scripts for name in missing(script)))
+
+
 def _listed(find: Callable[[str], Iterable[str]], scripts: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(name for script in scripts for name in find(script)))
+
+
+def _require_zones(scripts: Iterable[str]) -> None:
+    """In Kettle, a script that sets the default zone does so for all steps. Here the run has to have it already."""
+    for wanted in _NEW_ZONE.findall("\n".join(scripts)):
+        if wanted != zone().id:
+            option = f"-Duser.timezone={wanted}"
+            raise NotInstalled(
+                f"The script makes {wanted} the default zone. Put {option} in PENTAHO_DI_JAVA_OPTIONS", option
+            )
 
 
 def _require_address_space() -> None:
@@ -90,7 +118,7 @@ def _rhino_extensions(script: str) -> tuple[str, ...]:
     root = parse(script)[1]
     words = [text(node) for node in walk(root) if not node.children and node.type not in ("comment", "string_fragment")]
     code = " ".join(words)
-    found = Counter(call[1] for call in re.finditer(rf"(?<!function )({_EXTENSION_NAMES}) \(", code))
+    found = Counter(call[1] for call in re.finditer(rf"(?<!function )(?<!lang \. )({_EXTENSION_NAMES}) \(", code))
     names = [name.replace(" ", "") for name, count in found.items() if len(re.findall(rf"\b{name}\b", code)) == count]
     if root.has_error and re.search(r"\[ [^][;{}]+ for (?:each |await )?\(", code):
         names.append("array comprehensions")
@@ -126,6 +154,19 @@ class _Checker:
         for node in sorted(nodes, key=lambda node: (node.end_byte, -node.start_byte)):
             if not node.has_error and (meaning := self.meaning(node)) is not None:
                 self.meanings[node.id] = meaning
+        self.note_imports(script, nodes)
+
+    def note_imports(self, script: str, nodes: list[Node]) -> None:
+        """The packages given to a `JavaImporter` count as lacking if the script seems to use a class that is."""
+        calls = [node for node in nodes if node.type == "arguments" and _IMPORTS.search(text(node.prev_named_sibling))]
+        packages = [path for call in calls for path in map(self.of, parts(call)) if path and path not in members()]
+        if not packages:
+            return
+        known = {name.rpartition(".")[2] for name in members()} | _BUILT_IN | set(self.settings)
+        known |= set(re.findall(r"\bfunction\s+(\w+)", script))
+        used = (text(node) for node in nodes if node.type == "identifier" and _is_like_class(node))
+        if not known.issuperset(used):
+            self.missing |= dict.fromkeys(f"{package}.*" for package in packages)
 
     def of(self, node: Node | None) -> str | None:
         return self.meanings.get(node.id) if node else None
@@ -156,7 +197,7 @@ class _Checker:
         if path in members() or (owner not in members() and not name[0].isupper()):
             return path
         if name not in members().get(owner, ()):
-            self.missing[path.removeprefix("pykitchen.")] = None
+            self.missing[path] = None
         return None
 
     def made(self, path: str | None) -> str | None:
@@ -175,6 +216,14 @@ class _Checker:
         if owner in members():
             return owner if _MAKERS.fullmatch(name) else _RESULTS.get(name)
         return self.made(self.of(function))
+
+
+def _is_like_class(name: Node) -> bool:
+    """It is written like one, and is made or has a member that strings lack: a field may be written so too."""
+    if not re.fullmatch(r"[A-Z]+[a-z]\w*|URL|URI", text(name)) or name.parent is None:
+        return False
+    member = text(name.parent.child_by_field_name("property"))
+    return name.parent.type == "new_expression" or (member != "" and member not in members()["java.lang.String"])
 
 
 def _targets(node: Node) -> list[Node]:

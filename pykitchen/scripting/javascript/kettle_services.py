@@ -71,8 +71,15 @@ class KettleServices:
     def connection(self, depth: int, name: str) -> dict[str, str] | None:
         with suppress(KettleError):
             found = self._executions[depth - 1].definition.connection(name, self._parts[0].variables)
-            return {key: getattr(found, key) for key in ("name", "type", "host", "port", "database", "user")}
+            return {
+                key: getattr(found, key) for key in ("name", "type", "host", "port", "database", "user", "password")
+            }
         return None
+
+    def jdbc_driver(self, name: str) -> tuple[str, str]:
+        from pykitchen.scripting.jvm.databases import url_and_driver
+
+        return url_and_driver(self._executions[0].definition.connection(name, self._parts[0].variables))
 
     def query(self, connection: str, sql: str, limit: int = 0) -> dict[str, Any]:
         return columns.table(self._session(connection).fetch(sql, limit=limit))

@@ -17,6 +17,8 @@ from pykitchen.values.fields import Field, Fields, Type
 
 PIECE_ROWS = 5_000
 """With more at once, their values outlive V8's young generation."""
+JVM_PIECE_ROWS = 500
+"""Java's objects are let go of only between pieces."""
 
 _READS_CELLS = re.compile(r"\b(?:row|createRowCopy|putRow|eval|LoadScriptFile)\b")
 _WRITES_CELLS = re.compile(r"\bputRow\b|\brow\s*\[.*\]\s*[-+*/]?=[^=]")
@@ -47,6 +49,7 @@ class Plan:
     output: Fields
     results: Mapping[int, str]
     """The variable for each position of the output that the script fills."""
+    with_jvm: bool
 
 
 class Outcome(NamedTuple):
@@ -55,6 +58,8 @@ class Outcome(NamedTuple):
     """By position in the incoming batch."""
     ending: Ending
     errors: int
+    added: Mapping[str, int]
+    """What the script has so far added to each line counter."""
 
 
 class RowScripts:
@@ -94,13 +99,16 @@ class RowScripts:
 
     def _in_pieces(self, sent: Mapping[int, Column], count: int) -> Iterator[bytes]:
         """V8 runs one piece while the next is written and the one before is read."""
-        for start in range(0, count, PIECE_ROWS):
-            piece = {at: Column(column.field, column.stored.slice(start, PIECE_ROWS)) for at, column in sent.items()}
+        size = JVM_PIECE_ROWS if self._plan.with_jvm else PIECE_ROWS
+        for start in range(0, count, size):
+            piece = {at: Column(column.field, column.stored.slice(start, size)) for at, column in sent.items()}
             given = columns.sent(piece)
             before = None
             if start:
                 before = yield from self._isolate.handed_over()
-            self._isolate.start(f"$k.piece({start}, {min(PIECE_ROWS, count - start)})", given)
+            if self._plan.with_jvm:
+                self._isolate.collect_garbage()
+            self._isolate.start(f"$k.piece({start}, {min(size, count - start)})", given)
             if before:
                 yield before
         yield from self._isolate.outputs()
@@ -127,4 +135,4 @@ class RowScripts:
             made[at] = Column(old.field, old.stored.clone().scatter(changed.stored, values.stored))
         failures = [Failure(*failure) for failure in about["failures"]]
         batch = Batch.of((made[at] for at in sorted(made)), len(rows))
-        return Outcome(batch, failures, Ending(about["ending"]), about["errors"])
+        return Outcome(batch, failures, Ending(about["ending"]), about["errors"], about["added"])

@@ -6,7 +6,7 @@ Loading takes far longer than a small script, so a scope that can be put back as
 import functools
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 from pykitchen.core import environment, system
 from pykitchen.core.errors import KettleError, Stopped, describe
 from pykitchen.core.stop import Stop
+from pykitchen.scripting.javascript import availability
 from pykitchen.scripting.javascript.file_services import FileServices
 from pykitchen.scripting.javascript.kettle_services import KettleServices
 from pykitchen.scripting.javascript.v8 import Isolate
@@ -27,7 +28,7 @@ LARGEST_IDLE_HEAP = 24 << 20
 
 _TOPICS = (
     "host java regex strings numbers time masks formats calendar collections streams files codecs web system xml rhino "
-    "words keys rows compatibility kettle entry functions step reset"
+    "words keys rows compatibility kettle entry functions step jvm reset"
 )
 _EXCEPTIONS = {
     FileNotFoundError: "FileNotFoundException",
@@ -49,7 +50,9 @@ def runtime() -> str:
     return "\n".join(["(function ($v8) { 'use strict';", *sources, "})($v8); ''"])
 
 
-def open_scope(component: Component, execution: Execution, **extra: Callable[..., Any]) -> Isolate:
+def open_scope(
+    component: Component, execution: Execution, scripts: Sequence[str], **extra: Callable[..., Any]
+) -> Isolate:
     """It is given up with the component's resources. Its scripts can call the services, and `extra` ones."""
     providers = ValueServices(), FileServices(component), KettleServices(component, execution)
     services: dict[str, Callable[..., Any]] = {}
@@ -58,6 +61,11 @@ def open_scope(component: Component, execution: Execution, **extra: Callable[...
     isolate = component.resources.enter_context(_borrowed(functools.partial(_serve, services), component.stop))
     services.update(extra, hand_over=isolate.hand_over)
     isolate.value(f"$v8.settings.level = {component.log.level:d}; ''")
+    if availability.needs_jvm(*scripts):
+        from pykitchen.scripting.javascript.jvm_services import java_service
+
+        services["java"] = java_service(component, execution, "".join(scripts))
+        isolate.value("$k.useJvm()")
     return isolate
 
 

@@ -19,16 +19,25 @@ if TYPE_CHECKING:
 
 
 class Host:
-    """Runs the `Runnable` that `make_work` makes for a channel, in a thread that ends with the component."""
+    """Runs the `Runnable` that `make_work` makes for a channel, in a thread that ends with the component.
+
+    `code` is the text of the user's classes or scripts.
+    """
 
     def __init__(
-        self, make_work: Callable[[Any], Any], component: Component, execution: Execution, open_session: Opener
+        self,
+        make_work: Callable[[Any], Any],
+        component: Component,
+        execution: Execution,
+        open_session: Opener,
+        code: str,
     ) -> None:
         self.rows = Rows()
         self._component = component
         self._executions = list(execution.lineage())
         self._parts: list[Component | Execution] = [component, *self._executions]
         self._open_session = open_session
+        self._hands_out = "getConnection" in code or "getDatabaseMetaData" in code
         self._files = Files(component)
         thread = channel.running(machine.java("Java"), component.name, make_work, component.stop)
         self._channel = component.resources.enter_context(thread)
@@ -95,4 +104,4 @@ class Host:
     def _databases(self) -> "Databases":
         from pykitchen.scripting.jvm.databases import Databases
 
-        return Databases(self._component, self._executions[0].definition, self._open_session, self.rows)
+        return Databases(self._component, self._executions, self._open_session, self.rows, self._hands_out)

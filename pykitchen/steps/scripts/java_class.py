@@ -103,7 +103,8 @@ class JavaClass(Step[Settings]):
             each.name: sources.java_file(each.name, each.body, each.kind == Kind.MAIN) for each in settings.classes
         }
         make_run = functools.partial(stand_ins.named("Run"), stand_ins.loader_of(files, self.stop))
-        self.host = Host(make_run, self, self.context, lambda name: self.context.session(name, "", with_copies=False))
+        open_session = functools.partial(self.context.session, database="", with_copies=False, natively=False)
+        self.host = Host(make_run, self, self.context, open_session, "".join(files.values()))
         self.input = functools.cache(self.read)
         self.host.send(self._introduction(main))
         self.early = list(self._serve())

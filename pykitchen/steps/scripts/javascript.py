@@ -7,7 +7,7 @@ name | greeting
 Ann | Hello, Ann
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import Enum
 
 from pykitchen.api import (
@@ -72,12 +72,17 @@ class Settings(Tags):
     def script(self, role: Role) -> Script | None:
         return next((Script(tab.name, tab.text) for tab in reversed(self.scripts) if tab.role == role), None)
 
-    def validate(self) -> None:
+    @property
+    def running(self) -> list[str]:
+        """The texts of the tabs that can run."""
         scripts = [self.script(role) for role in (Role.MAIN, Role.START, Role.END)]
         running = [script.text for script in scripts if script]
         loading = [text for text in running if "LoadScriptFromTab" in text]
         loaded = [tab.text for tab in self.scripts if any(tab.name in text for text in loading)]
-        availability.check(*running, *loaded)
+        return running + loaded
+
+    def validate(self) -> None:
+        availability.check(*self.running)
 
 
 class _Aborted(Exception):
@@ -88,12 +93,14 @@ class JavaScript(Operator[Settings]):
     error_code = "SCR-001"
     plan: Plan
     scripts: RowScripts | None = None
+    added: Mapping[str, int] = {}
+    """What the script has added to the line counters."""
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
         scripts = [tab.text for tab in settings.scripts]
         return Effects(
-            anything=reach.may_write(*scripts),
+            anything=reach.may_write(*scripts) or availability.needs_jvm(*scripts),
             reads_files=[UNKNOWN],
             sets_variables=reach.variables_set(*scripts),
             varies=True,
@@ -119,7 +126,8 @@ class JavaScript(Operator[Settings]):
         start = settings.script(Role.START)
         end = settings.script(Role.END)
         tabs = [Script(tab.name, tab.text) for tab in settings.scripts]
-        self.plan = Plan(main, start, end, tabs, settings.compatible, fields, Fields.of(output), variables)
+        with_jvm = availability.needs_jvm(*settings.running)
+        self.plan = Plan(main, start, end, tabs, settings.compatible, fields, Fields.of(output), variables, with_jvm)
 
     def process(self, batch: Batch) -> Iterator[Output]:
         if not len(batch):
@@ -127,7 +135,7 @@ class JavaScript(Operator[Settings]):
             return
         self.scripts = self.scripts or RowScripts(
             self.plan,
-            open_scope(self, self.context),
+            open_scope(self, self.context, self.settings.running),
             name=self.context.definition.name,
             copy=self.copy.number,
             batchRows=self.batch_rows,
@@ -156,6 +164,9 @@ class JavaScript(Operator[Settings]):
             self.context.halt()
 
     def _obey(self, outcome: Outcome) -> None:
+        for counter, total in outcome.added.items():
+            setattr(self.counts, counter, getattr(self.counts, counter) + total - self.added.get(counter, 0))
+        self.added = outcome.added
         if outcome.ending == Ending.ERROR:
             raise KettleError("The script set trans_Status to ERROR_TRANSFORMATION")
         if outcome.errors:

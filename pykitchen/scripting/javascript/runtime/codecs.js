@@ -51,7 +51,7 @@ defineStatic(
 
 const FOR_URLS = { alphabet: "base64url" };
 const base64 = (bytes, options) => unsigned(bytes).toBase64(options);
-const inLines = (text) => text.replace(/.{1,76}/g, "$&\r\n");
+const inLines = (text, length = 76, end = "\r\n") => text.replace(new RegExp(`.{1,${length}}`, "g"), (line) => line + end);
 const asciiOf = (data) => (data instanceof Int8Array ? fromCodes(unsigned(data)) : textOf(data));
 
 /** Skips what is not Base64, as Commons Codec does. */
@@ -73,8 +73,19 @@ define(
   "org.apache.commons.codec.binary.Base64",
   hide(
     class extends JavaObject {
-      encode(bytes) { return encodeBase64(bytes); }
-      encodeToString(bytes) { return jstring(base64(bytes)); }
+      /** `given` may be the length of lines, their separator, and whether it is safe for URLs. */
+      constructor(...given) {
+        super();
+        this.$isUrlSafe = given.at(-1) === true;
+        this.$length = typeof given[0] === "boolean" ? 76 : Math.floor((isNumeric(given[0]) ? given[0] : 0) / 4) * 4;
+        this.$separator = given[1] instanceof Int8Array ? asciiOf(given[1]) : "\r\n";
+      }
+      isUrlSafe() { return this.$isUrlSafe; }
+      encode(bytes) { return bytes && encode(String(this.encodeToString(bytes)), "UTF-8"); }
+      encodeToString(bytes) {
+        const text = base64(bytes, this.$isUrlSafe ? { ...FOR_URLS, omitPadding: true } : {});
+        return jstring(this.$length > 0 ? inLines(text, this.$length, this.$separator) : text);
+      }
       decode(data) { return fromBase64(data); }
     },
     {
@@ -82,6 +93,8 @@ define(
       encodeBase64Chunked: (bytes) => encodeBase64(bytes, true),
       encodeBase64String: nullOr((bytes) => jstring(base64(bytes))),
       encodeBase64URLSafeString: nullOr((bytes) => jstring(base64(bytes, { ...FOR_URLS, omitPadding: true }))),
+      isBase64: (data) =>
+        typeof data === "number" ? /[\w+/=-]/.test(String.fromCharCode(data)) : /^[\w+/=\- \t\r\n]*$/.test(asciiOf(data)),
       decodeBase64: nullOr(fromBase64),
     },
   ),
@@ -105,14 +118,21 @@ defineStatic("java.util.Base64", {
   getMimeDecoder: () => base64Decoder(/^/),
 });
 
-defineStatic("org.apache.commons.codec.binary.Hex", {
-  encodeHexString: (bytes) => jstring(toHex(bytes)),
-  encodeHex: (bytes) => jstring(toHex(bytes)).toCharArray(),
-  decodeHex: (letters) => fromHex(String(new JString(letters))),
-});
+define(
+  "org.apache.commons.codec.binary.Hex",
+  class extends JavaObject {
+    static encodeHexString(bytes) { return jstring(toHex(bytes)); }
+    static encodeHex(bytes) { return jstring(toHex(bytes)).toCharArray(); }
+    static decodeHex(letters) { return fromHex(String(new JString(letters))); }
+    encode(bytes) { return encode(toHex(bytes), "UTF-8"); }
+    decode(digits) { return fromHex(asciiOf(digits)); }
+  },
+);
 defineStatic("org.apache.commons.codec.binary.StringUtils", {
   getBytesUtf8: nullOr(bytesOf),
   getBytesIso8859_1: nullOr((text) => encode(String(text), "ISO-8859-1")),
+  getBytesUsAscii: nullOr((text) => encode(String(text), "US-ASCII")),
+  newStringUsAscii: nullOr((bytes) => new JString(bytes, "US-ASCII")),
   newStringUtf8: nullOr((bytes) => new JString(bytes, "UTF-8")),
   newStringIso8859_1: nullOr((bytes) => new JString(bytes, "ISO-8859-1")),
   newString: nullOr((bytes, name) => new JString(bytes, name)),

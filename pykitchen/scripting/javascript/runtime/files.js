@@ -85,12 +85,14 @@ const transferring =
   (source, target, ...options) => {
     if (new File(target).exists() && !options.flat().includes("REPLACE_EXISTING"))
       raise("IOException", `${target} already exists`);
+    const modified = options.flat().includes("COPY_ATTRIBUTES") ? new File(source).lastModified() : null;
     host(service, source, target);
+    if (modified !== null) new File(target).setLastModified(modified);
     return target;
   };
 
 const constantsNamed = (names) => Object.fromEntries(names.split(" ").map((name) => [name, name]));
-defineStatic("java.nio.file.StandardCopyOption", constantsNamed("REPLACE_EXISTING"));
+defineStatic("java.nio.file.StandardCopyOption", constantsNamed("REPLACE_EXISTING COPY_ATTRIBUTES"));
 defineStatic("java.nio.file.StandardOpenOption", constantsNamed("APPEND CREATE WRITE TRUNCATE_EXISTING"));
 defineStatic("java.nio.file.Paths", { get: (...parts) => new Path(...parts.flat()) });
 defineStatic("java.nio.file.Files", {

@@ -2,6 +2,9 @@
 
 const JAVA = Symbol("the name of an object's Java class");
 const classes = new Map();
+const PACKAGE = Symbol("the name of a package");
+/** The JVM, while a script runs that needs it. */
+let jvm = null;
 const isJava = (value) => typeof value === "object" && value !== null && value[JAVA] !== undefined;
 
 class JavaObject {
@@ -32,7 +35,7 @@ const defineStatic = (names, members) => define(names, hide(class extends JavaOb
 /** Rhino reads `file.name` as `file.getName()`. */
 function addBeanProperty(prototype, getter) {
   const found = /^(?:get|is)([A-Z])(.*)/.exec(getter);
-  const name = found && found[1].toLowerCase() + found[2];
+  const name = found && (/^[A-Z]/.test(found[2]) ? found[1] : found[1].toLowerCase()) + found[2];
   if (!found || name in prototype || prototype[getter].length) return;
   const setter = "set" + found[1] + found[2];
   Object.defineProperty(prototype, name, {
@@ -61,30 +64,43 @@ const published = cached((name) => {
   return Object.setPrototypeOf(callable, cls);
 });
 
+const classNamed = (name) => jvm?.find(name) ?? (classes.has(name) ? published(name) : null);
+
 /** A package. As in Rhino, any name that is no class is taken for a package, and calling that is the error. */
 const javaPackage = cached((path) => {
   const missing = () => fail(`The Java class ${path} is not available`);
-  const member = cached((name) => {
-    const full = path ? path + "." + name : name;
-    return classes.has(full) ? published(full) : javaPackage(full);
-  });
+  const fullName = cached((name) => (path ? path + "." + name : name));
+  const member = (name) => classNamed(fullName(name)) ?? javaPackage(fullName(name));
+  const ours = cached(member);
   return new Proxy(function () {}, {
-    get: (_, name) => (typeof name === "string" ? member(name) : () => `[JavaPackage ${path}]`),
-    has: (_, name) => classes.has(path + "." + String(name)),
+    get(_, name) {
+      if (typeof name === "string") return jvm ? member(name) : ours(name);
+      return name === PACKAGE ? path : () => `[JavaPackage ${path}]`;
+    },
+    has: (_, name) => classNamed(fullName(String(name))) !== null,
     apply: missing,
     construct: missing,
   });
 });
 
+/** It has the classes that it is given, and those of the packages, by their simple names. Globals come first. */
 function JavaImporter(...imported) {
-  const found = {};
-  for (const [full, cls] of classes) {
-    const name = full.split(".").pop();
-    const within = (each) => each.prototype === cls.prototype || (name in each && each[name] === published(full));
-    if (imported.some(within) && !(name in global)) found[name] = published(full);
-  }
-  found.importPackage = found.importClass = (...more) => Object.assign(found, JavaImporter(...more));
-  return found;
+  const add = (...more) => void imported.push(...more);
+  const within = (each, name) => {
+    if (each[PACKAGE] !== undefined) return classNamed(`${each[PACKAGE]}.${name}`);
+    return namesOfClass(each).some((full) => full.split(/[.$]/).pop() === name) ? each : null;
+  };
+  const find = (name) =>
+    typeof name === "string" && !(name in global) ? imported.map((each) => within(each, name)).find(Boolean) : undefined;
+  return new Proxy(
+    { importPackage: add, importClass: add },
+    { has: (own, name) => name in own || find(name) !== undefined, get: (own, name) => own[name] ?? find(name) },
+  );
+}
+
+function namesOfClass(cls) {
+  if (hasOwn(cls, CLASS_NUMBER)) return [jvm.described(cls[CLASS_NUMBER])[0]];
+  return [...classes].filter(([, each]) => each.prototype === cls.prototype).map(([name]) => name);
 }
 
 hide(global, { JavaImporter, Packages: javaPackage("") });
@@ -120,10 +136,11 @@ for (const [name, parent] of Object.entries({
 }
 
 /** Throw a Java exception, wrapped as Rhino does. */
-function raise(kind, message) {
-  const javaException = new exceptions[kind](message);
+function throwJava(javaException) {
   throw hide(new Error(javaException.$text()), { name: "JavaException", javaException });
 }
+
+const raise = (kind, message) => throwJava(new exceptions[kind](message));
 
 function fail(message) {
   throw hide(new Error(message), { name: "InternalError" });

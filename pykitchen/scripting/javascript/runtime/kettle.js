@@ -93,6 +93,7 @@ class Trans extends Part {
   getTransMeta() { return this; }
   getParentTrans() { return this.$caller("transformation"); }
   findDatabase(name) {
+    if (jvm) return jvm.classAt(jvm.classNumber("kettle.DatabaseMeta")).find(this.$depth, name);
     const found = variables.ask("connection", this.$depth, name);
     return found && new DatabaseMeta(found);
   }
@@ -107,7 +108,10 @@ class DatabaseMeta extends JavaObject {
   getDatabaseName() { return jstring(this.$about.database); }
   getDatabasePortNumberString() { return jstring(this.$about.port); }
   getUsername() { return jstring(this.$about.user); }
+  getPassword() { return jstring(this.$about.password); }
   getPluginId() { return jstring(this.$about.type); }
+  getURL() { return jstring(variables.ask("jdbc_driver", this.$about.name)[0]); }
+  getDriverClass() { return jstring(variables.ask("jdbc_driver", this.$about.name)[1]); }
 }
 /** Each statement is committed. The step closes the connection. */
 class Database extends JavaObject {

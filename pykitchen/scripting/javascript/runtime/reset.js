@@ -27,6 +27,7 @@ function restore({ object, keys, members, parent, known }) {
 
 $k.reset = () => {
   for (let i = 0; i < asItWas.length; i++) if (!restore(asItWas[i])) return "changed";
+  leaveJvm();
   for (const known of knownInRun) known.clear();
   step = $k.last = $k.thrownAt = $k.added = $k.json = $v8.input = null;
   return "clean";

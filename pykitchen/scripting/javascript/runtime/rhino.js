@@ -48,6 +48,7 @@ $k.equal = (a, b) => {
 $k.values = (object) => {
   if (object?.[NODES]) return object[NODES].map((node) => xmlList([node]));
   if (object instanceof Collection) return object.toArray();
+  if (object instanceof RemoteObject && object.iterator) return remoteItems(object.iterator());
   const values = [];
   for (const key in $k.inOrder(object)) values.push(object[key]);
   return values;

@@ -20,10 +20,21 @@ class StepInterface extends Part {
   getOutputRowMeta() { return step.outputMeta; }
   getLinesRead() { return step.read; }
   getLinesWritten() { return step.written; }
-  getLinesRejected() { return step.rejected; }
+  getLinesRejected() { return step.rejected + step.added.rejected; }
   putRow(meta, cells) { step.put(cells); }
   stopAll() { step.ending = STATUS.ABORT_TRANSFORMATION; }
   setErrors(count) { step.errors = +count; }
+}
+for (const kind of ["Input", "Output", "Updated", "Rejected"]) {
+  const counter = kind.toLowerCase();
+  const getter = "getLines" + kind;
+  hide(StepInterface.prototype, {
+    [getter]: StepInterface.prototype[getter] ?? (() => step.added[counter]),
+    ["incrementLines" + kind]() {
+      step.added[counter]++;
+      return this[getter]();
+    },
+  });
 }
 define("pykitchen.Step", StepInterface);
 
@@ -42,6 +53,8 @@ class Step {
   written = 0;
   rejected = 0;
   errors = 0;
+  /** What the script itself has added to the line counters. */
+  added = { input: 0, output: 0, updated: 0, rejected: 0 };
   ending = STATUS.CONTINUE_TRANSFORMATION;
   /** A piece of the batch from the row `first` on, by field. Python leaves out those that the script cannot reach. */
   columns = [];
@@ -210,12 +223,13 @@ class Step {
   /** A line that describes the rows, then a line for each column. */
   gathered() {
     flush();
-    const { sources, failures, ending, errors, changes } = this;
+    const { sources, failures, ending, errors, added, changes } = this;
     const inOrder = sources.every((row, i) => row === sources[0] + i);
     const about = {
       failures,
       ending,
       errors,
+      added,
       first: sources[0] ?? 0,
       count: sources.length,
       inOrder,

@@ -39,6 +39,7 @@ class TimeZone extends JavaObject {
     this.$names = cached((key) => host("zone_name", this.$id, ...key.split(" ").map(Number)));
   }
   static getDefault() { return zone(""); }
+  static setDefault(other) { keepZone(other); }
   static getTimeZone(id) { return zone(textOf(id)); }
   getID() { return jstring(this.$id); }
   getRawOffset() { return this.$standard; }
@@ -57,6 +58,11 @@ class TimeZone extends JavaObject {
   $text() { return this.$id; }
 }
 define("java.util.TimeZone", TimeZone);
+
+function keepZone(wanted) {
+  const id = String(wanted.getID());
+  if (id !== String(zone("").getID())) fail(`The zone of a run cannot change. Start it with -Duser.timezone=${id}`);
+}
 const zone = cached((id) => new TimeZone(id));
 
 const localeRules = cached((name) => host("locale", name));

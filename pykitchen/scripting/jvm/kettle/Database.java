@@ -33,38 +33,44 @@ public class Database implements AutoCloseable {
     public DatabaseMeta getDatabaseMeta() { return meta; }
     public String environmentSubstitute(String text) { return meta.environmentSubstitute(text); }
 
-    public void shareVariablesWith(VariableSpace space) {} // it has the step's
+    public void shareVariablesWith(Object space) {} // it has the step's
 
     // The login and its transaction
 
     public void connect() throws KettleDatabaseException {
         if (meta == null) throw new KettleDatabaseException("No database connection is chosen");
-        if (connection == null || connection.isClosed()) connection = get(() -> new JdbcConnection(meta.wire, meta.getName()));
+        if (connection == null || connection.isClosed()) connection = get(() -> new JdbcConnection(meta));
     }
 
     /** What a commit size has left over is committed. Unlike in Kettle, a failure of that is not passed over. */
     public void disconnect() {
         if (connection == null || connection.isClosed()) return;
         try {
-            if (!isAutoCommit()) connection.commit();
+            if (!isAutoCommit() && !connection.shown.isClosed()) commit();
+        } catch (SQLException | KettleDatabaseException failure) {
+            throw new IllegalStateException(failure.getMessage(), failure);
         } finally {
             connection.close();
         }
     }
 
     public void close() { disconnect(); }
-    public Connection getConnection() { return connection == null ? null : connection.forUser(); }
-    public DatabaseMetaData getDatabaseMetaData() throws KettleDatabaseException { return get(() -> open().forUser().getMetaData()); }
+    public Connection getConnection() { return connection == null ? null : connection.shown; }
+    public DatabaseMetaData getDatabaseMetaData() throws KettleDatabaseException { return get(() -> open().shown.getMetaData()); }
     public boolean isAutoCommit() { return commitSize <= 0; }
-    public void setAutoCommit(boolean isOn) throws KettleDatabaseException { run(() -> open().setAutoCommit(isOn)); }
-    public void commit() throws KettleDatabaseException { run(() -> open().commit()); }
+    public void setAutoCommit(boolean isOn) throws KettleDatabaseException { run(() -> open().shown.setAutoCommit(isOn)); }
+    public void commit() throws KettleDatabaseException { if (isInTransaction()) run(connection.shown::commit); }
     public void commit(boolean force) throws KettleDatabaseException { commit(); }
-    public void rollback() throws KettleDatabaseException { run(() -> open().rollback()); }
+    public void rollback() throws KettleDatabaseException { if (isInTransaction()) run(connection.shown::rollback); }
     public void rollback(boolean force) throws KettleDatabaseException { rollback(); }
 
     public void setCommit(int size) {
         commitSize = size;
-        if (connection != null) connection.setAutoCommit(isAutoCommit());
+        try {
+            if (connection != null) setAutoCommit(isAutoCommit());
+        } catch (KettleDatabaseException failure) {
+            throw new IllegalStateException(failure.getMessage(), failure);
+        }
     }
 
     // Statements
@@ -253,6 +259,8 @@ public class Database implements AutoCloseable {
             return new Result(Wire.nextLine(open().askWith(parameters, "script", sql, isSingle)));
         });
     }
+
+    private boolean isInTransaction() throws KettleDatabaseException { return get(() -> !open().shown.getAutoCommit()); }
 
     private JdbcConnection open() throws KettleDatabaseException {
         if (connection == null) throw new KettleDatabaseException("The database is not connected: call connect() first");

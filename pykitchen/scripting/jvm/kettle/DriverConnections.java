@@ -14,5 +14,5 @@ public final class DriverConnections {
         return key;
     }
 
-    static Connection take(String key) { return key == null ? null : OFFERED.remove(key); }
+    static Connection take(String key) { return OFFERED.remove(key); }
 }

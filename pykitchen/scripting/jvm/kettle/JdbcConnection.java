@@ -3,23 +3,23 @@ package kettle;
 import java.sql.*;
 import pykitchen.RowReader;
 
-/** A session of pykitchen's, with the methods of JDBC's `Connection` that need no driver. `databases.py` answers. */
+/** A session of pykitchen's, with the methods of JDBC's `Connection` that need no driver. `login.py` answers. */
 public final class JdbcConnection {
 
     private final Wire wire;
     private final String number;
-    private final Connection shown = JdbcFacade.of(Connection.class, this);
+    /** What the user gets: this, or else the driver's own connection beneath the session. */
+    final Connection shown;
     private boolean autoCommit = true;
     private boolean isClosed;
     private int results;
 
-    JdbcConnection(Wire wire, String name) {
-        this.wire = wire;
-        this.number = wire.ask("database", "connect", name)[0];
+    JdbcConnection(DatabaseMeta database) {
+        this.wire = database.wire;
+        String[] login = wire.ask("database", "connect", database.number);
+        this.number = login[0];
+        this.shown = login[1] == null ? JdbcFacade.of(Connection.class, this) : DriverConnections.take(login[1]);
     }
-
-    /** For scripts. */
-    public static Connection open(String name) { return new JdbcConnection(Wire.ofThread(), name).forUser(); }
 
     public Statement createStatement() { return JdbcFacade.of(Statement.class, new JdbcStatement(this, null)); }
     public Statement createStatement(int type, int concurrency) { return createStatement(); }
@@ -45,13 +45,6 @@ public final class JdbcConnection {
         isClosed = true;
     }
 
-    /** The driver's own connection, if the session has one. */
-    Connection forUser() {
-        Connection drivers = DriverConnections.take(ask("driver's connection")[0]);
-        return drivers == null ? shown : drivers;
-    }
-
-    Connection shown() { return shown; }
     int newResult() { return results++; }
     String[] ask(Object... question) { return Wire.nextLine(askWith(Wire.NOTHING, question)); }
 

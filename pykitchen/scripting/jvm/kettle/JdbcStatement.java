@@ -95,7 +95,7 @@ public final class JdbcStatement {
 
     public ResultSet getResultSet() { return result == null ? null : JdbcFacade.of(ResultSet.class, result); }
     public int getUpdateCount() { return updateCount; }
-    public Connection getConnection() { return connection.shown(); }
+    public Connection getConnection() { return connection.shown; }
     public void setMaxRows(int count) { maxRows = count; }
     public boolean isClosed() { return isClosed; }
 

@@ -53,6 +53,7 @@ public class KettleVFS {
     }
 
     public static OutputStream getOutputStream(FileObject file, boolean append) throws IOException {
+        if (!file.getParent().exists()) throw new IOException("The folder " + file.getParent() + " does not exist");
         return file.getContent().getOutputStream(append);
     }
 
