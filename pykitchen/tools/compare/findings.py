@@ -46,6 +46,8 @@ class Finding:
     pykitchen_rows: int | None = None
     only_kettle: int = 0
     only_pykitchen: int = 0
+    is_rearranged: bool = False
+    """It has Kettle's values, but on other rows or in another order."""
     not_comparable: list[str] = field(default_factory=list)
     """The columns that differ between Kettle's own runs, and "order" if that does."""
     columns: list[str] = field(default_factory=list)

@@ -49,6 +49,7 @@ class Judge:
                 number, pair = surplus.first_out_of_order(kettles[0], ours, view)
                 summary = f"The same lines in another order, from line {number:,} on"
                 finding = replace(finding, status=Status.DIFFERENT, summary=summary, examples=[pair])
+                finding.is_rearranged = True
         examples = [_as_lines(pair, layout.separator) for pair in finding.examples]
         return replace(finding, columns=["line"] if examples else [], examples=examples)
 
@@ -85,6 +86,9 @@ class Judge:
             more = surplus.surplus(kettles[0], ours, view, wanted.rows + found.rows, self._scratch)
             finding = replace(finding, columns=list(columns), **more._asdict())
             finding.summary = f"{more.only_kettle:,} only with Kettle, {more.only_pykitchen:,} only with pykitchen"
+            if found.rows == wanted.rows and noise.is_rearranged(kettles[0], ours, view):
+                finding.is_rearranged = True
+                finding.summary += "; the same values on other rows, as when keys are given out in another order"
         return finding, view
 
 

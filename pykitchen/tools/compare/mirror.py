@@ -11,7 +11,7 @@ from pykitchen.tools.compare.sandbox import ORIGINALS
 from pykitchen.tools.compare.scratch import Scratch, Stage
 
 _SYSTEM = (Path("/dev"), Path("/proc"), Path("/sys"))
-_RUNS = 7
+_RUNS = 9
 """At most so many keep a copy of the tree."""
 
 

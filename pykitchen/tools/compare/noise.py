@@ -22,6 +22,12 @@ def steady_view(runs: Sequence[Rows]) -> View | None:
     return alone if _agree(runs, [alone])[0] else _together(runs, alone)
 
 
+def is_rearranged(one: Rows, other: Rows, view: View) -> bool:
+    """Whether each column by itself has the same values in both."""
+    blind = (Detail.NOTHING,) * len(view)
+    return all(_agree([one, other], [_but(blind, position, detail) for position, detail in enumerate(view)]))
+
+
 def _agree(runs: Sequence[Rows], views: list[View]) -> list[bool]:
     return [len(set(digests)) == 1 for digests in zip(*(run.digests(views) for run in runs), strict=True)]
 

@@ -51,7 +51,7 @@ class Rehearsal:
             self.guard.add([*ways_out.of_step(use), *file_names.ways_out(use)])
         self.guard.check()
         crowded = [Path(system.setting(name)) for name in ("java.io.tmpdir", "user.home", "user.dir")]
-        self.mirror = Mirror(scratch, self.sandbox is not None, [Path("/tmp"), *crowded])
+        self.mirror = Mirror(scratch, self.sandbox is not None, [Path("/tmp"), system.kettle_folder().parent, *crowded])
         self.stand_ins = StandIns(survey, options, scratch, self.mirror, self.guard)
         self.guard.check()
         self._router = Router(self.stand_ins.routes)

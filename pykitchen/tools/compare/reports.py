@@ -36,7 +36,8 @@ def _shown(row: list[str] | None, columns: list[str]) -> list[str] | None:
         return None
     cells = []
     for column, cell in zip(columns, row, strict=True):
-        text = "***" if redaction.names_a_secret(column) else redaction.redacted(cell)
+        is_secret = redaction.names_a_password(column) or (redaction.names_a_secret(column) and not cell.isdigit())
+        text = "***" if is_secret else redaction.redacted(cell)  # an account_key of digits is a warehouse's key
         cells.append("<null>" if cell == table_files.NULL else text)
     return cells
 
@@ -103,7 +104,7 @@ def _printable(text: str) -> str:
 def times(comparison: Comparison) -> str:
     if not comparison.pykitchen:
         return ""
-    of_kettle = " and ".join(f"{run.seconds:,.1f} s" for run in comparison.kettle)
+    of_kettle = " and ".join(f"{run.seconds:,.1f} s" for run in comparison.kettle[:2])
     where = "in a sandbox" if comparison.sandboxed else "without a sandbox"
     return f"Kettle took {of_kettle}, pykitchen {comparison.pykitchen.seconds:,.1f} s, {where}"
 

@@ -13,11 +13,14 @@ from pykitchen.tools.compare import contents, table_files
 from pykitchen.tools.compare.copies.sqlite import SIDE_FILES
 from pykitchen.tools.compare.findings import Kind
 from pykitchen.tools.compare.mail_sink import ENVELOPE
-from pykitchen.tools.compare.mirror import within
+from pykitchen.tools.compare.mirror import Mirror, within
 from pykitchen.tools.compare.sandbox import ORIGINALS
 from pykitchen.tools.compare.scratch import Stage
 
 _VARYING = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+")
+_HOUSEKEEPING = re.compile(
+    r"(?:hsperfdata_|karaf|vfs_cache|poifiles|sqlite-|kettle_|jetty|jansi).*|logs|system|\.(?:kettle|pentaho|java|cache)"
+)
 
 
 class Item(NamedTuple):
@@ -43,19 +46,26 @@ def _existing(path: Path) -> Path | None:
     return path if path.exists() else None
 
 
-def files(start: Stage, runs: Sequence[Stage], databases: set[Path], unseen: Sequence[Path]) -> Iterator[Item]:
-    """Those that a run has made, changed or deleted, but for SQLite's and those in the `unseen` folders."""
+def files(start: Stage, runs: Sequence[Stage], mirror: Mirror, databases: set[Path]) -> list[Item]:
+    """Those that a run has made, changed or deleted, but for SQLite's and for Kettle's own."""
     before = _listing(start.files)
     listings = [_listing(stage.files) for stage in runs]
     changed = {name for listing in listings for name, _ in listing.items() ^ before.items()}
     changed -= {Path(f"{database}{side}") for database in databases for side in SIDE_FILES}
-    changed = {name for name in changed if not any(map(name.is_relative_to, unseen))}
+    names = sorted(name for name in changed if not _is_housekeeping(name, mirror))
     named = []
     for stage, listing in zip(runs, listings, strict=True):
-        named.append([(str(name), _content(stage, name)) for name in sorted(changed) if name in listing])
-    items = list(_paired(Kind.FILE, named))
-    gone = sorted(name for name in changed if not any(name in listing for listing in listings))
-    return iter([*items, *(Item(Kind.FILE, str(name), [None] * len(runs)) for name in gone)])
+        named.append([(str(name), _content(stage, name)) for name in names if name in listing])
+    gone = [name for name in names if not any(name in listing for listing in listings)]
+    return [*_paired(Kind.FILE, named), *(Item(Kind.FILE, str(name), [None] * len(runs)) for name in gone)]
+
+
+def _is_housekeeping(path: Path, mirror: Mirror) -> bool:
+    """Java and Kettle leave caches and logs in the folders that all programs share."""
+    if any(place.beginning and (place.covers(path) or place.folder.is_relative_to(path)) for place in mirror.places):
+        return False
+    below = (path.relative_to(folder) for folder in mirror.crowded if folder in path.parents)
+    return any(_HOUSEKEEPING.fullmatch(each.parts[0]) for each in below)
 
 
 def _listing(tree: Path) -> dict[Path, object]:

@@ -58,6 +58,7 @@ def _references(draft: Draft, use: Use, kind: type[str]) -> Iterator[Element]:
 
 def _insert(draft: Draft, tap: Tap, folder: Path) -> None:
     file = {"name": str(folder / tap.name), "append": "Y", "add_to_result_filenames": "N"}
+    file["fast_dump"] = "Y"  # a mask would hide digits, and Kettle would pad a text to its length, which may be 2 GB
     layout = {"separator": "\t", "header": "N", "format": "UNIX", "encoding": "UTF-8", "enclosure_fix_disabled": "Y"}
     draft.add_step(tap.name, "TextFileOutput", {"file": file | {"do_not_open_newfile_init": "Y"}} | layout)
     for hop in draft.hops(tap.hop.source.name, tap.hop.target.name):

@@ -56,7 +56,7 @@ class Tracer:
             finding = judge.texts(same, paths, Layout.guessed(paths[1], "\t"), shows_rows=False)
             change = Change.NONE
             if finding.status == Status.DIFFERENT:
-                change = Change.ORDER if finding.examples else Change.ROWS
+                change = Change.ORDER if finding.is_rearranged else Change.ROWS
             counts = f"{finding.kettle_rows or 0:,} with Kettle, {finding.pykitchen_rows or 0:,} with pykitchen"
             self._passages[tap.transformation, tap.hop] = _Passage(change, counts, moment)
 

@@ -124,3 +124,9 @@ def test_a_damaged_archive_is_compared_by_its_bytes():
 def test_a_log_is_not_comparable():
     log = b"2027/01/02 10:00:00 - main - Start of job execution\n"
     assert files(log + b"more\n", log, log).status == Status.NOT_COMPARABLE
+
+
+def test_kettles_values_on_other_rows_are_told_from_other_values():
+    kettle = [(1, "Ann"), (2, "Bob")]
+    assert tables(["key", "name"], [(2, "Ann"), (1, "Bob")], kettle, kettle).is_rearranged
+    assert not tables(["key", "name"], [(1, "Ann"), (3, "Bob")], kettle, kettle).is_rearranged
