@@ -15,11 +15,11 @@ from pykitchen.core.errors import KettleError, describe
 from pykitchen.core.redaction import redacted, without_passwords
 from pykitchen.core.stop import Stop
 from pykitchen.core.variables import unresolved
-from pykitchen.db import databases, dialects
+from pykitchen.db import databases, dialects, options
 from pykitchen.db.sql_text import Syntax
 from pykitchen.engine.call_tree import Use
 from pykitchen.engine.execution import Run
-from pykitchen.model.connection import Connection
+from pykitchen.model.connection import Attribute, Connection
 from pykitchen.repositories import Source
 from pykitchen.tools import hints, missing_tables, self_test
 from pykitchen.tools.check import tree_of
@@ -74,6 +74,8 @@ class _Database:
             raise KettleError(f"No such file: {connection.database}")
         is_harmless = all(map(_ONLY_SETS.match, Syntax().statements(connection.attribute("SQL_CONNECT"))))
         kept = tuple(each for each in connection.attributes if is_harmless or each.code != "SQL_CONNECT")
+        if dialects.dialect(connection).is_in_process(connection):
+            kept += (Attribute(code=options.MUST_EXIST, value="Y"),)
         connection = connection.but(attributes=kept)
         with closing(dialects.log_in(connection, Stop())) as session:
             if is_harmless:

@@ -131,10 +131,10 @@ class FieldMapping(NamedTuple):
 
     def _binary(self, name: str, column: SqlColumn) -> Field:
         if self.kind.sizes_binaries and column.display_size == 2 * column.precision:
-            return Field(name, Type.BINARY, column.precision)
+            return Field(name, Type.BINARY, column.precision, 0)
         if self.kind.columns == "oracle" and column.type in (Jdbc.VARBINARY, Jdbc.LONGVARBINARY):
             return Field(name, Type.STRING, column.display_size)
-        return Field(name, Type.BINARY)
+        return Field(name, Type.BINARY, -1, 0)
 
 
 def _digits(column: SqlColumn) -> tuple[int, int]:

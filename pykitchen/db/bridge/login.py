@@ -15,6 +15,10 @@ from pykitchen.jvm import machine
 from pykitchen.model.connection import Connection
 
 _IN_URL = re.compile(r"[?&;]([^=&;]+)=([^&;]*)")
+_DEMANDS = """
+    encrypt requiressl serversslcert ssl ssl_ca ssl_cert ssl_key sslmode sslrootcert verifyservercertificate
+    """.split()  # noqa: SIM905
+"""The options by which a connection insists on TLS, or on a check of the certificate, for some driver."""
 
 _keeping = threading.Lock()
 
@@ -62,7 +66,7 @@ def _credentials(connection: Connection, route: Route) -> dict[str, str]:
 def _refuse_to_ignore_security(connection: Connection, url: str, login: Any) -> None:
     """Our own drivers honour the TLS options of every driver for their database. A JDBC driver knows its own."""
     given = dict(_IN_URL.findall(url)) | connection.options
-    asked = [name for name, value in given.items() if options.secures_link(name, value)]
+    asked = [name for name, value in given.items() if name.lower() in _DEMANDS and options.secures_link(name, value)]
     if not asked:
         return
     fold = str if "?" in url else str.lower  # drivers that take `;` do not heed case

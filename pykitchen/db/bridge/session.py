@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from pykitchen.core.errors import Failure
+from pykitchen.core.errors import Failure, KettleError
 from pykitchen.db.bridge import cells, forms
 from pykitchen.db.bridge.catalogue import BridgeReader
 from pykitchen.db.bridge.fields import FieldMapping, SqlColumn
@@ -45,6 +45,9 @@ class Bridge(JavaLink, Session):
         super()._configure()
         self.errors_end_transaction = self.kind.takes_savepoints
         self._column_quote = str(self.metadata.quote())
+
+    def _lacks(self, feature: str) -> KettleError:
+        return KettleError(f"The connection [{self.connection.name}] ({self.kind.type}) offers no {feature}")
 
     # Values
 

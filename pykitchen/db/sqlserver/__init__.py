@@ -2,6 +2,9 @@
 
 from pykitchen.db.databases import URL_ADDRESS, Database, Extra
 
+_NO_WORD_FROM_SERVER = r"\]: ((Unexpected EOF|Read from the server).*)?\w+ [Ss]erver connection failed"
+"""As when it has only TLS 1.0. What a server says of a password would stand first."""
+
 DATABASE = Database(
     __name__,
     types=("MSSQL", "MSSQLNATIVE"),
@@ -14,5 +17,5 @@ DATABASE = Database(
     options_sign=";",
     database_option="databaseName",
     has_catalogs=True,
-    beyond_driver=r"\]: (Adaptive Server|TDS server) connection failed",  # before any word, as under TLS 1.0
+    beyond_driver=_NO_WORD_FROM_SERVER,
 )

@@ -27,9 +27,9 @@ from pykitchen.api import (
 )
 from pykitchen.core.errors import describe
 from pykitchen.db.errors import DatabaseError
-from pykitchen.db.scripts import run_script, script_in
+from pykitchen.db.scripts import run_script, run_scripts, script_in
 from pykitchen.db.session import Session
-from pykitchen.toolkit.database.row_by_row import for_each
+from pykitchen.toolkit.database.row_by_row import gathered
 from pykitchen.toolkit.database.statistics import Statistics
 
 
@@ -60,7 +60,7 @@ class ExecuteRowSql(Operator[Settings], KeepsWrites):
             self.session.begin()
 
     def process(self, batch: Batch) -> Iterator[Output]:
-        runs, failures = for_each(self, self.session, batch[self.settings.field].texts(), self._run, self._count)
+        runs, failures = gathered(self, self._outcomes(batch[self.settings.field].texts().to_list()), self._count)
         yield batch.take(list(runs)).add(*self.settings.statistics.columns(list(runs.values())))
         yield Rejected(batch, failures)
 
@@ -70,6 +70,20 @@ class ExecuteRowSql(Operator[Settings], KeepsWrites):
 
     def keep_written(self) -> None:
         self.session.commit()
+
+    def _outcomes(self, texts: list[str]) -> Iterator[Counter[str] | DatabaseError]:
+        """The statements up to the next commit are handed over together."""
+        settings = self.settings
+        going_on = self.copy.has_error_hop
+        if settings.from_file or not all(texts):
+            yield from self.session.each(texts, self._run, going_on)
+            return
+        start = 0
+        while start < len(texts):
+            count = len(texts) if self.session.autocommit or settings.commit <= 0 else -self.done % settings.commit + 1
+            scripts = [(text, ()) for text in texts[start : start + count]]
+            yield from run_scripts(self.session, scripts, settings.single, going_on)
+            start += count
 
     def _run(self, text: str | None) -> Counter[str]:
         if not text:

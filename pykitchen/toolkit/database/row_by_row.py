@@ -5,17 +5,8 @@ from typing import Any, TypeVar
 
 from pykitchen.api import Failure, Step
 from pykitchen.db.errors import DatabaseError
-from pykitchen.db.session import Session
 
-T = TypeVar("T")
 R = TypeVar("R")
-
-
-def for_each(
-    step: Step[Any], session: Session, items: Iterable[T], ask: Callable[[T], R], then: Callable[[], object] = tuple
-) -> tuple[dict[int, R], list[Failure]]:
-    """`gathered`, for a question that is asked of each item."""
-    return gathered(step, session.each(items, ask, step.copy.has_error_hop), then)
 
 
 def gathered(

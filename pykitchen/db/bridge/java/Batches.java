@@ -39,8 +39,8 @@ public final class Batches {
                     statement.addBatch();
                 }
             });
-            SQLException error = null;
-            if (outcome.reached > first) error = gateway.refusal(false, () -> gateway.started(statement).executeBatch());
+            Gateway.Work sending = () -> gateway.started(statement).executeBatch();
+            SQLException error = outcome.reached > first ? gateway.refusal(false, sending) : null;
             if (error != null) blame(error, first, outcome);
             else if (unbound != null) outcome.refuse(outcome.reached++, unbound);
             return error == null && unbound == null;

@@ -13,7 +13,8 @@ public final class Errors {
         SQLException next = error instanceof BatchUpdateException ? ((SQLException) error).getNextException() : null;
         StringBuilder text = new StringBuilder();
         Set<Throwable> seen = new HashSet<>();
-        for (Throwable cause = next == null ? error : next; cause != null && seen.add(cause); cause = cause.getCause()) {
+        Throwable first = next == null ? error : next;
+        for (Throwable cause = first; cause != null && seen.add(cause); cause = cause.getCause()) {
             boolean speaksForItself = cause instanceof SQLException && cause.getMessage() != null;
             String said = cause.getMessage() == null ? cause.toString() : cause.getMessage().trim();
             if (text.indexOf(said) >= 0) continue;

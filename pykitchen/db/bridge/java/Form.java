@@ -31,7 +31,7 @@ enum Form {
         return forms;
     }
 
-    /** `calendar` is null for the run's own zone. */
+    /** `calendar` is null for the driver's own zone, here and below. */
     void bind(PreparedStatement statement, int place, RowReader row, Calendar calendar) throws SQLException {
         if (row.skipNull()) {
             statement.setNull(place, sqlType);
@@ -43,11 +43,12 @@ enum Form {
             case BIGNUMBER: statement.setBigDecimal(place, row.readDecimal()); break;
             case BOOLEAN: statement.setBoolean(place, row.readBoolean()); break;
             case BINARY: statement.setBytes(place, row.readBytes()); break;
-            case TIMESTAMP: statement.setTimestamp(place, row.readTimestamp()); break;
             case INET: statement.setObject(place, row.readText(), Types.OTHER); break;
             case DATE:
-                if (calendar == null) statement.setTimestamp(place, new Timestamp(row.readLong()));
-                else statement.setTimestamp(place, new Timestamp(row.readLong()), calendar);
+            case TIMESTAMP:
+                Timestamp moment = this == DATE ? new Timestamp(row.readLong()) : row.readTimestamp();
+                if (calendar == null) statement.setTimestamp(place, moment);
+                else statement.setTimestamp(place, moment, calendar);
                 break;
             case DAY:
                 if (calendar == null) statement.setDate(place, new Date(row.readLong()));
@@ -57,7 +58,7 @@ enum Form {
         }
     }
 
-    void copy(ResultSet result, int place, RowWriter row) throws SQLException {
+    void copy(ResultSet result, int place, RowWriter row, Calendar calendar) throws SQLException {
         switch (this) {
             case INTEGER:
                 long whole = result.getLong(place);
@@ -77,10 +78,18 @@ enum Form {
             case BIGNUMBER: row.addDecimal(result.getBigDecimal(place)); break;
             case BINARY: row.addBytes(result.getBytes(place)); break;
             case BLOB: row.addBytes(content(result.getBlob(place))); break;
-            case DATE: addDate(result.getTimestamp(place), row); break;
-            case DAY: addDate(result.getDate(place), row); break;
-            case TIME: addDate(result.getTime(place), row); break;
-            case TIMESTAMP: row.addTimestamp(result.getTimestamp(place)); break;
+            case DATE:
+                addDate(calendar == null ? result.getTimestamp(place) : result.getTimestamp(place, calendar), row);
+                break;
+            case DAY:
+                addDate(calendar == null ? result.getDate(place) : result.getDate(place, calendar), row);
+                break;
+            case TIME:
+                addDate(calendar == null ? result.getTime(place) : result.getTime(place, calendar), row);
+                break;
+            case TIMESTAMP:
+                row.addTimestamp(calendar == null ? result.getTimestamp(place) : result.getTimestamp(place, calendar));
+                break;
             default: row.addText(result.getString(place));
         }
     }
@@ -91,16 +100,22 @@ enum Form {
     }
 
     /** A null number or Boolean comes as 0 or false, as in Kettle. */
-    void copy(CallableStatement call, int place, RowWriter row) throws SQLException {
+    void copy(CallableStatement call, int place, RowWriter row, Calendar calendar) throws SQLException {
         switch (this) {
             case INTEGER: row.addLong(call.getLong(place)); break;
             case NUMBER: row.addDouble(call.getDouble(place)); break;
             case BOOLEAN: row.addBoolean(call.getBoolean(place)); break;
             case BIGNUMBER: row.addDecimal(call.getBigDecimal(place)); break;
             case BINARY: row.addBytes(call.getBytes(place)); break;
-            case DATE: addDate(call.getTimestamp(place), row); break;
-            case DAY: addDate(call.getDate(place), row); break;
-            case TIMESTAMP: row.addTimestamp(call.getTimestamp(place)); break;
+            case DATE:
+                addDate(calendar == null ? call.getTimestamp(place) : call.getTimestamp(place, calendar), row);
+                break;
+            case DAY:
+                addDate(calendar == null ? call.getDate(place) : call.getDate(place, calendar), row);
+                break;
+            case TIMESTAMP:
+                row.addTimestamp(calendar == null ? call.getTimestamp(place) : call.getTimestamp(place, calendar));
+                break;
             default: row.addText(call.getString(place));
         }
     }

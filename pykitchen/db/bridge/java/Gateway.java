@@ -13,6 +13,7 @@ public final class Gateway {
     private static final int MOST_PREPARED = 32;
 
     public final Connection connection;
+    final Calendar calendar = Zones.ofRun();
     private final LinkedHashMap<String, PreparedStatement> prepared = new LinkedHashMap<>(16, 0.75f, true);
     private final Deque<Savepoint> savepoints = new ArrayDeque<>();
     private boolean autocommit = true;

@@ -10,6 +10,10 @@ public final class Login {
     private final Properties properties = new Properties();
     private final Driver driver;
 
+    static {
+        Zones.ofRun(); // notes the zone that the drivers are loaded in
+    }
+
     /** The first of the `classes` that is there and takes the URL serves it; or else any in the jars that does. */
     public Login(String[] classes, String url, String[] entries) throws SQLException, ReflectiveOperationException {
         for (int at = 0; at < entries.length; at += 2) properties.setProperty(entries[at], entries[at + 1]);

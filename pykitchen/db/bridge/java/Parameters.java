@@ -16,7 +16,7 @@ public final class Parameters {
         Binding(String text) {
             String[] parts = text.split("@");
             form = Form.valueOf(parts[0]);
-            calendar = parts.length == 1 ? null : new GregorianCalendar(TimeZone.getTimeZone(parts[1]));
+            calendar = parts.length == 1 ? Zones.ofRun() : new GregorianCalendar(TimeZone.getTimeZone(parts[1]));
         }
     }
 

@@ -1,6 +1,7 @@
 package bridge;
 
 import java.sql.*;
+import java.util.Calendar;
 import pykitchen.RowWriter;
 
 /** The results of a query for each row of its parameters, one after another, handed over in parts. */
@@ -54,7 +55,7 @@ public final class Reading {
         try {
             while (rows.rows() < mostRows && rows.characters() < mostCharacters && advance()) {
                 rows.beginRow();
-                copyRow(result, forms, rows);
+                copyRow(result, forms, rows, gateway.calendar);
             }
         } catch (SQLException error) {
             if (rows.rows() == 0) throw error;
@@ -128,8 +129,8 @@ public final class Reading {
         return forms;
     }
 
-    static void copyRow(ResultSet result, Form[] forms, RowWriter row) throws SQLException {
-        for (int at = 0; at < forms.length; at++) forms[at].copy(result, at + 1, row);
+    static void copyRow(ResultSet result, Form[] forms, RowWriter row, Calendar calendar) throws SQLException {
+        for (int at = 0; at < forms.length; at++) forms[at].copy(result, at + 1, row, calendar);
         row.endRow();
     }
 }

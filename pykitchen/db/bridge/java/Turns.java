@@ -49,7 +49,7 @@ public final class Turns {
             begin(answers, row);
             try (ResultSet keys = statement.getGeneratedKeys()) {
                 if (keys == null || !keys.next()) answers.addNull();
-                else Form.INTEGER.copy(keys, placeOf(column, keys.getMetaData()), answers);
+                else copyKey(keys, column, answers);
             }
             answers.endRow();
         });
@@ -66,7 +66,7 @@ public final class Turns {
                 if (forms[0] == null) forms[0] = Reading.formsFor(result, names);
                 for (long taken = 0; (limit == 0 || taken < limit) && result.next(); taken++) {
                     begin(answers, row);
-                    Reading.copyRow(result, forms[0], answers);
+                    Reading.copyRow(result, forms[0], answers, gateway.calendar);
                 }
             }
         });
@@ -81,7 +81,7 @@ public final class Turns {
             parameters.bind(row, call, number -> given[number]);
             boolean hasResult = call.execute();
             begin(answers, row);
-            for (int at = 0; at < returned.length; at++) forms[at].copy(call, returned[at], answers);
+            for (int at = 0; at < returned.length; at++) forms[at].copy(call, returned[at], answers, gateway.calendar);
             while (hasResult || call.getUpdateCount() > -1) hasResult = call.getMoreResults(); // may hold an error
             answers.endRow();
         });
@@ -117,6 +117,15 @@ public final class Turns {
     private static void begin(RowWriter answers, int row) {
         answers.beginRow();
         answers.addLong(row);
+    }
+
+    /** A date gives its milliseconds, as in Kettle. */
+    private void copyKey(ResultSet keys, String column, RowWriter answers) throws SQLException {
+        ResultSetMetaData columns = keys.getMetaData();
+        int place = placeOf(column, columns);
+        int type = columns == null ? Types.BIGINT : columns.getColumnType(place);
+        Form form = type == Types.DATE || type == Types.TIMESTAMP ? Form.DATE : Form.INTEGER;
+        form.copy(keys, place, answers, gateway.calendar);
     }
 
     private static int placeOf(String column, ResultSetMetaData keys) throws SQLException {
