@@ -23,12 +23,13 @@ from tests.support.carte import LOGIN, Client, carte, noting, seen, until
 from tests.support.kettle import job
 from tests.support.servers import free_port, serving
 
+DRAWN = {"draw": True, "nr": 0}
 WARMING_JOBS = 300
 """Before a round trip is timed, so that a JVM has compiled its code."""
 
 
 def small_job():
-    return job(noting("${N}"), parameters={"N": ""}, path="small.kjb")
+    return job(noting("${N}") | DRAWN, parameters={"N": ""}, path="small.kjb", start=DRAWN)
 
 
 def round_trip(client, path, number, pause):
@@ -89,7 +90,9 @@ def kettles_carte(script):
 
 def trip(jobs, pause, script):
     path = small_job()
-    servers = {"pykitchen": carte("home")} | ({"Carte": kettles_carte(script)} if script else {})
+    servers = {"pykitchen": carte("home")}
+    if script:
+        servers["Carte"] = kettles_carte(script)
     for name, server in servers.items():
         with server as client:
             for number in range(WARMING_JOBS if name == "Carte" else 5):

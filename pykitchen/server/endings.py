@@ -14,9 +14,9 @@ from pykitchen.watchers.history import store
 
 def of(execution: JobRun | TransformationRun, result: Result, number: int, seconds: float) -> Ending:
     """A transformation's result rows and files are put beside its log."""
-    is_stopped = execution.call.stop.is_set
+    is_stopped = execution.call.stop.is_set and not result.ok  # or else the stop came too late
     if isinstance(execution, JobRun):
-        status = _job_status(execution, result)
+        status = Status.STOPPED if is_stopped else _job_status(execution, result)
     else:
         if is_stopped:  # which is no error here: clients look at the flag
             errors = sum(copy.counts.errors for copy in execution.copies)
@@ -28,9 +28,7 @@ def of(execution: JobRun | TransformationRun, result: Result, number: int, secon
 
 
 def _job_status(job: JobRun, result: Result) -> Status:
-    if job.call.stop.is_set:
-        return Status.STOPPED
-    if job.stop.is_set:
+    if job.stop.is_set and not result.ok:
         return Status.ABORTED
     return Status.FAILED if result.errors else Status.FINISHED
 

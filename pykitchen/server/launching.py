@@ -2,8 +2,6 @@
 
 from contextlib import ExitStack
 
-import polars as pl
-
 from pykitchen import storage
 from pykitchen.core.errors import LoadError
 from pykitchen.core.log import Log, file_sink
@@ -22,11 +20,6 @@ from pykitchen.server.loading import load
 from pykitchen.server.messages import CALLER, Task
 from pykitchen.toolkit.remote import results
 from pykitchen.watchers.history.launches import Launch
-
-
-def warm_up() -> None:
-    """What every run would have to wait for, a spare does ahead: Polars starts its threads."""
-    pl.DataFrame({"number": [1]}).select(pl.col("number").cast(pl.String))
 
 
 def execution_for(task: Task, run: Run, log: Log, stop: Stop) -> JobRun | TransformationRun:

@@ -83,7 +83,7 @@ class Ending(msgspec.Struct):
     def without_result(cls, status: Status, trouble: str = "") -> "Ending":
         """Of a run whose process could not tell."""
         errors = 1 if status in (Status.FAILED, Status.ABORTED) else 0
-        result = {
+        result: dict[str, object] = {
             "nr_errors": errors,
             "result": status == Status.FINISHED,
             "exit_status": 0,

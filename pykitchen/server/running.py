@@ -26,6 +26,7 @@ from pykitchen.model.definitions import Definition
 from pykitchen.server import endings, launching
 from pykitchen.server.loading import library_for
 from pykitchen.server.messages import CUT_OFF, Counted, Ended, Ending, Output, Prepared, Status, Steps, Task, Wishes
+from pykitchen.server.rehearsal import rehearse
 from pykitchen.toolkit.text import servlet
 from pykitchen.watchers.history import runs
 from pykitchen.watchers.history.recording import Recording
@@ -34,6 +35,8 @@ from pykitchen.watchers.history.resuming import Resumer
 GRACE_SECONDS = 10
 """A run that has not stopped by then is left; servers roll back when its sessions drop."""
 SAMPLE_SECONDS = 0.25
+IDLE_SECONDS = 0.1
+"""A spare rehearses only after so long. On a busy server that would take the processor from real runs."""
 _OUTPUT_BYTES = 1 << 20
 
 
@@ -42,8 +45,9 @@ def main(pipe: Connection, variables: dict[str, str]) -> NoReturn:
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     gc.set_threshold(50_000)  # steps make rows by the ten thousand, and few of them are in cycles
-    launching.warm_up()
     try:
+        if not pipe.poll(IDLE_SECONDS):
+            rehearse()
         task = pipe.recv()
     except (EOFError, OSError):
         os._exit(0)
@@ -169,7 +173,7 @@ class OneRun(Hook):
         """Only the first call counts."""
         if not self._closing.acquire(blocking=False):
             return
-        succeeded = ending.result["result"] and not self._stop.is_set
+        succeeded = ending.result["result"] and not ending.result["is_stopped"]
         if self._wishes.cuts_off and ending.result["is_stopped"]:
             self._log.error(CUT_OFF)
             ending = Ending.without_result(Status.ABORTED, CUT_OFF)

@@ -9,6 +9,8 @@ from multiprocessing.connection import Connection
 
 from pykitchen.core import environment, pythons, threads
 
+LEAVING_SECONDS = 5
+"""For a process to close what its run has left open."""
 SPARES = 2
 """So that one is warm while the next is still starting."""
 
@@ -46,7 +48,7 @@ class Worker:
     def close(self) -> str:
         """Blocks until the process is gone, and tells how it went."""
         self._pipe.close()
-        self._process.join(2)
+        self._process.join(LEAVING_SECONDS)
         self._process.kill()
         self._process.join()
         code = self._process.exitcode or 0

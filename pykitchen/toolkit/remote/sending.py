@@ -68,7 +68,7 @@ def _order(entry: Entry[Any], namespace: Namespace, previous: Result, arguments:
         handed = fragment(element("result", results.summary(previous), *results.contents(previous)))
     return Order(
         definition.kind,
-        repository=repository and RepositoryLogin(repository.name, repository.user, repository.password),
+        repository=RepositoryLogin(repository.name, repository.user, repository.password) if repository else None,
         parameters={each.name: namespace.parameters[each.name].value for each in definition.parameters},
         variables=entry.variables | namespace.variables,
         arguments=arguments,
