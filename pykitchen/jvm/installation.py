@@ -56,7 +56,7 @@ def is_of_jdk(name: str) -> bool:
 @system.remembered
 def _search() -> tuple[Jdk | None, list[str]]:
     """The first that serves, and why those before it do not."""
-    passed_over = []
+    passed_over: list[str] = []
     for home in dict.fromkeys(_homes()):
         try:
             return _examined(home), passed_over

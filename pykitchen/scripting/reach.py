@@ -5,12 +5,15 @@ import re
 _OUTSIDE = (
     r"\b(fireToDB|appendToFile|(create|delete|copy|move)(File|Folder)|touch|exec(Process)?|sendMail"
     r"|Packages|java[.x](?!lang\.(String|Math|Long|Integer|Double)|text|util|math)|eval|LoadFileFromTab|LoadScriptFile"
-    r"|Runtime|ProcessBuilder)"
+    r"|Runtime|ProcessBuilder|JavaImporter|org\.apache\.commons\.io|org\.pentaho\.di\.core\.database)"
 )
 
 
 def may_write(*scripts: str) -> bool:
-    return any(re.search(_OUTSIDE, script) for script in scripts)
+    """For JavaScript. Real Java may do anything."""
+    from pykitchen.scripting.javascript import availability
+
+    return any(re.search(_OUTSIDE, script) for script in scripts) or availability.needs_jvm(*scripts)
 
 
 def variables_set(*scripts: str) -> list[str]:

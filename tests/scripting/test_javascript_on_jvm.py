@@ -10,6 +10,7 @@ import pytest
 
 from pykitchen.core import system
 from pykitchen.core.errors import NotInstalled, Unsupported
+from pykitchen.scripting import reach
 from pykitchen.scripting.javascript import availability
 from tests.support.kettle import entry, error, grid, job, rows, run, step, transformation
 from tests.support.scripts import FAILS, cases, javascript
@@ -124,6 +125,13 @@ def test_what_is_lacking_is_told_with_its_remedy(script, kind, words):
     with pytest.raises(Unsupported, match=words) as raised:
         availability.check(script)
     assert raised.type is kind
+
+
+def test_real_java_may_do_anything():
+    assert reach.may_write("new java.util.logging.FileHandler('log')")
+    assert reach.may_write("com.acme.Tool.run()")
+    assert reach.may_write("org.apache.commons.io.FileUtils.forceDelete(file)")
+    assert not reach.may_write("new java.util.Date(); org.apache.commons.lang.StringUtils.trim(a)")
 
 
 def test_a_missing_jdk_is_told_before_the_run(monkeypatch, tmp_path):

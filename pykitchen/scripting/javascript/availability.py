@@ -57,10 +57,10 @@ _MAY_USE_JAVA = re.compile(rf"\b(?:(?:Packages|{'|'.join(_ROOTS)})\s*\.|{'|'.joi
 
 def check(*scripts: str) -> None:
     """Raise `Unsupported` if the scripts use Java that is not available, or if the engine cannot run."""
-    if names := _beyond_runtime(scripts):
+    if beyond := _beyond_runtime(scripts):
         from pykitchen.scripting.javascript import real_java
 
-        real_java.require(names)
+        real_java.require(beyond)
     _require_zones(scripts)
     if names := _listed(_rhino_extensions, scripts):
         raise Unsupported(f"The script uses extensions of Rhino that are not available: {names}")

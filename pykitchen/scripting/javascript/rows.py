@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -20,6 +21,7 @@ PIECE_ROWS = 5_000
 JVM_PIECE_ROWS = 500
 """Java's objects are let go of only between pieces."""
 
+_SHARE_OF_SWEEPS = 0.06
 _READS_CELLS = re.compile(r"\b(?:row|createRowCopy|putRow|eval|LoadScriptFile)\b")
 _WRITES_CELLS = re.compile(r"\bputRow\b|\brow\s*\[.*\]\s*[-+*/]?=[^=]")
 _POSITIONS = Field("", Type.INTEGER)
@@ -67,6 +69,7 @@ class RowScripts:
         self._plan = plan
         self._isolate = isolate
         self._last = NO_ROWS
+        self._next_sweep: float | None = None
         texts = "\n".join(tab.text for tab in plan.tabs)
         every = range(len(plan.input))
         replaced = plan.results.values()
@@ -107,11 +110,21 @@ class RowScripts:
             if start:
                 before = yield from self._isolate.handed_over()
             if self._plan.with_jvm:
-                self._isolate.collect_garbage()
+                self._free_java_objects()
             self._isolate.start(f"$k.piece({start}, {min(size, count - start)})", given)
             if before:
                 yield before
         yield from self._isolate.outputs()
+
+    def _free_java_objects(self) -> None:
+        """Before each piece but the first, as long as that takes a small share of the time."""
+        started = time.monotonic()
+        if self._next_sweep is None:
+            self._next_sweep = started
+        elif started >= self._next_sweep:
+            self._isolate.collect_garbage()
+            self._isolate.value("$k.sweep()")
+            self._next_sweep = started + (time.monotonic() - started) / _SHARE_OF_SWEEPS
 
     def end(self) -> Iterator[Outcome]:
         self._isolate.start("$k.end()")

@@ -10,7 +10,6 @@ import functools
 import json
 import queue
 import threading
-import time
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
@@ -23,8 +22,6 @@ MAX_HEAP = 1280 << 20
 _SMALL_HEAP = ("--max-semi-space-size=4", "--heap-growing-percent=30")
 """Nearly all that a script makes is garbage by its next row."""
 _MAILBOX_LETTERS = 1 << 17
-_WORK_PER_COLLECTION = 15
-"""In time."""
 
 # Why the library calls back
 _RESULT = 0
@@ -59,7 +56,6 @@ class Isolate:
         self._taken = threading.Semaphore(0)
         self._closed = False
         self._task = 0
-        self._next_collection = 0.0
         self._request = b""
         self._reply = memoryview(b"")
         self._callback = self._v8.mr_init_context.argtypes[0](self._called)
@@ -85,12 +81,8 @@ class Isolate:
         return int(json.loads(statistics)["total_physical_size"])
 
     def collect_garbage(self) -> None:
-        """Unless that was done a moment ago. V8 does not see how large the Java objects are that a script drops."""
-        if time.monotonic() > self._next_collection:
-            started = time.monotonic()
-            self._v8.mr_low_memory_notification(self._context)
-            self.value("''")
-            self._next_collection = time.monotonic() + _WORK_PER_COLLECTION * (time.monotonic() - started)
+        """V8 does so too seldom if a script holds things outside its heap."""
+        self._v8.mr_low_memory_notification(self._context)
 
     def start(self, code: str, given: bytes = b"") -> None:
         """Let the code run. It finds the text `given` in `$v8.input`."""

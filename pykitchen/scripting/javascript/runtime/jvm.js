@@ -3,7 +3,7 @@
 
 const HANDLE = Symbol("the number of an object that stays in the JVM");
 const CLASS_NUMBER = Symbol("the number of a class in the JVM");
-const { FinalizationRegistry, WeakRef } = global;
+const { WeakRef } = global;
 const wordsOf = (text) => (text ? text.split(" ") : []);
 
 /** A `long` too large for a double. It computes as one, but reaches Java and Integer fields whole. */
@@ -91,10 +91,6 @@ class Jvm {
   /** By handle: the object, held weakly, and how often Java has given it. */
   remotes = new Map();
   released = [];
-  releasing = new FinalizationRegistry((entry) => {
-    if (this.remotes.get(entry.handle) === entry) this.remotes.delete(entry.handle);
-    this.released.push(entry.handle, entry.given);
-  });
   lent = new Map();
   lendings = 0;
   undoings = [];
@@ -176,15 +172,23 @@ class Jvm {
 
   /** One Java object is one object here, so that `==` and `===` hold. */
   remote(handle, classNumber) {
-    let object = this.remotes.get(handle)?.object.deref();
-    if (!object) {
-      object = hide(Object.create(this.prototypeOf(classNumber)), { [HANDLE]: handle });
-      if (object instanceof RemoteArray) object = new Proxy(object, ITEMS);
-      this.remotes.set(handle, { handle, object: new WeakRef(object), given: 0 });
-      this.releasing.register(object, this.remotes.get(handle));
+    const entry = this.remotes.get(handle) ?? { given: 0 };
+    if (!entry.object?.deref()) {
+      const object = hide(Object.create(this.prototypeOf(classNumber)), { [HANDLE]: handle });
+      entry.object = new WeakRef(object instanceof RemoteArray ? new Proxy(object, ITEMS) : object);
     }
-    this.remotes.get(handle).given++;
-    return object;
+    entry.given++;
+    this.remotes.set(handle, entry);
+    return entry.object.deref();
+  }
+
+  /** The next message tells Java which objects the script has dropped. */
+  sweep() {
+    for (const [handle, { object, given }] of this.remotes) {
+      if (object.deref()) continue;
+      this.remotes.delete(handle);
+      this.released.push(handle, given);
+    }
   }
 
   // Classes
@@ -275,6 +279,8 @@ $k.useJvm = () => {
   jvm.complete();
   return "";
 };
+
+$k.sweep = () => (jvm.sweep(), "");
 
 function leaveJvm() {
   for (const undo of jvm?.undoings ?? []) undo();
