@@ -1,18 +1,23 @@
-"""Finds the JDK without starting it."""
+"""Finds the JDK, without loading it."""
 
 import importlib.util
+import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pykitchen.core import system
+from pykitchen.core import processes, system
 from pykitchen.core.errors import MissingExtra, NotInstalled
+from pykitchen.core.stop import Stop
 
 OLDEST = 8
 _LIBRARIES = (
-    "lib/server/libjvm.*",
+    "lib/server/libjvm.so",
+    "lib/server/libjvm.dylib",
     "bin/server/jvm.dll",
     "jre/lib/*/server/libjvm.so",
     "jre/lib/server/libjvm.dylib",
@@ -55,23 +60,39 @@ def is_of_jdk(name: str) -> bool:
 
 @system.remembered
 def _search() -> tuple[Jdk | None, list[str]]:
-    """The first that serves, and why those before it do not."""
+    """The first that serves, or else why none does."""
     passed_over: list[str] = []
-    for home in dict.fromkeys(_homes()):
+    for home in _homes():
         try:
-            return _examined(home), passed_over
+            return _examined(home), []
         except _Unfit as reason:
             passed_over.append(f"{home} {reason}")
-    return None, passed_over
+    return None, list(dict.fromkeys(passed_over))
 
 
 def _homes() -> Iterator[Path]:
     for name in ("PENTAHO_JAVA_HOME", "JAVA_HOME"):
         if given := system.variable(name).strip('"'):
             yield _outermost(Path(given).resolve())
+    path = system.variable("PATH") or None
     for name in ("java", "javac"):
-        if program := shutil.which(name, path=system.variable("PATH") or None):
+        if program := shutil.which(name, path=path):
             yield _outermost(Path(program).resolve().parent.parent)
+    if (launcher := shutil.which("java", path=path)) and (home := _home_behind(launcher)):
+        yield _outermost(home)
+
+
+def _home_behind(launcher: str) -> Path | None:
+    """On macOS, with Oracle's installer and under version managers, the `java` on the PATH only starts the real one."""
+    command = [launcher, "-XshowSettings:properties", "-version"]
+    with suppress(OSError), processes.running(processes.Child(command, stderr=processes.STDOUT), Stop()) as child:
+        if found := re.search(rb"java\.home = (.*\S)", child.communicate()[0]):
+            return Path(os.fsdecode(found[1]))
+    return None
+
+
+def _library(home: Path) -> Path | None:
+    return next((found for pattern in _LIBRARIES for found in home.glob(pattern)), None)
 
 
 def _outermost(home: Path) -> Path:
@@ -80,7 +101,7 @@ def _outermost(home: Path) -> Path:
 
 
 def _examined(home: Path) -> Jdk:
-    library = next((found for pattern in _LIBRARIES for found in home.glob(pattern)), None)
+    library = _library(home)
     if library is None:
         raise _Unfit("holds no JVM")
     release = home / "release"
@@ -90,7 +111,9 @@ def _examined(home: Path) -> Jdk:
     if version < OLDEST:
         raise _Unfit(f"is Java {version}, but {OLDEST} or later is needed")
     if version < 11 and not _bridges_java_8():
-        raise _Unfit(f'is Java {version}, which needs an older JPype: run `pip install "jpype1<1.6"`')
+        raise _Unfit(
+            f'is Java {version}, which needs an older JPype: run `{sys.executable} -m pip install "jpype1<1.6"`'
+        )
     return Jdk(home, version, library, _compiler(home, described))
 
 

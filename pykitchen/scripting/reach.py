@@ -10,10 +10,14 @@ _OUTSIDE = (
 
 
 def may_write(*scripts: str) -> bool:
-    """For JavaScript. Real Java may do anything."""
+    return any(re.search(_OUTSIDE, script) for script in scripts)
+
+
+def javascript_may_write(*scripts: str) -> bool:
+    """Real Java may do anything."""
     from pykitchen.scripting.javascript import availability
 
-    return any(re.search(_OUTSIDE, script) for script in scripts) or availability.needs_jvm(*scripts)
+    return may_write(*scripts) or availability.needs_jvm(*scripts)
 
 
 def variables_set(*scripts: str) -> list[str]:

@@ -128,10 +128,10 @@ def test_what_is_lacking_is_told_with_its_remedy(script, kind, words):
 
 
 def test_real_java_may_do_anything():
-    assert reach.may_write("new java.util.logging.FileHandler('log')")
-    assert reach.may_write("com.acme.Tool.run()")
-    assert reach.may_write("org.apache.commons.io.FileUtils.forceDelete(file)")
-    assert not reach.may_write("new java.util.Date(); org.apache.commons.lang.StringUtils.trim(a)")
+    assert reach.javascript_may_write("new java.util.logging.FileHandler('log')")
+    assert reach.javascript_may_write("com.acme.Tool.run()")
+    assert reach.javascript_may_write("org.apache.commons.io.FileUtils.forceDelete(file)")
+    assert not reach.javascript_may_write("new java.util.Date(); org.apache.commons.lang.StringUtils.trim(a)")
 
 
 def test_a_missing_jdk_is_told_before_the_run(monkeypatch, tmp_path):

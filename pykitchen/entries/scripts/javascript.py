@@ -27,7 +27,7 @@ class JavaScript(Entry[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         return Effects(
-            anything=reach.may_write(settings.script),
+            anything=reach.javascript_may_write(settings.script),
             reads_files=[UNKNOWN],
             sets_variables=reach.variables_set(settings.script),
             varies=True,

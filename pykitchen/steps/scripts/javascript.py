@@ -100,7 +100,7 @@ class JavaScript(Operator[Settings]):
     def effects(settings: Settings) -> Effects:
         scripts = [tab.text for tab in settings.scripts]
         return Effects(
-            anything=reach.may_write(*scripts),
+            anything=reach.javascript_may_write(*scripts),
             reads_files=[UNKNOWN],
             sets_variables=reach.variables_set(*scripts),
             varies=True,
