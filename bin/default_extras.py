@@ -4,7 +4,6 @@ import platform
 import sys
 
 _OLDEST_GLIBC = (2, 27)
-_NEWEST_PYTHON_FOR_JAVA = (3, 14)
 
 
 def default_extras() -> set[str]:
@@ -16,8 +15,6 @@ def default_extras() -> set[str]:
 
 def _jpype_has_wheel(library: str) -> bool:
     machine = platform.machine().lower()
-    if sys.version_info[:2] > _NEWEST_PYTHON_FOR_JAVA:
-        return False
     if sys.platform == "linux":
         return library == "glibc" and machine in ("x86_64", "aarch64")
     return sys.platform == "darwin" or machine == "amd64"
