@@ -21,7 +21,7 @@ from pykitchen.engine.error_hop import ErrorHandling
 from pykitchen.engine.plan import plan_of
 from pykitchen.model import log_tables, xml
 from pykitchen.model.connection import Connection
-from pykitchen.model.definitions import Definition, Job
+from pykitchen.model.definitions import Definition, Job, Transformation
 from pykitchen.model.library import Library
 from pykitchen.model.tags import ConnectionName, Tags, declared
 from pykitchen.repositories.database import DatabaseRepository
@@ -59,10 +59,12 @@ def from_repositories(files: Path, work: Path) -> Iterator[tuple[Path, Definitio
     """Each file that Kettle could save and load again, and what we read for it."""
     for database, batch in batches(files, work):
         connection = Connection.load(xml.branch("", type="SQLITE", database=str(database)), Variables())
-        for file in batch:
-            if (work / f"stored-{file.name}").exists():
-                library = Library(DatabaseRepository("etl", "admin", "admin", Store.at(connection)))
-                yield file, library.load_at(f"/{file.name}")
+        loaded = {file.name: file for file in batch if (work / f"stored-{file.name}").exists()}
+        for kind in (Job, Transformation) if loaded else ():
+            repository = DatabaseRepository("etl", "admin", "admin", Store.at(connection))
+            for path, content in repository.contents("/", kind.suffix):
+                if file := loaded.get(path.removeprefix("/") + kind.suffix):
+                    yield file, kind(LocalFile(file), content.root, content.connections)
 
 
 def facts(definition: Definition) -> Facts:
@@ -132,40 +134,58 @@ def _kind(key: tuple[str, str, str]) -> str:
     return f"{type_id} " + "/".join(part.partition(" ")[0] for part in setting.split("/"))
 
 
-def compare(files: Path, work: Path) -> None:
-    counts: Counter[str] = Counter()
-    findings: dict[tuple[str, str], list[str]] = {}
-    for file, ours in from_repositories(files, work):
-        kettles = Library().load(LocalFile(work / f"stored-{file.name}"))
-        written, stored, read = facts(Library().load(LocalFile(file))), facts(kettles), facts(ours)
+def _verdict(written: object, kettles: object, ours: object) -> str:
+    if ours == written:
+        return "equal" if ours == kettles else "equal, though Kettle changes it"
+    return "changed as by Kettle" if ours == kettles else "differs"
+
+
+class Comparison:
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.examples: dict[tuple[str, str], list[str]] = {}
+        self._connections_seen: tuple[xml.Node, ...] = ()
+
+    def add(self, file: Path, kettles: Definition, ours: Definition) -> None:
+        sides = [facts(Library().load(LocalFile(file))), facts(kettles), facts(ours)]
         verdicts = set()
-        for key in {**written, **read}:
-            counts["settings"] += 1
-            if read.get(key) != written.get(key):
-                verdict = "changed by Kettle" if read.get(key) == stored.get(key) else "differs"
-            else:
-                verdict = "equal" if read.get(key) == stored.get(key) else "equal, but not for Kettle"
-            counts[f"settings {verdict}"] += 1
+        for key in {**sides[0], **sides[2]}:
+            values = [side.get(key) for side in sides]
+            verdict = _verdict(*values)
+            self._note(verdict, _kind(key), file, *values)
             verdicts.add(verdict)
-            if verdict != "equal":
-                example = (
-                    f"{file.name} file={written.get(key)!r:.70} kettle={stored.get(key)!r:.70} we={read.get(key)!r:.70}"
-                )
-                findings.setdefault((verdict, _kind(key)), []).append(example)
-        for name, connection in _connections(kettles).items():
-            counts["connections"] += 1
-            if _connections(ours).get(name) != connection:
-                findings.setdefault(("differs", "connection"), []).append(f"{file.name} {name}")
+        self.counts["files"] += 1
+        self.counts["files that differ"] += "differs" in verdicts
+        self._add_unknown(file, ours)
+        if ours.shared_connections is not self._connections_seen:
+            self._connections_seen = ours.shared_connections
+            own = _connections(ours)
+            for name, connection in _connections(kettles).items():
+                verdict = "connections equal" if own.get(name) == connection else "connections that differ"
+                self._note(verdict, "", file, name)
+
+    def _add_unknown(self, file: Path, ours: Definition) -> None:
         for part in plan_of(ours).live:
             for path in common_tags.unknown_in_part(ours, part):
-                findings.setdefault(("unknown", f"{part.type} {path}"), []).append(file.name)
+                self._note("unknown", f"{part.type} {path}", file)
         for path in common_tags.unknown_in_file(ours):
-            findings.setdefault(("unknown", path), []).append(file.name)
-        counts["files"] += 1
-        counts["files that differ"] += "differs" in verdicts
-    for (verdict, kind), examples in sorted(findings.items()):
+            self._note("unknown", path, file)
+
+    def _note(self, verdict: str, kind: str, file: Path, *values: object) -> None:
+        self.counts[verdict] += 1
+        if not verdict.endswith("equal"):
+            shown = " | ".join(f"{value!r:.70}" for value in values)
+            self.examples.setdefault((verdict, kind), []).append(f"{file.name} {shown}")
+
+
+def compare(files: Path, work: Path) -> None:
+    """An example shows the file's value, Kettle's after the round trip, and ours."""
+    comparison = Comparison()
+    for file, ours in from_repositories(files, work):
+        comparison.add(file, Library().load(LocalFile(work / f"stored-{file.name}")), ours)
+    for (verdict, kind), examples in sorted(comparison.examples.items()):
         print(f"{verdict}: {kind} ({len(examples)}) {examples[0]}")
-    print(dict(counts))
+    print(dict(comparison.counts))
 
 
 def reopen(files: Path, work: Path, java: str) -> None:

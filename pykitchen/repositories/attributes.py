@@ -87,7 +87,11 @@ class _Element:
         return [items[place].node(tag) for tag, items in self.children.items() for place in sorted(items)]
 
     def node(self, tag: str) -> Node:
-        return element(tag, self.nodes()) if self.children else self.content._replace(tag=tag)
+        if not self.children:
+            return self.content._replace(tag=tag)
+        below = self.nodes()
+        attributes = tuple((node.tag.removeprefix("@"), node.text) for node in below if node.tag.startswith("@"))
+        return Node(tag, "", tuple(node for node in below if not node.tag.startswith("@")), attributes)
 
 
 def settings(group: str, type_id: str, attributes: Attributes, links: Links, common: Iterable[str] = ()) -> list[Node]:

@@ -38,6 +38,11 @@ class Brokers(Tags):
     cluster: str = tag("clusterName", "The named cluster.", variables=True, inject="CLUSTER_NAME")
     options: tuple[Option, ...] = tag("advancedConfig/option", "The client's properties.")
     older_options: Node = tag("advancedConfig", "Older files have an element for each.")
+    stored_as = {
+        "advancedConfig/option/@property": "advancedConfig_NAME",
+        "advancedConfig/option/@value": "advancedConfig_VALUE",
+        "": "advancedConfig_COUNT",
+    }
 
     def validate(self) -> None:
         if not importlib.util.find_spec("confluent_kafka"):

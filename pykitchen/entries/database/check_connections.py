@@ -14,7 +14,7 @@ _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 
 
 class Check(Tags):
-    connection: ConnectionName = tag("name", "The database.")
+    connection: ConnectionName = tag("name", "The database.", code="id_database|connection")
     hold: int = tag("waitfor", "How long to keep the connection open.", variables=True)
     unit: str = tag("waittime", "`millisecond`, `second`, `minute` or `hour`.")
 

@@ -33,10 +33,14 @@ from pykitchen.toolkit.database.table_differences import Comparison, Difference,
 
 
 class Settings(Tags):
-    reference: ConnectionName = tag("reference_connection", "The database of the reference table.", required=True)
+    reference: ConnectionName = tag(
+        "reference_connection", "The database of the reference table.", required=True, code="reference_connection_id"
+    )
     reference_schema: str = tag("reference_schema_field", "The field with its schema.")
     reference_table: str = tag("reference_table_field", "The field with its name.", required=True)
-    compare: ConnectionName = tag("compare_connection", "The database of the other table.", required=True)
+    compare: ConnectionName = tag(
+        "compare_connection", "The database of the other table.", required=True, code="compare_connection_id"
+    )
     compare_schema: str = tag("compare_schema_field", "The field with its schema.")
     compare_table: str = tag("compare_table_field", "The field with its name.", required=True)
     keys: str = tag("key_fields_field", "The field that lists the key columns, with commas.", required=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from pykitchen.api import BadRows, Batch, Column, Effects, Field, KettleError, Step, Tags, tag
+from pykitchen.model.xml import Node
 from pykitchen.rows.java_hash import in_hash_order
 from pykitchen.toolkit.hbase import cells
 from pykitchen.toolkit.hbase.cells import Stored
@@ -48,6 +49,29 @@ class Settings(Tags):
     )
     filters: tuple[Filter, ...] = tag("column_filters/filter", "What a row must meet.")
     any_filter: bool = tag("match_any_filter", "One of them is enough.", inject="MATCH_ANY_FILTER")
+    stored_as = {
+        **{
+            f"output_fields/field/{code}": code
+            for code in ("alias", "key", "type", "format", "table_name", "mapping_name")
+        },
+        **{
+            f"column_filters/filter/{part}": f"cf_{part}"
+            for part in ("alias", "type", "comparison_opp", "signed_comp", "constant", "format")
+        },
+    }
+
+    @classmethod
+    def from_repository(cls, node: Node) -> Node:
+        """The step's own mapping and its fields have the same codes, so a repository holds only one of them."""
+        fields = node.all("output_fields/field")
+        if not node.get("mapping/key_type") or not fields:
+            return node
+        columns = node.all("mapping/mapped_columns/mapped_column")
+        named = [
+            column.but(*field.all("alias"), *field.all("type")) for column, field in zip(columns, fields, strict=False)
+        ]
+        mapping = node.first("mapping").but(*fields[0].all("key"), Node("mapped_columns", children=tuple(named)))
+        return node.but(mapping, Node("output_fields"))
 
 
 class HBaseInput(Step[Settings]):

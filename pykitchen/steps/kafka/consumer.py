@@ -26,6 +26,7 @@ from pykitchen.api import (
 )
 from pykitchen.model.definitions import Transformation
 from pykitchen.model.library import SubTransformation
+from pykitchen.model.xml import Node
 from pykitchen.toolkit.kafka import Brokers, decoded
 from pykitchen.values.batch import NO_ROWS
 
@@ -68,6 +69,20 @@ class Settings(Tags):
         "prefetchMessageCount", "The most messages held.", default=100_000, variables=True, inject="PREFETCH_COUNT"
     )
     fields: tuple[OutputField, ...] = tag("OutputField", "The fields that the transformation gets.")
+    stored_as = {
+        f"stored_fields/{part.value}/{tag}": f"OutputField_{part.value}{ending}"
+        for part in Part
+        for tag, ending in (("name", ""), ("type", "_type"))
+    }
+
+    @classmethod
+    def from_repository(cls, node: Node) -> Node:
+        """What a field holds is a part of its codes."""
+        fields = [
+            Node("outputfield", field.get("name"), attributes=(("kafkaName", field.tag), ("type", field.get("type"))))
+            for field in node.first("stored_fields").children
+        ]
+        return node.but(Node("stored_fields"), *fields)
 
     def field(self, part: Part) -> Field:
         usual = Type.STRING if part in (Part.KEY, Part.MESSAGE, Part.TOPIC) else Type.INTEGER

@@ -16,7 +16,7 @@ from pykitchen.toolkit.session_variables import stand_in
 
 class Assignment(Tags):
     field: str = tag("name", "The field.")
-    name: str = tag("variable", "The session variable.", variables=True, required=True)
+    name: str = tag("variable", "The session variable.", variables=True, required=True, code="field_variable_name")
     default: str = tag("default_value", "Its value if there is no row, or no such field.", variables=True)
 
 

@@ -61,7 +61,7 @@ class ItemField(FieldFormat):
 
 
 class Settings(Tags):
-    urls: tuple[str, ...] = tag("urls/url", "The feeds.", variables=True)
+    urls: tuple[str, ...] = tag("urls/url", "The feeds.", variables=True, code="url_name")
     urls_in_field: bool = tag("url_in_field", "Rows name the feeds instead.")
     url_field: str = tag("url_field_name", "The field that does.")
     fields: tuple[ItemField, ...] = tag("fields/field", "The fields to add.")

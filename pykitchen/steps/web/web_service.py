@@ -46,6 +46,11 @@ class Settings(Tags):
     password: Password = tag("httpPassword", "The password.")
     proxy_host: str = tag("proxyHost", "The proxy, if any.", variables=True)
     proxy_port: int = tag("proxyPort", "Its port.", default=8080, variables=True)
+    stored_as = {
+        f"fields{side}/field/{part.replace('_', '')}": f"field{side}_{part}"
+        for side in ("In", "Out")
+        for part in ("name", "ws_name", "xsd_type")
+    }
 
 
 class WebServiceLookup(Step[Settings]):

@@ -20,6 +20,7 @@ from pykitchen.api import Batch, Column, Effects, Field, File, KettleError, Step
 from pykitchen.formats.field_format import FieldFormat
 from pykitchen.formats.text import typed
 from pykitchen.formats.xml import documents
+from pykitchen.model.xml import Node
 from pykitchen.toolkit.files.selection import FileList
 from pykitchen.toolkit.files.whole_files import numbered
 
@@ -52,7 +53,9 @@ class Settings(Tags):
     no_effect = ("file_base_uri", "ignore_entities", "namespace_aware")
 
     files: FileList = tag("file", "The files.")
-    way: tuple[str, ...] = tag("positions/position", "The elements from the root to the one that repeats.")
+    way: tuple[str, ...] = tag(
+        "positions/position", "The elements from the root to the one that repeats.", code="input_position"
+    )
     fields: tuple[PositionedField, ...] = tag("fields/field", "The fields.")
     skip: int = tag("skip", "The elements to pass over in each file.")
     limit: int = tag("limit", "Stop one row before this many, as Kettle does.")
@@ -60,6 +63,17 @@ class Settings(Tags):
     added_name: str = tag("include_field", "The field for it.")
     add_number: bool = tag("rownum", "Add the row's number.")
     added_number: str = tag("rownum_field", "The field for it.")
+    stored_as = {"fields/field/positions": "field_position_code"}
+
+    @classmethod
+    def from_repository(cls, node: Node) -> Node:
+        """A field's positions are stored as one text."""
+
+        def parted(field: Node) -> Node:
+            positions = filter(None, field.get("positions").split(","))
+            return field.but(Node("positions", children=tuple(Node("position", each) for each in positions)))
+
+        return node.but(Node("fields", children=tuple(map(parted, node.all("fields/field")))))
 
 
 class OldXmlInput(Step[Settings]):
