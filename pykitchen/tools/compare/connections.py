@@ -38,6 +38,14 @@ class Link(NamedTuple):
     def name(self) -> str:
         return self.node.get("name")
 
+    @property
+    def is_jndi(self) -> bool:
+        return self.node.get("access").upper() == "JNDI"
+
+    @property
+    def has_url(self) -> bool:
+        return self.is_jndi or self.node.get("type") == "GENERIC"
+
     def __str__(self) -> str:
         return f"The connection [{self.name}] of {self.definition.file}"
 
@@ -108,7 +116,8 @@ def sources(link: Link, usage: Usage) -> list[Connection]:
     """What it leads to in Kettle, each once."""
     found = {}
     for variables in usage.variables:
-        source = jdbc.resolved(Connection.load(link.node, variables))
+        written = Connection.load(link.node, variables)
+        source = jdbc.resolved(written.without_options() if link.is_jndi else written)  # Kettle reads only the URL's
         if names := unresolved(f"{source.host} {source.port} {source.database} {source.user} {source.password}"):
             variable = names[0].partition(",")[0]
             raise KettleError(
@@ -120,8 +129,7 @@ def sources(link: Link, usage: Usage) -> list[Connection]:
 
 
 def jndi_driver(link: Link, usage: Usage) -> str:
-    written = Connection.load(link.node, usage.variables[0])
-    return jdbc.jndi_source(written).driver if written.access.upper() == "JNDI" else ""
+    return jdbc.jndi_source(Connection.load(link.node, usage.variables[0])).driver if link.is_jndi else ""
 
 
 def folder_of(source: Connection) -> str:
@@ -161,32 +169,33 @@ class Router:
             draft.root.remove(own)
         for number, (link, route) in enumerate(self._routes.items()):
             if link.definition is draft.definition:
-                element = xml.editable(link.node)
-                self._point(element, route, f"pykitchen_compare_{number}")
-                draft.root.append(element)
+                draft.root.append(self._pointed(link, route, f"pykitchen_compare_{number}"))
 
     def overrides(self) -> dict[str, str]:
         """An environment that blanks the settings with which pykitchen would go elsewhere."""
         return {options.override_setting(route.connection): " " for route in self._routes.values()}
 
-    def _point(self, element: Element, route: Route, jndi_name: str) -> None:
+    def _pointed(self, link: Link, route: Route, jndi_name: str) -> Element:
+        element = xml.editable(link.node)
         target = route.connection
         attributes = child(element, "attributes")
         for attribute in list(attributes):
-            if _says_where(attribute.findtext("code") or ""):
+            code = attribute.findtext("code") or ""
+            if _says_where(code) or (code.startswith("EXTRA_OPTION_") and not link.is_jndi):
                 attributes.remove(attribute)
         added = {"PORT_NUMBER": target.port}
         database = element.findtext("database") if route.keeps_database else target.database
-        if (element.findtext("access") or "").upper() == "JNDI":
+        if link.is_jndi:
             database = jndi_name
             self._add_to_jndi(jndi_name, route)
-        elif element.findtext("type") == "GENERIC":
+        elif link.has_url:
             added["CUSTOM_URL"] = _with_options(route)
         else:
             added |= {f"EXTRA_OPTION_{target.type}.{name}": value for name, value in target.options.items()}
         fill(attributes, {"attribute": [{"code": code, "attribute": value} for code, value in added.items()]})
         fill(element, {"server": target.host, "port": target.port, "database": database})
         fill(element, {"username": target.user, "password": str(target.password)})
+        return element
 
     def _add_to_jndi(self, name: str, route: Route) -> None:
         entries = {"type": "javax.sql.DataSource", "driver": route.driver}
@@ -195,9 +204,9 @@ class Router:
 
 
 def _says_where(code: str) -> bool:
-    if code.startswith(("EXTRA_OPTION_", "CLUSTER_")) or code in ("PORT_NUMBER", "CUSTOM_URL"):
-        return True
-    return code.startswith("POOLING_") and bool(re.search("url|driver|user|password|properties", code, re.IGNORECASE))
+    if code.startswith("EXTRA_OPTION_"):
+        return bool(_OF_THE_LINK.search(code.partition(".")[2]))
+    return bool(re.match("CLUSTER_|PORT_NUMBER|CUSTOM_URL|POOLING_.*(?i:url|driver|user|password|properties)", code))
 
 
 def _with_options(route: Route) -> str:

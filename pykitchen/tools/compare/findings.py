@@ -48,8 +48,8 @@ class Finding:
     only_pykitchen: int = 0
     is_rearranged: bool = False
     """It has Kettle's values, but on other rows or in another order."""
-    not_comparable: list[str] = field(default_factory=list)
-    """The columns that differ between Kettle's own runs, and "order" if that does."""
+    not_comparable: dict[str, str] = field(default_factory=dict)
+    """By column, what differs between Kettle's own runs. The key is empty for the order of a file's lines."""
     columns: list[str] = field(default_factory=list)
     examples: list[Pair] = field(default_factory=list)
     cause: Cause | None = None

@@ -9,7 +9,12 @@ from pykitchen.tools.compare.findings import Finding, Kind, Status
 from pykitchen.tools.compare.results import Item
 from pykitchen.tools.compare.rows import WHOLE_LINES, Advance, Detail, Layout, Rows, View
 
-ORDER = "order"
+_LEFT_OUT = {
+    Detail.TIMELESS: "times of day",
+    Detail.SHAPE: "numbers and random words",
+    Detail.PRESENCE: "values",
+    Detail.NOTHING: "values and nulls",
+}
 
 
 class Judge:
@@ -44,7 +49,7 @@ class Judge:
         if view is not None and finding.status == Status.SAME:
             orders = {kettle.digest(view, in_order=True) for kettle in kettles}
             if len(orders) > 1:
-                finding.not_comparable.append(ORDER)
+                finding.not_comparable[""] = "order"
             elif ours.digest(view, in_order=True) not in orders:
                 number, pair = surplus.first_out_of_order(kettles[0], ours, view)
                 summary = f"The same lines in another order, from line {number:,} on"
@@ -77,7 +82,7 @@ class Judge:
         columns = ours.layout.columns
         wanted = kettles[0].digest(view)
         found = ours.digest(view)
-        varying = [name for name, detail in zip(columns, view, strict=True) if detail != Detail.EXACT]
+        varying = {name: _LEFT_OUT[detail] for name, detail in zip(columns, view, strict=True) if detail in _LEFT_OUT}
         finding = replace(same, kettle_rows=wanted.rows, pykitchen_rows=found.rows, not_comparable=varying)
         if found == wanted:
             return finding, view

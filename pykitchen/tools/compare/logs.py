@@ -14,7 +14,7 @@ def first_error(log: Path) -> tuple[str, str]:
     """Who logged it, and its first lines. Both are empty if there is none."""
     with log.open(encoding="utf-8", errors="replace") as lines:
         for line in lines:
-            if found := _ERROR.search(line):
+            if (found := _ERROR.search(line)) and not _ROUTINE.match(found["message"]):
                 return found["subject"] or "", _with_sequel(found["message"], lines)
     return "", ""
 

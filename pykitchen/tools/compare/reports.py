@@ -1,5 +1,6 @@
 """Compare's findings for the terminal, as JSON, and as a page."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import msgspec
 from pykitchen.core import redaction
 from pykitchen.tools.compare import table_files
 from pykitchen.tools.compare.findings import Comparison, Finding, Kind, Status, Verdict
+from pykitchen.tools.compare.rows import WHOLE_LINES
 from pykitchen.tools.compare.surplus import Pair
 
 MOST_LISTED = 30
@@ -119,8 +121,15 @@ def described(finding: Finding) -> str:
     if finding.summary:
         parts.append(finding.summary)
     if finding.not_comparable:
-        parts.append(f"not comparable, since Kettle's own runs differ: {', '.join(finding.not_comparable)}")
+        parts.append(f"not comparable, since Kettle's own runs differ: {_left_out(finding)}")
     return "; ".join(parts)
+
+
+def _left_out(finding: Finding) -> str:
+    columns: dict[str, list[str]] = defaultdict(list)
+    for column, what in finding.not_comparable.items():
+        columns[what] += [] if column in ("", *WHOLE_LINES.columns) else [column]
+    return ", ".join(f"{what} in {', '.join(names)}" if names else what for what, names in columns.items())
 
 
 def _counted(count: int, unit: str) -> str:

@@ -102,8 +102,7 @@ class StandIns:
         routes = [self._to_file(usage, each) if kind == "sqlite" else self._to_server(usage, each) for each in sources]
         if len({route.url for route in routes}) == 1:
             return routes[0]
-        is_native = link.node.get("type") != "GENERIC" and link.node.get("access").upper() != "JNDI"
-        if kind in _SERVERS and is_native and len({route.connection.port for route in routes}) == 1:
+        if kind in _SERVERS and not link.has_url and len({route.connection.port for route in routes}) == 1:
             return routes[0]._replace(keeps_database=True)
         raise KettleError(f"{link} leads to several databases in one run. Compare its callers one by one.")
 
@@ -146,11 +145,9 @@ class StandIns:
         return self._servers[identity]
 
     def _to_test_database(self, link: Link, usage: Usage, test: TestDatabase) -> Route:
-        written = Connection.load(link.node, usage.variables[0])
-        needs_url = written.type == "GENERIC" or written.access.upper() == "JNDI"
-        if needs_url and not test.url:
+        if link.has_url and not test.url:
             raise KettleError(f"{link} is given by a URL, so its test database needs a `url` in the settings")
-        source = jdbc.resolved(written)
+        source = jdbc.resolved(Connection.load(link.node, usage.variables[0]))
         target = connections.moved(source, test.host, test.port, test.user, test.plain_password(), {})
         target = target.but(database=test.database)
         if _address(target) == _address(source):
@@ -160,7 +157,7 @@ class StandIns:
         self._mapped[link.name.lower()].tables |= _tables_written(usage, target)
         self._guard.uses_other_servers = True
         self._guard.add(_ways_out_by_sql(usage, Reach.FROM_A_SERVER, is_unprivileged=False))
-        return Route(target.but(attributes=()) if needs_url else target, test.url)
+        return Route(target.but(attributes=()) if link.has_url else target, test.url)
 
     def _label_servers(self) -> None:
         if len(self._servers) > 1:

@@ -74,8 +74,8 @@ def test_clocks_and_random_values_raise_no_alarm_and_hide_no_fault(compare, sqli
     flow = transformation(*steps, connections=[sqlite.connection()])
     report = compare.job(flow)
     assert report["verdict"] == "same"
-    assert report["findings"][f"{sqlite.name}: people"]["not_comparable"] == ["at", "token"]
-    assert report["findings"][f"{tmp_path}/people_#.csv"]["not_comparable"] == ["field 4", "field 5"]
+    assert list(report["findings"][f"{sqlite.name}: people"]["not_comparable"]) == ["at", "token"]
+    assert list(report["findings"][f"{tmp_path}/people_#.csv"]["not_comparable"]) == ["field 4", "field 5"]
 
     compare.plant("north", "south")
     assert len(differences(compare.job(flow, "--no-trace"))) == 2

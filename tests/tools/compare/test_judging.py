@@ -59,7 +59,7 @@ def test_keys_that_follow_a_race_are_left_out_and_the_rest_is_still_compared():
     columns = ["customer_key", "customer_id", "name"]
     kettles = [(1, 7, "Ann"), (2, 8, "Bob"), (3, 9, "Cé")], [(2, 7, "Ann"), (1, 8, "Bob"), (3, 9, "Cé")]
     finding = tables(columns, [(3, 7, "Ann"), (2, 8, "Bob"), (1, 9, "Cé")], *kettles)
-    assert (finding.status, finding.not_comparable) == (Status.SAME, ["customer_key"])
+    assert (finding.status, finding.not_comparable) == (Status.SAME, {"customer_key": "numbers and random words"})
     assert tables(columns, [(3, 8, "Ann"), (2, 7, "Bob"), (1, 9, "Cé")], *kettles).status == Status.DIFFERENT
 
 
@@ -90,7 +90,7 @@ def test_the_order_of_lines_counts_only_where_kettle_keeps_one():
     finding = files(b"a\nc\nb\n", b"a\nb\nc\n", b"a\nb\nc\n")
     assert (finding.summary, finding.examples) == ("The same lines in another order, from line 2 on", [(["b"], ["c"])])
     finding = files(b"a\nc\nb\n", b"a\nb\nc\n", b"c\nb\na\n")
-    assert (finding.status, finding.not_comparable) == (Status.SAME, ["order"])
+    assert (finding.status, finding.not_comparable) == (Status.SAME, {"": "order"})
 
 
 def zipped(text, level):

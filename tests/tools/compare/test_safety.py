@@ -88,7 +88,7 @@ def test_files_and_mails_go_to_the_scratch_folder(compare, folder, mode):
     assert found[f"{folder}/done/new.txt"] == ("same", 1)
     assert report["findings"][f"{folder}/old.txt"]["summary"] == "Both leave none"
     assert {"Done, to ops@example.com", "ann@example.com, to ann@example.com"} < found.keys()
-    assert report["findings"][f"{folder}/sent.csv"]["not_comparable"] == []
+    assert report["findings"][f"{folder}/sent.csv"]["not_comparable"] == {}
 
 
 @MODES

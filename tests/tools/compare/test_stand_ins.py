@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from pykitchen.tools.compare import connections
 from pykitchen.tools.compare.copies import sqlite as sqlite_copies
+from pykitchen.tools.compare.request import Target
+from pykitchen.tools.compare.survey import Survey
 from tests.support import servers
 from tests.support.cli import pykitchen
 from tests.support.kettle import entry, job, transformation, xml_text
@@ -111,3 +114,13 @@ def test_a_mistake_is_named(compare, settings, words, message):
     done = pykitchen("compare", "--kettle", compare.folder, *words)
     assert done.returncode == 2
     assert message in done.stderr
+
+
+def test_options_that_kettle_passes_over_on_a_jndi_connection_stay_out_of_its_url(tmp_path):
+    (tmp_path / "simple-jndi").mkdir()
+    (tmp_path / "simple-jndi/jdbc.properties").write_text("shop/url=jdbc:mysql://db/shop?tinyInt1isBit=false")
+    option = {"attribute": {"code": "EXTRA_OPTION_MYSQL.useCursorFetch", "attribute": "true"}}
+    connection = {"name": "db", "type": "MYSQL", "access": "JNDI", "database": "shop", "attributes": option}
+    survey = Survey(Target(str(job(sql("select 1"), connections=[connection])), is_job=True), assumed={})
+    ((link, usage),) = connections.usages(survey.visits, survey.certain).items()
+    assert [source.options for source in connections.sources(link, usage)] == [{"tinyInt1isBit": "false"}]
