@@ -107,6 +107,13 @@ class Grammar(Patterns):
         return _replaced(texts, self._spellings)
 
 
+def has_stray_enclosure(lines: pl.Series, signs: Signs) -> bool:
+    """Whether one stands inside a bare cell, or has text behind it."""
+    grammar = Grammar(lines, signs)
+    with_enclosure = grammar.texts.filter(grammar.texts.str.contains(grammar.enclosure, literal=True))
+    return not with_enclosure.str.contains(grammar.plain_line).all()
+
+
 def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = None) -> list[pl.Series]:
     """The first `width` cells of each line. An empty cell is "", or null like a missing one if its line is plain.
 

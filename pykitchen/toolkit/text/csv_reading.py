@@ -22,10 +22,12 @@ from pykitchen.api import (
     Step,
     Tags,
     Type,
+    differences,
     named,
     read_ahead,
     tag,
 )
+from pykitchen.core.log import Level
 from pykitchen.formats.text import headers, typed
 from pykitchen.formats.text.compression import Compression, contents
 from pykitchen.formats.text.lines import (
@@ -39,7 +41,7 @@ from pykitchen.formats.text.lines import (
     without_empty,
 )
 from pykitchen.formats.text.pooling import Piece, Pool, pooled
-from pykitchen.formats.text.signs import Signs, cell_counts, rough_cells, split
+from pykitchen.formats.text.signs import Signs, cell_counts, has_stray_enclosure, rough_cells, split
 from pykitchen.toolkit.files.selection import Locating, names_in
 from pykitchen.values import text
 from pykitchen.values.bad_bytes import BadBytes
@@ -235,6 +237,8 @@ class CsvReading(Locating, Step[S]):
         return lines.filter(owners == self.copy.number)
 
     def _rows(self, pool: Pool[Source]) -> Iterator[Output]:
+        if self.log.level >= Level.Detailed and has_stray_enclosure(pool.lines["text"], self.signs):
+            self.log.detailed(f"{differences.ON_PURPOSE}an enclosure that does not enclose a whole field is data")
         values, failures = self._values(pool)
         count = len(pool.lines)
         batch = Batch.of([*values, *self._added(pool)], count)

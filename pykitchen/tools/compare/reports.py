@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 import msgspec
@@ -93,7 +94,7 @@ def _aligned(shown: "SideBySide") -> Iterator[str]:
     """A star marks a cell that differs."""
     rows = [["", *(f" {name}" for name in shown.columns)]]
     for row in shown.rows:
-        rows.append([row.engine, *(("*" if cell.differs else " ") + _printable(cell.text) for cell in row.cells)])
+        rows.append([row.engine, *(("*" if cell.differs else " ") + cell.text for cell in row.cells)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for cells in rows:
         yield "      " + " ".join(map(str.ljust, cells, widths)).rstrip()
@@ -161,7 +162,9 @@ def side_by_side(finding: Finding, most_columns: int | None = None, longest: int
         for engine, row, other in (("Kettle", *pair), ("pykitchen", *reversed(pair))):
             if row is not None:
                 texts = (_cut(row[position], other[position] if other else "", longest) for position in kept)
-                cells = [Cell(text, position in differs) for position, text in zip(kept, texts, strict=True)]
+                cells = [
+                    Cell(_printable(text), position in differs) for position, text in zip(kept, texts, strict=True)
+                ]
                 rows.append(ShownRow(engine if other else f"only {engine}", cells))
     return SideBySide([finding.columns[position] for position in kept], rows)
 
@@ -177,6 +180,7 @@ def _cut(text: str, other: str, longest: int) -> str:
     """Around the place where it parts from the other side's."""
     if len(text) <= longest:
         return text
-    parting = next((place for place, (one, two) in enumerate(zip(text, other, strict=False)) if one != two), 0)
+    pairs = zip_longest(text, other) if other else ()
+    parting = next((place for place, (one, two) in enumerate(pairs) if one != two), 0)
     start = max(parting - longest // 2, 0)
     return ("…" if start else "") + text[start : start + longest] + ("…" if start + longest < len(text) else "")

@@ -137,3 +137,11 @@ def test_a_step_that_fails_in_one_engine_is_named_even_if_the_job_goes_on(compar
     (table,) = differences(compare.job(nightly)).values()
     assert table["cause"]["step"] == "write"
     assert table["cause"]["how"].startswith("It fails only with Kettle")
+
+
+@pytest.mark.parametrize(("line", "differs"), [('"a" b;c', True), ('5" disk;c', True), ('"a ""b""";c', False)])
+def test_a_stray_enclosure_says_that_it_differs_on_purpose(tmp_path, capsys, line, differs):
+    (tmp_path / "in.csv").write_text(line + "\n")
+    read = step("CsvInput", filename="in.csv", separator=";", enclosure='"', fields=fields("a:String, b:String"))
+    assert run(transformation(read), level="Detailed").ok
+    assert ("Unlike Kettle, an enclosure" in capsys.readouterr().out) == differs
