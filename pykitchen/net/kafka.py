@@ -16,6 +16,8 @@ from pykitchen.core.stop import Stop
 from pykitchen.net import calls, trust_store
 
 Properties = dict[str, Any]
+Partition = tuple[str, int]
+"""A topic and a number."""
 
 _POLL_SECONDS = 0.1
 _MOST_AT_ONCE = 10_000
@@ -158,6 +160,7 @@ class Consumer(_Client):
 
     def __init__(self, java: Mapping[str, str], log: Log, stop: Stop) -> None:
         super().__init__(confluent_kafka.Consumer, _OF_CONSUMERS | translated(java), log, stop)
+        self._committed: set[Partition] = set()
 
     def subscribe(self, topics: Sequence[str]) -> None:
         with self._explained():
@@ -182,18 +185,27 @@ class Consumer(_Client):
             raise KettleError(f"{self._server}: {error.str()}")
         self._log.basic(f"{self._server}: {error.str()}")
 
+    def hold(self, messages: Sequence[Message]) -> None:
+        """Have them delivered again unless they are committed. A group without an offset would start behind them."""
+        starts = {(each.topic, each.partition): each.offset for each in reversed(messages)}
+        if new := {partition: start for partition, start in starts.items() if partition not in self._committed}:
+            self._commit(new)
+
     def commit(self, messages: Sequence[Message]) -> None:
-        """If the partitions have gone to another consumer meanwhile, it gets these messages again."""
-        ends = {(each.topic, each.partition): each.offset + 1 for each in messages}
-        offsets = [TopicPartition(topic, partition, end) for (topic, partition), end in ends.items()]
+        self._commit({(each.topic, each.partition): each.offset + 1 for each in messages})
+
+    def _commit(self, positions: Mapping[Partition, int]) -> None:
+        """If the partitions have gone to another consumer meanwhile, it goes on from their earlier offsets."""
+        offsets = [TopicPartition(*partition, offset) for partition, offset in positions.items()]
         rebalanced = KafkaError.REBALANCE_IN_PROGRESS, KafkaError.ILLEGAL_GENERATION, KafkaError.UNKNOWN_MEMBER_ID
         with self._explained():
             try:
                 self._client.commit(offsets=offsets, asynchronous=False)
+                self._committed.update(positions)
             except KafkaException as error:
                 if error.args[0].code() not in rebalanced:
                     raise
-                self._log.minimal(f"{len(messages)} messages may be delivered again: {error.args[0].str()}")
+                self._log.minimal(f"Messages may be delivered again: {error.args[0].str()}")
 
     def close(self) -> None:
         self._client.close()

@@ -107,7 +107,9 @@ def _child(parent: Element, name: str) -> Element | None:
 
 def _text(parent: Element, name: str) -> str | None:
     element = _child(parent, name)
-    return None if element is None else _single_spaced(text_in(element)) or None
+    if element is None:
+        return None
+    return _single_spaced(text_in(element)) or None
 
 
 def _single_spaced(text: str) -> str:
@@ -134,7 +136,9 @@ def _fragment(markup: str) -> Element:
 
 
 def _tidied(markup: str | None) -> str | None:
-    return _content(_fragment(markup)) or None if markup else None
+    if not markup:
+        return None
+    return _content(_fragment(markup)) or None
 
 
 def _content(element: Element) -> str:

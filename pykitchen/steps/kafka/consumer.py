@@ -119,6 +119,7 @@ class KafkaConsumer(Step[Settings]):
         yield NO_ROWS
         while messages := self._next_batch():
             self.counts.input += len(messages)
+            self.consumer.hold(messages)
             try:
                 yield self._handled(messages)
             except GeneratorExit:

@@ -67,11 +67,8 @@ class MongoDbInput(Step[Settings]):
 
     def _found(self, rows: Batch) -> Iterator[tuple[int, list[Any]]]:
         settings = self.settings
-        names = (
-            row_values.FIELD.findall(settings.query + settings.projection)
-            if settings.for_each_row and len(rows)
-            else []
-        )
+        has_values = settings.for_each_row and len(rows)
+        names = row_values.FIELD.findall(settings.query + settings.projection) if has_values else []
         texts = {name: rows[name].texts().fill_null("").to_list() for name in names}
         for row in range(len(rows)):
             values = {name: cells[row] for name, cells in texts.items()}

@@ -50,12 +50,12 @@ SAFE_STOP = step("Abort", abort_option="SAFE_STOP", row_threshold=0)
 
 
 def committed(brokers, topic):
-    """The number of messages that the group is done with."""
+    """The offsets of the group, for the partitions that have one."""
     client = confluent_kafka.Consumer({"bootstrap.servers": brokers, "group.id": topic})
     partitions = [confluent_kafka.TopicPartition(topic, number) for number in range(4)]
-    offsets = [max(each.offset, 0) for each in client.committed(partitions, timeout=30)]
+    offsets = [each.offset for each in client.committed(partitions, timeout=30) if each.offset >= 0]
     client.close()
-    return sum(offsets)
+    return offsets
 
 
 def test_messages_arrive_in_order_and_are_committed_batch_by_batch(brokers, topic):
@@ -63,15 +63,15 @@ def test_messages_arrive_in_order_and_are_committed_batch_by_batch(brokers, topi
     assert rows(grid("key:Integer, message", sent), producer(brokers, topic), batch_sizes=[2]) == sent
     got = tuples(run(consuming(brokers, topic, SAFE_STOP, size=3, types={"key": "Integer"})))
     assert [(row[0], row[1], row[2], row[4]) for row in got] == [(7, f"é{n}", topic, n) for n in range(3)]
-    assert committed(brokers, topic) == 3
+    assert committed(brokers, topic) == [3]
 
 
-def test_a_batch_that_fails_is_not_committed(brokers, topic):
+def test_a_batch_that_fails_is_where_the_group_goes_on(brokers, topic):
     rows(grid("key, message", [(None, "a")]), producer(brokers, topic), batch_sizes=[7])
     failing = step("Abort", abort_option="ABORT_WITH_ERROR", message="No good")
     outcome = run(consuming(brokers, topic, failing, size=1))
     assert not outcome.ok and "No good" in "".join(outcome.errors)
-    assert committed(brokers, topic) == 0
+    assert committed(brokers, topic) == [0]
 
 
 def test_a_key_has_the_partition_that_java_gives_it(brokers, topic):
