@@ -15,6 +15,7 @@ from pykitchen.tools.labels import HALF_BOX, Label, Room
 from pykitchen.tools.pages import render
 
 _NOTE_SIZE = 11
+_NO_ROOM = Room()
 _MARGIN = 16
 _HEAD_LENGTH = 9
 _HEAD_HALF_WIDTH = 3.5
@@ -54,7 +55,7 @@ def picture(definition: Job | Transformation, notes: Mapping[str, Note] | None =
     return drawn(layout, definition.name, each)
 
 
-def drawn(layout: Layout, title: str, notes: Sequence[Note], least: Room = Room()) -> Markup:  # noqa: B008
+def drawn(layout: Layout, title: str, notes: Sequence[Note], least: Room = _NO_ROOM) -> Markup:
     """There is a note for each place. With the `least` room for each, labels stay put while the notes change."""
     places = tuple(place._replace(name=without_passwords(place.name)) for place in layout.places)
     centres, placed, hops = labels.arranged(layout._replace(places=places), tuple(_room(note, least) for note in notes))

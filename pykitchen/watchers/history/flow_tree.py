@@ -185,11 +185,11 @@ def _end_entry(entry: Tally, ended: EntryEnded) -> None:
     entry.calls += 1
     entry.seconds += ended.seconds
     entry.elapsed = entry.seconds
-    entry.errors += ended.errors
     entry.since = None
     if ended.ok:
         entry.state = "done"
     else:
+        entry.errors += ended.errors  # one that succeeds may only hand on those of the entry before
         entry.state = "failed" if ended.errors else "false"
 
 

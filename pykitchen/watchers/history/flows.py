@@ -132,10 +132,8 @@ def read(run: RunRecord) -> list[Flow]:
     flows: list[Flow] = []
     while len(flows) in latest:
         flows.append(latest[len(flows)])
-    if run.state.is_final:
-        flows = list(map(_broken_off, flows))
     add_up(flows)
-    return flows
+    return list(map(_broken_off, flows)) if run.state.is_final else flows
 
 
 def by_file(flows: Iterable[Flow]) -> list[Total]:

@@ -32,6 +32,11 @@ class Hiding:
     def knowledge(self) -> object:
         return self._passwords.knowledge()
 
+    def secrets(self) -> set[str]:
+        """One of several lines, such as a key, is known by each."""
+        lines = (line for value in (*self._values, *redaction.known()) for line in value.splitlines())
+        return {line for line in lines if len(line) >= redaction.SHORTEST}
+
     def is_secret(self, name: str, value: str | None) -> bool:
         if not value or not self._passwords.in_variable(name, value):
             return False
@@ -49,27 +54,25 @@ class Hiding:
 
     def text(self, text: str) -> str:
         """It keeps the number of lines."""
-        values = [value for value in (*self._values, *redaction.known()) if value in text and "\n" not in value]
-        lowered = text.lower()
-        if not values and not any(hint in lowered for hint in _HINTS):
-            return text
-        text = redaction.without_values(text, values)
-        return "\n".join(map(_without_forms, text.split("\n")))
+        text = redaction.without_values(text, self.secrets())
+        return "\n".join(map(_without_forms, text.split("\n"))) if _has_hint(text) else text
 
     def _is_secret_argument(self, argument: str | None) -> bool:
         """A mistyped option, such as `-password=x`, is an argument too."""
         return self.is_secret("", argument) or bool(argument and _without_forms(argument) != argument)
 
     def _keep_out(self, value: str) -> None:
-        forms = [value]
+        self._values.add(value)
         with suppress(Unsupported):
-            forms.append(decrypt(value))
-        self._values.update(form for form in forms if len(form) >= redaction.SHORTEST)
+            self._values.add(decrypt(value))
+
+
+def _has_hint(text: str) -> bool:
+    return any(map(text.lower().__contains__, _HINTS))
 
 
 def _without_forms(line: str) -> str:
-    lowered = line.lower()
-    if not any(hint in lowered for hint in _HINTS):
+    if not _has_hint(line):
         return line
     line = _BY_FORM.sub(rf"\1{HIDDEN}", redaction.redacted(line))
     return _ASSIGNMENT.sub(_without_secret_value, line)

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pykitchen import storage
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError
 from pykitchen.core.redaction import names_a_password, names_a_secret, redacted, without_passwords
@@ -67,7 +66,8 @@ class Journal:
         if resume and not self._path.exists():
             days = store.days_to_resume()
             raise KettleError(f"{job} has no failed run with these parameters and arguments in the last {days:g} days")
-        self._passwords = Passwords(call.run.library)
+        self._library = call.run.library
+        self._passwords = Passwords(self._library)
         self._resuming = resume
         self._passwords.learn(job.url)
         self._knowledge = self._passwords.knowledge()
@@ -238,7 +238,7 @@ class Journal:
 
     def _check_files(self, variables: Variables) -> None:
         for url, digest in self._database.execute("SELECT * FROM files ORDER BY rowid").fetchall():
-            file = storage.locate(self._passwords.restored(url, variables))
+            file = self._library.locate(self._passwords.restored(url, variables))
             if not file.exists() or self._digest(file) != digest:
                 raise KettleError(f"{file} has changed since the failed run, so the job cannot be resumed")
 

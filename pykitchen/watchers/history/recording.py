@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from pykitchen.core import threads
+from pykitchen.core import redaction, threads
 from pykitchen.core.errors import describe
 from pykitchen.core.log import Level
 from pykitchen.engine.events import Events
@@ -36,6 +36,7 @@ class _Record:
         self._launch = launch
         self._shown = self.hiding.subject(subject)
         self._knowledge = self.hiding.knowledge()
+        self._secrets = self.hiding.secrets()
         try:
             self.number = runs.begin(self._shown, self.owner, queued)
         except BaseException:
@@ -56,7 +57,10 @@ class _Record:
             runs.correct(self.number, shown)
             self._shown = shown
         self.write_launch()
-        self.log.revise(self.hiding.text)
+        earlier = self._secrets
+        self._secrets = self.hiding.secrets()
+        if new := self._secrets - earlier:
+            self.log.revise(lambda text: redaction.without_values(text, new))
 
 
 class Recording:
