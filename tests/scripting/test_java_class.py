@@ -1,11 +1,18 @@
+import os
+import signal
 import subprocess
+import sys
+import time
 import zipfile
 from pathlib import Path
+
+import pytest
 
 from pykitchen.core import system
 from pykitchen.scripting.jvm import sources
 from tests.support.kettle import error, grid, job, rows, run, step, transformation
 from tests.support.recorded import SIZES
+from tests.support.scripts import javascript
 from tests.support.servers import program
 
 LOOP = """
@@ -124,3 +131,28 @@ def test_an_added_field_has_its_length_and_precision():
     added = {"field_name": "result", "field_type": "Number", "field_length": 7, "field_precision": 2}
     tested = java_class("putRow(data.outputRowMeta, r);") | {"fields": {"field": added}}
     assert rows(grid("a", "x"), tested, *SIZES, batch_sizes=[7])[-1] == ("result", 7, 2)
+
+
+def test_an_empty_text_stays_empty():
+    body = 'r[1] = ""; putRow(data.outputRowMeta, r);'
+    asking = javascript("var isNull = result === null", "isNull:Boolean")
+    assert rows(grid("n", ["1"]), java_class(body), asking, batch_sizes=[1])[0][-1] is False
+
+
+def test_a_block_may_catch_what_it_cannot_throw():
+    body = 'try { r[1] = "x"; } catch (java.io.IOException never) {} putRow(data.outputRowMeta, r);'
+    assert rows(grid("n", ["1"]), java_class(body), batch_sizes=[1]) == [("1", "x")]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a signal")
+def test_pan_works_in_the_installation_folder_and_ends_on_a_signal(tmp_path):
+    body = 'new java.io.File("begun").mkdir(); while (r != null) Thread.yield();'
+    path = transformation(grid("n", ["1"]), java_class(body))
+    (tmp_path / "install").mkdir()
+    command = [sys.executable, "-c", "from pykitchen.cli import pan; pan()", f"-file={path}"]
+    with subprocess.Popen(command, env=os.environ | {"PYKITCHEN_INSTALL_DIR": "install"}) as pan:
+        while not (tmp_path / "install/begun").exists():
+            assert pan.poll() is None
+            time.sleep(0.05)
+        pan.terminate()
+        assert pan.wait(30) == 128 + signal.SIGTERM

@@ -1,6 +1,7 @@
 """Scripts that use the JDK and the user's jars."""
 
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -12,8 +13,8 @@ from pykitchen.core import system
 from pykitchen.core.errors import NotInstalled, Unsupported
 from pykitchen.scripting import reach
 from pykitchen.scripting.javascript import availability
-from tests.support.kettle import entry, error, grid, job, rows, run, step, transformation
-from tests.support.scripts import FAILS, cases, javascript
+from tests.support.kettle import entry, error, grid, job, rows, run, step, transformation, tuples
+from tests.support.scripts import FAILS, calculation, cases, javascript
 from tests.support.servers import program
 
 TOOL = """package acme;
@@ -146,3 +147,26 @@ def test_a_script_that_our_classes_serve_never_imports_jpype():
     path = transformation(grid("Name", ["x"]), javascript(script, "size"))
     code = f"import sys, pykitchen; assert pykitchen.run({str(path)!r}).ok; assert 'jpype' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_what_needs_no_jvm_counters_attributes_and_a_connections_url():
+    Path("a").write_text("x")
+    os.utime("a", (10**9, 10**9))
+    main = """var file = java.nio.file;
+      if (id == 1) file.Files.copy(file.Paths.get("a"), file.Paths.get("b"), file.StandardCopyOption.COPY_ATTRIBUTES);
+      _step_.incrementLinesUpdated();
+      var said = _step_.incrementLinesRejected() + " " + _step_.getTrans().findDatabase("db").getURL()"""
+    assert not availability.needs_jvm(main)
+    connection = {"name": "db", "type": "POSTGRESQL", "server": "db.invalid", "port": "5432", "database": "sales"}
+    steps = grid("id:Integer", [1, 2]), javascript(main, "said", name="script"), step("RowsToResult")
+    outcome = run(transformation(*steps, connections=[connection]), 1)
+    assert tuples(outcome)[-1] == (2, "2 jdbc:postgresql://db.invalid:5432/sales")
+    assert (outcome.counts["main", "script"].updated, outcome.counts["main", "script"].rejected) == (2, 2)
+    assert os.path.getmtime("b") == 10**9
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells")
+def test_an_expression_can_ask_for_the_free_memory():
+    asking = calculation("Janino", "org.pentaho.di.core.Const.getPercentageFreeMemory()", "Integer")
+    share = os.sysconf("SC_AVPHYS_PAGES") / os.sysconf("SC_PHYS_PAGES")
+    assert rows(grid("a", ["x"]), asking, batch_sizes=[1])[0][1] == pytest.approx(100 * share, abs=15)

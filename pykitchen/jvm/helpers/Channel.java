@@ -126,7 +126,7 @@ public final class Channel {
         return thread;
     }
 
-    /** What a thread prints goes through its channel, behind the stream's number, so that it keeps its place in the log. */
+    /** What a thread prints goes through its channel, behind the stream's number, to keep its place in the log. */
     private static PrintStream console(char number, PrintStream original) {
         OutputStream routed = new OutputStream() {
             public void write(int letter) { write(new byte[] { (byte) letter }, 0, 1); }

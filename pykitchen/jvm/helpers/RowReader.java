@@ -5,7 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.Timestamp;
 import java.util.Base64;
 
-/** Reads the rows of `columns.packed`. After `nextRow`, each cell is taken by `skipNull`, or else by its type's method. */
+/** Reads the rows of `columns.packed`. After `nextRow`, each cell is taken by `skipNull` or its type's method. */
 public final class RowReader {
 
     private final byte[] data;

@@ -2,7 +2,10 @@ package pykitchen;
 
 import java.util.function.BooleanSupplier;
 
-/** Waits a moment without sleeping, since waking a thread takes longer than a short call. While that fails, it tries less often. */
+/**
+ * Waits a moment without sleeping, since waking a thread takes longer than a short call.
+ * While that fails, it tries less often.
+ */
 final class Spinner {
 
     private static final long LONGEST_NANOS = 150_000;

@@ -51,7 +51,8 @@ defineStatic(
 
 const FOR_URLS = { alphabet: "base64url" };
 const base64 = (bytes, options) => unsigned(bytes).toBase64(options);
-const inLines = (text, length = 76, end = "\r\n") => text.replace(new RegExp(`.{1,${length}}`, "g"), (line) => line + end);
+const inLines = (text, length = 76, end = "\r\n") =>
+  text.replace(new RegExp(`.{1,${length}}`, "g"), (line) => line + end);
 const asciiOf = (data) => (data instanceof Int8Array ? fromCodes(unsigned(data)) : textOf(data));
 
 /** Skips what is not Base64, as Commons Codec does. */
@@ -94,7 +95,9 @@ define(
       encodeBase64String: nullOr((bytes) => jstring(base64(bytes))),
       encodeBase64URLSafeString: nullOr((bytes) => jstring(base64(bytes, { ...FOR_URLS, omitPadding: true }))),
       isBase64: (data) =>
-        typeof data === "number" ? /[\w+/=-]/.test(String.fromCharCode(data)) : /^[\w+/=\- \t\r\n]*$/.test(asciiOf(data)),
+        typeof data === "number"
+          ? /[\w+/=-]/.test(String.fromCharCode(data))
+          : /^[\w+/=\- \t\r\n]*$/.test(asciiOf(data)),
       decodeBase64: nullOr(fromBase64),
     },
   ),

@@ -91,7 +91,9 @@ function JavaImporter(...imported) {
     return namesOfClass(each).some((full) => full.split(/[.$]/).pop() === name) ? each : null;
   };
   const find = (name) =>
-    typeof name === "string" && !(name in global) ? imported.map((each) => within(each, name)).find(Boolean) : undefined;
+    typeof name === "string" && !(name in global)
+      ? imported.map((each) => within(each, name)).find(Boolean)
+      : undefined;
   return new Proxy(
     { importPackage: add, importClass: add },
     { has: (own, name) => name in own || find(name) !== undefined, get: (own, name) => own[name] ?? find(name) },

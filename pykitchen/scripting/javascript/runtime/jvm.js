@@ -126,7 +126,10 @@ class Jvm {
 
   calledBack(question, number, ...parts) {
     try {
-      return ["return", ...Array.from(ASKED[question](this.lent.get(number), ...parts), (value) => this.encoded(value))];
+      return [
+        "return",
+        ...Array.from(ASKED[question](this.lent.get(number), ...parts), (value) => this.encoded(value)),
+      ];
     } catch (error) {
       return ["throw", String(error)];
     }

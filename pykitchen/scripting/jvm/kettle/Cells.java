@@ -57,7 +57,8 @@ class Cells {
             case TYPE_INTEGER: return reader.readLong();
             case TYPE_BIGNUMBER: return reader.readDecimal();
             case TYPE_BOOLEAN: return reader.readBoolean();
-            case TYPE_DATE: return field.sqlType == null ? new Date(reader.readLong()) : new Timestamp(reader.readLong());
+            case TYPE_DATE:
+                return field.sqlType == null ? new Date(reader.readLong()) : new Timestamp(reader.readLong());
             case TYPE_BINARY: return reader.readBytes();
             case TYPE_TIMESTAMP: return reader.readTimestamp();
             default: return reader.readText();
@@ -83,16 +84,34 @@ class Cells {
 
     private static void add(RowWriter writer, int type, Object value) {
         switch (type) {
-            case TYPE_NUMBER: writer.addDouble(((Number) value).doubleValue()); break;
-            case TYPE_INTEGER: writer.addLong(value instanceof Integer ? (Integer) value : (Long) value); break;
-            case TYPE_BIGNUMBER: writer.addDecimal((BigDecimal) value); break;
-            case TYPE_BOOLEAN: writer.addBoolean((Boolean) value); break;
-            case TYPE_DATE: writer.addLong(((Date) value).getTime()); break;
-            case TYPE_BINARY: writer.addBytes((byte[]) value); break;
-            case TYPE_SERIALIZABLE: writer.addText((String) value); break;
-            case TYPE_TIMESTAMP: writer.addTimestamp(timestamp((Date) value)); break;
+            case TYPE_NUMBER:
+                writer.addDouble(((Number) value).doubleValue());
+                break;
+            case TYPE_INTEGER:
+                writer.addLong(value instanceof Integer ? (Integer) value : (Long) value);
+                break;
+            case TYPE_BIGNUMBER:
+                writer.addDecimal((BigDecimal) value);
+                break;
+            case TYPE_BOOLEAN:
+                writer.addBoolean((Boolean) value);
+                break;
+            case TYPE_DATE:
+                writer.addLong(((Date) value).getTime());
+                break;
+            case TYPE_BINARY:
+                writer.addBytes((byte[]) value);
+                break;
+            case TYPE_SERIALIZABLE:
+                writer.addText((String) value);
+                break;
+            case TYPE_TIMESTAMP:
+                writer.addTimestamp(timestamp((Date) value));
+                break;
             default:
-                writer.addText(value instanceof InetAddress ? ((InetAddress) value).getHostAddress() : value.toString());
+                writer.addText(
+                    value instanceof InetAddress ? ((InetAddress) value).getHostAddress() : value.toString()
+                );
         }
     }
 

@@ -29,7 +29,6 @@ public class Database implements AutoCloseable {
 
     public Database(DatabaseMeta meta) { this.meta = meta; }
     public Database(Object parent, DatabaseMeta meta) { this(meta); }
-
     public DatabaseMeta getDatabaseMeta() { return meta; }
     public String environmentSubstitute(String text) { return meta.environmentSubstitute(text); }
 
@@ -56,9 +55,17 @@ public class Database implements AutoCloseable {
 
     public void close() { disconnect(); }
     public Connection getConnection() { return connection == null ? null : connection.shown; }
-    public DatabaseMetaData getDatabaseMetaData() throws KettleDatabaseException { return get(() -> open().shown.getMetaData()); }
+
+    public DatabaseMetaData getDatabaseMetaData() throws KettleDatabaseException {
+        return get(() -> open().shown.getMetaData());
+    }
+
     public boolean isAutoCommit() { return commitSize <= 0; }
-    public void setAutoCommit(boolean isOn) throws KettleDatabaseException { run(() -> open().shown.setAutoCommit(isOn)); }
+
+    public void setAutoCommit(boolean isOn) throws KettleDatabaseException {
+        run(() -> open().shown.setAutoCommit(isOn));
+    }
+
     public void commit() throws KettleDatabaseException { if (isInTransaction()) run(connection.shown::commit); }
     public void commit(boolean force) throws KettleDatabaseException { commit(); }
     public void rollback() throws KettleDatabaseException { if (isInTransaction()) run(connection.shown::rollback); }
@@ -100,18 +107,27 @@ public class Database implements AutoCloseable {
         return get(() -> Long.valueOf(open().ask("next value", schema, sequence)[0]));
     }
 
-    public PreparedStatement prepareSQL(String sql) throws KettleDatabaseException { return get(() -> open().prepareStatement(sql)); }
+    public PreparedStatement prepareSQL(String sql) throws KettleDatabaseException {
+        return get(() -> open().prepareStatement(sql));
+    }
 
     public void closePreparedStatement(PreparedStatement statement) throws KettleDatabaseException {
         if (statement != null) run(statement::close);
     }
 
-    public void setValue(PreparedStatement statement, ValueMetaInterface field, Object value, int at) throws KettleDatabaseException {
+    public void setValue(PreparedStatement statement, ValueMetaInterface field, Object value, int at)
+        throws KettleDatabaseException {
         run(() -> JdbcValues.bind(statement, at, field, value, meta.supportsBooleanDataType()));
     }
 
-    public void setValues(RowMetaInterface fields, Object[] row, PreparedStatement statement) throws KettleDatabaseException {
-        for (int at = 0; fields != null && at < fields.size(); at++) setValue(statement, fields.getValueMeta(at), row[at], at + 1);
+    public void setValues(RowMetaInterface fields, Object[] row, PreparedStatement statement)
+        throws KettleDatabaseException {
+        for (int at = 0; fields != null && at < fields.size(); at++) setValue(
+            statement,
+            fields.getValueMeta(at),
+            row[at],
+            at + 1
+        );
     }
 
     public void setValues(RowMetaAndData row, PreparedStatement statement) throws KettleDatabaseException {
@@ -120,31 +136,51 @@ public class Database implements AutoCloseable {
 
     // Inserts. Each row is sent at once, also where a batch is asked for.
 
-    public String getInsertStatement(String table, RowMetaInterface fields) { return getInsertStatement(null, table, fields); }
+    public String getInsertStatement(String table, RowMetaInterface fields) {
+        return getInsertStatement(null, table, fields);
+    }
 
     public String getInsertStatement(String schema, String table, RowMetaInterface fields) {
         StringJoiner columns = new StringJoiner(", ");
         for (String name : fields.getFieldNames()) columns.add(meta.quoteField(name));
         String markers = String.join(", ", Collections.nCopies(fields.size(), "?"));
-        return "INSERT INTO " + meta.getQuotedSchemaTableCombination(schema, table) + " (" + columns + ") VALUES (" + markers + ")";
+        return (
+            "INSERT INTO " +
+            meta.getQuotedSchemaTableCombination(schema, table) +
+            " (" +
+            columns +
+            ") VALUES (" +
+            markers +
+            ")"
+        );
     }
 
-    public void prepareInsert(RowMetaInterface fields, String table) throws KettleDatabaseException { prepareInsert(fields, null, table); }
+    public void prepareInsert(RowMetaInterface fields, String table) throws KettleDatabaseException {
+        prepareInsert(fields, null, table);
+    }
 
     public void prepareInsert(RowMetaInterface fields, String schema, String table) throws KettleDatabaseException {
         insert = prepareSQL(getInsertStatement(schema, table, fields));
     }
 
     public PreparedStatement getPrepStatementInsert() { return insert; }
-    public void setValuesInsert(RowMetaInterface fields, Object[] row) throws KettleDatabaseException { setValues(fields, row, insert); }
+
+    public void setValuesInsert(RowMetaInterface fields, Object[] row) throws KettleDatabaseException {
+        setValues(fields, row, insert);
+    }
+
     public void closeInsert() throws KettleDatabaseException { closePreparedStatement(insert); }
     public void insertRow() throws KettleDatabaseException { insertRow(insert); }
     public void insertRow(boolean batch) throws KettleDatabaseException { insertRow(insert); }
     public void insertRow(PreparedStatement statement) throws KettleDatabaseException { insertRow(statement, false); }
-    public boolean insertRow(PreparedStatement statement, boolean batch) throws KettleDatabaseException { return insertRow(statement, batch, true); }
+
+    public boolean insertRow(PreparedStatement statement, boolean batch) throws KettleDatabaseException {
+        return insertRow(statement, batch, true);
+    }
 
     /** Whether it has committed. */
-    public boolean insertRow(PreparedStatement statement, boolean batch, boolean mayCommit) throws KettleDatabaseException {
+    public boolean insertRow(PreparedStatement statement, boolean batch, boolean mayCommit)
+        throws KettleDatabaseException {
         run(statement::executeUpdate);
         uncommittedRows++;
         if (!mayCommit || isAutoCommit() || uncommittedRows % commitSize != 0) return false;
@@ -153,9 +189,12 @@ public class Database implements AutoCloseable {
         return true;
     }
 
-    public void insertRow(String table, RowMetaInterface fields, Object[] row) throws KettleDatabaseException { insertRow(null, table, fields, row); }
+    public void insertRow(String table, RowMetaInterface fields, Object[] row) throws KettleDatabaseException {
+        insertRow(null, table, fields, row);
+    }
 
-    public void insertRow(String schema, String table, RowMetaInterface fields, Object[] row) throws KettleDatabaseException {
+    public void insertRow(String schema, String table, RowMetaInterface fields, Object[] row)
+        throws KettleDatabaseException {
         prepareInsert(fields, schema, table);
         setValuesInsert(fields, row);
         insertRow();
@@ -168,9 +207,15 @@ public class Database implements AutoCloseable {
         closePreparedStatement(statement);
     }
 
-    public void executeAndClearBatch(PreparedStatement statement) throws KettleDatabaseException { run(statement::executeBatch); }
+    public void executeAndClearBatch(PreparedStatement statement) throws KettleDatabaseException {
+        run(statement::executeBatch);
+    }
+
     public void insertFinished(boolean batch) throws KettleDatabaseException { emptyAndCommit(insert, batch); }
-    public void insertFinished(PreparedStatement statement, boolean batch) throws KettleDatabaseException { emptyAndCommit(statement, batch); }
+
+    public void insertFinished(PreparedStatement statement, boolean batch) throws KettleDatabaseException {
+        emptyAndCommit(statement, batch);
+    }
 
     // Queries
 
@@ -181,7 +226,8 @@ public class Database implements AutoCloseable {
         return openQuery(prepareSQL(sql), fields, row);
     }
 
-    public ResultSet openQuery(PreparedStatement statement, RowMetaInterface fields, Object[] row) throws KettleDatabaseException {
+    public ResultSet openQuery(PreparedStatement statement, RowMetaInterface fields, Object[] row)
+        throws KettleDatabaseException {
         setValues(fields, row, statement);
         return get(() -> {
             if (queryLimit > 0) statement.setMaxRows(queryLimit);
@@ -191,7 +237,11 @@ public class Database implements AutoCloseable {
 
     public void closeQuery(ResultSet rows) throws KettleDatabaseException { if (rows != null) run(rows::close); }
     public RowMetaInterface getReturnRowMeta() { return layout; }
-    public RowMeta getMetaFromRow(Object[] unused, ResultSetMetaData columns) throws SQLException, KettleDatabaseException { return JdbcValues.layout(columns); }
+
+    public RowMeta getMetaFromRow(Object[] unused, ResultSetMetaData columns)
+        throws SQLException, KettleDatabaseException {
+        return JdbcValues.layout(columns);
+    }
 
     /** Null at the end. */
     public Object[] getRow(ResultSet rows) throws KettleDatabaseException {
@@ -210,8 +260,13 @@ public class Database implements AutoCloseable {
         return new RowMetaAndData(layout, rows.isEmpty() ? null : rows.get(0));
     }
 
-    public List<Object[]> getRows(String sql, int limit) throws KettleDatabaseException { return rowsOf(openQuery(sql), limit); }
-    public Object[] getLookup(PreparedStatement statement) throws KettleDatabaseException { return getLookup(statement, false); }
+    public List<Object[]> getRows(String sql, int limit) throws KettleDatabaseException {
+        return rowsOf(openQuery(sql), limit);
+    }
+
+    public Object[] getLookup(PreparedStatement statement) throws KettleDatabaseException {
+        return getLookup(statement, false);
+    }
 
     public Object[] getLookup(PreparedStatement statement, boolean mustBeAlone) throws KettleDatabaseException {
         List<Object[]> rows = rowsOf(get(statement::executeQuery), 2);
@@ -233,14 +288,20 @@ public class Database implements AutoCloseable {
     }
 
     public boolean checkTableExists(String schema, String table) throws KettleDatabaseException {
-        return get(() -> Boolean.parseBoolean(open().ask("has table", environmentSubstitute(schema), environmentSubstitute(table))[0]));
+        return get(() ->
+            Boolean.parseBoolean(
+                open().ask("has table", environmentSubstitute(schema), environmentSubstitute(table))[0]
+            )
+        );
     }
 
-    public boolean checkTableExists(String table) throws KettleDatabaseException { return checkTableExists(null, table); }
+    public boolean checkTableExists(String table) throws KettleDatabaseException {
+        return checkTableExists(null, table);
+    }
 
     private List<Object[]> rowsOf(ResultSet found, int limit) throws KettleDatabaseException {
         List<Object[]> rows = new ArrayList<>();
-        for (Object[] row; (limit <= 0 || rows.size() < limit) && (row = getRow(found)) != null;) rows.add(row);
+        for (Object[] row; (limit <= 0 || rows.size() < limit) && (row = getRow(found)) != null; ) rows.add(row);
         closeQuery(found);
         return rows;
     }
@@ -251,19 +312,26 @@ public class Database implements AutoCloseable {
         return rows;
     }
 
-    private Result script(String sql, boolean isSingle, RowMetaInterface fields, Object[] row) throws KettleDatabaseException {
+    private Result script(String sql, boolean isSingle, RowMetaInterface fields, Object[] row)
+        throws KettleDatabaseException {
         PreparedStatement bound = prepareSQL(sql);
         setValues(fields, row, bound);
         return get(() -> {
-            byte[] parameters = JdbcStatement.packed(Collections.singletonList(JdbcFacade.behind(bound, JdbcStatement.class).row()));
+            byte[] parameters = JdbcStatement.packed(
+                Collections.singletonList(JdbcFacade.behind(bound, JdbcStatement.class).row())
+            );
             return new Result(Wire.nextLine(open().askWith(parameters, "script", sql, isSingle)));
         });
     }
 
-    private boolean isInTransaction() throws KettleDatabaseException { return get(() -> !open().shown.getAutoCommit()); }
+    private boolean isInTransaction() throws KettleDatabaseException {
+        return get(() -> !open().shown.getAutoCommit());
+    }
 
     private JdbcConnection open() throws KettleDatabaseException {
-        if (connection == null) throw new KettleDatabaseException("The database is not connected: call connect() first");
+        if (connection == null) throw new KettleDatabaseException(
+            "The database is not connected: call connect() first"
+        );
         return connection;
     }
 

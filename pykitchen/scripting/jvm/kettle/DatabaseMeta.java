@@ -5,6 +5,7 @@ import java.sql.SQLException;
 
 /** A connection's settings, with their variables put in. */
 public class DatabaseMeta {
+
     final Wire wire;
     /** The number under which Python keeps the connection. */
     final String number;
@@ -42,7 +43,8 @@ public class DatabaseMeta {
     }
 
     /** The position counts from 0. */
-    public Object getValueFromResultSet(ResultSet result, ValueMetaInterface field, int at) throws KettleDatabaseException {
+    public Object getValueFromResultSet(ResultSet result, ValueMetaInterface field, int at)
+        throws KettleDatabaseException {
         try {
             return JdbcValues.read(result, at + 1, field);
         } catch (SQLException failure) {

@@ -11,6 +11,7 @@ public class FileContent {
 
     public long getSize() throws FileSystemException { return status(1); }
     public long getLastModifiedTime() throws FileSystemException { return status(2); }
+    public void close() throws FileSystemException { file.close(); }
     public OutputStream getOutputStream() throws FileSystemException { return getOutputStream(false); }
 
     public InputStream getInputStream() throws FileSystemException {
@@ -29,7 +30,7 @@ public class FileContent {
 
             public void close() throws IOException { file.ask("close", handle); }
         };
-        return new BufferedInputStream(unbuffered, PIECE);
+        return noted(new BufferedInputStream(unbuffered, PIECE));
     }
 
     public OutputStream getOutputStream(boolean append) throws FileSystemException {
@@ -43,7 +44,12 @@ public class FileContent {
 
             public void close() throws IOException { file.ask("close", handle); }
         };
-        return new BufferedOutputStream(unbuffered, PIECE);
+        return noted(new BufferedOutputStream(unbuffered, PIECE));
+    }
+
+    private <T extends Closeable> T noted(T stream) {
+        file.streams.add(stream);
+        return stream;
     }
 
     private long status(int part) throws FileSystemException {

@@ -3,6 +3,7 @@ package kettle;
 import java.io.File;
 
 public class FileName {
+
     /** A path for a local file, and else the URL. */
     final String shown;
     private final String url;
@@ -16,7 +17,11 @@ public class FileName {
 
     public String getURI() { return url; }
     public String getScheme() { return url.substring(0, url.indexOf(':')); }
-    public String getPath() { return shown.replace(File.separatorChar, '/').replaceFirst("^.*!(?=/)|^\\w+://[^/]*|^[A-Za-z]:", ""); }
+
+    public String getPath() {
+        return shown.replace(File.separatorChar, '/').replaceFirst("^.*!(?=/)|^\\w+://[^/]*|^[A-Za-z]:", "");
+    }
+
     public String getBaseName() { return baseName; }
     public String toString() { return url; }
 

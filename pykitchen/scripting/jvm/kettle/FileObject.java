@@ -1,7 +1,11 @@
 package kettle;
 
+import java.io.*;
+import java.util.*;
+
 /** Stands in for the class of Commons VFS. */
-public class FileObject implements java.io.Closeable {
+public class FileObject implements Closeable {
+    final Queue<Closeable> streams = new ArrayDeque<>();
     private final Wire wire;
     private final FileName name;
 
@@ -24,7 +28,14 @@ public class FileObject implements java.io.Closeable {
 
     public void refresh() throws FileSystemException {} // nothing is remembered
 
-    public void close() throws FileSystemException {} // its streams are closed one by one
+    /** Closes the streams that it has given. */
+    public void close() throws FileSystemException {
+        try {
+            while (!streams.isEmpty()) streams.remove().close();
+        } catch (IOException failure) {
+            throw new FileSystemException(failure.getMessage());
+        }
+    }
 
     public FileType getType() throws FileSystemException {
         String[] status = ask("status", this);

@@ -33,8 +33,10 @@ final class JdbcFacade implements InvocationHandler {
         Optional<Method> ours = method.getDeclaringClass() == Object.class ? Optional.of(method) : ours(method);
         if (!ours.isPresent()) {
             throw new SQLFeatureNotSupportedException(
-                method.getDeclaringClass().getSimpleName() + "." + method.getName() +
-                " needs the database's JDBC driver. Put its jar in lib, or name it in PYKITCHEN_JAVA_LIB"
+                method.getDeclaringClass().getSimpleName() +
+                    "." +
+                    method.getName() +
+                    " needs the database's JDBC driver. Put its jar in lib, or name it in PYKITCHEN_JAVA_LIB"
             );
         }
         try {
@@ -47,7 +49,11 @@ final class JdbcFacade implements InvocationHandler {
     }
 
     private static boolean takesLabel(Method method) {
-        return method.getName().startsWith("get") && method.getParameterCount() > 0 && method.getParameterTypes()[0] == String.class;
+        return (
+            method.getName().startsWith("get") &&
+            method.getParameterCount() > 0 &&
+            method.getParameterTypes()[0] == String.class
+        );
     }
 
     private Optional<Method> ours(Method method) {

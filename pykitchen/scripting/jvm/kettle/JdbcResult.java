@@ -64,10 +64,13 @@ public final class JdbcResult {
             case Types.DATE: return getDate(at);
             case Types.TIME: return getTime(at);
             case Types.TIMESTAMP: return getTimestamp(at);
-            case Types.INTEGER: return (Long) value == ((Long) value).intValue() ? (Object) ((Long) value).intValue() : value;
+            case Types.INTEGER:
+                return (Long) value == ((Long) value).intValue() ? (Object) ((Long) value).intValue() : value;
             case Types.DECIMAL:
                 BigDecimal exact = new BigDecimal(value.toString());
-                return field.isNumber() && field.precision >= 0 ? exact.setScale(field.precision, RoundingMode.HALF_EVEN) : exact;
+                return field.isNumber() && field.precision >= 0
+                    ? exact.setScale(field.precision, RoundingMode.HALF_EVEN)
+                    : exact;
             default: return value;
         }
     }
@@ -127,7 +130,9 @@ public final class JdbcResult {
 
     public byte[] getBytes(int at) throws SQLException {
         Object value = cell(at);
-        return value == null || value instanceof byte[] ? (byte[]) value : getString(at).getBytes(StandardCharsets.UTF_8);
+        return value == null || value instanceof byte[]
+            ? (byte[]) value
+            : getString(at).getBytes(StandardCharsets.UTF_8);
     }
 
     public Timestamp getTimestamp(int at) throws SQLException {
@@ -159,7 +164,9 @@ public final class JdbcResult {
     }
 
     private SQLException misfit(int at, String wanted) {
-        return new SQLException("[" + row[at - 1] + "] in the column [" + layout.getValueMeta(at - 1).name + "] is not " + wanted);
+        return new SQLException(
+            "[" + row[at - 1] + "] in the column [" + layout.getValueMeta(at - 1).name + "] is not " + wanted
+        );
     }
 
     private void take(RowReader answer) {

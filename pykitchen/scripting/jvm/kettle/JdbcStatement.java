@@ -130,7 +130,9 @@ public final class JdbcStatement {
     }
 
     Object[] row() throws KettleException {
-        if (values.contains(UNSET)) throw new KettleException("Parameter " + (values.indexOf(UNSET) + 1) + " has no value");
+        if (values.contains(UNSET)) throw new KettleException(
+            "Parameter " + (values.indexOf(UNSET) + 1) + " has no value"
+        );
         return values.toArray();
     }
 

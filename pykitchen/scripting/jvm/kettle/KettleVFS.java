@@ -41,7 +41,7 @@ public class KettleVFS {
         try (InputStream stream = getInputStream(name)) {
             ByteArrayOutputStream content = new ByteArrayOutputStream();
             byte[] piece = new byte[FileContent.PIECE];
-            for (int length; (length = stream.read(piece)) > 0;) content.write(piece, 0, length);
+            for (int length; (length = stream.read(piece)) > 0; ) content.write(piece, 0, length);
             return content.toString(charset);
         } catch (IOException failure) {
             throw new KettleFileException(failure.getMessage(), failure);
@@ -61,9 +61,15 @@ public class KettleVFS {
 
     // As in Kettle, the variables are not put into the name. The class may be any that has some.
 
-    public static FileObject getFileObject(String name, Object space) throws KettleFileException { return getFileObject(name); }
+    public static FileObject getFileObject(String name, Object space) throws KettleFileException {
+        return getFileObject(name);
+    }
+
     public static boolean fileExists(String name, Object space) throws KettleFileException { return fileExists(name); }
-    public static InputStream getInputStream(String name, Object space) throws KettleFileException { return getInputStream(name); }
+
+    public static InputStream getInputStream(String name, Object space) throws KettleFileException {
+        return getInputStream(name);
+    }
 
     public static OutputStream getOutputStream(String name, Object space, boolean append) throws KettleFileException {
         return getOutputStream(name, append);

@@ -31,7 +31,9 @@ final class Lent {
             return method.getName().equals("hashCode") ? (Object) hashCode() : toString();
         }
         Object[] encoded = new Object[method.getParameterCount()];
-        for (int at = 0; at < encoded.length; at++) encoded[at] = script.values().encoded(arguments[at], method.getParameterTypes()[at]);
+        for (int at = 0; at < encoded.length; at++) encoded[at] = script
+            .values()
+            .encoded(arguments[at], method.getParameterTypes()[at]);
         ScriptValue result = script.callBack(Wire.behind(encoded, "invoke", number, method.getName())).get(0);
         return method.getReturnType() == void.class ? null : result.as(method.getReturnType());
     }
@@ -39,6 +41,7 @@ final class Lent {
     public String toString() { return script.callBack("text", number).get(0).toString(); }
 
     final class AsList extends AbstractList<Object> implements Holder {
+
         public Lent lent() { return Lent.this; }
         public int size() { return (Integer) script.callBack("length", number).get(0).as(int.class); }
         public Object get(int at) { return script.callBack("item", number, at).get(0).as(Object.class); }
@@ -46,18 +49,23 @@ final class Lent {
     }
 
     final class AsMap extends AbstractMap<Object, Object> implements Holder {
+
         public Lent lent() { return Lent.this; }
         public String toString() { return Lent.this.toString(); }
 
         public Set<Entry<Object, Object>> entrySet() {
             Map<Object, Object> copy = new LinkedHashMap<>();
             List<ScriptValue> entries = script.callBack("entries", number);
-            for (int at = 0; at < entries.size(); at += 2) copy.put(entries.get(at).value, entries.get(at + 1).as(Object.class));
+            for (int at = 0; at < entries.size(); at += 2) copy.put(
+                entries.get(at).value,
+                entries.get(at + 1).as(Object.class)
+            );
             return Collections.unmodifiableMap(copy).entrySet();
         }
     }
 
     final class AsFunction implements Holder {
+
         public Lent lent() { return Lent.this; }
         public String toString() { return Lent.this.toString(); }
     }

@@ -21,12 +21,14 @@ final class Members {
     }
 
     static Members of(Class<?> type) { return KNOWN.get(type); }
-
     Field field(String name) { return fields.get(name); }
 
     List<Method> methods(String name, boolean onlyStatic) {
         Collection<Method> named = methods.getOrDefault(name, Collections.emptyMap()).values();
-        return named.stream().filter(method -> !onlyStatic || isStatic(method)).collect(Collectors.toList());
+        return named
+            .stream()
+            .filter(method -> !onlyStatic || isStatic(method))
+            .collect(Collectors.toList());
     }
 
     /** Its name; then lists of its methods, static methods, getters, fields and static fields. */
@@ -56,8 +58,12 @@ final class Members {
         }
         for (Field field : holder.getFields()) fields.putIfAbsent(field.getName(), field);
         for (Method method : holder.getMethods()) {
-            Map<List<Class<?>>, Method> overloads = methods.computeIfAbsent(method.getName(), name -> new LinkedHashMap<>());
-            overloads.merge(Arrays.asList(method.getParameterTypes()), reachable(method), (first, other) -> first.isBridge() ? other : first);
+            Map<List<Class<?>>, Method> overloads = methods.computeIfAbsent(method.getName(), name ->
+                new LinkedHashMap<>()
+            );
+            overloads.merge(Arrays.asList(method.getParameterTypes()), reachable(method), (first, other) ->
+                first.isBridge() ? other : first
+            );
         }
     }
 

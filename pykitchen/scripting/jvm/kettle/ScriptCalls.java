@@ -13,6 +13,7 @@ public final class ScriptCalls implements Runnable {
 
     /** An error of the script, not an exception of the Java that it calls. */
     static final class Misuse extends RuntimeException {
+
         Misuse(String message) { super(message); }
     }
 
@@ -30,7 +31,9 @@ public final class ScriptCalls implements Runnable {
 
     /** Asks the script, and serves it until it answers. */
     List<ScriptValue> callBack(Object... question) {
-        if (Thread.currentThread() != thread) throw new Misuse("Another thread cannot use a script's function or object");
+        if (Thread.currentThread() != thread) throw new Misuse(
+            "Another thread cannot use a script's function or object"
+        );
         String[] answer = serve(exchange("callback", question));
         if (answer[0].equals("throw")) throw new Misuse(answer[2]);
         return values.decoded(answer, 2);
@@ -51,7 +54,9 @@ public final class ScriptCalls implements Runnable {
                 Throwable thrown = failure instanceof InvocationTargetException ? failure.getCause() : failure;
                 if (thrown instanceof Channel.Closed) throw (Channel.Closed) thrown;
                 kind = thrown instanceof Misuse ? "error" : "thrown";
-                parts = new Object[] { thrown instanceof Misuse ? thrown.getMessage() : values.encoded(thrown, Object.class) };
+                parts = new Object[] {
+                    thrown instanceof Misuse ? thrown.getMessage() : values.encoded(thrown, Object.class),
+                };
             }
             message = exchange(kind, parts);
         }
@@ -79,22 +84,34 @@ public final class ScriptCalls implements Runnable {
         } catch (ClassNotFoundException missing) {
             return null;
         } catch (NoClassDefFoundError broken) {
-            if (String.valueOf(broken.getMessage()).contains("wrong name")) return null; // a file system that ignores case
+            // where the file system ignores case, a package's name may find a class's file
+            if (String.valueOf(broken.getMessage()).contains("wrong name")) return null;
             throw new Misuse("The class " + name + " needs " + broken.getMessage() + ", which is in no jar");
         }
     }
 
-    private Object[] use(String action, String name, ScriptValue owner, List<ScriptValue> given) throws ReflectiveOperationException {
+    private Object[] use(String action, String name, ScriptValue owner, List<ScriptValue> given)
+        throws ReflectiveOperationException {
         boolean isStatic = owner.kind == ScriptValue.Kind.CLASS;
         Class<?> type = isStatic ? (Class<?>) owner.value : owner.value.getClass();
         Members members = Members.of(type);
         switch (action) {
             case "new":
                 if (type.isInterface() && given.size() == 1) return result(given.get(0).as(type), Object.class);
-                if (Modifier.isAbstract(type.getModifiers())) throw new Misuse("A script cannot extend " + type.getName());
-                return invoked(Overloads.chosen(type.getName(), Arrays.asList(type.getConstructors()), given), null, given);
+                if (Modifier.isAbstract(type.getModifiers())) throw new Misuse(
+                    "A script cannot extend " + type.getName()
+                );
+                return invoked(
+                    Overloads.chosen(type.getName(), Arrays.asList(type.getConstructors()), given),
+                    null,
+                    given
+                );
             case "call":
-                return invoked(Overloads.chosen(type.getName() + "." + name, members.methods(name, isStatic), given), owner.value, given);
+                return invoked(
+                    Overloads.chosen(type.getName() + "." + name, members.methods(name, isStatic), given),
+                    owner.value,
+                    given
+                );
             case "get": return result(members.field(name).get(owner.value), members.field(name).getType());
             case "set":
                 members.field(name).set(owner.value, given.get(0).as(members.field(name).getType()));
@@ -108,12 +125,14 @@ public final class ScriptCalls implements Runnable {
     }
 
     /** The result is followed, for each argument, by its bytes if the call has changed them. */
-    private Object[] invoked(Executable chosen, Object owner, List<ScriptValue> given) throws ReflectiveOperationException {
+    private Object[] invoked(Executable chosen, Object owner, List<ScriptValue> given)
+        throws ReflectiveOperationException {
         Object[] arguments = Overloads.arguments(chosen, given);
         Object[] changes = given.stream().map(ScriptValue::copyOfBytes).toArray();
-        String result = chosen instanceof Method
-            ? values.encoded(((Method) chosen).invoke(owner, arguments), ((Method) chosen).getReturnType())
-            : values.encoded(((Constructor<?>) chosen).newInstance(arguments), Object.class);
+        String result =
+            chosen instanceof Method
+                ? values.encoded(((Method) chosen).invoke(owner, arguments), ((Method) chosen).getReturnType())
+                : values.encoded(((Constructor<?>) chosen).newInstance(arguments), Object.class);
         for (int at = 0; at < changes.length; at++) {
             byte[] now = changes[at] == null ? null : (byte[]) given.get(at).value;
             changes[at] = Arrays.equals(now, (byte[]) changes[at]) ? null : Wire.hex(now, 0, now.length);
@@ -121,5 +140,7 @@ public final class ScriptCalls implements Runnable {
         return Wire.behind(changes, result);
     }
 
-    private Object[] result(Object value, Class<?> declared) { return new Object[] { values.encoded(value, declared) }; }
+    private Object[] result(Object value, Class<?> declared) {
+        return new Object[] { values.encoded(value, declared) };
+    }
 }

@@ -7,16 +7,41 @@ import java.util.*;
 final class ScriptValue {
 
     /** `WRAPPER` is a script's object around a text, number or Boolean, as fields are. */
-    enum Kind { UNDEFINED, NULL, BOOLEAN, NUMBER, STRING, CLASS, JAVA, WRAPPER, DATE, ARRAY, OBJECT, FUNCTION }
+    enum Kind {
+        UNDEFINED,
+        NULL,
+        BOOLEAN,
+        NUMBER,
+        STRING,
+        CLASS,
+        JAVA,
+        WRAPPER,
+        DATE,
+        ARRAY,
+        OBJECT,
+        FUNCTION,
+    }
 
     static final int INSTANCE = 0;
     static final int NO_WAY = 99;
 
     private static final List<Class<?>> PRIMITIVES = Arrays.asList(
-        double.class, float.class, long.class, int.class, short.class, char.class, byte.class
+        double.class,
+        float.class,
+        long.class,
+        int.class,
+        short.class,
+        char.class,
+        byte.class
     );
     private static final List<Class<?>> BOXES = Arrays.asList(
-        Double.class, Float.class, Long.class, Integer.class, Short.class, Character.class, Byte.class
+        Double.class,
+        Float.class,
+        Long.class,
+        Integer.class,
+        Short.class,
+        Character.class,
+        Byte.class
     );
 
     final Kind kind;
@@ -66,7 +91,9 @@ final class ScriptValue {
 
     private int distanceOfObjectTo(Class<?> type) {
         if (type == Object.class || type == String.class) return type == Object.class ? 2 : 3;
-        if (kind == Kind.WRAPPER) return type.isInstance(value) || (type == boolean.class && value instanceof Boolean) ? 11 : NO_WAY;
+        if (kind == Kind.WRAPPER) return type.isInstance(value) || (type == boolean.class && value instanceof Boolean)
+            ? 11
+            : NO_WAY;
         if (type.isArray()) return kind == Kind.ARRAY ? 1 : NO_WAY;
         if (type == Date.class) return kind == Kind.DATE ? 1 : NO_WAY;
         if (!type.isInterface()) return NO_WAY;
@@ -82,7 +109,10 @@ final class ScriptValue {
         if (kind == Kind.NULL && !type.isPrimitive()) return null;
         if (type == String.class) return toString();
         if (kind == Kind.UNDEFINED && type == Object.class) return toString();
-        if (kind == Kind.WRAPPER && value instanceof Double && type == Object.class) return new Wrapped((Double) value, text);
+        if (kind == Kind.WRAPPER && value instanceof Double && type == Object.class) return new Wrapped(
+            (Double) value,
+            text
+        );
         if (type.isInstance(value) || (type == boolean.class && value instanceof Boolean)) return value;
         int narrowness = Math.max(PRIMITIVES.indexOf(type), BOXES.indexOf(type));
         if (narrowness >= 0 && value != null) return number(PRIMITIVES.get(narrowness));
@@ -116,7 +146,9 @@ final class ScriptValue {
         if (kind == Kind.JAVA && !(value instanceof String)) throw misfit(wanted);
         String written = toString().trim();
         if (written.isEmpty()) return 0;
-        return written.matches("[+-]?(Infinity|(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?)") ? Double.parseDouble(written) : Double.NaN;
+        return written.matches("[+-]?(Infinity|(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?)")
+            ? Double.parseDouble(written)
+            : Double.NaN;
     }
 
     private RuntimeException misfit(Class<?> type) {
@@ -125,6 +157,7 @@ final class ScriptValue {
 
     /** A numeric field where Java takes any object. As in Rhino it is written as by the script: `1`, not `1.0`. */
     static final class Wrapped {
+
         private final double number;
         private final String text;
 

@@ -15,6 +15,7 @@ import java.util.*;
 final class ScriptValues {
 
     private static final class Handle {
+
         final Object object;
         final String number;
         long given;
@@ -35,7 +36,6 @@ final class ScriptValues {
     private final ReferenceQueue<Lent> unused = new ReferenceQueue<>();
 
     ScriptValues(ScriptCalls script) { this.script = script; }
-
     Class<?> classAt(String number) { return classes.get(Integer.parseInt(number)); }
 
     int numberOf(Class<?> type) {
@@ -56,13 +56,15 @@ final class ScriptValues {
     /** The numbers of the script's objects that Java has no more use for. */
     String unused() {
         StringJoiner numbers = new StringJoiner(" ");
-        for (Reference<?> gone; (gone = unused.poll()) != null;) numbers.add(borrowed.remove(gone));
+        for (Reference<?> gone; (gone = unused.poll()) != null; ) numbers.add(borrowed.remove(gone));
         return numbers.toString();
     }
 
     List<ScriptValue> decoded(String[] message, int start) {
         List<ScriptValue> values = new ArrayList<>();
-        for (int at = start; at < message.length; at++) values.add(decoded(message[at].charAt(0), message[at].substring(1)));
+        for (int at = start; at < message.length; at++) values.add(
+            decoded(message[at].charAt(0), message[at].substring(1))
+        );
         return values;
     }
 

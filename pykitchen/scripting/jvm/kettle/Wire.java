@@ -8,6 +8,7 @@ final class Wire {
 
     /** Python could not do what was asked. */
     static final class Refused extends RuntimeException {
+
         Refused(String message) { super(message); }
     }
 
@@ -17,12 +18,10 @@ final class Wire {
     final Channel channel;
 
     Wire(Channel channel) { this.channel = channel; }
-
     static Wire ofThread() { return OF_THREAD.get(); }
 
     /** For this thread and those that it starts. */
     void adopt() { OF_THREAD.set(this); }
-
     void send(byte[] body, Object... head) { channel.send(joined(line(head), body)); }
     void tell(Object... news) { send(NOTHING, behind(news, "tell")); }
 
@@ -79,7 +78,8 @@ final class Wire {
     static byte[] bytes(String hex) {
         byte[] bytes = new byte[hex.length() / 2];
         for (int at = 0; at < bytes.length; at++) {
-            bytes[at] = (byte) (16 * Character.digit(hex.charAt(2 * at), 16) + Character.digit(hex.charAt(2 * at + 1), 16));
+            bytes[at] = (byte) (16 * Character.digit(hex.charAt(2 * at), 16) +
+                Character.digit(hex.charAt(2 * at + 1), 16));
         }
         return bytes;
     }

@@ -27,7 +27,11 @@ public class XMLHandler {
 
     public static List<Node> getNodes(Node parent, String tag) {
         List<Node> found = new ArrayList<>();
-        for (Node child = parent == null ? null : parent.getFirstChild(); child != null; child = child.getNextSibling()) {
+        for (
+            Node child = parent == null ? null : parent.getFirstChild();
+            child != null;
+            child = child.getNextSibling()
+        ) {
             if (child.getNodeName().equalsIgnoreCase(tag)) found.add(child);
         }
         return found;
@@ -35,7 +39,10 @@ public class XMLHandler {
 
     public static int countNodes(Node parent, String tag) { return getNodes(parent, tag).size(); }
     public static Node getSubNode(Node parent, String tag) { return getSubNodeByNr(parent, tag, 0); }
-    public static Node getSubNode(Node parent, String tag, String inner) { return getSubNode(getSubNode(parent, tag), inner); }
+
+    public static Node getSubNode(Node parent, String tag, String inner) {
+        return getSubNode(getSubNode(parent, tag), inner);
+    }
 
     public static Node getSubNodeByNr(Node parent, String tag, int number) {
         List<Node> found = getNodes(parent, tag);
