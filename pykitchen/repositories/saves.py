@@ -5,9 +5,9 @@ and unlocks the tables, so that for a moment the object is missing or incomplete
 `R_REPOSITORY_LOG`, with the time on the clock of Spoon's machine.
 """
 
-import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from time import monotonic, sleep, time_ns
 from typing import Generic, NamedTuple, TypeVar
 
 from pykitchen.repositories.store import Store
@@ -34,7 +34,7 @@ class _Reading(NamedTuple, Generic[T]):
 
 def settled(store: Store, kind: str, name: str, read: Callable[[Tables], T], is_whole: Callable[[T], bool]) -> T:
     """What `read` gives once no save of this job or transformation seems to be going on. The `name` `%` fits any."""
-    deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+    deadline = monotonic() + LONGEST_WAIT_SECONDS
     earlier = None
     while True:
         reading = store.snapshot(lambda tables: _Reading(read(tables), _saves(tables, kind, name)))
@@ -42,10 +42,10 @@ def settled(store: Store, kind: str, name: str, read: Callable[[Tables], T], is_
             is_settled = reading == earlier or not _any_within(USUAL_SAVE, reading.saves)
         else:
             is_settled = not _any_within(SLOW_SAVE, reading.saves)
-        if is_settled or time.monotonic() > deadline:
+        if is_settled or monotonic() > deadline:
             return reading.found
         earlier = reading
-        time.sleep(PAUSE_SECONDS)
+        sleep(PAUSE_SECONDS)
 
 
 def _saves(tables: Tables, kind: str, name: str) -> list[datetime]:
@@ -59,6 +59,6 @@ def _saves(tables: Tables, kind: str, name: str) -> list[datetime]:
 
 def _any_within(span: timedelta, moments: list[datetime]) -> bool:
     """Spoon's time zone is not known, so any is tried."""
-    now = to_datetime(time.time_ns())
+    now = to_datetime(time_ns())
     ages = [now + _CLOCK_ERROR - moment for moment in moments]
     return any(abs(age) < _ZONE_SPAN and age % _ZONE_STEP < span + _CLOCK_ERROR for age in ages)
