@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 import pykitchen
+from pykitchen.core.errors import Unsupported
+from pykitchen.engine import registry
 from pykitchen.model.repository import NotInRepository, WrongLogin
 from pykitchen.repositories import database, saves
 from pykitchen.repositories.tables import Tables
@@ -153,3 +155,10 @@ def test_get_repository_names(etl):
 def test_connected_to_repository_knows_the_user(etl, user, is_true):
     etl.job("/j", ("CONNECTED_TO_REPOSITORY", {"isspecificuser": "Y", "username": user}))
     assert pykitchen.run("repository://etl/j.kjb").ok == is_true
+
+
+def test_a_plug_ins_setting_does_not_fall_back_on_its_default(etl, monkeypatch):
+    monkeypatch.setattr(registry.find(registry.STEPS, "Dummy"), "__module__", "other_distribution")
+    etl.transformation("/t", ("Dummy", {"irregular": "x"}))
+    with pytest.raises(Unsupported, match="no tag for the repository's attributes irregular"):
+        words("/t.ktr")

@@ -108,7 +108,8 @@ class Repository:
             self._attributes("JOBENTRY_ATTRIBUTE", attributes, id_job=job, id_jobentry=entry)
             ids.append(self.add("JOBENTRY_COPY", id_job=job, id_jobentry=entry, id_jobentry_type=kind))
         for source, target in itertools.pairwise(ids):
-            self.add("JOB_HOP", id_job=job, id_jobentry_copy_from=source, id_jobentry_copy_to=target, enabled="Y")
+            ends = {"id_jobentry_copy_from": source, "id_jobentry_copy_to": target}
+            self.add("JOB_HOP", id_job=job, **ends, enabled="Y", unconditional="Y" if source == ids[0] else "N")
 
     def _object(self, table, path):
         folder, _, name = path.rpartition("/")
