@@ -91,7 +91,7 @@ class DatabaseLookup(Operator[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         table = TableName(settings.connection, settings.schema, settings.table)
-        columns = [each.column for each in (*settings.keys, *settings.values)]
+        columns = [key.column for key in settings.keys] + [each.column for each in settings.values]
         return Effects(reads_tables=[table], requires={table: columns}, keeps=Keeps.NOTHING)
 
     def start(self) -> None:

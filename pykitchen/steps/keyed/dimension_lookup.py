@@ -56,7 +56,7 @@ class DimensionLookup(KeyedWriter[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         table = TableName(settings.connection, settings.schema, settings.table)
-        columns = [each.column for each in (*settings.keys, *settings.attributes)]
+        columns = [key.column for key in settings.keys] + [each.column for each in settings.attributes]
         columns += [settings.key_column, settings.version_column, settings.start_column, settings.end_column]
         written = named(settings.table, settings.sequence) if settings.update else []
         return Effects(

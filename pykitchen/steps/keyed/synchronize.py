@@ -82,7 +82,7 @@ class Synchronize(MergingStep[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         table = TableName(settings.connection, settings.schema, UNKNOWN if settings.table_in_field else settings.table)
-        columns = [each.column for each in (*settings.keys, *settings.values)]
+        columns = [key.column for key in settings.keys] + [each.column for each in settings.values]
         return Effects(writes_tables=[table], requires={table: columns})
 
     def start(self) -> None:

@@ -38,7 +38,7 @@ class Update(MergingStep[Settings]):
     @staticmethod
     def effects(settings: Settings) -> Effects:
         table = TableName(settings.connection, settings.schema, settings.table)
-        columns = [each.column for each in (*settings.keys, *settings.values)]
+        columns = [key.column for key in settings.keys] + [each.column for each in settings.values]
         return Effects(writes_tables=[table], requires={table: columns}, idempotent=True)
 
     def start(self) -> None:
