@@ -11,11 +11,12 @@ from typing import Any, overload
 from weakref import WeakKeyDictionary
 
 from pykitchen.core import environment
-from pykitchen.core.errors import KettleError
+from pykitchen.core.errors import KettleError, Unsupported
 from pykitchen.core.variables import Variables, unresolved
 from pykitchen.engine import registry
 from pykitchen.engine.component import declares, settings_class
 from pykitchen.engine.effects import UNDECLARED, Effects
+from pykitchen.model.codes import UNREAD
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.tags import Info
 
@@ -39,10 +40,18 @@ class _Watched(Variables):
         return super().get(name, default)
 
 
+def _refuse_unread(component: Any, part: Part) -> None:
+    """Nothing has shown that a plug-in's settings get their attributes, so one that is left over may be a setting's."""
+    unread = dict.fromkeys(node.tag for node in part.node.first(UNREAD).children)
+    if unread and component.__module__.partition(".")[0] != "pykitchen":
+        raise Unsupported(f"The plug-in declares no tag for the repository's attributes {', '.join(unread)}")
+
+
 class Loaded:
     """The settings of a step or entry, for certain values of its variables."""
 
     def __init__(self, component: Any, part: Part, variables: Variables, provisional: bool) -> None:
+        _refuse_unread(component, part)
         watched = _Watched(variables)
         self.settings: Any = settings_class(component).load(part.node, watched, provisional)
         self._component = component

@@ -55,7 +55,7 @@ def _constant(value: Row) -> Node:
         type=value.text("VALUE_TYPE"),
         text=value.text("VALUE_STR"),
         length="-1",
-        precision="-1",
+        precision="0" if value.text("VALUE_TYPE") == "Integer" else "-1",
         isnull=value.flag("IS_NULL"),
         mask=_MASKS.get(value.text("VALUE_TYPE"), ""),
     )

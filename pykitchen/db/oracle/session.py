@@ -35,6 +35,7 @@ class Oracle(OracleNames, BoundSession):
     driver_error = oracledb.Error
     probe = "SELECT 1 FROM dual"
     savepoints = Savepoint(release="")
+    snapshot = "SET TRANSACTION READ ONLY"
     catalogue_reader = OracleReader
     errors_abort = False
     numbering_lock = ("LOCK TABLE {} IN EXCLUSIVE MODE", "")

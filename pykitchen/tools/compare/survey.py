@@ -79,7 +79,8 @@ class Survey:
         pattern = re.split(r"[/\\]", REFERENCE.sub("*", str(reference)))[-1].removesuffix(suffix) + suffix
         if repository := self.library.repository:
             listed = repository.listing("/", suffix, below=True)
-            places = [repository.named(f"{each.folder}/{each.name}", suffix) for each in listed]
+            fitting = [each for each in listed if fnmatch.fnmatch(each.name + suffix, pattern)]
+            places = [repository.named(f"{each.folder}/{each.name}", suffix) for each in fitting]
         else:
             places = [Place(storage.LocalFile(path)) for path in kettle_files(self._folders_for(reference))]
         return [place for place in places if fnmatch.fnmatch(place.file.name, pattern)]
