@@ -32,6 +32,13 @@ def tree(type_id, attributes):
             ["a", "b", "c"],
         ),
         ("SortRows", {"field_collator_strength": [1]}, "fields/field/collator_strength", ["2"]),
+        (
+            "Calculator",
+            {"value_type": ["Number", "Integer", "String", "Number"], "conversion_mask": [None, "#", None]},
+            "calculation/conversion_mask",
+            ["0.0", "#", "", ""],
+        ),
+        ("TextFileInput", {"filter_string": "#"}, "filters/filter/filter_string", ["Base64: Iw=="]),
         ("CheckSum", {}, "oldChecksumBehaviour", ["Y"]),
         ("XMLInput", {"field_position_code": "E=a/1,A=b/1"}, "fields/field/positions/position", ["E=a/1", "A=b/1"]),
         ("TRANS", {"argument": ["a", "b"]}, "argument1", ["b"]),

@@ -28,6 +28,7 @@ from pykitchen.scripting.calculator.function import Call, Function
 FUNCTIONS = numbers.FUNCTIONS | dates.FUNCTIONS | texts.FUNCTIONS | files.FUNCTIONS
 CONSTANT = "CONSTANT"
 NOTHING = "-"
+_OLD_MASKS = {Type.INTEGER: "0", Type.NUMBER: "0.0"}
 
 
 class Calculation(Tags):
@@ -61,8 +62,8 @@ class Calculation(Tags):
         mask = self.mask
         decimal = self.decimal
         grouping = self.grouping
-        if self.type in (Type.INTEGER, Type.NUMBER) and not self.element.all("conversion_mask"):
-            mask = "0" if self.type == Type.INTEGER else "0.0"
+        if self.type in _OLD_MASKS and not self.element.all("conversion_mask"):
+            mask = _OLD_MASKS[self.type]
             decimal = decimal or "."
             grouping = grouping or ","
         return Field(self.name, kind, self.length, self.precision, mask, decimal, grouping, self.currency)
@@ -71,6 +72,19 @@ class Calculation(Tags):
 class Settings(Tags):
     calculations: tuple[Calculation, ...] = tag("calculation", "The calculations, in order.")
     files_must_exist: bool = tag("failIfNoFile", "A function of a file fails if the file is missing.")
+
+    @classmethod
+    def from_repository(cls, node: Node) -> Node:
+        return node.but(*map(_as_read_from_repository, node.all("calculation")))
+
+
+def _as_read_from_repository(calculation: Node) -> Node:
+    """Kettle's test is upside down there: it gives the old files' mask and signs to all but the old calculations."""
+    if not calculation.all("conversion_mask"):
+        return calculation.but(Node("conversion_mask"))
+    mask = _OLD_MASKS.get(Type(calculation.get("value_type")))
+    defaults = {"conversion_mask": mask, "decimal_symbol": ".", "grouping_symbol": ","} if mask else {}
+    return calculation.but(*(Node(path, calculation.get(path) or text) for path, text in defaults.items()))
 
 
 class Calculator(Operator[Settings]):

@@ -9,11 +9,16 @@ import polars as pl
 from pykitchen.api import Tags, tag
 from pykitchen.core.variables import Variables
 from pykitchen.formats.text.lines import NO_LINES, Lines, without_empty
+from pykitchen.model.codes import Code
 
 _TEXT = pl.col("text")
 _ENCODED = "Base64: "
 
 P = TypeVar("P", int, pl.Series)
+
+
+def _encoded(text: str) -> str:
+    return _ENCODED + base64.b64encode(text.encode()).decode()
 
 
 class Filter(Tags):
@@ -53,8 +58,8 @@ class Layout(Tags):
     has_old_filter: str = tag("filter", "The oldest files have one filter, among the step's own tags.")
     old_filter: Filter = tag(".", "That filter.")
     stored_as = {  # these codes are the list's, not the old filter's
-        f"filters/filter/{code}": code
-        for code in ("filter_string", "filter_position", "filter_is_last_line", "filter_is_positive")
+        "filters/filter/filter_string": Code("filter_string", _encoded),
+        **{f"filters/filter/{code}": code for code in ("filter_position", "filter_is_last_line", "filter_is_positive")},
     }
 
 
