@@ -70,12 +70,13 @@ class GetRepositoryNames(Step[Settings]):
         yield Batch.of(columns)
 
     def _listed(self, repository: Repository, folder: str, below: bool) -> list[Listed]:
-        """Folder by folder, the transformations first."""
+        """Folder by folder, the transformations first. Kettle asks for no order, and mostly gets that of the ids."""
         listed = []
         try:
             places = {path: place for place, path in enumerate(repository.tree(folder))} if below else {}
             for suffix in self.settings.wanted.suffixes:
-                listed += repository.listing(folder, suffix, below)
+                own = repository.listing(folder, suffix, below)
+                listed += sorted(own, key=lambda each: int(each.id) if each.id.isdecimal() else 0)
         except NotInRepository:
             return []
         return sorted(listed, key=lambda each: places.get(each.folder, 0))
