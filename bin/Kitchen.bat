@@ -1,5 +1,6 @@
 @echo off
 setlocal
-call "%~dp0environment.bat" || exit /b 1
-"%python%" -P -c "from pykitchen.cli import kitchen; kitchen()" %*
+call "%~dp0environment.bat"
+if errorlevel 1 exit /b 1
+"%venv_python%" -P -c "from pykitchen.cli import kitchen; kitchen()" %*
 exit /b %errorlevel%

@@ -50,6 +50,9 @@ class Windows:
     def launch(self, launcher, arguments, **variables):
         return self.cmd(rf'call "%CLONE%\bin\{launcher}.bat" {arguments}', **variables)
 
+    def pykitchen(self, arguments, **variables):
+        return self.cmd(rf'"%CLONE%\.venv\Scripts\python.exe" -m pykitchen {arguments}', **variables)
+
     def succeeds(self, file, arguments="", **variables):
         launcher = "Kitchen" if file.suffix == ".kjb" else "Pan"
         code, output = self.launch(launcher, f'"/file:%FILE%" {arguments}', FILE=self.path(file), **variables)
@@ -59,10 +62,12 @@ class Windows:
 
 @pytest.fixture(scope="session")
 def _clone():
-    """The launchers make its virtual environment at first use, and it is kept."""
+    """The launchers make its virtual environment at first use. Wine's `fc` cannot tell them when it is outdated."""
+    stamp = CLONE / ".venv/pyproject.toml"
+    if stamp.exists() and stamp.read_bytes() != (ROOT / "pyproject.toml").read_bytes():
+        shutil.rmtree(stamp.parent)
     for folder in ("bin", "pykitchen", "examples"):
-        shutil.rmtree(CLONE / folder, ignore_errors=True)
-        shutil.copytree(ROOT / folder, CLONE / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / folder, CLONE / folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", CLONE)
     subprocess.run([HOME / "wineserver", "--persistent=60"], check=False)
     yield

@@ -110,5 +110,5 @@ def test_a_failed_job_is_in_the_history_and_resumes(windows):
     Path("ready").touch()
     windows.succeeds(file, "/resume", **home)
     assert Path("trace").read_text() == "once\n"
-    _, listed = windows.cmd(r'"%CLONE%\.venv\Scripts\python.exe" -m pykitchen history', **home)
+    _, listed = windows.pykitchen("history", **home)
     assert listed.count("main.kjb") == 2
