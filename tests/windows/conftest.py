@@ -32,10 +32,11 @@ class Windows:
     def cmd(self, script, **variables):
         """Runs lines as a batch file in the working folder, with the clone in %CLONE%. Gives the exit code and output.
 
-        Wine's services keep the pipe open, so the output ends with a line of our own, not with the pipe.
+        Wine's services keep the pipe open, so the output ends with a line of our own, not with the pipe. Its `call`
+        turns every exit code into 1, so that is not used.
         """
         Path("lines.bat").write_text(script, "ascii", newline="\r\n")
-        outer = "@echo off\ncall lines.bat\necho ended with %errorlevel%\n"
+        outer = "@echo off\ncmd /c lines.bat\necho ended with %errorlevel%\n"
         Path("outer.bat").write_text(outer, newline="\r\n")
         variables = {"PATH": os.defpath, "CLONE": self.path(CLONE), **_VARIABLES, **variables}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -48,7 +49,7 @@ class Windows:
         raise AssertionError(output)
 
     def launch(self, launcher, arguments, **variables):
-        return self.cmd(rf'call "%CLONE%\bin\{launcher}.bat" {arguments}', **variables)
+        return self.cmd(rf'"%CLONE%\bin\{launcher}.bat" {arguments}', **variables)
 
     def pykitchen(self, arguments, **variables):
         return self.cmd(rf'"%CLONE%\.venv\Scripts\python.exe" -m pykitchen {arguments}', **variables)

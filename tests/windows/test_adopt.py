@@ -25,10 +25,10 @@ def test_an_adopted_folder_keeps_its_set_up_hands_over_and_is_restored(windows):
 
     code, output = windows.pykitchen("adopt pdi")
     assert code == 0, output
-    code, output = windows.cmd(r'call pdi\Kitchen.bat "/file:%HERE%\ours.kjb"', **here)
+    code, output = windows.cmd(r'pdi\Kitchen.bat "/file:%HERE%\ours.kjb"', **here)
     assert code == 0, output
     assert Path("stage").read_text() == "prod\n"
-    code, output = windows.cmd(r'call pdi\Kitchen.bat "/file:%HERE%\theirs.kjb"', **here)
+    code, output = windows.cmd(r'pdi\Kitchen.bat "/file:%HERE%\theirs.kjb"', **here)
     assert (code, f"Kettle got /file:{here['HERE']}\\theirs.kjb" in output) == (5, True), output
 
     assert windows.pykitchen("adopt pdi --undo")[0] == 0
