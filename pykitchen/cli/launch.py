@@ -19,6 +19,7 @@ from pykitchen.core.stop import Stop
 from pykitchen.core.version import VERSION
 from pykitchen.model.definitions import Definition, Job, Transformation
 from pykitchen.model.library import Library
+from pykitchen.model.repository import UnknownRepository
 
 if TYPE_CHECKING:
     from pykitchen.engine.execution import Cluster, Run
@@ -114,15 +115,15 @@ def _load_and_run(
     program: Program, line: CommandLine, log: Log, recording: "Recording", resources: ExitStack, library: Library | None
 ) -> int:
     stop = Stop()
-    code = NOTHING_RUN
+    code = program.cannot_load
     definition = None
     try:
         library = library or library_of(line)
         if (listed := _list(program, line, library, log)) is not None:
             return listed
         if not line.get("file") and not (library.repository and line.get(program.kind)):
+            code = NOTHING_RUN
             raise KettleError(f"Nothing is named to run. Give -file=FILE, or -rep with -{program.kind}.")
-        code = program.cannot_load
         definition = load(program, line, library)
         if line.flag("listparam"):
             _list_parameters(definition, line, log)
@@ -145,6 +146,8 @@ def _load_and_run(
         record(recording, program, line, definition, library)
         watching = Watching(execution, line, log, recording)
     except Exception as error:
+        if isinstance(error, UnknownRepository):
+            code = NOTHING_RUN
         if program is KITCHEN:
             log.plain(f"ERROR: Kitchen can't continue because the job couldn't be loaded.\n{redacted(describe(error))}")
         else:

@@ -85,7 +85,7 @@ class DatabaseRepository(Repository):
             )
         users = tables.rows("R_USER", f"{tables.column('LOGIN')} = ?", self.user)
         given = passwords.decrypt(self.password).encode()
-        stored = [passwords.decrypt(f"Encrypted {row.text('PASSWORD')}").encode() for row in users]
+        stored = [_password_of(row).encode() for row in users]
         if not any(hmac.compare_digest(given, each) for each in stored):
             raise WrongLogin(f"The repository [{self.name}] has no user [{self.user}] with this password")
         redaction.remember(given.decode())
@@ -102,22 +102,8 @@ class DatabaseRepository(Repository):
             folders = Folders(tables)
             top = self._folder(folders, folder)
             paths = folders.tree(top, folders.paths[top]) if below else {top: folders.paths[top]}
-            rows = tables.rows(
-                table, "" if below else tables.among("ID_DIRECTORY", paths), columns=columns, order="NAME"
-            )
-            return [
-                Listed(
-                    paths[row.number("ID_DIRECTORY")],
-                    row.text("NAME"),
-                    suffix,
-                    row.text(key_of(table)),
-                    row.text("MODIFIED_USER"),
-                    row.moment("MODIFIED_DATE"),
-                    row.text("DESCRIPTION"),
-                )
-                for row in rows
-                if row.number("ID_DIRECTORY") in paths
-            ]
+            rows = tables.rows(table, tables.among("ID_DIRECTORY", paths), columns=columns, order="NAME")
+            return [_listed(row, paths[row.number("ID_DIRECTORY")], suffix) for row in rows]
 
         return self.store.glance(read)
 
@@ -195,6 +181,21 @@ class DatabaseRepository(Repository):
         if found is None:
             raise NotInRepository(f"The repository [{self.name}] has no folder [{path}]")
         return found
+
+
+def _password_of(user: Row) -> str:
+    """One that cannot be read must not pass for an empty one."""
+    stored = user.text("PASSWORD")
+    password = passwords.decrypt(f"Encrypted {stored}")
+    if stored and not password:
+        raise Unsupported(f"The password of [{user.text('LOGIN')}] was not stored by Kettle's own encoder")
+    return password
+
+
+def _listed(row: Row, folder: str, suffix: str) -> Listed:
+    object_id = row.text(key_of(_READERS[suffix].table))
+    modified = row.text("MODIFIED_USER"), row.moment("MODIFIED_DATE")
+    return Listed(folder, row.text("NAME"), suffix, object_id, *modified, row.text("DESCRIPTION"))
 
 
 def _found(suffix: str, choose: Choice, tables: Tables) -> list[_Found]:

@@ -162,3 +162,9 @@ def test_a_plug_ins_setting_does_not_fall_back_on_its_default(etl, monkeypatch):
     etl.transformation("/t", ("Dummy", {"irregular": "x"}))
     with pytest.raises(Unsupported, match="no tag for the repository's attributes irregular"):
         words("/t.ktr")
+
+
+def test_a_password_that_cannot_be_read_is_not_an_empty_one(etl):
+    etl.add("USER", login="other", password="AES xyz")
+    with pytest.raises(Unsupported, match="own encoder"):
+        words("/t.ktr", login=("other", ""))

@@ -99,3 +99,9 @@ def test_the_export_entry_makes_a_file_for_each_folder(night):
 def test_an_export_that_lacks_settings_fails(etl):
     etl.transformation("/t", ("SapInput", {"function": "BAPI"}))
     assert "is not a whole backup" in exported(targetfilename=Path("all.xml").absolute()).errors[0]
+
+
+@pytest.mark.parametrize(("login", "code"), [(("-rep=etl", "-user=nobody"), 1), (("-rep=other",), 7), (LOGIN, 1)])
+def test_pans_exit_codes(etl, monkeypatch, login, code):
+    monkeypatch.delenv("KETTLE_USER")
+    assert pykitchen(*login, "-trans=missing").returncode == code
