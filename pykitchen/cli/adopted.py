@@ -54,6 +54,8 @@ class Choice:
     def why_kettle(self) -> str:
         """Blank if the run is pykitchen's."""
         if _forced_engine() == "kettle":
+            with suppress(Exception):  # by the file's full name, a later resume learns of this run
+                self._load()
             return f"{ENGINE} is kettle"
         if _forced_engine() == "pykitchen" or self.our_options:
             return ""
@@ -66,14 +68,21 @@ class Choice:
     def our_options(self) -> list[str]:
         return [f"-{name}" for name in _ONLY_OURS if name in self.line.values]
 
+    @property
+    def names_a_file(self) -> bool:
+        return bool(self.line.get("file") or self.line.get(self.program.kind))
+
+    def _load(self) -> None:
+        launch.check_configuration(self.line)
+        self.library = launch.library_of(self.line)
+        if self.names_a_file:
+            self.definition = launch.load(self.program, self.line, self.library)
+
     def _doubt(self) -> str:
-        line = self.line
-        launch.check_configuration(line)
-        self.library = launch.library_of(line)
-        if not (line.get("file") or line.get(self.program.kind)):
-            return "no file is named that pykitchen knows how to load" if line.arguments else ""
-        self.definition = launch.load(self.program, line, self.library)
-        return "" if line.flag("listparam") else self._doubt_about(self.definition, self.library)
+        self._load()
+        if self.definition is None or self.library is None:
+            return "no file is named that pykitchen knows how to load" if self.line.arguments else ""
+        return "" if self.line.flag("listparam") else self._doubt_about(self.definition, self.library)
 
     def _doubt_about(self, definition: Job | Transformation, library: Library) -> str:
         """Also what would only fail on the way counts, since by then it is too late for Kettle."""
@@ -151,7 +160,7 @@ def _hand_over(choice: Choice, why: str, java: Java) -> int:
         print(notice, flush=True)
     recording.sink(f"{notice}\n", Level.Minimal)
     with suppress(KettleError, OSError):
-        if choice.line.get("file") or choice.line.get(choice.program.kind):
+        if choice.names_a_file:
             launch.record(recording, choice.program, choice.line, choice.definition, choice.library, engine="kettle")
     code = java.run(stops.append)
     recording.end(code, stopped=code in launch.AFTER_SIGNALS)

@@ -143,6 +143,7 @@ def test_what_might_fail_half_way_is_left_to_kettle(kettle, called, hop, why):
 def test_one_variable_forces_an_engine(kettle):
     script = adopted(kettle) / "kitchen.sh"
     assert cron(script, f"-file={telling()}", PYKITCHEN_ENGINE="kettle").returncode == 5
+    assert runs.find(runs.Filter(), 1)[0].file == str(Path("main.kjb").absolute())
     assert cron(script, f"-file={refused()}", PYKITCHEN_ENGINE="pykitchen").returncode == 7
     mistyped = cron(script, "-file=main.kjb", PYKITCHEN_ENGINE="ketle")
     assert (mistyped.returncode, mistyped.stdout) == (8, "")
