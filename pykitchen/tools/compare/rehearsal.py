@@ -1,35 +1,27 @@
-"""Sets up the copies and the rewritten files that both engines run, and runs them."""
+"""Sets up the copies on which both engines run a job, and runs them."""
 
 import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from lxml import etree
-
-from pykitchen import storage
 from pykitchen.core import redaction, system
 from pykitchen.core.errors import KettleError
 from pykitchen.core.log import Level
 from pykitchen.db import jdbc
-from pykitchen.engine.call_tree import Use
-from pykitchen.model.definitions import Definition, Transformation
-from pykitchen.model.library import SubFile
-from pykitchen.tools.compare import file_names, mailing, programs, taps, trial, ways_out
+from pykitchen.tools.compare import file_names, programs, taps, trial, ways_out
 from pykitchen.tools.compare.connections import Router
-from pykitchen.tools.compare.editing import Draft, child, fill, names
 from pykitchen.tools.compare.engines import Engine
 from pykitchen.tools.compare.mail_sink import MailSink
 from pykitchen.tools.compare.mirror import Mirror, Place
 from pykitchen.tools.compare.request import Options, Target
+from pykitchen.tools.compare.rewriting import REPOSITORY, Rewriter, path_of
 from pykitchen.tools.compare.sandbox import Sandbox
 from pykitchen.tools.compare.scratch import Scratch, Stage
 from pykitchen.tools.compare.stand_ins import StandIns
 from pykitchen.tools.compare.survey import Survey
 from pykitchen.tools.compare.ways_out import MAIL_TYPES, Guard, Reach
 
-_REPOSITORY = "pykitchen_compare"
-"""A new name, so that production's repositories.xml could not serve it."""
-_UNSET = ("KETTLE_REPOSITORY", "KETTLE_USER", "KETTLE_PASSWORD")
+_UNSET = ("KETTLEREPOSITORY", "KETTLE_USER", "KETTLE_PASSWORD")
 
 
 class Outcome(NamedTuple):
@@ -56,13 +48,14 @@ class Rehearsal:
         self.guard.check()
         self._router = Router(self.stand_ins.routes)
         self._sink = MailSink() if any(use.part.type in MAIL_TYPES for use in survey.uses) else None
-        self._redirection: file_names.Redirection | None = None
+        self._rewriter = Rewriter(target, survey, scratch, self.mirror, self._router, self._sink)
 
     def prepare(self) -> None:
         """Make the copies."""
         self._copy_files()
-        self._write_definitions(tapped=False)
-        self._write_configuration()
+        self._rewriter.write_definitions(tapped=False)
+        self._rewriter.write_configuration()
+        self.guard.add(self._rewriter.ways_out)
         self.guard.check()
         self.stand_ins.copy()
         self.guard.check()
@@ -70,7 +63,7 @@ class Rehearsal:
 
     def tap(self) -> list[taps.Tap]:
         """From now on, runs write down the rows of each hop."""
-        return self._write_definitions(tapped=True)
+        return self._rewriter.write_definitions(tapped=True)
 
     def run(self, name: str, engine: Engine | None, level: Level = Level.Basic) -> Outcome:
         """From the starting state. Without an engine, that state is only read."""
@@ -94,9 +87,9 @@ class Rehearsal:
     def _launch(self, engine: Engine, level: Level) -> trial.Launch:
         target = self._target
         top = self.survey.definition
-        words = [f"-file={self.mirror.seen(self._path_of(top))}"]
+        words = [f"-file={self.mirror.seen(path_of(top))}"]
         if target.repository:
-            words = [f"-rep={_REPOSITORY}", f"-dir={top.repository_folder}"]
+            words = [f"-rep={REPOSITORY}", f"-dir={top.repository_folder}"]
             words += [f"-{'job' if target.is_job else 'trans'}={top.file.name.removesuffix(top.suffix)}"]
         plain = {name: value for name, value in target.parameters.items() if not redaction.names_a_secret(name)}
         words += [f"-level={level.name}", *(f"-param:{name}={value}" for name, value in plain.items())]
@@ -117,78 +110,9 @@ class Rehearsal:
             for folder in mirror.crowded:
                 mirror.open(folder)
         else:
-            self._redirection = file_names.Redirection(mirror, self.survey.uses)
-            for place in self._redirection.read_too():
+            self._rewriter.redirection = file_names.Redirection(mirror, self.survey.uses)
+            for place in self._rewriter.redirection.read_too():
                 mirror.take(place)
-
-    def _write_definitions(self, tapped: bool) -> list[taps.Tap]:
-        made: list[taps.Tap] = []
-        for definition in self.survey.definitions:
-            draft = self._rewritten(definition)
-            if tapped and isinstance(definition, Transformation):
-                uses = {use.part: use for use in self.survey.uses if use.definition is definition}
-                made += taps.insert(draft, uses, Stage(self.scratch.stage).taps, len(made))
-            self.mirror.slot(self._path_of(definition)).write_bytes(draft.content())
-        return made
-
-    def _rewritten(self, definition: Definition) -> Draft:
-        draft = Draft(definition)
-        self._router.apply(draft)
-        child(draft.header, "shared_objects_file").text = str(self._shared_objects)
-        if self._redirection:
-            self.guard.add(self._redirection.apply(draft))
-        for part in {use.part for use in self.survey.uses if use.definition is definition}:
-            if part.type in MAIL_TYPES and self._sink:
-                mailing.point(draft, part, self._sink)
-            elif part.type == "SPECIAL":  # one round, at once
-                fill(draft[part], {"repeat": "N", "schedulerType": "0"})
-            elif part.node.get("directory") and part.node.all("prefix"):  # for rows that do not fit in memory
-                fill(draft[part], {"directory": "%%java.io.tmpdir%%"})
-        for use in self.survey.uses:
-            if use.definition is definition and use.calls:
-                _call_by_name(draft, use)
-        if definition is self.survey.definition:
-            self._write_secrets_into(draft)
-        return draft
-
-    def _write_secrets_into(self, draft: Draft) -> None:
-        """As defaults, since all users can see a command line."""
-        for name, value in self._target.parameters.items():
-            for parameter in draft.header.findall("parameters/parameter"):
-                if redaction.names_a_secret(name) and names(parameter.find("name"), name):
-                    child(parameter, "default_value").text = value
-
-    def _path_of(self, definition: Definition) -> Path:
-        if definition.repository_folder is not None:
-            return self._repository_base / definition.repository_folder.lstrip("/") / definition.file.name
-        if not isinstance(definition.file, storage.LocalFile):
-            raise KettleError(f"{definition.file} is not a local file. Copy or unpack it to a folder, and call that.")
-        return definition.file.path
-
-    @property
-    def _repository_base(self) -> Path:
-        """It holds only the rewritten files, and no connections of its own."""
-        return system.kettle_folder() / _REPOSITORY
-
-    @property
-    def _shared_objects(self) -> Path:
-        return self.scratch.private / "shared.xml"
-
-    def _write_configuration(self) -> None:
-        self._shared_objects.write_text("<sharedobjects/>")
-        mirror = self.mirror
-        properties = system.configuration_file("kettle.properties")
-        own_properties = mirror.slot(system.kettle_folder() / "kettle.properties")
-        own_properties.write_bytes(properties.read_bytes() if properties.is_file() else b"")
-        if self._router.jndi:
-            entries = (f"{key}={value}\n" for key, value in self._router.jndi.items())  # Kettle undoes no escapes here
-            mirror.slot(jdbc.jndi_file()).write_text("".join(entries), "utf-8")
-        if self._target.repository:
-            listed = etree.Element("repositories")
-            repository = {"id": "KettleFileRepository", "name": _REPOSITORY, "description": _REPOSITORY}
-            fill(listed, {"repository": repository | {"base_directory": str(mirror.seen(self._repository_base))}})
-            for path in {system.configuration_file("repositories.xml"), system.kettle_folder() / "repositories.xml"}:
-                mirror.slot(path).write_bytes(etree.tostring(listed))
 
 
 def _sandbox(options: Options, scratch: Scratch) -> tuple[Sandbox | None, str]:
@@ -199,14 +123,3 @@ def _sandbox(options: Options, scratch: Scratch) -> tuple[Sandbox | None, str]:
         return Sandbox.tried(scratch), ""
     except KettleError as error:
         return None, str(error)
-
-
-def _call_by_name(draft: Draft, use: Use) -> None:
-    """Whatever the kind of the repository, its copy is a folder, which has no ids."""
-    assert use.settings
-    called = use.calls[0].definition
-    if called.repository_folder is not None and any(each.by_id for each in use.settings.find(SubFile)):
-        name = called.file.name.removesuffix(called.suffix)
-        place = dict.fromkeys(("directory", "directory_path"), called.repository_folder)
-        place |= dict.fromkeys(("transname", "jobname", "trans_name", "job_name"), name)
-        fill(draft[use.part], place | {"specification_method": "rep_name"})

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from pykitchen.core.errors import KettleError
-from pykitchen.db import dialects, jdbc, sql_reach
+from pykitchen.core.errors import KettleError, Unsupported
+from pykitchen.db import databases, dialects, jdbc, sql_reach
+from pykitchen.engine.call_tree import Use
 from pykitchen.engine.effects import UNKNOWN
-from pykitchen.model.connection import Connection
+from pykitchen.model.connection import Attribute, Connection
 from pykitchen.tools.compare import connections, ways_out
 from pykitchen.tools.compare.connections import Link, Route, Usage
 from pykitchen.tools.compare.copies import sqlite
@@ -16,12 +18,14 @@ from pykitchen.tools.compare.copies.mysql import MySQL
 from pykitchen.tools.compare.copies.postgresql import PostgreSQL
 from pykitchen.tools.compare.copies.server import Login, Server
 from pykitchen.tools.compare.mirror import Mirror, within
+from pykitchen.tools.compare.programs import LOOPBACK
 from pykitchen.tools.compare.request import Address, Options, TestDatabase
 from pykitchen.tools.compare.scratch import Scratch, Stage
 from pykitchen.tools.compare.survey import Survey, place_of
 from pykitchen.tools.compare.ways_out import Guard, Reach, WayOut
 
 _SERVERS: dict[str, type[Server]] = {"postgresql": PostgreSQL, "mysql": MySQL}
+_DATABASE_NAME = re.compile(r"(?<![\w$-])([\w$-]+)`?\.|\b(?:use|database|schema)\s+`?([\w$-]+)")
 
 
 class StandIns:
@@ -147,17 +151,21 @@ class StandIns:
     def _to_test_database(self, link: Link, usage: Usage, test: TestDatabase) -> Route:
         if link.has_url and not test.url:
             raise KettleError(f"{link} is given by a URL, so its test database needs a `url` in the settings")
-        source = jdbc.resolved(Connection.load(link.node, usage.variables[0]))
-        target = connections.moved(source, test.host, test.port, test.user, test.plain_password(), {})
+        written = Connection.load(link.node, usage.variables[0])
+        target = connections.moved(written, test.host, test.port, test.user, test.plain_password(), {})
         target = target.but(database=test.database)
-        if _address(target) == _address(source):
-            raise KettleError(f"{link} is mapped to the very database that it uses. Name a test database.")
+        with suppress(Unsupported):  # a URL that only a Java driver can read
+            if _address(target, written) == _address(jdbc.resolved(written), written):
+                raise KettleError(f"{link} is mapped to the very database that it uses. Name a test database.")
         if link.name.lower() not in self._mapped:
-            self._mapped[link.name.lower()] = Mapped(target, test.reset, test.tables)
-        self._mapped[link.name.lower()].tables |= _tables_written(usage, target)
+            reader = _by_url(target, test.url, connections.jndi_driver(link, usage)) if link.has_url else target
+            self._mapped[link.name.lower()] = Mapped(reader, test.reset, test.tables)
+        mapped = self._mapped[link.name.lower()]
+        mapped.tables |= _tables_written(usage, mapped.connection)
         self._guard.uses_other_servers = True
         self._guard.add(_ways_out_by_sql(usage, Reach.FROM_A_SERVER, is_unprivileged=False))
-        return Route(target.but(attributes=()) if link.has_url else target, test.url)
+        self._guard.add(ways_out.on_connect(str(link), written, Reach.FROM_A_SERVER))
+        return Route(target.without_options() if link.is_jndi else target, test.url)
 
     def _label_servers(self) -> None:
         if len(self._servers) > 1:
@@ -169,17 +177,8 @@ class StandIns:
 
     def _words(self) -> set[str]:
         """Those of the SQL that could name a database."""
-        found: set[str] = set()
-        for usage in self._usages.values():
-            for use, _ in usage.uses:
-                effects = use.effects
-                texts = [sql.text for sql in (*effects.queries, *effects.statements)]
-                texts += map(str, (*effects.reads_tables, *effects.writes_tables))
-                for names in re.findall(
-                    r"([\w$-]+)`?\.|\b(?:use|database|schema)\s+`?([\w$-]+)", " ".join(texts).lower()
-                ):
-                    found.update(filter(None, names))
-        return found
+        found = _DATABASE_NAME.findall(" ".join(map(_sql_of, self._uses())))
+        return {qualifier or name for qualifier, name in found}
 
     def _ways_out_of(self, server: Server) -> list[WayOut]:
         found = []
@@ -189,13 +188,18 @@ class StandIns:
         return found
 
     def _step_that_names(self, name: str) -> str:
-        for usage in self._usages.values():
-            for use, _ in usage.uses:
-                texts = (*use.effects.reads_tables, *use.effects.writes_tables)
-                sql = (each.text for each in (*use.effects.queries, *use.effects.statements))
-                if re.search(rf"\b{re.escape(name)}\b", " ".join([*map(str, texts), *sql]), re.IGNORECASE):
-                    return place_of(use)
-        return ""
+        word = re.compile(rf"\b{re.escape(name.lower())}\b")
+        return next((place_of(use) for use in self._uses() if word.search(_sql_of(use))), "")
+
+    def _uses(self) -> list[Use]:
+        return [use for usage in self._usages.values() for use, _ in usage.uses]
+
+
+def _sql_of(use: Use) -> str:
+    """With the names of its tables, in lower case."""
+    effects = use.effects
+    tables = map(str, (*effects.reads_tables, *effects.writes_tables))
+    return " ".join([*tables, *(sql.text for sql in (*effects.queries, *effects.statements))]).lower()
 
 
 def _reach_of(server: Server) -> Reach:
@@ -207,9 +211,24 @@ def _ways_out_by_sql(usage: Usage, reach: Reach, is_unprivileged: bool) -> Itera
         yield from ways_out.of_sql(use, name, reach, is_unprivileged)
 
 
-def _address(connection: Connection) -> tuple[str, ...]:
-    """Some databases tell their users' tables apart by the user's name."""
-    return connection.host.lower(), connection.port, connection.database.lower(), connection.user.lower()
+def _address(connection: Connection, written: Connection) -> tuple[str, ...]:
+    """In Oracle, each user has tables of their own."""
+    host = connection.host.lower().replace("localhost", LOOPBACK) or LOOPBACK
+    user = connection.user.lower() if connections.folder_of(written) == "oracle" else ""
+    return host, connection.database.lower(), user, _port(connection)
+
+
+def _port(connection: Connection) -> str:
+    database = databases.of_type(connection.type)
+    if database and connection.port in ("", "-1"):
+        return str(database.ports.get(connection.type, ""))
+    return connection.port
+
+
+def _by_url(target: Connection, url: str, jndi_driver: str) -> Connection:
+    driver = jndi_driver or target.attribute("CUSTOM_DRIVER_CLASS")
+    attributes = Attribute(code="CUSTOM_URL", value=url), Attribute(code="CUSTOM_DRIVER_CLASS", value=driver)
+    return target.but(type="GENERIC", access="Native", attributes=attributes)
 
 
 def _tables_written(usage: Usage, target: Connection) -> set[str]:

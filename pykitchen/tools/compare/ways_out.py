@@ -60,7 +60,8 @@ def of_step(use: Use) -> Iterator[WayOut]:
         yield WayOut.of(use, "it runs a program", Reach.ANYWHERE)
     if (effects.asks or effects.sends_to) and use.part.type not in MAIL_TYPES:
         yield WayOut.of(use, "it talks to another machine", Reach.NETWORK)
-    if use.part.node.get("slave_server_name") or use.part.node.get("run_configuration") not in ("", "Pentaho local"):
+    node = use.part.node
+    if effects.calls_elsewhere or node.flag("cluster") or node.get("run_configuration") not in ("", "Pentaho local"):
         yield WayOut.of(use, "it may run on another server", Reach.NETWORK)
     for why in use.unfollowed:
         yield WayOut.of(use, f"what it calls cannot be looked at ({why})", Reach.ANYWHERE)

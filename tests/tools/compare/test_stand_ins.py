@@ -10,7 +10,7 @@ from pykitchen.tools.compare import connections
 from pykitchen.tools.compare.copies import sqlite as sqlite_copies
 from pykitchen.tools.compare.request import Target
 from pykitchen.tools.compare.survey import Survey
-from tests.support import servers
+from tests.support import repository, servers
 from tests.support.cli import pykitchen
 from tests.support.kettle import entry, job, transformation, xml_text
 from tests.tools.compare.flows import people, sql, table_output
@@ -124,3 +124,18 @@ def test_options_that_kettle_passes_over_on_a_jndi_connection_stay_out_of_its_ur
     survey = Survey(Target(str(job(sql("select 1"), connections=[connection])), is_job=True), assumed={})
     ((link, usage),) = connections.usages(survey.visits, survey.certain).items()
     assert [source.options for source in connections.sources(link, usage)] == [{"tinyInt1isBit": "false"}]
+
+
+def test_a_database_repository_is_run_from_a_folder_of_copies(compare, sqlite, tmp_path):
+    etl = repository.Repository(sqlite)
+    with closing(sqlite3.connect("shop.db")) as shop:
+        shop.execute("create table words (word text)")
+    writing = {"id_connection": etl.connection("shop", tmp_path / "shop.db"), "table": "words"}
+    number = etl.transformation("/lib/write", repository.grid("tea"), ("TableOutput", writing))
+    etl.job("/night/load", ("TRANS", {"specification_method": "rep_ref", "trans_object_id": str(number)}))
+    before = (tmp_path / "shop.db").read_bytes(), Path(sqlite.name).read_bytes()
+    report = compare.job(
+        "-rep=etl", "-user=admin", f"-pass={repository.PASSWORD}", "-dir=/night", "-job=load", "--no-sandbox"
+    )
+    assert report["findings"][f"{tmp_path}/shop.db: words"]["kettle_rows"] == 1
+    assert ((tmp_path / "shop.db").read_bytes(), Path(sqlite.name).read_bytes()) == before

@@ -29,7 +29,8 @@ class Mapped:
         programs.run(purpose, [*shell, self._reset], system.working_folder())
 
     def read_tables(self, folder: Path) -> None:
-        with closing(dialects.log_in(self.connection, Stop())) as session:
+        renamed = self.connection.but(name="test database")  # a setting for its own name would lead to production
+        with closing(dialects.connect(renamed, Stop())) as session:
             for table in self._existing(session):
                 fields = session.fields_of(table)
                 types = [field.type.value for field in fields]

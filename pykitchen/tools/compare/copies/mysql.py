@@ -95,7 +95,7 @@ class MySQL(Server):
         wanted = [name for name in visible if name.lower() in named]
         for database in wanted:
             schema = self._dumped(visible[database], [database], "--no-data").read_text("utf-8", "replace")
-            qualifiers = set(re.findall(r"([\w$-]+)`?\.", schema))
+            qualifiers = set(re.findall(r"(?<![\w$-])([\w$-]+)`?\.", schema))
             wanted += [name for name in visible if name in qualifiers and name not in wanted]
         by_login: dict[str, Connection] = {}
         readers: dict[Connection, list[str]] = {}
@@ -190,9 +190,10 @@ class MySQL(Server):
         login = {name: str(value) for name, value in vars(self.login).items()}
         options = _option_file(self.home / "client", login | {"get-server-public-key": "1"})
         command = [self._program("mariadb", "mysql"), options, "--binary-mode", "--max-allowed-packet=1G"]
+        purpose = f"Restoring the copies of a server of version {self._settings['version']}"
         try:
             with (self.folder / "all.sql").open("rb") as dump:
-                programs.run("Restoring the copies", command, self.home, stdin=dump.fileno())
+                programs.run(purpose, command, self.home, stdin=dump.fileno())
         finally:
             with self._cursor() as cursor:
                 for database in self._marks().keys() & self.databases if not self.is_throwaway else ():
