@@ -1,5 +1,6 @@
 """Starts the JVM inside this process, once. Signals and the end of the process stay Python's."""
 
+import atexit
 import threading
 from typing import Any
 
@@ -28,13 +29,19 @@ def jpype_of(jdk: Jdk) -> Any:
     with _starting:
         if not jpype.isJVMStarted():
             environment.move_process_to(system.install_folder())
-            jpype.config.destroy_jvm = False  # it would wait for threads that a driver or a class has left running
+            jpype.config.onexit = False  # it would wait for threads that a driver or a class has left running
             try:
                 jpype.startJVM(*_options(jdk), jvmpath=str(jdk.library), classpath=[], interrupt=False)
             except (OSError, RuntimeError) as error:
                 raise KettleError(f"The Java in {jdk.home} does not start: {error}") from None
+            atexit.register(_references(jpype).stop)
             jpype.JClass("java.lang.Thread").detach()  # it comes back as a daemon
     return jpype
+
+
+def _references(jpype: Any) -> Any:
+    """The thread that frees Python objects for Java. It aborts the process if it does so while Python ends."""
+    return jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance()
 
 
 def _options(jdk: Jdk) -> list[str]:

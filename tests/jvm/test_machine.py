@@ -123,3 +123,24 @@ def test_signals_and_the_exit_stay_pythons(number, code):
         assert child.stdout.readline() == b"started\n"
         child.send_signal(number)
         assert child.wait(30) == code
+
+
+COLLECTS_AT_EXIT = """
+import time
+from pykitchen.jvm import machine
+java = machine.java("A test")
+
+class Late:
+    def __del__(self, collect=java.type("java.lang.System").gc, sleep=time.sleep):
+        self.buffer = None
+        collect()
+        sleep(0.5)
+
+late = Late()
+late.buffer = java.jpype.nio.convertToDirectBuffer(bytearray(1))
+"""
+
+
+def test_javas_garbage_collector_does_not_crash_pythons_exit():
+    ended = subprocess.run([sys.executable, "-c", COLLECTS_AT_EXIT], capture_output=True, check=False)
+    assert (ended.returncode, ended.stderr) == (0, b"")
