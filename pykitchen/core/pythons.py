@@ -6,6 +6,7 @@ Elsewhere each starts afresh.
 """
 
 import multiprocessing
+import os
 import sys
 from collections.abc import Callable
 from multiprocessing.connection import Connection
@@ -21,6 +22,8 @@ def start(main: Callable[..., object], *arguments: object, preloaded: str) -> tu
     """Calls `main` there, with its end of the pipe and the arguments. `preloaded` names the module that forks share."""
     if sys.platform == "linux":
         _context.set_forkserver_preload([preloaded])
+    # Or it would import from the working folder. Users' programs get the run's environment, which is without this.
+    os.environ["PYTHONSAFEPATH"] = "1"  # noqa: TID251
     ours, theirs = _context.Pipe()
     with theirs:
         process = _context.Process(target=main, args=(theirs, *arguments))

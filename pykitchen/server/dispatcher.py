@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pykitchen.core.errors import KettleError, describe
-from pykitchen.formats.carte.orders import Order
+from pykitchen.formats.carte.orders import CALLER, Order
 from pykitchen.server.limits import Limits
 from pykitchen.server.messages import (
-    CALLER,
     CUT_OFF,
     Counted,
     Ended,

@@ -12,12 +12,12 @@ from pykitchen.engine.job import JobRun
 from pykitchen.engine.namespaces import at_top
 from pykitchen.engine.result import Result
 from pykitchen.engine.transformation import TransformationRun
-from pykitchen.formats.carte.orders import Order
+from pykitchen.formats.carte.orders import CALLER, Order
 from pykitchen.model import xml
 from pykitchen.model.definitions import Definition, Job, Transformation
 from pykitchen.runner import prepare
 from pykitchen.server.loading import load
-from pykitchen.server.messages import CALLER, Task
+from pykitchen.server.messages import Task
 from pykitchen.toolkit.remote import results
 from pykitchen.watchers.history.launches import Launch
 

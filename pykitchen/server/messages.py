@@ -10,9 +10,6 @@ from pykitchen.formats.carte.orders import Order
 from pykitchen.watchers.history import store
 from pykitchen.watchers.history.runs import Subject
 
-CALLER = "Internal.Carte.Run"
-"""A variable with the id of the run. It comes back in what that run posts."""
-
 Steps = list[dict[str, object]]
 """For each copy, the texts of its `<stepstatus>`."""
 

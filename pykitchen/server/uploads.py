@@ -4,8 +4,9 @@ import hashlib
 import io
 import re
 import shutil
-import tempfile
+import threading
 import time
+import uuid
 import zipfile
 import zlib
 from collections.abc import Collection, Mapping
@@ -25,6 +26,7 @@ _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 class Uploads:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._changing = threading.Lock()
         folder.mkdir(0o700, exist_ok=True)
 
     def keep(self, files: Mapping[str, bytes]) -> Path:
@@ -33,28 +35,26 @@ class Uploads:
         for name, content in sorted(files.items()):
             digest.update(f"{name}\0{len(content)}\0".encode() + content)
         folder = self._folder / digest.hexdigest()[:24]
-        if not folder.exists():
-            self._write(files, folder)
-        folder.touch()
+        with self._changing:
+            for name, content in files.items():
+                _restore(folder / inside(name), content)
+            folder.touch()
         return folder
 
     def drop_all_but(self, used: Collection[str]) -> None:
-        for folder in self._folder.iterdir():
-            if folder.name not in used and folder.stat().st_mtime < time.time() - YOUNG_SECONDS:
-                shutil.rmtree(folder, ignore_errors=True)
+        with self._changing:
+            for folder in self._folder.iterdir():
+                if folder.name not in used and folder.stat().st_mtime < time.time() - YOUNG_SECONDS:
+                    shutil.rmtree(folder, ignore_errors=True)
 
-    def _write(self, files: Mapping[str, bytes], folder: Path) -> None:
-        with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
-            draft = Path(scratch, "draft")
-            for name, content in files.items():
-                path = draft / inside(name)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-            try:
-                draft.rename(folder)
-            except OSError:
-                if not folder.exists():  # or else another request has just brought the same
-                    raise
+
+def _restore(path: Path, content: bytes) -> None:
+    """An earlier run of the same upload may have changed it, and another may be reading it."""
+    if not path.is_file() or path.read_bytes() != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(uuid.uuid4().hex)
+        draft.write_bytes(content)
+        draft.replace(path)
 
 
 def inside(name: str) -> str:

@@ -10,7 +10,7 @@ import pytest
 
 from pykitchen.watchers.history import runs
 from tests.support.carte import LOGIN, carte, command, noting, process_waiting_for, seen, until, waiting
-from tests.support.kettle import entry, job
+from tests.support.kettle import entry, fields, job, step, transformation
 
 
 def is_gone(process):
@@ -46,6 +46,8 @@ def test_of_many_runs_from_many_clients_none_is_lost_or_run_twice(server):
 
 
 def test_runs_past_the_limit_queue_in_order():
+    Path("home").mkdir()
+    Path("home/lxml.py").write_text("raise SystemExit('imported from the working folder')")
     with carte("home", PYKITCHEN_SERVER_RUNS="1", PYKITCHEN_SERVER_QUEUE="3") as server:
         server.execute(job(waiting(), path="first.kjb"))
         process_waiting_for()
@@ -99,6 +101,20 @@ def test_a_restart_keeps_runs_and_logs_and_shows_what_was_cut_off(how):
         user, password = LOGIN.split(":")
         assert subprocess.run(command("127.0.0.1", server.port, "-s", "-u", user, "-p", password)).returncode == 0
         assert server.process.wait() == 0
+
+
+def test_native_libraries_work_in_a_runs_process(server):
+    numbers = [
+        step("RowGenerator", limit=200_000, fields=fields("")),
+        step("Sequence", valuename="n", use_counter=True, start_at=1),
+    ]
+    descending = step("SortRows", fields={"field": {"name": "n", "ascending": False}})
+    first = step("SampleRows", linesrange="1")
+    script = {"jsScript": {"jsScript_type": 0, "jsScript_script": "var twice = 2 * n;"}}
+    doubling = step("ScriptValueMod", jsScripts=script, fields=fields("twice:Integer"))
+    output = step("TextFileOutput", file={"servlet_output": True}, separator=";", format="UNIX")
+    reply = server.call("executeTrans", rep="", trans=transformation(*numbers, descending, first, doubling, output))
+    assert reply.text.startswith("200000;400000\n<webresult>"), reply.text
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there are runs forked")

@@ -169,6 +169,17 @@ def test_what_kitchen_exports_runs_as_a_package(server):
     assert seen() == ["called"]
 
 
+def test_a_package_that_has_removed_its_own_file_can_be_sent_again(server):
+    own = "${Internal.Entry.Current.Directory}/data.txt"
+    path = job(entry("FILE_EXISTS", filename=own), entry("DELETE_FILE", filename=own), noting("found"))
+    archive = zipped({"main.kjb": path.read_bytes(), "data.txt": "x"})
+    for _ in range(2):
+        ticket = server.call("registerPackage", archive, type="job", load="main.kjb")["id"]
+        server.call("startJob", id=ticket)
+        server.ended(ticket)
+    assert seen() == ["found"] * 2
+
+
 def zipped(members, method=zipfile.ZIP_DEFLATED):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", method) as archive:

@@ -17,6 +17,8 @@ from pykitchen.formats.carte.documents import unpacked_log
 from tests.support.kettle import entry, xml
 from tests.support.servers import free_port, serving
 
+_SCRIPT = "import sys; del sys.path[0]; from pykitchen.cli import main; main()"
+"""As an installed command runs."""
 LOGIN = "ann:s3cret-word"
 
 
@@ -106,7 +108,7 @@ class Server(Client):
 
 
 def command(*words):
-    return [sys.executable, "-m", "pykitchen", "serve", *map(str, words)]
+    return [sys.executable, "-c", _SCRIPT, "serve", *map(str, words)]
 
 
 @contextmanager

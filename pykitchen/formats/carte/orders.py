@@ -11,6 +11,8 @@ from pykitchen.formats.carte.documents import Element, checked, element, leaf
 from pykitchen.model import xml
 from pykitchen.model.passwords import decrypt, encrypt
 
+CALLER = "Internal.Carte.Run"
+"""A variable with the id of a run on our server. It comes back in what that run posts and waits for."""
 IN_ARCHIVE = "__job_execution_configuration__.xml"
 """The name of the configuration in an export, of a transformation too."""
 

@@ -63,6 +63,9 @@ def _order(entry: Entry[Any], namespace: Namespace, previous: Result, arguments:
     """As in Kettle, all of the entry's variables travel. Carte hands no job a previous result."""
     definition = namespace.definition
     repository = entry.context.library.repository
+    variables = entry.variables | namespace.variables
+    if not entry.settings.waits:
+        variables.pop(orders.CALLER, None)
     handed = b""
     if not isinstance(definition, Job):
         handed = fragment(element("result", results.summary(previous), *results.contents(previous)))
@@ -70,7 +73,7 @@ def _order(entry: Entry[Any], namespace: Namespace, previous: Result, arguments:
         definition.kind,
         repository=RepositoryLogin(repository.name, repository.user, repository.password) if repository else None,
         parameters={each.name: namespace.parameters[each.name].value for each in definition.parameters},
-        variables=entry.variables | namespace.variables,
+        variables=variables,
         arguments=arguments,
         level=entry.log.level,
         previous=handed,
