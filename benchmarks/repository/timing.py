@@ -44,7 +44,9 @@ def fill(database: servers.Database, java: str) -> None:
         files.step("RowsToResult"),
     ]
     connections = [database.connection(f"db{number}") for number in range(CONNECTIONS)]
-    transformation = files.transformation(*steps, connections=connections, path="sort.ktr")
+    transformation = files.transformation(
+        *(step | {"copies": 1} for step in steps), connections=connections, path="sort.ktr"
+    )
     job = files.job(files.entry("TRANS", specification_method="rep_name", transname="sort", directory="/"))
     login = ("POSTGRESQL", "127.0.0.1", database.name, database.port, servers.USER, servers.PASSWORD)
     kettle(java, [("create", *login), ("save", transformation, transformation.name), ("save", job, job.name)])
@@ -66,14 +68,18 @@ def fill(database: servers.Database, java: str) -> None:
     )
 
 
+def run(kitchen: str) -> None:
+    done = subprocess.run([kitchen, *COMMAND], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def timed(kitchen: str) -> str:
     seconds = []
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     for _ in range(RUNS):
         began = time.perf_counter()
-        done = subprocess.run([kitchen, *COMMAND], capture_output=True, text=True)
+        run(kitchen)
         seconds.append(time.perf_counter() - began)
-        assert done.returncode == 0, done.stdout + done.stderr
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / RUNS
     return f"{statistics.median(seconds):.2f} s (median of {RUNS}), {cpu:.2f} s of CPU"
@@ -88,7 +94,7 @@ def table_reads(database: servers.Database, kitchen: str) -> str:
         return int(count)
 
     before = scans()
-    subprocess.run([kitchen, *COMMAND], capture_output=True, check=True)
+    run(kitchen)
     return f"{scans() - before} table reads"
 
 

@@ -240,7 +240,8 @@ def _list(program: Program, line: CommandLine, library: Library, log: Log) -> in
         return 0
     if line.flag("listrep"):
         for number, node in enumerate(repositories.listed(), start=1):
-            log.plain(f"#{number} : {node.get('name')} [{node.get('description')}]  id={repositories.kind_of(node)}")
+            kind = f"  id={repositories.kind_of(node)}" if program is KITCHEN else ""
+            log.plain(f"#{number} : {node.get('name')} [{node.get('description')}]{kind}")
     elif not (line.flag("listdir") or line.flag(program.listing)):
         return None
     return NOTHING_RUN if program is KITCHEN else 0

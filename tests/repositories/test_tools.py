@@ -105,3 +105,8 @@ def test_an_export_that_lacks_settings_fails(etl):
 def test_pans_exit_codes(etl, monkeypatch, login, code):
     monkeypatch.delenv("KETTLE_USER")
     assert pykitchen(*login, "-trans=missing").returncode == code
+
+
+def test_only_kitchen_lists_the_kind_of_repository(etl):
+    assert "#1 : etl []  id=KettleDatabaseRepository\n" in pykitchen("-listrep").stdout
+    assert "#1 : etl []\n" in pykitchen("-listrep", "-trans=any").stdout
