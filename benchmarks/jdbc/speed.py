@@ -19,6 +19,8 @@ from tests.support.kettle import entry, fields, step
 
 IN_MEMORY = {"h2": "mem:db;DB_CLOSE_DELAY=-1", "hsqldb": "mem:db", "derby": "memory:db;create=true"}
 KEYED_TABLE = [f"create table t ({COLUMNS}, primary key (id))"]
+FEWER = {"combination": "twentieth.csv"}
+"""Kettle's look-up uses no index there, so its time grows with the square of the rows."""
 DIMENSION_TABLE = [steps.dimension_table("int primary key"), "create index by_id on t (id)"]
 
 
@@ -64,7 +66,7 @@ def _job(folder, connection, chosen):
         entries.append(entry("SQL", f"make for {name}", connection="db", sql=";".join(workload.set_up)))
         if workload.is_filled:
             entries.append(flow(f"fill for {name}", _source(folder / "stored.csv"), steps.table_output(commit=1000)))
-        source = [] if name == "table input" else [_source(folder / "stream.csv")]
+        source = [] if name == "table input" else [_source(folder / FEWER.get(name, "stream.csv"))]
         entries.append(flow(name, *source, *workload.steps))
         entries.append(entry("SQL", f"drop for {name}", connection="db", sql="drop table t"))
     return steps.in_turn(folder / "main.kjb", entries, connection)
@@ -110,6 +112,7 @@ def main():
         folder = Path(temporary)
         _write_rows(folder / "stored.csv", range(0, 2 * options.rows, 2), "old")
         _write_rows(folder / "stream.csv", range(options.rows), "new")
+        _write_rows(folder / "twentieth.csv", range(options.rows // 20), "new")
         job = _job(folder, product.connection(folder), chosen)
         kettle = options.kettle.absolute()
         times = {engine: _times(steps.started(engine, kettle, product, job)) for engine in options.engines}

@@ -306,6 +306,10 @@ class Session(Link):
             return first
         return Cells(first.fields, [row for part in (first, *rest) for row in part.rows])
 
+    def cells_each(self, queries: Sequence[str], like: Sequence[Field], limit: int) -> Iterator[Cells | DatabaseError]:
+        """`cells` for each query, as `each` does it. Rows only count if their fields have the types of `like`."""
+        return self.each(queries, lambda sql: self.cells(sql, limit=limit), going_on=True)
+
     def batch(self, cells: Cells) -> Batch:
         fields, rows = cells
         return Batch.of(self._column(field, [row[n] for row in rows]) for n, field in enumerate(fields))

@@ -12,6 +12,8 @@ from pykitchen.db.names import Names
 from pykitchen.model.connection import Connection
 from pykitchen.values.fields import Field, Type
 
+_UNKNOWN = "UNKNOWN"
+"""What Kettle suggests where it has no type."""
 _PLAIN = re.compile(r"[\w$#:]+")
 _PART = r"""(?:"[^"]+"|`[^`]+`|\[[^\]]+\]|[\w$#]+)"""
 _QUOTED = re.compile(rf"""(?=.*["`\[]){_PART}(?:\.{_PART})*""")
@@ -23,13 +25,18 @@ class _StatedTypes(ColumnTypes):
 
     def __init__(self, stated: Mapping[str, Any]) -> None:
         self._stated = stated
+        self.fine_moment = self.fine_moment if stated["Timestamp"] == _UNKNOWN else stated["Timestamp"]
+
+    def faithful(self, field: Field, has_booleans: bool) -> str:
+        suggested = super().faithful(field, has_booleans)
+        return "VARBINARY(1000)" if suggested == _UNKNOWN else suggested
 
     def of(self, field: Field, has_booleans: bool) -> str:
         forms = self._stated.get(_category(field, has_booleans), self._stated["String"])
         if isinstance(forms, str):
             return forms
-        form: str = [form for least, form in forms.items() if int(least) <= max(field.length, -1)][-1]
-        return form.format(length=field.length, scale=field.precision, digits=field.length + field.precision)
+        form = [form for least, form in forms.items() if int(least) <= max(field.length, -1)][-1]
+        return str(form).format(length=field.length, scale=field.precision, digits=field.length + field.precision)
 
 
 def _category(field: Field, has_booleans: bool) -> str:

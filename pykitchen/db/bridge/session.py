@@ -1,6 +1,8 @@
 """Any database, through the user's own JDBC driver. The loops over rows are in `java/`."""
 
 import functools
+import itertools
+import operator
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
@@ -119,6 +121,30 @@ class Bridge(JavaLink, Session):
             fields = self._fields(described)
             for part in self._parts(reading, fields):
                 yield Cells(fields, cells.values(part, [field.type for field in fields]))
+
+    def cells_each(self, queries: Sequence[str], like: Sequence[Field], limit: int) -> Iterator[Cells | DatabaseError]:
+        parameters = Parameters.of_rows(self, [()] * len(queries))
+        texts = self.java.jpype.JString[:](queries)
+        arguments = texts, forms.for_reading(like, self.kind), max(limit, 0), self.kind.has_row_limit
+        for run in parameters.runs(parameters.rows, True, lambda turns: turns.askEach(*arguments)):
+            results = self._results(run, like)
+            for row in run.rows:
+                if run.failure and run.failure.row == row:
+                    yield DatabaseError(run.failure.message)
+                else:
+                    yield results.get(row) or Cells(like, ())
+
+    def _results(self, run: Run, like: Sequence[Field]) -> dict[int, Cells]:
+        """By row, those of `Turns.askEach` that are not empty."""
+        results = {}
+        fields = like
+        answers = cells.values(run.answers, [Type.INTEGER, Type.BINARY, *(field.type for field in like)])
+        for row, group in itertools.groupby(answers, operator.itemgetter(0)):
+            found = list(group)
+            if description := found[0][1]:
+                fields = self._fields(_described(description))
+            results[row] = Cells(fields, [answer[2:] for answer in found])
+        return results
 
     def count(self, sql: str, parameters: Row = ()) -> int:
         with self.using(), self._reading(sql, [parameters], 0, streams=True) as (reading, _):

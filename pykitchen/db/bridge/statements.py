@@ -15,6 +15,7 @@ from pykitchen.values.batch import Batch
 class Run(NamedTuple):
     """What came of some consecutive rows."""
 
+    rows: range
     answers: bytes
     """For `columns.unpacked`. Each begins with the number of its row."""
     failure: Failure | None
@@ -48,8 +49,9 @@ class Parameters:
                 outcome = take(turns)
                 failures = _failures(link, outcome)
                 answers = bytes(outcome.answers())
-                rows = range(outcome.reached(), rows.stop)
-            yield Run(answers, failures[0] if failures else None)
+                reached = int(outcome.reached())
+            yield Run(range(rows.start, reached), answers, failures[0] if failures else None)
+            rows = range(reached, rows.stop)
 
 
 class Statements:

@@ -24,7 +24,8 @@ def with_options(url: str, options: Mapping[str, str], kind: Kind) -> str:
     """Blank ones are left out."""
     if not kind.option_signs:
         return url
-    first, other = kind.option_signs
+    first = kind.option_signs[0]
+    other = kind.option_signs[1]
     for name, value in options.items():
         if value:
             url += f"{other if '=' in url else first}{name}={value}"

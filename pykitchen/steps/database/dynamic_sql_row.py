@@ -64,9 +64,11 @@ class DynamicSqlRow(Operator[Settings]):
         rows: list[Sequence[Any]] = []
         failures: list[Failure] = []
         nothing = [[None] * len(self.added)] if self.settings.outer else []
-        for number, sql in enumerate(batch[self.settings.field].texts()):
+        queries = [self._expanded(sql or "") for sql in batch[self.settings.field].texts()]
+        outcomes = self._outcomes(queries)
+        for number, sql in enumerate(queries):
             try:
-                found = self._result(self._expanded(sql or "")) or nothing
+                found = self._result(sql, outcomes) or nothing
             except DatabaseError as error:
                 failures.append(Failure(number, str(error)))
                 if self.copy.has_error_hop:
@@ -87,13 +89,20 @@ class DynamicSqlRow(Operator[Settings]):
     def _expanded(self, sql: str) -> str:
         return self.session.native(self.variables.expand(sql) if self.settings.expand else sql)
 
-    def _result(self, sql: str) -> Sequence[Sequence[Any]]:
+    def _outcomes(self, queries: Sequence[str]) -> Iterator[Cells | DatabaseError]:
+        """Nothing runs until the first is taken."""
+        return self.session.cells_each(queries, self.added, self.settings.limit)
+
+    def _result(self, sql: str, outcomes: Iterator[Cells | DatabaseError]) -> Sequence[Sequence[Any]]:
+        """`outcomes` are those of all rows, which only serve if each row runs its query."""
         settings = self.settings
         self.counts.input += 1
         if settings.on_change and sql == self.last_sql:
             return self.last_rows
-        with self.session.attempt():
-            fields, rows = self.session.cells(sql, limit=settings.limit)
+        outcome = next(self._outcomes([sql]) if settings.on_change else outcomes)
+        if isinstance(outcome, DatabaseError):
+            raise outcome
+        fields, rows = outcome
         if rows and _types(fields) != _types(self.added):
             raise DatabaseError(f"The query gives ({_types(fields)}), but the template has ({_types(self.added)})")
         is_cut = 0 < settings.limit == len(rows)  # Kettle then does not try to fetch another

@@ -266,3 +266,12 @@ def test_a_generic_connection_names_its_driver(jars):
     tags = Database("GENERIC", "", None).connection(attributes=attributes, username="SA", password="")
     path = transformation(reading("values ({fn ucase('a')})"), step("RowsToResult"), connections=[tags])
     assert [list(row.values()) for row in run(path).rows] == [["A"]]
+
+
+def test_each_row_may_bring_its_own_query(h2):
+    queries = ["select 1 union all select 2", "select 3 where false", "select 4, 5", "select nothing", "select 6"]
+    dynamic = step("DynamicSQLRow", "keyed", connection="db", sql="select 0", sql_fieldname="sql", outer_join=True)
+    source = grid("sql", queries)
+    assert [row[0] for row in refused_by(h2, source, dynamic)] == queries[2:4]
+    sound = grid("sql", [*queries[:2], queries[4]])
+    assert [row[1] for row in once(h2, sound, dynamic)] == [1, 2, None, 6]

@@ -1,6 +1,7 @@
 package bridge;
 
 import java.sql.*;
+import java.util.Arrays;
 import pykitchen.RowWriter;
 
 /**
@@ -67,6 +68,34 @@ public final class Turns {
                 for (long taken = 0; (limit == 0 || taken < limit) && result.next(); taken++) {
                     begin(answers, row);
                     Reading.copyRow(result, forms[0], answers, gateway.calendar);
+                }
+            }
+        });
+    }
+
+    /**
+     * Likewise for a query of each row's own. An answer's second cell describes its columns, unless they are those of
+     * the answer before. A result of another width has one answer, which holds only nulls.
+     */
+    public Outcome askEach(String[] queries, String names, int limit, boolean tellsLimit) throws SQLException {
+        byte[][] latest = new byte[1][];
+        return each((row, answers) -> {
+            try (Statement statement = gateway.connection.createStatement()) {
+                if (tellsLimit && limit > 0) Gateway.ifPossible(() -> statement.setMaxRows(limit));
+                ResultSet result = gateway.started(statement).executeQuery(queries[row]);
+                byte[] description = Metadata.columnsOf(result.getMetaData());
+                int width = Form.listed(names).length;
+                Form[] forms = result.getMetaData().getColumnCount() == width ? Reading.formsFor(result, names) : null;
+                for (long taken = 0; (limit == 0 || taken < limit) && result.next(); taken++) {
+                    begin(answers, row);
+                    answers.addBytes(Arrays.equals(description, latest[0]) ? null : description);
+                    latest[0] = description;
+                    if (forms == null) {
+                        for (int at = 0; at < width; at++) answers.addNull();
+                        answers.endRow();
+                        break;
+                    }
+                    Reading.copyRow(result, forms, answers, gateway.calendar);
                 }
             }
         });
