@@ -74,7 +74,7 @@ class Leftovers:
 
 def guessed(transformation: Transformation, busy: Container[str] | None) -> list[str]:
     """For a run that noted none: what its steps write, or those that are known to have been `busy`."""
-    found = set()
+    found: set[str] = set()
     for step in transformation.steps:
         effects = plan_of(transformation)[step].as_written
         if busy is None or step.name in busy:
