@@ -24,7 +24,7 @@ def in_order(step: Step[Any], source: str, batches: Iterable[Batch], keys: Seque
     for batch in chain([first], batches):
         sorter.add(batch)
     if not sorter.came_in_order:
-        step.log.detailed(f"{differences.ON_PURPOSE}the rows of [{source}] are not sorted, so they are sorted first")
+        step.log.detailed(f"{differences.ON_PURPOSE}an input that is not sorted is sorted first")
     return Ordered(Cursor(sorter, keys), sorter.came_in_order)
 
 

@@ -159,7 +159,7 @@ def side_by_side(finding: Finding, most_columns: int | None = None, longest: int
     kept = sorted(sorted(range(len(finding.columns)), key=lambda position: position not in anywhere)[:most_columns])
     rows = []
     for pair, differs in zip(finding.examples, differing, strict=True):
-        for engine, row, other in (("Kettle", *pair), ("pykitchen", *reversed(pair))):
+        for engine, row, other in (("Kettle", pair.kettle, pair.pykitchen), ("pykitchen", pair.pykitchen, pair.kettle)):
             if row is not None:
                 texts = (_cut(row[position], other[position] if other else "", longest) for position in kept)
                 cells = [

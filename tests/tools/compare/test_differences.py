@@ -89,7 +89,7 @@ def test_a_merge_join_of_unsorted_rows_is_named_as_deliberate(compare, tmp_path)
     compare.plant("FULL OUTER", "INNER")
     (file,) = differences(compare.job(flow)).values()
     assert file["cause"]["step"] == "join"
-    assert file["cause"]["on_purpose"] == "the rows of [unsorted] are not sorted, so they are sorted first"
+    assert file["cause"]["on_purpose"] == "an input that is not sorted is sorted first"
 
 
 def test_an_exit_code_and_a_mail_that_differ(compare):
