@@ -25,9 +25,9 @@ def parts(rows):
     return job(*entries, hops=hops, start={"parallel": True}, path=f"{rows}.kjb")
 
 
-def empty_tasks():
+def empty_tasks(server):
     empty = transformation(step("Dummy"), path="empty.ktr")
-    entries = [entry("TRANS", f"task {n}", filename=str(empty), slave_server_name="any") for n in range(TASKS)]
+    entries = [entry("TRANS", f"task {n}", filename=str(empty), slave_server_name=server) for n in range(TASKS)]
     return job(*entries, path="tasks.kjb")
 
 
@@ -58,7 +58,7 @@ def main():
                 print(f"{PARTS} parts of {options.rows:,} rows, {len(times)} worker(s): {times[-1]:.2f} s", flush=True)
         print(f"Two workers are {times[0] / times[1]:.2f} times as fast as one")
         with connect(servers.address) as cluster:
-            extra = seconds(empty_tasks(), cluster, options.runs) - seconds(empty_tasks(), None, options.runs)
+            extra = seconds(empty_tasks("any"), cluster, options.runs) - seconds(empty_tasks(""), None, options.runs)
         print(f"A task costs {extra / TASKS * 1000:.1f} ms more than the same entry run locally")
 
 

@@ -72,9 +72,8 @@ def test_definitions_travel_but_data_files_do_not(cluster):
     Path("in").mkdir()
     lister = transformation(step("GetFileNames", file={"name": "/proc/self/cwd/in"}, doNotFailIfNoFile=True))
     inner = job(entry("TRANS", filename=f"/proc/self/cwd/{lister.name}"), path="sub.kjb")
-    path = job(remote(inner))
-    assert run(path).ok
-    outcome = run(path, cluster=cluster)
+    assert run(job(call(inner))).ok
+    outcome = run(job(remote(inner)), cluster=cluster)
     assert not outcome.ok and "cannot see /proc/self/cwd/in." in outcome.errors[0]
 
 
@@ -100,6 +99,12 @@ def test_rounds_that_are_named_overlap(cluster, postgresql, kind):
     outcome = run(job(call(rows), call(part, "each", exec_per_row=True)), cluster=cluster)
     assert outcome.ok, outcome.errors
     assert postgresql("select k from t order by k") == [(1,), (2,)]
+
+
+@pytest.mark.parametrize("waits", [False, True])
+def test_a_run_on_a_worker_fails_only_the_entry_that_waits_for_it(cluster, waits):
+    failing = transformation(grid("k", "a"), step("Abort"), path="failing.ktr")
+    assert run(job(remote(failing, wait_until_finished=waits)), cluster=cluster).ok != waits
 
 
 def test_no_round_begins_after_a_failure(cluster):

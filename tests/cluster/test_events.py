@@ -1,6 +1,6 @@
 from pykitchen.engine.events import FileBegan, FileEnded, Logged, StepsEnded
 from pykitchen.engine.execution import Run
-from tests.cluster.files import remote
+from tests.cluster.files import call, remote
 from tests.engine.test_events import caller, events_of, of_kind
 from tests.support.kettle import job
 
@@ -21,4 +21,4 @@ def test_a_worker_s_events_arrive_as_if_it_ran_here(cluster):
     path = job(remote(caller("Mapping")))
     there = told(events_of(path, Run(cluster=cluster)))
     assert there["files"] == [(0, "main"), (1, "main"), (2, "inner")]
-    assert there == told(events_of(path))
+    assert there == told(events_of(job(call(caller("Mapping")))))

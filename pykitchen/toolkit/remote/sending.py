@@ -10,6 +10,7 @@ from pykitchen.formats.carte.documents import element, fragment
 from pykitchen.formats.carte.orders import Order, RepositoryLogin
 from pykitchen.model import xml
 from pykitchen.model.definitions import Job
+from pykitchen.model.library import Library
 from pykitchen.toolkit.remote import results
 from pykitchen.toolkit.remote.remote_run import Outcome, RemoteRun
 from pykitchen.toolkit.remote.run_configurations import Destination
@@ -41,8 +42,10 @@ def send(
     run = RemoteRun(server, namespace.definition, entry.stop, entry.log)
     with run.connected():
         try:
-            post = _post_with_files if destination.sends_files else _post_alone
-            post(run, entry, namespace, order)
+            if destination.sends_files:
+                _post_with_files(run, namespace, order, context.library)
+            else:
+                _post_alone(run, namespace, order)
             run.start()
         except KettleError:
             if isinstance(namespace.definition, Job):
@@ -81,13 +84,13 @@ def _order(entry: Entry[Any], namespace: Namespace, previous: Result, arguments:
     )
 
 
-def _post_alone(run: RemoteRun, entry: Entry[Any], namespace: Namespace, order: Order) -> None:
+def _post_alone(run: RemoteRun, namespace: Namespace, order: Order) -> None:
     definition = xml.editable(export.self_contained(namespace.definition))
     run.post(fragment(element(f"{order.kind}_configuration", {}, definition, orders.written(order))))
 
 
-def _post_with_files(run: RemoteRun, entry: Entry[Any], namespace: Namespace, order: Order) -> None:
-    files = export.exported(namespace.definition, namespace.variables, entry.context.library, for_server=True)
+def _post_with_files(run: RemoteRun, namespace: Namespace, order: Order, library: Library) -> None:
+    files = export.exported(namespace.definition, namespace.variables, library, for_server=True)
     files[orders.IN_ARCHIVE] = fragment(orders.written(replace(order, repository=None)))
     run.post_archive(export.zipped(files), top=next(iter(files)))
 
