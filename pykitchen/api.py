@@ -44,6 +44,7 @@ from pykitchen.engine.plan import as_written
 from pykitchen.engine.result import Counts, FileKind, Result, ResultFile
 from pykitchen.engine.step import KeepsWrites, Operator, Step, step_class
 from pykitchen.engine.trail import Mark, Trail
+from pykitchen.engine.uses import Uses
 from pykitchen.model.tags import ConnectionName, Info, Password, SecretField, Tags, Target, tag
 from pykitchen.storage import File, locate
 from pykitchen.values.batch import Batch
@@ -57,7 +58,7 @@ __all__ = [
     "JobOfEntry", "JobOfExecutor", "Keeps", "KeepsWrites", "KettleError", "Listed", "Mapped", "Mark", "MissingExtra",
     "Namespace", "NoSettings", "NotInstalled", "Operator", "Output", "Password", "Rejected", "Result", "ResultFile",
     "Routed", "S", "Scope", "SecretField", "SqlText", "Step", "StepContext", "TableName", "Tags", "Target", "Trail",
-    "TransformationOfEntry", "TransformationOfExecutor", "Trim", "Type", "Unsupported", "always", "as_written",
-    "at_run_time", "differences", "export", "locate", "named", "read_ahead", "run_for_entry", "run_for_step",
-    "send_away", "settings_class", "step_class", "tag", "threads",
+    "TransformationOfEntry", "TransformationOfExecutor", "Trim", "Type", "Unsupported", "Uses", "always",
+    "as_written", "at_run_time", "differences", "export", "locate", "named", "read_ahead", "run_for_entry",
+    "run_for_step", "send_away", "settings_class", "step_class", "tag", "threads",
 ]  # fmt: skip

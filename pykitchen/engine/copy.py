@@ -211,5 +211,6 @@ def _joined(batches: list[Batch]) -> Iterator[Batch]:
         yield batches[0]
         return
     for _, alike in itertools.groupby(batches, lambda batch: batch.fields):
-        batch = Batch.concat(list(alike))
+        group = list(alike)
+        batch = Batch.concat(list(filter(len, group)) or group[:1])  # an empty one has types for its unused columns
         yield Batch(batch.fields, batch.frame.rechunk()) if len(batches) > _MOST_CHUNKS else batch

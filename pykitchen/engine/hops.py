@@ -8,6 +8,7 @@ from pykitchen.core import system
 from pykitchen.core.errors import KettleError, Stopped
 from pykitchen.core.stop import Stop
 from pykitchen.engine.partitioning import Partitioning
+from pykitchen.engine.uses import Uses
 from pykitchen.rows.spool import Spool
 from pykitchen.values.batch import NO_ROWS, Batch
 
@@ -43,6 +44,8 @@ class Port:
         self.stop = stop
         self.inputs: list[Queue] = []
         self.outputs: list[Queue] = []
+        self.uses: Uses | None = None
+        """What it needs of the rows that are sent to it, once it has started. None is everything."""
         self.ended = False
         self.waited = 0.0
         """The seconds spent waiting for rows, for room or for other copies."""
@@ -56,6 +59,22 @@ class Port:
     def wake(self) -> None:
         with self.traffic.lock:
             self._changed.notify()
+
+    def used_downstream(self) -> set[str] | None:
+        """The names of the fields that the copies behind it use; None for all."""
+        names: set[str] = set()
+        reached = {self}
+        hops = list(self.outputs)
+        while hops:
+            queue = hops.pop()
+            uses = queue.consumer.uses
+            if uses is None or queue.partitioning:
+                return None
+            names.update(uses.fields)
+            if uses.passes_on and queue.consumer not in reached:
+                reached.add(queue.consumer)
+                hops += queue.consumer.outputs
+        return names
 
     def downstream(self, or_waiting: bool = False) -> set["Port"]:
         """The copies that hops lead to from here; `or_waiting`, also those that wait for the end of any."""

@@ -16,6 +16,7 @@ from pykitchen.core.variables import Variables, unresolved
 from pykitchen.engine import registry
 from pykitchen.engine.component import declares, settings_class
 from pykitchen.engine.effects import UNDECLARED, Effects
+from pykitchen.engine.uses import Uses
 from pykitchen.model.codes import UNREAD
 from pykitchen.model.definitions import Definition, Job, Part, Transformation
 from pykitchen.model.tags import Info
@@ -67,6 +68,12 @@ class Loaded:
     def effects(self) -> Effects:
         effects: Effects = self._component.effects(self.settings) if declares(self._component) else UNDECLARED
         return effects
+
+    @cached_property
+    def uses(self) -> Uses | None:
+        """A step does not inherit this declaration, since it may read more than its base class."""
+        uses: Uses | None = self._component.uses(self.settings) if "uses" in vars(self._component) else None
+        return uses
 
     @property
     def waits_for_variables(self) -> bool:

@@ -1,6 +1,7 @@
 """The contracts that steps implement."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
@@ -11,6 +12,7 @@ from pykitchen.engine.component import Component, S
 from pykitchen.engine.context import StepContext
 from pykitchen.engine.outputs import Output, Rejected
 from pykitchen.engine.result import FileKind, ResultFile
+from pykitchen.engine.uses import Used, Uses
 from pykitchen.storage import File
 from pykitchen.values.batch import ONE_ROW, Batch
 from pykitchen.values.exact import row_numbers
@@ -67,6 +69,23 @@ class Step(Component[S]):
         self.resources = copy.resources
         self.counts = copy.counts
         self.batch_rows = copy.batch_rows
+
+    @staticmethod
+    def uses(settings: S) -> Uses | None:
+        """The incoming values that it needs. None is all of them."""
+        return None
+
+    @cached_property
+    def used(self) -> Used:
+        """The fields that it or a later step needs. Ask only once rows move."""
+        later = self.copy.port.used_downstream()
+        own = self.uses(self.settings)
+        return Used(None if own is None or later is None else [*own.fields, *later])
+
+    @cached_property
+    def used_later(self) -> Used:
+        """Likewise, of the fields that it writes."""
+        return Used(self.copy.port.used_downstream())
 
     def start(self) -> None:
         """Connect and open, before any row moves. A failure here is pan's exit 3."""

@@ -47,6 +47,8 @@ class StepCopy(Copy):
                 self._any_layout = self.step.any_layout
                 self._main_inputs = [queue for queue in self.port.inputs if queue.source not in loaded.info_steps]
                 self._sort_outputs()
+                if not (self.has_error_hop or self._mixes_inputs()):
+                    self.port.uses = loaded.uses
                 self.step.start()
         except Stopped:
             return False
@@ -99,6 +101,10 @@ class StepCopy(Copy):
             if isinstance(self.step, KeepsWrites) and self.step.keeps_past_error_limit:
                 self.step.keep_written()
             raise
+
+    def _mixes_inputs(self) -> bool:
+        """Then fields are matched by their positions, so their names prove nothing."""
+        return len(self._main_inputs) > 1 or len(self.input_steps) < len(self.port.inputs)
 
     def _sort_outputs(self) -> None:
         error_target = None

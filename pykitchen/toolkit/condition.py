@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
 
@@ -78,6 +79,13 @@ class Condition(Tags):
     right: str = tag("rightvalue", "The field to compare with.")
     value: Value | None = tag("value", "The constant to compare with.")
     parts: "tuple[Condition, ...]" = tag("conditions/condition", "The conditions that this one is made of.")
+
+    def fields(self) -> Iterator[str]:
+        """The names of all that it may test."""
+        yield self.left
+        yield self.right
+        for part in self.parts:
+            yield from part.fields()
 
     def holds(self, batch: Batch) -> pl.Series:
         """True or false for each row, never null."""

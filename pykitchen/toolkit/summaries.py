@@ -1,7 +1,6 @@
 """What Group by and Memory group by share: their list of aggregates."""
 
 import math
-from collections.abc import Iterable
 from enum import Enum
 
 import polars as pl
@@ -63,6 +62,11 @@ class GroupSettings(Tags):
         "Give a row for no input; by default, if one counts.",
         inject="ALWAYSGIVINGBACKONEROW|ALLWAYS_PASS_A_ROW",
     )
+
+    @property
+    def fields(self) -> list[str]:
+        """The keys and the subjects."""
+        return [*self.keys, *(each.subject for each in self.wanted)]
 
     @property
     def always_a_row(self) -> bool:
@@ -176,5 +180,5 @@ def zero_filled(values: pl.Series, kind: Type) -> pl.Series:
 
 def with_stand_ins(fields: Fields, settings: GroupSettings) -> Fields:
     """The fields of an input without rows, with those added that it failed to announce."""
-    names: Iterable[str] = dict.fromkeys([*settings.keys, *(each.subject for each in settings.wanted)])
+    names = dict.fromkeys(settings.fields)
     return Fields([*fields, *(Field(name) for name in names if fields.find(name) is None)])

@@ -1,6 +1,6 @@
 """A stream of bytes as lines, a few megabytes at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 import polars as pl
@@ -53,11 +53,16 @@ def read_lines(
         block = stream.read(max(wanted, len(held)))
 
 
-def cells(lines: Lines, signs: Signs, width: int) -> list[pl.Series]:
-    """The first `width` cells of the lines. Empty ones are null, unless Kettle is set to tell the two apart."""
-    if not text.empty_is_null():
-        return split(lines["text"], signs, width, lines["plain"] & False)
-    return [text.empty_as_null(column) for column in split(lines["text"], signs, width, lines["plain"])]
+def cells(lines: Lines, signs: Signs, columns: Sequence[int | None]) -> list[pl.Series]:
+    """The cells in these columns; nulls for None. Empty ones are null, unless Kettle is set to tell the two apart."""
+    read = sorted({column for column in columns if column is not None})
+    if text.empty_is_null():
+        found = list(map(text.empty_as_null, split(lines["text"], signs, read, lines["plain"])))
+    else:
+        found = split(lines["text"], signs, read, lines["plain"] & False)
+    by_column = dict(zip(read, found, strict=True))
+    nulls = pl.Series(dtype=pl.String).clear(len(lines))
+    return [nulls if column is None else by_column[column] for column in columns]
 
 
 def without_empty(lines: Lines) -> Lines:

@@ -6,7 +6,7 @@ An escape sign acts on itself, on an enclosure inside one, and on a separator ou
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import polars as pl
@@ -114,9 +114,10 @@ def has_stray_enclosure(lines: pl.Series, signs: Signs) -> bool:
     return not with_enclosure.str.contains(grammar.plain_line).all()
 
 
-def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = None) -> list[pl.Series]:
-    """The first `width` cells of each line. An empty cell is "", or null like a missing one if its line is plain.
+def split(lines: pl.Series, signs: Signs, columns: Sequence[int], plain: pl.Series | None = None) -> list[pl.Series]:
+    """These cells of each line. An empty cell is "", or null like a missing one if its line is plain.
 
+    columns: in ascending order.
     plain: which lines may go to Polars' reader, if that is known already.
     """
     grammar = Grammar(lines, signs)
@@ -127,12 +128,12 @@ def split(lines: pl.Series, signs: Signs, width: int, plain: pl.Series | None = 
         texts = grammar.rightly_separated()
     if grammar.escapes:
         plain &= ~texts.str.contains_any(grammar.escapes)
-    if not len(texts) or not width or not (grammar.separator + grammar.enclosure).isascii() or not plain.any():
-        return _by_pattern(texts, grammar, width).get_columns()
+    if not len(texts) or not columns or not (grammar.separator + grammar.enclosure).isascii() or not plain.any():
+        return _by_pattern(texts, grammar, columns).get_columns()
     if plain.all():
-        return _by_reader(texts, grammar, width).get_columns()
-    read = _by_reader(texts.filter(plain), grammar, width)
-    matched = _by_pattern(texts.filter(~plain), grammar, width)
+        return _by_reader(texts, grammar, columns).get_columns()
+    read = _by_reader(texts.filter(plain), grammar, columns)
+    matched = _by_pattern(texts.filter(~plain), grammar, columns)
     first_order = pl.concat([plain.arg_true(), (~plain).arg_true()]).arg_sort()
     return pl.concat([read, matched])[first_order].get_columns()
 
@@ -153,29 +154,30 @@ def rough_cells(line: str, signs: Signs) -> list[str]:
     return [cell.strip(signs.enclosure) for cell in cells]
 
 
-def _by_reader(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
+def _by_reader(texts: pl.Series, grammar: Grammar, columns: Sequence[int]) -> pl.DataFrame:
     """A header of our own fixes the width, and keeps the reader from taking the data for a mark or an archive."""
-    header = pl.Series(["-" + grammar.separator * (width - 1)])
+    header = pl.Series(["-" + grammar.separator * columns[-1]])
     content = pl.concat([header, texts, pl.Series([""])]).str.join("\n")
-    cells = pl.read_csv(
+    reader = pl.scan_csv(
         content.cast(pl.Binary).item(),
         has_header=False,
         separator=grammar.separator,
         quote_char=grammar.enclosure,
-        schema={f"c{n}": pl.String for n in range(width)},
+        schema={f"c{n}": pl.String for n in range(columns[-1] + 1)},
         truncate_ragged_lines=True,
     )
+    cells = reader.select(f"c{n}" for n in columns).collect()
     return pl.DataFrame([grammar.as_written(column) for column in cells.slice(1).rechunk()])
 
 
-def _by_pattern(texts: pl.Series, grammar: Grammar, width: int) -> pl.DataFrame:
+def _by_pattern(texts: pl.Series, grammar: Grammar, columns: Sequence[int]) -> pl.DataFrame:
     def content(position: int) -> pl.Expr:
         cell = pl.first().list.get(position, null_on_oob=True).str.strip_suffix(grammar.separator)
         inside = _replaced(cell.str.extract(grammar.enclosed_cell), grammar.inside)
         return pl.coalesce(inside, _replaced(cell, grammar.outside))
 
     cells = (texts + grammar.separator).str.extract_all(grammar.cell).to_frame()
-    return cells.lazy().select(content(n).alias(f"c{n}") for n in range(width)).collect()
+    return cells.lazy().select(content(n).alias(f"c{n}") for n in columns).collect()
 
 
 def _absent(texts: pl.Series, signs: str) -> Iterator[str]:

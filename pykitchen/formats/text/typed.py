@@ -1,12 +1,13 @@
 """The texts that an input step has read, as values of its fields."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
 
 import polars as pl
 
 from pykitchen.core.errors import BadRows, Failure
 from pykitchen.formats.field_format import FieldFormat
+from pykitchen.values.bad_bytes import BadBytes
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Trim, Type
 
@@ -24,6 +25,18 @@ class InputField(FieldFormat, inject=injection_keys("FIELD_")):
         field = self.field.but(encoding=encoding)
         lazy = lazy and (field.type != Type.STRING or field.trim != Trim.NONE)
         return field.but(source=field.but(type=Type.STRING, length=-1, precision=-1), lazy=lazy)
+
+
+def worth_reading(
+    fields: Iterable[Field], columns: Iterable[int | None], used: Container[str], bad_bytes: BadBytes
+) -> list[int | None]:
+    """The fields' columns in the file, with None for each that is not used and cannot hold an error."""
+
+    def matters(field: Field) -> bool:
+        takes_any_text = field.lazy or field.type in (Type.STRING, Type.BOOLEAN)
+        return field.name in used or bad_bytes.met or not takes_any_text
+
+    return [column if matters(field) else None for field, column in zip(fields, columns, strict=True)]
 
 
 def parse(fields: Iterable[Field], texts: Iterable[pl.Series]) -> tuple[list[Column], list[Failure]]:

@@ -23,6 +23,7 @@ from pykitchen.api import (
     TableName,
     Tags,
     Type,
+    Uses,
     tag,
 )
 
@@ -81,6 +82,10 @@ class Sequence(Operator[Settings]):
         return Effects(
             writes_tables=sequences, varies=True, idempotent=True, stays_because="its copies share a counter"
         )
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses()
 
     def start(self) -> None:
         settings = self.settings

@@ -36,6 +36,7 @@ from pykitchen.api import (
     TableName,
     Tags,
     Type,
+    Uses,
     tag,
 )
 from pykitchen.db.commits import Commits
@@ -118,6 +119,11 @@ class TableOutput(Operator[Settings], KeepsWrites):
             idempotent=settings.truncate and settings.has_one_table,
             stays_because=EMPTIES_TABLE if settings.truncate else "",
         )
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses | None:
+        stored = [mapping.field for mapping in settings.mappings]
+        return Uses([*stored, settings.table_field, settings.date_field]) if settings.listed else None
 
     def start(self) -> None:
         settings = self.settings

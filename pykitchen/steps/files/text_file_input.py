@@ -262,7 +262,7 @@ class TextFileInput(Locating, Step[Settings]):
             batch = batch.take(kept)
         numbers = numbers.gather(kept) if settings.number_by_file else numbers.head(len(kept))
         self.rows += len(kept)
-        yield self._completed(batch, pool.sources, pool.source.gather(kept), numbers)
+        yield self.used_later.of(self._completed(batch, pool.sources, pool.source.gather(kept), numbers))
         if fatal:
             raise KettleError(pool.located(fatal))
         if failures:
@@ -287,7 +287,8 @@ class TextFileInput(Locating, Step[Settings]):
         if not settings.is_fixed:
             if lines["text"].str.contains("\r", literal=True).any():
                 lines = lines.with_columns(pl.col("text").str.replace_all("\r\n?", "\n"))
-            return cells(lines, self.signs, len(settings.fields))
+            columns = typed.worth_reading(self.fields, range(len(self.fields)), self.used_later, self.bad_bytes)
+            return cells(lines, self.signs, columns)
         in_bytes = settings.unit.lower() != "characters" and bool(settings.encoding)
         texts = fixed_width.as_bytes(lines["text"], self.charset, self.bad_bytes) if in_bytes else lines["text"]
 

@@ -32,6 +32,7 @@ from pykitchen.api import (
     KettleError,
     Output,
     Tags,
+    Uses,
     tag,
 )
 from pykitchen.core import system
@@ -180,6 +181,11 @@ class TextFileOutput(Locating, FileWriter[Settings]):
             appends_to=files if settings.append else [],
             default_charset=not settings.encoding,
         )
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses | None:
+        written = [each.name for each in settings.layout.fields]
+        return Uses([*written, settings.name_field]) if written else None
 
     def start(self) -> None:
         settings = self.settings

@@ -8,7 +8,7 @@ age
 
 from collections.abc import Iterator
 
-from pykitchen.api import ROW_BY_ROW, Batch, Operator, Output, Routed, Tags, Target, Unsupported, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Operator, Output, Routed, Tags, Target, Unsupported, Uses, always, tag
 from pykitchen.toolkit.condition import Condition
 
 
@@ -26,6 +26,10 @@ class Settings(Tags):
 class FilterRows(Operator[Settings]):
     effects = always(ROW_BY_ROW)
     targets: dict[bool, str]
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses(list(settings.condition.fields()))
 
     def start(self) -> None:
         """As in Kettle, a target that has been deleted from the file is no target."""

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Routed, Tags, Target, Type, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Routed, Tags, Target, Type, Uses, always, tag
 from pykitchen.formats.field_format import parsed
 from pykitchen.values.keys import equality_key
 
@@ -40,6 +40,10 @@ class SwitchCase(Operator[Settings]):
     """Those of the cases."""
     routes: dict[str, list[int]]
     """For each target, the numbers of its cases. -1 is the default."""
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([settings.field])
 
     def start(self) -> None:
         settings = self.settings

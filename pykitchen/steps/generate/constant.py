@@ -9,7 +9,7 @@ id | source
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Tags, Type, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Tags, Type, Uses, always, tag
 from pykitchen.toolkit.constants import Constant
 
 
@@ -20,6 +20,10 @@ class Settings(Tags):
 class AddConstants(Operator[Settings]):
     effects = always(ROW_BY_ROW)
     constants: list[Column]
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses()
 
     def start(self) -> None:
         self.constants = list(self._columns())

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Type, always, tag
+from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Type, Uses, always, tag
 from pykitchen.rows import sums
 from pykitchen.rows.matching import LastRows, Runs, keys_of
 from pykitchen.rows.spool import Spool
@@ -59,6 +59,10 @@ class GroupBy(Operator[Settings]):
     running: dict[Summary, Running]
     numbers: Running | None
     """Numbers the rows of each group, as a running sum of ones."""
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses(settings.fields, passes_on=settings.all_rows)
 
     def start(self) -> None:
         self.runs = Runs()

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Type, always
+from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Type, Uses, always
 from pykitchen.core.variables import is_true
 from pykitchen.rows.aggregates import Extreme, TextPick
 from pykitchen.rows.java_hash import buckets, row_hash_codes
@@ -28,6 +28,10 @@ class MemoryGroupBy(Operator[GroupSettings]):
     effects = always(Effects(keeps=Keeps.BATCH))
     incoming: Fields
     summaries: list[Summary]
+
+    @staticmethod
+    def uses(settings: GroupSettings) -> Uses:
+        return Uses(settings.fields, passes_on=False)
 
     def start(self) -> None:
         self.index = KeyIndex()

@@ -30,6 +30,7 @@ from pykitchen.api import (
     Rejected,
     Tags,
     Type,
+    Uses,
     always,
     tag,
 )
@@ -77,6 +78,10 @@ class UniqueRows(_Deduplicator[Settings]):
     effects = always(Effects(keeps=Keeps.BATCH))
     fields: Fields
     """The incoming ones, with the keys' case rules."""
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses | None:
+        return Uses([key.name for key in settings.keys]) if settings.keys else None
 
     def start(self) -> None:
         self.runs = Runs()

@@ -12,7 +12,7 @@ id | owner | pet
 from collections.abc import Iterator
 from enum import Enum
 
-from pykitchen.api import Batch, Effects, Info, Step, Tags, always, tag
+from pykitchen.api import Batch, Effects, Info, Step, Tags, Uses, always, tag
 from pykitchen.toolkit.sorting.joining import Side, joined
 
 
@@ -33,6 +33,10 @@ class Settings(Tags):
 
 class MergeJoin(Step[Settings]):
     effects = always(Effects(difference="The join is right even if an input is not sorted as Kettle expects"))
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([*settings.left_keys, *settings.right_keys])
 
     def run(self) -> Iterator[Batch]:
         settings = self.settings

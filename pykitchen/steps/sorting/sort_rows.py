@@ -9,7 +9,7 @@ Bob
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
-from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Tags, Type, always, tag
+from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator, Tags, Type, Uses, always, tag
 from pykitchen.model.codes import Code
 from pykitchen.rows.matching import Runs, keys_of
 from pykitchen.rows.order import key_frame
@@ -50,6 +50,10 @@ class SortRows(Operator[Settings]):
     keys: list[int]
     lazy_keys: list[int]
 
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([key.name for key in settings.keys])
+
     def start(self) -> None:
         self.presorted = [key.name for key in self.settings.keys if key.presorted]
         self.runs = Runs()
@@ -74,6 +78,7 @@ class SortRows(Operator[Settings]):
         self.sorter = Sorter(self.keys, self.files, self.settings.folder, may_borrow=True)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
+        batch = self.used.of(batch)
         if self.lazy_keys:
             columns = batch.columns
             for position in self.lazy_keys:

@@ -26,6 +26,7 @@ from pykitchen.api import (
     Output,
     Tags,
     Type,
+    Uses,
     always,
     tag,
 )
@@ -77,6 +78,11 @@ class StreamLookup(Operator[Settings]):
     effects = always(NOTHING)
     table: Batch
     """The values for each key of the index, and then the defaults."""
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        keys = [name for key in settings.keys for name in (key.name, key.field)]
+        return Uses([*keys, *(value.name for value in settings.values)])
 
     def start(self) -> None:
         self.index = KeyIndex()

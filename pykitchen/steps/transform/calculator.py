@@ -18,6 +18,7 @@ from pykitchen.api import (
     Tags,
     Type,
     Unsupported,
+    Uses,
     named,
     tag,
 )
@@ -94,6 +95,10 @@ class Calculator(Operator[Settings]):
     def effects(settings: Settings) -> Effects:
         uses_files = any(each.function_name.upper() in files.FUNCTIONS for each in settings.calculations)
         return Effects(reads_files=named(unknown=uses_files), keeps=Keeps.NOTHING)
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([name for each in settings.calculations for name in (each.a, each.b, each.c)])
 
     def start(self) -> None:
         self.calculations = [(each, each.field) for each in self.settings.calculations if each.name]

@@ -17,6 +17,7 @@ from pykitchen.api import (
     Operator,
     Tags,
     Type,
+    Uses,
     always,
     tag,
 )
@@ -43,6 +44,10 @@ class Settings(Tags):
 class NullIf(Operator[Settings]):
     effects = always(ROW_BY_ROW)
     unwanted: list[Column]
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([each.name for each in settings.fields])
 
     def bind(self, fields: Fields) -> None:
         self.unwanted = [each.column(fields.named(each.name)) for each in self.settings.fields]

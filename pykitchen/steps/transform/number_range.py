@@ -11,7 +11,7 @@ import sys
 
 import polars as pl
 
-from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Tags, Type, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Operator, Tags, Type, Uses, always, tag
 from pykitchen.values import text
 from pykitchen.values.exact import over
 
@@ -35,6 +35,10 @@ class Settings(Tags):
 class NumberRange(Operator[Settings]):
     error_code = "NumberRange001"
     effects = always(ROW_BY_ROW)
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([settings.source])
 
     def process(self, batch: Batch) -> Batch:
         settings = self.settings

@@ -8,7 +8,7 @@ Main Street
 
 import polars as pl
 
-from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, Uses, always, tag
 from pykitchen.toolkit.fields.edited_text import EditedText, texts_of
 from pykitchen.values import java_regex
 from pykitchen.values.exact import without
@@ -49,6 +49,10 @@ class Settings(Tags):
 class ReplaceInString(Operator[Settings]):
     error_code = "ReplaceString001"
     effects = always(ROW_BY_ROW)
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([name for edit in settings.edits for name in (edit.source, edit.replacement_field)])
 
     def process(self, batch: Batch) -> Batch:
         for edit in self.settings.edits:

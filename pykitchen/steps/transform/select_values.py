@@ -9,7 +9,7 @@ count
 from collections import Counter
 from collections.abc import Iterable
 
-from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, Fields, KettleError, Operator, Tags, Type, Uses, always, tag
 from pykitchen.core import system
 from pykitchen.model.codes import Code
 from pykitchen.values.numbered_dates import dates_of
@@ -100,6 +100,11 @@ class Settings(Tags):
 class SelectValues(Operator[Settings]):
     error_code = "SELECT001"
     effects = always(ROW_BY_ROW)
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        names = [each.name for each in (*settings.selected, *settings.changed)]
+        return Uses(names, passes_on=settings.keep_others or not settings.selected)
 
     def bind(self, fields: Fields) -> None:
         _require_distinct(each.rename or each.name for each in self.settings.selected)

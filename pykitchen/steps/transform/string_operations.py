@@ -12,7 +12,7 @@ from typing import Self
 
 import polars as pl
 
-from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, Trim, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, Trim, Uses, always, tag
 from pykitchen.toolkit.fields.edited_text import EditedText, texts_of
 from pykitchen.values import text, text_edits
 from pykitchen.values.exact import without
@@ -156,6 +156,10 @@ class Settings(Tags):
 class StringOperations(Operator[Settings]):
     error_code = "StringOperations001"
     effects = always(ROW_BY_ROW)
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([each.source for each in settings.fields])
 
     def process(self, batch: Batch) -> Batch:
         result = batch

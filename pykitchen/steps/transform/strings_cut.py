@@ -8,7 +8,7 @@ day | year
 
 import polars as pl
 
-from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Field, Operator, Tags, Uses, always, tag
 from pykitchen.toolkit.fields.edited_text import EditedText, texts_of
 from pykitchen.values import text
 from pykitchen.values.exact import without
@@ -37,6 +37,10 @@ class Settings(Tags):
 class StringsCut(Operator[Settings]):
     error_code = "StringCut001"
     effects = always(ROW_BY_ROW)
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([cut.source for cut in settings.cuts])
 
     def process(self, batch: Batch) -> Batch:
         result = batch

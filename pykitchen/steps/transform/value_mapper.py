@@ -9,7 +9,7 @@ XX
 
 import polars as pl
 
-from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, KettleError, Operator, Tags, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Field, KettleError, Operator, Tags, Uses, always, tag
 from pykitchen.values import text
 
 
@@ -31,6 +31,10 @@ class ValueMapper(Operator[Settings]):
     targets: pl.Series
     length: int
     """That of a new field."""
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([settings.source])
 
     def start(self) -> None:
         settings = self.settings

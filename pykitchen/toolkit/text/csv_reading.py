@@ -191,7 +191,7 @@ class CsvReading(Locating, Step[S]):
         """How many columns the file has, and the one for each field: of its name, or else the first that is left."""
         width = cell_counts(header["text"], self.signs).item()
         wanted = [field.name for field in self.fields]
-        written = [cell.item() or "" for cell in split(header["text"], self.signs, width)]
+        written = [cell.item() or "" for cell in split(header["text"], self.signs, range(width))]
         titles = [self.bad_bytes.as_in_java(title).strip() for title in written]
         if width == 1 and len(wanted) > 1 and titles[0] not in wanted:
             raise KettleError(
@@ -241,7 +241,7 @@ class CsvReading(Locating, Step[S]):
             self.log.detailed(f"{differences.ON_PURPOSE}an enclosure that does not enclose a whole field is data")
         values, failures = self._values(pool)
         count = len(pool.lines)
-        batch = Batch.of([*values, *self._added(pool)], count)
+        batch = self.used_later.of(Batch.of([*values, *self._added(pool)], count))
         if failures and not self.copy.has_error_hop:
             self.counts.input += failures[0].row + 1
             yield batch.slice(0, failures[0].row)
@@ -255,11 +255,8 @@ class CsvReading(Locating, Step[S]):
         yield Rejected(batch, [_as_one(each, batch.fields, pool) for each in bad_rows.values()])
 
     def _values(self, pool: Pool[Source]) -> tuple[list[Column], list[Failure]]:
-        columns = pool.sources[0].columns
-        width = max((column + 1 for column in columns if column is not None), default=0)
-        in_file = cells(pool.lines, self.signs, width)
-        nulls = pl.Series(dtype=pl.String).clear(len(pool.lines))
-        texts = [nulls if column is None else in_file[column] for column in columns]
+        columns = typed.worth_reading(self.fields, pool.sources[0].columns, self.used_later, self.bad_bytes)
+        texts = cells(pool.lines, self.signs, columns)
         values, failures = typed.parse(self.fields, texts)
         if self.bad_bytes.met:
             misfits = self.bad_bytes.failures(self.fields, texts)

@@ -17,11 +17,11 @@ from pykitchen.values.bad_bytes import BadBytes
 WIDTH = 3
 
 
-def read(content, signs, block=1 << 16, encoding="UTF-8"):
+def read(content, signs, block=1 << 16, encoding="UTF-8", columns=range(WIDTH)):
     """Each line as its number and cells."""
     with mock.patch.object(lines, "BLOCK_BYTES", block):
         blocks = list(lines.read_lines(io.BytesIO(content), "in.csv", encoding, signs, BadBytes(tolerant=False)))
-    return [row for each in blocks for row in zip(each["number"], *lines.cells(each, signs, WIDTH), strict=True)]
+    return [row for each in blocks for row in zip(each["number"], *lines.cells(each, signs, columns), strict=True)]
 
 
 def exact(text, separator, enclosure):
@@ -77,6 +77,20 @@ def test_what_a_csv_writer_wrote_comes_back(table):
     assert [list(row[1:]) for row in found] == [[cell or None for cell in row] for row in table]
 
 
+@settings(max_examples=200)
+@given(
+    st.lists(st.lists(st.text('a,"\n', max_size=3), max_size=WIDTH + 1), max_size=8),
+    st.lists(st.sampled_from([None, *range(WIDTH)]), max_size=WIDTH),
+)
+def test_some_columns_are_read_as_if_all_were(table, columns):
+    written = io.StringIO()
+    csv.writer(written).writerows(table)
+    content = written.getvalue().encode()
+    whole = read(content, Signs(",", '"'))
+    expected = [(number, *(None if n is None else cells[n] for n in columns)) for number, *cells in whole]
+    assert read(content, Signs(",", '"'), columns=columns) == expected
+
+
 @pytest.mark.parametrize(
     ("line", "cells"),
     [
@@ -115,7 +129,7 @@ def test_any_separator_between_enclosed_cells_gives_the_rows_that_were_written(w
     csv.writer(content, delimiter=written, quoting=quoting, lineterminator="\n").writerows(table)
     signs = Signs(";", '"', any_separator=True)
     blocks = lines.read_lines(io.BytesIO(content.getvalue().encode()), "in.csv", "UTF-8", signs, BadBytes())
-    assert [list(row) for block in blocks for row in zip(*lines.cells(block, signs, 3), strict=True)] == table
+    assert [list(row) for block in blocks for row in zip(*lines.cells(block, signs, range(3)), strict=True)] == table
 
 
 def test_an_endless_line_is_refused(monkeypatch):
