@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from pykitchen.cli.options import COMMANDS, KITCHEN, PAN, Program, names_a_transformation
+from pykitchen.core import machine
 
 
 def main() -> NoReturn:
@@ -79,7 +80,7 @@ def _tune_polars() -> None:
 
     Each step frees what another has allocated, so an arena for each thread would mostly hold unused memory.
     """
-    width = max((os.cpu_count() or 1) // 2, 1)
+    width = max(machine.cores() // 2, 1)
     os.environ.setdefault("POLARS_MAX_THREADS", str(width))
     os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{width},dirty_decay_ms:100,muzzy_decay_ms:0")
 

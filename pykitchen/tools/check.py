@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pykitchen import repositories, storage
-from pykitchen.core import environment
+from pykitchen.core import environment, machine
 from pykitchen.core.errors import KettleError, NotInstalled, Unsupported
 from pykitchen.core.variables import Variables, unresolved
 from pykitchen.db.errors import UnknownJndiName
@@ -196,7 +196,7 @@ def _examined_side_by_side(files: list[Source], parameters: Mapping[str, str]) -
     ours = environment.current()
     work = partial(_examined_in, dict(ours.variables), dict(ours.options), dict(parameters))
     shares = [files[start : start + _FILES_AT_ONCE] for start in range(0, len(files), _FILES_AT_ONCE)]
-    with ProcessPoolExecutor(min(os.cpu_count() or 1, 8), multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(min(machine.cores(), 8), multiprocessing.get_context("spawn")) as pool:
         return [report for share in pool.map(work, shares) for report in share]
 
 

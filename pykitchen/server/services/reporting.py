@@ -1,7 +1,6 @@
 """`status`, `jobStatus` and `transStatus`."""
 
 import asyncio
-import os
 import platform
 import time
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ import psutil
 from lxml import etree
 from starlette.responses import Response
 
-from pykitchen.core import system
+from pykitchen.core import machine, system
 from pykitchen.core.log import local_time
 from pykitchen.formats.carte.documents import Element, element, leaf, packed_log
 from pykitchen.server.messages import Ending, Status, Steps, contents_file
@@ -109,7 +108,7 @@ def _server(tickets: Sequence[Ticket]) -> Element:
         "statusdesc": "Online",
         "memory_free": memory.available,
         "memory_total": memory.total,
-        "cpu_cores": os.cpu_count() or 1,
+        "cpu_cores": machine.cores(),
         "cpu_process_time": time.process_time_ns(),
         "uptime": int((time.time() - process.create_time()) * 1000),
         "thread_count": process.num_threads(),

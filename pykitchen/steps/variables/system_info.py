@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pykitchen.api import NOTHING, Batch, Column, Field, Operator, Result, Tags, Type, Unsupported, always, tag
-from pykitchen.core import system
+from pykitchen.core import machine, system
 from pykitchen.core.version import VERSION
 from pykitchen.values.date_mask import date_mask
 from pykitchen.values.periods import PERIOD, period_edge
@@ -106,7 +106,7 @@ _FACTS: dict[str, Fact] = {
     "kettle build version": (Type.STRING, lambda _: f"pykitchen {VERSION}"),
     "kettle build date": (Type.DATE, lambda _: int(os.path.getmtime(__file__) * 1000)),
     "current pid": (Type.INTEGER, lambda _: os.getpid()),
-    "available processors": (Type.INTEGER, lambda _: os.cpu_count()),
+    "available processors": (Type.INTEGER, lambda _: machine.cores()),
     "jvm cpu time": (Type.INTEGER, lambda _: time.process_time_ns() // 1_000_000),
     "jvm max memory": _memory("SC_PHYS_PAGES"),
     "jvm total memory": _memory("SC_PHYS_PAGES"),
