@@ -230,8 +230,14 @@ class Bridge(JavaLink, Session):
     def inserts_with_keys(
         self, table: Table, columns: Sequence[TableColumn], batch: Batch, key: TableColumn | None = None
     ) -> Callable[[range], Sequence[int | None]]:
-        column = key or table.columns[0]
-        return functools.partial(self.keys_of, insert_one(table, columns), self.crossed(batch), column)
+        """A statement that cannot even be prepared fails here, so that no row is blamed for it."""
+        sql = insert_one(table, columns)
+        self._look(lambda: self._expect_keys(sql))
+        return functools.partial(self.keys_of, sql, self.crossed(batch), key or table.columns[0])
+
+    def _expect_keys(self, sql: str) -> None:
+        with self.using():
+            self.driver.expectKeys(sql)
 
     def keys_of(self, sql: str, parameters: Parameters, key: TableColumn, rows: range) -> list[int | None]:
         """Insert rows, for the keys that the database gives them."""

@@ -275,3 +275,10 @@ def test_each_row_may_bring_its_own_query(h2):
     assert [row[0] for row in refused_by(h2, source, dynamic)] == queries[2:4]
     sound = grid("sql", [*queries[:2], queries[4]])
     assert [row[1] for row in once(h2, sound, dynamic)] == [1, 2, None, 6]
+
+
+def test_an_insert_that_cannot_be_prepared_is_no_rows_fault(hsqldb):
+    hsqldb("create table u (id int)", "create view t as select count(*) as id from u")
+    ends = grid("id:Integer", [1]), output(return_keys=True, return_field="tk"), step("Dummy", "refused")
+    handling = {"source_step": "keyed", "target_step": "refused"}
+    assert "The database [db] reports" in error(*ends, errors=[handling], connections=[hsqldb.connection()])

@@ -52,7 +52,10 @@ public final class Gateway {
         if (!autocommit) connection.rollback();
     }
 
-    public void mark() throws SQLException { savepoints.push(connection.setSavepoint()); }
+    /** HSQLDB 1.8 has no savepoints without a name. */
+    public void mark() throws SQLException {
+        savepoints.push(connection.setSavepoint("PYKITCHEN" + savepoints.size()));
+    }
 
     public void undo() throws SQLException {
         if (savepoints.isEmpty()) throw new SQLException("The transaction has ended");
@@ -104,6 +107,9 @@ public final class Gateway {
         PreparedStatement statement = prepared.get(sql);
         return statement != null ? statement : kept(sql, connection.prepareStatement(sql));
     }
+
+    /** Fails if the driver cannot return the keys of this INSERT. */
+    public void expectKeys(String sql) throws SQLException { preparedForKeys(sql); }
 
     PreparedStatement preparedForKeys(String sql) throws SQLException {
         PreparedStatement statement = prepared.get("keys " + sql);
