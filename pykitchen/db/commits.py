@@ -1,17 +1,22 @@
 """Bulk writes that commit, and fail, where a statement for each row would."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from pykitchen.core.errors import Failure
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.session import Session
-from pykitchen.db.writes import Send, Traces, Writes
+from pykitchen.db.writes import Send, Sweep, Traces, Writes
 
 Tolerance = Callable[[Sequence[Failure]], bool]
 """Whether the step goes on after these refusals."""
 
 FEW_SUSPECTS = 16
 """Among so many rows, a statement for each finds the refused one sooner than halving does."""
+CROWD = 3
+CROWDED_ROWS = 200
+"""Where the latest `CROWD` refusals lie within so many rows, a search for each takes longer than a sweep."""
+SWEPT_ROWS = 500
 
 
 class _Stride:
@@ -22,6 +27,11 @@ class _Stride:
         self._rows = rows
         self._suspects_end = rows.start
         self._refusals = 0
+        self._latest: deque[int] = deque(maxlen=CROWD)
+
+    def is_crowded(self, row: int) -> bool:
+        """Whether refusals have come thick and fast up to this row."""
+        return len(self._latest) == CROWD and row - self._latest[0] <= CROWDED_ROWS
 
     def is_searching(self, run: range) -> bool:
         """Whether the run is so short because a refusal is expected in it."""
@@ -39,6 +49,7 @@ class _Stride:
     def found(self, row: int) -> None:
         """The next refusal is expected as far away as the earlier ones were, on average."""
         self._refusals += 1
+        self._latest.append(row)
         self._suspects_end = row + 1
         self.length = (row + 1 - self._rows.start) // self._refusals
 
@@ -71,15 +82,24 @@ class Commits:
         It ends at the first refusal that is not tolerated. Without a tolerance, the caller then has to fail.
 
         Rows go together unless finding a refused one among them would show. A run that is refused is undone and sent
-        again in halves, or up to the row that the server suspects, and at last in turn.
+        again in halves, or up to the row that the server suspects, and at last in turn. Where many are refused,
+        rows are swept.
         """
         failures: list[Failure] = []
         going_on = tolerates is not None
         together = None if going_on and writes.traces else writes.together
+        sweep = writes.sweep
         stride = _Stride(rows)
         self.reached = rows.start
         while self.reached < rows.stop:
-            run = self._within_group(range(self.reached, rows.stop)[: stride.length])
+            rest = self._within_group(range(self.reached, rows.stop))
+            if sweep and tolerates and failures and (together is None or stride.is_crowded(rest.start)):
+                run = _tolerable(rest[:SWEPT_ROWS], failures, tolerates)
+                if len(run) > 1:
+                    if not self._sweep(sweep, run, stride, failures):
+                        sweep = None
+                    continue
+            run = rest[: stride.length]
             failure = None
             if together is None or stride.is_searching(run):
                 failure = writes.in_turn(run, going_on)
@@ -130,6 +150,19 @@ class Commits:
             return error.with_traceback(None)  # the frames would form a cycle, and hold the rows
         return None
 
+    def _sweep(self, sweep: Sweep, run: range, stride: _Stride, failures: list[Failure]) -> bool:
+        """Adds to `failures`. False if the server cannot sweep."""
+        swept = sweep(run)
+        if swept is None:
+            return False
+        for failure in swept.refused:
+            self._note(range(self.reached, swept.rows.stop), failure)
+            stride.found(failure.row)
+        self._note(range(self.reached, swept.rows.stop), None)
+        failures += swept.refused
+        self._commit_if_full()
+        return True
+
     def _note(self, run: range, failure: Failure | None) -> None:
         if failure is None:
             self.open += len(run)
@@ -148,6 +181,19 @@ class Commits:
             if failure:
                 failures.append(failure)
         return failures
+
+
+def _tolerable(run: range, failures: list[Failure], tolerates: Tolerance) -> range:
+    """The first rows of the run, as far as the step would go on even if all of them were refused."""
+    known = len(failures)
+    try:
+        for row in run:
+            failures.append(Failure(row, ""))  # a copy would make the time grow with the square of the rows
+            if not tolerates(failures):
+                return range(run.start, row)
+        return run
+    finally:
+        del failures[known:]
 
 
 def _blamed(run: range, error: DatabaseError) -> Failure:

@@ -4,9 +4,10 @@ import functools
 from collections.abc import Sequence
 
 from pykitchen.db.catalogue import Insertion, name_of
-from pykitchen.db.session import Session, insert_one
+from pykitchen.db.literal_session import LiteralSession
+from pykitchen.db.session import Call, Session, insert_one
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.db.writes import InTurn, Send, Traces, Writes
+from pykitchen.db.writes import Send, Traces, Writes
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Type
@@ -41,7 +42,7 @@ class Inserts:
             together = self._session.rewritten_inserts(self._table, self._columns, batch)
         else:
             together = None
-        return Writes(self._in_turn(batch, together), together, traces)
+        return self._with_single_statements(batch, together, traces)
 
     def writes_with_keys(self, batch: Batch, keys: list[int | None]) -> Writes:
         """Sending fills in `keys`, which has a place for each row."""
@@ -84,15 +85,21 @@ class Inserts:
         names = self.facts.numbered if self._session.numbers_nulls else ()
         return [batch[position] for position, name in enumerate(self._names) if name in names]
 
-    def _in_turn(self, batch: Batch, together: Send | None) -> InTurn:
+    def _with_single_statements(self, batch: Batch, together: Send | None, traces: Traces) -> Writes:
         session = self._session
         if not session.pipelines:
-            return session.one_by_one(together or session.inserts(self._table, self._columns, batch))
+            send = together or session.inserts(self._table, self._columns, batch)
+            return Writes(session.one_by_one(send), together, traces)
         sql = insert_one(self._table, self._columns)
         parameters = functools.cache(lambda: session.parameters(batch))
+
+        def call(row: int) -> Call:
+            return sql, parameters()[row]
+
         if self.facts.reads_clock:
-            return session.one_by_one(lambda rows: session.execute(sql, parameters()[rows.start]))
-        return session.in_turn(lambda row: (sql, parameters()[row]))
+            return Writes(session.one_by_one(lambda rows: session.execute(*call(rows.start))), together, traces)
+        sweep = session.sweep(call) if isinstance(session, LiteralSession) else None
+        return Writes(session.in_turn(call), together, traces, sweep)
 
 
 def _left_to_number(column: Column) -> int:

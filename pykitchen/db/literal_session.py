@@ -11,7 +11,7 @@ from pykitchen.db.row_texts import RowTexts, side_by_side
 from pykitchen.db.session import Call, Row, Session, insert_into
 from pykitchen.db.sql_text import filled
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.db.writes import InTurn, Send
+from pykitchen.db.writes import InTurn, Send, Sweep, Swept
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 
@@ -31,6 +31,7 @@ class LiteralSession(Session):
     """Statements that carry many rows are cut at about this size."""
     statement_rows = 1 << 30
     statement_a_row = False
+    statements_a_sweep = STATEMENTS_A_TRIP
 
     @abstractmethod
     def literals(self, column: Column) -> pl.Series:
@@ -80,6 +81,23 @@ class LiteralSession(Session):
             return None
 
         return in_turn
+
+    def sweep(self, call: Callable[[int], Call]) -> Sweep:
+        """For the statement that `call` gives for each row."""
+
+        def sweep(rows: range) -> Swept | None:
+            statements = self._fitting(filled(self.syntax, *call(row)) for row in rows[: self.statements_a_sweep])
+            refusals = self._refusals(statements) if len(statements) > 1 else None
+            if refusals is None:
+                return None
+            refused = [Failure(rows[place], message) for place, message in refusals.items()]
+            return Swept(rows[: len(statements)], refused)
+
+        return sweep
+
+    def _refusals(self, statements: Sequence[str]) -> dict[int, str] | None:
+        """Run them all, in order, and give the reason for each refused one by its place. None if none can be run so."""
+        return None
 
     def _fitting(self, statements: Iterator[str]) -> list[str]:
         """The first, and those that fit in its round trip. A character may take four bytes."""

@@ -15,6 +15,20 @@ If the flag says that the step is going on, the transaction is then as it was be
 """
 
 
+class Swept(NamedTuple):
+    """What has become of some rows that went in one round trip, a statement each."""
+
+    rows: range
+    refused: list[Failure]
+
+
+Sweep = Callable[[range], Swept | None]
+"""Writes as many of them as fit in a round trip, and goes on behind those that are refused. No row is sent twice.
+
+None if the server cannot do that, and nothing is written.
+"""
+
+
 class Traces(IntEnum):
     """What may remain of a write that has been undone."""
 
@@ -29,3 +43,4 @@ class Writes(NamedTuple):
     together: Send | None = None
     """A quicker way, if there is one that has the same effect as long as no row is refused."""
     traces: Traces = Traces.ANY
+    sweep: Sweep | None = None

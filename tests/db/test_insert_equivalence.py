@@ -113,7 +113,7 @@ class Scenario(NamedTuple):
 def scenario(name, seed):
     rng = random.Random(f"{name} {seed}")
     handling = ("hop", "fail", "ignore")[seed % 3]
-    share_of_bad = rng.choice([0.01, 0.04, 0.2] if handling != "fail" else [0, 0.003, 0.01])
+    share_of_bad = rng.choice([0.01, 0.04, 0.2, 0.8] if handling != "fail" else [0, 0.003, 0.01])
     rows = []
     for number in range(1, rng.choice([30, 150, 260])):
         row = [number, rng.choice([None, None, number - 1 or None]), "ok"]

@@ -4,6 +4,7 @@ No other module uses a private name of PyMySQL, or asyncmy.
 """
 
 import socket
+import struct
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
@@ -54,6 +55,24 @@ def ask(driver: Any, command: int, argument: str | bytes) -> Any:
     """Gives the first packet of the answer."""
     send(driver, command, argument)
     return driver._read_packet()
+
+
+def refusals(driver: Any, statements: Sequence[str]) -> Iterator[tuple[int, Exception]]:
+    """Send short statements that give no rows, without waiting for an answer between them. Gives errors by place."""
+    first, *rest = (statement.encode(driver.encoding) for statement in statements)
+    send(driver, COMMAND.COM_QUERY, first)
+    driver._write_bytes(b"".join(struct.pack("<IB", len(sql) + 1, COMMAND.COM_QUERY) + sql for sql in rest))
+    for place in range(len(statements)):
+        driver._next_seq_id = 1
+        try:
+            driver._read_packet()
+        except pymysql.Error as error:
+            yield place, error
+
+
+def drop(driver: Any) -> None:
+    """Close the connection without a word, while answers are outstanding."""
+    driver._force_close()
 
 
 def read_columns(driver: Any, count: int) -> list[Any]:

@@ -13,6 +13,7 @@ from pymysql.constants import SERVER_STATUS
 
 from pykitchen.core import threads
 from pykitchen.core.stop import Stop
+from pykitchen.db.cached import cached_property
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.link import hang_up
 from pykitchen.db.listings import Listings
@@ -52,6 +53,8 @@ class MySQL(MySQLNames, LiteralSession):
     """LOCK TABLES needs a privilege of its own, and a locking read can deadlock with another's insert."""
     statement_bytes = 1_000_000
     """With its head, a statement fits the 1 MiB to which old servers limit a packet."""
+    statements_a_sweep = 100
+    """Their answers fit in the sockets' buffers, or the server would wait for us to read while we wait for it."""
     listings = Listings(
         catalogs=Listings().schemas,
         schemas="",
@@ -167,6 +170,24 @@ class MySQL(MySQLNames, LiteralSession):
 
     def _pipelined(self, statements: Sequence[str], going_on: bool) -> Turn | None:
         return turns.run(self, statements)
+
+    def _refusals(self, statements: Sequence[str]) -> dict[int, str] | None:
+        if not self._takes_early_queries:
+            return None
+        refusals = {}
+        with self.using():
+            for place, error in driver.refusals(self.driver, statements):
+                if self._is_lost(error):
+                    driver.drop(self.driver)  # each of the others might wait for the same lock
+                    self._note_commit()  # no rollback will tell whether a table keeps its rows
+                    raise error
+                refusals[place] = self.reported(self._message(error))
+        return refusals
+
+    @cached_property
+    def _takes_early_queries(self) -> bool:
+        with self.using():
+            return turns.takes_early_queries(self.driver)
 
     def rewritten_inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send | None:
         return self.inserts(table, columns, batch) if self.connection.switch("rewriteBatchedStatements") else None

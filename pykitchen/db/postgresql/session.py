@@ -153,13 +153,11 @@ class PostgreSQL(PostgreSQLNames, LiteralSession):
         said = getattr(error, "diag", None)
         if said is None or not said.message_primary:
             return " ".join(str(error).split())
-        return ". ".join(
-            part.rstrip(".") for part in (said.message_primary, said.message_detail, said.message_hint) if part
-        )
+        return turns.sentences([said.message_primary, said.message_detail, said.message_hint])
 
     def _is_lost(self, error: Exception) -> bool:
         """Also when the server lacks resources, or an operator or another transaction ended the statement."""
-        return (getattr(error, "pgcode", None) or "08").startswith(("08", "25", "40", "53", "55P03", "57", "58", "XX"))
+        return (getattr(error, "pgcode", None) or "08").startswith(turns.LOST)
 
     def _describe(self, schema: str, name: str) -> Table:
         if self.driver.server_version < 90400:
@@ -253,6 +251,9 @@ class PostgreSQL(PostgreSQLNames, LiteralSession):
 
     def _pipelined(self, statements: Sequence[str], going_on: bool) -> Turn | None:
         return None if self.autocommit else turns.run(self, statements, going_on)
+
+    def _refusals(self, statements: Sequence[str]) -> dict[int, str] | None:
+        return None if self.autocommit or self.driver.server_version < 90500 else turns.refusals(self, statements)
 
     def literals(self, column: Column) -> pl.Series:
         return values.literals(column, self.connection)

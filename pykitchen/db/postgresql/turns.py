@@ -1,8 +1,10 @@
 """Many statements in one round trip to PostgreSQL.
 
 An error does not say which of them it is about. So a cursor is moved before each, which no rollback undoes.
+To go on behind refusals, a block of PL/pgSQL runs the statements and notes what it catches.
 """
 
+import json
 from collections.abc import Sequence
 
 from pykitchen.db.errors import DatabaseError
@@ -12,6 +14,31 @@ _BEGIN = "DECLARE pykitchen_turn NO SCROLL CURSOR FOR SELECT generate_series(1, 
 _COUNT = "MOVE pykitchen_turn;"
 _KEEP = "RELEASE pykitchen_turn; SAVEPOINT pykitchen_turn;"
 _END = "RELEASE pykitchen_turn; CLOSE pykitchen_turn"
+_SWEEP = """
+DECLARE
+  statements text[] := ARRAY[{statements}];
+  refusals json[] := ARRAY[]::json[];
+  message text; detail text; hint text;
+BEGIN
+  IF current_setting('statement_timeout') <> '0' THEN
+    PERFORM set_config('pykitchen.refusals', 'null', true);
+    RETURN;
+  END IF;
+  FOR place IN 1 .. cardinality(statements) LOOP
+    BEGIN
+      EXECUTE statements[place];
+    EXCEPTION WHEN OTHERS OR assert_failure THEN
+      IF SQLSTATE ~ '^({lost})' THEN RAISE; END IF;
+      GET STACKED DIAGNOSTICS message = MESSAGE_TEXT, detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+      refusals := refusals || json_build_array(place - 1, message, detail, hint);
+    END;
+  END LOOP;
+  PERFORM set_config('pykitchen.refusals', array_to_json(refusals)::text, true);
+END"""
+"""It runs nothing under a time limit, which is meant for each statement and would count for all together."""
+
+LOST = ("08", "25", "40", "53", "55P03", "57", "58", "XX")
+"""How the codes of the errors begin for which no row is to blame."""
 
 
 def run(session: LiteralSession, statements: Sequence[str], going_on: bool) -> Turn | None:
@@ -26,3 +53,27 @@ def run(session: LiteralSession, statements: Sequence[str], going_on: bool) -> T
             session.execute_text(_END)
             return Turn(begun - 1, str(error)) if begun else None  # such as for a character that the server lacks
     return Turn(len(statements))
+
+
+def refusals(session: LiteralSession, statements: Sequence[str]) -> dict[int, str] | None:
+    """In a transaction. None if the block has run nothing, as for a user who may not use PL/pgSQL."""
+    block = _SWEEP.format(statements=",".join(map(_quoted, statements)), lost="|".join(LOST))
+    try:
+        with session.attempt(), session.using(), session.driver.cursor() as cursor:
+            cursor.execute(f"DO {_quoted(block)}; SELECT current_setting('pykitchen.refusals')")
+            caught = json.loads(cursor.fetchone()[0])
+    except DatabaseError:
+        return None
+    if caught is None:
+        return None
+    return {place: session.reported(sentences(parts)) for place, *parts in caught}
+
+
+def sentences(parts: Sequence[str | None]) -> str:
+    """An error's message, detail and hint as one text."""
+    return ". ".join(part.rstrip(".") for part in parts if part)
+
+
+def _quoted(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace("'", "''")
+    return f"E'{escaped}'"
