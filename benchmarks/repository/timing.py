@@ -39,7 +39,11 @@ def fill(database: servers.Database, java: str) -> None:
     """Kettle saves a job and the transformation that it runs. The other transformations are copies of that."""
     steps = [
         files.grid("id:Integer, name:String", [(2, "b"), (1, "a")]),
-        files.step("SortRows", fields={"field": {"name": "id", "ascending": True}}, directory=Path.cwd()),
+        files.step(
+            "SortRows",
+            fields={"field": {"name": "id", "ascending": True, "collator_strength": 0}},
+            directory=Path.cwd(),
+        ),
         files.step("SelectValues", fields={"field": {"name": "name"}}),
         files.step("RowsToResult"),
     ]
@@ -47,7 +51,8 @@ def fill(database: servers.Database, java: str) -> None:
     transformation = files.transformation(
         *(step | {"copies": 1} for step in steps), connections=connections, path="sort.ktr"
     )
-    job = files.job(files.entry("TRANS", specification_method="rep_name", transname="sort", directory="/"))
+    call = files.entry("TRANS", specification_method="rep_name", transname="sort", directory="/", draw=True)
+    job = files.job(call, start={"draw": True})
     login = ("POSTGRESQL", "127.0.0.1", database.name, database.port, servers.USER, servers.PASSWORD)
     kettle(java, [("create", *login), ("save", transformation, transformation.name), ("save", job, job.name)])
     database(f"insert into r_directory select n, 0, 'folder ' || n from generate_series(1, {FOLDERS}) n")

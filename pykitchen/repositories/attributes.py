@@ -97,7 +97,7 @@ class _Element:
 def settings(group: str, type_id: str, attributes: Attributes, links: Links, common: Iterable[str] = ()) -> list[Node]:
     """The tags of a step or entry of this type, but for the `common` codes. The rest goes below `UNREAD`."""
     cls = _settings_class(group, type_id)
-    layout = layout_of(cls)
+    layout = layout_of(cls)  # type: ignore[arg-type]
     passed_over = (_GROUPED.lower(), *common)
     readings: list[tuple[Reading, Row]] = []
     unread: list[Node] = []
@@ -130,10 +130,17 @@ def _built(layout: Layout, readings: list[tuple[Reading, Row]], links: Links) ->
         if not (target.content.text or target.content.children):
             target.content = _content(leaf, row, links)
     for leaf in layout.leaves:
-        for target in top.reached(leaf.path) if leaf.code.absent else ():
-            if not target.content.text:
-                target.content = Node("", leaf.code.absent)
+        _complete(top, leaf)
     return top.nodes()
+
+
+def _complete(top: _Element, leaf: Leaf) -> None:
+    """Add what a file has although nothing is stored. Spoon needs the element around a list even if that is empty."""
+    if len(leaf.path) > 1 and leaf.path[1].endswith(LIST):
+        top.reached(leaf.path[:1])
+    for target in top.reached(leaf.path) if leaf.code.absent else ():
+        if not target.content.text:
+            target.content = Node("", leaf.code.absent)
 
 
 def _content(leaf: Leaf, row: Row, links: Links) -> Node:

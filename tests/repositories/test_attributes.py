@@ -39,6 +39,7 @@ def tree(type_id, attributes):
             ["0.0", "#", "", ""],
         ),
         ("TextFileInput", {"filter_string": "#"}, "filters/filter/filter_string", ["Base64: Iw=="]),
+        ("DataGrid", {"nr_lines": 0}, "data", [""]),
         ("CheckSum", {}, "oldChecksumBehaviour", ["Y"]),
         ("XMLInput", {"field_position_code": "E=a/1,A=b/1"}, "fields/field/positions/position", ["E=a/1", "A=b/1"]),
         ("TRANS", {"argument": ["a", "b"]}, "argument1", ["b"]),
