@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from pykitchen.values import sizes
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields
 
 _MANY = 1000
+_RECHUNKED_FOR_A_ROW = 32
+"""Putting this many rows into one chunk costs about as much as taking one out of several."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +96,10 @@ class Batch:
         return Batch(self.fields, self.frame.filter(keep))
 
     def take(self, rows: pl.Series | Sequence[int]) -> "Batch":
-        """The rows at these positions. A null position gives a row of nulls."""
+        """The rows at these positions. A null position gives a row of nulls.
+
+        A row that is taken many times shares its texts. Polars only does that within one chunk, and else copies them.
+        """
         if isinstance(rows, range) and rows.step == 1:
             return self.slice(rows.start, len(rows))
         positions = rows if isinstance(rows, pl.Series) else pl.Series(rows, dtype=pl.UInt32)
@@ -103,7 +109,10 @@ class Batch:
             return Batch(self.fields, self.frame.clear(len(positions)))
         if len(positions) > _MANY and _are_consecutive(positions, len(self)):
             return self.slice(positions[0], len(positions))
-        return Batch(self.fields, self.frame[positions])
+        frame = self.frame
+        if len(positions) * _RECHUNKED_FOR_A_ROW >= len(self) and max(frame.n_chunks("all")) > 1:
+            frame = frame.rechunk()
+        return Batch(self.fields, frame[positions])
 
     def slice(self, start: int, length: int | None = None) -> "Batch":
         return Batch(self.fields, self.frame.slice(start, length))
@@ -111,6 +120,20 @@ class Batch:
     def pieces(self, size: int) -> Iterator["Batch"]:
         for start in range(0, len(self), size):
             yield self.slice(start, size)
+
+    def bounded(self) -> Iterable["Batch"]:
+        """The rows in pieces of a size that any step can afford to copy. A text counts in each row that shares it."""
+        most = sizes.BATCH_BYTES + sizes.FIELD_BYTES * len(self.fields)
+        if len(self) < 2 or self.bytes <= most:
+            return (self,)
+        return map(self.take, sizes.spans(self._row_bytes(), most))
+
+    def _row_bytes(self) -> pl.Series:
+        row_bytes = pl.repeat(16 * len(self.fields), len(self), dtype=pl.Int64, eager=True)
+        for values in self.frame.get_columns():
+            if values.dtype in (pl.String, pl.Binary):
+                row_bytes += sizes.lengths(values)
+        return row_bytes
 
     def text_rows(self) -> list[tuple[str | None, ...]]:
         """Each row's values under their masks."""

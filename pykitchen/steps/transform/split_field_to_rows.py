@@ -12,7 +12,10 @@ import polars as pl
 
 from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Operator, Tags, Type, always, tag
 from pykitchen.toolkit.fields.edited_text import texts_of
-from pykitchen.values import java_regex
+from pykitchen.values import java_regex, sizes
+
+SPLIT_BYTES = 1 << 20
+"""So much text is split at once. Short parts take thirty times their size."""
 
 
 class Settings(Tags):
@@ -37,7 +40,12 @@ class SplitFieldToRows(Operator[Settings]):
             raise KettleError("<newfield> is empty. It must name a new field.")
         if settings.numbered and not settings.number_field:
             raise KettleError("<rownum_field> is empty. It must name a new field.")
-        parts = self._parts(texts_of(batch, settings.source).fill_null(""))
+        texts = texts_of(batch, settings.source).fill_null("")
+        for rows in sizes.spans(sizes.lengths(texts), SPLIT_BYTES):
+            yield from self._rows(batch.take(rows), self._parts(texts.slice(rows.start, len(rows))))
+
+    def _rows(self, batch: Batch, parts: pl.DataFrame) -> Iterator[Batch]:
+        settings = self.settings
         self.written += len(parts)
         for start in range(0, len(parts) or 1, self.batch_rows):
             rows, texts, numbers = parts.slice(start, self.batch_rows)

@@ -1,0 +1,71 @@
+"""How many bytes of rows travel together. A count of rows bounds nothing, since one value may be a whole file."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
+from operator import length_hint
+from typing import Any, TypeVar
+
+import polars as pl
+
+BATCH_BYTES = 16 << 20
+"""What a step hands on is cut at about this size."""
+FIELD_BYTES = 64 << 10
+"""Each field adds this, since a column has a fixed cost that its rows must pay for."""
+GATHERED_BYTES = 4 << 20
+"""A source that gathers Python's values stops here, since converting them takes several copies."""
+_FIRST_ROWS = 4
+
+R = TypeVar("R", bound=Sequence[Any])
+
+
+def lengths(values: pl.Series) -> pl.Series:
+    """The bytes of each text or binary value; 0 for a null."""
+    return values.cast(pl.Binary).bin.size().fill_null(0).cast(pl.Int64)
+
+
+def spans(sizes: pl.Series, most: int) -> Iterator[range]:
+    """Runs of rows, at least one. Each ends with the row that takes it to about `most`."""
+    before = sizes.cum_sum() - sizes
+    starts = (before // most).is_first_distinct().arg_true().to_list() or [0]
+    for start, end in pairwise([*starts, len(sizes)]):
+        yield range(start, end)
+
+
+def weight(rows: Iterable[Iterable[Any]]) -> int:
+    """The length of all the texts and bytes among these cells."""
+    return sum(map(length_hint, chain.from_iterable(rows)))
+
+
+def gathered(
+    fetch: Callable[[int], Sequence[R]], most_rows: int, limit: int = 0, at_once: int = 100
+) -> Iterator[list[R]]:
+    """The rows that `fetch` gives until it gives fewer than it is asked for, in at least one list.
+
+    It is asked for few at first, and then for as many as the size of the last ones allows, up to `at_once`.
+    """
+    left = limit if limit > 0 else sys.maxsize
+    held: list[R] = []
+    size = 0
+    fitting = _FIRST_ROWS
+    has_given = False
+    while wanted := min(fitting, at_once, most_rows - len(held), left):
+        rows = fetch(wanted)
+        held += rows
+        if len(rows) < wanted:
+            break
+        left -= wanted
+        added = weight(rows)
+        size += added
+        fitting = wanted * GATHERED_BYTES // (added + 1) + 1
+        if len(held) == most_rows or size >= GATHERED_BYTES:
+            yield held
+            held = []
+            size = 0
+            has_given = True
+    if held or not has_given:
+        yield held
+
+
+def gathered_from(rows: Iterator[R], most_rows: int, limit: int = 0) -> Iterator[list[R]]:
+    return gathered(lambda count: list(islice(rows, count)), most_rows, limit)
