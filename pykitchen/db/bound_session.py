@@ -32,6 +32,9 @@ class BoundSession(Session):
         """One for reading."""
         return self.driver.cursor()
 
+    def _parts(self, cursor: Any, limit: int) -> Iterator[Sequence[Row]]:
+        return fetched(cursor, limit)
+
     def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
         with closing(self._cursor()) as cursor:
             self._send(cursor, sql, parameters)
@@ -39,6 +42,6 @@ class BoundSession(Session):
                 yield Cells((), ())
                 return
             fields = None
-            for rows in fetched(cursor, limit):
+            for rows in self._parts(cursor, limit):
                 fields = fields or self._fields(description, rows)
                 yield Cells(fields, rows)

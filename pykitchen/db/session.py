@@ -18,6 +18,7 @@ from pykitchen.db.listings import Listings
 from pykitchen.db.sql_values import to_its_precision
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import InTurn, Send, Traces, Writes
+from pykitchen.values import sizes
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
@@ -317,13 +318,9 @@ class Session(Link):
     def batches(self, parts: Iterable[Cells]) -> Iterator[Batch]:
         """Results of one layout, converted together."""
         for fields, alike in itertools.groupby(parts, lambda part: part.fields):
-            rows: list[Sequence[Any]] = []
-            for part in alike:
-                if len(rows) >= FETCH_ROWS:
-                    yield self.batch(Cells(fields, rows))
-                    rows = []
-                rows += part.rows
-            yield self.batch(Cells(fields, rows))
+            rows = itertools.chain.from_iterable(part.rows for part in alike)
+            for some in sizes.gathered_from(rows, FETCH_ROWS):
+                yield self.batch(Cells(fields, some))
 
     def in_turn(self, call: Callable[[int], Call]) -> InTurn:
         """For the statement that `call` gives for each row."""
@@ -405,15 +402,7 @@ def rows_of(columns: Sequence[Sequence[Any]], height: int) -> list[Row]:
 
 def fetched(cursor: Any, limit: int) -> Iterator[Sequence[Row]]:
     """A cursor's rows, in at least one part."""
-    count = 0
-    while True:
-        wanted = min(FETCH_ROWS, limit - count) if limit > 0 else FETCH_ROWS
-        rows = cursor.fetchmany(wanted)
-        if rows or not count:
-            yield rows
-        count += len(rows)
-        if not rows or count == limit:
-            return
+    return sizes.gathered(cursor.fetchmany, FETCH_ROWS, limit)
 
 
 def generated(table: Table, keys: Sequence[Any], count: int) -> list[int]:

@@ -14,6 +14,8 @@ FIELD_BYTES = 64 << 10
 """Each field adds this, since a column has a fixed cost that its rows must pay for."""
 GATHERED_BYTES = 4 << 20
 """A source that gathers Python's values stops here, since converting them takes several copies."""
+ROWS_AT_ONCE = 100
+"""So many are fetched before their size is looked at."""
 _FIRST_ROWS = 4
 
 R = TypeVar("R", bound=Sequence[Any])
@@ -38,9 +40,9 @@ def weight(rows: Iterable[Iterable[Any]]) -> int:
 
 
 def gathered(
-    fetch: Callable[[int], Sequence[R]], most_rows: int, limit: int = 0, at_once: int = 100
+    fetch: Callable[[int], Sequence[R]], most_rows: int, limit: int = 0, at_once: int = ROWS_AT_ONCE
 ) -> Iterator[list[R]]:
-    """The rows that `fetch` gives until it gives fewer than it is asked for, in at least one list.
+    """The rows that `fetch` gives until it gives none, in at least one list.
 
     It is asked for few at first, and then for as many as the size of the last ones allows, up to `at_once`.
     """
@@ -49,16 +51,13 @@ def gathered(
     size = 0
     fitting = _FIRST_ROWS
     has_given = False
-    while wanted := min(fitting, at_once, most_rows - len(held), left):
-        rows = fetch(wanted)
+    while left and (rows := fetch(min(fitting, at_once, most_rows - len(held), left))):
         held += rows
-        if len(rows) < wanted:
-            break
-        left -= wanted
+        left -= len(rows)
         added = weight(rows)
         size += added
-        fitting = wanted * GATHERED_BYTES // (added + 1) + 1
-        if len(held) == most_rows or size >= GATHERED_BYTES:
+        fitting = len(rows) * GATHERED_BYTES // (added + 1) + 1
+        if len(held) >= most_rows or size >= GATHERED_BYTES:
             yield held
             held = []
             size = 0

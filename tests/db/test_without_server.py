@@ -227,7 +227,7 @@ def mssql(connect):
 def test_sqlserver_gives_only_the_first_of_several_results(mssql):
     cursor = mssql.driver.cursor()
     cursor.description, cursor.nextset.return_value = [("n",)], None
-    cursor.fetchmany.side_effect = [[(1,)], [(2,)], []]  # the driver runs on into the next result
+    cursor.fetchone.side_effect = [(1,), None, (2,), None]  # the driver runs on into the next result
     assert python_values(mssql.fetch("SELECT 1; SELECT 2")[0]) == [1]
 
 

@@ -12,8 +12,9 @@ from pykitchen.core import system
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.postgresql import values
 from pykitchen.db.postgresql.copy_out import CHUNK_BYTES, copied, whole_lines
-from pykitchen.db.session import Cells, Row, Session, fetched
+from pykitchen.db.session import FETCH_ROWS, Cells, Row, Session
 from pykitchen.db.sql_text import filled
+from pykitchen.values import sizes
 from pykitchen.values.batch import Batch
 from pykitchen.values.fields import Field
 
@@ -83,7 +84,8 @@ def cells(session: Session, sql: str, limit: int, name: str | None = None) -> Ge
             yield Cells((), ())
             return
         fields = None
-        for rows in fetched(cursor, limit):
+        at_once = FETCH_ROWS if name else sizes.ROWS_AT_ONCE  # with a name, each fetch is a round trip
+        for rows in sizes.gathered(cursor.fetchmany, FETCH_ROWS, limit, at_once):
             fields = fields or values.fields(cursor, session.connection)
             yield Cells(fields, rows)
 

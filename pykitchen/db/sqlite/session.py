@@ -13,6 +13,7 @@ from pykitchen import storage
 from pykitchen.core.errors import BadRows, KettleError
 from pykitchen.db import options
 from pykitchen.db.catalogue import INERT, Insertion
+from pykitchen.db.first_rows import typed_by_first_rows
 from pykitchen.db.listings import Listings
 from pykitchen.db.session import FETCH_ROWS, Cells, Row, Session, fetched
 from pykitchen.db.sql_text import around_markers
@@ -21,6 +22,7 @@ from pykitchen.db.sqlite.catalogue import SQLiteReader
 from pykitchen.db.sqlite.names import SQLiteNames
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.model.connection import Connection
+from pykitchen.values import sizes
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
@@ -205,7 +207,7 @@ class SQLite(SQLiteNames, Session):
         declared = self._declared_types(sql)
         with closing(self.driver.cursor()) as cursor:
             parts = self._results(cursor, sql, parameters, limit)
-            yield from _typed(cursor, declared, lambda: next(parts, ()))
+            yield from _typed(cursor, declared, parts)
 
     def query_each(self, sql: str, rows: Sequence[Row], limit: int = 0) -> Generator[Batch, None, None]:
         """The rows of all the queries go on as one result, so that its first values decide the types."""
@@ -218,7 +220,7 @@ class SQLite(SQLiteNames, Session):
 
             declared = self._declared_types(sql)
             found = itertools.chain.from_iterable(parts())
-            yield from map(self.batch, _typed(cursor, declared, lambda: list(itertools.islice(found, FETCH_ROWS))))
+            yield from map(self.batch, _typed(cursor, declared, sizes.gathered_from(found, FETCH_ROWS)))
 
     def _declared_types(self, sql: str) -> list[str]:
         """Python's driver does not give them, but a view of the query has them."""
@@ -243,13 +245,14 @@ def _with_own_options(connection: Connection) -> Connection:
     return connection.with_options(dict(parse_qsl(connection.database.partition("?")[2])))
 
 
-def _typed(cursor: Any, declared: list[str], more: Callable[[], Sequence[Row]]) -> Iterator[Cells]:
-    rows = more()
-    names = [column[0] for column in cursor.description or ()]
-    fields = [
-        values.field(name, declared[position] if declared else "", [row[position] for row in rows])
-        for position, name in enumerate(names)
-    ]
-    yield Cells(fields, rows)
-    while rows := more():
-        yield Cells(fields, rows)
+def _typed(cursor: Any, declared: list[str], parts: Iterator[Sequence[Row]]) -> Iterator[Cells]:
+    def fields_of(rows: Sequence[Row]) -> list[Field]:
+        names = [column[0] for column in cursor.description or ()]
+        return [
+            values.field(name, declared[position] if declared else "", [row[position] for row in rows])
+            for position, name in enumerate(names)
+        ]
+
+    if declared and all(declared):
+        return (Cells(fields_of(()), rows) for rows in parts)
+    return typed_by_first_rows(parts, fields_of)

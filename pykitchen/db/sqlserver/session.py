@@ -11,11 +11,12 @@ import pymssql
 from pymssql._mssql import MSSQLDriverException, MSSQLException
 
 from pykitchen.core.stop import Stop
+from pykitchen.db.first_rows import typed_by_first_rows
 from pykitchen.db.link import Savepoint, hang_up
 from pykitchen.db.listings import Listings
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.objects import field_by_value, from_objects
-from pykitchen.db.session import FETCH_ROWS, Argument, Cells, Row, fetched, insert_into
+from pykitchen.db.session import FETCH_ROWS, Argument, Cells, Row, insert_into
 from pykitchen.db.sqlserver import login, values
 from pykitchen.db.sqlserver.catalogue import SQLServerReader
 from pykitchen.db.sqlserver.names import SQLServerNames
@@ -23,6 +24,7 @@ from pykitchen.db.sqlserver.procedures import call_script
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send
 from pykitchen.model.connection import Connection
+from pykitchen.values import sizes
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
@@ -139,22 +141,24 @@ class SQLServer(SQLServerNames, LiteralSession):
             if not (description := cursor.description):
                 yield Cells((), ())
                 return
-            fields = None
             count = 0
-            for rows in fetched(cursor, limit):
-                fields = fields or self._fields([column[0] for column in description], rows)
-                count += len(rows)
-                yield Cells(fields, rows)
-                if len(rows) < FETCH_ROWS:  # a fetch after the end would give the rows of the next result
-                    break
+            rows = iter(cursor.fetchone, None)  # a fetch after the end would give the rows of the next result
+            parts = sizes.gathered_from(rows, FETCH_ROWS, limit)
+            for cells in self._typed([column[0] for column in description], parts):
+                count += len(cells.rows)
+                yield cells
             while not 0 < limit == count and cursor.nextset():
                 pass
 
-    def _fields(self, names: Sequence[str], rows: Sequence[Row]) -> list[Field]:
+    def _typed(self, names: Sequence[str], parts: Iterator[Sequence[Row]]) -> Iterator[Cells]:
+        def by_values(rows: Sequence[Row]) -> list[Field]:
+            return [field_by_value(name, [row[n] for row in rows], self.connection) for n, name in enumerate(names)]
+
         _, types = self._described
-        if len(types) == len(names):
-            return [values.field(name, kind, self.connection) for name, kind in zip(names, types, strict=True)]
-        return [field_by_value(name, [row[n] for row in rows], self.connection) for n, name in enumerate(names)]
+        if len(types) != len(names):
+            return typed_by_first_rows(parts, by_values)
+        fields = [values.field(name, kind, self.connection) for name, kind in zip(names, types, strict=True)]
+        return (Cells(fields, rows) for rows in parts)
 
     def _types(self, sql: str) -> Sequence[Row]:
         """The driver does not tell them. Since 2012 the server does, unless the query makes temporary tables."""

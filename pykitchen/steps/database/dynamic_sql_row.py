@@ -27,6 +27,7 @@ from pykitchen.api import (
 )
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.session import FETCH_ROWS, Cells, Session
+from pykitchen.values import sizes
 
 
 class Settings(Tags):
@@ -62,6 +63,7 @@ class DynamicSqlRow(Operator[Settings]):
     def process(self, batch: Batch) -> Iterator[Output]:
         owners: list[int] = []
         rows: list[Sequence[Any]] = []
+        size = 0
         failures: list[Failure] = []
         nothing = [[None] * len(self.added)] if self.settings.outer else []
         queries = [self._expanded(sql or "") for sql in batch[self.settings.field].texts()]
@@ -76,10 +78,12 @@ class DynamicSqlRow(Operator[Settings]):
                 break
             owners += [number] * len(found)
             rows += found
-            if len(rows) >= FETCH_ROWS:
+            size += sizes.weight(found)
+            if len(rows) >= FETCH_ROWS or size >= sizes.GATHERED_BYTES:
                 yield self._joined(batch, owners, rows)
                 owners = []
                 rows = []
+                size = 0
         yield self._joined(batch, owners, rows)
         yield Rejected(batch, failures)
 

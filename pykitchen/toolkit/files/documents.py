@@ -30,6 +30,7 @@ from pykitchen.formats.text import typed
 from pykitchen.formats.text.pooling import ENOUGH_LINES, LONGEST_WAIT_SECONDS
 from pykitchen.formats.text.typed import InputField
 from pykitchen.toolkit.files.selection import FileFields, FileList
+from pykitchen.values import sizes
 from pykitchen.values.batch import ONE_ROW
 
 Source = File | str | None
@@ -68,6 +69,8 @@ class Cells(NamedTuple):
     documents: list[int]
     """For each row, the position of its document."""
     columns: Sequence[Sequence[Any]]
+    size: int = 0
+    """About how long their texts are."""
 
 
 D = TypeVar("D", bound=DocumentTags)
@@ -101,7 +104,7 @@ class DocumentInput(Step[D]):
         for position, source in enumerate(sources):
             try:
                 for columns in self.cells(source):
-                    yield Cells([position] * len(columns[0]), columns)
+                    yield Cells([position] * len(columns[0]), columns, sizes.weight(columns))
             except (KettleError, OSError) as error:
                 yield Failure(position, describe(error))
 
@@ -151,6 +154,7 @@ class DocumentInput(Step[D]):
         """Small documents are converted together."""
         documents: list[int] = []
         columns: list[list[Any]] = []
+        size = 0
         since = time.monotonic()
         enough = min(4 * ENOUGH_LINES, self.settings.limit if self.settings.limit > 0 else self.batch_rows)
         for piece in pieces:
@@ -160,12 +164,15 @@ class DocumentInput(Step[D]):
                 documents += piece.documents
                 for held, cells in zip(columns, piece.columns, strict=True):
                     held += cells
-                if len(documents) < enough and time.monotonic() - since < LONGEST_WAIT_SECONDS:
+                size += piece.size
+                has_room = len(documents) < enough and size < sizes.GATHERED_BYTES
+                if has_room and time.monotonic() - since < LONGEST_WAIT_SECONDS:
                     continue
             if documents:
                 yield Cells(documents, columns)
             documents = []
             columns = []
+            size = 0
             since = time.monotonic()
             if isinstance(piece, Failure):
                 yield piece
