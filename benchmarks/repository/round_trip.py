@@ -124,7 +124,7 @@ def _connections(definition: Definition) -> dict[str, object]:
     found = {}
     for node in (*definition.shared_connections, *definition.root.all("connection")):
         connection = Connection.load(node, Variables())
-        options = {each.code: each.value for each in connection.attributes if each.value}
+        options = {each.code: each.value.replace("\r\n", "\n") for each in connection.attributes if each.value}
         found[connection.name] = (*connection.identity[:7], connection.access, options)
     return found
 
