@@ -3,7 +3,7 @@
 import sys
 import time
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -160,8 +160,10 @@ class StepCopy(Copy):
             self.counts.written += written
             self.copied += written - len(piece)
 
-    def _pieces(self, batch: Batch) -> Iterable[Batch]:
-        return batch.pieces(self.batch_rows) if len(batch) > self.batch_rows else (batch,)
+    def _pieces(self, batch: Batch) -> Iterator[Batch]:
+        """Bounded in rows and in bytes."""
+        for rows in batch.pieces(self.batch_rows) if len(batch) > self.batch_rows else (batch,):
+            yield from rows.bounded()
 
     def _reject(self, rejected: Rejected) -> None:
         handling = self._error_handling
@@ -172,7 +174,8 @@ class StepCopy(Copy):
         excess = self.first_excess(rejected.failures)
         if excess:
             rejected = Rejected(rejected.batch, rejected.failures[: excess.failures])
-        self.outputs.to_step(handling.target, handling.rows(rejected, self.step.error_code), rejected=True)
+        for piece in handling.rows(rejected, self.step.error_code).bounded():
+            self.outputs.to_step(handling.target, piece, rejected=True)
         self.counts.rejected += len(rejected.failures)
         if excess:
             raise excess.error

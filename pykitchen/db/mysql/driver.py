@@ -13,6 +13,7 @@ from pymysql.constants import CLIENT, COMMAND, CR
 from pymysql.protocol import FieldDescriptorPacket
 
 from pykitchen.db.session import FETCH_ROWS
+from pykitchen.values import sizes
 
 FEW_ROWS = 500
 """Up to this many, PyMySQL is done before the compiled parser is imported."""
@@ -139,11 +140,12 @@ def rows(driver: Any, cursor: Any, decode: bool) -> Iterator[list[Any]]:
     """
     if not decode:
         cursor._result.converters = [(None, None)] * len(cursor.description)
-    found = list(cursor.fetchmany(FEW_ROWS))
-    if len(found) == FEW_ROWS:
+    found = next(sizes.gathered(cursor.fetchmany, FEW_ROWS))
+    if has_unread_rows(cursor):
         from asyncmy.protocol import parse_rows_from_buffer
 
         forms = tuple((_UTF8 if encoding else _BYTES, encoding, None) for encoding, _ in cursor._result.converters)
+        size = sizes.weight(found)
         while True:
             try:
                 waiting = bytearray(driver._rfile.peek())
@@ -157,7 +159,9 @@ def rows(driver: Any, cursor: Any, decode: bool) -> Iterator[list[Any]]:
             if (row := cursor.fetchone()) is None:
                 break
             found.append(row)
-            if len(found) >= FETCH_ROWS:
+            size += used + sizes.weight([row])
+            if len(found) >= FETCH_ROWS or size >= sizes.GATHERED_BYTES:
                 yield found
                 found = []
+                size = 0
     yield found

@@ -28,6 +28,7 @@ from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send
 from pykitchen.model.connection import Connection
 from pykitchen.storage import locate
+from pykitchen.values import sizes
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
@@ -270,10 +271,8 @@ class MySQL(MySQLNames, LiteralSession):
         with binary.result(self.driver, sql) as (columns, rows):
             self._binary_columns = columns
             fields = [values.field(packet, self.connection) for packet in columns]
-            wanted = itertools.islice(rows, limit or None)
-            yield Cells(fields, list(itertools.islice(wanted, FETCH_ROWS)))
-            while more := list(itertools.islice(wanted, FETCH_ROWS)):
-                yield Cells(fields, more)
+            for some in sizes.gathered_from(rows, FETCH_ROWS, limit):
+                yield Cells(fields, some)
 
     def _cells(self, sql: str, parameters: Row, limit: int, decode: bool = True) -> Iterator[Cells]:
         if self.reads_binary:

@@ -7,6 +7,7 @@ import polars as pl
 
 from pykitchen.core.errors import KettleError
 from pykitchen.formats.text import charsets
+from pykitchen.formats.text.open_row import OpenRow
 from pykitchen.formats.text.signs import Grammar, Signs, cell_counts, split
 from pykitchen.values import text
 from pykitchen.values.bad_bytes import BadBytes
@@ -14,7 +15,8 @@ from pykitchen.values.bad_bytes import BadBytes
 BLOCK_BYTES = 3 << 20
 BLOCK_LINES = 25_000
 """As columns, short lines take several times their size."""
-LONGEST_LINE_BYTES = 128 << 20
+LONGEST_LINE_BYTES = 1 << 30
+"""Kettle holds a value at least twice, in a heap that usually has 2 GiB."""
 
 Lines = pl.DataFrame
 """Columns: `text`, its line `end`, its `number` in the file, and whether it is `plain` (see `Grammar`)."""
@@ -33,24 +35,30 @@ def read_lines(
     held = b""
     number = 1
     wanted = BLOCK_BYTES
-    while True:
-        try:
-            data = held + (block if charset == "utf-8" else decode(block, not block).encode())
-        except UnicodeDecodeError as error:
-            raise charsets.undecodable(error, charset, origin, number + held.count(b"\n")) from None
-        cut = _end_of_last_line(data) if block else len(data)
-        held = data[cut:]
-        if cut:
-            lines, unclosed, number = _lines(data[:cut], origin, signs, join, number, bad_bytes)
-            held = unclosed.encode() + held
-            if len(lines):
-                wanted = min(BLOCK_BYTES, cut * BLOCK_LINES // len(lines))
-                yield lines
-        if held and (not block or len(held) > LONGEST_LINE_BYTES):
-            raise KettleError(f"{origin}, line {number}: {_why_endless(held, signs)}")
-        if not block:
-            return
-        block = stream.read(max(wanted, len(held)))
+    with OpenRow() as open_row:
+        while True:
+            try:
+                data = held + (block if charset == "utf-8" else decode(block, not block).encode())
+            except UnicodeDecodeError as error:
+                line = number + open_row.line_feeds + held.count(b"\n")
+                raise charsets.undecodable(error, charset, origin, line) from None
+            cut = _end_of_last_line(data) if block else len(data)
+            held = data[cut:]
+            data = data[:cut]
+            if open_row.is_long and _stays_open(data, origin, signs, number + open_row.line_feeds, bad_bytes):
+                open_row.add(data)
+            elif data:
+                data = open_row.taken() + data
+                lines, unclosed, number = _lines(data, origin, signs, join, number, bad_bytes)
+                open_row.add(unclosed.encode())
+                if len(lines):
+                    wanted = min(BLOCK_BYTES, len(data) * BLOCK_LINES // len(lines))
+                    yield lines
+            if open_row.size + len(held) > LONGEST_LINE_BYTES or (open_row.size and not block):
+                raise KettleError(f"{origin}, line {number}: {_why_endless(open_row, signs, at_end=not block)}")
+            if not block:
+                return
+            block = stream.read(max(wanted, len(held)))
 
 
 def cells(lines: Lines, signs: Signs, columns: Sequence[int | None]) -> list[pl.Series]:
@@ -98,6 +106,15 @@ def rejoined(lines: Lines, signs: Signs, width: int) -> tuple[Lines, Lines]:
 def _end_of_last_line(data: bytes) -> int:
     """A CR at the very end may be half of a CRLF."""
     return max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
+
+
+def _stays_open(block: bytes, origin: object, signs: Signs, first: int, bad_bytes: BadBytes) -> bool:
+    """Whether a row that is inside an enclosure before these whole lines is still inside one behind them."""
+    enclosure = signs.enclosure.encode()
+    if enclosure not in block:
+        return True
+    lines, _, _ = _lines(enclosure + b"\n" + block, origin, signs, True, first - 1, bad_bytes)
+    return not len(lines)
 
 
 def _text(content: bytes, origin: object, number: int, bad_bytes: BadBytes) -> pl.Series:
@@ -159,10 +176,10 @@ def _refuse_wide_text(head: bytes, charset: str, origin: object) -> None:
         raise KettleError(f"{origin}, line 1: every second byte is 0, which is not {charset}. Try UTF-16{order}.")
 
 
-def _why_endless(held: bytes, signs: Signs) -> str:
-    if b"\n" in held or b"\r" in held[:-1] or len(held) <= LONGEST_LINE_BYTES:
-        start = held[:80].decode(errors="ignore").splitlines()[0]
-        return (
-            f"an enclosure ({signs.enclosure}) is never closed in [{start}]. Close it, or clear the step's enclosure."
-        )
-    return f"the line is longer than {LONGEST_LINE_BYTES >> 20} MiB"
+def _why_endless(open_row: OpenRow, signs: Signs, at_end: bool) -> str:
+    limit = f"{LONGEST_LINE_BYTES >> 20:,} MiB"
+    if not open_row.size:
+        return f"the line is longer than {limit}"
+    start = open_row.start.decode(errors="ignore").splitlines()[0]
+    problem = "is never closed" if at_end else f"is not closed within {limit}"
+    return f"an enclosure ({signs.enclosure}) {problem} in [{start}]. Close it, or clear the step's enclosure."

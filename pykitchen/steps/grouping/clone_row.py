@@ -44,7 +44,7 @@ class CloneRow(Operator[Settings]):
                 added.append(Column(Field(settings.flag_field, Type.BOOLEAN), numbers > 0))
             if settings.numbered:
                 added.append(Column(Field(settings.number_field, Type.INTEGER, 10, 0), numbers))
-            yield batch.take(rows).add(*added)
+            yield self.used_later.of(batch.take(rows).add(*added))
 
     def _copies(self, batch: Batch) -> pl.Series:
         settings = self.settings

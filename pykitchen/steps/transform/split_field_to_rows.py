@@ -52,7 +52,7 @@ class SplitFieldToRows(Operator[Settings]):
             added = [Column(Field(settings.target), texts)]
             if settings.numbered:
                 added.append(Column(Field(settings.number_field, Type.INTEGER, 10, 0), numbers))
-            yield batch.take(rows).add(*added)
+            yield self.used_later.of(batch.take(rows).add(*added))
 
     def _parts(self, texts: pl.Series) -> pl.DataFrame:
         """Each `part`, between the `row` that it comes from and its `number`."""

@@ -257,4 +257,5 @@ class DocumentInput(Step[D]):
         if settings.add_number:
             numbers = pl.int_range(len(documents), eager=True) + (self._given + 1)
             added.append(Column(Field(settings.added_number, Type.INTEGER, 10, 0), numbers))
-        return self.passed_on(rows).take(positions).add(*added, *map(spread, settings.file_fields.of(files)))
+        batch = self.passed_on(rows).take(positions).add(*added, *map(spread, settings.file_fields.of(files)))
+        return self.used_later.of(batch)

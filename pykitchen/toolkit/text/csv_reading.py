@@ -32,7 +32,6 @@ from pykitchen.formats.text import headers, typed
 from pykitchen.formats.text.compression import Compression, contents
 from pykitchen.formats.text.lines import (
     BLOCK_BYTES,
-    LONGEST_LINE_BYTES,
     NO_LINES,
     Lines,
     cells,
@@ -45,6 +44,9 @@ from pykitchen.formats.text.signs import Signs, cell_counts, has_stray_enclosure
 from pykitchen.toolkit.files.selection import Locating, names_in
 from pykitchen.values import text
 from pykitchen.values.bad_bytes import BadBytes
+
+LONGEST_REJOINED = 128 << 20
+"""The characters of a row that goes on in further lines, without an enclosure, for lack of fields."""
 
 
 class CsvSettings(Tags):
@@ -173,7 +175,7 @@ class CsvReading(Locating, Step[S]):
                 checked += len(lines)
             if self.breaks:
                 lines, held = rejoined(pl.concat([held, lines]) if len(held) else lines, self.signs, header.width)
-                if len(held) and len(held["text"].item()) > LONGEST_LINE_BYTES:
+                if len(held) and len(held["text"].item()) > LONGEST_REJOINED:
                     raise KettleError(f"{file}, line {held['number'][0]}: the row never gets its {header.width} fields")
             lines = _with_data(self._share(lines), header.width)
             self.stop.check()

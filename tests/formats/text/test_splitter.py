@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import tracemalloc
 from unittest import mock
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pykitchen.core.errors import KettleError
-from pykitchen.formats.text import lines
+from pykitchen.formats.text import lines, open_row
 from pykitchen.formats.text.signs import Signs
 from pykitchen.values.bad_bytes import BadBytes
 
@@ -136,3 +137,35 @@ def test_an_endless_line_is_refused(monkeypatch):
     monkeypatch.setattr(lines, "LONGEST_LINE_BYTES", 100)
     with pytest.raises(KettleError, match="line 2: the line is longer"):
         read(b"a\n" + b"x" * 1000, Signs(","), 16)
+
+
+@pytest.mark.parametrize(("separator", "enclosure"), [(",", '"'), ("||", "''"), (";", "«")])
+def test_an_open_row_that_waits_in_a_file_reads_alike(monkeypatch, separator, enclosure):
+    def outcome(text, in_memory):
+        monkeypatch.setattr(open_row, "IN_MEMORY_BYTES", in_memory)
+        try:
+            return read(text.encode(), Signs(separator, enclosure), 4)
+        except KettleError as error:
+            return str(error)
+
+    chance = random.Random(3)
+    for _ in range(25):
+        text = "".join(chance.choices(["a", "\n", "\n", "\r\n", separator, enclosure, enclosure * 2], k=25))
+        assert outcome(text, 1) == outcome(text, 1000)
+
+
+def test_the_rest_of_a_file_behind_an_unclosed_quote_is_not_held():
+    content = b'a,b\n1,"open\n' + b"2,some more text\n" * 3_000_000
+    tracemalloc.start()
+    try:
+        with pytest.raises(KettleError, match=r'line 2: an enclosure \("\) is never closed in \[1,"open\]'):
+            read(content, Signs(",", '"'), 1 << 20)
+        assert tracemalloc.get_traced_memory()[1] < len(content) // 2
+    finally:
+        tracemalloc.stop()
+
+
+def test_an_enclosure_that_stays_open_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(lines, "LONGEST_LINE_BYTES", 1 << 20)
+    with pytest.raises(KettleError, match=r"line 1: an enclosure .* is not closed within 1 MiB"):
+        read(b'"' + b"text\n" * 300_000 + b'"\n', Signs(",", '"'))

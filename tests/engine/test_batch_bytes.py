@@ -1,0 +1,51 @@
+"""Steps that multiply rows with a long text hand them on in batches of a bounded size."""
+
+import json
+
+import pytest
+
+from pykitchen.engine.hops import Port
+from pykitchen.values import sizes
+from tests.support.kettle import grid, rows, step
+
+COUNT = 60
+BOUND = 20_000
+PADDING = " " * 3000
+NUMBERS = list(map(str, range(COUNT)))
+ITEM = {"name": "item", "type": "String"}
+
+
+def from_field(type, **settings):
+    return step(type, IsInFields=True, **settings)
+
+
+MULTIPLYING = {
+    "split": (",".join(NUMBERS) + PADDING, step("SplitFieldToRows3", splitfield="page", delimiter=",", newfield="n")),
+    "clone": ("x" + PADDING, step("CloneRow", nrclones=COUNT - 1)),
+    "json": (
+        json.dumps(NUMBERS) + PADDING,
+        from_field("JsonInput", valueField="page", fields={"field": ITEM | {"path": "$[*]"}}),
+    ),
+    "xml": (
+        "<r>" + "<n>1</n>" * COUNT + "</r>" + PADDING,
+        from_field("getXMLData", XmlField="page", loopxpath="/r/n", fields={"field": ITEM | {"xpath": "."}}),
+    ),
+    "yaml": ("- 1\n" * COUNT + PADDING, from_field("YamlInput", YamlField="page", fields={"field": ITEM})),
+}
+
+
+@pytest.mark.parametrize(("page", "multiplying"), MULTIPLYING.values(), ids=MULTIPLYING)
+def test_no_hop_carries_a_large_batch(monkeypatch, page, multiplying):
+    monkeypatch.setattr(sizes, "BATCH_BYTES", BOUND)
+    monkeypatch.setattr(sizes, "FIELD_BYTES", 0)
+    carried = []
+    put = Port.put
+
+    def noting(port, queue, batch):
+        carried.append(batch.bytes)
+        put(port, queue, batch)
+
+    monkeypatch.setattr(Port, "put", noting)
+    found = rows(grid("page", [page, page]), multiplying, batch_sizes=[50_000])
+    assert [row[0] for row in found] == [page] * 2 * COUNT
+    assert max(carried) < BOUND + 2 * len(page)
