@@ -93,7 +93,7 @@ class Commits:
         self.reached = rows.start
         while self.reached < rows.stop:
             rest = self._within_group(range(self.reached, rows.stop))
-            if sweep and tolerates and failures and (together is None or stride.is_crowded(rest.start)):
+            if sweep and tolerates and (together is None or stride.is_crowded(rest.start)):
                 run = _tolerable(rest[:SWEPT_ROWS], failures, tolerates)
                 if len(run) > 1:
                     if not self._sweep(sweep, run, stride, failures):

@@ -8,7 +8,8 @@ import pytest
 from pykitchen.db.errors import SessionLost
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.mysql import turns as mysql_turns
-from tests.support.kettle import grid, run, step, transformation
+from tests.steps.keyed.steps import keyed
+from tests.support.kettle import grid, run, step, transformation, tuples
 
 SEEDS = range(int(os.environ.get("INSERT_SEEDS", "6")))
 TEXTS = ["ok", "it's", "a\\b", '"é€"', "$$;--", "{x}", None, "much too long"]
@@ -113,3 +114,22 @@ def test_a_lock_that_is_not_given_is_no_rows_fault(server, connect):
         session.sweep(lambda row: ("insert into t values (?)", (str(row),)))(range(5))
     session.close()
     assert server("select * from t") == []
+
+
+@pytest.mark.parametrize("keys", [40, 10_000])
+def test_insert_update_leaves_what_it_leaves_row_by_row(server, sweeps, monkeypatch, keys):
+    rng = random.Random(keys)
+    given = [(rng.randrange(keys), rng.choice(TEXTS + [None] * 4)) for _ in range(200)]
+    steps = grid("id:Integer, s", given), keyed("InsertUpdate", ["id"], ["!id", "s"], commit=30), step("RowsToResult")
+    hop = {"source_step": "keyed", "target_step": "RowsToResult", "descriptions_valuename": "why"}
+    path = transformation(*steps, errors=[hop], connections=[server.connection()])
+
+    def outcome():
+        server("drop table if exists t", "create table t (id int primary key, s varchar(6) not null)")
+        server("insert into t values " + ", ".join(f"({key}, 'ok')" for key in {key for key, _ in given[::9]}))
+        return tuples(run(path)), server("select * from t order by id")
+
+    swept = outcome()
+    assert keys < len(given) or sum(sweeps) > 100
+    monkeypatch.setenv("PYKITCHEN_ROW_BY_ROW", "Y")
+    assert swept == outcome()

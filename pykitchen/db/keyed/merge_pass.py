@@ -62,7 +62,7 @@ class Pass:
             while stale and stale[0] < position:
                 heapq.heappop(stale)
             stop = stale[0] if stale else len(self.batch)
-            failure = self.writer.write(plan, position, stop, self._refusals.goes_on)
+            failure = self._write(plan, range(position, stop))
             reached = failure.row if failure else stop
             self._note_waiting(position, reached)
             if failure:
@@ -75,6 +75,24 @@ class Pass:
         if self._refusals.unlimited and Action.REJECT in self.actions:
             self._add_missing()
         return position
+
+    def _write(self, plan: Plan, rows: range) -> Failure | None:
+        """Gives the refusal that has ended the writes, if one has."""
+        for failure in self.writer.write(plan, rows, self._refusals.goes_on, self._is_harmless):
+            if not self._is_harmless(failure.row):
+                return failure
+            self._fail(failure)
+        return None
+
+    def _is_harmless(self, row: int) -> bool:
+        """Whether the later rows are written as planned if this one is refused."""
+        if not self._refusals.unlimited or self.merge.batched:
+            return False
+        return not self.merge.looks or self._is_last_of_family[row]
+
+    @cached_property
+    def _is_last_of_family(self) -> list[bool]:
+        return self._families.of_row.is_last_distinct().to_list()
 
     def _add_missing(self) -> None:
         """Add the failures of the rows that the plan has rejected."""

@@ -120,8 +120,8 @@ class Serial:
             if catalogue.hides_order(updated, [term.column for term in self._families.terms]):
                 apart = self._families.of_row
         plan = Plan(self._writer, self.values, rows, statements, apart, any_insert_order=self._new_keys is not None)
-        if failure := self._writer.write(plan, 0, len(self.values), self._going_on):
-            raise Refused(failure)
+        if failures := self._writer.write(plan, range(len(self.values)), self._going_on):
+            raise Refused(failures[0])
 
     def _number(self) -> None:
         if self._new_keys and self._unnumbered:

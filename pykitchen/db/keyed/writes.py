@@ -2,7 +2,7 @@
 
 import itertools
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -16,8 +16,9 @@ from pykitchen.db.inserts import Inserts
 from pykitchen.db.keyed.dialect import dialect_of
 from pykitchen.db.keyed.statements import Call, Statement
 from pykitchen.db.keyed.values import Values
+from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Row, Session, generated
-from pykitchen.db.writes import InTurn, Send, Traces, Writes
+from pykitchen.db.writes import InTurn, Send, Swept, Traces, Writes
 
 FEW = 16
 """Up to this many rows, single statements are done before set-based ones are ready."""
@@ -45,18 +46,31 @@ class Writer:
     def one(self, statement: Statement, values: Values, row: int, going_on: bool) -> Failure | None:
         """Write one row. The failure, if it is refused."""
         in_turn = self.one_by_one(lambda _: self.execute(statement, values, row))
-        return self._up_to_refusal(range(row, row + 1), Writes(in_turn), going_on)
+        failures = self.commits.write(range(row, row + 1), Writes(in_turn), (lambda _: False) if going_on else None)
+        return failures[0] if failures else None
 
-    def write(self, plan: "Plan", start: int, stop: int, going_on: bool) -> Failure | None:
-        """Make the planned writes of the rows from `start` to `stop`, up to the first that is refused."""
-        places = range(bisect_left(plan.rows, start), bisect_left(plan.rows, stop))
+    def write(
+        self, plan: "Plan", rows: range, going_on: bool, is_harmless: Callable[[int], bool] = lambda _: False
+    ) -> list[Failure]:
+        """Make the planned writes of these rows, and give those that are refused.
+
+        A refusal may overturn what was decided about later rows. So it ends the call, unless its row `is_harmless`.
+        """
+
+        def tolerates(refused: Sequence[Failure]) -> bool:
+            return is_harmless(plan.rows[refused[-1].row])
+
+        failures = []
+        places = range(bisect_left(plan.rows, rows.start), bisect_left(plan.rows, rows.stop))
         while run := places[: self._stride]:
-            if failure := self._up_to_refusal(run, plan.writes(), going_on):
-                self._stride = failure.row + 1 - run.start
-                return failure._replace(row=plan.rows[failure.row])
+            refused = self.commits.write(run, plan.writes(), tolerates if going_on else None)
+            failures += [failure._replace(row=plan.rows[failure.row]) for failure in refused]
+            if refused and not tolerates(refused):
+                self._stride = refused[-1].row + 1 - run.start
+                break
             self._stride = min(self._stride + len(run), WINDOW)
             places = places[len(run) :]
-        return None
+        return failures
 
     def execute(self, statement: Statement, values: Values, row: int) -> None:
         parameters = values.parameters(statement.positions, row)
@@ -82,11 +96,6 @@ class Writer:
             return None
 
         return in_turn
-
-    def _up_to_refusal(self, places: range, writes: Writes, going_on: bool) -> Failure | None:
-        """A refusal ends the call even if the step goes on: it may overturn what was decided about later rows."""
-        failures = self.commits.write(places, writes, (lambda _: False) if going_on else None)
-        return failures[0] if failures else None
 
 
 class Plan:
@@ -114,7 +123,8 @@ class Plan:
         """By their places in the plan."""
         if not is_worth_sets(len(self.rows)) or self._writer.commits.size == 1:
             return Writes(self._writer.one_by_one(self._execute))
-        return Writes(self._in_turn, None if self._traces == Traces.ANY else self._together, self._traces)
+        together = None if self._traces == Traces.ANY else self._together
+        return Writes(self._in_turn, together, self._traces, self._sweep)
 
     @cached_property
     def _traces(self) -> Traces:
@@ -136,6 +146,12 @@ class Plan:
         if self._needs_round_trips:
             return session.one_by_one(self._execute)(places, going_on)
         return session.in_turn(self._call)(places, going_on)
+
+    def _sweep(self, places: range) -> Swept | None:
+        session = self._dialect.session
+        if not isinstance(session, LiteralSession) or not session.pipelines or self._needs_round_trips:
+            return None
+        return session.sweep(self._call)(places)
 
     @cached_property
     def _needs_round_trips(self) -> bool:
