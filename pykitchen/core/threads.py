@@ -1,18 +1,25 @@
 """The one way to start a thread. Its work belongs to the run, and to the step or entry, that asked for it."""
 
 import contextvars
+import itertools
 import os
 import queue
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+from pykitchen.core import machine
+
 P = ParamSpec("P")
+R = TypeVar("R")
 T = TypeVar("T")
 
 IDLE_SECONDS = 1.0
+MOST_AT_ONCE = 4
+"""Of one step's items. More would only wait for the GIL, and hold memory."""
 
 _idle: list["queue.SimpleQueue[Task]"] = []
 """The inbox of each thread that waits for work."""
@@ -43,6 +50,34 @@ def later(seconds: float, work: Callable[P, object], /, *arguments: P.args, **na
 class Pool(ThreadPoolExecutor):
     def submit(self, work: Callable[P, T], /, *arguments: P.args, **named: P.kwargs) -> Future[T]:
         return super().submit(carried(work, *arguments, **named))
+
+
+def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Generator[R, None, None]:
+    """`map`, which from the third item on keeps several cores busy. Errors are raised in their turn.
+
+    `work` must change nothing, since it may be done for items that are never used.
+    """
+    items = iter(items)
+    width = min(machine.cores(), MOST_AT_ONCE)
+    yield from map(work, itertools.islice(items, 2 if width > 1 else None))
+    begun: deque[Future[R]] = deque()
+    with Pool(width) as pool:
+        for future in _submitted(pool, work, items):
+            begun.append(future)
+            while len(begun) > width or (begun and begun[0].done()):
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()
+
+
+def _submitted(pool: Pool, work: Callable[[T], R], items: Iterator[T]) -> Iterator[Future[R]]:
+    try:
+        for item in items:
+            yield pool.submit(work, item)
+    except Exception as error:
+        failed: Future[R] = Future()
+        failed.set_exception(error)
+        yield failed
 
 
 class Task:

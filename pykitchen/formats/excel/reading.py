@@ -100,17 +100,15 @@ class Workbook:
 
     def _parts(self, name: str) -> Iterator[CalamineSheet]:
         with explaining(self.file):
-            for book in self._books(name):
-                yield book.get_sheet_by_name(name, load_merged_cells=False)
+            yield from self._sections(name) or [_loaded(self._whole, name)]
 
-    def _books(self, name: str) -> Iterable[CalamineWorkbook]:
+    def _sections(self, name: str) -> Iterator[CalamineSheet] | None:
         if self._is_large:
             from pykitchen.formats.excel import xlsx_sections
 
             with suppress(*_FOR_CALAMINE_ONLY):
-                if sections := xlsx_sections.sections(self.content, name):
-                    return map(_opened, sections)
-        return [self._whole]
+                return xlsx_sections.sections(self.content, name, lambda section: _loaded(_opened(section), name))
+        return None
 
     def _rows(self, name: str, parts: Iterator[CalamineSheet], to_the_end: bool) -> Iterator[Iterable[Row]]:
         height = 0
@@ -145,6 +143,10 @@ def _indented(rows: Iterable[Row], columns: int) -> Iterator[Row]:
 
 def _opened(content: bytes) -> CalamineWorkbook:
     return CalamineWorkbook.from_filelike(io.BytesIO(content))
+
+
+def _loaded(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def is_empty(row: Row) -> bool:

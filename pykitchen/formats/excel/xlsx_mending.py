@@ -5,8 +5,11 @@ import re
 import struct
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
-_BLANKS_AS_ONE = bytes.maketrans(b"\t\r\n", b"   ")
+import polars as pl
+
+_BLANK_AT_A_TAG = r"t>[ \t\r\n]|[ \t\r\n]</"
 _UNMARKED_TEXT = re.compile(rb"<((?:\w+:)?t)>(?=\s|[^<]*\s<)")
 _FASTEST = 1
 _BLOCK_BYTES = 1 << 20
@@ -25,9 +28,9 @@ def mended(content: bytes) -> bytes:
 
 def with_blanks_marked(xml: bytes) -> bytes:
     """Calamine trims a text that lacks `xml:space`, which many exporters leave out."""
-    alike = xml.translate(_BLANKS_AS_ONE)
-    if b"t> " not in alike and b" </" not in alike:
-        return xml
+    with suppress(pl.exceptions.PolarsError):  # its search is much faster than Python's, but only takes UTF-8
+        if not pl.Series([xml]).cast(pl.String).str.contains(_BLANK_AT_A_TAG).item():
+            return xml
     return _UNMARKED_TEXT.sub(rb'<\1 xml:space="preserve">', xml)
 
 

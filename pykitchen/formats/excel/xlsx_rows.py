@@ -13,6 +13,7 @@ _UNFIT = [chr(code) for code in (*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFF
 _SPELLINGS = {character: f"_x{ord(character):04X}_" for character in _UNFIT}
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 _LIKE_A_SPELLING = "_(x[0-9A-Fa-f]{4})"
+_OUTER_BLANKS = r"^\s|\s$|\n"
 _AROUND = {
     Kind.NUMBER: ("><v>", "</v></c>"),
     Kind.TEXT: (' t="inlineStr"><is><t', "</t></is></c>"),
@@ -34,8 +35,10 @@ def rows_xml(top: int, left: int, columns: Sequence[Cells], styles: Sequence[int
         forms = []
         for kind, values in cells.items():
             name = f"{column}{kind.name}"
-            frame[name] = _content(kind, values)
             before, after = _AROUND[kind]
+            frame[name] = _content(kind, values)
+            if kind == Kind.TEXT:
+                before += ' xml:space="preserve">' if values.str.contains(_OUTER_BLANKS).any() else ">"
             forms.append([start, number, pl.lit(attributes + before), pl.col(name), pl.lit(after)])
         if len(cells) == 1 and not values.null_count():
             pieces += forms[0]
@@ -59,11 +62,6 @@ def _content(kind: Kind, values: pl.Series) -> pl.Series:
             return values.cast(pl.UInt8).cast(pl.String)
         case Kind.ERROR:
             return values.cast(pl.String).str.replace("true", "#NUM!")
-    texts = values
     if values.str.contains(r"[&<>\x00-\x1f\ufffe\uffff]|_x").any():
-        texts = values.str.replace_all(_LIKE_A_SPELLING, "_x005F_${1}").str.replace_many(_ENTITIES | _SPELLINGS)
-    if kind == Kind.FORMULA:
-        return texts
-    has_blanks = values.str.contains(r"^\s|\s$|\n").any()
-    end_of_tag = ' xml:space="preserve">' if has_blanks else ">"
-    return end_of_tag + texts
+        return values.str.replace_all(_LIKE_A_SPELLING, "_x005F_${1}").str.replace_many(_ENTITIES | _SPELLINGS)
+    return values

@@ -4,19 +4,24 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from typing import IO
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import IO, TypeVar
 
+from pykitchen.core import threads
 from pykitchen.formats.excel.xlsx import XlsxBook
 from pykitchen.formats.excel.xlsx_mending import with_blanks_marked
 
 SECTION_BYTES = 2 << 20
 """Of XML. A section is also at least as long as the shared texts, since those are read again for each."""
+_LONGEST_SIDE_BY_SIDE = 4 * SECTION_BYTES
+"""Several longer ones would take too much memory."""
 
 _OUTLINE = ("[content_types].xml", "workbook.xml", "styles.xml")
 _NUMBERED_ROW = rb"""<(?:\w+:)?row\s[^>]*?\br\s*=\s*["']"""
 _HEAD = re.compile(rb"(?s).*?<((?:\w+:)?)sheetData\b[^>]*>(?=\s*%s)" % _NUMBERED_ROW)
 _TO_LAST_ROW = re.compile(rb"(?s).*(?=%s)" % _NUMBERED_ROW)
+
+T = TypeVar("T")
 
 
 def outline(content: bytes) -> bytes:
@@ -25,8 +30,8 @@ def outline(content: bytes) -> bytes:
     return _zipped((member.filename, book.package.archive.read(member)) for member in _members(book, _OUTLINE))
 
 
-def sections(content: bytes, sheet: str) -> Iterator[bytes] | None:
-    """None if the sheet is short enough as it is, or its rows do not state their numbers."""
+def sections(content: bytes, sheet: str, read: Callable[[bytes], T]) -> Iterator[T] | None:
+    """What `read` makes of each. None if the sheet is short enough as it is, or its rows do not state their numbers."""
     book = XlsxBook(content)
     archive = book.package.archive
     part = book.sheet_part(book.names.index(sheet))
@@ -38,7 +43,12 @@ def sections(content: bytes, sheet: str) -> Iterator[bytes] | None:
     if not head:
         return None
     shared = [(member.filename, with_blanks_marked(archive.read(member))) for member in needed]
-    return (_zipped([*shared, (part, with_blanks_marked(rows))]) for rows in _cut(archive.open(part), head, size))
+
+    def read_section(rows: bytes) -> T:
+        return read(_zipped([*shared, (part, with_blanks_marked(rows))]))
+
+    each = threads.side_by_side if size <= _LONGEST_SIDE_BY_SIDE else map
+    return each(read_section, _cut(archive.open(part), head, size))
 
 
 def _members(book: XlsxBook, names: Sequence[str]) -> list[zipfile.ZipInfo]:

@@ -148,6 +148,6 @@ def test_a_sheet_gives_the_same_rows_when_it_is_read_in_sections(seed, monkeypat
     whole = rows(step, batch_sizes=[50_000])
     monkeypatch.setattr("pykitchen.formats.excel.reading.SMALL_BYTES", 0)
     monkeypatch.setattr(xlsx_sections, "SECTION_BYTES", dice.randrange(9000))
-    assert len(list(xlsx_sections.sections(Path("in.xlsx").read_bytes(), "Sheet"))) > 5
+    assert len(list(xlsx_sections.sections(Path("in.xlsx").read_bytes(), "Sheet", len))) > 5
     assert rows(step, batch_sizes=[700]) == whole
     assert len(whole) > 1000
