@@ -6,10 +6,13 @@ from pykitchen.api import Batch, Column, Field, Tags, Trim, Type, tag
 from pykitchen.formats.field_format import FieldFormat
 from pykitchen.formats.text.typed import injection_keys
 from pykitchen.values import text
+from pykitchen.values.column import number_format, writing_mask
 from pykitchen.values.exact import over
 
 LONGEST_PADDING = 9_999_999
 """Kettle's mark for text of any length. Text that is declared this long or longer is not padded."""
+_IN_NO_NAME = (",", ";", "|", "\t")
+"""Separators that no name of a month, day or zone holds."""
 
 
 class OutputField(FieldFormat, inject=injection_keys("OUTPUT_", name="FIELDNAME", trim="TRIM")):
@@ -49,12 +52,13 @@ class Delimited(Tags):
 
     def cells(self, batch: Batch) -> list[pl.Series]:
         """What a file gets for each field. Bytes stay bytes, and a number that holds the separator is enclosed too."""
+        encloses = self.separator and self.enclosure and not self.never_enclose
         cells = []
         for column, listed in self._columns(batch):
             kind = column.field.type
             if kind == Type.BINARY:
                 cells.append(column.values.fill_null(listed.null_text.encode() if listed else b""))
-            elif kind != Type.STRING and self.separator and self.enclosure and not self.never_enclose:
+            elif kind != Type.STRING and encloses and self._may_hold_separator(column.field, listed):
                 cells.append(self._enclosed_around(self._cells(column, listed), [self.separator]))
             else:
                 cells.append(self._cells(column, listed))
@@ -64,6 +68,18 @@ class Delimited(Tags):
         cells = cells or [pl.repeat("", height, eager=True)]
         frame = pl.DataFrame({f"c{n}": texts for n, texts in enumerate(cells)})
         return frame.select(pl.concat_str(pl.all(), separator=self.separator)).to_series()
+
+    def _may_hold_separator(self, field: Field, listed: OutputField | None) -> bool:
+        """False if its mask rules that out, so that its texts need no search."""
+        if field.lazy or self.fast_dump or self.separator not in _IN_NO_NAME:
+            return True
+        if listed and self.separator in listed.null_text:
+            return True
+        if field.type.is_numeric:
+            mask = number_format(field)
+            grouping = mask.grouping if mask.group_size else ""
+            return self.separator in "".join([mask.decimal, grouping, *mask.positive, *mask.negative])
+        return not field.type.is_temporal or self.separator in writing_mask(field)
 
     def _columns(self, batch: Batch) -> list[tuple[Column, OutputField | None]]:
         if not self.fields:
