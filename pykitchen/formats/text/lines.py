@@ -17,6 +17,7 @@ BLOCK_LINES = 25_000
 """As columns, short lines take several times their size."""
 LONGEST_LINE_BYTES = 1 << 30
 """Kettle holds a value at least twice, in a heap that usually has 2 GiB."""
+_SAMPLE_LINES = 100
 
 Lines = pl.DataFrame
 """Columns: `text`, its line `end`, its `number` in the file, and whether it is `plain` (see `Grammar`)."""
@@ -135,7 +136,7 @@ def _lines(
     end = "\r\n" if b"\r" in block else "\n"
     texts = grammar.texts.str.split(end).explode().head(-1)
     encloses = bool(signs.enclosure) and signs.enclosure.encode() in block
-    plain = texts.str.contains(grammar.plain_line) if encloses else _unbroken(texts, end)
+    plain = _plain(texts, end, grammar) if encloses else _unbroken(texts, end)
     uneven = rf"[\r\n]|{grammar.open_line}" if join else r"[\r\n]"
     if not block.endswith(end.encode()) or (not plain.all() and texts.filter(~plain).str.contains(uneven).any()):
         return _uneven_lines(grammar, join, first)
@@ -159,6 +160,18 @@ def _uneven_lines(grammar: Grammar, join: bool, first: int) -> tuple[Lines, str,
     plain = texts.str.contains(grammar.plain_line)
     lines = pl.DataFrame((grammar.as_written(texts), ends, numbers, plain), NO_LINES.schema)
     return lines, unclosed, first + int(breaks.sum())
+
+
+def _plain(texts: pl.Series, end: str, grammar: Grammar) -> pl.Series:
+    """Which of the texts are plain lines. Where few hold an enclosure, only those need the slow test."""
+
+    def enclosing(some: pl.Series) -> pl.Series:
+        return some.str.contains(grammar.enclosure, literal=True).arg_true()
+
+    if len(texts) < 10 * _SAMPLE_LINES or len(enclosing(texts.head(_SAMPLE_LINES))) > _SAMPLE_LINES // 2:
+        return texts.str.contains(grammar.plain_line)
+    rows = enclosing(texts)
+    return _unbroken(texts, end).scatter(rows, texts.gather(rows).str.contains(grammar.plain_line))
 
 
 def _unbroken(texts: pl.Series, end: str) -> pl.Series:

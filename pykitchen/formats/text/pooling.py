@@ -1,12 +1,13 @@
 """Lines of many small files, or of several blocks of a wide one, put together to be split and converted at once."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import polars as pl
 
+from pykitchen.core import threads
 from pykitchen.core.errors import Failure, KettleError
 from pykitchen.formats.text import typed
 from pykitchen.formats.text.lines import Lines
@@ -18,6 +19,7 @@ BYTES_FOR_A_FIELD = 64 << 10
 LONGEST_WAIT_SECONDS = 0.2
 
 S = TypeVar("S")
+T = TypeVar("T")
 Piece = tuple[S, Lines, int]
 """A source, whose `str` names it in messages; some of its data lines; and how many came before those."""
 
@@ -48,6 +50,14 @@ class Pool(Generic[S]):
 
     def located(self, failure: Failure) -> str:
         return typed.located(failure, self.sources[self.source[failure.row]], self.lines["number"][failure.row])
+
+
+def converted(
+    pools: Iterable[Pool[S]], convert: Callable[[Pool[S]], T], ahead: bool
+) -> Generator[tuple[Pool[S], T], None, None]:
+    """Each pool with what `convert` makes of it. With `ahead`, of several at once, so it must change nothing."""
+    each = threads.side_by_side if ahead else map
+    yield from each(lambda pool: (pool, convert(pool)), pools)
 
 
 class _Held(Generic[S]):

@@ -38,7 +38,7 @@ from pykitchen.formats.field_format import parsed
 from pykitchen.formats.text import charsets, fixed_width, headers, typed
 from pykitchen.formats.text.compression import BadArchive, contents
 from pykitchen.formats.text.lines import NO_LINES, Lines, cells, read_lines
-from pykitchen.formats.text.pooling import Piece, Pool, pooled
+from pykitchen.formats.text.pooling import Piece, Pool, converted, pooled
 from pykitchen.formats.text.signs import Signs, cell_counts, rough_cells
 from pykitchen.toolkit.files.selection import Locating, Selection, expanded, names_in
 from pykitchen.toolkit.text.text_errors import ErrorReport
@@ -58,6 +58,12 @@ class Source(NamedTuple):
 
     def __str__(self) -> str:
         return self.origin
+
+
+class Values(NamedTuple):
+    texts: list[pl.Series]
+    columns: list[Column]
+    failures: list[Failure]
 
 
 class TextFileInput(Locating, Step[Settings]):
@@ -124,11 +130,16 @@ class TextFileInput(Locating, Step[Settings]):
     def run(self) -> Iterator[Output]:
         settings = self.settings
         layout, sources = self._named_by_rows() if settings.names_from_step else (ONE_ROW, self._listed())
-        yield from self._rows(Pool.of([(Source(layout, None), NO_LINES.with_columns(input=0), 0)]))
+        nothing = Pool.of([(Source(layout, None), NO_LINES.with_columns(input=0), 0)])
+        yield from self._rows(nothing, self._values(nothing))
         fit = None if settings.limit > 0 else _any_fit  # with a limit, nothing is read ahead
-        with closing(self._read_all(sources)) as pieces:
-            for pool in pooled(pieces, len(settings.fields), fit):
-                yield from self._rows(pool)
+        ahead = fit is not None and len(sources) == 1  # or a file behind a bad row would get into the result
+        with (
+            closing(self._read_all(sources)) as pieces,
+            closing(converted(pooled(pieces, len(settings.fields), fit), self._values, ahead)) as read,
+        ):
+            for pool, values in read:
+                yield from self._rows(pool, values)
                 if self.at_limit:
                     break
         yield from self.skipped
@@ -234,11 +245,14 @@ class TextFileInput(Locating, Step[Settings]):
             return [line[each.position : each.position + each.length] for each in self.settings.fields]
         return rough_cells(line, self.signs)
 
-    def _rows(self, pool: Pool[Source]) -> Iterator[Batch]:
+    def _values(self, pool: Pool[Source]) -> Values:
+        texts = self._cells(pool)
+        return Values(texts, *typed.convert(self.readers, texts))
+
+    def _rows(self, pool: Pool[Source], read: Values) -> Iterator[Batch]:
         settings = self.settings
         lines = pool.lines
-        texts = self._cells(pool)
-        values, failures = typed.convert(self.readers, texts)
+        texts, values, failures = read
         misfits = self.bad_bytes.failures(self.fields, texts)
         positions = pl.int_range(len(lines), eager=True)
         kept = positions

@@ -39,7 +39,7 @@ from pykitchen.formats.text.lines import (
     rejoined,
     without_empty,
 )
-from pykitchen.formats.text.pooling import Piece, Pool, pooled
+from pykitchen.formats.text.pooling import Piece, Pool, converted, pooled
 from pykitchen.formats.text.signs import Signs, cell_counts, has_stray_enclosure, rough_cells, split
 from pykitchen.toolkit.files.selection import Locating, names_in
 from pykitchen.values import text
@@ -134,7 +134,8 @@ class CsvReading(Locating, Step[S]):
 
     def run(self) -> Iterator[Output]:
         settings = self.settings
-        yield from self._rows(Pool.of([(Source("", range(len(self.fields))), NO_LINES, 0)]))
+        nothing = Pool.of([(Source("", range(len(self.fields))), NO_LINES, 0)])
+        yield from self._rows(nothing, *self._values(nothing))
         names = (
             [name for _, name in names_in(self.read(), settings.name_field)] if self.copy.has_input else [settings.name]
         )
@@ -142,8 +143,11 @@ class CsvReading(Locating, Step[S]):
         if settings.parallel:
             self.total_bytes = sum(status.size for file in files if (status := file.status()))
         with closing(self._read_all(names, files)) as pieces:
-            for pool in pooled(pieces, len(self.fields), lambda one, other: one.columns == other.columns):
-                yield from self._rows(pool)
+            pools = pooled(pieces, len(self.fields), lambda one, other: one.columns == other.columns)
+            ahead = len(files) == 1  # or a file behind a bad row would get into the result
+            with closing(converted(pools, self._values, ahead)) as read:
+                for pool, (values, failures) in read:
+                    yield from self._rows(pool, values, failures)
 
     def _read_all(self, names: list[str], files: list[File]) -> Generator[Piece[Source], None, None]:
         settings = self.settings
@@ -238,10 +242,9 @@ class CsvReading(Locating, Step[S]):
             owners = starts // BLOCK_BYTES % self.copy.count
         return lines.filter(owners == self.copy.number)
 
-    def _rows(self, pool: Pool[Source]) -> Iterator[Output]:
+    def _rows(self, pool: Pool[Source], values: list[Column], failures: list[Failure]) -> Iterator[Output]:
         if self.log.level >= Level.Detailed and has_stray_enclosure(pool.lines["text"], self.signs):
             self.log.detailed(f"{differences.ON_PURPOSE}an enclosure that does not enclose a whole field is data")
-        values, failures = self._values(pool)
         count = len(pool.lines)
         batch = self.used_later.of(Batch.of([*values, *self._added(pool)], count))
         if failures and not self.copy.has_error_hop:

@@ -7,7 +7,7 @@ import tracemalloc
 from unittest import mock
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pykitchen.core.errors import KettleError
@@ -68,6 +68,15 @@ def test_any_text_splits_as_the_grammar_says(pieces, signs, block, encoding):
             read(text.encode(encoding), Signs(*signs), block, encoding)
     else:
         assert read(text.encode(encoding), Signs(*signs), block, encoding) == expected
+
+
+@given(PIECES, SIGNS, st.sampled_from(["\n", "\r\n"]))
+def test_a_few_enclosures_among_many_bare_lines(pieces, signs, end):
+    text = f"a{end}" * 20 + "".join(pieces).replace("S", signs[0]).replace("E", signs[1]) + end
+    expected = exact(text, *signs)
+    assume(expected)
+    with mock.patch.object(lines, "_SAMPLE_LINES", 2):
+        assert read(text.encode(), Signs(*signs)) == expected
 
 
 @given(st.lists(st.lists(st.text('ab ,"\r\né#\\', max_size=5), min_size=WIDTH, max_size=WIDTH), max_size=30))

@@ -276,3 +276,17 @@ def test_a_file_that_cannot_be_loaded_takes_the_error_hop():
 def test_an_enclosure_that_is_the_separator_only_separates(read):
     source = read("a;b;c\n1;;3\n;5;6\n", "a, b, c", separator=";", enclosure=";", header=True, nr_headerlines=1)
     assert rows(source) == [("1", None, "3"), (None, "5", "6")]
+
+
+@pytest.mark.parametrize("kind", ["CsvInput", "TextFileInput"])
+def test_blocks_that_are_converted_side_by_side_keep_their_order_up_to_a_bad_row(kind, monkeypatch):
+    monkeypatch.setattr("pykitchen.core.machine.cores", lambda: 4)
+    monkeypatch.setattr("pykitchen.formats.text.lines.BLOCK_BYTES", 16)
+    monkeypatch.setattr("pykitchen.formats.text.pooling.ENOUGH_LINES", 1)
+    numbers = "".join(f"{number}\n" for number in range(100))
+    file = {"filename": "in.csv"} if kind == "CsvInput" else {"file": {"name": "in.csv", "type": "CSV"}}
+    source = step(kind, separator=",", fields=fields("id:Integer"), **file)
+    Path("in.csv").write_text(numbers)
+    assert rows(source, batch_sizes=[7]) == [(number,) for number in range(100)]
+    Path("in.csv").write_text(f"{numbers}bad\nworse\n{numbers}worst\n")
+    assert "line 101, field [id]" in error(source, step("Dummy"))
