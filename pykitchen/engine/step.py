@@ -76,7 +76,7 @@ class Step(Component[S]):
         return None
 
     @cached_property
-    def used(self) -> Used:
+    def used_from_here(self) -> Used:
         """The fields that it or a later step needs. Ask only once rows move."""
         later = self.copy.port.used_downstream()
         own = self.uses(self.settings)
@@ -84,7 +84,7 @@ class Step(Component[S]):
 
     @cached_property
     def used_later(self) -> Used:
-        """Likewise, of the fields that it writes."""
+        """The fields that a later step needs. Ask only once rows move."""
         return Used(self.copy.port.used_downstream())
 
     def start(self) -> None:

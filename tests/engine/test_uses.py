@@ -34,6 +34,7 @@ def any_step(chance, name):
     nested[1]["rightvalue"] = other
     last = {"field": {"aggregate": "last", "subject": other, "type": "LAST"}}
     copied = {"field_name": one, "calc_type": "COPY_FIELD", "field_a": other, "value_type": "String"}
+    book = {"name": name, "extention": "xlsx", "sheetname": "Sheet"}
     swapped = [{"name": one, "rename": other}, {"name": other, "rename": one}]
     choices = [
         sort(chance.choice(NAMES), name),
@@ -53,6 +54,10 @@ def any_step(chance, name):
         step("StringOperations", name, fields={"field": {**edit, "lower_upper": "upper"}}),
         step("StringCut", name, fields={"field": {**edit, "cut_from": 0, "cut_to": 1}}),
         step("NullIf", name, fields={"field": {"name": one, "value": "x"}}),
+        step("IfNull", name, selectFields=True, fields={"field": {"name": one, "value": "none"}}),
+        step("SetValueField", name, fields={"field": {"name": one, "replaceby": other}}),
+        step("SetValueConstant", name, fields={"field": {"name": one, "value": "k"}}),
+        step("TypeExitExcelWriterStep", name, file=book, fields=fields(one)),
         step("NumberRange", name, inputField="n", outputField="range", fallBackValue="?"),
         step("TextFileOutput", name, file={"name": name, "extention": "out"}, separator=";", fields=fields(one)),
     ]

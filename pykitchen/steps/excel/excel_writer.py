@@ -11,7 +11,7 @@ Ann
 
 import polars as pl
 
-from pykitchen.api import Batch, Column, File, KettleError, Tags, Unsupported, tag
+from pykitchen.api import Batch, Column, File, KettleError, Tags, Unsupported, Uses, tag
 from pykitchen.formats.excel.addresses import Address
 from pykitchen.formats.excel.book import XLS, XLSX, Book, Cells, Format, Kind
 from pykitchen.formats.excel.cells import cells_of, texts_of
@@ -97,6 +97,13 @@ class Settings(BookSettings, inject=_KEYS):
 class ExcelWriter(BookOutput[Settings]):
     injection_replaces_lists = True
     comment = "This file was created with an Excel writer step by Pentaho Data Integration"
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses | None:
+        names = []
+        for each in settings.fields:
+            names += [each.name, each.link_field, each.comment_field, each.author_field]
+        return Uses(names) if names else None
 
     @property
     def format(self) -> Format:

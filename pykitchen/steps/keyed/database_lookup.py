@@ -30,6 +30,7 @@ from pykitchen.api import (
     TableName,
     Tags,
     Type,
+    Uses,
     tag,
 )
 from pykitchen.core.zones import zone
@@ -93,6 +94,10 @@ class DatabaseLookup(Operator[Settings]):
         table = TableName(settings.connection, settings.schema, settings.table)
         columns = [key.column for key in settings.keys] + [each.column for each in settings.values]
         return Effects(reads_tables=[table], requires={table: columns}, keeps=Keeps.NOTHING)
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([name for key in settings.keys for name in (key.field, key.second_field)])
 
     def start(self) -> None:
         self.session = self.connect(self.settings.connection)

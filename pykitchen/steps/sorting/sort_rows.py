@@ -78,7 +78,7 @@ class SortRows(Operator[Settings]):
         self.sorter = Sorter(self.keys, self.files, self.settings.folder, may_borrow=True)
 
     def process(self, batch: Batch) -> Iterator[Batch]:
-        batch = self.used.of(batch)
+        batch = self.used_from_here.of(batch)
         if self.lazy_keys:
             columns = batch.columns
             for position in self.lazy_keys:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pykitchen.api import ROW_BY_ROW, Batch, Column, Fields, KettleError, Operator, Tags, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, Fields, KettleError, Operator, Tags, Uses, always, tag
 from pykitchen.toolkit.fields.replacement import Replacement
 
 _TYPE_KEYS = {
@@ -67,6 +67,10 @@ class IfNull(Operator[Settings]):
     effects = always(ROW_BY_ROW)
     replacements: list[tuple[int, Replacement, pl.Series | None]]
     """A field's position, its replacement, and that as a text with which a lazy field stays lazy."""
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses | None:
+        return Uses([each.name for each in settings.fields]) if settings.by_field else None
 
     def bind(self, fields: Fields) -> None:
         settings = self.settings

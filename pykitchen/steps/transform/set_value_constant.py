@@ -7,7 +7,7 @@ done
 
 import polars as pl
 
-from pykitchen.api import ROW_BY_ROW, Batch, KettleError, Operator, Tags, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, KettleError, Operator, Tags, Uses, always, tag
 from pykitchen.toolkit.fields.replacement import Replacement
 
 
@@ -19,6 +19,10 @@ class Settings(Tags):
 class SetValueConstant(Operator[Settings]):
     error_code = "SVC001"
     effects = always(ROW_BY_ROW)
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([each.name for each in settings.fields])
 
     def process(self, batch: Batch) -> Batch:
         settings = self.settings

@@ -6,7 +6,7 @@ bill_to | ship_to
 Oslo | Oslo
 """
 
-from pykitchen.api import ROW_BY_ROW, Batch, Column, KettleError, Operator, Tags, always, tag
+from pykitchen.api import ROW_BY_ROW, Batch, Column, KettleError, Operator, Tags, Uses, always, tag
 
 
 class Copy(Tags):
@@ -21,6 +21,10 @@ class Settings(Tags):
 class SetValueField(Operator[Settings]):
     error_code = "SetValueField001"
     effects = always(ROW_BY_ROW)
+
+    @staticmethod
+    def uses(settings: Settings) -> Uses:
+        return Uses([name for copy in settings.copies for name in (copy.source, copy.target)])
 
     def process(self, batch: Batch) -> Batch:
         copies = self.settings.copies

@@ -64,7 +64,7 @@ class _Input(NamedTuple):
 
 def _opened(step: Step[Any], sides: Sequence[Side]) -> tuple[list[_Input], list[Field]]:
     """The sides in key order, and the rules by which their keys compare."""
-    streams = [map(step.used.of, step.read(side.step)) for side in sides]
+    streams = [map(step.used_from_here.of, step.read(side.step)) for side in sides]
     firsts = [next(stream) for stream in streams]
     rules = _key_fields(sides, firsts)
     inputs: list[_Input] = []
