@@ -19,17 +19,30 @@ _NUMBERS = {int, float, Decimal}
 _NATIVE: dict[Type, set[type]] = {Type.INTEGER: {int}, Type.NUMBER: {int, float}, Type.BOOLEAN: {bool}}
 
 
-def column(field: Field, cells: Sequence[Any]) -> Column:
+def column(field: Field, cells: Sequence[Any] | pl.Series) -> Column:
     """A number goes into a numeric field as it is. All else is read from its text, under the field's mask."""
-    kinds = set(map(type, cells)) - {NoneType}
-    if kinds and kinds <= _NATIVE.get(field.type, set()):
+    held = cells if isinstance(cells, pl.Series) else packed(field, cells)
+    if isinstance(held, pl.Series):
+        return parsed(field, held) if held.dtype == pl.String else Column(field, held)
+    kinds = _kinds(held)
+    if field.type.is_numeric and kinds & _NUMBERS:
+        return _with_numbers(field, held)
+    return parsed(field, _texts(held, kinds))
+
+
+def packed(field: Field, cells: Sequence[Any]) -> Sequence[Any] | pl.Series:
+    """The cells as a series, if all are texts or all are of the field's own kind."""
+    kinds = _kinds(cells)
+    if field.type in _NATIVE and kinds <= _NATIVE[field.type]:
         try:
-            return Column(field, pl.Series(cells, dtype=field.dtype))
+            return pl.Series(cells, dtype=field.dtype)
         except (TypeError, OverflowError):
-            pass  # a number is too large
-    if not (field.type.is_numeric and kinds & _NUMBERS):
-        return parsed(field, _texts(cells, kinds))
-    return _with_numbers(field, cells)
+            return cells  # a number is too large
+    return pl.Series(cells, dtype=pl.String) if kinds <= {str} else cells
+
+
+def _kinds(cells: Sequence[Any]) -> set[type]:
+    return set(map(type, cells)) - {NoneType}
 
 
 def _with_numbers(field: Field, cells: Sequence[Any]) -> Column:
@@ -49,8 +62,6 @@ def _with_numbers(field: Field, cells: Sequence[Any]) -> Column:
 
 
 def _texts(cells: Sequence[Any], kinds: set[type]) -> pl.Series:
-    if kinds <= {str}:
-        return pl.Series(cells, dtype=pl.String)
     if kinds == {float}:
         return double_texts(pl.Series(cells, dtype=pl.Float64))
     texts = []

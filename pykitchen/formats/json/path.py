@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, chain, compress, pairwise
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Any, NamedTuple
+
+from msgspec.structs import astuple
 
 
 class Move:
@@ -128,6 +130,7 @@ class Documents:
         self._known: dict[Path, Matches] = {(): Matches(roots, list(range(len(roots) + 1)))}
         self._ends: dict[Path, list[int]] = {}
         """Where the matches start and end that each value gave to a path's last move, unless each gave one."""
+        self._by_attribute: dict[Path, dict[str, list[Any]]] = {}
 
     def matches(self, path: Path) -> Matches:
         if path not in self._known:
@@ -153,7 +156,7 @@ class Documents:
         values, bounds = self.matches(path[:-1])
         move = path[-1]
         if isinstance(move, Member):
-            return Matches(list(map(attrgetter(move.attribute), values)), bounds)
+            return Matches(self._members(path[:-1]).get(move.attribute, []), bounds)
         if isinstance(move, Indexes) and len(move.numbers) == 1 and set(map(type, values)) == {list}:
             with suppress(IndexError):
                 return Matches(list(map(itemgetter(move.numbers[0]), values)), bounds)
@@ -161,6 +164,15 @@ class Documents:
             return self._by_name(path, move.names[0], move.null_if_missing)
         groups = list(map(move.find, values, self._root_of_each(bounds)))
         return self._branched(path, list(chain.from_iterable(groups)), map(len, groups))
+
+    def _members(self, path: Path) -> dict[str, list[Any]]:
+        """Of all the objects that a path finds in a `Shape`. Taking them together is twice as quick."""
+        if path not in self._by_attribute:
+            objects = self.matches(path).values
+            names = objects[0].__struct_fields__ if objects else ()
+            cells = list(chain.from_iterable(map(astuple, objects)))
+            self._by_attribute[path] = {name: cells[place :: len(names)] for place, name in enumerate(names)}
+        return self._by_attribute[path]
 
     def _by_name(self, path: Path, name: str, null_if_missing: bool) -> Matches:
         values, bounds = self.matches(path[:-1])

@@ -1,6 +1,6 @@
 """Plain paths, such as `$.orders[*].id`, as a shape that the parser fills directly. It skips all else."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import msgspec
@@ -8,14 +8,18 @@ import msgspec
 from pykitchen.formats.json import reading
 from pykitchen.formats.json.path import All, Documents, Keys, Member, Move, Path
 
+_DOUBLE = float | str | bool | None
+
 
 class _NotPlain(Exception):
     pass
 
 
 class Shape:
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], to_doubles: Container[Path] = ()) -> None:
+        """to_doubles: the paths whose numbers are only wanted as doubles, which are quicker to read."""
         self._attributes: dict[str, str] = {}
+        self._to_doubles = to_doubles
         self.paths: list[Path] = []
         try:
             self._decode = reading.decoder(self._type(paths))
@@ -35,24 +39,27 @@ class Shape:
     def _in_shape(self, move: Move) -> Move:
         return Member(self._attributes[move.names[0]]) if isinstance(move, Keys) else move
 
-    def _type(self, paths: Sequence[Path]) -> Any:
-        if not any(paths):
-            return Any
-        if not all(paths):
+    def _type(self, paths: Sequence[Path], depth: int = 0) -> Any:
+        """Of what the paths have reached with so many moves."""
+        have_ended = [len(path) == depth for path in paths]
+        if all(have_ended):
+            return _DOUBLE if paths and all(path in self._to_doubles for path in paths) else Any
+        if any(have_ended):
             raise _NotPlain
-        if all(isinstance(path[0], All) for path in paths):
-            return list[self._type([path[1:] for path in paths])]  # type: ignore[misc]
+        if all(isinstance(path[depth], All) for path in paths):
+            return list[self._type(paths, depth + 1)]  # type: ignore[misc]
         by_name: dict[str, list[Path]] = {}
         optional: set[str] = set()
-        for move, *rest in paths:
+        for path in paths:
+            move = path[depth]
             if not isinstance(move, Keys) or len(move.names) > 1:
                 raise _NotPlain
-            by_name.setdefault(move.names[0], []).append(tuple(rest))
+            by_name.setdefault(move.names[0], []).append(path)
             if move.null_if_missing:
                 optional.add(move.names[0])
         members: list[Any] = []
-        for name, rests in by_name.items():
+        for name, through in by_name.items():
             attribute = self._attributes.setdefault(name, f"m{len(self._attributes)}")
             member = msgspec.field(name=name, default=None) if name in optional else msgspec.field(name=name)
-            members.append((attribute, self._type(rests), member))
+            members.append((attribute, self._type(through, depth + 1), member))
         return msgspec.defstruct("Object", members, kw_only=True, gc=False)

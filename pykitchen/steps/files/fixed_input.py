@@ -20,6 +20,7 @@ from pykitchen.formats.text.lines import BLOCK_BYTES
 from pykitchen.values import text
 
 _LINE_END_BYTES = {"UNIX": 1, "DOS": 2}
+_ENDS_EARLY = re.compile(rb"[\r\n][^\r\n]")
 
 
 class FixedField(typed.InputField, inject=typed.injection_keys("")):
@@ -88,15 +89,15 @@ class FixedInput(Step[Settings]):
             yield from self._rows(own.filter(pl.col("number") > (1 if settings.header else 0)), charset)
 
     def _records(self, head: bytes, stream: BinaryIO) -> Iterator[pl.Series]:
-        """In the form of `fixed_width.as_bytes`. The last of a block waits for the next, which may hold its end."""
+        """As bytes. The last of a block waits for the next, which may hold its end."""
         ends = "[\r\n]{0,2}" if self.settings.line_ends else ""
-        pattern = re.compile(f"(?s).{{1,{self.width}}}{ends}")
-        held = head.decode("iso-8859-1")
+        pattern = re.compile(f"(?s).{{1,{self.width}}}{ends}".encode())
+        held = head
         while block := stream.read(BLOCK_BYTES):
-            *records, held = pattern.findall(held + block.decode("iso-8859-1"))
-            yield pl.Series(records, dtype=pl.String).str.head(self.width)
-        records = pattern.findall(held if self.in_pieces else held.rstrip("\r\n\x1a"))
-        yield pl.Series(records, dtype=pl.String).str.head(self.width)
+            *records, held = pattern.findall(held + block)
+            yield pl.Series(records, dtype=pl.Binary).bin.head(self.width)
+        records = pattern.findall(held if self.in_pieces else held.rstrip(b"\r\n\x1a"))
+        yield pl.Series(records, dtype=pl.Binary).bin.head(self.width)
 
     def _is_own(self, numbers: pl.Series) -> pl.Series | bool:
         settings = self.settings
@@ -129,7 +130,9 @@ class FixedInput(Step[Settings]):
             raise KettleError(typed.located(failures[0], self.file, records["number"][failures[0].row]))
 
     def _refuse_short_lines(self, records: pl.DataFrame) -> None:
-        is_short = records["text"].str.contains(r"[\r\n][^\r\n]")
-        if is_short.any():
-            line = records["number"].filter(is_short)[0]
-            raise KettleError(f"{self.file}, line {line}: the line does not have the {self.width} bytes of the fields")
+        contents = records["text"].bin
+        for content, line in records.filter(contents.contains(b"\n") | contents.contains(b"\r")).iter_rows():
+            if _ENDS_EARLY.search(content):
+                raise KettleError(
+                    f"{self.file}, line {line}: the line does not have the {self.width} bytes of the fields"
+                )

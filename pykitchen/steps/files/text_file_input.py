@@ -44,7 +44,6 @@ from pykitchen.toolkit.files.selection import Locating, Selection, expanded, nam
 from pykitchen.toolkit.text.text_errors import ErrorReport
 from pykitchen.toolkit.text.text_layout import DataLines
 from pykitchen.toolkit.text.text_settings import Settings, TextField
-from pykitchen.values import text
 from pykitchen.values.bad_bytes import BadBytes
 from pykitchen.values.batch import ONE_ROW
 
@@ -303,12 +302,11 @@ class TextFileInput(Locating, Step[Settings]):
                 lines = lines.with_columns(pl.col("text").str.replace_all("\r\n?", "\n"))
             columns = typed.worth_reading(self.fields, range(len(self.fields)), self.used_later, self.bad_bytes)
             return cells(lines, self.signs, columns)
-        in_bytes = settings.unit.lower() != "characters" and bool(settings.encoding)
-        texts = fixed_width.as_bytes(lines["text"], self.charset, self.bad_bytes) if in_bytes else lines["text"]
+        if settings.unit.lower() == "characters" or not settings.encoding:
+            return fixed_width.by_characters(lines["text"], ((each.position, each.length) for each in settings.fields))
+        texts = fixed_width.as_bytes(lines["text"], self.charset, self.bad_bytes)
 
         def cell(field: TextField) -> pl.Series:
-            if not in_bytes:
-                return text.cut(texts, field.position, field.position + field.length)
             try:
                 return fixed_width.by_bytes(texts, field.position, field.length, self.charset)
             except BadRows as bad:

@@ -9,21 +9,34 @@ nut | 3
 bolt | 2
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, compress, pairwise
 from typing import Any
 
-from pykitchen.api import BadRows, Batch, Column, Failure, File, KettleError, tag
+import polars as pl
+
+from pykitchen.api import BadRows, Batch, Column, Failure, Field, File, KettleError, Type, tag
 from pykitchen.core.errors import describe
 from pykitchen.formats.json import columns, pairing, path_syntax, reading
 from pykitchen.formats.json.path import Documents, Matches, Path
 from pykitchen.formats.json.shape import Shape
 from pykitchen.formats.text import charsets
-from pykitchen.toolkit.files.documents import Cells, DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
+from pykitchen.toolkit.files.documents import (
+    Cells,
+    DocumentField,
+    DocumentInput,
+    DocumentTags,
+    RepeatableField,
+    Source,
+    Values,
+)
+from pykitchen.values import sizes
 from pykitchen.values.bad_bytes import BadBytes
 
 GROUP_CHARACTERS = 200_000
 """Documents are searched in groups of about this size, which stay in the processor's cache."""
+PACKED_FROM_ROWS = 200
+PIECE_ROWS = 20_000
 _IN_TWO_STEPS = "Read the parent objects in one step, and their members in the next"
 
 
@@ -43,11 +56,15 @@ class JsonInput(DocumentInput[Settings]):
     error_code = "JsonInput001"
     paths: list[Path]
     shape: Shape
+    fields: list[Field]
     bad_bytes: BadBytes
 
     def start(self) -> None:
         self.paths = [path_syntax.parse(field.path, self.settings.null_leaves) for field in self.settings.fields]
-        self.shape = Shape(self.paths)
+        pairs = zip(self.paths, self.settings.fields, strict=True)
+        of_other_types = {path for path, field in pairs if field.field.type != Type.NUMBER}
+        self.shape = Shape(self.paths, set(self.paths) - of_other_types)
+        self.fields = [each.field for each in self.settings.fields]
         # Under the wrong charset, a path with other letters would silently match nothing.
         self.bad_bytes = BadBytes(tolerant=all(field.path.isascii() for field in self.settings.fields))
 
@@ -55,7 +72,7 @@ class JsonInput(DocumentInput[Settings]):
         source = rows.fields.find(self.settings.source) if self.settings.drop_source else None
         return rows.select(position for position in range(len(rows.fields)) if position != source)
 
-    def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
+    def column(self, field: DocumentField, cells: Values) -> Column:
         read_as = field.field.but(currency="")  # Kettle reads the locale's sign, and prints the field's
         column = columns.column(read_as, cells).but(currency=field.currency)
         if self.bad_bytes.met and (failures := self.bad_bytes.failures([column.field], [column.texts()])):
@@ -97,7 +114,7 @@ class JsonInput(DocumentInput[Settings]):
         if found and not failures and self._is_even(found) and not self._may_drop_rows(found):
             spans = enumerate(pairwise(found[0].bounds), first)
             owners = list(chain.from_iterable([position] * (end - start) for position, (start, end) in spans))
-            yield from _pieces(owners, [each.values for each in found])
+            yield from self._pieces(owners, [each.values for each in found])
             return
         for document in range(len(texts)):
             cells = [values[bounds[document] : bounds[document + 1]] for values, bounds in found]
@@ -142,7 +159,18 @@ class JsonInput(DocumentInput[Settings]):
             kept = [row.count(None) < len(row) for row in zip(*cells, strict=True)]
             count = sum(kept)
             cells = [list(compress(each, kept)) for each in cells]
-        return _pieces([owner] * count, cells)
+        return self._pieces([owner] * count, cells)
+
+    def _pieces(self, owners: list[int], cells: list[list[Any]]) -> Iterator[Cells]:
+        """Many values are packed at once, while they are still in the processor's cache."""
+        if len(owners) < PACKED_FROM_ROWS:
+            yield Cells(owners, cells, sizes.weight(cells))
+            return
+        for start in range(0, len(owners), PIECE_ROWS):
+            rows = slice(start, start + PIECE_ROWS)
+            packed = [columns.packed(field, each[rows]) for field, each in zip(self.fields, cells, strict=True)]
+            size = sum(int(each.estimated_size()) for each in packed if isinstance(each, pl.Series))
+            yield Cells(owners[rows], packed, size)
 
     def _parsed(self, text: str, file: File | None) -> Any:
         try:
@@ -182,11 +210,3 @@ class JsonInput(DocumentInput[Settings]):
 def _has_a_value_in_each_document(matches: Matches) -> bool:
     values, bounds = matches
     return None not in values or all(values[start:end].count(None) < end - start for start, end in pairwise(bounds))
-
-
-def _pieces(owners: list[int], cells: list[list[Any]], size: int = 20_000) -> Iterator[Cells]:
-    if len(owners) <= size:
-        yield Cells(owners, cells)
-        return
-    for start in range(0, len(owners), size):
-        yield Cells(owners[start : start + size], [each[start : start + size] for each in cells])

@@ -20,7 +20,7 @@ from pykitchen.formats.json import columns
 from pykitchen.formats.json.reading import MOST_DEPTH, TOO_DEEP
 from pykitchen.formats.json.writing import as_text
 from pykitchen.formats.text import charsets
-from pykitchen.toolkit.files.documents import DocumentField, DocumentInput, DocumentTags, Source
+from pykitchen.toolkit.files.documents import DocumentField, DocumentInput, DocumentTags, Source, Values
 from pykitchen.values.python import from_python
 
 MOST_EXPANSION = 1_000_000
@@ -70,7 +70,7 @@ class YamlInput(DocumentInput[Settings]):
             items = [] if document is None else [document]
         return [_cells(items, key) for key in keys] or [items]
 
-    def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
+    def column(self, field: DocumentField, cells: Values) -> Column:
         if field.type == Type.BINARY and all(cell is None or isinstance(cell, bytes) for cell in cells):
             return Column.of(field.field, cells)
         if not field.type.is_temporal:

@@ -25,7 +25,14 @@ from pykitchen.formats.text.typed import injection_keys
 from pykitchen.formats.xml import documents, xpath
 from pykitchen.formats.xml.schema import problem_by_own_grammar
 from pykitchen.formats.xml.xpath import Names, Node
-from pykitchen.toolkit.files.documents import DocumentField, DocumentInput, DocumentTags, RepeatableField, Source
+from pykitchen.toolkit.files.documents import (
+    DocumentField,
+    DocumentInput,
+    DocumentTags,
+    RepeatableField,
+    Source,
+    Values,
+)
 from pykitchen.toolkit.files.selection import FileFields, FileList
 from pykitchen.values import text
 
@@ -117,7 +124,7 @@ class GetXmlData(DocumentInput[Settings]):
         self.paths = [field.path for field in settings.fields]
         self.readers: dict[tuple[Names, str], Reader] = {}
 
-    def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
+    def column(self, field: DocumentField, cells: Values) -> Column:
         texts = text.trimmed(pl.Series(cells, dtype=pl.String), field.trim)
         read_as = field.field.but(trim=Trim.NONE, currency="")  # Kettle reads the locale's sign, and prints the field's
         return Column.parsed(read_as, texts).but(currency=field.currency)

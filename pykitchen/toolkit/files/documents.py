@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import polars as pl
@@ -35,6 +36,8 @@ from pykitchen.values.batch import ONE_ROW
 
 Source = File | str | None
 """A file, or the document itself."""
+Values = Sequence[Any] | pl.Series
+"""The cells of one field."""
 
 
 class DocumentField(InputField):
@@ -68,7 +71,7 @@ class Cells(NamedTuple):
 
     documents: list[int]
     """For each row, the position of its document."""
-    columns: Sequence[Sequence[Any]]
+    columns: Sequence[Values]
     size: int = 0
     """About how long their texts are."""
 
@@ -95,7 +98,7 @@ class DocumentInput(Step[D]):
         """What one document gives, in pieces that have a list for each field."""
         raise NotImplementedError
 
-    def column(self, field: DocumentField, cells: Sequence[Any]) -> Column:
+    def column(self, field: DocumentField, cells: Values) -> Column:
         """Cells as the values of a field. Raises `BadRows`."""
         raise NotImplementedError
 
@@ -152,32 +155,29 @@ class DocumentInput(Step[D]):
 
     def _pooled(self, pieces: Iterable[Cells | Failure]) -> Iterator[Cells | Failure]:
         """Small documents are converted together."""
-        documents: list[int] = []
-        columns: list[list[Any]] = []
+        held: list[Cells] = []
+        count = 0
         size = 0
         since = time.monotonic()
         enough = min(4 * ENOUGH_LINES, self.settings.limit if self.settings.limit > 0 else self.batch_rows)
         for piece in pieces:
             self.stop.check()
             if isinstance(piece, Cells):
-                columns = columns or [[] for _ in piece.columns]
-                documents += piece.documents
-                for held, cells in zip(columns, piece.columns, strict=True):
-                    held += cells
+                held.append(piece)
+                count += len(piece.documents)
                 size += piece.size
-                has_room = len(documents) < enough and size < sizes.GATHERED_BYTES
-                if has_room and time.monotonic() - since < LONGEST_WAIT_SECONDS:
+                if count < enough and size < sizes.GATHERED_BYTES and time.monotonic() - since < LONGEST_WAIT_SECONDS:
                     continue
-            if documents:
-                yield Cells(documents, columns)
-            documents = []
-            columns = []
+            if count:
+                yield _together(held)
+            held = []
+            count = 0
             size = 0
             since = time.monotonic()
             if isinstance(piece, Failure):
                 yield piece
-        if documents:
-            yield Cells(documents, columns)
+        if count:
+            yield _together(held)
 
     def _rejected(self, rows: Batch, failure: Failure) -> Rejected:
         if self.settings.in_field and (self.rejects_documents or not self.copy.has_error_hop):
@@ -259,3 +259,16 @@ class DocumentInput(Step[D]):
             added.append(Column(Field(settings.added_number, Type.INTEGER, 10, 0), numbers))
         batch = self.passed_on(rows).take(positions).add(*added, *map(spread, settings.file_fields.of(files)))
         return self.used_later.of(batch)
+
+
+def _together(pieces: Sequence[Cells]) -> Cells:
+    documents = list(chain.from_iterable(piece.documents for piece in pieces))
+    by_field = zip(*(piece.columns for piece in pieces), strict=True)
+    return Cells(documents, list(map(_joined, by_field)))
+
+
+def _joined(parts: Sequence[Values]) -> Values:
+    series = [part for part in parts if isinstance(part, pl.Series)]
+    if len(series) == len(parts) and len({part.dtype for part in series}) == 1:
+        return pl.concat(series, rechunk=True)
+    return list(chain.from_iterable(parts))

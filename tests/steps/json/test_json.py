@@ -1,4 +1,5 @@
 import json
+import random
 from pathlib import Path
 
 import polars as pl
@@ -222,3 +223,36 @@ def test_the_locales_currency_is_read_and_the_fields_is_printed():
     price = {"name": "price", "path": "$.a", "type": "Number", "format": "¤0", "currency": "€"}
     as_text = step("SelectValues", fields={"meta": {"name": "price", "type": "String"}})
     assert rows(grid("json", ['{"a": "$7"}']), json_input(fields={"field": price}), as_text) == [("€7",)]
+
+
+def test_numbers_that_are_read_straight_as_doubles_are_the_same_doubles():
+    chance = random.Random(1)
+    written = [
+        "-0",
+        "-0.0",
+        "1e-400",
+        "9007199254740993",
+        "18446744073709551617",
+        "0.1000000000000000055511151231257827",
+    ]
+    written += [f"{chance.getrandbits(70)}.{chance.getrandbits(40)}e{chance.randint(-300, 280)}" for _ in range(300)]
+    written += [str(chance.getrandbits(chance.randint(1, 90))) for _ in range(300)]
+    text = f"[{','.join(written)}]"
+    paths = [path_syntax.parse("$[*]", True)]
+    doubles = shape.Shape(paths, paths)
+    found = doubles.documents([text]).matches(doubles.paths[0]).values
+    assert list(map(repr, found)) == [repr(float(number)) for number in reading.parse(text, "")]
+
+
+@pytest.mark.parametrize("type", ["String", "Integer", "Number", "BigNumber", "Boolean"])
+def test_packed_pieces_give_what_plain_ones_do(monkeypatch, type):
+    chance = random.Random(2)
+    kinds = [[None], [1, None], [2.5, 3], ["4", " ", None], [7, "8"], [1, 0]]
+    pages = [json.dumps(chance.choices(chance.choice(kinds), k=3)) for _ in range(30)]
+    item = {"name": "item", "path": "$[*]", "type": type, "repeat": False}
+    read = step("JsonInput", IsInFields=True, valueField="page", ignoreMissingPath=True, fields={"field": item})
+    plain = rows(grid("page", pages), read, batch_sizes=[1000])
+    monkeypatch.setattr("pykitchen.steps.json.json_input.PACKED_FROM_ROWS", 0)
+    monkeypatch.setattr("pykitchen.steps.json.json_input.PIECE_ROWS", 3)
+    assert rows(grid("page", pages), read, batch_sizes=[1000]) == plain
+    assert len(plain) == 90
