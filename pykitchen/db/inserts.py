@@ -1,13 +1,13 @@
 """Decides how a batch is inserted: in bulk only where the catalogue proves that equal to a statement for each row."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pykitchen.db.catalogue import Insertion, name_of
 from pykitchen.db.literal_session import LiteralSession
 from pykitchen.db.session import Call, Session, insert_one
 from pykitchen.db.table import Table, TableColumn
-from pykitchen.db.writes import Send, Traces, Writes
+from pykitchen.db.writes import Send, Sweep, Traces, Writes
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Type
@@ -54,7 +54,9 @@ class Inserts:
 
         traces = self.traces(batch)
         in_bulk = self._session.returns_many_keys and self.merge(batch) and not (traces and len(batch) <= FEW_ROWS)
-        return Writes(self._session.one_by_one(send), send if in_bulk else None, traces)
+        return Writes(
+            self._session.one_by_one(send), send if in_bulk else None, traces, self._sweep_with_keys(batch, keys)
+        )
 
     def merge(self, batch: Batch) -> bool:
         """Whether the session's bulk insert acts as a statement for each row would, as long as none is refused."""
@@ -90,16 +92,24 @@ class Inserts:
         if not session.pipelines:
             send = together or session.inserts(self._table, self._columns, batch)
             return Writes(session.one_by_one(send), together, traces)
-        sql = insert_one(self._table, self._columns)
-        parameters = functools.cache(lambda: session.parameters(batch))
-
-        def call(row: int) -> Call:
-            return sql, parameters()[row]
-
+        call = self._calls(batch)
         if self.facts.reads_clock:
             return Writes(session.one_by_one(lambda rows: session.execute(*call(rows.start))), together, traces)
         sweep = session.sweep(call) if isinstance(session, LiteralSession) else None
         return Writes(session.in_turn(call), together, traces, sweep)
+
+    def _sweep_with_keys(self, batch: Batch, keys: list[int | None]) -> Sweep | None:
+        session = self._session
+        if not isinstance(session, LiteralSession) or not session.pipelines or self.facts.reads_clock:
+            return None
+        clause = session.key_clause(self._table)
+        return None if clause is None else session.sweep(self._calls(batch, clause), keys)
+
+    def _calls(self, batch: Batch, clause: str = "") -> Callable[[int], Call]:
+        """Gives each row's statement."""
+        sql = insert_one(self._table, self._columns) + clause
+        parameters = functools.cache(lambda: self._session.parameters(batch))
+        return lambda row: (sql, parameters()[row])
 
 
 def _left_to_number(column: Column) -> int:

@@ -24,6 +24,12 @@ class Turn(NamedTuple):
     done: int
     refusal: str | None = None
     """Why the next one was refused."""
+    keys: Sequence[int | None] = ()
+    """Those that the rows have been given, where the server tells them unasked."""
+
+
+Answer = int | str | None
+"""To one statement of a sweep: why it was refused, or else the key that its row has been given."""
 
 
 class LiteralSession(Session):
@@ -59,13 +65,24 @@ class LiteralSession(Session):
 
         return send
 
-    def in_turn(self, call: Callable[[int], Call]) -> InTurn:
-        """Where the dialect `pipelines`, many statements go in a round trip."""
+    def in_turn(self, call: Callable[[int], Call], keys: list[int | None] | None = None) -> InTurn:
+        """Where the dialect `pipelines`, many statements go in a round trip.
+
+        `keys` is filled in, for a server that tells them unasked.
+        """
 
         def statement(row: int) -> str:
             return filled(self.syntax, *call(row))
 
-        singly = self.one_by_one(lambda rows: self.execute_text(statement(rows.start)))
+        def send_one(rows: range) -> None:
+            if keys is None:
+                self.execute_text(statement(rows.start))
+                return
+            with self.using(), self.driver.cursor() as cursor:
+                cursor.execute(statement(rows.start))
+                keys[rows.start] = cursor.lastrowid or None
+
+        singly = self.one_by_one(send_one)
 
         def in_turn(rows: range, going_on: bool) -> Failure | None:
             while rows:
@@ -77,26 +94,37 @@ class LiteralSession(Session):
                         return failure
                 elif turn.refusal is not None:
                     return Failure(some[turn.done], turn.refusal)
+                elif keys is not None:
+                    keys[some.start : some.stop] = turn.keys
                 rows = rows[len(some) :]
             return None
 
         return in_turn
 
-    def sweep(self, call: Callable[[int], Call]) -> Sweep:
-        """For the statement that `call` gives for each row."""
+    def sweep(self, call: Callable[[int], Call], keys: list[int | None] | None = None) -> Sweep:
+        """For the statement that `call` gives for each row. To fill in `keys`, it has to end in the `key_clause`."""
 
         def sweep(rows: range) -> Swept | None:
             statements = self._fitting(filled(self.syntax, *call(row)) for row in rows[: self.statements_a_sweep])
-            refusals = self._refusals(statements) if len(statements) > 1 else None
-            if refusals is None:
+            answers = self._answers(statements, keys is not None) if len(statements) > 1 else None
+            if answers is None:
                 return None
-            refused = [Failure(rows[place], message) for place, message in refusals.items()]
-            return Swept(rows[: len(statements)], refused)
+            swept = Swept(rows[: len(statements)], [])
+            for row, answer in zip(swept.rows, answers, strict=True):
+                if isinstance(answer, str):
+                    swept.refused.append(Failure(row, answer))
+                elif keys is not None:
+                    keys[row] = answer
+            return swept
 
         return sweep
 
-    def _refusals(self, statements: Sequence[str]) -> dict[int, str] | None:
-        """Run them all, in order, and give the reason for each refused one by its place. None if none can be run so."""
+    def key_clause(self, table: Table) -> str | None:
+        """What makes an INSERT in a sweep give its key, if anything does."""
+        return None
+
+    def _answers(self, statements: Sequence[str], with_keys: bool) -> list[Answer] | None:
+        """Run them all, in order, whether or not some are refused. None if none can be run so."""
         return None
 
     def _fitting(self, statements: Iterator[str]) -> list[str]:

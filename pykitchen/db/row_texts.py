@@ -7,6 +7,9 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from pykitchen.db.sql_moments import SMALL
+from pykitchen.db.sql_values import enclosed
+
+_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 
 
 def side_by_side(cells: Sequence[pl.Series], separator: str, before: str = "", after: str = "") -> pl.Series:
@@ -49,3 +52,13 @@ class RowTexts:
             stop = min(max(fitting, start + 1), start + most_rows, rows.stop)
             yield self[range(start, stop)]
             start = stop
+
+
+def tabbed_lines(values: Sequence[pl.Series]) -> RowTexts:
+    """Columns of text or numbers, as PostgreSQL's COPY and MySQL's LOAD DATA read them."""
+    return RowTexts(side_by_side(list(map(_cells, values)), "\t"), "\n")
+
+
+def _cells(values: pl.Series) -> pl.Series:
+    escapes = _ESCAPES if values.dtype == pl.String else {}
+    return enclosed(values.cast(pl.String), "", "", escapes, null=r"\N")

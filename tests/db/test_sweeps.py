@@ -7,7 +7,7 @@ import pytest
 
 from pykitchen.db.errors import SessionLost
 from pykitchen.db.literal_session import LiteralSession
-from pykitchen.db.mysql import turns as mysql_turns
+from pykitchen.db.mysql import server as mysql_server
 from tests.steps.keyed.steps import keyed
 from tests.support.kettle import grid, run, step, transformation, tuples
 
@@ -31,9 +31,9 @@ def sweeps(monkeypatch):
     sizes = []
     original = LiteralSession.sweep
 
-    def counting(session, call):
+    def counting(*arguments):
         def sweep(rows):
-            if swept := original(session, call)(rows):
+            if swept := original(*arguments)(rows):
                 sizes.append(len(swept.rows))
             return swept
 
@@ -97,7 +97,7 @@ def test_postgresql_needs_no_privilege_for_its_language(postgresql, sweeps):
 
 def test_mysql_behind_a_proxy_gets_no_query_before_its_time(mysql, connect, monkeypatch):
     session = connect(mysql.connection())
-    assert mysql_turns.takes_early_queries(session.driver)
+    assert mysql_server.is_genuine(session.driver)
     monkeypatch.setattr(session.driver, "thread_id", lambda: -1)
     assert session.sweep(lambda _: ("do 1", ()))(range(5)) is None
 
@@ -133,3 +133,31 @@ def test_insert_update_leaves_what_it_leaves_row_by_row(server, sweeps, monkeypa
     assert keys < len(given) or sum(sweeps) > 100
     monkeypatch.setenv("PYKITCHEN_ROW_BY_ROW", "Y")
     assert swept == outcome()
+
+
+@pytest.mark.parametrize("ignoring", [False, True])
+def test_each_row_gets_its_own_key(server, sweeps, ignoring):
+    server("create table t (tk serial, id int unique)")
+    given = [n // 2 if ignoring else n for n in range(700)]
+    settings = {"commit": 300, "return_keys": True, "return_field": "key", "ignore_errors": ignoring}
+    steps = grid("id:Integer", given), step("TableOutput", connection="db", table="t", **settings), step("RowsToResult")
+    passed = tuples(run(transformation(*steps, connections=[server.connection()])))
+    assert passed == [(value, None if ignoring and n % 2 else n + 1) for n, value in enumerate(given)]
+    assert [row for row in passed if row[1]] == server("select id, tk from t order by id")
+    assert (sum(sweeps) > 690) == ignoring
+
+
+def test_a_refusal_among_rows_that_get_keys_names_its_row(server):
+    server("create table t (tk serial, id int unique)")
+    output = step("TableOutput", connection="db", table="t", commit=200, return_keys=True, return_field="key")
+    outcome = run(transformation(grid("id:Integer", [*range(333), 5, 999]), output, connections=[server.connection()]))
+    assert outcome.errors[0].startswith("Row 334: ")
+    assert server("select count(*) from t") == [(200,)]
+
+
+def test_a_refused_insert_between_updates_names_its_row(server):
+    server("create table t (tk serial, id int unique, s varchar(3))")
+    server("insert into t (id) values " + ", ".join(f"({n})" for n in range(0, 400, 2)))
+    given = [(n, "too long" if n == 301 else "ok") for n in range(400)]
+    steps = grid("id:Integer, s", given), keyed("InsertUpdate", ["id"], ["!id", "s"], commit=1000)
+    assert run(transformation(*steps, connections=[server.connection()])).errors[0].startswith("Row 302: ")

@@ -173,7 +173,12 @@ class Plan:
         for members, send in self._groups:
             some = range(bisect_left(members, places.start), bisect_left(members, places.stop))
             if some and send:
-                send(some)
+                try:
+                    send(some)
+                except DatabaseError as error:
+                    if error.suspect is not None:  # it counts the writes of its group
+                        error.suspect = members[some[: error.suspect + 1][-1]] - places.start
+                    raise
             elif some:
                 self._singly(members[some.start : some.stop])
 

@@ -6,7 +6,7 @@ No other module uses a private name of PyMySQL, or asyncmy.
 import socket
 import struct
 from collections.abc import Iterator, Sequence
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import pymysql
 from pymysql.constants import CLIENT, COMMAND, CR
@@ -23,6 +23,11 @@ _BUFFER_BYTES = 1 << 18
 _BYTES = 0
 _UTF8 = 1
 _NO_DECODERS: Any = pymysql.converters.encoders
+
+
+class Loaded(NamedTuple):
+    rows: int
+    warnings: int
 
 
 def connect(arguments: dict[str, Any], insist_on_tls: bool) -> Any:
@@ -58,17 +63,17 @@ def ask(driver: Any, command: int, argument: str | bytes) -> Any:
     return driver._read_packet()
 
 
-def refusals(driver: Any, statements: Sequence[str]) -> Iterator[tuple[int, Exception]]:
-    """Send short statements that give no rows, without waiting for an answer between them. Gives errors by place."""
+def answers(driver: Any, statements: Sequence[str]) -> Iterator[int | Exception]:
+    """Send short statements that give no rows, without waiting between them. Gives each one's insert id or error."""
     first, *rest = (statement.encode(driver.encoding) for statement in statements)
     send(driver, COMMAND.COM_QUERY, first)
     driver._write_bytes(b"".join(struct.pack("<IB", len(sql) + 1, COMMAND.COM_QUERY) + sql for sql in rest))
-    for place in range(len(statements)):
+    for _ in statements:
         driver._next_seq_id = 1
         try:
-            driver._read_packet()
+            yield driver._read_ok_packet().insert_id
         except pymysql.Error as error:
-            yield place, error
+            yield error
 
 
 def drop(driver: Any) -> None:
@@ -119,7 +124,7 @@ def abandon(driver: Any, cursor: Any) -> None:
     driver._force_close()
 
 
-def load(driver: Any, sql: str, content: BinaryIO) -> int:
+def load(driver: Any, sql: str, content: BinaryIO) -> Loaded:
     """Run LOAD DATA LOCAL. The server gets `content`, whichever file it asks for."""
     ask(driver, COMMAND.COM_QUERY, sql)
     try:
@@ -129,7 +134,8 @@ def load(driver: Any, sql: str, content: BinaryIO) -> int:
         driver._force_close()  # or the server would keep half a file
         raise
     driver.write_packet(b"")
-    return int(driver._read_ok_packet().affected_rows)
+    answer = driver._read_ok_packet()
+    return Loaded(answer.affected_rows, answer.warning_count)
 
 
 def rows(driver: Any, cursor: Any, decode: bool) -> Iterator[list[Any]]:

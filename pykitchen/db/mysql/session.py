@@ -3,7 +3,7 @@
 import itertools
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from typing import Any
 
@@ -17,11 +17,12 @@ from pykitchen.db.cached import cached_property
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.link import hang_up
 from pykitchen.db.listings import Listings
-from pykitchen.db.literal_session import LiteralSession, Turn
-from pykitchen.db.mysql import binary, driver, login, settings, turns, values
+from pykitchen.db.literal_session import Answer, LiteralSession, Turn
+from pykitchen.db.mysql import binary, driver, login, server, settings, turns, values
 from pykitchen.db.mysql.catalogue import MySQLReader
+from pykitchen.db.mysql.loads import Loader
 from pykitchen.db.mysql.names import ESCAPING, PLAIN, MySQLNames
-from pykitchen.db.session import FETCH_ROWS, Argument, Cells, Row
+from pykitchen.db.session import FETCH_ROWS, Argument, Cells, Row, insert_one
 from pykitchen.db.sql_moments import SMALL, moment_texts
 from pykitchen.db.sql_values import enclosed, number_literals
 from pykitchen.db.table import Table, TableColumn
@@ -49,6 +50,7 @@ class MySQL(MySQLNames, LiteralSession):
     undoes_all = False
     pipelines = True
     numbers_nulls = True
+    returns_many_keys = True
     snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
     numbering_lock = ("DO GET_LOCK('pykitchen numbers', 31536000)", "DO RELEASE_LOCK('pykitchen numbers')")
     """LOCK TABLES needs a privilege of its own, and a locking read can deadlock with another's insert."""
@@ -71,6 +73,7 @@ class MySQL(MySQLNames, LiteralSession):
     _binary_readers: set[int]
     """The threads of the steps that need the binary protocol."""
     _binary_columns: Sequence[Any]
+    _loaders: dict[tuple[str, ...], Loader]
 
     @classmethod
     def check(cls, connection: Connection) -> None:
@@ -96,6 +99,7 @@ class MySQL(MySQLNames, LiteralSession):
         super()._serve(stop)
         self._binary_readers = set()
         self._binary_columns = ()
+        self._loaders = {}
 
     def _keep(self) -> bool:
         self.driver.query("ROLLBACK")
@@ -156,7 +160,7 @@ class MySQL(MySQLNames, LiteralSession):
         if self.syntax.first_word(sql) == "LOAD" and (named := _LOCAL_FILE.search(sql)):
             name = re.sub(rf"{named[1]}({named[1]})|\\(.)", r"\1\2", named[2])
             with locate(name).read() as content, self.using():
-                return driver.load(self.driver, sql, content)
+                return driver.load(self.driver, sql, content).rows
         with self.lock:
             touched = super().execute(sql, parameters)
             self._note_mode()
@@ -172,23 +176,53 @@ class MySQL(MySQLNames, LiteralSession):
     def _pipelined(self, statements: Sequence[str], going_on: bool) -> Turn | None:
         return turns.run(self, statements)
 
-    def _refusals(self, statements: Sequence[str]) -> dict[int, str] | None:
+    def key_clause(self, table: Table) -> str:
+        return ""
+
+    def _answers(self, statements: Sequence[str], with_keys: bool) -> list[Answer] | None:
         if not self._takes_early_queries:
             return None
-        refusals = {}
         with self.using():
-            for place, error in driver.refusals(self.driver, statements):
-                if self._is_lost(error):
-                    driver.drop(self.driver)  # each of the others might wait for the same lock
-                    self._note_commit()  # no rollback will tell whether a table keeps its rows
-                    raise error
-                refusals[place] = self.reported(self._message(error))
-        return refusals
+            return list(map(self._answer, driver.answers(self.driver, statements)))
+
+    def _answer(self, given: int | Exception) -> Answer:
+        if isinstance(given, int):
+            return given or None
+        if self._is_lost(given):
+            driver.drop(self.driver)  # each of the other statements might wait for the same lock
+            self._note_commit()  # no rollback will tell whether a table keeps its rows
+            raise given
+        return self.reported(self._message(given))
 
     @cached_property
     def _takes_early_queries(self) -> bool:
+        """Proxies and Aurora may lose a query that comes before the answer to the last."""
         with self.using():
-            return turns.takes_early_queries(self.driver)
+            return server.is_genuine(self.driver)
+
+    def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
+        target = (table.sql, *(column.sql for column in columns))
+        if target not in self._loaders:
+            self._loaders[target] = Loader(self, table, columns)
+        return self._loaders[target].inserts(batch)
+
+    def inserts_with_keys(
+        self, table: Table, columns: Sequence[TableColumn], batch: Batch, key: TableColumn | None = None
+    ) -> Callable[[range], Sequence[int | None]]:
+        """A statement for each row, since the keys of one need not follow each other."""
+        sql = insert_one(table, columns)
+        rows = self.parameters(batch)
+        keys: list[int | None] = [None] * len(batch)
+        in_turn = self.in_turn(lambda row: (sql, rows[row]), keys)
+
+        def send(some: range) -> list[int | None]:
+            if failure := in_turn(some, False):
+                error = DatabaseError(failure.message)
+                error.suspect = failure.row - some.start
+                raise error
+            return keys[some.start : some.stop]
+
+        return send
 
     def rewritten_inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send | None:
         return self.inserts(table, columns, batch) if self.connection.switch("rewriteBatchedStatements") else None

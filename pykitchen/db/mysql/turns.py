@@ -4,7 +4,6 @@ Of those in one query, it answers each and runs none behind one that it refuses.
 query of its own, which is sent before the one before it is answered.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -20,10 +19,6 @@ _ON = b"\0\0"
 _OFF = b"\1\0"
 _TRIPS = 3
 """To allow many statements, to run them, and to forbid them again."""
-_IDENTITY = """
-SHOW VARIABLES WHERE variable_name IN ('aurora_version', 'pseudo_thread_id', 'version', 'version_comment')
-"""
-_KNOWN_SERVER = re.compile(r"MariaDB|MySQL (Community|Enterprise)|Percona Server|\((Ubuntu|Debian)\)")
 
 
 def run(session: LiteralSession, statements: Sequence[str]) -> Turn | None:
@@ -31,30 +26,19 @@ def run(session: LiteralSession, statements: Sequence[str]) -> Turn | None:
     driver = session.driver
     if len(statements) <= _TRIPS and not driver.client_flag & CLIENT.MULTI_STATEMENTS:
         return None
-    done = 0
+    keys: list[int | None] = []
     try:
         with session.using(), _many_statements(driver) as allowed:
             if not allowed:
                 return None
             driver.query(";".join(statements))
-            for done in range(1, len(statements)):  # noqa: B007
+            keys.append(driver.insert_id() or None)
+            for _ in statements[1:]:
                 driver.next_result()
+                keys.append(driver.insert_id() or None)
     except DatabaseError as error:
-        return Turn(done, str(error))
-    return Turn(len(statements))
-
-
-def takes_early_queries(driver: Any) -> bool:
-    """Whether we speak to MySQL or MariaDB itself. Proxies and Aurora may lose a query that comes before its time."""
-    try:
-        rows = mysql_driver.bare_rows(driver, _IDENTITY, 2)
-    except pymysql.Error:
-        if not driver.open:
-            raise
-        return False
-    told = {(name or b"").decode(): (value or b"").decode(errors="replace") for name, value in rows}
-    is_direct = told.get("pseudo_thread_id") == str(driver.thread_id()) and "aurora_version" not in told
-    return is_direct and any(map(_KNOWN_SERVER.search, told.values()))
+        return Turn(len(keys), str(error), keys)
+    return Turn(len(keys), None, keys)
 
 
 @contextmanager

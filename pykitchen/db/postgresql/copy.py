@@ -7,10 +7,9 @@ import polars as pl
 
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.postgresql.values import is_untyped, texts
-from pykitchen.db.row_texts import RowTexts, side_by_side
+from pykitchen.db.row_texts import tabbed_lines
 from pykitchen.db.session import Session
 from pykitchen.db.sql_moments import SMALL
-from pykitchen.db.sql_values import enclosed
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send
 from pykitchen.values.column import Column
@@ -19,7 +18,6 @@ from pykitchen.values.fields import Type
 
 _PIECE = 1 << 18
 _LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
-_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _ACTS_AS_INSERT = {
     Type.STRING: {"text", "varchar", "bpchar"},
     Type.INTEGER: {"int2", "int4", "int8", "numeric", "float8", "text", "varchar"},
@@ -42,13 +40,8 @@ class _Stream:
         return next(self._parts, b"")
 
 
-def lines(values: Sequence[pl.Series]) -> RowTexts:
-    """For columns of text or Integers."""
-    return RowTexts(side_by_side(list(map(_cells, values)), "\t"), "\n")
-
-
 def copy(session: Session, table: Table, columns: Sequence[TableColumn], parts: Iterable[bytes]) -> None:
-    """One COPY statement, for any number of runs of `lines`."""
+    """One COPY statement, for any number of runs of `tabbed_lines`."""
     sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN"
     content = (part + b"\n" for part in parts)
     pieces = (whole[start : start + _PIECE] for whole in content for start in range(0, len(whole), _PIECE))
@@ -63,7 +56,7 @@ def copy(session: Session, table: Table, columns: Sequence[TableColumn], parts: 
 
 def copies(session: Session, table: Table, columns: Sequence[TableColumn], values: Sequence[pl.Series]) -> Send:
     """Make columns of text or Integers ready for COPY."""
-    ready = lines(values)
+    ready = tabbed_lines(values)
     return lambda rows: copy(session, table, columns, [ready[rows]])
 
 
@@ -84,11 +77,6 @@ def texts_for(column: Column, target: TableColumn) -> pl.Series:
     if kind == Type.NUMBER and target.type == "numeric":  # an INSERT keeps 15 digits of a double
         return each(values, "{:.15g}".format, pl.String, _short_doubles if len(values) > SMALL else None)
     return texts(column, zoned=target.type == "timestamptz")
-
-
-def _cells(values: pl.Series) -> pl.Series:
-    escapes = _ESCAPES if values.dtype == pl.String else {}
-    return enclosed(values.cast(pl.String), "", "", escapes, null=r"\N")
 
 
 def _short_doubles(values: pl.Series) -> pl.Series:

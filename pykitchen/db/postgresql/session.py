@@ -11,7 +11,7 @@ import psycopg2.extensions
 
 from pykitchen.core.errors import BadRows, KettleError
 from pykitchen.db.errors import DatabaseError, SessionLost
-from pykitchen.db.literal_session import LiteralSession, Turn
+from pykitchen.db.literal_session import Answer, LiteralSession, Turn
 from pykitchen.db.postgresql import arrays, cancel, copy, login, reads, turns, values
 from pykitchen.db.postgresql.catalogue import PostgreSQLReader, for_version
 from pykitchen.db.postgresql.names import PostgreSQLNames
@@ -252,8 +252,14 @@ class PostgreSQL(PostgreSQLNames, LiteralSession):
     def _pipelined(self, statements: Sequence[str], going_on: bool) -> Turn | None:
         return None if self.autocommit else turns.run(self, statements, going_on)
 
-    def _refusals(self, statements: Sequence[str]) -> dict[int, str] | None:
-        return None if self.autocommit or self.driver.server_version < 90500 else turns.refusals(self, statements)
+    def key_clause(self, table: Table) -> str | None:
+        first = table.columns[0]
+        return f" RETURNING {first.sql}" if first.type in ("int2", "int4", "int8") else None
+
+    def _answers(self, statements: Sequence[str], with_keys: bool) -> list[Answer] | None:
+        if self.autocommit or self.driver.server_version < 90500:
+            return None
+        return turns.answers(self, statements, with_keys)
 
     def literals(self, column: Column) -> pl.Series:
         return values.literals(column, self.connection)

@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 
 from pykitchen.db.errors import DatabaseError
-from pykitchen.db.literal_session import LiteralSession, Turn
+from pykitchen.db.literal_session import Answer, LiteralSession, Turn
 
 _BEGIN = "DECLARE pykitchen_turn NO SCROLL CURSOR FOR SELECT generate_series(1, {}); SAVEPOINT pykitchen_turn"
 _COUNT = "MOVE pykitchen_turn;"
@@ -17,23 +17,25 @@ _END = "RELEASE pykitchen_turn; CLOSE pykitchen_turn"
 _SWEEP = """
 DECLARE
   statements text[] := ARRAY[{statements}];
-  refusals json[] := ARRAY[]::json[];
+  answers json[] := ARRAY[]::json[];
+  made bigint;
   message text; detail text; hint text;
 BEGIN
   IF current_setting('statement_timeout') <> '0' THEN
-    PERFORM set_config('pykitchen.refusals', 'null', true);
+    PERFORM set_config('pykitchen.answers', 'null', true);
     RETURN;
   END IF;
   FOR place IN 1 .. cardinality(statements) LOOP
     BEGIN
-      EXECUTE statements[place];
+      EXECUTE statements[place]{into};
+      answers[place] := to_json(made);
     EXCEPTION WHEN OTHERS OR assert_failure THEN
       IF SQLSTATE ~ '^({lost})' THEN RAISE; END IF;
       GET STACKED DIAGNOSTICS message = MESSAGE_TEXT, detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
-      refusals := refusals || json_build_array(place - 1, message, detail, hint);
+      answers[place] := json_build_array(message, detail, hint);
     END;
   END LOOP;
-  PERFORM set_config('pykitchen.refusals', array_to_json(refusals)::text, true);
+  PERFORM set_config('pykitchen.answers', array_to_json(answers)::text, true);
 END"""
 """It runs nothing under a time limit, which is meant for each statement and would count for all together."""
 
@@ -55,18 +57,19 @@ def run(session: LiteralSession, statements: Sequence[str], going_on: bool) -> T
     return Turn(len(statements))
 
 
-def refusals(session: LiteralSession, statements: Sequence[str]) -> dict[int, str] | None:
+def answers(session: LiteralSession, statements: Sequence[str], with_keys: bool) -> list[Answer] | None:
     """In a transaction. None if the block has run nothing, as for a user who may not use PL/pgSQL."""
-    block = _SWEEP.format(statements=",".join(map(_quoted, statements)), lost="|".join(LOST))
+    listed = ",".join(map(_quoted, statements))
+    block = _SWEEP.format(statements=listed, into=" INTO made" if with_keys else "", lost="|".join(LOST))
     try:
         with session.attempt(), session.using(), session.driver.cursor() as cursor:
-            cursor.execute(f"DO {_quoted(block)}; SELECT current_setting('pykitchen.refusals')")
-            caught = json.loads(cursor.fetchone()[0])
+            cursor.execute(f"DO {_quoted(block)}; SELECT current_setting('pykitchen.answers')")
+            told = json.loads(cursor.fetchone()[0])
     except DatabaseError:
         return None
-    if caught is None:
+    if told is None:
         return None
-    return {place: session.reported(sentences(parts)) for place, *parts in caught}
+    return [session.reported(sentences(each)) if isinstance(each, list) else each for each in told]
 
 
 def sentences(parts: Sequence[str | None]) -> str:

@@ -6,6 +6,7 @@ from pykitchen.api import EMPTIES_TABLE, Batch, Column, Effects, Failure, Field,
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.postgresql import copy
 from pykitchen.db.postgresql.session import PostgreSQL
+from pykitchen.db.row_texts import tabbed_lines
 from pykitchen.db.writes import Send
 from pykitchen.rows.spool import Spool
 from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
@@ -81,7 +82,7 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
 
 
 def _lines(texts: Batch) -> bytes:
-    return copy.lines(texts.frame.get_columns())[range(len(texts))]
+    return tabbed_lines(texts.frame.get_columns())[range(len(texts))]
 
 
 def _texts(column: Column, mapping: DateMapping) -> pl.Series:
