@@ -22,6 +22,7 @@ PATIENCE = 60
 """Seconds of processor time for one match. Some patterns would backtrack for years."""
 
 _translated = functools.lru_cache(maxsize=512)(translate)
+_ONLY_AT_THE_START = re.compile(r"\(\?:\(\?:\\A\)(?!\?)[^|]*")
 _REPLACEMENT = re.compile(r"\\(.)|\$([0-9]+)|\$\{([a-zA-Z][a-zA-Z0-9]*)\}|([^\\$]+)|.", re.DOTALL)
 
 
@@ -33,6 +34,16 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
         return regex.compile(f"(?V1)(?-f:{_translated(pattern).python})")
     except regex.error as error:
         raise KettleError(f"The regular expression [{pattern}] is malformed: {getattr(error, 'msg', error)}") from None
+
+
+@functools.lru_cache(maxsize=512)
+def _for_searching(pattern: str) -> "regex.Pattern[str]":
+    """After an empty match Java moves on by a character. Python would try for a longer one, but for an atomic group."""
+    import regex
+
+    plain = compiled(pattern)
+    translation = _translated(pattern)
+    return regex.compile(f"(?V1)(?-f:(?>{translation.python}))") if translation.may_be_empty else plain
 
 
 def quote(text: str) -> str:
@@ -61,30 +72,24 @@ def match_text(text: str, pattern: str) -> "regex.Match[str] | None":
 
 
 def find_all(text: str, pattern: str) -> Iterator["regex.Match[str]"]:
-    """The matches in a text. After an empty one Java moves on by a character, where Python would try again."""
-    search = compiled(pattern).search
-    position = 0
     try:
-        while position <= len(text) and (found := search(text, position, timeout=PATIENCE)):
-            yield found
-            start, end = found.span()
-            position = end if end > start else end + 1
+        yield from _for_searching(pattern).finditer(text, timeout=PATIENCE)
     except TimeoutError:
         raise _too_slow(pattern) from None
 
 
 def replace_text(text: str, pattern: str, replacement: str, first_only: bool = False) -> str:
     """`String.replaceAll`. In the replacement `$1` and `${name}` are groups, and a backslash quotes."""
-    parts = []
-    position = 0
-    for found in find_all(text, pattern):
-        parts.append(text[position : found.start()])
-        for part in _template(pattern, replacement):
-            parts.append((found[part] or "") if isinstance(part, int) else part)
-        position = found.end()
-        if first_only:
-            break
-    return "".join(parts) + text[position:]
+    try:
+        template = _python_template(pattern, replacement)
+    except ValueError:  # a bad replacement only matters where it is used
+        if any(find_all(text, pattern)):
+            raise
+        return text
+    try:
+        return _for_searching(pattern).sub(template, text, 1 if first_only else 0, timeout=PATIENCE)
+    except TimeoutError:
+        raise _too_slow(pattern) from None
 
 
 def split_text(text: str, pattern: str, limit: int = 0) -> list[str]:
@@ -138,14 +143,17 @@ def groups(texts: pl.Series, pattern: str) -> list[pl.Series]:
 
 def replace(texts: pl.Series, pattern: str, replacement: str, first_only: bool = False) -> pl.Series:
     def fast(texts: pl.Series, native: str) -> pl.Series | None:
-        once = first_only or (native.startswith(r"(?:(?:\A)") and "|" not in native)
-        if _translated(pattern).may_be_empty and not once:  # Polars finds no empty match right behind another match
-            return None
+        once = first_only or _ONLY_AT_THE_START.fullmatch(native)
         try:
             template = _polars_template(pattern, replacement)
-        except ValueError:  # a bad replacement only matters where it is used
+        except ValueError:
             return None
-        return texts.str.replace(native, template) if once else texts.str.replace_all(native, template)
+        if once:
+            return texts.str.replace(native, template)
+        adds_text = any(part and isinstance(part, str) for part in _template(pattern, replacement))
+        if _translated(pattern).may_be_empty and adds_text:  # Polars finds no empty match right behind another match
+            return None
+        return texts.str.replace_all(native, template)
 
     return _each(texts, pattern, lambda text: replace_text(text, pattern, replacement, first_only), pl.String, fast)
 
@@ -197,7 +205,6 @@ def _each(
     return each_row([texts, *others], exact, dtype, natively)
 
 
-@functools.lru_cache(maxsize=512)
 def _template(pattern: str, replacement: str) -> list[str | int]:
     """The literal texts and group numbers that a replacement is made of."""
     count = compiled(pattern).groups
@@ -217,6 +224,12 @@ def _template(pattern: str, replacement: str) -> list[str | int]:
                 "Write \\$ for a dollar sign and \\\\ for a backslash."
             )
     return parts
+
+
+@functools.lru_cache(maxsize=512)
+def _python_template(pattern: str, replacement: str) -> str:
+    parts = _template(pattern, replacement)
+    return "".join(rf"\g<{part}>" if isinstance(part, int) else part.replace("\\", r"\\") for part in parts)
 
 
 def _polars_template(pattern: str, replacement: str) -> str:

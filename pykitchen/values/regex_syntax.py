@@ -98,14 +98,13 @@ class _Translator:
         self.flags: set[str] = set()
         self.python = ""
         self.polars: str | None = ""
-        self.unsafe = ""
+        self.unsafe: set[str] = set()
 
     def run(self) -> Translation:
         may_be_empty = self.alternatives()
         if self.position < len(self.text):
             self.fail("a ) closes nothing")
-        unsafe = f"[{self.unsafe}]" if self.unsafe else ""
-        return Translation(self.python, self.polars, unsafe, may_be_empty)
+        return Translation(self.python, self.polars, "|".join(sorted(self.unsafe)), may_be_empty)
 
     def fail(self, reason: str) -> NoReturn:
         raise KettleError(f"The regular expression [{self.pattern}] is malformed: {reason}")
@@ -125,8 +124,8 @@ class _Translator:
             self.polars = None
         elif self.polars is not None:
             self.polars += polars or python
-        if unsafe not in self.unsafe:
-            self.unsafe += unsafe
+        if unsafe:
+            self.unsafe.add(unsafe)
 
     def alternatives(self) -> bool:
         any_empty = False
@@ -150,7 +149,8 @@ class _Translator:
         found = self.take(r"([?*+]|\{([0-9]+)(?:,[0-9]*)?\})([?+]?)")
         if not found:
             return may_be_empty
-        self.emit(found[0], None if found[3] == "+" or may_be_empty else "")  # the engines end empty loops differently
+        is_empty_loop = may_be_empty and found[1] != "?"  # the engines end those differently
+        self.emit(found[0], None if found[3] == "+" or is_empty_loop else "")
         return may_be_empty or found[1] in "?*" or int(found[2] or 1) == 0
 
     def atom(self) -> bool:
@@ -178,7 +178,7 @@ class _Translator:
         else:
             characters = self.bracket() if self.take(r"\[") else self.named_class() or self.literal()
             if {"i", "u"} <= self.flags:
-                self.emit(f"(?i:{characters})", unsafe=r"\u0130\u0131")
+                self.emit(f"(?i:{characters})", unsafe=r"[\u0130\u0131]")
             else:
                 self.emit(characters)
         return False
@@ -219,11 +219,11 @@ class _Translator:
         if sign in "bB":
             self.word_boundary(sign)
         elif sign == "^" and "m" in self.flags:
-            self.emit(rf"(?:(?<![^{ends}]){not_inside_crlf}(?!\Z))", None)
+            self.emit(rf"(?:(?<![^{ends}]){not_inside_crlf}(?!\Z))", r"(?:\A)", rf"[{ends}]|\A\z")
         elif sign in "^A":
             self.emit(r"(?:\A)")
         elif sign in "$Z":
-            self.emit(rf"(?:(?={self.closing_line_end(sign)}|\Z){not_inside_crlf})", r"\z", ends)
+            self.emit(rf"(?:(?={self.closing_line_end(sign)}|\Z){not_inside_crlf})", r"\z", f"[{ends}]")
         elif sign == "z":
             self.emit(r"(?:\Z)", r"\z")
         else:

@@ -31,9 +31,25 @@ def test_polars_agrees_with_the_exact_form(monkeypatch, pattern, texts):
         column = pl.Series(texts, dtype=pl.String)
         found = [function(column, pattern) for function in (java_regex.matches, java_regex.contains, java_regex.split)]
         found += [java_regex.replace(column, pattern, r"<$0\$>", first_only) for first_only in (False, True)]
+        found += [java_regex.replace(column, pattern, replacement) for replacement in ("", "$0$0")]
         return [each.to_list() for each in found + java_regex.groups(column, pattern)]
 
     assert results(0) == results(99)
+
+
+@settings(max_examples=300)
+@given(patterns, st.sampled_from(["", "|a", "(?=a)", "(?<!b)"]), st.text("aabAé1, \n", max_size=6))
+def test_the_search_moves_on_by_a_character_after_an_empty_match(pattern, tail, text):
+    spans = []
+    position = 0
+    while position <= len(text) and (found := java_regex.compiled(pattern + tail).search(text, position)):
+        spans.append(found.span())
+        position = found.end() if found[0] else found.end() + 1
+    marked = text
+    for start, end in reversed(spans):
+        marked = f"{marked[:start]}<{marked[start:end]}\\{marked[end:]}"
+    assert [found.span() for found in java_regex.find_all(text, pattern + tail)] == spans
+    assert java_regex.replace_text(text, pattern + tail, r"<$0\\") == marked
 
 
 @pytest.mark.parametrize(
@@ -46,6 +62,10 @@ def test_polars_agrees_with_the_exact_form(monkeypatch, pattern, texts):
         (r"(?iu)ß", "_", "ßss", "_ss"),
         (r"\bno\b", "_", "año no éno", "año _ éno"),
         (r".*", "x", "abc", "xx"),
+        (r"\s*", "", " a  b ", "ab"),
+        (r"(\d*)?-(x)?", "[$1$2]", "-1-x", "[][1x]"),
+        (r"(?m)^", ">", "", ""),
+        (r"^?a$?\b?", "_", "aba", "_b_"),
         (r"a*?", "-", "aa", "-a-a-"),
         (r"a$", "_", "a\r\n", "_\r\n"),
         (r".", "_", "a\r\u2028", "_\r\u2028"),
