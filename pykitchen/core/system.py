@@ -8,6 +8,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from pykitchen.core import properties_files
 from pykitchen.core.environment import current
 from pykitchen.core.environment import reload as reload
 from pykitchen.core.environment import remembered as remembered
@@ -67,13 +68,11 @@ def configuration_file(name: str) -> Path:
 
 def read_properties(content: bytes | str, origin: object) -> dict[str, str]:
     """The entries of a Java properties file. Bytes are ISO-8859-1, as for Java, unless they start with a mark."""
-    import javaproperties
-
     try:
         if isinstance(content, bytes):
             marked = (charset for mark, charset in _MARKS.items() if content[: len(mark)] == mark)
             content = content.decode(next(marked, "iso-8859-1"), "surrogateescape")
-        entries = dict(javaproperties.loads(content))
+        entries = properties_files.entries(content)
     except UnicodeDecodeError as error:
         raise LoadError(f"{origin} starts with the mark of {error.encoding}, but is in another encoding") from None
     except ValueError as error:

@@ -122,7 +122,11 @@ class Tags:
     """
 
     def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(kw_only=True, eq=False, repr=False)(cls)
+        """Without an `__init__` of its own: compiling one for each class is a noticeable part of a small job."""
+        dataclasses.dataclass(init=False, kw_only=True, eq=False, repr=False)(cls)
+
+    def __init__(self, **settings: Any) -> None:
+        vars(self).update(settings)
 
     def validate(self) -> None:
         """Raise `Unsupported` for a combination of settings that cannot be honoured."""
