@@ -12,8 +12,9 @@ a;Ann
 import io
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from enum import Enum
 from functools import cached_property
 from typing import IO, Any
@@ -47,7 +48,9 @@ from pykitchen.toolkit.text.servlet import Response
 from pykitchen.values import text
 
 MOST_OPEN_FILES = 200
-"""Past this, the file that has waited longest is closed, and opened again if another row names it."""
+"""Past this, the file that was opened first is parked."""
+MOST_PARKED = 16 << 20
+"""Roughly the bytes that may wait for parked files."""
 
 
 class LineEnd(Enum):
@@ -130,7 +133,7 @@ class _Lines:
 
 
 class _Sink(_Lines):
-    """A file that is being written."""
+    """A file that is being written. Once it is parked it is closed, and its text waits in memory for a `flush`."""
 
     def __init__(self, file: File, settings: Settings, append: bool, files: OutputFiles) -> None:
         self.file = file
@@ -141,12 +144,30 @@ class _Sink(_Lines):
             raise KettleError(f"Text cannot be appended to the Zip archive {file}")
         has_content = is_begun or (status is not None and status.size > 0)
         encode = charsets.encoder(settings.encoding, file, at_start=not has_content)
-        member = file.name.removesuffix(".zip") + settings.file.suffix
-        with ExitStack() as opening:
-            stream = opening.enter_context(files.open(file, append and settings.packing != Compression.ZIP))
-            stream = opening.enter_context(packed(stream, settings.packing, member))
-            self.resources = opening.pop_all()
+        self.resources = ExitStack()
+        self._settings = settings
+        self._files = files
+        self._waiting = io.BytesIO()
+        stream = self.resources.enter_context(self._opened(append and settings.packing != Compression.ZIP))
         super().__init__(stream, encode, is_utf8=text.charset(settings.encoding) == "utf-8")
+
+    def park(self) -> None:
+        self.resources.close()
+        self.resources.callback(self.flush)
+        self.stream = self._waiting
+
+    def flush(self) -> None:
+        if content := self._waiting.getvalue():
+            self._waiting.truncate(0)
+            self._waiting.seek(0)
+            with self._opened(append=True) as stream:
+                stream.write(content)
+
+    @contextmanager
+    def _opened(self, append: bool) -> Iterator[IO[bytes]]:
+        member = self.file.name.removesuffix(".zip") + self._settings.file.suffix
+        with self._files.open(self.file, append) as plain, packed(plain, self._settings.packing, member) as stream:
+            yield stream
 
 
 def _response() -> _Lines:
@@ -154,12 +175,22 @@ def _response() -> _Lines:
     return _Lines(Response(), str.encode, is_utf8=True)
 
 
+def _by_file(rows: pl.DataFrame, content: pl.Expr) -> Iterator[tuple[Any, ...]]:
+    """Each `url` with its content, in the order of their last `index`."""
+    groups = rows.group_by("url").agg(content=content, last=pl.col("index").last())
+    return groups.sort("last").drop("last").iter_rows()
+
+
 class TextFileOutput(Locating, FileWriter[Settings]):
     leaves_part = True
     heads_commands = True
     """A command gets the header and the footer."""
     sinks: dict[str, _Sink]
-    """The open files by URL, the one that was used last at the end."""
+    """The files by URL, the one that was used last at the end."""
+    unparked: deque[_Sink]
+    """Those of them that rows have named and that are open, the oldest first."""
+    named_files: dict[str, File]
+    """By the name that a row gives."""
     begun: set[str]
     """The URLs of all files that have been opened."""
     began: int
@@ -167,6 +198,8 @@ class TextFileOutput(Locating, FileWriter[Settings]):
     names = ""
     """The header line, known from the first row on."""
     part = 0
+    unflushed = 0
+    """Roughly the bytes written since the parked files were flushed."""
     failure: Exception | None = None
 
     @staticmethod
@@ -191,6 +224,8 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         settings = self.settings
         text.charset(settings.encoding)
         self.sinks = {}
+        self.unparked = deque()
+        self.named_files = {}
         self.begun = set()
         self.began = time.time_ns() // 1_000_000
         self.streams.push(self._close_all)
@@ -219,13 +254,12 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         if settings.to_command:
             self._pipe(batch, cells)
             return batch
-        files = self._files_named_in(batch) if settings.name_in_field else []
+        destinations = self._files_named_in(batch) if settings.name_in_field else None
         is_first = not self.names
         if is_first:
             self.names = settings.layout.header(batch) + settings.line_end.text
-        if settings.name_in_field:
-            for file, rows in files:
-                self._write_rows(self._sink(file), cells[rows])
+        if destinations:
+            self._write_by_name(cells, *destinations)
         else:
             if is_first and self.sinks and settings.header and not settings.append:
                 self._write_line(self._current(), self.names)
@@ -296,17 +330,37 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         self.part += 1
         return self._current()
 
-    def _files_named_in(self, batch: Batch) -> list[tuple[File, pl.Series]]:
-        """Each file with the positions of its rows, in the order of their last rows."""
+    def _write_by_name(self, cells: pl.DataFrame, urls: pl.Series, files: dict[str, File]) -> None:
+        """Each file gets its rows at once, in the order of their last rows."""
+        rows = urls.to_frame("url").with_row_index()
+        if pl.Binary in cells.dtypes:
+            for url, positions in _by_file(rows, pl.col("index")):
+                self._write_rows(self._sink(files[url]), cells[positions])
+        else:
+            lines = self.settings.layout.joined(cells.get_columns(), len(cells)) + self.settings.line_end.text
+            for url, content in _by_file(rows.with_columns(line=lines), pl.col("line").str.join()):
+                self._sink(files[url]).write(content)
+            self.counts.output += len(cells)
+        self.unflushed += int(cells.estimated_size()) + len(cells) * cells.width
+        if self.unflushed > MOST_PARKED:
+            self.unflushed = 0
+            for sink in self.sinks.values():
+                sink.flush()
+
+    def _files_named_in(self, batch: Batch) -> tuple[pl.Series, dict[str, File]]:
+        """The URL of each row's file, and the files by URL."""
         field = self.settings.name_field
         names = batch[field].texts().fill_null("")
         if (blank := names == "").any():
             raise BadRows([Failure(row, "The file's name is empty", field) for row in blank.arg_true()])
-        files = {name: self._file(self.variables.expand(name)) for name in names.unique()}
-        by_url = {file.url: file for file in files.values()}
-        urls = names.replace_strict({name: file.url for name, file in files.items()})
-        groups = urls.to_frame("url").with_row_index().group_by("url").agg("index").sort(pl.col("index").list.last())
-        return [(by_url[url], rows) for url, rows in zip(groups["url"], groups["index"], strict=True)]
+        files = {name: self._named_file(self.variables.expand(name)) for name in names.unique()}
+        urls = {name: file.url for name, file in files.items()}
+        return names.replace_strict(urls), dict(zip(urls.values(), files.values(), strict=True))
+
+    def _named_file(self, name: str) -> File:
+        if name not in self.named_files:
+            self.named_files[name] = self._file(name)
+        return self.named_files[name]
 
     def _file(self, name: str | None = None) -> File:
         settings = self.settings
@@ -327,13 +381,15 @@ class TextFileOutput(Locating, FileWriter[Settings]):
     def _open(self, file: File) -> _Sink:
         settings = self.settings
         again = file.url in self.begun
-        if len(self.sinks) >= MOST_OPEN_FILES and settings.packing != Compression.ZIP:
-            self.sinks.pop(next(iter(self.sinks))).resources.close()
+        if len(self.unparked) >= MOST_OPEN_FILES:
+            self.unparked.popleft().park()
         if settings.make_folder:
             file.parent.make_folder()
         sink = _Sink(file, settings, settings.append or again, self.output_files)
         self.sinks[file.url] = sink
         self.begun.add(file.url)
+        if settings.name_in_field and settings.packing != Compression.ZIP:
+            self.unparked.append(sink)
         if settings.to_result:
             self.add_result_file(file, comment="This file was created with a text file output step")
         never = settings.append and system.switch("KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER")

@@ -55,8 +55,10 @@ def test_parts(every, settings, parts):
     assert found == {f"f_{n}.txt": part.encode() for n, part in enumerate(parts)}
 
 
+@pytest.mark.parametrize("most_parked", [1, 1000])
 @pytest.mark.parametrize(("compression", "unpack"), [("None", bytes), ("GZip", gzip.decompress)])
-def test_rows_name_more_files_than_may_be_open(compression, unpack, monkeypatch):
+def test_rows_name_more_files_than_may_be_open(compression, unpack, most_parked, monkeypatch):
+    monkeypatch.setattr(text_file_output, "MOST_PARKED", most_parked)
     monkeypatch.setattr(text_file_output, "MOST_OPEN_FILES", 2)
     source = grid("f, n", [["out/a", 1], ["out/b", 2], ["out/c", 3], ["out/../out/a", 4], ["out/a", 5], ["out/b", 6]])
     write = output(fileNameInField=True, fileNameField="f", header=True, fields=fields("n"), compression=compression)
