@@ -112,6 +112,13 @@ def row_numbers(count: int) -> pl.Series:
     return pl.int_range(count, dtype=pl.UInt32, eager=True)
 
 
+def numbers_from(first: int, count: int) -> pl.Series:
+    """Integers in steps of one. A range of Polars is a query, which costs as much as a list of a thousand."""
+    if count > 1000:
+        return pl.int_range(first, first + count, eager=True)
+    return pl.Series(list(range(first, first + count)), dtype=pl.Int64)
+
+
 def fail_where(bad: pl.Series, message: str, field: str | None = None) -> None:
     """Raise `BadRows` if `bad` is true for any row."""
     if bad.any():

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import polars as pl
 
 from pykitchen.core.errors import KettleError
-from pykitchen.formats.text import charsets
+from pykitchen.formats.text import charsets, small_blocks
 from pykitchen.formats.text.open_row import OpenRow
 from pykitchen.formats.text.signs import Grammar, Signs, cell_counts, split
 from pykitchen.values import text
@@ -132,6 +132,8 @@ def _lines(
     block: bytes, origin: object, signs: Signs, join: bool, first: int, bad_bytes: BadBytes
 ) -> tuple[Lines, str, int]:
     """The whole lines of a block, the rest of it if an enclosure is still open, and the next line's number."""
+    if (few := small_blocks.plain_lines(block, signs, first)) is not None:
+        return few, "", first + len(few)
     grammar = Grammar(_text(block, origin, first, bad_bytes), signs)
     end = "\r\n" if b"\r" in block else "\n"
     texts = grammar.texts.str.split(end).explode().head(-1)

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import TypeVar
 
 import polars as pl
@@ -10,6 +11,7 @@ from pykitchen.api import Tags, tag
 from pykitchen.core.variables import Variables
 from pykitchen.formats.text.lines import NO_LINES, Lines, without_empty
 from pykitchen.model.codes import Code
+from pykitchen.values.exact import numbers_from
 
 _TEXT = pl.col("text")
 _ENCODED = "Base64: "
@@ -100,7 +102,6 @@ class DataLines:
 
     def _filtered(self, blocks: Iterable[Lines]) -> Iterator[Lines]:
         """Without the title and the lines that filters drop, up to the line that a filter makes the last."""
-        is_wanted, is_last = self._verdicts()
         seen = 0
         for lines in blocks:
             first = max(seen, self.title)
@@ -108,6 +109,7 @@ class DataLines:
             lines = lines.tail(max(seen - first, 0))
             ends = False
             if self.filters:
+                is_wanted, is_last = self._verdicts
                 is_tested = pl.int_range(pl.len()) >= self.title + self.header - first
                 last = lines.select(is_tested & is_last).to_series().arg_true()
                 ends = len(last) > 0
@@ -118,6 +120,7 @@ class DataLines:
             if ends:
                 return
 
+    @cached_property
     def _verdicts(self) -> tuple[pl.Expr, pl.Expr]:
         """Whether the filters keep a line, and whether it ends the file: the first that drops it says so."""
         keeping = [each.matches(self.variables) for each in self.filters if each.is_positive]
@@ -144,9 +147,9 @@ class DataLines:
         if before < self.header <= before + len(lines):
             self.last_header = lines.slice(self.header - before - 1, 1)
         if not self.layout.paged and self.span == 1:
-            counts = pl.int_range(self.counted + 1, self.counted + 1 + len(lines), eager=True)
+            counts = numbers_from(self.counted + 1, len(lines)).alias("input")
             self.counted += len(lines)
-            return lines.with_columns(input=counts).slice(max(self.header - before, 0))
+            return lines.hstack([counts]).slice(max(self.header - before, 0))
         place = self._place(pl.int_range(before, before + len(lines), eager=True))
         is_data = place.is_between(0, self.body - 1) if self.layout.paged else place >= 0
         counted = (~is_data | (place % self.span == 0)).cast(pl.Int64)
