@@ -1,6 +1,7 @@
 """What a session knows of a table."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from pykitchen.core.errors import KettleError
@@ -39,10 +40,19 @@ class Table:
 
     def column(self, *spellings: str) -> TableColumn:
         """The column with the first of these names that one has, or else with one of them in another case."""
-        for fold in (str, str.lower):
-            for spelling in spellings:
-                for column in self.columns:
-                    if fold(column.field.name) == fold(spelling):
-                        return column
+        for spelling in spellings:
+            if spelling in self._by_name:
+                return self._by_name[spelling]
+        for spelling in spellings:
+            if spelling.lower() in self._by_lower_name:
+                return self._by_lower_name[spelling.lower()]
         names = ", ".join(column.field.name for column in self.columns)
         raise NoSuchColumn(f"The table {self.sql} has no column [{spellings[-1]}]; it has: {names}")
+
+    @cached_property
+    def _by_name(self) -> dict[str, TableColumn]:
+        return {column.field.name: column for column in reversed(self.columns)}
+
+    @cached_property
+    def _by_lower_name(self) -> dict[str, TableColumn]:
+        return {column.field.name.lower(): column for column in reversed(self.columns)}

@@ -1,9 +1,11 @@
 """Kettle's types and field metadata, and the form that each type has as a Polars column."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import polars as pl
@@ -156,6 +158,11 @@ class Field:
         return dataclasses.replace(self, **changes)
 
     @property
+    def form(self) -> Hashable:
+        """Equal for fields that differ only in their names."""
+        return _FORM(self), self.source and self.source.form
+
+    @property
     def dtype(self) -> pl.DataType:
         return _TEXT if self.lazy else self.type.dtype
 
@@ -165,10 +172,11 @@ class Field:
         return self.lazy and self.source is not None and self.source.sql_type == SqlType.TINYINT
 
 
+_FORM = attrgetter(*(each.name for each in dataclasses.fields(Field) if each.name not in ("name", "source")))
+
+
 class Fields(tuple[Field, ...]):
     """The layout of a row. Names ignore case."""
-
-    __slots__ = ()
 
     @classmethod
     def of(cls, fields: Iterable[Field]) -> "Fields":
@@ -188,11 +196,14 @@ class Fields(tuple[Field, ...]):
         return [field.name for field in self]
 
     def find(self, name: str) -> int | None:
-        wanted = name.lower()
+        return self._positions.get(name.lower())
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        positions: dict[str, int] = {}
         for position, field in enumerate(self):
-            if field.name.lower() == wanted:
-                return position
-        return None
+            positions.setdefault(field.name.lower(), position)
+        return positions
 
     def position(self, name: str) -> int:
         position = self.find(name)

@@ -42,12 +42,17 @@ def order_key(column: Column, signed_zero: bool = True) -> pl.Series:
 
 def comparable(left: Column, right: Column) -> tuple[Column, Column]:
     """Both columns in one type and under the left's case rule and trim type. Unlike numbers meet without rounding."""
-    kinds = {left.field.type, right.field.type}
-    kind = left.field.type
+    field = common_field(left.field, right.field)
+    return under(field, left), under(field, right)
+
+
+def common_field(left: Field, right: Field) -> Field:
+    """The field under which `comparable` compares two."""
+    kinds = {left.type, right.type}
+    kind = left.type
     if len(kinds) == 2 and all(each.is_numeric for each in kinds):
         kind = Type.NUMBER if Type.NUMBER in kinds and kind != Type.BIGNUMBER else Type.BIGNUMBER
-    field = left.field.but(type=kind, lazy=False)
-    return under(field, left), under(field, right)
+    return left.but(type=kind, lazy=False) if kind != left.type or left.lazy else left
 
 
 def under(field: Field, column: Column) -> Column:

@@ -15,7 +15,8 @@ from pykitchen.values import text
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
-from pykitchen.values.keys import comparable, equality_key
+from pykitchen.values.keys import common_field, equality_key
+from pykitchen.values.stacking import stacked_by
 
 
 class Comparison:
@@ -24,24 +25,34 @@ class Comparison:
     def __init__(self, sent: Batch, stored: Sequence[Field], as_fields: bool = False) -> None:
         self.failures: dict[int, Failure] = {}
         """By row: a value that cannot be converted. It is compared as a null."""
-        self.common: list[Field] = []
-        self.keys: list[pl.Series] = []
+        sides = (sent.fields, stored) if as_fields else (stored, sent.fields)
+        self.common = [common_field(left, right) for left, right in zip(*sides, strict=True)]
         self._stored = stored
         self._height = len(sent)
-        for column, field in zip(sent.columns, stored, strict=True):
-            pair = Batch.nulls([column.field, field] if as_fields else [field, column.field]).columns
-            self.common.append(comparable(*pair)[0].field)
-            try:
-                self.keys.append(_key(column, self.common[-1]))
-            except BadRows as bad:
-                self.failures |= {failure.row: failure for failure in bad.failures}
-                rest = column.stored.clone().scatter([failure.row for failure in bad.failures], None)
-                self.keys.append(_key(Column(column.field, rest), self.common[-1]))
+        try:
+            self.keys = self._keys(sent)
+        except BadRows:
+            self.keys = list(map(self._key_of_good_rows, sent.columns, self.common))
+
+    def _keys(self, rows: Batch) -> list[pl.Series]:
+        def key(position: int, values: pl.Series) -> pl.Series:
+            return _key(Column(rows.fields[position], values), self.common[position])
+
+        kinds = ((field.form, common.form) for field, common in zip(rows.fields, self.common, strict=True))
+        return stacked_by(kinds, key, rows.frame.get_columns())
+
+    def _key_of_good_rows(self, column: Column, common: Field) -> pl.Series:
+        try:
+            return _key(column, common)
+        except BadRows as bad:
+            self.failures |= {failure.row: failure for failure in bad.failures}
+            rest = column.stored.clone().scatter([failure.row for failure in bad.failures], None)
+            return _key(Column(column.field, rest), common)
 
     def differences(self, stored: Batch) -> list[pl.Series]:
         """For each column, the rows in which it differs."""
-        triples = zip(self.keys, stored.columns, self.common, strict=True)
-        return [key.ne_missing(_key(column, common)) for key, column, common in triples]
+        kinds = (field.type for field in self.common)
+        return stacked_by(kinds, lambda _, sent, found: sent.ne_missing(found), self.keys, self._keys(stored))
 
     def any(self, differences: Sequence[pl.Series]) -> pl.Series:
         return functools.reduce(pl.Series.__or__, differences, pl.repeat(False, self._height, eager=True))
@@ -55,7 +66,7 @@ class Comparison:
         """`stored` for each row that has `hits`. Only those that differ from `sent` have to be made."""
         changed = (self.any(self.differences(stored)) & (hits > 0)).arg_true()
         rows = list(self.sent)
-        made = self._rows(list(map(_key, stored.take(changed).columns, self.common)))
+        made = self._rows(self._keys(stored.take(changed)))
         for row, values in zip(changed.to_list(), made, strict=False):
             rows[row] = values
         return rows

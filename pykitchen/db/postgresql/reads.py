@@ -16,7 +16,9 @@ from pykitchen.db.session import FETCH_ROWS, Cells, Row, Session
 from pykitchen.db.sql_text import filled
 from pykitchen.values import sizes
 from pykitchen.values.batch import Batch
+from pykitchen.values.column import Column
 from pykitchen.values.fields import Field
+from pykitchen.values.stacking import stacked_by
 
 SMALL_BYTES = 1 << 15
 """Python splits this much sooner than Polars has started."""
@@ -101,14 +103,22 @@ def _parsed(chunk: bytes, fields: Sequence[Field]) -> Batch:
     texts = frame.get_columns()
     if chunk.count(b"\\") > sum(each.null_count() for each in texts):
         texts = list(map(_unescaped, texts))
-    return Batch.of(map(values.column, fields, texts))
+    return _batch(fields, texts)
 
 
 def _split(chunk: bytes, fields: Sequence[Field]) -> Batch:
     """For a small chunk without escapes."""
     cells = [None if cell == r"\N" else cell for cell in chunk.decode().replace("\n", "\t").split("\t")[:-1]]
     texts = [pl.Series(cells[position :: len(fields)], dtype=pl.String) for position in range(len(fields))]
-    return Batch.of(map(values.column, fields, texts))
+    return _batch(fields, texts)
+
+
+def _batch(fields: Sequence[Field], texts: Sequence[pl.Series]) -> Batch:
+    def read(position: int, written: pl.Series) -> pl.Series:
+        return values.column(fields[position], written).stored
+
+    columns = stacked_by((field.form for field in fields), read, texts)
+    return Batch.of(map(Column, fields, columns))
 
 
 def _unescaped(texts: pl.Series) -> pl.Series:

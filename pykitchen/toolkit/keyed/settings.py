@@ -1,5 +1,6 @@
 """The grids that the keyed steps share."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from pykitchen.api import Fields, KettleError, Tags, tag
@@ -45,8 +46,9 @@ def where_of(keys: Sequence[Key], session: Session, table: Table, fields: Fields
 def sets_of(values: Sequence[Value], session: Session, table: Table, fields: Fields) -> list[tuple[TableColumn, int]]:
     """Each column with the position of its field."""
     columns = session.columns(table, [value.column for value in values])
+    listings = Counter(column.sql for column in columns)
     for column in columns:
-        if columns.count(column) > 1:
+        if listings[column.sql] > 1:
             raise KettleError(f"The column [{column.field.name}] is listed twice among those to write")
     positions = [fields.position(value.field or value.column) for value in values]
     return list(zip(columns, positions, strict=True))

@@ -8,6 +8,7 @@ from pykitchen.formats.text.typed import injection_keys
 from pykitchen.values import text
 from pykitchen.values.column import number_format, writing_mask
 from pykitchen.values.exact import over
+from pykitchen.values.stacking import stacked
 
 LONGEST_PADDING = 9_999_999
 """Kettle's mark for text of any length. Text that is declared this long or longer is not padded."""
@@ -48,32 +49,22 @@ class Delimited(Tags):
 
     def lines(self, batch: Batch) -> pl.Series:
         """The text of each row, as Concat fields gives it."""
-        return self.joined([self._cells(column, listed) for column, listed in self._columns(batch)], len(batch))
+        return self.joined(stacked(self._cells, *self._columns(batch)), len(batch))
 
     def cells(self, batch: Batch) -> list[pl.Series]:
         """What a file gets for each field. Bytes stay bytes, and a number that holds the separator is enclosed too."""
-        encloses = self.separator and self.enclosure and not self.never_enclose
-        cells = []
-        for column, listed in self._columns(batch):
-            kind = column.field.type
-            if kind == Type.BINARY:
-                cells.append(column.values.fill_null(listed.null_text.encode() if listed else b""))
-            elif kind != Type.STRING and encloses and self._may_hold_separator(column.field, listed):
-                cells.append(self._enclosed_around(self._cells(column, listed), [self.separator]))
-            else:
-                cells.append(self._cells(column, listed))
-        return cells
+        return stacked(self._file_cells, *self._columns(batch))
 
     def joined(self, cells: list[pl.Series], height: int) -> pl.Series:
         cells = cells or [pl.repeat("", height, eager=True)]
         frame = pl.DataFrame({f"c{n}": texts for n, texts in enumerate(cells)})
         return frame.select(pl.concat_str(pl.all(), separator=self.separator)).to_series()
 
-    def _may_hold_separator(self, field: Field, listed: OutputField | None) -> bool:
+    def _may_hold_separator(self, field: Field, null_text: str | None) -> bool:
         """False if its mask rules that out, so that its texts need no search."""
         if field.lazy or self.fast_dump or self.separator not in _IN_NO_NAME:
             return True
-        if listed and self.separator in listed.null_text:
+        if null_text and self.separator in null_text:
             return True
         if field.type.is_numeric:
             mask = number_format(field)
@@ -81,19 +72,30 @@ class Delimited(Tags):
             return self.separator in "".join([mask.decimal, grouping, *mask.positive, *mask.negative])
         return not field.type.is_temporal or self.separator in writing_mask(field)
 
-    def _columns(self, batch: Batch) -> list[tuple[Column, OutputField | None]]:
+    def _columns(self, batch: Batch) -> tuple[list[Column], list[str | None]]:
+        """The columns to write, and each one's text for null. That is None unless the fields are listed."""
         if not self.fields:
-            return [(column, None) for column in batch.columns]
-        columns: list[tuple[Column, OutputField | None]] = []
+            return batch.columns, [None] * len(batch.fields)
+        columns = []
         for listed in self.fields:
             column = batch[listed.name]
-            columns.append((Column(listed.applied(column.field), column.stored), listed))
-        return columns
+            columns.append(Column(listed.applied(column.field), column.stored))
+        return columns, [listed.null_text for listed in self.fields]
 
-    def _cells(self, column: Column, listed: OutputField | None) -> pl.Series:
-        texts = self._texts(column, padded=listed is not None)
-        if listed and listed.null_text:
-            texts = texts.set(column.nulled().is_null(), listed.null_text)
+    def _file_cells(self, column: Column, null_text: str | None) -> pl.Series:
+        kind = column.field.type
+        if kind == Type.BINARY:
+            return column.values.fill_null((null_text or "").encode())
+        cells = self._cells(column, null_text)
+        encloses = self.separator and self.enclosure and not self.never_enclose
+        if kind != Type.STRING and encloses and self._may_hold_separator(column.field, null_text):
+            return self._enclosed_around(cells, [self.separator])
+        return cells
+
+    def _cells(self, column: Column, null_text: str | None) -> pl.Series:
+        texts = self._texts(column, padded=null_text is not None)
+        if null_text:
+            texts = texts.set(column.nulled().is_null(), null_text)
         if texts.has_nulls():
             texts = texts.fill_null("")
         if column.field.type != Type.STRING or not self.enclosure:
