@@ -32,8 +32,8 @@ class Used:
     def __init__(self, names: Iterable[str] | None) -> None:
         self._names = None if names is None else {former for name in names for former in _former_names(name)}
 
-    def __contains__(self, name: str) -> bool:
-        return self._names is None or name.lower() in self._names
+    def __contains__(self, name: object) -> bool:
+        return self._names is None or str(name).lower() in self._names
 
     def of(self, batch: Batch) -> Batch:
         """The batch without the values of any other field."""
