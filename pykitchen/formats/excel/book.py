@@ -23,6 +23,17 @@ Cells = dict[Kind, pl.Series]
 """A column of cells. Each is not null in at most one of the series."""
 
 
+class Block(NamedTuple):
+    """Some rows, and the place of the first."""
+
+    top: int
+    columns: Sequence[Cells]
+
+    @property
+    def rows(self) -> range:
+        return range(self.top, self.top + height_of(self.columns[0]))
+
+
 class Format(NamedTuple):
     name: str
     rows: int
@@ -103,7 +114,7 @@ class Book(ABC):
         """A style, or the default one, with another number format if one is given."""
 
     @abstractmethod
-    def put(self, top: int, left: int, columns: Sequence[Cells], styles: Sequence[int]) -> None:
+    def put(self, left: int, blocks: Iterable[Block], styles: Sequence[int]) -> None:
         """Write rows below those written before. A null leaves the value that a cell has."""
 
     @abstractmethod

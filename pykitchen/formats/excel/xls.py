@@ -2,7 +2,7 @@
 
 import io
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
 import olefile
@@ -14,7 +14,7 @@ from xlwt.CompoundDoc import XlsDoc
 from pykitchen.core.errors import KettleError
 from pykitchen.formats.excel.addresses import Address
 from pykitchen.formats.excel.biff import Id, omit, patched, positions, record, split, text_at, word
-from pykitchen.formats.excel.book import XLS, Book, Cells, Kind, height_of, next_format_number, password_hash
+from pykitchen.formats.excel.book import XLS, Block, Book, Cells, Kind, next_format_number, password_hash
 from pykitchen.formats.excel.xls_sheet import PLAIN_STYLE, XlsSheet, select
 
 _EXCEL_97 = 0x600
@@ -136,15 +136,16 @@ class XlsBook(Book):
         underlined = blue[:14] + b"\1" + blue[15:]
         return self._derived(base, 4, self._font(underlined))
 
-    def put(self, top: int, left: int, columns: Sequence[Cells], styles: Sequence[int]) -> None:
-        rows = pl.int_range(top, top + height_of(columns[0]), eager=True)
-        records = [
-            self._records(rows, column, cells, style)
-            for column, (cells, style) in enumerate(zip(columns, styles, strict=True), left)
-        ]
-        for row, of_row in enumerate(zip(*records, strict=True), top):
-            self.sheet.write(row, left, of_row, self.keep_styles)
-        self.sheet.width = max(self.sheet.width, left + len(columns))
+    def put(self, left: int, blocks: Iterable[Block], styles: Sequence[int]) -> None:
+        for block in blocks:
+            rows = pl.int_range(block.rows.start, block.rows.stop, eager=True)
+            records = [
+                self._records(rows, column, cells, style)
+                for column, (cells, style) in enumerate(zip(block.columns, styles, strict=True), left)
+            ]
+            for row, of_row in enumerate(zip(*records, strict=True), block.top):
+                self.sheet.write(row, left, of_row, self.keep_styles)
+            self.sheet.width = max(self.sheet.width, left + len(styles))
 
     def link(self, cell: Address, target: str) -> None:
         if len(target) > _LONGEST_LINK:

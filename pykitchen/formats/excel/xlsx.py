@@ -5,14 +5,17 @@ import functools
 import io
 import random
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from typing import BinaryIO
 from urllib.parse import quote
 
+import polars as pl
+
+from pykitchen.core import threads
 from pykitchen.core.errors import KettleError
 from pykitchen.formats.excel.addresses import Address
-from pykitchen.formats.excel.book import XLSX, Book, Cells, Kind, height_of, next_format_number, password_hash
+from pykitchen.formats.excel.book import XLSX, Block, Book, Kind, next_format_number, password_hash
 from pykitchen.formats.excel.package import MAIN, RELATION_ID, RELATIONS, Element, Package, add, child, remove
 from pykitchen.formats.excel.xlsx_comments import Comments
 from pykitchen.formats.excel.xlsx_rows import rows_xml, spelled
@@ -172,11 +175,17 @@ class XlsxBook(Book):
         child(font, "color", _FONT_ORDER).set("rgb", "FF0000FF")
         return self._derived(base, fontId=str(_listed(fonts, font)), applyFont="1")
 
-    def put(self, top: int, left: int, columns: Sequence[Cells], styles: Sequence[int]) -> None:
-        rows = rows_xml(top, left, columns, styles, self.sheet.overlaps(top, height_of(columns[0])))
-        self.sheet.width = max(self.sheet.width, left + len(columns))
-        self.has_formulas |= any(Kind.FORMULA in cells for cells in columns)
-        self.sheet.write(top, rows, self.keep_styles)
+    def put(self, left: int, blocks: Iterable[Block], styles: Sequence[int]) -> None:
+        sheet = self.sheet
+
+        def with_xml(block: Block) -> tuple[Block, pl.Series]:
+            return block, rows_xml(block.top, left, block.columns, styles, sheet.has_any(block.rows))
+
+        with closing(threads.side_by_side(with_xml, blocks)) as ready:
+            for block, rows in ready:
+                sheet.width = max(sheet.width, left + len(styles))
+                self.has_formulas |= any(Kind.FORMULA in cells for cells in block.columns)
+                sheet.write(block.top, rows, self.keep_styles)
 
     def link(self, cell: Address, target: str) -> None:
         self.links += 1

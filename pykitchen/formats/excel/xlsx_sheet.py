@@ -102,12 +102,13 @@ class XlsxSheet:
             if element.text and etree.QName(element).localname in ("formula", "formula1", "formula2", "f", "sqref"):
                 element.text = moved(element.text)
 
-    def overlaps(self, top: int, count: int) -> bool:
-        self._flush(top)
-        return bool(self._waiting and self._waiting[-1] < top + count)
+    def has_any(self, rows: range) -> bool:
+        """Whether one of them was there before."""
+        return bool(self.rows) and not self.rows.keys().isdisjoint(rows)
 
     def write(self, top: int, rows: pl.Series, keep_styles: bool) -> None:
-        if self.overlaps(top, len(rows)):
+        self._flush(top)
+        if self.has_any(range(top, top + len(rows))):
             for number, xml in enumerate(rows, top):
                 if self._waiting and self._waiting[-1] == number:
                     self._written.write(_merged(self.rows[self._waiting.pop()], xml, keep_styles))

@@ -4,7 +4,7 @@ import re
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import ClassVar, NamedTuple, TypeVar
 
@@ -24,7 +24,7 @@ from pykitchen.api import (
     named,
     tag,
 )
-from pykitchen.formats.excel.book import XLS, Book, Cells, Format, Kind, height_of
+from pykitchen.formats.excel.book import XLS, Block, Book, Cells, Format, Kind
 from pykitchen.formats.excel.cells import width_of
 from pykitchen.formats.excel.opening import ZIP_MARK, book_class, content_of, explaining
 from pykitchen.formats.field_format import SharedTags
@@ -85,21 +85,25 @@ class _Table:
 
     def add_titles(self) -> None:
         titles = [{Kind.TEXT: pl.Series([column.title])} for column in self.columns]
-        self._add(titles, [column.title_style for column in self.columns])
+        self._add([titles], [column.title_style for column in self.columns])
 
-    def add_rows(self, cells: list[Cells]) -> None:
-        self._add(cells, [column.style for column in self.columns])
+    def add_rows(self, pieces: Iterable[list[Cells]]) -> None:
+        self._add(pieces, [column.style for column in self.columns])
 
     def fit_columns(self) -> None:
         for column, width in enumerate(self.widths, self.left):
             if width:
                 self.book.set_width(column, width + 2)
 
-    def _add(self, cells: list[Cells], styles: list[int]) -> None:
-        self.book.put(self.bottom, self.left, cells, styles)
-        self.bottom += height_of(cells[0])
+    def _add(self, pieces: Iterable[list[Cells]], styles: list[int]) -> None:
+        self.book.put(self.left, map(self._placed, pieces), styles)
+
+    def _placed(self, cells: list[Cells]) -> Block:
+        block = Block(self.bottom, cells)
+        self.bottom = block.rows.stop
         for position, width in enumerate(self.widths):
             self.widths[position] = max(width, width_of(cells[position], self.columns[position].number_format))
+        return block
 
 
 class BookOutput(FileWriter[S]):
@@ -247,14 +251,18 @@ class BookOutput(FileWriter[S]):
         table = _Table(book, top, left, columns, settings.file.fit_columns)
         if header:
             table.add_titles()
-        for batch in self._next_rows(count, _CELLS_AT_ONCE // len(columns)):
-            self.stop.check()
-            cells = [self._dated(book, position, column) for position, column in enumerate(self.written(batch))]
-            self.annotate(book, batch, table.bottom, left)
-            table.add_rows(cells)
+        batches = self._next_rows(count, _CELLS_AT_ONCE // len(columns))
+        table.add_rows(self._cells_for(table, batch) for batch in batches)
         if settings.footer:
             table.add_titles()
         table.fit_columns()
+
+    def _cells_for(self, table: _Table, batch: Batch) -> list[Cells]:
+        """Of the rows that come next in the table."""
+        self.stop.check()
+        cells = [self._dated(table.book, position, column) for position, column in enumerate(self.written(batch))]
+        self.annotate(table.book, batch, table.bottom, table.left)
+        return cells
 
     def _source(self, file: File) -> File | None:
         if self.adds_to(file):
