@@ -13,11 +13,12 @@ from pykitchen.db.sql_moments import SMALL
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send
 from pykitchen.values.column import Column
-from pykitchen.values.exact import each, over
+from pykitchen.values.exact import each, without
 from pykitchen.values.fields import Type
 
 _PIECE = 1 << 18
 _LINE = re.compile(r"\bCOPY [^,\n]+, \w+ (\d+)")
+_POWERS = [float(10**exponent) for exponent in range(23)]
 _ACTS_AS_INSERT = {
     Type.STRING: {"text", "varchar", "bpchar"},
     Type.INTEGER: {"int2", "int4", "int8", "numeric", "float8", "text", "varchar"},
@@ -81,4 +82,20 @@ def texts_for(column: Column, target: TableColumn) -> pl.Series:
 
 def _short_doubles(values: pl.Series) -> pl.Series:
     texts = values.cast(pl.String)
-    return over(texts, lambda text: pl.when(text.str.len_bytes() <= 16).then(text.str.strip_suffix(".0")))
+    if not (texts.str.len_bytes() <= 16).all():
+        texts = _in_15_digits(values).cast(pl.String)
+    return texts.str.strip_suffix(".0")
+
+
+def _in_15_digits(values: pl.Series) -> pl.Series:
+    """Each is scaled to a whole number of 15 digits and back, by a power of ten that a double holds exactly.
+
+    The product is rounded, but never across a half. One that lands on it is left out, as are the very small and large.
+    """
+    places = (14 - values.abs().log10().floor()).cast(pl.Int32, strict=False).fill_null(0).clip(0, len(_POWERS) - 1)
+    powers = pl.Series(_POWERS).gather(places)
+    scaled = values * powers
+    whole = scaled.round()
+    has_15_digits = scaled.abs().is_between(1e14, 1e15, closed="left") | (values == 0)
+    is_certain = has_15_digits & ((scaled - whole).abs() != 0.5)
+    return without(whole / powers, ~is_certain)
