@@ -11,6 +11,7 @@ from pykitchen.values.batch import Batch
 
 WORTH_A_THREAD = 1000
 """Rows. Shorter batches are better left to gather."""
+BYTES_WORTH_A_THREAD = 1 << 20
 
 T = TypeVar("T")
 
@@ -49,7 +50,8 @@ class Ahead(Generic[T]):
                 self._begun = None
         else:
             result = self._work(batch)
-        upcoming = self._copy.upcoming() if len(batch) >= WORTH_A_THREAD else None
+        is_large = len(batch) >= WORTH_A_THREAD or batch.bytes >= BYTES_WORTH_A_THREAD
+        upcoming = self._copy.upcoming() if is_large else None
         if upcoming and upcoming.fields == batch.fields and not (self._begun and self._begun[0] is upcoming):
             self._begun = upcoming, self._worker.submit(self._work, upcoming)
         return result

@@ -1,7 +1,10 @@
 """Reads of long values come in batches of a few megabytes."""
 
+import random
+
 from pykitchen.values import sizes
 from pykitchen.values.fields import Type
+from tests.support.kettle import run, step, transformation
 
 LENGTH = 100_000
 
@@ -21,3 +24,46 @@ def test_sqlite_types_an_expression_by_as_many_rows_whatever_their_size(sqlite, 
     found = connect(sqlite.connection()).fetch(sql)
     assert [field.type for field in found.fields] == [Type.STRING, Type.NUMBER, Type.INTEGER]
     assert found.frame.rows() == [("0" * 80, n, None) for n in range(49)] + [("0" * 80, 2.5, 7)]
+
+
+def blob_rows():
+    chance = random.Random(1)
+    lengths = [0, 1, 250, 251, 70_000, 400_000]
+    blobs = [chance.randbytes(chance.choice(lengths)) for _ in range(40)] + [None, chance.randbytes(1_200_000)]
+    return [(n, blob, f"it's ? \\ {n}", blobs[-n]) for n, blob in enumerate(blobs)]
+
+
+def copy_blobs(server, target="id int primary key, a longblob, note text, b longblob", **settings):
+    server("create table s (id int, a longblob, note text, b longblob)", f"create table t ({target})")
+    with server.client.cursor() as cursor:
+        for row in blob_rows():
+            cursor.execute("insert into s values (%s, %s, %s, %s)", row)
+    read = step("TableInput", connection="db", sql="select * from s order by id")
+    write = step("TableOutput", connection="db", table="t", commit=10, **settings)
+    return run(transformation(read, write, connections=[server.connection()]))
+
+
+def prepared_so_far(server):
+    return int(server("show global status like 'Com_stmt_execute'")[0][1])
+
+
+def test_mysql_gets_long_blobs_as_parameters(mysql):
+    before = prepared_so_far(mysql)
+    assert copy_blobs(mysql).ok
+    assert mysql("select * from t order by id") == blob_rows()
+    assert prepared_so_far(mysql) > before
+
+
+def test_long_blobs_arrive_where_no_statement_may_be_prepared(mysql):
+    mysql("set global max_prepared_stmt_count = 0")
+    try:
+        assert copy_blobs(mysql).ok
+    finally:
+        mysql("set global max_prepared_stmt_count = default")
+    assert mysql("select * from t order by id") == blob_rows()
+
+
+def test_a_blob_that_is_too_long_names_its_row(mysql):
+    outcome = copy_blobs(mysql, "id int, a blob, note text, b longblob")
+    first = next(n for n, blob, _, _ in blob_rows() if len(blob) > 65_535)
+    assert f"Row {first + 1}: " in outcome.errors[0] and "Data too long for column 'a'" in outcome.errors[0]

@@ -28,6 +28,9 @@ _NUMBERS = {
 _MOMENT = struct.Struct("<HBBBBBI")
 _TIME = struct.Struct("<?IBBBI")
 _UNUSED_NULL_BITS = 2
+_TYPES_FOLLOW = b"\1"
+_BLOB = struct.pack("<H", FIELD_TYPE.LONG_BLOB)
+_LENGTH_FOLLOWS = 0xFE
 
 
 @system.remembered
@@ -66,6 +69,17 @@ def result(driver: Any, sql: str) -> Iterator[tuple[Sequence[Any], Iterator[list
         finally:
             for _ in packets if driver.open else ():  # a result can only be read to its end
                 pass
+
+
+def execute(driver: Any, sql: str, blobs: Sequence[bytes | None]) -> None:
+    """Run a statement that gives no rows, and has a marker for each of the BLOBs."""
+    nulls = sum(1 << place for place, blob in enumerate(blobs) if blob is None)
+    pieces = [nulls.to_bytes((len(blobs) + 7) // 8, "little"), _TYPES_FOLLOW, _BLOB * len(blobs)]
+    for blob in blobs:
+        if blob is not None:
+            pieces += [struct.pack("<BQ", _LENGTH_FOLLOWS, len(blob)), blob]
+    with _prepared(driver, sql) as (number, _):
+        ask(driver, COMMAND.COM_STMT_EXECUTE, b"".join([struct.pack("<IBI", number, 0, 1), *pieces]))
 
 
 @contextmanager

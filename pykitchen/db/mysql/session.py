@@ -18,7 +18,7 @@ from pykitchen.db.errors import DatabaseError
 from pykitchen.db.link import hang_up
 from pykitchen.db.listings import Listings
 from pykitchen.db.literal_session import Answer, LiteralSession, Turn
-from pykitchen.db.mysql import binary, driver, login, server, settings, turns, values
+from pykitchen.db.mysql import binary, blobs, driver, login, server, settings, turns, values
 from pykitchen.db.mysql.catalogue import MySQLReader
 from pykitchen.db.mysql.loads import Loader
 from pykitchen.db.mysql.names import ESCAPING, PLAIN, MySQLNames
@@ -180,7 +180,7 @@ class MySQL(MySQLNames, LiteralSession):
         return ""
 
     def _answers(self, statements: Sequence[str], with_keys: bool) -> list[Answer] | None:
-        if not self._takes_early_queries:
+        if not self._is_genuine:
             return None
         with self.using():
             return list(map(self._answer, driver.answers(self.driver, statements)))
@@ -195,12 +195,14 @@ class MySQL(MySQLNames, LiteralSession):
         return self.reported(self._message(given))
 
     @cached_property
-    def _takes_early_queries(self) -> bool:
-        """Proxies and Aurora may lose a query that comes before the answer to the last."""
+    def _is_genuine(self) -> bool:
+        """Proxies and Aurora may lose a query that comes before the answer to the last, and others prepare nothing."""
         with self.using():
             return server.is_genuine(self.driver)
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
+        if (long := blobs.long_blobs(columns, batch)) and self._is_genuine:
+            return blobs.BlobInserts(self, table, columns, batch, long)
         target = (table.sql, *(column.sql for column in columns))
         if target not in self._loaders:
             self._loaders[target] = Loader(self, table, columns)
