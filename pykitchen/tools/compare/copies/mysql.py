@@ -13,6 +13,7 @@ import pymysql
 from pymysql.cursors import SSCursor
 
 from pykitchen.core.errors import KettleError
+from pykitchen.db.mysql import DATABASE
 from pykitchen.db.mysql import login as production_login
 from pykitchen.db.mysql.login import Tls
 from pykitchen.model.connection import Connection
@@ -125,7 +126,8 @@ class MySQL(Server):
     # The copies
 
     def jdbc_url(self, source: Connection) -> str:
-        scheme = "mariadb" if source.type == "MARIADB" else "mysql"
+        kind = source.type.lower()
+        scheme = kind if kind in DATABASE.sqlalchemy_drivers else "mysql"
         return f"jdbc:{scheme}://{self.login.host}:{self.login.port}/{source.database}"
 
     def jdbc_options(self) -> dict[str, str]:
