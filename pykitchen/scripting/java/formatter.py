@@ -42,14 +42,15 @@ def formatted(pattern: str, values: Sequence[object], language: str = "") -> str
     try:
         return "".join(
             part if isinstance(part, str) else _written(part, values[part.position], language)
-            for part in _parts(pattern)
+            for part in format_parts(pattern)
         )
     except IndexError:
         raise ValueError(f"The format [{pattern}] needs more than {len(values)} values") from None
 
 
 @functools.lru_cache(maxsize=256)
-def _parts(pattern: str) -> list[str | _Specifier]:
+def format_parts(pattern: str) -> list[str | _Specifier]:
+    """The literal texts, and how the values between them are written."""
     parts: list[str | _Specifier] = []
     end = 0
     positions = itertools.count()

@@ -27,8 +27,8 @@ LARGEST_IDLE_HEAP = 24 << 20
 
 
 _TOPICS = (
-    "host java regex strings numbers time masks formats calendar collections streams files codecs web system xml rhino "
-    "words keys rows compatibility kettle entry functions step jvm reset"
+    "host java regex strings numbers time masks formats printf calendar collections streams files digests codecs web "
+    "system xml rhino words keys rows compatibility kettle entry functions step jvm reset"
 )
 _EXCEPTIONS = {
     FileNotFoundError: "FileNotFoundException",

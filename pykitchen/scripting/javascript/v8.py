@@ -58,6 +58,7 @@ class Isolate:
         self._task = 0
         self._request = b""
         self._reply = memoryview(b"")
+        self._kept_state: tuple[int, int] | None = None
         self._callback = self._v8.mr_init_context.argtypes[0](self._called)
         with _making:
             self._context = self._v8.mr_init_context(self._callback)
@@ -149,11 +150,23 @@ class Isolate:
         self._task = self._v8.mr_eval(self._context, source, _RESULT)
         self._v8.mr_free_value(self._context, source)
 
+    def _keep_thread_state(self) -> None:
+        """Python would make one for each call from V8's thread, which costs more than most services."""
+        if self._kept_state is None:
+            self._kept_state = threading.get_ident(), ctypes.pythonapi.PyGILState_Ensure()
+
+    def _drop_thread_state(self) -> None:
+        if self._kept_state and self._kept_state[0] == threading.get_ident():
+            ctypes.pythonapi.PyGILState_Release(self._kept_state[1])
+            self._kept_state = None
+
     def _called(self, reason: int, handle: Any) -> None:
         """The header holds the length of a piece of text, and whether another piece follows."""
         if reason == _RESULT:
+            self._drop_thread_state()
             self._events.put(handle)
             return
+        self._keep_thread_state()
         self._v8.mr_free_value(self._context, handle)
         header = self._header
         letters = self._letters

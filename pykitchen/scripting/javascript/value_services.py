@@ -11,13 +11,14 @@ from pykitchen.core.errors import KettleError
 from pykitchen.core.zones import zone
 from pykitchen.model import passwords
 from pykitchen.scripting.java import text_functions
-from pykitchen.scripting.java.formatter import formatted
+from pykitchen.scripting.java.formatter import format_parts, formatted
 from pykitchen.scripting.javascript import columns, rewrite
 from pykitchen.scripting.javascript.patterns import for_v8
 from pykitchen.values import calendar, java_regex, text
 from pykitchen.values.calendar import NANOS_PER_MILLI
 from pykitchen.values.column import Column
 from pykitchen.values.date_mask import date_mask
+from pykitchen.values.date_parts import earliest_short_year
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.locales import locale, styles
 from pykitchen.values.number_mask import MisplacedGrouping, NumberMask, number_mask
@@ -61,8 +62,13 @@ class ValueServices:
         described = []
         for token in mask.tokens:
             is_named = token.letter in ("M", "E", "a") and not token.is_number
-            described.append(token._asdict() | {"names": mask.names(token) if is_named else None})
+            described.append(
+                token._asdict() | {"names": mask.names(token) if is_named else None, "is_number": token.is_number}
+            )
         return described
+
+    def earliest_short_year(self) -> int:
+        return earliest_short_year()
 
     def format_date(self, pattern: str, language: str, zone_id: str, instant: int) -> str:
         return date_mask(pattern, language, zone_id).format(instant * NANOS_PER_MILLI)
@@ -90,6 +96,12 @@ class ValueServices:
     def format(self, pattern: str, values: list[tuple[str | None, str | None]], language: str) -> str:
         read = [value and _FORMATTED.get(kind or "", str)(value) for kind, value in values]
         return formatted(pattern, read, language)
+
+    def format_parts(self, pattern: str) -> list[str | dict[str, Any]]:
+        return [
+            part if isinstance(part, str) else part._asdict() | {"places": part.places}
+            for part in format_parts(pattern)
+        ]
 
     def convert(self, described: dict[str, Any], value: Any, kind: str) -> list[Any]:
         field = columns.field_of(described)
@@ -136,10 +148,15 @@ class ValueServices:
             return hashlib.new(name, bytes.fromhex(data), usedforsecurity=False).hexdigest()
         return hmac.digest(bytes.fromhex(secret), bytes.fromhex(data), name).hex()
 
-    def uuid(self, digest: str | None = None) -> str:
+    def named_uuid(self, digest: str) -> str:
         import uuid
 
-        return str(uuid.UUID(digest, version=3) if digest else uuid.uuid4())
+        return str(uuid.UUID(digest, version=3))
+
+    def random_uuids(self, count: int) -> list[str]:
+        import uuid
+
+        return [str(uuid.uuid4()) for _ in range(count)]
 
     def url_encode(self, written: str, name: str) -> str:
         return text_functions.url_encoded(written, name)

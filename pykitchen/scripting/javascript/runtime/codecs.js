@@ -2,7 +2,7 @@
 
 const bytesOf = (data) =>
   data instanceof InputStream ? data.readAllBytes() : data instanceof Int8Array ? data : encode(textOf(data), "UTF-8");
-const digestHex = (algorithm, data) => host("digest", algorithm, toHex(bytesOf(data)));
+const digestHex = (algorithm, data) => toHex(digestOf(algorithm, bytesOf(data)));
 
 class MessageDigest extends JavaObject {
   constructor(algorithm) {
@@ -15,9 +15,9 @@ class MessageDigest extends JavaObject {
   update(...given) { this.$input.write(...given); }
   digest(last) {
     if (last) this.update(last);
-    const hex = host("digest", this.$algorithm, toHex(this.$input.toByteArray()), this.$secret);
+    const digest = digestOf(this.$algorithm, this.$input.toByteArray(), this.$secret);
     this.reset();
-    return fromHex(hex);
+    return digest;
   }
 }
 define("java.security.MessageDigest", MessageDigest);
@@ -43,7 +43,7 @@ defineStatic(
   "org.apache.commons.codec.digest.DigestUtils",
   Object.fromEntries(
     Object.entries(digesters).flatMap(([name, algorithm]) => [
-      [name, (data) => fromHex(digestHex(algorithm, data))],
+      [name, (data) => digestOf(algorithm, bytesOf(data))],
       [name + "Hex", (data) => jstring(digestHex(algorithm, data))],
     ]),
   ),
@@ -147,7 +147,14 @@ defineStatic("javax.xml.bind.DatatypeConverter", {
   parseHexBinary: (text) => fromHex(textOf(text)),
 });
 
-defineStatic("java.net.URLEncoder", { encode: (text, name = "") => jstring(host("url_encode", textOf(text), name)) });
+function urlEncoded(text, name) {
+  if (!/^utf-?8$/i.test(name) || !text.isWellFormed()) return host("url_encode", text, name);
+  return encodeURIComponent(text).replace(/%20|[!'()~]/g, (found) => {
+    return found === "%20" ? "+" : "%" + found.charCodeAt(0).toString(16).toUpperCase();
+  });
+}
+
+defineStatic("java.net.URLEncoder", { encode: (text, name = "") => jstring(urlEncoded(textOf(text), name)) });
 defineStatic("java.net.URLDecoder", { decode: (text, name = "") => jstring(host("url_decode", textOf(text), name)) });
 
 const XML_ENTITIES = { quot: '"', amp: "&", lt: "<", gt: ">", apos: "'" };

@@ -20,7 +20,7 @@ class File extends JavaObject {
     );
   }
   static createTempFile(prefix, suffix, folder = host("property", "java.io.tmpdir")) {
-    const file = new File(folder, `${prefix}${host("uuid")}${suffix ?? ".tmp"}`);
+    const file = new File(folder, `${prefix}${randomId()}${suffix ?? ".tmp"}`);
     file.createNewFile();
     return file;
   }

@@ -4,6 +4,8 @@
 const global = globalThis;
 const { Array, BigInt, Boolean, Date: NativeDate, Error, Int8Array, JSON, Map, Math, Number, Object } = global;
 const {
+  DataView,
+  Int32Array,
   Proxy,
   Reflect,
   RegExp,

@@ -52,34 +52,96 @@ class DateMask {
     return text;
   }
 
+  /** The pattern of the texts that are read here, with a group for each letter; null if there are none. */
   readableForm() {
     this.read = this.tokens.filter((token) => token.letter);
-    const simple = ({ letter, width }) => "MdHmsS".includes(letter) || (letter === "y" && width > 2);
-    if (!this.read.every(simple) || this.tokens.some(({ text }) => /^\p{Nd}/u.test(text))) return null;
+    const letters = this.read.map((token) => token.letter).join("");
+    const has = (wanted) => wanted.test(letters);
+    if (has(/[^yMdEHhamsSZX]/) || (has(/E/) && !has(/d/)) || (has(/H/) && has(/[ha]/))) return null;
+    if (this.tokens.some(({ text }) => /^\p{Nd}/u.test(text))) return null;
     const parts = this.tokens.map(({ letter, width, text, names }, i) => {
       if (!letter) return escapePattern(text);
       if (names) return `(${names.map(escapePattern).join("|")})(?!\\p{L})`;
-      const next = this.tokens[i + 1];
-      return next?.letter && !next.names ? `(\\d{${width}})` : "(\\d{1,4})(?!\\p{Nd})";
+      if (letter === "Z" || letter === "X") return `(${OFFSET_FORMS[letter === "Z" ? 0 : width]})`;
+      return this.tokens[i + 1]?.is_number ? `(\\d{${width}})` : "(\\d{1,4})(?!\\p{Nd})";
     });
     return new RegExp("^" + parts.join(""), "u");
   }
 
   parse(text, lenient = true) {
-    const found = lenient && this.form?.exec(text);
+    const found = this.form?.exec(text);
     if (found) {
-      const parts = [1970, 1, 1, 0, 0, 0, 0];
-      this.read.forEach(({ letter, names }, i) => {
-        parts["yMdHmsS".indexOf(letter)] = names ? names.indexOf(found[i + 1]) + 1 : +found[i + 1];
-      });
-      const [year, month, day, hour, minute, second, millis] = parts;
-      const wall = toDays(year, month - 1, day) * DAY + ((hour * 60 + minute) * 60 + second) * 1000;
-      return this.zone.$instant(wall) + millis;
+      const parts = this.partsOf(found);
+      const days = toDays(parts.year, parts.month, parts.day);
+      const hour = parts.hour ?? 12 * parts.half + (parts.clockHour === 12 ? 0 : parts.clockHour);
+      const wall = days * DAY + ((hour * 60 + parts.minute) * 60 + parts.second) * 1000;
+      const instant = parts.offset === null ? this.zone.$instant(wall) : wall - parts.offset;
+      const clocksShowIt = lenient || parts.offset !== null || this.zone.$wall(instant) === wall;
+      if (lenient || (clocksShowIt && isPlainDate(parts, days))) return instant + parts.millis;
     }
     return this.exactly((lenient ? "L" : "S") + text) ?? raise("ParseException", `Unparseable date: "${text}"`);
   }
+
+  partsOf(found) {
+    const parts = {
+      year: 1970, month: 0, day: 1, weekday: null, hour: null, half: 0, clockHour: 12, minute: 0, second: 0, millis: 0,
+      offset: null,
+    };
+    for (let i = 0; i < this.read.length; i++) {
+      const { letter, width, names } = this.read[i];
+      const text = found[i + 1];
+      switch (letter) {
+        case "y": parts.year = width <= 2 && text.length === 2 ? fullYear(+text) : +text; break;
+        case "M": parts.month = names ? names.indexOf(text) : text - 1; break;
+        case "d": parts.day = +text; break;
+        case "E": parts.weekday = names.indexOf(text); break;
+        case "H": parts.hour = +text; break;
+        case "a": parts.half = names.indexOf(text); break;
+        case "h": parts.clockHour = +text; break;
+        case "m": parts.minute = +text; break;
+        case "s": parts.second = +text; break;
+        case "S": parts.millis = +text; break;
+        default: parts.offset = offsetOf(text);
+      }
+    }
+    return parts;
+  }
 }
+
+/** For `Z`, and for each width of `X`. */
+const OFFSET_FORMS = [
+  "[+-]\\d\\d[0-5]\\d",
+  ...["", "[0-5]\\d", ":[0-5]\\d"].map((minutes) => `Z|[+-](?:[01]\\d|2[0-3])${minutes}`),
+];
+
+function offsetOf(text) {
+  const minutes = 60 * text.slice(1, 3) + +text.slice(3).replace(":", "");
+  return (text[0] === "-" ? -minutes : minutes) * 60000;
+}
+
+const fullYear = cachedInRun((short) => {
+  const earliest = host("earliest_short_year");
+  return earliest + modulo(short - earliest, 100);
+});
+
+/** Whether nothing rolls over, so that a strict mask surely takes it. */
+function isPlainDate(parts, days) {
+  const { year, month, day, clockHour } = parts;
+  if (year <= 1582 || month < 0 || month > 11 || day < 1 || day > daysInMonth(year, month)) return false;
+  if (parts.weekday !== null && parts.weekday !== weekday(days)) return false;
+  if (clockHour < 1 || clockHour > 12) return false;
+  return parts.hour < 24 && parts.minute < 60 && parts.second < 60 && parts.millis < 1000;
+}
+
 const dateMask = cachedByAll((pattern, language, zoneId) => new DateMask(pattern, language, zoneId));
+
+/** The plain text of an exact number, with just so many places. */
+const roundedText = (text, places, rounding) => new BigDecimal(text).setScale(places, rounding).$exact();
+
+function inGroups(digits, size, sign) {
+  for (let at = digits.length - size; size && at > 0; at -= size) digits = digits.slice(0, at) + sign + digits.slice(at);
+  return digits;
+}
 
 class NumberMask {
   /** `signs` is the decimal, the grouping and the currency sign, joined by line feeds. */
@@ -95,19 +157,27 @@ class NumberMask {
 
   /** Write a number, or the plain text of an exact one. */
   format(value) {
-    const size = typeof value === "number" ? Math.abs(value * this.multiplier) : NaN;
-    if (this.exponent_digits || !(size === 0 || (size >= 1e-6 && size < 1e15))) {
+    const digits = this.exponent_digits ? null : this.digitsOf(value);
+    if (digits === null) {
       return host("format_number", ...this.key, Object.is(value, -0) ? "-0" : String(value), typeof value === "number");
     }
-    let [whole, fraction = ""] = this.rounded(size).split(".");
+    let [whole, fraction = ""] = digits.split(".");
     whole = (whole === "0" ? "" : whole).padStart(this.min_whole, "0");
     fraction = fraction.replace(/0+$/, "").padEnd(this.min_fraction, "0");
-    for (let at = whole.length - this.group_size; this.group_size && at > 0; at -= this.group_size) {
-      whole = whole.slice(0, at) + this.grouping + whole.slice(at);
-    }
+    whole = inGroups(whole, this.group_size, this.grouping);
     const [prefix, suffix] = value < 0 || Object.is(value, -0) ? this.negative : this.positive;
     const decimals = fraction || this.always_point ? this.decimal + fraction : "";
     return prefix + (whole || (fraction ? "" : "0")) + decimals + suffix;
+  }
+
+  /** The rounded number without its sign. Null leaves it to the host. */
+  digitsOf(value) {
+    if (typeof value === "number") {
+      const size = Math.abs(value * this.multiplier);
+      return size === 0 || (size >= 1e-6 && size < 1e15) ? this.rounded(size) : null;
+    }
+    const isUsual = this.multiplier === 1 && (Math.abs(value) >= 0.001 || /^0[.0]*$/.test(value));
+    return isUsual ? roundedText(value.replace("-", ""), this.max_fraction, ROUNDING.HALF_EVEN) : null;
   }
 
   /** `toFixed` rounds by the exact binary value too, but takes a tie upward where Java takes it to the even digit. */

@@ -75,7 +75,7 @@ class JString extends CharSequence {
     const language = values[0] instanceof Locale ? values.shift().$text() : "";
     const typed = (value) =>
       value === null ? [null, null] : [value[JAVA] ?? "", (value.$exact ?? value.$text ?? value.toString).call(value)];
-    return jstring(host("format", textOf(values[0]), values.slice(1).flat().map(toJava).map(typed), language));
+    return jstring(formatted(textOf(values[0]), values.slice(1).flat().map(toJava).map(typed), language));
   }
   equals(other) { return other != null && toJava(other) instanceof JString && this.$value === String(other); }
   contentEquals(other) { return this.$value === textOf(other); }

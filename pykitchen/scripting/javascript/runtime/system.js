@@ -24,14 +24,20 @@ const sleep = (millis) => void host("sleep", +millis);
 defineStatic("java.lang.Thread", { sleep, currentThread: () => ({ sleep }) });
 define("java.lang.Object", class extends JavaObject {});
 
+const randomIds = [];
+function randomId() {
+  if (!randomIds.length) randomIds.push(...host("random_uuids", 64));
+  return randomIds.pop();
+}
+
 class UUID extends JavaObject {
   constructor(text) {
     super();
     this.$id = String(text);
   }
-  static randomUUID() { return new UUID(host("uuid")); }
+  static randomUUID() { return new UUID(randomId()); }
   static fromString(text) { return new UUID(textOf(text).toLowerCase()); }
-  static nameUUIDFromBytes(bytes) { return new UUID(host("uuid", digestHex("MD5", bytes))); }
+  static nameUUIDFromBytes(bytes) { return new UUID(host("named_uuid", digestHex("MD5", bytes))); }
   $text() { return this.$id; }
   $key() { return "u" + this.$id; }
 }
