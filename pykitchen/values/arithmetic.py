@@ -45,14 +45,19 @@ def subtract(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
 
 def multiply(a: pl.Series, b: pl.Series, kind: Type) -> pl.Series:
     """As in Kettle, a whole BigNumber product, quotient or remainder loses its decimals."""
+    if kind == Type.BIGNUMBER:
+        return _bare_if_whole(products(a, b))
+    return a * b if kind == Type.NUMBER else _longs(a, b, operator.mul, operator.mul)
+
+
+def products(a: pl.Series, b: pl.Series) -> pl.Series:
+    """Of BigNumbers, with the trailing zeros that Java gives them."""
 
     def fast(a: pl.Series, b: pl.Series) -> pl.Series:
         fits = a.str.len_bytes() + b.str.len_bytes() <= MOST_DIGITS
         return decimal_texts(unscaled(a=a, b=b).select(digits=pl.when(fits).then(_A) * _B, scale=_SCALE_A + _SCALE_B))
 
-    if kind == Type.BIGNUMBER:
-        return _bare_if_whole(_decimals(a, b, EXACT.multiply, fast))
-    return a * b if kind == Type.NUMBER else _longs(a, b, operator.mul, operator.mul)
+    return _decimals(a, b, EXACT.multiply, fast)
 
 
 def divide(a: pl.Series, b: pl.Series, kind: Type, context: decimal.Context | None = None) -> pl.Series:

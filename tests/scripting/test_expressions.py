@@ -8,6 +8,7 @@ import pytest
 
 from pykitchen.core.errors import BadRows, Unsupported
 from pykitchen.scripting.formula import columns, formula
+from pykitchen.scripting.formula.decimals import Decimals
 from pykitchen.scripting.formula.syntax import parse
 from pykitchen.scripting.java import syntax
 from pykitchen.scripting.java.expression import Expression
@@ -118,6 +119,27 @@ def test_a_formula_on_columns_is_the_exact_one(source, kind, java_options):
 )
 def test_a_java_expression_does_not_depend_on_the_batch(source):
     assert_same_in_small_batches(Expression(source, random_rows().fields, Field("result")).column)
+
+
+@pytest.mark.parametrize("kind", [Type.BIGNUMBER, Type.NUMBER])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "[b]*[m]+[x]-0.50",
+        "[b]/[m]",
+        "[n]/[y]",
+        "-[x]/[b]*3",
+        "[x]/100*[b]",
+        "IF([b]*[y]>0.3;ABS([x]/7);[b]*[b]*[y])",
+        "IF([f];[x];NA())",
+        "IF([m]=0;0;[b]/[m]/[m])",
+    ],
+)
+def test_a_formula_with_all_digits_is_the_exact_one(source, kind):
+    batch = random_rows()
+    used = {column.field.name: column for column in batch.columns}
+    assert Decimals(used, len(batch)).settled(parse(source)).null_count() < 0.9 * len(batch)
+    assert_same_in_small_batches(formula.Formula(source, Field("result", kind)).column)
 
 
 def test_later_formulas_see_earlier_results_and_replaced_fields():

@@ -4,7 +4,7 @@ import functools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -13,6 +13,7 @@ import polars as pl
 
 from pykitchen.core.errors import BadRows, Failure, KettleError, Unsupported
 from pykitchen.scripting.formula import columns, exact, values
+from pykitchen.scripting.formula.decimals import Decimals
 from pykitchen.scripting.formula.syntax import Call, Reference, parse, terms
 from pykitchen.scripting.formula.vectors import NoColumnForm, Vector
 from pykitchen.values.batch import Batch
@@ -60,6 +61,11 @@ class Formula:
                 vector = columns.evaluate(self._term, used, len(batch))
                 result = self._converted(vector, used.values())
                 rest = vector.unsure.arg_true()
+        if len(rest) > FEW and self._field.type in (Type.BIGNUMBER, Type.NUMBER):
+            with suppress(NoColumnForm, BadRows):
+                found = self._with_all_digits(used, rest)
+                result = result.clone().scatter(rest, found)
+                rest = rest.filter(found.is_null())
         if len(rest):
             result = self._exactly(_rows(used.values(), rest), rest.to_list(), result.clone())
         return Column(self._field, result)
@@ -89,6 +95,11 @@ class Formula:
         if vector.type == Type.BOOLEAN and kind == Type.BOOLEAN:
             return vector.values
         return Column(Field("", vector.type), vector.expect(Type.STRING, Type.DATE)).to(kind)
+
+    def _with_all_digits(self, used: Mapping[str, Column], rows: pl.Series) -> pl.Series:
+        picked = {name: Column(column.field, column.stored.gather(rows)) for name, column in used.items()}
+        texts = Decimals(picked, len(rows)).settled(self._term)
+        return texts if self._field.type == Type.BIGNUMBER else texts.cast(pl.Float64) + 0.0
 
     def _exactly(self, rows: list[tuple[Any, ...]], numbers: list[int], result: pl.Series) -> pl.Series:
         """Results may be of several types, each of which is converted as a column."""
