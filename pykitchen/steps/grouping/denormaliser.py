@@ -7,8 +7,10 @@ item | size | colour
 hat | M | red
 """
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from enum import Enum
+from typing import NamedTuple
 
 import polars as pl
 
@@ -93,14 +95,58 @@ class _Listing(Concatenation):
         return self.joined(from_first_value.with_columns(value.fill_null("null")))
 
 
+class _Picked(NamedTuple):
+    """The rows of a batch that have one of a family's keys."""
+
+    places: pl.Series
+    members: pl.Series
+    rows: pl.DataFrame
+
+
+class _Family:
+    """Targets that differ only in name and key. One aggregate serves them, with a group for each run and target."""
+
+    def __init__(self, members: dict[int, Target], aggregate: Aggregate) -> None:
+        self.members = members
+        """By their positions among all the targets."""
+        self.model = next(iter(members.values()))
+        self.aggregate = aggregate
+        self.keys = pl.Enum([target.key for target in members.values()])
+
+    def pick(self, batch: Batch, keys: pl.Series) -> _Picked:
+        numbers = keys.cast(self.keys, strict=False).to_physical()
+        places = numbers.is_not_null().arg_true()
+        source = batch[self.model.source]
+        try:
+            rows = self.aggregate.rows(self.model.values(Column(source.field, source.stored.gather(places))))
+        except BadRows as bad:
+            raise BadRows([failure._replace(row=places[failure.row]) for failure in bad.failures]) from None
+        return _Picked(places, numbers.drop_nulls().cast(pl.Int64), rows)
+
+    def add(self, runs: pl.Series, picked: _Picked) -> None:
+        self.aggregate.add(runs.gather(picked.places) * len(self.members) + picked.members, picked.rows)
+
+    def take(self, end: int, zeros: bool) -> dict[int, pl.Series]:
+        """Each member's results for the runs before `end`."""
+        width = len(self.members)
+        kind = self.model.field.type
+        values = self.aggregate.take(end * width)
+        if self.model.function == Function.COUNT:
+            values = Column(Field(self.model.name, Type.INTEGER), values.fill_null(0)).to(kind)
+        if zeros:
+            values = zero_filled(values, kind)
+        return {position: values.gather_every(width, offset) for offset, position in enumerate(self.members)}
+
+
 class Denormaliser(Operator[Settings]):
     injection_replaces_lists = True
     effects = always(Effects(keeps=Keeps.BATCH))
     used: set[int]
     """The positions of the key and the values, which do not go on."""
-    aggregates: list[Aggregate]
+    families: list[_Family]
 
     def start(self) -> None:
+        self.added = [target.field for target in self.settings.targets]
         self.runs = Runs()
         self.last_rows = LastRows()
         self.closed = 0
@@ -110,46 +156,35 @@ class Denormaliser(Operator[Settings]):
         settings = self.settings
         names = [settings.key, *(target.source for target in settings.targets)]
         self.used = set(map(fields.position, names))
-        self.aggregates = [self._aggregate(target) for target in settings.targets]
+        self.families = []
+        for members in _alike(settings.targets):
+            self.families.append(_Family(members, self._aggregate(settings.targets[min(members)])))
 
     def process(self, batch: Batch) -> Batch:
         settings = self.settings
         shared = keys_of((batch[name] for name in settings.group), len(batch))
         keys = batch[settings.key].unmasked_texts()
-        places = {key: (keys == key).arg_true() for key in {target.key for target in settings.targets}}
-        places[""] = pl.Series(dtype=pl.UInt32)  # an empty key matches no row
-        pairs = list(zip(settings.targets, self.aggregates, strict=True))
-        prepared = [self._rows(batch, places[target.key], target, aggregate) for target, aggregate in pairs]
+        keys = without(keys, keys == "")  # an empty key matches no target
+        picks = [family.pick(batch, keys) for family in self.families]
         starts = self.runs.starts(shared)
-        groups = self.runs.numbers(starts)
-        for (target, aggregate), rows in zip(pairs, prepared, strict=True):
-            aggregate.add(groups.gather(places[target.key]), rows)
+        runs = self.runs.numbers(starts)
+        for family, picked in zip(self.families, picks, strict=True):
+            family.add(runs, picked)
         return self._completed(self.last_rows.closed(batch.dropping(self.used), starts))
 
     def finish(self) -> Iterator[Batch]:
         if self.counts.read and self.last_rows.open:
             yield self._completed(self.last_rows.open)
 
-    def _rows(self, batch: Batch, places: pl.Series, target: Target, aggregate: Aggregate) -> pl.DataFrame:
-        source = batch[target.source]
-        try:
-            return aggregate.rows(target.values(Column(source.field, source.stored.gather(places))))
-        except BadRows as bad:
-            raise BadRows([failure._replace(row=places[failure.row]) for failure in bad.failures]) from None
-
     def _completed(self, rows: Batch) -> Batch:
         if not len(rows):
-            return rows.add(*Batch.nulls(target.field for target in self.settings.targets).columns)
+            return rows.add(*Batch.nulls(self.added).columns)
         self.closed += len(rows)
         zeros = is_true(self.variables.get("KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO"))
-        added = []
-        for target, aggregate in zip(self.settings.targets, self.aggregates, strict=True):
-            field = target.field
-            values = aggregate.take(self.closed)
-            if target.function == Function.COUNT:
-                values = Column(Field(field.name, Type.INTEGER), values.fill_null(0)).to(field.type)
-            added.append(Column(field, zero_filled(values, field.type) if zeros else values))
-        return rows.add(*added)
+        results: dict[int, pl.Series] = {}
+        for family in self.families:
+            results |= family.take(self.closed, zeros)
+        return rows.add(*(Column(field, results[position]) for position, field in enumerate(self.added)))
 
     def _aggregate(self, target: Target) -> Aggregate:
         function = target.function
@@ -171,3 +206,14 @@ class Denormaliser(Operator[Settings]):
             case Function.LAST:
                 return Pick(last=True, nulls=True)
         raise KettleError(f"The field [{target.name}] cannot be a {function.value} of type {kind.value}")
+
+
+def _alike(targets: Sequence[Target]) -> list[dict[int, Target]]:
+    """The members of each family. Targets with the same key go to different ones."""
+    families: dict[object, dict[int, Target]] = defaultdict(dict)
+    seen: Counter[object] = Counter()
+    for position, target in enumerate(targets):
+        kind = (target.source, target.field.but(name=""), target.null_if, target.function)
+        seen[kind, target.key] += 1
+        families[kind, seen[kind, target.key]][position] = target
+    return list(families.values())

@@ -9,7 +9,7 @@ Bob | Rome
 from collections.abc import Iterator
 
 from pykitchen.api import NOTHING, Batch, Column, KettleError, Operator, Tags, always, tag
-from pykitchen.values.exact import row_numbers, without
+from pykitchen.values.exact import row_numbers
 
 
 class Settings(Tags):
@@ -41,9 +41,9 @@ class Flattener(Operator[Settings]):
         position = rows.fields.position(self.settings.source)
         source = rows[position]
         starts = row_numbers(len(rows)).gather_every(width)
+        padded = source.stored.extend_constant(None, -len(rows) % width).rechunk()
         added = []
         for offset, name in enumerate(self.settings.targets):
-            places = without(starts + offset, starts + offset >= len(rows))
-            added.append(Column(source.field.but(name=name), source.stored.gather(places)))
+            added.append(Column(source.field.but(name=name), padded.gather_every(width, offset)))
         lasts = (starts + width - 1).clip(0, max(len(rows) - 1, 0))
         return rows.dropping({position}).take(lasts).add(*added)

@@ -216,3 +216,21 @@ def test_a_reservoir_holds_distinct_rows_from_all_over():
     sample = rows(grid("n:Integer", range(200)), step("ReservoirSampling", reservoir_sampling={"sample_size": 9}))
     assert len(set(sample)) == 9
     assert max(sample) > (100,)
+
+
+@pytest.mark.parametrize(
+    ("function", "fold"), [("-", lambda found: found[-1]), ("SUM", sum), ("MAX", max), ("COUNT_ALL", len)]
+)
+def test_many_targets_of_one_kind_each_get_their_own_key(function, fold):
+    dice = random.Random(8)
+    given = [(run, dice.choice("abcdz"), dice.randrange(99)) for run in range(25) for _ in range(dice.randint(1, 7))]
+    keys = "dabca"
+    wanted = {"field_name": "v", "target_type": "Integer", "target_aggregation_type": function}
+    listed = [{"key_value": key, "target_name": f"t{at}", **wanted} for at, key in enumerate(keys)]
+    pivot = step("Denormaliser", key_field="k", group=named("g"), fields={"field": listed})
+    absent = 0 if function == "COUNT_ALL" else None
+    expected = []
+    for run in range(25):
+        found = [[row[2] for row in given if row[:2] == (run, key)] for key in keys]
+        expected.append((run, *(fold(each) if each else absent for each in found)))
+    assert rows(grid("g:Integer, k, v:Integer", given), pivot, batch_sizes=SIZES) == expected
