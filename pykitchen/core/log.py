@@ -1,6 +1,5 @@
 """Kettle's log: `yyyy/MM/dd HH:mm:ss - SUBJECT - MESSAGE`."""
 
-import re
 import sys
 import threading
 import time
@@ -104,8 +103,8 @@ class Log:
         if level == Level.Error:
             message = f"ERROR (version {VERSION}, pykitchen) : {message}"
         prefix = f"{local_time(time.time())} - {self.subject} - "
-        lines = re.split(r"\r?\n", message.rstrip("\r\n"))
-        self._send("".join(f"{prefix}{line}\n" for line in lines), level)
+        lines = message.rstrip("\r\n").replace("\r\n", "\n").replace("\n", f"\n{prefix}")
+        self._send(f"{prefix}{lines}\n", level)
 
     def plain(self, line: str) -> None:
         """A line without a prefix, for stdout and the log files, at any level."""

@@ -20,6 +20,8 @@ _ABOUT_ONE = re.compile(r"(?:url|uri|file|path|dir|count|type|name|date|time)$",
 _IN_URL = re.compile(
     r"(://[^/\s:@]*:|jdbc:oracle:\w+:[^/\s:@]+/)[^/\s]*(?=@)|([?;&](?:password|pwd)=)[^;&\s]*", re.IGNORECASE
 )
+_SIGNS_OF_URLS = ("://", "jdbc:oracle:", "password=", "pwd=")
+"""Each match of `_IN_URL` holds one of these, which are far quicker to look for."""
 _IN_COMMAND = re.compile(
     r"""(\b(?:identified\s+by|password)\s+)(?:'[^'\n]*'|"[^"\n]*")|((?:password|pwd)=)(?:'[^'\n]*'|[^\s;&'"\]]+)""",
     re.IGNORECASE,
@@ -83,6 +85,9 @@ def known() -> list[str]:
 
 def without_passwords(text: str) -> str:
     """Hides those in URLs, which is safe for any text."""
+    folded = text.casefold()
+    if not any(sign in folded for sign in _SIGNS_OF_URLS):
+        return text
     return _IN_URL.sub(r"\1\2***", text)
 
 

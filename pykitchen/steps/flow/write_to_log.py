@@ -6,8 +6,12 @@ id
 7
 """
 
+import polars as pl
+
 from pykitchen.api import ROW_BY_ROW, Batch, Operator, Tags, always, tag
 from pykitchen.core.log import Level
+
+ROWS_IN_A_MESSAGE = 200
 
 
 class Settings(Tags):
@@ -35,14 +39,19 @@ class WriteToLog(Operator[Settings]):
         before = self.counts.read - len(batch)
         if settings.limited:
             shown = shown.slice(0, max(settings.limit - before, 0))
-        labels = [f"{name} = " if settings.header else "" for name in shown.fields.names]
-        for number, row in enumerate(shown.text_rows(), start=before + 1):
-            self.log.write(self.level, self._text(number, labels, row))
+        if not len(shown):
+            return batch
+        entries = self._entries(shown, before + 1)
+        together = 1 if self.level == Level.Error else ROWS_IN_A_MESSAGE  # each error has a heading
+        for start in range(0, len(shown), together):
+            self.log.write(self.level, "\n".join(entries.slice(start, together).to_list()))
         return batch
 
-    def _text(self, number: int, labels: list[str], row: tuple[str | None, ...]) -> str:
-        lines = ["", f"------------> Linenr {number}{'-' * 30}"]
-        if self.settings.message:
-            lines += [self.settings.message, ""]
-        lines += [label + ("null" if value is None else value) for label, value in zip(labels, row, strict=True)]
-        return "\n".join([*lines, "", "=" * 20])
+    def _entries(self, rows: Batch, first_number: int) -> pl.Series:
+        settings = self.settings
+        above = "-" * 30 + (f"\n{settings.message}\n" if settings.message else "")
+        parts = [pl.lit("\n------------> Linenr "), pl.int_range(len(rows)) + first_number, pl.lit(above)]
+        for column in rows.columns:
+            label = f"{column.field.name} = " if settings.header else ""
+            parts += [pl.lit("\n" + label), pl.lit(column.texts().fill_null("null"))]
+        return pl.select(pl.concat_str(*parts, pl.lit("\n\n" + "=" * 20))).to_series()

@@ -146,6 +146,17 @@ def test_write_to_log_stops_at_its_limit(capfd):
     assert [number for number in (1, 2, 3) if f"a = {number}" in log] == [1, 2]
 
 
+def test_write_to_log_gives_each_line_of_each_row_its_prefix(capfd):
+    logging = step("WriteToLog", "say", loglevel="log_level_basic", displayHeader=True, logmessage="Seen")
+    log = log_of(capfd, grid("a, b", [(f"{n}\r\nmore", None) for n in range(450)]), logging)
+    said = [line.partition(" - say.0 - ")[2] for line in log.splitlines() if " - say.0 - " in line]
+    expected = []
+    for n in range(450):
+        heading = f"------------> Linenr {n + 1}{'-' * 30}"
+        expected += ["", heading, "Seen", "", f"a = {n}", "more", "b = null", "", "=" * 20]
+    assert said[: len(expected)] == expected
+
+
 def test_a_required_step_must_be_there_to_be_measured():
     measuring = step("StepsMetrics", steps={"step": {"name": "gone", "stepRequired": True}}, stepnamefield="step")
     assert "gone" in error(
