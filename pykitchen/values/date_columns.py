@@ -11,6 +11,7 @@ from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, to_wall
 from pykitchen.values.date_mask import DateMask, Token
 from pykitchen.values.exact import each, over, without
 from pykitchen.values.fields import Type
+from pykitchen.values.locales import Locale
 from pykitchen.values.text import joined_pieces
 
 _WALL = pl.col("wall").dt
@@ -19,6 +20,7 @@ _NUMBERS: dict[str, Callable[[], pl.Expr]] = {
     "M": _WALL.month,
     "d": _WALL.day,
     "D": _WALL.ordinal_day,
+    "F": lambda: (_WALL.day() - 1) // 7 + 1,
     "u": _WALL.weekday,
     "H": _WALL.hour,
     "k": lambda: (_WALL.hour() + 23) % 24 + 1,
@@ -28,6 +30,7 @@ _NUMBERS: dict[str, Callable[[], pl.Expr]] = {
     "s": _WALL.second,
     "S": _WALL.millisecond,
 }
+_WEEK_LETTERS = "YwW"
 _NAMES: dict[str, Callable[[], pl.Expr]] = {
     "M": lambda: _WALL.month() - 1,
     "E": lambda: _WALL.weekday() % 7,
@@ -39,6 +42,8 @@ _CYCLES = {60_000: 1440, 1000: 60, 1: 1000}
 """After how many such spans the texts repeat."""
 _DAYS = range(POLARS_RANGE[0] // DAY, POLARS_RANGE[1] // DAY)
 _MOST_DAYS = 40_000
+_LAST_BROKEN_YEAR = 1583
+"""Its first days may belong to a week of 1582, which lacks ten days."""
 
 
 def to_nanos(millis: pl.Series) -> pl.Series:
@@ -124,9 +129,13 @@ def _table(piece: DateMask, grain: int, start: int, stop: int) -> pl.Series:
 
 
 def _written(walls: pl.Series, piece: DateMask) -> pl.Series:
-    if any(token.letter and token.letter not in _NUMBERS | _NAMES for token in piece.tokens):
+    letters = {token.letter for token in piece.tokens if token.letter}
+    if not letters <= {*_NUMBERS, *_NAMES, *_WEEK_LETTERS}:
         return each(walls, _remembering(piece), pl.String)
-    text = pl.when(pl.col("wall").is_not_null()).then(pl.concat_str(_token(token, piece) for token in piece.tokens))
+    is_known = pl.col("wall").is_not_null()
+    if letters & set(_WEEK_LETTERS):
+        is_known = _WALL.year() > _LAST_BROKEN_YEAR
+    text = pl.when(is_known).then(pl.concat_str(_token(token, piece) for token in piece.tokens))
     return walls.cast(pl.Datetime("ms")).to_frame("wall").select(text).to_series()
 
 
@@ -143,13 +152,23 @@ def _token(token: Token, mask: DateMask) -> pl.Expr:
         return pl.lit(text)
     if not token.is_number:
         return pl.lit(pl.Series(mask.names(token))).gather(_NAMES[letter]())
-    number = _NUMBERS[letter]()
-    if letter == "y" and width == 2:
+    number = _week_number(letter, mask.locale) if letter in _WEEK_LETTERS else _NUMBERS[letter]()
+    if letter in "yY" and width == 2:
         number %= 100
     digits = number.cast(pl.String)
     if letter == "S" and mask.true_fraction:
         return pl.when(number == 0).then(digits.str.zfill(width)).otherwise(digits.str.zfill(3))
     return digits.str.zfill(width)
+
+
+def _week_number(letter: str, rules: Locale) -> pl.Expr:
+    """A week belongs to the year or month that has its deciding day, as Thursday decides for ISO 8601."""
+    into_week = (_WALL.weekday().cast(pl.Int32) - rules.first_weekday) % 7
+    to_deciding_day = 7 - rules.days_in_first_week - into_week
+    if letter == "W":
+        return (_WALL.day() + to_deciding_day - 1) // 7 + 1
+    deciding_day = (pl.col("wall") + pl.duration(days=to_deciding_day)).dt
+    return deciding_day.year() if letter == "Y" else (deciding_day.ordinal_day() - 1) // 7 + 1
 
 
 def _zone_texts(instants: pl.Series, walls: pl.Series, piece: DateMask) -> pl.Series:

@@ -45,6 +45,7 @@ DATE_MASKS += [
     "EEE MMM dd HH:mm:ss zzz yyyy",
     "M/d/yyyy hh:mm:ss a",
     "YYYY-ww W F G",
+    "YY-w W F",
     "yyMMdd'T'kk",
     "HH:mm",
 ]
@@ -114,6 +115,14 @@ def test_bad_integers_name_their_row_and_field(text):
     with pytest.raises(BadRows) as bad:
         Column.parsed(Field("qty", Type.INTEGER, mask="#"), ["1"] * 20 + [text])
     assert [(failure.row, failure.field) for failure in bad.value.failures] == [(20, "qty")]
+
+
+@pytest.mark.parametrize("locale", ["en_US", "de_DE", "pt_BR", "ar_EG"])
+@pytest.mark.parametrize("years", [(1582, 1585), (2000, 2011), (9999, 10_000)])
+def test_weeks_are_numbered_alike_in_bulk(monkeypatch, locale, years):
+    days = range(to_days(years[0], 1, 1), to_days(years[1], 1, 1))
+    column = Column.of(Field("f", Type.DATE, mask="Y w W F", locale=locale), [day * 86_400_000 for day in days])
+    assert converted(column, Type.STRING, monkeypatch, 0) == converted(column, Type.STRING, monkeypatch, len(days))
 
 
 def test_a_skipped_hour_is_refused_unless_lenient():
