@@ -57,6 +57,8 @@ class Catalogue:
     """The columns of each unique index. One that is not just over columns has the name `*` among them."""
     transactional: bool = True
     """A rollback undoes its writes."""
+    left_null: Collection[str] = ()
+    """The columns that certainly stay null if an INSERT does not name them."""
 
     def storage_of(self, column: TableColumn) -> Storage:
         return self.storage.get(name_of(column)) or _guessed(column)

@@ -12,6 +12,7 @@ import polars as pl
 
 from pykitchen.core.errors import BadRows, Failure
 from pykitchen.db.cached import cached_property
+from pykitchen.db.catalogue import name_of
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.keyed.comparison import Comparison
 from pykitchen.db.keyed.fidelity import stored_as_given
@@ -19,7 +20,7 @@ from pykitchen.db.keyed.identity import Families, exact_rows, families
 from pykitchen.db.keyed.merge import FINDINGS, Action, Finding, Merge
 from pykitchen.db.keyed.ranges import range_families
 from pykitchen.db.keyed.refusals import Refusals
-from pykitchen.db.keyed.statements import Statement
+from pykitchen.db.keyed.statements import EQUAL, Statement
 from pykitchen.db.keyed.values import Values
 from pykitchen.db.keyed.writes import Plan, is_worth_sets
 from pykitchen.db.session import Row
@@ -44,6 +45,7 @@ class Pass:
         self._rules = rules
         self._refusals = refusals
         self._keys_are_valid = False
+        self._finds_all = False
 
     def run(self) -> int:
         """Gives the number of rows that were reached."""
@@ -189,9 +191,33 @@ class Pass:
         merge = self.merge
         given = self.writer.dialect, merge.table, merge.where, merge.statements.values(), self.batch
         by_keys = families(*given)
+        if len(by_keys.terms) < len(merge.where) and (by_updates := self._families_without_inserts()):
+            return by_updates
         if merge.looks and not by_keys.terms:
             return range_families(*given) or by_keys
         return by_keys
+
+    def _families_without_inserts(self) -> Families | None:
+        """An INSERT that leaves out a key does not count if no row needs it, or if nothing can find what it adds."""
+        merge = self.merge
+        is_upsert = (
+            len(merge.rules) == 1 and Action.INSERT in merge.statements and Action.DELETE not in merge.statements
+        )
+        if not is_upsert or not (self._finds_all or self._inserts_null_key):
+            return None
+        updates = [statement for action, statement in merge.statements.items() if action != Action.INSERT]
+        found = families(self.writer.dialect, merge.table, merge.where, updates, self.batch)
+        return found if len(found.terms) == len(merge.where) else None
+
+    @cached_property
+    def _inserts_null_key(self) -> bool:
+        merge = self.merge
+        tested = {name_of(term.column) for term in merge.where if term.test == EQUAL}
+        left_out = tested - {name_of(column) for column, _ in merge.inserted}
+        catalogue = self.writer.dialect.catalogue(merge.table)
+        return (
+            Action.INSERT in merge.statements and not catalogue.triggers and bool(left_out & set(catalogue.left_null))
+        )
 
     # Deciding all rows at once
 
@@ -225,6 +251,7 @@ class Pass:
         looking = [n for n, rule in enumerate(merge.rules) if rule.without_looking is None]
         if (matches := merge.lookup.many(self.batch)) is None:
             return frame
+        self._finds_all = len(looking) == len(merge.rules) and bool((matches.hits > 0).all())
         changed = comparison.any(comparison.differences(matches.rows))
         looks = pl.col("rule").is_in(looking)
         finding = pl.when(~looks).then(int(Finding.NOT_LOOKED)).when(matches.hits > 0).then(_found(changed))
@@ -248,6 +275,8 @@ class Pass:
     def _is_predictable(self) -> bool:
         """Whether a row that is written is what the next row with its key will find."""
         merge = self.merge
+        if self._inserts_null_key and not self._finds_all:
+            return False
         plain = len(merge.rules) == 1 and not merge.batched and len(self._families.terms) == len(merge.where)
         return plain and not self.writer.dialect.catalogue(merge.table).triggers
 

@@ -23,7 +23,9 @@ _COLUMNS = f"""
 SELECT lower(column_name), data_type, coalesce(character_maximum_length, numeric_scale, datetime_precision),
        extra LIKE '%auto_increment%' OR data_type = 'timestamp' AND is_nullable = 'NO', extra LIKE '%L GENERATED%'
        OR extra LIKE '%D GENERATED%' OR extra LIKE '%on update%',
-       CASE WHEN character_set_name <> 'utf8mb4' THEN collation_name ELSE '' END
+       CASE WHEN character_set_name <> 'utf8mb4' THEN collation_name ELSE '' END,
+       is_nullable = 'YES' AND extra = ''
+       AND (column_default IS NULL OR column_default = 'NULL' AND version() LIKE '%MariaDB%')
 FROM information_schema.columns WHERE {_THE_TABLE}
 """
 _TABLE = f"SELECT table_type <> 'VIEW' FROM information_schema.tables WHERE {_THE_TABLE}"
@@ -60,8 +62,8 @@ class MySQLReader(CatalogueReader):
         if not columns or not any(int(is_table) for (is_table,) in self._ask(_TABLE, *names)):
             return Catalogue()
         zone = login.wall_clock_zone(self.session.connection)
-        storage = {name: _storage(zone, *rest) for name, *rest in columns}
-        computed = {name for name, *_, is_computed, _ in columns if int(is_computed)}
+        storage = {name: _storage(zone, *rest) for name, *rest, _ in columns}
+        computed = {name for name, *_, is_computed, _, _ in columns if int(is_computed)}
         unique: dict[str, set[str]] = {}
         for index, column in self._ask(_UNIQUE, *names):
             unique.setdefault(index, set()).add(column if column and column not in computed else "*")
@@ -78,6 +80,7 @@ class MySQLReader(CatalogueReader):
             self_reference=self_reference,
             unique=list(unique.values()),
             transactional=not self._ask(_WITHOUT_UNDO, *names),
+            left_null={name for name, *_, stays_null in columns if int(stays_null)},
         )
 
     def insertion(self, table: Table) -> Insertion:

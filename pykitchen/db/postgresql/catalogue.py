@@ -19,7 +19,7 @@ _KINDS = {
 }
 _COLUMNS = """
 SELECT lower(a.attname), b.typname, format_type(b.oid, -1), greatest(a.atttypmod, t.typtypmod),
-       coalesce(to_jsonb(c) ->> 'collisdeterministic', 'true')
+       coalesce(to_jsonb(c) ->> 'collisdeterministic', 'true'), NOT (a.attnotnull OR a.atthasdef OR t.typtype = 'd')
 FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
 JOIN pg_type b ON b.oid = coalesce(nullif(t.typbasetype, 0), t.oid) LEFT JOIN pg_collation c ON c.oid = a.attcollation
 WHERE a.attrelid = ?::regclass AND a.attnum > 0 AND NOT a.attisdropped
@@ -95,7 +95,8 @@ def for_version(sql: str, version: int) -> str:
 class PostgreSQLReader(CatalogueReader):
     def catalogue(self, table: Table) -> Catalogue:
         """A trigger is taken to leave the table alone if its code names neither it nor anything that runs more code."""
-        storage = {name: _storage(*rest) for name, *rest in self._ask(_COLUMNS, table.sql)}
+        columns = self._ask(_COLUMNS, table.sql)
+        storage = {name: _storage(*rest) for name, *rest, _ in columns}
         isolated, self_reference = (flag == "t" for flag in self._ask(_TABLE, table.sql)[0])
         triggers = self._ask(_TRIGGERS, table.sql)
         unique: dict[str, set[str]] = {}
@@ -108,6 +109,7 @@ class PostgreSQLReader(CatalogueReader):
             rewritten=named_in(" ".join(code for code, _ in triggers), storage),
             self_reference=self_reference,
             unique=list(unique.values()),
+            left_null={name for name, *_, stays_null in columns if stays_null == "t"},
         )
 
     def insertion(self, table: Table) -> Insertion:

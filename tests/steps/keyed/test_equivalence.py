@@ -96,6 +96,19 @@ def writer(db, rng):
     return plain_table(db, rng, keys, numbered), stream(rng, bad=not numbered), chosen
 
 
+def key_not_inserted(db, rng):
+    """A new row gets a null key, or one that a later row may find."""
+    key = rng.choice(["int", "int", "int default 13", "{serial}"])
+    stored = range(1, 13) if key != "{serial}" else ()
+    table = [ddl(db, f"create table t (id {key}, qty int check (qty >= 0))"), "create table audit (n int)"]
+    table += [f"insert into t values ({n}, 1)" for n in stored] or ["insert into t (qty) values (1)"] * 12
+    last = rng.choice([12, 15])
+    amounts = [1, 2, 3, None] * 9 + [-1] * bool(stored) * rng.choice([0, 1])
+    data = [(n, rng.randint(1, last), None, rng.choice(amounts), None, None, None, "U") for n in range(60)]
+    keys = rng.choice([["id"], ["id"], ["id = ~NULL"]])
+    return table, data, keyed("InsertUpdate", keys, ["qty"], commit=rng.choice([3, 1000]))
+
+
 def ranges(db, rng):
     keys = rng.choice(
         [["id BETWEEN id n"], ["id >= id", "id < n"], ["id <= id", "top >= id"], ["id <= id", "top > id"]]
@@ -188,7 +201,7 @@ def compare(db, scenario, seed):
         assert outcome(db, table, path, rng.choice([7, 30, 1000, 1000]), runs) == expected, (seed, table[0], chosen)
 
 
-@pytest.mark.parametrize("scenario", [writer, ranges, reader, versions])
+@pytest.mark.parametrize("scenario", [writer, key_not_inserted, ranges, reader, versions])
 def test_sets_equal_rows(db, scenario):
     for seed in range(len(SEEDS) * (4 if scenario is writer else 2)):
         compare(db, scenario, seed)
