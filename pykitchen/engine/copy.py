@@ -67,6 +67,8 @@ class Copy:
         """An empty batch with the fields that it writes, once it has written."""
         self._rows_before = 0
         self.batch_rows = batch_rows
+        self.ration: int | None = None
+        """If set, the step is handed about so many rows at a time."""
         self._safe_mode = run.run.safe_mode
         self._any_layout = False
 
@@ -146,7 +148,7 @@ class Copy:
         rows = 0
         while taken := self._take(queues):
             queue, batches = taken
-            for batch in _cut_at(self.error_limits.share_counts_from - rows, _joined(batches)):
+            for batch in _cut_at(self.error_limits.share_counts_from - rows, self._rationed(_joined(batches))):
                 if size := len(batch):
                     self._rows_before = rows
                     rows += size
@@ -161,6 +163,14 @@ class Copy:
             yield empty
         elif self.error_limits.group > 1:
             self._check_share(rows)
+
+    def _rationed(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        """The ration may change after each. No short rest is cut off."""
+        for batch in batches:
+            while (ration := self.ration) and len(batch) > 2 * ration:
+                yield batch.slice(0, ration)
+                batch = batch.slice(ration)
+            yield batch
 
     def upcoming(self) -> Batch | None:
         """The batch that `read` will take next, if it has arrived."""

@@ -14,12 +14,15 @@ from pykitchen.engine.outputs import Output, Rejected
 from pykitchen.engine.result import FileKind, ResultFile
 from pykitchen.engine.uses import Used, Uses
 from pykitchen.storage import File
+from pykitchen.values import sizes
 from pykitchen.values.batch import ONE_ROW, Batch
 from pykitchen.values.exact import row_numbers
 from pykitchen.values.fields import Fields
 
 if TYPE_CHECKING:
     from pykitchen.db.session import Session
+
+FIRST_RATION = 250
 
 
 class KeepsWrites:
@@ -127,6 +130,8 @@ class Operator(Step[S]):
 
     starts_alone: ClassVar[bool] = False
     """Without an input hop, it is given one row that has no fields."""
+    adds_any_size: ClassVar[bool] = False
+    """It works out values of any length for all its rows at once. So it gets few, and then as many as those allow."""
 
     def bind(self, fields: Fields) -> None:
         """Prepare, once the incoming fields are known. If no row follows, an error here is dropped."""
@@ -145,17 +150,30 @@ class Operator(Step[S]):
 
     def run(self) -> Iterator[Output]:
         bound = False
+        if self.adds_any_size:
+            self.copy.ration = FIRST_RATION
         batches = [ONE_ROW] if self.starts_alone and not self.copy.has_input else self.read()
         for batch in batches:
             try:
                 if not bound:
                     self.bind(batch.fields)
                     bound = True
-                yield from self._process_good_rows(batch)
+                outputs = self._process_good_rows(batch)
+                yield from self._measured(batch, outputs) if self.adds_any_size else outputs
             except KettleError:
                 if len(batch):
                     raise
         yield from self.finish()
+
+    def _measured(self, batch: Batch, outputs: Iterator[Output]) -> Iterator[Output]:
+        """Sets the next ration by the bytes that the rows have gained."""
+        gained = -batch.bytes
+        for output in outputs:
+            if isinstance(output, Batch):
+                gained += output.bytes
+            yield output
+        if len(batch):
+            self.copy.ration = sizes.fitting(len(batch), gained)
 
     def _process_good_rows(self, batch: Batch) -> Iterator[Output]:
         rows = batch

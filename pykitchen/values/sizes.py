@@ -34,6 +34,11 @@ def spans(sizes: pl.Series, most: int) -> Iterator[range]:
         yield range(start, end)
 
 
+def fitting(count: int, size: int) -> int:
+    """How many rows to ask for next, after `count` of them have brought `size` bytes."""
+    return count * BATCH_BYTES // max(size, 1) + 1
+
+
 def weight(rows: Iterable[Iterable[Any]]) -> int:
     """The length of all the texts and bytes among these cells."""
     return sum(map(length_hint, chain.from_iterable(rows)))
@@ -49,14 +54,14 @@ def gathered(
     left = limit if limit > 0 else sys.maxsize
     held: list[R] = []
     size = 0
-    fitting = _FIRST_ROWS
+    likely = _FIRST_ROWS
     has_given = False
-    while left and (rows := fetch(min(fitting, at_once, most_rows - len(held), left))):
+    while left and (rows := fetch(min(likely, at_once, most_rows - len(held), left))):
         held += rows
         left -= len(rows)
         added = weight(rows)
         size += added
-        fitting = len(rows) * GATHERED_BYTES // (added + 1) + 1
+        likely = len(rows) * GATHERED_BYTES // (added + 1) + 1
         if len(held) >= most_rows or size >= GATHERED_BYTES:
             yield held
             held = []

@@ -5,8 +5,11 @@ import json
 import pytest
 
 from pykitchen.engine.hops import Port
+from pykitchen.engine.step import FIRST_RATION
+from pykitchen.steps.keyed.database_lookup import DatabaseLookup
 from pykitchen.values import sizes
-from tests.support.kettle import grid, rows, step
+from tests.support.kettle import error, grid, rows, step
+from tests.support.scripts import javascript
 
 COUNT = 60
 BOUND = 20_000
@@ -49,3 +52,27 @@ def test_no_hop_carries_a_large_batch(monkeypatch, page, multiplying):
     found = rows(grid("page", [page, page]), multiplying, batch_sizes=[50_000])
     assert [row[0] for row in found] == [page] * 2 * COUNT
     assert max(carried) < BOUND + 2 * len(page)
+
+
+def test_a_look_up_of_long_values_asks_for_few_at_a_time(sqlite, monkeypatch):
+    monkeypatch.setattr(sizes, "BATCH_BYTES", 100_000)
+    sqlite("create table t (id int primary key, page text)", "insert into t values (1, hex(zeroblob(500)))")
+    handed = []
+    process = DatabaseLookup.process
+
+    def noting(lookup, batch):
+        handed.append(len(batch))
+        return process(lookup, batch)
+
+    monkeypatch.setattr(DatabaseLookup, "process", noting)
+    key = {"name": "id", "field": "id", "condition": "="}
+    value = {"name": "page", "rename": "page", "type": "String"}
+    look_up = step("DBLookup", connection="db", lookup={"table": "t", "key": key, "value": value})
+    found = rows(grid("id:Integer", [1] * 900), look_up, connections=[sqlite.connection()], batch_sizes=[50_000])
+    assert found == [(1, "0" * 1000)] * 900
+    assert max(handed) <= FIRST_RATION
+
+
+def test_a_failure_in_a_later_ration_names_its_row():
+    script = javascript("if (n == 700) throw 'bad';")
+    assert "Row 700" in error(grid("n:Integer", range(1, 900)), script)

@@ -17,6 +17,7 @@ from pykitchen.api import Batch, ConnectionName, Effects, Fields, Operator, Outp
 from pykitchen.db.keyed.dialect import Answers, dialect_of
 from pykitchen.db.keyed.query import Query
 from pykitchen.db.session import Session
+from pykitchen.values import sizes
 
 RESULT_ROWS = 20_000
 """As many rows are asked for at a time as are likely to give this many results."""
@@ -77,7 +78,7 @@ class DatabaseJoin(Operator[Settings]):
                 yield Rejected(batch, [failure._replace(row=start + failure.row) for failure in failures])
             start += len(rows)
             likely_to_fit = RESULT_ROWS * len(rows) // max(len(answers.asked), len(rows))
-            self.stride = max(min(32 * self.stride, likely_to_fit), 1)
+            self.stride = max(min(32 * self.stride, likely_to_fit, sizes.fitting(len(rows), answers.rows.bytes)), 1)
 
     def _count(self, answers: Answers, queries: int) -> None:
         """Kettle counts each attempt to fetch a result, and makes none beyond the limit."""

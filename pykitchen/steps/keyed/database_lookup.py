@@ -78,6 +78,7 @@ class Settings(Tags):
 
 class DatabaseLookup(Operator[Settings]):
     error_code = "DBLOOKUPD001"
+    adds_any_size = True
 
     session: Session
     dialect: Dialect

@@ -91,6 +91,7 @@ class _Aborted(Exception):
 
 class JavaScript(Operator[Settings]):
     error_code = "SCR-001"
+    adds_any_size = True
     plan: Plan
     scripts: RowScripts | None = None
     added: Mapping[str, int] = {}
