@@ -64,7 +64,7 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Generator[R, Non
     with Pool(width) as pool:
         for future in _submitted(pool, work, items):
             begun.append(future)
-            while len(begun) > width or (begun and begun[0].done()):
+            while len(begun) == width or (begun and begun[0].done()):
                 yield begun.popleft().result()
         while begun:
             yield begun.popleft().result()
