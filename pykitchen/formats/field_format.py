@@ -69,9 +69,10 @@ def parsed(field: Field, texts: pl.Series, null_if: str = "", if_null: str = "")
 
     if if_null:
         texts = without(texts, is_null_text(texts) | (texts == "")).fill_null(if_null)
-    if null_if:
+    has_text = texts.null_count() < len(texts)
+    if has_text and null_if:
         texts = _emptied(texts, is_null_text(texts))
-    elif not system.switch("KETTLE_DO_NOT_NORMALIZE_SPACES_ONLY_STRING_TO_EMPTY"):
+    elif has_text and not system.switch("KETTLE_DO_NOT_NORMALIZE_SPACES_ONLY_STRING_TO_EMPTY"):
         texts = _emptied(texts, texts.str.strip_chars_start(text.BLANKS) == "")
     if field.type != Type.STRING:
         texts = text.empty_as_null(texts)
