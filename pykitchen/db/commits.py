@@ -14,7 +14,7 @@ Tolerance = Callable[[Sequence[Failure]], bool]
 FEW_SUSPECTS = 16
 """Among so many rows, a statement for each finds the refused one sooner than halving does."""
 CROWD = 3
-CROWDED_ROWS = 200
+CROWDED_ROWS = 400
 """Where the latest `CROWD` refusals lie within so many rows, a search for each takes longer than a sweep."""
 SWEPT_ROWS = 500
 
@@ -89,11 +89,12 @@ class Commits:
         going_on = tolerates is not None
         together = None if going_on and writes.traces else writes.together
         sweep = writes.sweep
+        always_sweeps = together is None and writes.prefers_sweep
         stride = _Stride(rows)
         self.reached = rows.start
         while self.reached < rows.stop:
             rest = self._within_group(range(self.reached, rows.stop))
-            if sweep and tolerates and (together is None or stride.is_crowded(rest.start)):
+            if sweep and tolerates and (always_sweeps or stride.is_crowded(rest.start)):
                 run = _tolerable(rest[:SWEPT_ROWS], failures, tolerates)
                 if len(run) > 1:
                     if not self._sweep(sweep, run, stride, failures):

@@ -54,9 +54,8 @@ class Inserts:
 
         traces = self.traces(batch)
         in_bulk = self._session.returns_many_keys and self.merge(batch) and not (traces and len(batch) <= FEW_ROWS)
-        return Writes(
-            self._session.one_by_one(send), send if in_bulk else None, traces, self._sweep_with_keys(batch, keys)
-        )
+        sweep = self._sweep_with_keys(batch, keys)
+        return Writes(self._session.one_by_one(send), send if in_bulk else None, traces, sweep, prefers_sweep=True)
 
     def merge(self, batch: Batch) -> bool:
         """Whether the session's bulk insert acts as a statement for each row would, as long as none is refused."""

@@ -44,3 +44,5 @@ class Writes(NamedTuple):
     """A quicker way, if there is one that has the same effect as long as no row is refused."""
     traces: Traces = Traces.ANY
     sweep: Sweep | None = None
+    prefers_sweep: bool = False
+    """It is quicker than `in_turn` even if no row is refused."""

@@ -76,7 +76,7 @@ def test_a_reload_takes_few_round_trips(server, sweeps, numbered):
 
 def test_rare_refusals_leave_the_rest_to_go_in_bulk(server, sweeps):
     server("create table t (id int primary key, s text not null)")
-    ok, refused = load(server, [(n, "x" if n % 150 else None) for n in range(900)], commit=1000)
+    ok, refused = load(server, [(n, "x" if n % 250 else None) for n in range(1500)], commit=1000)
     assert (ok, len(refused), sweeps) == (True, 6, [])
 
 

@@ -5,6 +5,7 @@ No other module uses a private name of PyMySQL, or asyncmy.
 
 import socket
 import struct
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
@@ -146,7 +147,7 @@ def rows(driver: Any, cursor: Any, decode: bool) -> Iterator[list[Any]]:
     """
     if not decode:
         cursor._result.converters = [(None, None)] * len(cursor.description)
-    found = next(sizes.gathered(cursor.fetchmany, FEW_ROWS))
+    found = next(sizes.gathered(cursor.fetchmany, 1 if "asyncmy.protocol" in sys.modules else FEW_ROWS))
     if has_unread_rows(cursor):
         from asyncmy.protocol import parse_rows_from_buffer
 
