@@ -64,7 +64,19 @@ def fuzzy_jaro(one: str, other: str) -> float:
 
 
 def fuzzy_jaro_winkler(one: str, other: str) -> float:
-    score = fuzzy_jaro(one, other)
+    return with_common_start(fuzzy_jaro(one, other), one, other)
+
+
+def highest_jaro(length: int, other_length: int, share: float) -> float:
+    """For texts that have this share of their characters in common, if all of those are near and in order."""
+    if not length or not other_length:
+        return 0.0
+    count = share * (length + other_length) / 2
+    return (count / length + count / other_length + 1) / 3
+
+
+def with_common_start(score: float, one: str, other: str) -> float:
+    """Winkler's bonus, in Fuzzy match's form."""
     return score + Prefix.similarity(one[:4].lower(), other[:4].lower()) * 0.1 * (1 - score)
 
 

@@ -168,10 +168,18 @@ class FuzzyMatch(Operator[Settings]):
         settings = self.settings
         least = settings.least
         most = 1 if settings.most is None else settings.most
-        by_share = process.extract(self._key(text), self.keys, scorer=Indel.normalized_similarity, limit=None)
-        for _, share, row in by_share:
+        key = self._key(text)
+        counts_letters = settings.algorithm != Algorithm.PAIRS
+        counts_start = settings.algorithm == Algorithm.JARO_WINKLER
+        for other_key, share, row in process.extract(key, self.keys, scorer=Indel.normalized_similarity, limit=None):
             if self._bound(share) + SLACK < least:
                 break
+            if counts_letters:
+                bound = likeness.highest_jaro(len(key), len(other_key), share)
+                if counts_start:
+                    bound = likeness.with_common_start(bound, self.texts[row], text)
+                if bound + SLACK < least:
+                    continue
             score = similarity(self.texts[row], text)
             if least <= score <= most:
                 if settings.closest:
@@ -179,6 +187,7 @@ class FuzzyMatch(Operator[Settings]):
                 yield row, score
 
     def _bound(self, share: float) -> float:
+        """The most that any text with this share or less may score."""
         if self.settings.algorithm == Algorithm.PAIRS:
             return share
         jaro = (2 + share / (2 - share)) / 3

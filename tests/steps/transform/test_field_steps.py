@@ -1,6 +1,7 @@
 """Each example is a step, its input and its output. The rows are repeated, so that the vectorised forms run too."""
 
 import hashlib
+import random
 import uuid
 import zlib
 from datetime import datetime
@@ -9,6 +10,7 @@ from decimal import Decimal
 import pytest
 
 from pykitchen.core.errors import Unsupported
+from pykitchen.values import likeness
 from tests.support.kettle import error, grid, rows, step
 
 
@@ -305,6 +307,26 @@ def test_fuzzy_match(options, expected):
         nothing,
         nothing,
     ]
+
+
+@pytest.mark.parametrize("least", [0, 0.8])
+@pytest.mark.parametrize(
+    ("algorithm", "similarity"), [("jaro", likeness.fuzzy_jaro), ("jarowinkler", likeness.fuzzy_jaro_winkler)]
+)
+def test_fuzzy_match_finds_what_trying_every_text_finds(algorithm, similarity, least):
+    rng = random.Random(23)
+    words = ["".join(rng.choices("aAbcdeİ", k=rng.randint(1, 9))) for _ in range(160)]
+    known = words[:100]
+    names = {"from": "list", "lookupfield": "v", "mainstreamfield": "a", "outputmatchfield": "m"}
+    match = step("FuzzyMatch", **names, algorithm=algorithm, closervalue=True, minimalValue=least)
+    found = rows(
+        grid("a", words[90:]), grid("v", known, "list"), match, hops=["grid > FuzzyMatch", "list > FuzzyMatch"]
+    )
+    for word, matched in found:
+        scores = [similarity(other, word) for other in known]
+        best = max(scores)
+        assert matched == (known[scores.index(best)] if best > 0 and best >= least else None)
+    assert len(found) == 70
 
 
 def test_random_values_differ_and_have_their_forms():
