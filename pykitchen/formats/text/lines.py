@@ -17,6 +17,7 @@ BLOCK_LINES = 25_000
 """As columns, short lines take several times their size."""
 LONGEST_LINE_BYTES = 1 << 30
 """Kettle holds a value at least twice, in a heap that usually has 2 GiB."""
+_FIRST_LINES = 4
 _SAMPLE_LINES = 100
 
 Lines = pl.DataFrame
@@ -138,6 +139,8 @@ def _lines(
     end = "\r\n" if b"\r" in block else "\n"
     texts = grammar.texts.str.split(end).explode().head(-1)
     encloses = bool(signs.enclosure) and signs.enclosure.encode() in block
+    if join and encloses and texts.head(_FIRST_LINES).str.contains(grammar.open_line).any():
+        return _uneven_lines(grammar, join, first)  # long texts with line breaks: spare them the tests below
     plain = _plain(texts, end, grammar) if encloses else _unbroken(texts, end)
     uneven = rf"[\r\n]|{grammar.open_line}" if join else r"[\r\n]"
     if not block.endswith(end.encode()) or (not plain.all() and texts.filter(~plain).str.contains(uneven).any()):
