@@ -149,7 +149,7 @@ class Loader:
     def _definitions(self) -> list[_Definition]:
         """Those of the columns. Empty if the server or the table rules a load out."""
         session = self._session
-        if not login.sends_files(session.connection) or not _allows_loads(session):
+        if not login.sends_files(session.connection) or not _allows_loads(session) or not self._is_innodb():
             return []
         listed = session.fetch(f"SHOW COLUMNS FROM {self._table.sql}")
         rows = zip(*(column.values.cast(pl.String).to_list() for column in listed.columns), strict=True)
@@ -160,6 +160,13 @@ class Loader:
         if not all(definition.may_be_left_out for name, definition in by_name.items() if name not in names):
             return []
         return [by_name[name] for name in names]
+
+    def _is_innodb(self) -> bool:
+        """NDB and ColumnStore commit a load by themselves."""
+        session = self._session
+        with session.using():
+            ((_, definition),) = driver.bare_rows(session.driver, f"SHOW CREATE TABLE {self._table.sql}", 2)
+        return ") ENGINE=INNODB" in session.syntax.code((definition or b"").decode(errors="replace"))
 
 
 def _allows_loads(session: LiteralSession) -> bool:
