@@ -31,7 +31,7 @@ def or_none(function, value):
 
 @pytest.mark.parametrize("zone", ["UTC", "America/Sao_Paulo", "Asia/Shanghai"])
 @pytest.mark.parametrize(
-    "pattern", ["yyyy-MM-dd HH:mm:ss.SSS", "yyyyMMddHHmm", "d MMM yyyy", "EEEE yy/M/d h a z Z w D k"]
+    "pattern", ["yyyy-MM-dd HH:mm:ss.SSS", "yyyyMMddHHmm", "d MMM yyyy", "EEEE yy/M/d h a z Z w D k", "Y ww W F u K"]
 )
 def test_dates(pattern, zone):
     chance, mask = random.Random(1), date_mask(pattern, "de", zone)

@@ -1,10 +1,22 @@
 // Compatibility mode: fields are Kettle 2's `Value` objects, whose methods change them in place.
 
+function typeOfObject(object) {
+  if (object instanceof JLong || object instanceof JInteger) return "Integer";
+  if (object instanceof JDouble) return "Number";
+  if (object instanceof BigDecimal) return "BigNumber";
+  if (object instanceof JBoolean) return "Boolean";
+  if (object instanceof JDate) return "Date";
+  return object instanceof Int8Array ? "Binary" : "String";
+}
+
 class Value extends JavaObject {
   /** `$object` is a Java object, or null. */
   constructor(name = "", object = null) {
     super();
-    [this.$name, this.$type, this.$length, this.$precision] = [name, "String", -1, -1];
+    this.$name = name;
+    this.$type = "String";
+    this.$length = -1;
+    this.$precision = -1;
     this.setValue(object);
   }
   static $of(field, sent) {
@@ -32,16 +44,7 @@ class Value extends JavaObject {
   setNull(isNull = true) { if (isNull) this.$object = null; }
   setValue(value) {
     const object = (this.$object = value instanceof Value ? value.$object : toJava(value));
-    const types = [
-      [JLong, "Integer"],
-      [JInteger, "Integer"],
-      [JDouble, "Number"],
-      [BigDecimal, "BigNumber"],
-      [JBoolean, "Boolean"],
-      [JDate, "Date"],
-      [Int8Array, "Binary"],
-    ];
-    if (object !== null) this.$type = types.find(([cls]) => object instanceof cls)?.[1] ?? "String";
+    if (object !== null) this.$type = typeOfObject(object);
   }
 
   getString() {

@@ -79,16 +79,16 @@ function cachedInRun(make) {
   return cached(make, knownInRun.at(-1));
 }
 
-/** `make`, remembered for each list of texts. The last list is found without building a key. */
+/** `make`, remembered for each list of texts. The last list with the same first text is found without building a key. */
 function cachedByAll(make) {
   const byKey = cached((key) => make(...key.split("\0")));
-  let last, a, b, c, d;
-  return (first, second = "", third = "", fourth = "") => {
-    if (first !== a || second !== b || third !== c || fourth !== d) {
-      last = byKey(first + "\0" + second + "\0" + third + "\0" + fourth);
-      ((a = first), (b = second), (c = third), (d = fourth));
+  const lastFor = cached(() => ({ second: null, third: null, value: null }));
+  return (first, second = "", third = "") => {
+    const last = lastFor(first);
+    if (second !== last.second || third !== last.third) {
+      Object.assign(last, { second, third, value: byKey(first + "\0" + second + "\0" + third) });
     }
-    return last;
+    return last.value;
   };
 }
 

@@ -31,13 +31,30 @@ class DateMask {
       case "S": return (_, millis) => padded(millis % 1000, width);
       case "a": return (_, millis) => names[hour(millis) < 12 ? 0 : 1];
       case "E": return (date, millis, days) => names[weekday(days)];
+      case "k": return (_, millis) => padded(hour(millis) || 24, width);
+      case "K": return (_, millis) => padded(hour(millis) % 12, width);
+      case "u": return (date, millis, days) => padded(weekday(days) || 7, width);
+      case "D": return this.calendarWriter(FIELD.DAY_OF_YEAR, width);
+      case "F": return this.calendarWriter(FIELD.DAY_OF_WEEK_IN_MONTH, width);
+      case "w": return this.calendarWriter(FIELD.WEEK_OF_YEAR, width);
+      case "W": return this.calendarWriter(FIELD.WEEK_OF_MONTH, width);
       case "z": return (date, millis, days, instant) => this.zone.$name(instant, width > 3);
     }
     const alone = (instant) => host("format_date", letter.repeat(width), this.key[1], this.key[2], instant);
-    const known = new Map(); // the other letters depend on the day, the hour or the offset
+    const known = new Map(); // the other letters depend on the day or the offset
     return (date, millis, days, instant) => {
-      const key = "ZX".includes(letter) ? this.zone.getOffset(instant) : "kK".includes(letter) ? hour(millis) : days;
+      const key = "ZX".includes(letter) ? this.zone.getOffset(instant) : days;
       return known.get(key) ?? known.set(key, alone(instant)).get(key);
+    };
+  }
+
+  calendarWriter(field, width) {
+    const calendar = new Calendar(this.zone);
+    calendar.setFirstDayOfWeek(this.rules.first_weekday + 1);
+    calendar.setMinimalDaysInFirstWeek(this.rules.days_in_first_week);
+    return (date, millis, days, instant) => {
+      calendar.setTimeInMillis(instant);
+      return padded(calendar.get(field), width);
     };
   }
 
