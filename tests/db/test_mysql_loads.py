@@ -71,9 +71,8 @@ def ids(*numbers):
     return Column.of(Field("id", Type.INTEGER), list(numbers))
 
 
-@pytest.mark.parametrize("share", range(3))
-def test_a_load_stores_and_refuses_what_inserts_do(mysql, connect, sent, monkeypatch, share):
-    for seed in SEEDS[share::3]:
+def test_a_load_stores_and_refuses_what_inserts_do(mysql, connect, sent, monkeypatch):
+    for seed in SEEDS:
         rng = random.Random(seed)
         kind = rng.choice([Type.STRING, Type.STRING, Type.NUMBER, *VALUES])
         definition = rng.choice(COLUMNS[kind]) + rng.choice([" null", " null", " not null"])
@@ -88,7 +87,7 @@ def test_a_load_stores_and_refuses_what_inserts_do(mysql, connect, sent, monkeyp
             failures = insert(connect(mysql.connection(attributes={"SQL_CONNECT": settings})), columns, commit=2)
             outcomes.append((failures, mysql("select id, hex(concat(v)), other from t order by id")))
         assert outcomes[0] == outcomes[1], (seed, definition, values, settings)
-    assert any(not answer.warnings for answer in sent) or mysql("select @@local_infile") == [(0,)]
+    assert any(not answer.warnings for answer in sent)
 
 
 def test_every_text_arrives_as_it_is(mariadb, connect, sent):
