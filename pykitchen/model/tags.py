@@ -13,7 +13,7 @@ from pykitchen.core.errors import LoadError, Unsupported
 from pykitchen.core.variables import Variables, unresolved
 from pykitchen.model import passwords
 from pykitchen.model.codes import Code
-from pykitchen.model.xml import ABSENT, Node
+from pykitchen.model.xml import ABSENT, Node, is_yes
 
 T = TypeVar("T")
 
@@ -180,9 +180,11 @@ def _load(setting: Declared, parent: Node, variables: Variables, provisional: bo
     if setting.repeated:
         nodes = next(filter(None, map(parent.all, paths)), [])
         return tuple(_value(setting, node, variables, provisional) for node in nodes)
-    nodes = [Node("", parent.get(path)) if "@" in path else parent.first(path) for path in paths]
-    node = next((node for node in nodes if node.text or node.children), ABSENT)
-    return None if node is ABSENT and setting.optional else _value(setting, node, variables, provisional)
+    for path in paths:
+        node = Node("", parent.get(path)) if "@" in path else parent.first(path)
+        if node.text or node.children:
+            return _value(setting, node, variables, provisional)
+    return None if setting.optional else _value(setting, ABSENT, variables, provisional)
 
 
 def _value(setting: Declared, node: Node, variables: Variables, provisional: bool) -> Any:
@@ -210,13 +212,18 @@ def _value(setting: Declared, node: Node, variables: Variables, provisional: boo
     return next(iter(kind)) if issubclass(kind, Enum) else kind()
 
 
+@functools.cache
+def _members(kind: type[Enum]) -> dict[str, Enum]:
+    """By their values, in lower case."""
+    return {str(member.value).lower(): member for member in reversed(kind)}
+
+
 def _parse(text: str, kind: Any, declaration: Tag) -> Any:
     if kind is bool:
-        return Node("", text).flag(".")
+        return is_yes(text)
     if issubclass(kind, Enum):
-        for member in kind:
-            if str(member.value).lower() == text.lower():
-                return member
+        if (member := _members(kind).get(text.lower())) is not None:
+            return member
         try:
             return kind(text)  # it may know other spellings
         except ValueError:

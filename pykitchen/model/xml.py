@@ -29,7 +29,13 @@ class Node(NamedTuple):
         return found
 
     def first(self, path: str) -> "Node":
-        return next(iter(self.all(path)), ABSENT)
+        if "/" in path or path == ".":
+            return next(iter(self.all(path)), ABSENT)
+        tag = path.lower()
+        for child in self.children:
+            if child.tag == tag:
+                return child
+        return ABSENT
 
     def get(self, path: str) -> str:
         """The text at a path, which may end in an `@attribute`."""
@@ -38,8 +44,8 @@ class Node(NamedTuple):
         return dict(node.attributes).get(attribute, "") if attribute else node.text
 
     def flag(self, path: str, default: bool = False) -> bool:
-        text = self.get(path).strip().upper()
-        return text in ("Y", "YES", "T", "TRUE", "1") if text else default
+        text = self.get(path).strip()
+        return is_yes(text) if text else default
 
     def but(self, *children: "Node") -> "Node":
         """With these children in place of those with their tags."""
@@ -48,6 +54,10 @@ class Node(NamedTuple):
 
 
 ABSENT = Node("")
+
+
+def is_yes(text: str) -> bool:
+    return text.upper() in ("Y", "YES", "T", "TRUE", "1")
 
 
 def branch(tag: str, /, **children: str) -> Node:

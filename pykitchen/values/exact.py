@@ -18,13 +18,15 @@ def each(
     exact: Callable[[Any], Any],
     dtype: DType,
     fast: Callable[[pl.Series], pl.Series | None] | None = None,
+    queries: int = 1,
 ) -> pl.Series:
     """Apply `exact` to the values that are not null. A value that repeats may be worked out only once.
 
     `fast` gives the same results for a whole column, with null for the values that it leaves to `exact`, or None
     to leave them all. The `ValueError`s and `ArithmeticError`s of `exact` are raised together as `BadRows`.
+    `queries` says roughly how many of Polars' `fast` runs: the more, the longer a column must be to pay for them.
     """
-    return each_row([values], exact, dtype, fast)
+    return each_row([values], exact, dtype, fast if len(values) > queries * FEW else None)
 
 
 def each_row(

@@ -35,7 +35,8 @@ def format_numbers(values: pl.Series, kind: Type, mask: NumberMask) -> pl.Series
         rounded = _rounded_decimals(_multiplied_texts(values, mask), mask.max_fraction)
         return None if rounded is None else _lay_out(rounded, mask)
 
-    return each(values, exact_decimal if kind == Type.BIGNUMBER else mask.format, pl.String, fast)
+    exact = exact_decimal if kind == Type.BIGNUMBER else mask.format
+    return each(values, exact, pl.String, fast, queries=1 if kind == Type.INTEGER else 4)
 
 
 def _integers(values: pl.Series, mask: NumberMask) -> pl.Series:

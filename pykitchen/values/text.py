@@ -147,4 +147,4 @@ def fitted(texts: pl.Series, length: int) -> pl.Series:
     def fast(texts: pl.Series) -> pl.Series:
         return texts.str.head(length).str.pad_end(length).set(texts.str.contains(ASTRAL).fill_null(False), None)
 
-    return each(texts, exact, pl.String, fast)
+    return each(texts, exact, pl.String, fast, queries=6)

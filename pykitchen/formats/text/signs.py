@@ -120,6 +120,8 @@ def split(lines: pl.Series, signs: Signs, columns: Sequence[int], plain: pl.Seri
     columns: in ascending order.
     plain: which lines may go to Polars' reader, if that is known already.
     """
+    if not len(lines):
+        return [lines.clear() for _ in columns]
     grammar = Grammar(lines, signs)
     texts = grammar.texts
     if plain is None:
@@ -128,7 +130,7 @@ def split(lines: pl.Series, signs: Signs, columns: Sequence[int], plain: pl.Seri
         texts = grammar.rightly_separated()
     if grammar.escapes:
         plain &= ~texts.str.contains_any(grammar.escapes)
-    if not len(texts) or not columns or not (grammar.separator + grammar.enclosure).isascii() or not plain.any():
+    if not columns or not (grammar.separator + grammar.enclosure).isascii() or not plain.any():
         return _by_pattern(texts, grammar, columns).get_columns()
     if plain.all():
         return _by_reader(texts, grammar, columns).get_columns()
