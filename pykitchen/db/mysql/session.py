@@ -32,7 +32,7 @@ from pykitchen.storage import locate
 from pykitchen.values import sizes
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
-from pykitchen.values.fields import Field, Type
+from pykitchen.values.fields import Field, SqlType, Type
 
 _LOST = {
     *(3, 1021, 1026, 1030, 1037, 1041, 1114, 1180, 1197, 1206),  # the server is out of room or memory
@@ -342,6 +342,8 @@ class MySQL(MySQLNames, LiteralSession):
         return self._unchecked(field, cells).settled()
 
     def _unchecked(self, field: Field, cells: Sequence[Any]) -> Column:
+        if not cells and field.sql_type != SqlType.TINYINT:  # as when a table is described
+            return Column.of(field, [])
         dtype = pl.String if any(isinstance(cell, str) for cell in cells) else pl.Binary
         return values.column(field, pl.Series(cells, dtype=dtype), self.connection, self._zone)
 

@@ -11,7 +11,8 @@ from pykitchen.core.errors import KettleError
 from pykitchen.db import options
 from pykitchen.db.mysql import login
 from pykitchen.db.sql_fields import date_field, decimal_field, integer_field, timestamp_field
-from pykitchen.db.sql_values import from_text, number_literals
+from pykitchen.db.sql_moments import SMALL
+from pykitchen.db.sql_values import enclosed, from_text, number_literals
 from pykitchen.model.connection import Connection
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, SqlType, Type
@@ -26,6 +27,7 @@ _INTEGER_SIZES = {
 }
 _LOCAL_DATES = {FIELD_TYPE.DATE: SqlType.DATE, FIELD_TYPE.YEAR: SqlType.DATE, FIELD_TYPE.TIME: SqlType.TIME}
 _ZERO_DATES = {"exception": "", "converttonull": None, "round": "0001-01-01"}
+_WHOLE_DAY = re.compile(r"(?!0000)[0-9]{4}-(?!00)[0-9]{2}-(?!00)")
 
 
 def field(packet: Any, connection: Connection) -> Field:
@@ -122,6 +124,8 @@ def column(field: Field, cells: pl.Series, connection: Connection, zone: str) ->
 
 
 def _dates(field: Field, texts: pl.Series, connection: Connection) -> pl.Series:
+    if len(texts) <= SMALL and all(text is None or _WHOLE_DAY.match(text) for text in texts.to_list()):
+        return texts
     if field.sql_type == SqlType.DATE and (texts.str.len_bytes() <= 4).all():  # a YEAR
         texts = texts.str.zfill(4) + "-01-01"
     zero = texts.str.contains(r"^[0-9]{4}-(00|[0-9]{2}-00)|^0000")
@@ -137,6 +141,8 @@ def _dates(field: Field, texts: pl.Series, connection: Connection) -> pl.Series:
 
 def double_literals(numbers: Column) -> pl.Series:
     """Connector/J sends Java's text. Where that has no exponent it is a decimal, so 2.5 rounds to 3 and not to 2."""
+    if len(numbers) <= SMALL and all(not value or 1e-3 <= abs(value) < 1e7 for value in numbers.values.to_list()):
+        return enclosed(numbers.values.cast(pl.String), "", "", null="NULL")
     size = numbers.values.abs()
     is_plain = (size.is_between(1e-3, 1e7, closed="left") | (size == 0)).fill_null(False)
     if is_plain.all():
