@@ -36,11 +36,14 @@ def stacked_by(
     kinds: Iterable[Hashable], work: Callable[..., pl.Series], *sides: Sequence[pl.Series]
 ) -> list[pl.Series]:
     """For each position, `work` of it and of each side's series there. Positions of one kind may share a call."""
-    series = sides[0]
-    if len(series) >= FEWEST_COLUMNS and len(series[0]) <= MOST_ROWS:
+    if is_worth_stacks(sides[0]):
         with suppress(KettleError):  # it is raised again below, with its own field and row
             return _together(kinds, work, sides)
     return [work(position, *given) for position, given in enumerate(zip(*sides, strict=True))]
+
+
+def is_worth_stacks(series: Sequence[pl.Series]) -> bool:
+    return len(series) >= FEWEST_COLUMNS and len(series[0]) <= MOST_ROWS
 
 
 def _together(

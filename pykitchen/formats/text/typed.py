@@ -1,6 +1,7 @@
 """The texts that an input step has read, as values of its fields."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 
 import polars as pl
@@ -10,6 +11,7 @@ from pykitchen.formats.field_format import FieldFormat
 from pykitchen.values.bad_bytes import BadBytes
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Trim, Type
+from pykitchen.values.stacking import is_worth_stacks, stacked_by
 
 
 def injection_keys(prefix: str, **others: str) -> dict[str, str]:
@@ -39,9 +41,24 @@ def worth_reading(
     return [column if matters(field) else None for field, column in zip(fields, columns, strict=True)]
 
 
-def parse(fields: Iterable[Field], texts: Iterable[pl.Series]) -> tuple[list[Column], list[Failure]]:
+def parse(fields: Sequence[Field], texts: Sequence[pl.Series]) -> tuple[list[Column], list[Failure]]:
     """The columns, with null for each bad value, and those values' failures in the order of rows and fields."""
-    return convert((partial(Column if field.lazy else Column.parsed, field) for field in fields), texts)
+    readers = [partial(Column if field.lazy else Column.parsed, field) for field in fields]
+    return convert_alike(fields, readers, [field.form for field in fields], texts)
+
+
+def convert_alike(
+    fields: Sequence[Field],
+    readers: Sequence[Callable[[pl.Series], Column]],
+    kinds: Iterable[Hashable],
+    texts: Sequence[pl.Series],
+) -> tuple[list[Column], list[Failure]]:
+    """Like `convert`, for readers that give these fields. Those of one kind read alike."""
+    if is_worth_stacks(texts):
+        with suppress(BadRows):
+            values = stacked_by(kinds, lambda position, cells: readers[position](cells).stored, texts)
+            return list(map(Column, fields, values)), []
+    return convert(readers, texts)
 
 
 def convert(

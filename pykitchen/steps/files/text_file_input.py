@@ -246,7 +246,9 @@ class TextFileInput(Locating, Step[Settings]):
 
     def _values(self, pool: Pool[Source]) -> Values:
         texts = self._cells(pool)
-        return Values(texts, *typed.convert(self.readers, texts))
+        pairs = zip(self.fields, self.settings.fields, strict=True)
+        kinds = ((field.form, each.null_if, each.if_null) for field, each in pairs)
+        return Values(texts, *typed.convert_alike(self.fields, self.readers, kinds, texts))
 
     def _rows(self, pool: Pool[Source], read: Values) -> Iterator[Batch]:
         settings = self.settings

@@ -96,7 +96,7 @@ class OldXmlInput(Step[Settings]):
             items = self._items(file)
             self.add_result_file(file, comment="File was read by an XML input step")
             items = items[: most - self.counts.input]
-            columns, failures = typed.parse((each.field for each in settings.fields), self._texts(items))
+            columns, failures = typed.parse([each.field for each in settings.fields], list(self._texts(items)))
             if failures:
                 raise KettleError(f"{file}, field [{failures[0].field}]: {failures[0].message}")
             yield self._counted(Batch.of(repeats.filled(columns), len(items)), file)

@@ -29,6 +29,15 @@ def test_a_row_sees_what_earlier_rows_wrote(db):
     assert db("select * from t order by qty") == [(2, 2), (1, 5), (None, 7), (None, 7)]
 
 
+def test_like_columns_of_a_wide_row_are_compared_each_with_its_own(db):
+    db("create table t (id int, a int, b int, c int, d varchar(9), e varchar(9))")
+    db(*(f"insert into t values ({n}, 1, 2, null, 'x', 'y')" for n in range(4)))
+    data = [(0, 1, 2, None, "x", "y"), (1, 2, 1, None, "x", "y"), (2, 1, 2, 3, "x", "y"), (3, 1, 2, None, "y", "x")]
+    source = grid("id:Integer, a:Integer, b:Integer, c:Integer, d, e", data)
+    assert counts(db, source, keyed("InsertUpdate", ["id"], ["!id", *"abcde"])) == (4, 0, 3)
+    assert db("select * from t order by id") == data
+
+
 def test_the_collation_decides_which_keys_are_one(mysql):
     mysql("create table t (code varchar(9) character set latin1 collate latin1_swedish_ci, qty int)")
     data = [("Y", 1), ("ü", 2), ("y ", 3), ("u", 4)]
