@@ -11,9 +11,10 @@ from pykitchen.core.errors import LoadError, describe
 from pykitchen.core.variables import Variables
 from pykitchen.model import xml
 from pykitchen.model.definitions import Definition, Job, Transformation
-from pykitchen.model.repository import Content, Place, Repository, StoredObject, normalized, without_suffix
+from pykitchen.model.repository import Content, Place, Repository, StoredObject, without_suffix
 from pykitchen.model.tags import Tags, tag
 from pykitchen.storage import File
+from pykitchen.storage.address import normal
 from pykitchen.storage.file import Status
 
 D = TypeVar("D", bound=Definition)
@@ -195,7 +196,7 @@ def _without_repository(reference: SubFile, suffix: str) -> File:
     if "://" in reference.folder:  # it is relative to ${Internal.Entry.Current.Directory}
         return in_any_case(storage.locate(f"{reference.folder}/{name}"))
     base = storage.locate(vars(reference)["caller_folder"])
-    path = posixpath.join(normalized(reference.folder), name)
+    path = posixpath.join(normal(reference.folder), name)
     while True:
         with suppress(PermissionError):
             file = in_any_case(base.child(path))

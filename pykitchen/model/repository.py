@@ -6,13 +6,14 @@ import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import BinaryIO, NamedTuple, Self
 
 from pykitchen.core.errors import LoadError
 from pykitchen.model import xml
-from pykitchen.storage.file import File, ReadOnlyFile, Status
+from pykitchen.storage.address import normal
+from pykitchen.storage.file import File, PathFile, ReadOnlyFile, Status
 
 SCHEME = "repository://"
 SUFFIXES = (".kjb", ".ktr")
@@ -96,7 +97,7 @@ class Repository(ABC):
 
     def tree(self, folder: str) -> list[str]:
         """A folder's path, and those of all below it, each before its own subfolders."""
-        top = normalized(folder)
+        top = normal(folder)
         return [top, *(path for name in self.folders(top) for path in self.tree(f"{top}/{name}"))]
 
     def contents(self, folder: str, suffix: str) -> Iterator[tuple[str, Content]]:
@@ -111,7 +112,7 @@ class Repository(ABC):
 
 
 @dataclass(frozen=True)
-class StoredObject(ReadOnlyFile):
+class StoredObject(PathFile, ReadOnlyFile):
     """A job, transformation or folder of a database repository. It reads as the file that it stands for."""
 
     repository: Repository
@@ -124,17 +125,6 @@ class StoredObject(ReadOnlyFile):
     @property
     def url(self) -> str:
         return self.repository.address(self.path)
-
-    @property
-    def name(self) -> str:
-        return posixpath.basename(self.path)
-
-    @property
-    def parent(self) -> Self:
-        return replace(self, path=posixpath.dirname(self.path))
-
-    def child(self, relative: str) -> Self:
-        return replace(self, path=normalized(f"{self.path}/{relative}"))
 
     def children(self) -> list[Self]:
         names = self.repository.folders(self.path)
@@ -159,11 +149,6 @@ class StoredObject(ReadOnlyFile):
         if not self.path.endswith(SUFFIXES):
             raise self.error(errno.EISDIR)
         return io.BytesIO(xml.serialized(self.content().root))
-
-
-def normalized(path: str) -> str:
-    """A repository path as `/a/b`."""
-    return posixpath.normpath("/" + path.replace("\\", "/").lstrip("/"))
 
 
 def without_suffix(path: str) -> tuple[str, str]:

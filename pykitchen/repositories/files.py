@@ -9,8 +9,9 @@ from pykitchen import storage
 from pykitchen.core import environment, system
 from pykitchen.model import xml
 from pykitchen.model.library import ParsedFiles, in_any_case
-from pykitchen.model.repository import Content, Listed, NotInRepository, Place, Repository, normalized
+from pykitchen.model.repository import Content, Listed, NotInRepository, Place, Repository
 from pykitchen.storage import File
+from pykitchen.storage.address import normal
 from pykitchen.values.calendar import NANOS_PER_MILLI
 from pykitchen.values.python import to_datetime
 
@@ -33,19 +34,17 @@ class FileRepository(Repository):
     def listing(self, folder: str, suffix: str, below: bool = False) -> list[Listed]:
         found = []
         for file in self._folder(folder).children():
-            path = normalized(f"{folder}/{file.name}")
+            path = normal(f"{folder}/{file.name}")
             status = file.status()
             if status and status.is_folder and below:
                 found += self.listing(path, suffix, below)
             elif status and not status.is_folder and file.name.endswith(suffix):
                 modified = to_datetime(status.modified * NANOS_PER_MILLI)
-                found.append(
-                    Listed(normalized(folder), file.name.removesuffix(suffix), suffix, path, "-", modified, "")
-                )
+                found.append(Listed(normal(folder), file.name.removesuffix(suffix), suffix, path, "-", modified, ""))
         return found
 
     def named(self, path: str, suffix: str) -> Place:
-        folder, name = posixpath.split(normalized(path))
+        folder, name = posixpath.split(normal(path))
         return Place(in_any_case(self._folder(folder).child(name.removesuffix(suffix) + suffix)), folder)
 
     def for_file_name(self, name: str, suffix: str, for_step: bool) -> Place | None:
@@ -70,7 +69,7 @@ class FileRepository(Repository):
         return tuple(_parsed().root(file) for file in self.base.children() if file.name.endswith(suffix))
 
     def _folder(self, path: str) -> File:
-        folder = self.base.child(normalized(path))
+        folder = self.base.child(normal(path))
         if not folder.is_folder():
             raise NotInRepository(f"The repository [{self.name}] has no folder [{path}]")
         return folder

@@ -6,7 +6,8 @@ from pykitchen.core.errors import LoadError
 from pykitchen.formats.carte.orders import Order
 from pykitchen.model.definitions import Job, Transformation
 from pykitchen.model.library import Library
-from pykitchen.model.repository import NotInRepository, Place, UnknownRepository, normalized
+from pykitchen.model.repository import NotInRepository, Place, UnknownRepository
+from pykitchen.storage.address import normal
 
 
 class Missing(LoadError):
@@ -30,7 +31,7 @@ def load(order: Order, library: Library) -> Job | Transformation:
     kind: type[Job | Transformation] = Job if order.kind == Job.kind else Transformation
     if order.upload:
         posted = library.load_as(kind, storage.locate(order.file))
-        folder = normalized(posted.header.get("directory")) if library.repository else None
+        folder = normal(posted.header.get("directory")) if library.repository else None
         return library.load_as(kind, posted.file, folder)
     place = _place(order.file, kind.suffix, library)
     if place is None or not place.file.exists():
@@ -42,6 +43,6 @@ def _place(name: str, suffix: str, library: Library) -> Place | None:
     if library.repository is None:
         return Place(storage.locate(system.properties().expand(name)))
     try:
-        return library.repository.named(normalized(name), suffix)
+        return library.repository.named(normal(name), suffix)
     except NotInRepository:
         return None

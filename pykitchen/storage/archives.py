@@ -12,7 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Self
 
 from pykitchen.core import environment
@@ -20,7 +20,7 @@ from pykitchen.core.zones import zone
 from pykitchen.storage import zips
 from pykitchen.storage.address import escaped, normal
 from pykitchen.storage.drafts import Draft
-from pykitchen.storage.file import File, ReadOnlyFile, Status
+from pykitchen.storage.file import File, PathFile, ReadOnlyFile, Status
 
 _COMPRESSED: dict[str, Any] = {"gz": gzip.open, "bz2": bz2.open}
 _ZIPS = ("zip", "jar")
@@ -63,7 +63,7 @@ def _index(scheme: str, archive: File, status: Status) -> _Index:
 
 
 @dataclass(frozen=True)
-class _Inside(File):
+class _Inside(PathFile):
     scheme: str
     archive: File
     path: str
@@ -74,17 +74,6 @@ class _Inside(File):
     @property
     def url(self) -> str:
         return f"{self.scheme}:{self.archive.url}!{escaped(self.path).replace('!', '%21')}"
-
-    @property
-    def name(self) -> str:
-        return posixpath.basename(self.path)
-
-    @property
-    def parent(self) -> Self:
-        return replace(self, path=posixpath.dirname(self.path))
-
-    def child(self, relative: str) -> Self:
-        return replace(self, path=normal(f"{self.path}/{relative}"))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

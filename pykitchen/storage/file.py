@@ -2,11 +2,14 @@
 
 import errno
 import os
+import posixpath
 import shutil
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import BinaryIO, NamedTuple, Self
 
+from pykitchen.storage.address import normal
 from pykitchen.storage.drafts import Draft
 
 
@@ -123,6 +126,23 @@ class File(ABC):
             raise self.parent.error(errno.ENOENT, "The folder does not exist")
         if self.is_folder():
             raise self.error(errno.EISDIR)
+
+
+class PathFile(File):
+    """For a dataclass whose `path` is like `/folder/name`."""
+
+    path: str
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
+    def parent(self) -> Self:
+        return replace(self, path=posixpath.dirname(self.path))  # type: ignore[type-var]
+
+    def child(self, relative: str) -> Self:
+        return replace(self, path=normal(f"{self.path}/{relative}"))  # type: ignore[type-var]
 
 
 class ReadOnlyFile(File):

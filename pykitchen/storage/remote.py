@@ -6,21 +6,20 @@ So no connection idles while rows trickle in, and a failed run sends nothing.
 import errno
 import io
 import os
-import posixpath
 import re
 import time
 from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, BinaryIO, Self, TypeVar
 
 from pykitchen.core import system
 from pykitchen.net import calls
 from pykitchen.storage import context
-from pykitchen.storage.address import Address, escaped, normal
+from pykitchen.storage.address import Address, escaped
 from pykitchen.storage.drafts import Draft, Scratch, draft_name
-from pykitchen.storage.file import File, Status
+from pykitchen.storage.file import PathFile, Status
 
 T = TypeVar("T")
 
@@ -30,7 +29,7 @@ DRAFT_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
-class RemoteFile(File):
+class RemoteFile(PathFile):
     address: Address
     path: str
     """Absolute, and not escaped."""
@@ -59,17 +58,6 @@ class RemoteFile(File):
     @property
     def url(self) -> str:
         return self.address.url + escaped(self.path)
-
-    @property
-    def name(self) -> str:
-        return posixpath.basename(self.path)
-
-    @property
-    def parent(self) -> Self:
-        return replace(self, path=posixpath.dirname(self.path))
-
-    def child(self, relative: str) -> Self:
-        return replace(self, path=normal(f"{self.path}/{relative}"))
 
     def read(self) -> BinaryIO:
         status = self._readable()

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from pykitchen.core.errors import KettleError
 from pykitchen.model import xml
 from pykitchen.model.definitions import Job, Transformation
-from pykitchen.model.repository import SUFFIXES, normalized
+from pykitchen.model.repository import SUFFIXES
 from pykitchen.repositories import Address, Source
 from pykitchen.repositories.exporting import Export
 from pykitchen.storage import LocalFile
+from pykitchen.storage.address import normal
 
 
 class Imported(NamedTuple):
@@ -55,7 +56,7 @@ def _write_out(address: Address, folder: Path) -> Imported:
 
 
 def _path(top: Path, folder: str, name: str) -> Path:
-    return top / normalized(folder).replace(":", "_").lstrip("/") / re.sub(r"[/\\]", "_", name)
+    return top / normal(folder).replace(":", "_").lstrip("/") / re.sub(r"[/\\]", "_", name)
 
 
 def _check_free(paths: Iterable[Path]) -> None:
