@@ -83,7 +83,7 @@ def format_dates(values: pl.Series, kind: Type, mask: DateMask) -> pl.Series:
         return joined_pieces(pieces)
 
     scale = NANOS_PER_MILLI if kind == Type.DATE else 1
-    return each(values, lambda value: mask.format(value * scale), pl.String, fast if mask.tokens else None)
+    return each(values, lambda value: mask.format(value * scale), pl.String, fast if mask.tokens else None, queries=3)
 
 
 def _pieces(mask: DateMask) -> Iterator[DateMask]:

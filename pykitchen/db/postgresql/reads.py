@@ -109,8 +109,11 @@ def _parsed(chunk: bytes, fields: Sequence[Field]) -> Batch:
 def _split(chunk: bytes, fields: Sequence[Field]) -> Batch:
     """For a small chunk without escapes."""
     cells = [None if cell == r"\N" else cell for cell in chunk.decode().replace("\n", "\t").split("\t")[:-1]]
-    texts = [pl.Series(cells[position :: len(fields)], dtype=pl.String) for position in range(len(fields))]
-    return _batch(fields, texts)
+    width = len(fields)
+    height = len(cells) // width
+    by_column = itertools.chain.from_iterable(cells[position::width] for position in range(width))
+    texts = pl.Series(list(by_column), dtype=pl.String)  # a slice costs far less than a series of its own
+    return _batch(fields, [texts.slice(position * height, height) for position in range(width)])
 
 
 def _batch(fields: Sequence[Field], texts: Sequence[pl.Series]) -> Batch:
