@@ -91,6 +91,8 @@ class Insertion:
     """The columns for which a bulk load takes a value that an INSERT refuses."""
     reads_clock: bool = False
     """It asks for the time of the statement, which all statements of one round trip would share."""
+    bends_nulls: Collection[str] = ()
+    """The columns that refuse a null in a statement for one row, but take a zero or a blank for it among many."""
 
 
 INERT = Insertion(merges=True, runs_code=False)

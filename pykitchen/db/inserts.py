@@ -63,6 +63,8 @@ class Inserts:
             return True
         if not self.facts.merges or self._has_telling_default or set(self._names) & set(self.facts.written):
             return False
+        if not all(self._fills(name, batch) for name in self.facts.bends_nulls):
+            return False
         return all(_left_to_number(column) in (0, len(batch)) for column in self._numbered(batch))
 
     def traces(self, batch: Batch) -> Traces:
@@ -71,6 +73,15 @@ class Inserts:
         if set(self.facts.numbered) - set(self._names) or any(map(_left_to_number, self._numbered(batch))):
             return Traces.KEYS
         return Traces.NONE
+
+    def _fills(self, name: str, batch: Batch) -> bool:
+        """Whether each row certainly has a value for the column."""
+        if name not in self._names:
+            return False
+        sent = self._session.storable(batch[self._names.index(name)])
+        if sent.values.has_nulls():
+            return False
+        return sent.field.type != Type.NUMBER or sent.values.is_finite().all()
 
     def _taken(self, batch: Batch) -> Batch:
         if not any(column.field.zone for column in self._columns):

@@ -13,6 +13,7 @@ from pykitchen.values.fields import Field, Type
 from tests.support.kettle import grid, rows, run, step, transformation, tuples
 
 MANY = Batch.of([Column.of(Field("id", Type.INTEGER), list(range(1, 200)))])
+LAX = {"SQL_CONNECT": "set sql_mode = ''"}
 FUNCTION = "create function f() returns trigger language plpgsql as $$ begin {}; return null; end $$"
 
 
@@ -49,6 +50,35 @@ def test_usual_tables_are_loaded_in_bulk_on_mysql(mysql, connect, columns, trace
     found = writes(connect(mysql.connection()))
     assert (bool(found.together), found.traces) == (True, traces)
     assert writes(connect(mysql.connection(**mysql.login_with("select, insert")))).together
+
+
+@pytest.mark.parametrize(
+    ("columns", "in_bulk"),
+    [
+        ("id int not null, note text, tk serial", True),
+        ("id int comment 'not null', `not null` int", True),
+        ("id int, qty int not null", False),
+    ],
+)
+def test_lax_mode_loads_in_bulk_unless_a_null_may_be_bent(mysql, connect, columns, in_bulk):
+    mysql(f"create table t ({columns})")
+    assert bool(writes(connect(mysql.connection(attributes=LAX))).together) == in_bulk
+
+
+@pytest.mark.parametrize("count", [300, 2500])
+def test_lax_mode_cuts_values_in_bulk_as_one_by_one(mysql, count):
+    mysql("create table t (id tinyint not null, code varchar(2) not null, day date not null)")
+    source = grid("id:Integer, code, day", [(999, "abc", "never")] * count)
+    assert run(transformation(source, load(commit=5000), connections=[mysql.connection(attributes=LAX)])).ok
+    assert mysql("select id, code, day + 0, count(*) from t group by 1, 2, 3") == [(127, "ab", 0, count)]
+
+
+@pytest.mark.parametrize("missing", [None, ""])
+def test_lax_mode_refuses_a_null_among_many_rows(mysql, missing):
+    mysql("create table t (code text not null)")
+    source = grid("code", [missing if n == 150 else "a" for n in range(200)])
+    outcome = run(transformation(source, load(), connections=[mysql.connection(attributes=LAX)]))
+    assert "Row 151: " in outcome.errors[0]
 
 
 def test_each_row_has_a_statement_time_of_its_own(server):

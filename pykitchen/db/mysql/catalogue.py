@@ -84,7 +84,7 @@ class MySQLReader(CatalogueReader):
         )
 
     def insertion(self, table: Table) -> Insertion:
-        """Only in strict mode, and where it can undo, does the server refuse in any row what it refuses in the first.
+        """Only where it can undo does the server refuse in any row what it refuses in the first.
 
         Triggers fire row by row within a statement too, so one that is hidden only forbids sending a row again.
         """
@@ -96,11 +96,21 @@ class MySQLReader(CatalogueReader):
         numbered, unwritten = self._defaults(table, definition)
         has_triggers = int(triggers) > 0
         return Insertion(
-            merges="STRICT_" in mode and not has_triggers,
+            merges=not has_triggers,
             runs_code=has_triggers or not self._sees_triggers(schema or database, name),
             numbered=numbered,
             unwritten=unwritten,
+            bends_nulls=() if "STRICT_" in mode else self._not_null(definition),
         )
+
+    def _not_null(self, definition: str) -> set[str]:
+        """The columns that can neither hold a null nor put a key in its place."""
+        columns = set()
+        for line in self.session.syntax.split(definition, "\n")[1:]:
+            code = self.session.syntax.code(line)
+            if "NOT NULL" in code and not re.search(r"\bAUTO_INCREMENT\b", code):
+                columns.add(_column_of(line))
+        return columns
 
     def _texts(self, width: int, sql: str, *texts: str) -> list[list[str]]:
         """A quicker `_ask`, with blanks for nulls. A binary default in a definition may be no UTF-8."""

@@ -176,6 +176,7 @@ def _allows_loads(session: LiteralSession) -> bool:
             return False
         told = server.variables(session.driver, [*_NEEDED, "binlog_format", "log_bin", "sql_mode", "wsrep_on"])
     logs_statements = told.get("log_bin") == "ON" and told.get("binlog_format") != "ROW"
-    if logs_statements or told.get("wsrep_on") == "ON" or _TELLING_MODES.search(told.get("sql_mode", "")):
+    mode = told.get("sql_mode", "")
+    if logs_statements or told.get("wsrep_on") == "ON" or _TELLING_MODES.search(mode) or "STRICT_" not in mode:
         return False
     return all(told.get(name) == value for name, value in _NEEDED.items())
