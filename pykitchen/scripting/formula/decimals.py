@@ -36,7 +36,7 @@ class Decimals:
         return each(long, lambda text: plain(values.settled(EXACT.create_decimal(text))), pl.String).fill_null(texts)
 
     def _value(self, term: Term, is_last: bool = False) -> pl.Series:
-        """What nothing is calculated from may be settled already."""
+        """With `is_last`, nothing more is calculated from it, so a quotient may be settled at once."""
         if not any(isinstance(part, Reference) for part in terms(term)):
             return _constant(term).new_from_index(0, self._height)
         match term:
@@ -58,7 +58,8 @@ class Decimals:
         vector = columns.evaluate(test, self._used, self._height)
         match test:
             case Call(sign, (a, b)) if sign in COMPARISONS and vector.unsure.any():
-                return COMPARISONS[sign](_signs(_OPERATIONS["-"](self.settled(a), self.settled(b))), 0)  # type: ignore[no-any-return]
+                gaps = arithmetic.subtract(self.settled(a), self.settled(b), Type.BIGNUMBER)
+                return pl.Series(COMPARISONS[sign](_signs(gaps), 0))
         return without(truth_of(vector), vector.unsure)
 
 
