@@ -43,7 +43,7 @@ def _category(field: Field, has_booleans: bool) -> str:
     if field.type == Type.BOOLEAN and not has_booleans:
         return "flag"
     if field.type not in (Type.NUMBER, Type.BIGNUMBER):
-        return field.type.value
+        return str(field.type.value)
     if field.precision == 0:
         return f"{field.type.value} whole"
     return f"{field.type.value} {'with' if field.precision > 0 else 'without'} scale"
