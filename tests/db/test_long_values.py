@@ -4,7 +4,7 @@ import random
 
 from pykitchen.values import sizes
 from pykitchen.values.fields import Type
-from tests.support.kettle import run, step, transformation
+from tests.support.kettle import error, run, step, transformation
 
 LENGTH = 100_000
 
@@ -67,3 +67,10 @@ def test_a_blob_that_is_too_long_names_its_row(mysql):
     outcome = copy_blobs(mysql, "id int, a blob, note text, b longblob")
     first = next(n for n, blob, _, _ in blob_rows() if len(blob) > 65_535)
     assert f"Row {first + 1}: " in outcome.errors[0] and "Data too long for column 'a'" in outcome.errors[0]
+
+
+def test_a_blob_that_is_read_as_text_and_is_none_names_its_column(mysql):
+    mysql("create table t (content blob)", "insert into t values (x'ff')")
+    read = step("TableInput", connection="db", sql="select content from t")
+    message = error(read, connections=[mysql.with_options(blobsAreStrings="true")])
+    assert "[content] holds bytes that are no text" in message

@@ -112,9 +112,12 @@ def column(field: Field, cells: pl.Series, connection: Connection, zone: str) ->
     """From the server's text or bytes. A `tinyint(1)` is left unchecked."""
     if field.type == Type.BINARY:
         return Column(field, cells.cast(pl.Binary))
-    texts = cells.cast(pl.String, strict=False)
-    if texts.null_count() > cells.null_count():
-        raise KettleError(f"The column [{field.name}] holds bytes that are no text. Select it AS BINARY or with HEX().")
+    try:
+        texts = cells.cast(pl.String)
+    except pl.exceptions.ComputeError:
+        raise KettleError(
+            f"The column [{field.name}] holds bytes that are no text. Select it AS BINARY or with HEX()."
+        ) from None
     if field.sql_type == SqlType.TINYINT:
         source = Field(field.name, sql_type=SqlType.TINYINT)
         return Column(field.but(source=source, lazy=True), texts.replace({"0": "N", "1": "Y"}))

@@ -21,6 +21,7 @@ from pykitchen.api import Batch, Column, Effects, File, KettleError, Step, Tags,
 from pykitchen.core.errors import LoadError
 from pykitchen.formats.columnar.loaded import LoadedField
 from pykitchen.formats.columnar.parquet import require
+from pykitchen.values import sizes
 
 
 class Settings(Tags):
@@ -59,6 +60,11 @@ class ParquetInput(Step[Settings]):
                 yield from self._batches(file)
         yield Batch.nulls(field.field for field in self.settings.fields)
 
+    def _rows_at_once(self, parquet: Any) -> int:
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        fitting = [sizes.fitting(group.num_rows, group.total_byte_size) for group in groups if group.num_rows]
+        return min([self.batch_rows, *fitting])
+
     def _in_nanoseconds(self, stream: BinaryIO, parquet: Any) -> Iterator[dict[str, Any]]:
         """The Int96 columns of each batch once more: microseconds lack digits, and nanoseconds overflow after 2262."""
         import pyarrow.parquet
@@ -68,7 +74,7 @@ class ParquetInput(Step[Settings]):
         if not paths:
             return itertools.repeat({})
         again = pyarrow.parquet.ParquetFile(stream, coerce_int96_timestamp_unit="ns", pre_buffer=False)
-        batches = again.iter_batches(self.batch_rows, columns=paths, use_threads=False)
+        batches = again.iter_batches(self._rows_at_once(parquet), columns=paths, use_threads=False)
         return ({path: rows[path] for path in paths} for rows in batches)
 
     def _batches(self, file: File) -> Iterator[Batch]:
@@ -93,7 +99,7 @@ class ParquetInput(Step[Settings]):
                 raise KettleError(f"{file} has no column [{field.path}]; it has: {', '.join(present)}")
         wanted = list({field.path for field in fields})
         exact = self._in_nanoseconds(stream, parquet)
-        for rows in parquet.iter_batches(self.batch_rows, columns=wanted, use_threads=False):
+        for rows in parquet.iter_batches(self._rows_at_once(parquet), columns=wanted, use_threads=False):
             self.counts.input += len(rows)
             nanos = next(exact)
             yield Batch.of(_column(field, rows[field.path], nanos, file) for field in fields)

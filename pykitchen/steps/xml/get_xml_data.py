@@ -9,7 +9,6 @@ nut | 3
 bolt | 2
 """
 
-import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
@@ -34,7 +33,7 @@ from pykitchen.toolkit.files.documents import (
     Values,
 )
 from pykitchen.toolkit.files.selection import FileFields, FileList
-from pykitchen.values import text
+from pykitchen.values import sizes, text
 
 LARGE_FILE = 16 << 20
 """A larger file is streamed even without a prune path, if the paths allow that."""
@@ -136,7 +135,7 @@ class GetXmlData(DocumentInput[Settings]):
             rows = self._streamed(source, path)
         else:
             rows = self._whole(source or "")
-        while piece := list(itertools.islice(rows, _PIECE)):
+        for piece in filter(None, sizes.gathered_from(rows, _PIECE)):
             yield list(zip(*piece, strict=True)) or [piece]
 
     def _whole(self, source: File | str) -> Iterator[Sequence[str | None]]:
