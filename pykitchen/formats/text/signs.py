@@ -91,9 +91,9 @@ class Grammar(Patterns):
             self.inside |= {borrowed[escape + sign]: sign for sign in (escape, enclosure) if sign}
             self.outside |= {borrowed[escape + sign]: sign for sign in (escape, separator) if sign}
         else:
-            self.inside[doubled] = enclosure
+            self.inside = {doubled: enclosure} | self.inside  # the first that fits is taken
             if escape:  # which is the enclosure
-                self.outside[doubled] = enclosure
+                self.outside = {doubled: enclosure} | self.outside
 
     def rightly_separated(self) -> pl.Series:
         """The texts, with the separator in those that have another sign between their enclosed cells."""

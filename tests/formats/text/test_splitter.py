@@ -178,3 +178,9 @@ def test_an_enclosure_that_stays_open_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(lines, "LONGEST_LINE_BYTES", 1 << 20)
     with pytest.raises(KettleError, match=r"line 1: an enclosure .* is not closed within 1 MiB"):
         read(b'"' + b"text\n" * 300_000 + b'"\n', Signs(",", '"'))
+
+
+@pytest.mark.parametrize("enclosure", ["§", "~#"])
+def test_a_doubled_enclosure_of_several_bytes_stands_for_one_beside_a_stray_one(enclosure):
+    line = "EaEEbE,cE\n".replace("E", enclosure)
+    assert read(line.encode(), Signs(",", enclosure)) == [(1, f"a{enclosure}b", f"c{enclosure}", None)]
