@@ -18,15 +18,14 @@ def text_output(name, layout, **file):
 def test_the_launchers_give_kettles_exit_codes(windows):
     windows.succeeds(job(entry("SUCCESS")))
     assert windows.launch("Kitchen", f"/file:{job(entry('ABORT')).name}")[0] == 1
-    assert windows.launch("Pan", "/file:missing.ktr")[0] == 7
+    assert windows.launch("Kitchen", "/file:missing.kjb")[0] == 7
 
 
 def test_the_sync_example_runs_twice(windows):
     shutil.copytree(windows.clone / "examples/sync", "sync")
     for _ in range(2):
         windows.succeeds(Path("sync/sync.kjb"), "/level:Basic")
-    (database,) = Path().rglob("*.db")
-    with closing(sqlite3.connect(database)) as client:
+    with closing(sqlite3.connect("sync/demo.sqlite")) as client:
         source, target = (
             client.execute(f"select * from {name} order by id").fetchall() for name in ("orders", "dw_orders")
         )
