@@ -51,7 +51,7 @@ def folder() -> Path:
 
 
 def runs_folder() -> Path:
-    return folder() / "runs"
+    return system.kettle_folder() / "pykitchen-runs"
 
 
 def folder_of(number: int) -> Path:
@@ -65,9 +65,9 @@ def create(path: Path) -> None:
 
 def append(path: Path, content: bytes) -> None:
     if not path.parent.is_dir():
-        folder().parent.mkdir(parents=True, exist_ok=True)
+        system.kettle_folder().mkdir(parents=True, exist_ok=True)
         for each in reversed(path.parents):
-            if each.is_relative_to(folder()):
+            if each.is_relative_to(folder()) or each.is_relative_to(runs_folder()):
                 each.mkdir(0o700, exist_ok=True)
     with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(content)

@@ -157,7 +157,7 @@ def test_no_secret_is_kept_even_if_it_shows_as_one_only_later(sqlite):
     )
     variables = {"PENTAHO_DI_JAVA_OPTIONS": "-DFTP_PW=secret-5", "KETTLE_PASSWORD": "secret-6", "T": "secret-7"}
     assert pykitchen(f"-file={path}", *words, env=os.environ | variables).returncode == 0
-    assert b"secret-" not in b"".join(file.read_bytes() for file in store.folder().rglob("*") if file.is_file())
+    assert b"secret-" not in b"".join(file.read_bytes() for file in store.folder().parent.rglob("*") if file.is_file())
     assert "*** *** *** monday" in logs.as_text(1)
 
 
