@@ -49,7 +49,7 @@ def setting(**variables):
 def kitchen(path, *words):
     """Runs a job, and searches what it leaves."""
     done = pykitchen(f"-file={path}", *words)
-    stored = b"".join(file.read_bytes() for file in STATE.rglob("*") if file.is_file())
+    stored = b"".join(file.read_bytes() for file in STATE.parent.glob("pykitchen*/**/*") if file.is_file())
     for file in STATE.glob("resume-*.sqlite"):
         with closing(sqlite3.connect(file)) as database:
             for (rows,) in database.execute("select rows from entries where length(rows)"):
@@ -170,7 +170,7 @@ def test_what_an_entry_that_is_yet_to_run_sends_as_a_header_is_left_out(call):
     entries = assigning(T=SECRET, DAY="monday"), gate("${T} ${DAY}"), entry("FILE_EXISTS", filename="never"), call()
     path = job(*entries)
     assert kitchen(path).returncode == 1
-    assert b"monday" in b"".join(file.read_bytes() for file in STATE.rglob("*") if file.is_file())
+    assert b"monday" in b"".join(file.read_bytes() for file in STATE.parent.glob("pykitchen*/**/*") if file.is_file())
     resumed(path)
     assert seen() == [f"{SECRET} monday"]
 

@@ -51,7 +51,7 @@ def test_a_job_in_which_all_fails_prints_and_keeps_no_password(db):
     path = job(*entries, hops=[chain], connections=[connection], parameters={"DB_PWD": PASSWORD})
     done = pykitchen(f"-file={path}", "-level=Rowlevel", "-logfile=log", traceback_allowed=True)
     assert done.returncode == 1 and done.stderr.count("***") >= 3
-    kept = [Path("log"), *Path("home/.kettle/pykitchen").rglob("*")]
+    kept = [Path("log"), *Path("home/.kettle").glob("pykitchen*/**/*")]
     seen = done.stdout + done.stderr + "".join(file.read_text("latin-1") for file in kept if file.is_file())
     assert len(kept) >= 3 and PASSWORD not in seen and SECRET not in seen
 

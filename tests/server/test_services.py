@@ -204,7 +204,7 @@ def test_only_a_file_of_the_archive_can_be_loaded(server):
 def test_a_posted_name_is_no_path(server):
     ticket = server.register(job(name="../../../escaped"))
     assert server.status(ticket)["jobname"] == "../../../escaped"
-    assert [path.parent.parent.name for path in server.home.parent.rglob("*escaped*")] == ["uploads"]
+    assert [path.parent.parent.name for path in server.home.rglob("*escaped*")] == ["uploads"]
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_a_killed_job_resumes_at_its_third_entry_with_its_variables_and_rows():
         assert "is running" in pykitchen(f"-file={path}", "-resume").stdout
         os.killpg(process.pid, 9)
     assert ran() == ["second", "third-s3cret s3cret"]
-    assert {file.stat().st_mode & 0o077 for file in [STATE, *STATE.glob("*"), *STATE.glob("runs/*/*")]} == {0}
+    assert {file.stat().st_mode & 0o077 for file in [STATE, *STATE.parent.glob("pykitchen*/**/*")]} == {0}
 
     Path("go").touch()
     assert "no failed run with these parameters" in pykitchen(f"-file={path}", "-resume", "-param:P=1").stdout
