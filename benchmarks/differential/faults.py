@@ -90,7 +90,7 @@ def _java_round(number):
 
 @fault("A number that holds the separator")
 def _bare_numbers():
-    yield patch.object(Delimited, "cells", lambda self, batch: [self._cells(*each) for each in self._columns(batch)])
+    yield patch.object(Delimited, "_may_hold_separator", lambda *_: False)
 
 
 @fault("An Integer past 64 bits")

@@ -105,8 +105,8 @@ from pykitchen.jvm import machine
 signal.signal(signal.SIGTERM, lambda *_: sys.exit(41))
 java = machine.java("A test")
 java.type("java.util.Timer")(False)  # a thread that is no daemon, and never ends
-print("started", flush=True)
 try:
+    print("started", flush=True)
     time.sleep(60)
 except KeyboardInterrupt:
     sys.exit(42)

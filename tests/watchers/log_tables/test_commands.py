@@ -31,4 +31,4 @@ def test_a_preview_is_not_logged(sqlite, create, java_options):
 def test_check_sees_the_log_connection(sqlite):
     log = {"step-log-table": {"connection": "db", "table": "step_log"}}
     path = transformation(ROWS, connections=[sqlite.connection(type="UNIVERSE")], log=log)
-    assert "UNIVERSE" in pykitchen("check", path).stdout
+    assert "UniJDBCDriver" in pykitchen("check", path).stdout

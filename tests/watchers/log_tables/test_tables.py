@@ -186,9 +186,9 @@ def test_a_failed_write(sqlite, java_options, strict, ok):
     assert "Unable to write log record to log table [step_log]" in outcome.errors[0]
 
 
-def test_an_unsupported_log_connection_is_refused(sqlite):
+def test_a_log_connection_without_its_driver_is_refused(sqlite):
     path = transformation(ROWS, connections=[sqlite.connection(type="UNIVERSE")], log=table("step"))
-    with pytest.raises(pykitchen.LoadError, match="UNIVERSE"):
+    with pytest.raises(pykitchen.LoadError, match="UniJDBCDriver"):
         run(path)
 
 
