@@ -170,7 +170,7 @@ def _descending():
         usual(self, fields)
         denormalises = isinstance(self, denormaliser.Denormaliser)
         if denormalises:
-            pairs = zip(self.aggregates, (fields.named(one.source) for one in self.settings.targets), strict=True)
+            pairs = ((family.aggregate, fields.named(family.model.source)) for family in self.families)
         else:
             pairs = ((one.aggregate, one.subject) for one in self.summaries)
         for extreme, subject in pairs:
@@ -235,7 +235,7 @@ def _lazy_nulls():
         """A null starts the minimum anew."""
         usual(self, fields)
         since_null = pl.col("value").is_null().cum_sum(reverse=True).over("group") == 0
-        for target, extreme in zip(self.settings.targets, self.aggregates, strict=True):
+        for target, extreme in ((family.model, family.aggregate) for family in self.families):
             if target.function == denormaliser.Function.MIN and fields.named(target.source).lazy:
                 extreme.fold = lambda rows, fold=extreme.fold: fold(rows.filter(since_null))
 
