@@ -60,13 +60,12 @@ def test_statements_do_not_grow_with_rows(db, case):
 
 @pytest.mark.parametrize(("key", "stored"), [("int default 0", 1200), ("int", 600)])
 def test_a_key_that_is_not_inserted_takes_few_statements(db, key, stored):
-    if db.type == "SQLITE" and stored < len(ROWS):
-        pytest.skip("its catalogue does not tell of defaults")
     db(f"create table t (id {key}, qty int)", "insert into t values " + ",".join(f"({n}, 9)" for n in range(stored)))
     writer = keyed("InsertUpdate", ["id"], ["qty"], commit=1000)
     with mock.patch.object(Link, "using", autospec=True, side_effect=Link.using) as using:
         assert run(transformation(grid(LAYOUT, ROWS), writer, connections=[db.connection()])).ok
-    assert using.call_count < 120
+    if db.type != "SQLITE" or stored == len(ROWS):  # its catalogue does not tell of defaults
+        assert using.call_count < 120
     assert db("select count(*), count(id), max(qty) from t") == [(1200, stored, 6)]
 
 
