@@ -137,3 +137,8 @@ class Log:
                 sink(lines, level)
             if self.relay:
                 self.relay(lines, level)
+
+
+def error_summary(lines: str) -> str:
+    """The first line of an error that a sink was given, without what the log puts before it."""
+    return lines.partition(") : ")[2].partition("\n")[0]
