@@ -9,15 +9,14 @@ code;name
 a;Ann
 """
 
-import io
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack
 from enum import Enum
 from functools import cached_property
-from typing import IO, Any
+from typing import Any
 
 import polars as pl
 
@@ -38,13 +37,13 @@ from pykitchen.api import (
 )
 from pykitchen.core import system
 from pykitchen.formats.text import charsets
-from pykitchen.formats.text.compression import Compression, packed
-from pykitchen.storage.outputs import OutputFiles
+from pykitchen.formats.text.compression import Compression
 from pykitchen.toolkit.files.file_names import OutputName
 from pykitchen.toolkit.files.selection import Locating
 from pykitchen.toolkit.text.command import piped_to
 from pykitchen.toolkit.text.delimited import Delimited
 from pykitchen.toolkit.text.servlet import Response
+from pykitchen.toolkit.text.sinks import Lines, Sink
 from pykitchen.values import text
 
 MOST_OPEN_FILES = 200
@@ -103,76 +102,9 @@ class Settings(Tags):
         return Compression.saved_as(self.compression, self.zipped)
 
 
-class _Lines:
-    """A stream that takes text."""
-
-    def __init__(self, stream: IO[bytes] | Response, encode: Callable[[str], bytes], is_utf8: bool) -> None:
-        self.stream = stream
-        self.encode = encode
-        self.is_utf8 = is_utf8
-
-    def write(self, content: str) -> None:
-        self.stream.write(self.encode(content))
-
-    def write_rows(self, cells: pl.DataFrame, separator: str, line_end: str) -> None:
-        if pl.Binary in cells.dtypes:
-            between = self.encode(separator)
-            end = self.encode(line_end)
-            for row in cells.iter_rows():
-                pieces = (self.encode(cell) if isinstance(cell, str) else cell for cell in row)
-                self.stream.write(between.join(pieces) + end)
-            return
-        if len(separator.encode()) != 1:
-            cells = cells.select(pl.concat_str(pl.all(), separator=separator))
-            separator = ","
-        buffer = io.BytesIO()
-        cells.write_csv(
-            buffer, include_header=False, separator=separator, line_terminator=line_end, quote_style="never"
-        )
-        self.stream.write(buffer.getvalue() if self.is_utf8 else self.encode(buffer.getvalue().decode()))
-
-
-class _Sink(_Lines):
-    """A file that is being written. Once it is parked it is closed, and its text waits in memory for a `flush`."""
-
-    def __init__(self, file: File, settings: Settings, append: bool, files: OutputFiles) -> None:
-        self.file = file
-        status = file.status() if append else None
-        is_begun = append and file in files
-        self.existed = is_begun or status is not None
-        if self.existed and settings.packing == Compression.ZIP:
-            raise KettleError(f"Text cannot be appended to the Zip archive {file}")
-        has_content = is_begun or (status is not None and status.size > 0)
-        encode = charsets.encoder(settings.encoding, file, at_start=not has_content)
-        self.resources = ExitStack()
-        self._settings = settings
-        self._files = files
-        self._waiting = io.BytesIO()
-        stream = self.resources.enter_context(self._opened(append and settings.packing != Compression.ZIP))
-        super().__init__(stream, encode, is_utf8=text.charset(settings.encoding) == "utf-8")
-
-    def park(self) -> None:
-        self.resources.close()
-        self.resources.callback(self.flush)
-        self.stream = self._waiting
-
-    def flush(self) -> None:
-        if content := self._waiting.getvalue():
-            self._waiting.truncate(0)
-            self._waiting.seek(0)
-            with self._opened(append=True) as stream:
-                stream.write(content)
-
-    @contextmanager
-    def _opened(self, append: bool) -> Iterator[IO[bytes]]:
-        member = self.file.name.removesuffix(".zip") + self._settings.file.suffix
-        with self._files.open(self.file, append) as plain, packed(plain, self._settings.packing, member) as stream:
-            yield stream
-
-
-def _response() -> _Lines:
+def _response() -> Lines:
     """Always in UTF-8."""
-    return _Lines(Response(), str.encode, is_utf8=True)
+    return Lines(Response(), str.encode, is_utf8=True)
 
 
 def _by_file(rows: pl.DataFrame, content: pl.Expr) -> Iterator[tuple[Any, ...]]:
@@ -185,9 +117,9 @@ class TextFileOutput(Locating, FileWriter[Settings]):
     leaves_part = True
     heads_commands = True
     """A command gets the header and the footer."""
-    sinks: dict[str, _Sink]
+    sinks: dict[str, Sink]
     """The files by URL, the one that was used last at the end."""
-    unparked: deque[_Sink]
+    unparked: deque[Sink]
     """Those of them that rows have named and that are open, the oldest first."""
     named_files: dict[str, File]
     """By the name that a row gives."""
@@ -286,12 +218,12 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         """Without the footer and the last line, which say that a file is whole."""
 
     @cached_property
-    def command(self) -> _Lines:
+    def command(self) -> Lines:
         """It starts when it is first needed."""
         settings = self.settings
         stream = self.streams.enter_context(piped_to(settings.file.name, self.log, self.stop))
         encode = charsets.encoder(settings.encoding, "The command's input")
-        return _Lines(stream, encode, is_utf8=text.charset(settings.encoding) == "utf-8")
+        return Lines(stream, encode, is_utf8=text.charset(settings.encoding) == "utf-8")
 
     def _pipe(self, batch: Batch, cells: pl.DataFrame) -> None:
         settings = self.settings
@@ -323,7 +255,7 @@ class TextFileOutput(Locating, FileWriter[Settings]):
             self._write_rows(sink, cells.head(room))
             cells = cells.slice(room)
 
-    def _next_part(self, full: _Sink) -> _Sink:
+    def _next_part(self, full: Sink) -> Sink:
         if self.settings.footer:
             self._write_line(full, self.names)
         self.sinks.pop(full.file.url).resources.close()
@@ -368,24 +300,31 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         suffixes = {Compression.ZIP: ".zip", Compression.GZIP: settings.file.suffix + ".gz"}
         return self.locate(stem + suffixes.get(settings.packing, settings.file.suffix))
 
-    def _current(self) -> _Sink:
+    def _current(self) -> Sink:
         return next(reversed(self.sinks.values())) if self.sinks else self._sink(self._file())
 
-    def _sink(self, file: File) -> _Sink:
+    def _sink(self, file: File) -> Sink:
         sink = self.sinks.pop(file.url, None)
         if sink is None:
             return self._open(file)
         self.sinks[file.url] = sink
         return sink
 
-    def _open(self, file: File) -> _Sink:
+    def _open(self, file: File) -> Sink:
         settings = self.settings
         again = file.url in self.begun
         if len(self.unparked) >= MOST_OPEN_FILES:
             self.unparked.popleft().park()
         if settings.make_folder:
             file.parent.make_folder()
-        sink = _Sink(file, settings, settings.append or again, self.output_files)
+        sink = Sink(
+            file,
+            self.output_files,
+            append=settings.append or again,
+            encoding=settings.encoding,
+            packing=settings.packing,
+            suffix=settings.file.suffix,
+        )
         self.sinks[file.url] = sink
         self.begun.add(file.url)
         if settings.name_in_field and settings.packing != Compression.ZIP:
@@ -397,11 +336,11 @@ class TextFileOutput(Locating, FileWriter[Settings]):
             self._write_line(sink, self.names)
         return sink
 
-    def _write_line(self, sink: _Lines, line: str) -> None:
+    def _write_line(self, sink: Lines, line: str) -> None:
         sink.write(line)
         self.counts.output += 1
 
-    def _write_rows(self, sink: _Lines, cells: pl.DataFrame) -> None:
+    def _write_rows(self, sink: Lines, cells: pl.DataFrame) -> None:
         sink.write_rows(cells, self.settings.layout.separator, self.settings.line_end.text)
         self.counts.output += len(cells)
 
