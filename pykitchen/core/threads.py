@@ -52,19 +52,24 @@ class Pool(ThreadPoolExecutor):
         return super().submit(carried(work, *arguments, **named))
 
 
+def width() -> int:
+    """On how many of its items one step may work at once."""
+    return min(machine.cores(), MOST_AT_ONCE)
+
+
 def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Generator[R, None, None]:
     """`map`, which from the third item on keeps several cores busy. Errors are raised in their turn.
 
     `work` must change nothing, since it may be done for items that are never used.
     """
     items = iter(items)
-    width = min(machine.cores(), MOST_AT_ONCE)
-    yield from map(work, itertools.islice(items, 2 if width > 1 else None))
+    at_once = width()
+    yield from map(work, itertools.islice(items, 2 if at_once > 1 else None))
     begun: deque[Future[R]] = deque()
-    with Pool(width) as pool:
+    with Pool(at_once) as pool:
         for future in _submitted(pool, work, items):
             begun.append(future)
-            while len(begun) == width or (begun and begun[0].done()):
+            while len(begun) == at_once or (begun and begun[0].done()):
                 yield begun.popleft().result()
         while begun:
             yield begun.popleft().result()

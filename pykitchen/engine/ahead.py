@@ -1,4 +1,4 @@
-"""Work that a step does ahead, in a second thread, while it is busy with the present batch."""
+"""Work that a step does ahead, in other threads, while it is busy with the present batch."""
 
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
@@ -33,25 +33,35 @@ def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
 class Ahead(Generic[T]):
     """Stands for `work`, which must change nothing: it may run in another thread, and for rows that are never used."""
 
-    def __init__(self, copy: Copy, work: Callable[[Batch], T]) -> None:
+    def __init__(self, copy: Copy, work: Callable[[Batch], T], width: int = 1) -> None:
+        """width: for how many batches it may run at once."""
         self._copy = copy
         self._work = work
-        self._begun: tuple[Batch, Future[T]] | None = None
+        self._width = width
+        self._begun: dict[int, tuple[Batch, Future[T]]] = {}
+        """By the identity of the batch."""
 
     @cached_property
-    def _worker(self) -> threads.Pool:
-        return self._copy.resources.enter_context(threads.Pool(1))
+    def _workers(self) -> threads.Pool:
+        return self._copy.resources.enter_context(threads.Pool(self._width))
 
     def __call__(self, batch: Batch) -> T:
-        if self._begun and self._begun[0] is batch:
+        begun = self._begun.pop(id(batch), None)
+        if begun:
             try:
-                result = self._begun[1].result()
+                self._begin_after(batch, self._width - 1)
+                result = begun[1].result()
             finally:  # a future that stayed in this frame would form a cycle with its error, and hold the rows
-                self._begun = None
+                del begun
         else:
             result = self._work(batch)
-        is_large = len(batch) >= WORTH_A_THREAD or batch.bytes >= BYTES_WORTH_A_THREAD
-        upcoming = self._copy.upcoming() if is_large else None
-        if upcoming and upcoming.fields == batch.fields and not (self._begun and self._begun[0] is upcoming):
-            self._begun = upcoming, self._worker.submit(self._work, upcoming)
+        self._begin_after(batch, self._width)
         return result
+
+    def _begin_after(self, batch: Batch, count: int) -> None:
+        if len(batch) >= WORTH_A_THREAD or batch.bytes >= BYTES_WORTH_A_THREAD:
+            self._begun = {
+                id(later): self._begun.get(id(later)) or (later, self._workers.submit(self._work, later))
+                for later in self._copy.upcoming(count)
+                if later.fields == batch.fields
+            }

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any, Literal, NamedTuple
@@ -62,13 +63,13 @@ class Copy:
         self._error_handling: ErrorHandling | None = None
         self.error_limits = ErrorLimits()
         self._main_inputs: list[Queue] = []
-        self._upcoming: tuple[Queue, list[Batch]] | None = None
+        self._upcoming: deque[tuple[Queue, list[Batch]]] = deque()
         self.layout = NO_ROWS
         """An empty batch with the fields that it writes, once it has written."""
         self._rows_before = 0
         self.batch_rows = batch_rows
-        self.ration: int | None = None
-        """If set, the step is handed about so many rows at a time."""
+        self.ration = 0
+        """If above 0, the step is handed about so many rows at a time."""
         self._safe_mode = run.run.safe_mode
         self._any_layout = False
 
@@ -167,17 +168,22 @@ class Copy:
     def _rationed(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         """The ration may change after each. No short rest is cut off."""
         for batch in batches:
-            while (ration := self.ration) and len(batch) > 2 * ration:
+            while self._exceeds_ration(batch):
+                ration = self.ration
                 yield batch.slice(0, ration)
                 batch = batch.slice(ration)
             yield batch
 
-    def upcoming(self) -> Batch | None:
-        """The batch that `read` will take next, if it has arrived."""
-        if not self._upcoming and any(len(queue.spool) for queue in self._main_inputs):
-            taken = self._take(self._main_inputs)
-            self._upcoming = taken and (taken[0], list(_joined(taken[1])))
-        return self._upcoming[1][0] if self._upcoming else None
+    def _exceeds_ration(self, batch: Batch) -> bool:
+        return 0 < 2 * self.ration < len(batch)
+
+    def upcoming(self, count: int) -> list[Batch]:
+        """Batches that have arrived and that `read` will give as they are. It looks as far as `count` of them."""
+        while len(self._upcoming) < count and any(len(queue.spool) for queue in self._main_inputs):
+            if taken := self.port.take(self._main_inputs, self.batch_rows):
+                queue, batches = taken
+                self._upcoming.append((queue, list(_joined(batches))))
+        return [batches[0] for _, batches in self._upcoming if not self._exceeds_ration(batches[0])]
 
     def _limit_passed(self, count: int, last: Failure) -> TooManyRejected | None:
         row = self._rows_before + last.row + 1 if self.counts.read else 0
@@ -188,11 +194,9 @@ class Copy:
             raise error
 
     def _take(self, queues: Sequence[Queue]) -> tuple[Queue, list[Batch]] | None:
-        if self._upcoming and self._upcoming[0] in queues:
+        if self._upcoming and self._upcoming[0][0] in queues:
             self.stop.check()
-            taken = self._upcoming
-            self._upcoming = None
-            return taken
+            return self._upcoming.popleft()
         return self.port.take(queues, self.batch_rows)
 
 

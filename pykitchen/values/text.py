@@ -1,6 +1,8 @@
 """Text as Java handles it: charsets, trimming, and lengths in UTF-16 units."""
 
 import codecs
+import functools
+import operator
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
@@ -17,6 +19,12 @@ BLANKS += "\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u200a\u2
 JAVA_TRIMMED = "".join(map(chr, range(ord(" ") + 1)))
 """What Java's own `trim` removes: the blank and the control characters below it."""
 ASTRAL = r"[\x{10000}-\x{10FFFF}]"
+
+_ASTRAL_STARTS = [bytes([byte]) for byte in range(0xF0, 0xF5)]
+_WIDE_BLANK_STARTS = (0xE1, 0xE3)
+"""The range of the first of the three bytes that each of the `BLANKS` outside ASCII has."""
+_WORTH_A_LOOK = 2000
+"""In fewer texts, looking whether there is anything to do takes longer than doing it."""
 
 _AS_IN_JAVA = ("utf-", "ascii", "iso8859-", "cp125")
 """Python's codecs of these names have Java's tables."""
@@ -60,26 +68,49 @@ def misfit(content: bytes | str, encoding: str) -> str:
 
 
 def trimmed(texts: pl.Series, trim: Trim) -> pl.Series:
-    match trim:
-        case Trim.LEFT:
-            return texts.str.strip_chars_start(BLANKS)
-        case Trim.RIGHT:
-            return texts.str.strip_chars_end(BLANKS)
-        case Trim.BOTH:
-            return texts.str.strip_chars(BLANKS)
-    return texts
+    left = trim in (Trim.LEFT, Trim.BOTH) and _may_have_blank_at(texts, 0, 0)
+    right = trim in (Trim.RIGHT, Trim.BOTH) and _may_have_blank_at(texts, -1, -3)
+    if left and right:
+        return texts.str.strip_chars(BLANKS)
+    if left:
+        return texts.str.strip_chars_start(BLANKS)
+    return texts.str.strip_chars_end(BLANKS) if right else texts
+
+
+def _may_have_blank_at(texts: pl.Series, edge: int, wide_start: int) -> bool:
+    """edge: the position of the outermost byte. wide_start: where a character of three bytes would begin there."""
+    if len(texts) < _WORTH_A_LOOK:
+        return True
+    content = texts.cast(pl.Binary).bin
+    outermost = content.get(edge, null_on_oob=True)
+    if outermost.is_between(ord("!"), ord("~")).all():
+        return False
+    starts = outermost if wide_start == edge else content.get(wide_start, null_on_oob=True)
+    return (outermost <= ord(" ")).any() or starts.is_between(*_WIDE_BLANK_STARTS).any()
 
 
 def holds_any(texts: pl.Series, signs: Iterable[str]) -> bool:
     """False if no text holds any of the signs. One search through all costs a third of a search in each."""
+    return holds_bytes(texts, map(str.encode, signs))
+
+
+def holds_bytes(texts: pl.Series, signs: Iterable[bytes]) -> bool:
+    """As `holds_any`, in the texts' UTF-8."""
     together = texts.str.join().cast(pl.Binary).item()
-    return any(sign.encode() in together for sign in signs)
+    return any(sign in together for sign in signs)
+
+
+def astral_counts(texts: pl.Series) -> pl.Series:
+    """How many of each text's characters take two UTF-16 units."""
+    if len(texts) < _WORTH_A_LOOK or holds_bytes(texts, _ASTRAL_STARTS):
+        return texts.str.count_matches(ASTRAL)
+    return texts.str.len_bytes() * 0
 
 
 def joined_pieces(pieces: list[pl.Series]) -> pl.Series:
     """Each row's texts as one; null if any of them is."""
-    if len(pieces) == 1:
-        return pieces[0]
+    if len(pieces) <= 3:  # up to here, copying again and again is quicker than one query
+        return functools.reduce(operator.add, pieces)
     return pl.select(pl.concat_str(pieces)).to_series()
 
 
@@ -101,7 +132,7 @@ def empty_is_null() -> bool:
 
 def lengths(texts: pl.Series) -> pl.Series:
     """Lengths as Java counts them."""
-    return (texts.str.len_chars() + texts.str.count_matches(ASTRAL)).cast(pl.Int64)
+    return (texts.str.len_chars() + astral_counts(texts)).cast(pl.Int64)
 
 
 def units(text: str) -> str:
@@ -128,7 +159,7 @@ def cut(texts: pl.Series, start: int, end: int | None) -> pl.Series:
     """`part` for a column, with two bounds of one sign."""
 
     def fast(texts: pl.Series) -> pl.Series:
-        texts = without(texts, texts.str.contains(ASTRAL))
+        texts = without(texts, astral_counts(texts) > 0)
         rest = texts.str.tail(-start) if start < 0 else texts.str.slice(start)
         if end is None:
             return rest
@@ -145,6 +176,12 @@ def fitted(texts: pl.Series, length: int) -> pl.Series:
         return cut + " " * (length - len(cut.encode("utf-16-le")) // 2)
 
     def fast(texts: pl.Series) -> pl.Series:
-        return texts.str.head(length).str.pad_end(length).set(texts.str.contains(ASTRAL).fill_null(False), None)
+        counts = texts.str.len_chars()
+        if (counts > length).any():
+            texts = texts.str.head(length)
+            counts = counts.clip(upper_bound=length)
+        texts = without(texts, astral_counts(texts) > 0)
+        blanks = pl.Series([" " * length]).new_from_index(0, len(texts))
+        return texts + blanks.str.slice(counts)  # `pad_end` adds one blank at a time
 
     return each(texts, exact, pl.String, fast, queries=6)

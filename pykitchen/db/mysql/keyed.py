@@ -24,7 +24,7 @@ from pykitchen.db.table import Table, TableColumn
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
-from pykitchen.values.text import ASTRAL
+from pykitchen.values.text import astral_counts
 
 UNITED_ROWS = 500
 """MySQL parses a long UNION slowly, and old versions run out of stack."""
@@ -202,7 +202,7 @@ def _as_integers(texts: Column) -> Column:
 
 def _fits(texts: pl.Series, charset: str) -> bool:
     if charset in ("utf8", "utf8mb3"):
-        return not texts.str.contains(ASTRAL).any()
+        return not astral_counts(texts).sum()
     try:
         texts.str.join().item().encode({"latin1": "cp1252", "gbk": "gbk", "gb2312": "gb2312"}.get(charset, "ascii"))
     except UnicodeEncodeError:

@@ -15,7 +15,7 @@ _SHIFTING = ("iso2022", "hz", "utf-7")
 
 def by_characters(lines: pl.Series, spans: Iterable[tuple[int, int]]) -> list[pl.Series]:
     """The cell at each start and length, counted as Java counts."""
-    if lines.str.contains(text.ASTRAL).any():
+    if text.astral_counts(lines).sum():
         return [text.cut(lines, start, start + length) for start, length in spans]
     return [lines.str.slice(start, length) for start, length in spans]
 

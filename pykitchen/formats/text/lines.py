@@ -6,9 +6,10 @@ from typing import BinaryIO
 import polars as pl
 
 from pykitchen.core.errors import KettleError
-from pykitchen.formats.text import charsets, small_blocks
+from pykitchen.formats.text import charsets
+from pykitchen.formats.text.blocks import NO_LINES, Lines, split_block
 from pykitchen.formats.text.open_row import OpenRow
-from pykitchen.formats.text.signs import Grammar, Signs, cell_counts, split
+from pykitchen.formats.text.signs import Signs, cell_counts, split
 from pykitchen.values import text
 from pykitchen.values.bad_bytes import BadBytes
 
@@ -17,13 +18,6 @@ BLOCK_LINES = 25_000
 """As columns, short lines take several times their size."""
 LONGEST_LINE_BYTES = 1 << 30
 """Kettle holds a value at least twice, in a heap that usually has 2 GiB."""
-_FIRST_LINES = 4
-_SAMPLE_LINES = 100
-
-Lines = pl.DataFrame
-"""Columns: `text`, its line `end`, its `number` in the file, and whether it is `plain` (see `Grammar`)."""
-
-NO_LINES = pl.DataFrame(schema={"text": pl.String, "end": pl.String, "number": pl.Int64, "plain": pl.Boolean})
 
 
 def read_lines(
@@ -51,7 +45,7 @@ def read_lines(
                 open_row.add(data)
             elif data:
                 data = open_row.taken() + data
-                lines, unclosed, number = _lines(data, origin, signs, join, number, bad_bytes)
+                lines, unclosed, number = split_block(data, origin, signs, join, number, bad_bytes)
                 open_row.add(unclosed.encode())
                 if len(lines):
                     wanted = min(BLOCK_BYTES, len(data) * BLOCK_LINES // len(lines))
@@ -115,75 +109,8 @@ def _stays_open(block: bytes, origin: object, signs: Signs, first: int, bad_byte
     enclosure = signs.enclosure.encode()
     if enclosure not in block:
         return True
-    lines, _, _ = _lines(enclosure + b"\n" + block, origin, signs, True, first - 1, bad_bytes)
+    lines, _, _ = split_block(enclosure + b"\n" + block, origin, signs, True, first - 1, bad_bytes)
     return not len(lines)
-
-
-def _text(content: bytes, origin: object, number: int, bad_bytes: BadBytes) -> pl.Series:
-    try:
-        return pl.Series([content], dtype=pl.Binary).cast(pl.String)
-    except pl.exceptions.PolarsError:
-        try:
-            return pl.Series([bad_bytes.decoded(content, "UTF-8")])
-        except UnicodeDecodeError as error:
-            raise charsets.undecodable(error, "UTF-8", origin, number) from None
-
-
-def _lines(
-    block: bytes, origin: object, signs: Signs, join: bool, first: int, bad_bytes: BadBytes
-) -> tuple[Lines, str, int]:
-    """The whole lines of a block, the rest of it if an enclosure is still open, and the next line's number."""
-    if (few := small_blocks.plain_lines(block, signs, first)) is not None:
-        return few, "", first + len(few)
-    grammar = Grammar(_text(block, origin, first, bad_bytes), signs)
-    end = "\r\n" if b"\r" in block else "\n"
-    texts = grammar.texts.str.split(end).explode().head(-1)
-    encloses = bool(signs.enclosure) and signs.enclosure.encode() in block
-    if join and encloses and texts.head(_FIRST_LINES).str.contains(grammar.open_line).any():
-        return _uneven_lines(grammar, join, first)  # long texts with line breaks: spare them the tests below
-    plain = _plain(texts, end, grammar) if encloses else _unbroken(texts, end)
-    uneven = rf"[\r\n]|{grammar.open_line}" if join else r"[\r\n]"
-    if not block.endswith(end.encode()) or (not plain.all() and texts.filter(~plain).str.contains(uneven).any()):
-        return _uneven_lines(grammar, join, first)
-    lines = pl.DataFrame({"text": grammar.as_written(texts), "plain": plain})
-    following = first + len(lines)
-    return lines.select("text", end=pl.lit(end), number=pl.int_range(first, following), plain="plain"), "", following
-
-
-def _uneven_lines(grammar: Grammar, join: bool, first: int) -> tuple[Lines, str, int]:
-    """As `_lines`, for a block whose lines end in several ways, or go on inside an enclosure."""
-    ended = grammar.texts.str.extract_all(grammar.line if join else r"[^\r\n]*(?:\r\n?|\n|\z)").explode()
-    ended = ended.filter(ended != "")
-    unclosed = ""
-    if join and ended.tail(1).str.contains(grammar.open_line).item():
-        unclosed = grammar.as_written(ended.tail(1)).item()
-        ended = ended.head(-1)
-    texts = ended.str.strip_suffix("\n").str.strip_suffix("\r")
-    ends = ended.str.strip_prefix(texts)
-    breaks = ended.str.count_matches(r"\r\n?|\n").cast(pl.Int64)
-    numbers = first + breaks.cum_sum() - breaks
-    plain = texts.str.contains(grammar.plain_line)
-    lines = pl.DataFrame((grammar.as_written(texts), ends, numbers, plain), NO_LINES.schema)
-    return lines, unclosed, first + int(breaks.sum())
-
-
-def _plain(texts: pl.Series, end: str, grammar: Grammar) -> pl.Series:
-    """Which of the texts are plain lines. Where few hold an enclosure, only those need the slow test."""
-
-    def enclosing(some: pl.Series) -> pl.Series:
-        return some.str.contains(grammar.enclosure, literal=True).arg_true()
-
-    if len(texts) < 10 * _SAMPLE_LINES or len(enclosing(texts.head(_SAMPLE_LINES))) > _SAMPLE_LINES // 2:
-        return texts.str.contains(grammar.plain_line)
-    rows = enclosing(texts)
-    return _unbroken(texts, end).scatter(rows, texts.gather(rows).str.contains(grammar.plain_line))
-
-
-def _unbroken(texts: pl.Series, end: str) -> pl.Series:
-    """Which of the texts that were split at `end` hold no other line end."""
-    if end == "\n" or not text.holds_any(texts, "\r\n"):
-        return pl.repeat(True, len(texts), eager=True)
-    return ~texts.str.contains(r"[\r\n]")
 
 
 def _refuse_wide_text(head: bytes, charset: str, origin: object) -> None:

@@ -10,7 +10,7 @@ import polars as pl
 from pykitchen.core import threads
 from pykitchen.core.errors import Failure, KettleError
 from pykitchen.formats.text import typed
-from pykitchen.formats.text.lines import Lines
+from pykitchen.formats.text.blocks import Lines
 
 ENOUGH_LINES = 5000
 ENOUGH_BYTES = 1 << 20

@@ -114,7 +114,7 @@ def comparison(holds: Callable[[Any, Any], Any], a: Vector, b: Vector) -> Vector
         return result.but_not((a.doubles == b.doubles) & (gap.unsure | (gap.values != 0)))
     result = made(Type.BOOLEAN, holds(a.expect(Type.STRING, Type.DATE, Type.BOOLEAN), b.expect(a.type)))
     if a.type == Type.STRING and holds not in (operator.eq, operator.ne):
-        return result.but_not(a.values.str.contains(text.ASTRAL) | b.values.str.contains(text.ASTRAL))
+        return result.but_not(text.astral_counts(a.values) + text.astral_counts(b.values) > 0)
     return result
 
 

@@ -25,7 +25,7 @@ def _substring(written: str, start: int, end: int | None = None) -> str:
 def _substrings(texts: pl.Series, starts: pl.Series, ends: pl.Series | None = None) -> pl.Series:
     sizes = texts.str.len_chars()
     ends = sizes if ends is None else ends
-    valid = (starts >= 0) & (starts <= ends) & (ends <= sizes) & ~texts.str.contains(text.ASTRAL)
+    valid = (starts >= 0) & (starts <= ends) & (ends <= sizes) & (text.astral_counts(texts) == 0)
     return pl.select(pl.when(valid).then(pl.lit(texts).str.slice(starts, (ends - starts).clip(0)))).to_series()
 
 

@@ -36,8 +36,9 @@ from pykitchen.core import system
 from pykitchen.core.errors import describe
 from pykitchen.formats.field_format import parsed
 from pykitchen.formats.text import charsets, fixed_width, headers, typed
+from pykitchen.formats.text.blocks import NO_LINES, Lines
 from pykitchen.formats.text.compression import BadArchive, contents
-from pykitchen.formats.text.lines import NO_LINES, Lines, cells, read_lines
+from pykitchen.formats.text.lines import cells, read_lines
 from pykitchen.formats.text.pooling import Piece, Pool, converted, pooled
 from pykitchen.formats.text.signs import Signs, cell_counts, rough_cells
 from pykitchen.toolkit.files.selection import Locating, Selection, expanded, names_in

@@ -23,6 +23,7 @@ import polars as pl
 from pykitchen.api import (
     NOTHING,
     UNKNOWN,
+    Ahead,
     BadRows,
     Batch,
     Effects,
@@ -35,7 +36,7 @@ from pykitchen.api import (
     Uses,
     tag,
 )
-from pykitchen.core import system
+from pykitchen.core import system, threads
 from pykitchen.formats.text import charsets
 from pykitchen.formats.text.compression import Compression
 from pykitchen.toolkit.files.file_names import OutputName
@@ -44,8 +45,10 @@ from pykitchen.toolkit.text.command import piped_to
 from pykitchen.toolkit.text.delimited import Delimited
 from pykitchen.toolkit.text.servlet import Response
 from pykitchen.toolkit.text.sinks import Lines, Sink
-from pykitchen.values import text
+from pykitchen.values import sizes, text
 
+FIRST_ROWS = 1000
+"""Padding can make a row any times longer, so these show how many to take at once."""
 MOST_OPEN_FILES = 200
 """Past this, the file that was opened first is parked."""
 MOST_PARKED = 16 << 20
@@ -117,6 +120,7 @@ class TextFileOutput(Locating, FileWriter[Settings]):
     leaves_part = True
     heads_commands = True
     """A command gets the header and the footer."""
+    cells: Ahead[pl.DataFrame]
     sinks: dict[str, Sink]
     """The files by URL, the one that was used last at the end."""
     unparked: deque[Sink]
@@ -160,6 +164,8 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         self.named_files = {}
         self.begun = set()
         self.began = time.time_ns() // 1_000_000
+        self.cells = Ahead(self.copy, settings.layout.cells, threads.width())
+        self.copy.ration = FIRST_ROWS
         self.streams.push(self._close_all)
         if not (settings.open_late or settings.name_in_field or settings.to_servlet or settings.to_command):
             try:
@@ -178,8 +184,8 @@ class TextFileOutput(Locating, FileWriter[Settings]):
         if not len(batch):
             return batch
         settings = self.settings
-        columns = settings.layout.cells(batch) or [pl.repeat("", len(batch), eager=True)]
-        cells = pl.DataFrame({f"c{n}": column for n, column in enumerate(columns)})
+        cells = self.cells(batch)
+        self.copy.ration = sizes.fitting(len(batch), int(cells.estimated_size()))
         if settings.to_servlet:
             self._write_rows(_response(), cells)
             return batch
@@ -269,7 +275,7 @@ class TextFileOutput(Locating, FileWriter[Settings]):
             for url, positions in _by_file(rows, pl.col("index")):
                 self._write_rows(self._sink(files[url]), cells[positions])
         else:
-            lines = self.settings.layout.joined(cells.get_columns(), len(cells)) + self.settings.line_end.text
+            lines = self.settings.layout.joined(cells) + self.settings.line_end.text
             for url, content in _by_file(rows.with_columns(line=lines), pl.col("line").str.join()):
                 self._sink(files[url]).write(content)
             self.counts.output += len(cells)

@@ -29,16 +29,9 @@ from pykitchen.api import (
 )
 from pykitchen.core.log import Level
 from pykitchen.formats.text import headers, typed
+from pykitchen.formats.text.blocks import NO_LINES, Lines
 from pykitchen.formats.text.compression import Compression, contents
-from pykitchen.formats.text.lines import (
-    BLOCK_BYTES,
-    NO_LINES,
-    Lines,
-    cells,
-    read_lines,
-    rejoined,
-    without_empty,
-)
+from pykitchen.formats.text.lines import BLOCK_BYTES, cells, read_lines, rejoined, without_empty
 from pykitchen.formats.text.pooling import Piece, Pool, converted, pooled
 from pykitchen.formats.text.signs import Signs, cell_counts, has_stray_enclosure, rough_cells, split
 from pykitchen.toolkit.files.selection import Locating, names_in

@@ -7,7 +7,6 @@ from pykitchen.formats.field_format import FieldFormat
 from pykitchen.formats.text.typed import injection_keys
 from pykitchen.values import text
 from pykitchen.values.column import number_format, writing_mask
-from pykitchen.values.exact import over
 from pykitchen.values.stacking import stacked
 
 LONGEST_PADDING = 9_999_999
@@ -49,16 +48,17 @@ class Delimited(Tags):
 
     def lines(self, batch: Batch) -> pl.Series:
         """The text of each row, as Concat fields gives it."""
-        return self.joined(stacked(self._cells, *self._columns(batch)), len(batch))
+        return self.joined(_as_frame(stacked(self._cells, *self._columns(batch)), len(batch)))
 
-    def cells(self, batch: Batch) -> list[pl.Series]:
-        """What a file gets for each field. Bytes stay bytes, and a number that holds the separator is enclosed too."""
-        return stacked(self._file_cells, *self._columns(batch))
+    def cells(self, batch: Batch) -> pl.DataFrame:
+        """What a file gets for each field, or null for nothing.
 
-    def joined(self, cells: list[pl.Series], height: int) -> pl.Series:
-        cells = cells or [pl.repeat("", height, eager=True)]
-        frame = pl.DataFrame({f"c{n}": texts for n, texts in enumerate(cells)})
-        return frame.select(pl.concat_str(pl.all(), separator=self.separator)).to_series()
+        Bytes stay bytes, and a number that holds the separator is enclosed too.
+        """
+        return _as_frame(stacked(self._file_cells, *self._columns(batch)), len(batch))
+
+    def joined(self, cells: pl.DataFrame) -> pl.Series:
+        return cells.select(pl.concat_str(pl.all().fill_null(""), separator=self.separator)).to_series()
 
     def _may_hold_separator(self, field: Field, null_text: str | None) -> bool:
         """False if its mask rules that out, so that its texts need no search."""
@@ -89,21 +89,22 @@ class Delimited(Tags):
         cells = self._cells(column, null_text)
         encloses = self.separator and self.enclosure and not self.never_enclose
         if kind != Type.STRING and encloses and self._may_hold_separator(column.field, null_text):
-            return self._enclosed_around(cells, [self.separator])
+            return self._enclosed_around([self.separator], cells, cells)
         return cells
 
     def _cells(self, column: Column, null_text: str | None) -> pl.Series:
         texts = self._texts(column, padded=null_text is not None)
         if null_text:
             texts = texts.set(column.nulled().is_null(), null_text)
-        if texts.has_nulls():
-            texts = texts.fill_null("")
         if column.field.type != Type.STRING or not self.enclosure:
             return texts
         if self.force_enclosure and not self.pad:
             return self._enclosed(texts, texts != "")
+        if self.never_enclose:
+            return texts
         signs = [sign for sign in (self.separator, self.enclosure) if sign]
-        return texts if self.never_enclose else self._enclosed_around(texts, signs)
+        gains_signs = null_text or " " in "".join(signs)
+        return self._enclosed_around(signs, texts, texts if gains_signs else column.stored)
 
     def _texts(self, column: Column, padded: bool) -> pl.Series:
         if column.field.is_unchecked:
@@ -121,17 +122,19 @@ class Delimited(Tags):
             return texts.fill_null(" " * field.length)
         return texts
 
-    def _enclosed_around(self, texts: pl.Series, signs: list[str]) -> pl.Series:
-        if not text.holds_any(texts, signs):
+    def _enclosed_around(self, signs: list[str], texts: pl.Series, unpadded: pl.Series) -> pl.Series:
+        """unpadded: texts that have all their signs, and may be quicker to search."""
+        if not text.holds_any(unpadded, signs):
             return texts
         return self._enclosed(texts, texts.str.contains("|".join(map(pl.escape_regex, signs))))
 
     def _enclosed(self, texts: pl.Series, needed: pl.Series) -> pl.Series:
-        sign = pl.lit(self.enclosure)
-        doubled = texts
-        if text.holds_any(texts, [self.enclosure]):
-            doubled = texts.str.replace_all(self.enclosure, self.enclosure * 2, literal=True)
-        return over(doubled, lambda inside: pl.concat_str(sign, inside, sign)).zip_with(needed, texts)
+        rows = needed.arg_true()
+        inside = texts.gather(rows)
+        if text.holds_any(inside, [self.enclosure]):
+            inside = inside.str.replace_all(self.enclosure, self.enclosure * 2, literal=True)
+        sign = pl.Series([self.enclosure])
+        return texts.clone().scatter(rows, sign + inside + sign)
 
     def _title(self, name: str, field: Field) -> str:
         is_forced = self.force_enclosure and field.type == Type.STRING
@@ -139,6 +142,11 @@ class Delimited(Tags):
         if is_forced or (holds_sign and not self.never_enclose):
             return self.enclosure + name.replace(self.enclosure, self.enclosure * 2) + self.enclosure
         return name
+
+
+def _as_frame(cells: list[pl.Series], height: int) -> pl.DataFrame:
+    cells = cells or [pl.repeat("", height, eager=True)]
+    return pl.DataFrame([column.alias(f"c{n}") for n, column in enumerate(cells)])
 
 
 def _written_as_read(field: Field) -> bool:

@@ -13,6 +13,7 @@ from pykitchen.formats.text.compression import Compression, packed
 from pykitchen.storage.outputs import OutputFiles
 from pykitchen.toolkit.text.servlet import Response
 from pykitchen.values import text
+from pykitchen.values.delimited import as_lines
 
 
 class Lines:
@@ -31,17 +32,11 @@ class Lines:
             between = self.encode(separator)
             end = self.encode(line_end)
             for row in cells.iter_rows():
-                pieces = (self.encode(cell) if isinstance(cell, str) else cell for cell in row)
+                pieces = (self.encode(cell) if isinstance(cell, str) else cell or b"" for cell in row)
                 self.stream.write(between.join(pieces) + end)
             return
-        if len(separator.encode()) != 1:
-            cells = cells.select(pl.concat_str(pl.all(), separator=separator))
-            separator = ","
-        buffer = io.BytesIO()
-        cells.write_csv(
-            buffer, include_header=False, separator=separator, line_terminator=line_end, quote_style="never"
-        )
-        self.stream.write(buffer.getvalue() if self.is_utf8 else self.encode(buffer.getvalue().decode()))
+        content = as_lines(cells, separator, line_end)
+        self.stream.write(content if self.is_utf8 else self.encode(content.decode()))
 
 
 class Sink(Lines):

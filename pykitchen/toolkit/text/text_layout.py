@@ -9,7 +9,8 @@ import polars as pl
 
 from pykitchen.api import Tags, tag
 from pykitchen.core.variables import Variables
-from pykitchen.formats.text.lines import NO_LINES, Lines, without_empty
+from pykitchen.formats.text.blocks import NO_LINES, Lines
+from pykitchen.formats.text.lines import without_empty
 from pykitchen.model.codes import Code
 from pykitchen.values.exact import numbers_from
 

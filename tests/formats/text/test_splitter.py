@@ -11,7 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pykitchen.core.errors import KettleError
-from pykitchen.formats.text import lines, open_row
+from pykitchen.formats.text import blocks, lines, open_row, small_blocks
 from pykitchen.formats.text.signs import Signs
 from pykitchen.values.bad_bytes import BadBytes
 
@@ -21,8 +21,8 @@ WIDTH = 3
 def read(content, signs, block=1 << 16, encoding="UTF-8", columns=range(WIDTH)):
     """Each line as its number and cells."""
     with mock.patch.object(lines, "BLOCK_BYTES", block):
-        blocks = list(lines.read_lines(io.BytesIO(content), "in.csv", encoding, signs, BadBytes(tolerant=False)))
-    return [row for each in blocks for row in zip(each["number"], *lines.cells(each, signs, columns), strict=True)]
+        found = list(lines.read_lines(io.BytesIO(content), "in.csv", encoding, signs, BadBytes(tolerant=False)))
+    return [row for each in found for row in zip(each["number"], *lines.cells(each, signs, columns), strict=True)]
 
 
 def exact(text, separator, enclosure):
@@ -75,8 +75,21 @@ def test_a_few_enclosures_among_many_bare_lines(pieces, signs, end):
     text = f"a{end}" * 20 + "".join(pieces).replace("S", signs[0]).replace("E", signs[1]) + end
     expected = exact(text, *signs)
     assume(expected)
-    with mock.patch.object(lines, "_SAMPLE_LINES", 2):
+    with mock.patch.object(blocks, "_SAMPLE_LINES", 2):
         assert read(text.encode(), Signs(*signs)) == expected
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("strays", [[], ['a"b', '"a"b', '"', "\n", "\r"]])
+def test_a_few_cells_with_line_breaks_among_whole_lines(monkeypatch, end, strays):
+    monkeypatch.setattr(small_blocks, "SMALL_BYTES", 0)
+    cells = ["a", "", '"b"', '"c,""d"""', '"e\nf"', '"g\r\n\r\n""h"",i\r\n"', '"\n,\n"']
+    chance = random.Random(7)
+    for _ in range(150):
+        rows = [",".join(chance.choices(cells * 4 + strays, k=WIDTH)) for _ in range(chance.randint(1, 6))]
+        text = "".join(row + end for row in ["a"] * 4 + rows)
+        if expected := exact(text, ",", '"'):
+            assert read(text.encode(), Signs(",", '"'), chance.choice([40, 1 << 16])) == expected, text
 
 
 @given(st.lists(st.lists(st.text('ab ,"\r\né#\\', max_size=5), min_size=WIDTH, max_size=WIDTH), max_size=30))
@@ -138,8 +151,8 @@ def test_any_separator_between_enclosed_cells_gives_the_rows_that_were_written(w
     content = io.StringIO()
     csv.writer(content, delimiter=written, quoting=quoting, lineterminator="\n").writerows(table)
     signs = Signs(";", '"', any_separator=True)
-    blocks = lines.read_lines(io.BytesIO(content.getvalue().encode()), "in.csv", "UTF-8", signs, BadBytes())
-    assert [list(row) for block in blocks for row in zip(*lines.cells(block, signs, range(3)), strict=True)] == table
+    found = lines.read_lines(io.BytesIO(content.getvalue().encode()), "in.csv", "UTF-8", signs, BadBytes())
+    assert [list(row) for block in found for row in zip(*lines.cells(block, signs, range(3)), strict=True)] == table
 
 
 def test_an_endless_line_is_refused(monkeypatch):

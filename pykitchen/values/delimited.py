@@ -1,0 +1,37 @@
+"""Columns side by side, as lines of UTF-8."""
+
+import io
+from typing import IO, Any, cast
+
+import polars as pl
+
+
+class _Pieces(io.RawIOBase):
+    """Keeps what it is given. A `BytesIO` would copy that twice."""
+
+    def __init__(self) -> None:
+        self.pieces: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        self.pieces.append(bytes(content))
+        return len(content)
+
+
+def as_lines(cells: pl.DataFrame, separator: str, line_end: str, null: str = "") -> bytes:
+    """Texts and Integers as they are: nothing is enclosed or escaped."""
+    if len(separator.encode()) != 1:
+        cells = cells.select(pl.concat_str(pl.all().cast(pl.String).fill_null(null), separator=separator))
+        separator = ","
+    written = _Pieces()
+    cells.write_csv(
+        cast(IO[bytes], written),
+        include_header=False,
+        separator=separator,
+        line_terminator=line_end,
+        null_value=null,
+        quote_style="never",
+    )
+    return b"".join(written.pieces)
