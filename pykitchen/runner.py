@@ -10,7 +10,7 @@ from pykitchen import repositories
 from pykitchen.core import system, threads, zones
 from pykitchen.core.environment import Environment
 from pykitchen.core.errors import KettleError, Unsupported
-from pykitchen.core.log import Level, Log, console, error_summary
+from pykitchen.core.log import Level, Log, console, error_summaries
 from pykitchen.core.stop import Stop
 from pykitchen.engine.call_tree import walk
 from pykitchen.engine.calling import execution_of
@@ -118,7 +118,7 @@ def _run(
 
     def sink(lines: str, level: Level) -> None:
         if level == Level.Error:
-            errors.append(error_summary(lines))
+            errors.extend(error_summaries(lines))
         if level <= shown:
             console(lines, level)
 

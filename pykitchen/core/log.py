@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError, describe
-from pykitchen.core.redaction import redacted, without_passwords
+from pykitchen.core.redaction import all_redacted, redacted, without_passwords
 from pykitchen.core.version import VERSION
 from pykitchen.core.zones import zone
 
@@ -95,15 +95,15 @@ class Log:
     def also_to(self, sink: Sink) -> "Log":
         return replace(self, sinks=(*self.sinks, sink))
 
-    def write(self, level: Level, message: str) -> None:
+    def write(self, level: Level, *messages: str) -> None:
+        """At least one."""
         if not Level.Nothing < level <= self.level:
             return
-        if level not in (Level.Minimal, Level.Basic):  # those show the user's own data as it is
-            message = redacted(message)
-        if level == Level.Error:
-            message = f"ERROR (version {VERSION}, pykitchen) : {message}"
+        shows_data = level in (Level.Minimal, Level.Basic)  # the user's own, as it is
+        mark = f"ERROR (version {VERSION}, pykitchen) : " if level == Level.Error else ""
+        marked = (mark + message.rstrip("\r\n") for message in (messages if shows_data else all_redacted(messages)))
         prefix = f"{local_time(time.time())} - {self.subject} - "
-        lines = message.rstrip("\r\n").replace("\r\n", "\n").replace("\n", f"\n{prefix}")
+        lines = "\n".join(marked).replace("\r\n", "\n").replace("\n", f"\n{prefix}")
         self._send(f"{prefix}{lines}\n", level)
 
     def plain(self, line: str) -> None:
@@ -139,6 +139,7 @@ class Log:
                 self.relay(lines, level)
 
 
-def error_summary(lines: str) -> str:
-    """The first line of an error that a sink was given, without what the log puts before it."""
-    return lines.partition(") : ")[2].partition("\n")[0]
+def error_summaries(lines: str) -> list[str]:
+    """The first line of each error that a sink was given, without what the log puts before it."""
+    start, end_of_mark, _ = lines.partition(") : ")
+    return [error.partition("\n")[0] for error in f"\n{lines}".split(f"\n{start}{end_of_mark}")[1:]]

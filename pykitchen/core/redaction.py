@@ -1,7 +1,7 @@
 """Keeps passwords out of messages: by where they stand, and by their value once a file has used them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from pykitchen.core import environment
@@ -26,6 +26,9 @@ _IN_COMMAND = re.compile(
     r"""(\b(?:identified\s+by|password)\s+)(?:'[^'\n]*'|"[^"\n]*")|((?:password|pwd)=)(?:'[^'\n]*'|[^\s;&'"\]]+)""",
     re.IGNORECASE,
 )
+
+_SIGNS_OF_COMMANDS = ("dent", "password", "pwd=")
+"""Likewise for `_IN_COMMAND`. They have no `i`, which it would also match without a dot."""
 
 
 class _Secrets:
@@ -94,6 +97,14 @@ def without_passwords(text: str) -> str:
 def redacted(message: str) -> str:
     """For a message that may quote a server, a statement or a command."""
     return _IN_COMMAND.sub(r"\1\2***", without_passwords(without_values(message, known())))
+
+
+def all_redacted(messages: Sequence[str]) -> Iterable[str]:
+    """One look at all spares most the search in each."""
+    together = "\n".join(messages)
+    folded = together.casefold()
+    has_sign = any(sign in folded for sign in (*_SIGNS_OF_URLS, *_SIGNS_OF_COMMANDS))
+    return map(redacted, messages) if has_sign or any(each in together for each in known()) else messages
 
 
 def without_values(message: str, passwords: Iterable[str]) -> str:

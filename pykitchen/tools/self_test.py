@@ -13,7 +13,7 @@ from xml.sax.saxutils import escape
 
 from pykitchen import storage
 from pykitchen.core.errors import KettleError, describe
-from pykitchen.core.log import Level, Log, error_summary
+from pykitchen.core.log import Level, Log, error_summaries
 from pykitchen.core.redaction import redacted
 from pykitchen.core.stop import Stop
 from pykitchen.db import dialects
@@ -173,7 +173,7 @@ class _Trial:
         root = root._replace(children=(*root.children, self._connection))
         given = Batch.of([from_python(_KEY, list(rows)), from_python(self._sample.field, list(rows.values()))])
         errors: list[str] = []
-        log = Log(_NAME, Level.Error, (lambda lines, _: errors.append(error_summary(lines)),))
+        log = Log(_NAME, Level.Error, (lambda lines, _: errors.extend(error_summaries(lines)),))
         call = Call(Run(keeps_log_tables=False), log, Stop(), previous=Result(rows=given))
         result = prepare(Transformation(storage.locate(_NAME), root), call).execute()
         if not result.ok:

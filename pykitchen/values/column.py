@@ -15,7 +15,7 @@ from pykitchen.values.date_columns import format_dates, to_millis, to_nanos
 from pykitchen.values.date_mask import DateMask, date_mask
 from pykitchen.values.date_reading import parse_dates
 from pykitchen.values.exact import each
-from pykitchen.values.fields import KETTLE_MASKS, Field, Type, default_mask
+from pykitchen.values.fields import KETTLE_MASKS, Field, Trim, Type, default_mask
 from pykitchen.values.number_columns import format_numbers
 from pykitchen.values.number_mask import NumberMask, number_mask
 from pykitchen.values.number_reading import parse_numbers
@@ -78,8 +78,11 @@ class Column:
 
     def to(self, kind: Type) -> pl.Series:
         """The values as another type. This field's mask, signs and trim type govern the conversion."""
+        field = self.field
+        if field.lazy and field.source and field.source.trim == field.trim:
+            field = field.but(trim=Trim.NONE)  # its values are trimmed already
         try:
-            return _convert(self.values, self.field, kind)
+            return _convert(self.values, field, kind)
         except BadRows as bad:
             named = [failure._replace(field=failure.field or self.field.name) for failure in bad.failures]
             raise BadRows(named) from None

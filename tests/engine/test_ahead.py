@@ -1,11 +1,14 @@
 import multiprocessing
 import threading
 from contextvars import ContextVar
+from pathlib import Path
 
 import pytest
 
 from pykitchen.core import threads
+from pykitchen.engine import ahead
 from pykitchen.engine.ahead import read_ahead
+from tests.support.kettle import run, step, transformation
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 9])
@@ -54,3 +57,16 @@ def test_a_forked_process_does_not_count_on_its_parents_threads():
     child.start()
     child.join(30)
     assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("bad_row", [None, 77])
+def test_batches_that_are_formatted_side_by_side_are_written_in_order(monkeypatch, bad_row):
+    monkeypatch.setattr(ahead, "WORTH_A_THREAD", 1)
+    monkeypatch.setattr(threads, "width", lambda: 4)
+    Path("in.csv").write_text("".join("x\n" if row == bad_row else f"{row}\n" for row in range(1, 200)))
+    number = {"field": {"name": "n", "type": "Integer", "format": "#"}}
+    source = step("CsvInput", filename="in.csv", separator=",", lazy_conversion=True, fields=number)
+    output = step("TextFileOutput", file={"name": "out", "extention": "txt"}, fields=number)
+    outcome = run(transformation(source, output), batch_rows=5)
+    assert Path("out.txt").read_text().split() == list(map(str, range(1, bad_row or 200)))
+    assert [error[:7] for error in outcome.errors] == (["Row 77,"] if bad_row else [])

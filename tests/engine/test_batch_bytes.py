@@ -1,12 +1,15 @@
 """Steps that multiply rows with a long text hand them on in batches of a bounded size."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from pykitchen.engine.hops import Port
 from pykitchen.engine.step import FIRST_RATION
+from pykitchen.steps.files import text_file_output
 from pykitchen.steps.keyed.database_lookup import DatabaseLookup
+from pykitchen.toolkit.text.delimited import Delimited
 from pykitchen.values import sizes
 from tests.support.kettle import error, grid, rows, step
 from tests.support.scripts import javascript
@@ -76,3 +79,16 @@ def test_a_look_up_of_long_values_asks_for_few_at_a_time(sqlite, monkeypatch):
 def test_a_failure_in_a_later_ration_names_its_row():
     script = javascript("if (n == 700) throw 'bad';")
     assert "Row 700" in error(grid("n:Integer", range(1, 900)), script)
+
+
+def test_rows_that_a_file_pads_are_formatted_a_few_at_a_time(monkeypatch):
+    monkeypatch.setattr(sizes, "BATCH_BYTES", 100_000)
+    monkeypatch.setattr(text_file_output, "FIRST_ROWS", 10)
+    formatted = []
+    cells = Delimited.cells
+    monkeypatch.setattr(Delimited, "cells", lambda layout, batch: formatted.append(len(batch)) or cells(layout, batch))
+    wide = {"field": {"name": "word", "type": "String", "length": 10_000}}
+    output = step("TextFileOutput", file={"name": "out", "extention": "txt"}, fields=wide)
+    rows(grid("word", NUMBERS), output, batch_sizes=[50_000])
+    assert Path("out.txt").read_text().splitlines() == [number.ljust(10_000) for number in NUMBERS]
+    assert max(formatted) <= 22

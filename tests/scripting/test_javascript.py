@@ -266,3 +266,35 @@ def test_an_extension_that_is_tested_for_defined_or_only_mentioned_runs():
 def test_the_bytes_of_a_compatibility_value_are_latin_1_where_that_loses_nothing():
     script = javascript("var size = s.getBytes().length", "size:Integer", compatible=True)
     assert rows(grid("s", ["é", "中"]), script) == [("é", 1), ("中", 3)]
+
+
+def test_what_a_script_logs_keeps_its_order_with_what_it_prints(capsys):
+    long = "é" * 20_000  # so that the notes run out of room
+    script = f"writeToLog('m', id + '{long}'); if (id % 7 == 0) println('printed ' + id)"
+    assert run(transformation(NUMBERS, javascript(script)), level="Minimal").ok
+    shown = [line.rpartition(" - ")[2] for line in capsys.readouterr().out.splitlines()]
+    expected = [line for id in range(1, 21) for line in [f"{id}{long}", f"printed {id}"][: 1 if id % 7 else 2]]
+    assert shown == expected
+
+
+def test_each_error_that_a_script_logs_is_one_of_the_outcome_and_shows_no_password():
+    script = "writeToLog('e', (id == 3 ? 'password=sesame' : 'bad ' + id) + '\\nmore')"
+    errors = run(transformation(NUMBERS, javascript(script))).errors
+    assert errors == ["password=***" if id == 3 else f"bad {id}" for id in range(1, 21)]
+
+
+def test_a_script_that_hangs_shows_what_it_has_logged():
+    path = transformation(NUMBERS, javascript("writeToLog('m', 'at ' + id); while (id == 20);"))
+    command = [sys.executable, "-c", "from pykitchen.cli import pan; pan()", f"-file={path}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert any(line.endswith("at 20\n") for line in process.stdout)
+        finally:
+            process.kill()
+
+
+def test_texts_and_numbers_keep_their_rows_over_many_lines_of_a_piece():
+    script = "var t = id % 3 ? 'n' + id : null, x = id == 600 ? NaN : id; trans_Status = id % 250 ? 0 : 1"
+    found = rows(grid("id:Integer", range(800)), javascript(script, "t, x:Number"), batch_sizes=[50_000])
+    expected = [(id, f"n{id}" if id % 3 else None, float("nan" if id == 600 else id)) for id in range(800) if id % 250]
+    assert repr(found) == repr(expected)

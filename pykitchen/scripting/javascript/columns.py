@@ -9,8 +9,12 @@ import polars as pl
 
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column, writing_mask
+from pykitchen.values.exact import row_numbers
 from pykitchen.values.fields import Field, Trim, Type
+from pykitchen.values.written import written
 
+LINE_ROWS = 250
+"""With many more at once, their values outlive V8's young generation."""
 _SAFE = 2**53 - 1
 _PLAIN = ("name", "length", "precision", "mask", "decimal", "grouping", "currency", "encoding", "locale", "zone")
 
@@ -43,10 +47,12 @@ def sendable(column: Column) -> pl.Series:
     return values
 
 
-def sent(columns: dict[int, Column]) -> bytes:
-    """An object with the list of values for each position."""
-    lists = [sendable(column).implode().alias(str(position)) for position, column in columns.items()]
-    return pl.DataFrame(lists).write_ndjson().encode() if lists else b"{}"
+def sent(columns: dict[int, Column], count: int) -> bytes:
+    """A line for each `LINE_ROWS` rows: an object with their `count` and the list of values for each position."""
+    values = [sendable(column).alias(str(position)) for position, column in columns.items()]
+    line = (row_numbers(count) // LINE_ROWS).alias("line").set_sorted()
+    lists = pl.DataFrame([line, *values]).group_by("line", maintain_order=True).agg(pl.all(), count=pl.len())
+    return written(lists.write_ndjson)
 
 
 def table(batch: Batch) -> dict[str, Any]:

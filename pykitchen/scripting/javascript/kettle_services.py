@@ -1,7 +1,9 @@
 """What scripts ask of the engine. Depth 0 is the step or entry, 1 its file, 2 that file's caller, and so on."""
 
 import functools
+import itertools
 from contextlib import suppress
+from operator import itemgetter
 from typing import Any
 
 from pykitchen.core.errors import KettleError
@@ -59,8 +61,10 @@ class KettleServices:
         self._properties[name] = value
         return old
 
-    def log(self, depth: int, level: str, message: str) -> None:
-        self._parts[depth].log.write(Level[level], message)
+    def log(self, *entries: tuple[int, str, str]) -> None:
+        """Each is a depth, a level and a message."""
+        for (depth, level), alike in itertools.groupby(entries, itemgetter(0, 1)):
+            self._parts[depth].log.write(Level[level], *map(itemgetter(2), alike))
 
     def print(self, level: str, text: str) -> None:
         console(text, Level[level])

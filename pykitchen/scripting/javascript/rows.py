@@ -17,7 +17,6 @@ from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Fields, Type
 
 PIECE_ROWS = 5_000
-"""With more at once, their values outlive V8's young generation."""
 JVM_PIECE_ROWS = 500
 """Java's objects are let go of only between pieces."""
 
@@ -105,13 +104,13 @@ class RowScripts:
         size = JVM_PIECE_ROWS if self._plan.with_jvm else PIECE_ROWS
         for start in range(0, count, size):
             piece = {at: Column(column.field, column.stored.slice(start, size)) for at, column in sent.items()}
-            given = columns.sent(piece)
+            given = columns.sent(piece, min(size, count - start))
             before = None
             if start:
                 before = yield from self._isolate.handed_over()
             if self._plan.with_jvm:
                 self._free_java_objects()
-            self._isolate.start(f"$k.piece({start}, {min(size, count - start)})", given)
+            self._isolate.start(f"$k.piece({start})", given)
             if before:
                 yield before
         yield from self._isolate.outputs()

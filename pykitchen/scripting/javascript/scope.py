@@ -80,7 +80,7 @@ def _borrowed(serve: Callable[[str], str], stop: Stop) -> Iterator[Isolate]:
     is_kept = False
     isolate = isolate or Isolate(serve, stop)
     try:
-        isolate.work_for(serve, stop)
+        isolate.work_for(serve, stop, hear=lambda notes: serve(f'["log", [{notes.removesuffix(",")}]]'))
         if is_new:
             isolate.value(f"$v8.settings = {json.dumps(_settings())}; {runtime()}")
         yield isolate

@@ -2,6 +2,7 @@
 
 mini-racer's Python classes offer only asynchronous calls from a script, so this uses the C functions beneath them.
 Scripts run on the isolate's own thread, and so does `serve`. Texts pass through a buffer that both sides see.
+What needs no answer, a script notes in a second buffer. That is heard before its next call, or soon in any case.
 """
 
 import contextvars
@@ -11,6 +12,7 @@ import json
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from typing import Any
 
 from pykitchen.core.errors import KettleError, Stopped
@@ -22,6 +24,8 @@ MAX_HEAP = 1280 << 20
 _SMALL_HEAP = ("--max-semi-space-size=4", "--heap-growing-percent=30")
 """Nearly all that a script makes is garbage by its next row."""
 _MAILBOX_LETTERS = 1 << 17
+_NOTED_LETTERS = 1 << 16
+_SECONDS_TO_HEAR = 0.1
 
 # Why the library calls back
 _RESULT = 0
@@ -50,6 +54,9 @@ class Isolate:
     def __init__(self, serve: Callable[[str], str], stop: Stop) -> None:
         self._v8 = _library()
         self.work_for(serve, stop)
+        self._hearing = threading.Lock()
+        self._heard = 0
+        """How many of the noted letters."""
         self.is_running = False
         """Also if its code was stopped or broke."""
         self._events: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -64,16 +71,18 @@ class Isolate:
             self._context = self._v8.mr_init_context(self._callback)
         self._v8.mr_set_hard_memory_limit(self._context, MAX_HEAP)
 
-        self._evaluate(f"var $v8 = {{ mailbox: new ArrayBuffer({8 + 2 * _MAILBOX_LETTERS}) }}; $v8")
+        buffers = (
+            f"mailbox: new ArrayBuffer({8 + 2 * _MAILBOX_LETTERS}), notes: new ArrayBuffer({8 + 2 * _NOTED_LETTERS})"
+        )
+        self._evaluate(f"var $v8 = {{ {buffers} }}; $v8")
         self._shared = self._events.get()
         self._set("notify", self._v8.mr_make_js_callback(self._context, _CALL))
-        mailbox = self._v8.mr_get_object_item(self._context, self._shared, self._string(b"mailbox")).contents
-        view = memoryview((ctypes.c_char * mailbox.len).from_address(mailbox.value.value_ptr)).cast("B")
-        self._header = view[:8].cast("i")
-        self._letters = view[8:]
+        self._header, self._letters = self._buffer("mailbox")
+        self._noted, self._notes = self._buffer("notes")
 
-    def work_for(self, serve: Callable[[str], str], stop: Stop) -> None:
+    def work_for(self, serve: Callable[[str], str], stop: Stop, hear: Callable[[str], object] = str) -> None:
         self._serve = serve
+        self._hear = hear
         self._stop = stop
         self._in_context = contextvars.copy_context().run
 
@@ -94,7 +103,7 @@ class Isolate:
     def handed_over(self) -> Generator[bytes, None, bytes]:
         """Yields what the running code hands over, and returns its value."""
         with self._stop.calling(lambda: self._events.put(None)):
-            while isinstance(event := self._events.get(), bytes | None):
+            while isinstance(event := self._next_event(), bytes | None):
                 self._stop.check()
                 if event is not None:  # or it was the stop of an earlier user
                     yield event
@@ -129,6 +138,33 @@ class Isolate:
         self._v8.mr_cancel_task(self._context, self._task)
         self._taken.release()
         self._v8.mr_free_context(self._context)
+
+    def _buffer(self, name: str) -> tuple[memoryview, memoryview]:
+        """Its two numbers, and the letters behind them."""
+        buffer = self._v8.mr_get_object_item(self._context, self._shared, self._string(name.encode())).contents
+        view = memoryview((ctypes.c_char * buffer.len).from_address(buffer.value.value_ptr)).cast("B")
+        return view[:8].cast("i"), view[8:]
+
+    def _next_event(self) -> Any:
+        while True:
+            try:
+                with suppress(queue.Empty):
+                    return self._events.get(timeout=_SECONDS_TO_HEAR)
+            finally:
+                self._hear_notes()
+
+    def _hear_notes(self, script_waits: bool = False) -> None:
+        """Only while the script waits can the buffer be emptied."""
+        if not self._noted[0]:
+            return
+        with self._hearing:
+            noted = self._noted[0]
+            if noted > self._heard:
+                self._hear(str(self._notes[2 * self._heard : 2 * noted], "utf-16-le"))
+            self._heard = noted
+            if script_waits:
+                self._noted[0] = 0
+                self._heard = 0
 
     def _taken_from(self, handle: Any) -> tuple[int, bytes]:
         value = handle.contents
@@ -174,6 +210,7 @@ class Isolate:
             self._request += letters[: 2 * header[0]]
             if header[1]:
                 return
+            self._in_context(self._hear_notes, script_waits=True)
             reply = self._in_context(self._serve, self._request.decode("utf-16-le"))
             self._reply = memoryview(reply.encode("utf-16-le"))
             self._request = b""

@@ -13,7 +13,7 @@ from pykitchen.formats.text.compression import Compression, packed
 from pykitchen.storage.outputs import OutputFiles
 from pykitchen.toolkit.text.servlet import Response
 from pykitchen.values import text
-from pykitchen.values.delimited import as_lines
+from pykitchen.values.written import as_lines
 
 
 class Lines:

@@ -1,6 +1,7 @@
 // Compatibility mode: fields are Kettle 2's `Value` objects, whose methods change them in place.
 
 function typeOfObject(object) {
+  if (object instanceof JString) return "String";
   if (object instanceof JLong || object instanceof JInteger) return "Integer";
   if (object instanceof JDouble) return "Number";
   if (object instanceof BigDecimal) return "BigNumber";
@@ -21,7 +22,9 @@ class Value extends JavaObject {
   }
   static $of(field, sent) {
     const value = new Value(field.name, cellOf(field, sent === "" ? null : sent));
-    [value.$type, value.$length, value.$precision] = [field.type, field.length, field.precision];
+    value.$type = field.type;
+    value.$length = field.length;
+    value.$precision = field.precision;
     value.$original = value.$object;
     return value;
   }
@@ -106,7 +109,7 @@ class Value extends JavaObject {
   lower() { return this.$edit((text) => text.toLowerCase()); }
   initcap() { return this.$edit(initCap); }
   replace(old, other) {
-    return this.$edit((text) => replacedOrNull(text, asValue(old).getString(), asValue(other).getString()));
+    return this.$edit((text) => replacedOrNull(text, textOrNull(old), textOrNull(other)));
   }
   substr(from, to = -1) {
     return this.$edit((text) => (from < 0 ? text : substring(text, +from, to < 0 ? undefined : +to)));
@@ -227,6 +230,7 @@ class Value extends JavaObject {
   }
 }
 const asValue = (value) => (value instanceof Value ? value : new Value("", value));
+const textOrNull = (value) => (typeof value === "string" ? value : asValue(value).getString());
 const plainText = (value) => String(value instanceof Value ? value.getString() : value);
 
 for (const type of ["String", "Number", "Integer", "BigNumber", "Boolean", "Date", "Binary"]) {

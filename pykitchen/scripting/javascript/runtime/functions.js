@@ -244,7 +244,7 @@ const LOG_LETTERS = { b: "Basic", d: "Debug", l: "Detailed", e: "Error", m: "Min
 const LAST_DEPTH = { p: 2, g: 3, r: 1000, s: null };
 builtIn("writeToLog", { least: 1, most: 2 }, (...given) => {
   const level = given.length > 1 ? LOG_LETTERS[`${given[0]}`.toLowerCase()] : "Debug";
-  if (level && isLogged(level)) host("log", 0, level, `${given.at(-1)}`);
+  if (level && isLogged(level)) log(0, level, `${given.at(-1)}`);
 });
 builtIns(
   { guarded: 0 },

@@ -4,6 +4,7 @@
 const global = globalThis;
 const { Array, BigInt, Boolean, Date: NativeDate, Error, Int8Array, JSON, Map, Math, Number, Object } = global;
 const {
+  Atomics,
   DataView,
   Int32Array,
   Proxy,
@@ -19,9 +20,11 @@ const {
   parseInt: nativeParseInt,
 } = global;
 
-const { notify, mailbox, settings } = $v8;
+const { notify, mailbox, notes, settings } = $v8;
 const header = new Int32Array(mailbox, 0, 2); // the length of a piece, and whether another follows
 const letters = new Uint16Array(mailbox, 8);
+const noted = new Int32Array(notes, 0, 1); // how many letters
+const notedLetters = new Uint16Array(notes, 8);
 
 function send(text) {
   for (let start = 0; start < text.length; start += letters.length) {
@@ -58,6 +61,15 @@ function host(service, ...values) {
   const [failure, result] = JSON.parse(receive());
   if (failure) raise(failure, result);
   return result;
+}
+
+/** Write to a log. The script need not wait for Python, as long as there is room for a note. */
+function log(depth, level, message) {
+  const note = `[${depth},"${level}",${JSON.stringify(message)}],`;
+  const start = noted[0];
+  if (start + note.length > notedLetters.length) return void host("log", [depth, level, message]);
+  for (let i = 0; i < note.length; i++) notedLetters[start + i] = note.charCodeAt(i);
+  Atomics.store(noted, 0, start + note.length);
 }
 
 /** `make`, remembered for each key. */
@@ -101,9 +113,10 @@ const orElse = (parse) => (text, fallback) => {
   }
 };
 
-/** Scripts often give strings a `replaceAll` of their own, so the runtime does not use V8's. */
-const swapped = (text, old, other) => (old ? text.split(old) : ["", ...text.split(""), ""]).join(other);
+/** Scripts often give strings a `replaceAll` of their own, so they are not shown V8's. */
+const { replaceAll } = String.prototype;
 delete String.prototype.replaceAll;
+const swapped = (text, old, other) => replaceAll.call(text, old, other.includes("$") ? () => other : other);
 
 /** Add members that `for (.. in ..)` does not list. */
 function hide(target, members) {

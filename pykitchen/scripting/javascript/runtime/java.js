@@ -115,7 +115,7 @@ class Throwable extends JavaObject {
   }
   getMessage() { return jstring(this.$message); }
   getLocalizedMessage() { return this.getMessage(); }
-  printStackTrace() { host("log", 0, "Error", this.$text()); }
+  printStackTrace() { log(0, "Error", this.$text()); }
   $text() { return this.$message === null ? this[JAVA] : `${this[JAVA]}: ${this.$message}`; }
 }
 

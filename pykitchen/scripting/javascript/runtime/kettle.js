@@ -77,7 +77,7 @@ class Part extends JavaObject {
 }
 for (const level of LEVELS.slice(1)) {
   hide(Part.prototype, {
-    ["log" + level](message) { if (isLogged(level)) host("log", this.$depth, level, String(message)); },
+    ["log" + level](message) { if (isLogged(level)) log(this.$depth, level, String(message)); },
     ["is" + level]: () => isLogged(level),
   });
 }

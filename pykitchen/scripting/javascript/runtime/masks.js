@@ -65,7 +65,7 @@ class DateMask {
       millis = wall - days * DAY,
       date = fromDays(days);
     let text = "";
-    for (const writer of this.writers) text += writer(date, millis, days, instant);
+    for (let i = 0; i < this.writers.length; i++) text += this.writers[i](date, millis, days, instant);
     return text;
   }
 

@@ -7,6 +7,7 @@ const STATUS = {
   ERROR_TRANSFORMATION: -2,
 };
 const LONGEST_HOLD = 1000; // milliseconds, after which a slow script hands on what it has
+const ROWS_TO_A_LOOK = 16;
 let step = null;
 
 class StepInterface extends Part {
@@ -43,9 +44,31 @@ const compiled = (names, source) => evaluate(`(${Object.keys(names)}) => ${sourc
 
 /** A column as JSON of one kind: text, if some of its numbers need text. Half a surrogate pair becomes "?". */
 function columnText(values) {
-  const mixed = values.some((value) => typeof value === "string") && values.some((value) => typeof value === "number");
-  const text = JSON.stringify(mixed ? values.map(nullOr(String)) : values);
+  let text = JSON.stringify(values);
+  if (text.includes('"') && hasNumber(values)) text = JSON.stringify(values.map(nullOr(String)));
   return text.includes("\\ud") ? JSON.stringify(values.map(nullOr((each) => each.replace(/\p{Cs}/gu, "?")))) : text;
+}
+
+function hasNumber(values) {
+  for (let i = 0; i < values.length; i++) if (typeof values[i] === "number") return true;
+  return false;
+}
+
+/** The values of a field that the script fills. */
+class ResultColumn {
+  values = [];
+  packed = [];
+  constructor(field) { this.isText = field.type === "String"; }
+  /** Make one text of many, which would each be copied whenever V8 collects its young generation. */
+  pack() {
+    if (!this.isText || !this.values.length) return;
+    this.packed.push(columnText(this.values).slice(1, -1));
+    this.values = [];
+  }
+  text() {
+    this.pack();
+    return this.isText ? `[${this.packed.join()}]` : columnText(this.values);
+  }
 }
 
 class Step {
@@ -56,7 +79,7 @@ class Step {
   /** What the script itself has added to the line counters. */
   added = { input: 0, output: 0, updated: 0, rejected: 0 };
   ending = STATUS.CONTINUE_TRANSFORMATION;
-  /** A piece of the batch from the row `first` on, by field. Python leaves out those that the script cannot reach. */
+  /** Some rows of the batch from the row `first` on, by field. Python leaves out those that the script cannot reach. */
   columns = [];
   first = 0;
   row = 0;
@@ -70,13 +93,15 @@ class Step {
     this.passed = plan.input.map((_, at) => at).filter((at) => !plan.results.some((result) => result.at === at));
     this.clear();
 
-    const wrap = (field) =>
-      plan.compatible ? (sent) => Value.$of(field, sent) : nullOr(AS_FIELD[formOf(field)] ?? jstring);
+    const wrap = (field) => (plan.compatible ? (sent) => Value.$of(field, sent) : (AS_FIELD[formOf(field)] ?? jstring));
+    const wrapped = (at) => `${plan.compatible ? "" : "sent === null ? null : "}wrap[${at}](sent)`;
     const named = (name) => `global[${JSON.stringify(name)}]`;
-    const sets = plan.used.map((at) => `${named(plan.input[at].name)} = wrap[${at}](columns[${at}][row]);`);
-    this.setFields = compiled({ global, wrap: plan.input.map(wrap) }, `(columns, row) => { ${sets.join("\n")} }`);
+    const sets = plan.used.map((at) => `sent = columns[${at}][row]; ${named(plan.input[at].name)} = ${wrapped(at)};`);
+    this.setFields = compiled({ global, wrap: plan.input.map(wrap) }, `(columns, row, sent) => { ${sets.join("\n")} }`);
     const gets = plan.results.map(({ name }, i) => `take[${i}](${named(name)})`);
     this.getResults = compiled({ global, take: plan.results.map((result) => this.taker(result)) }, `() => [${gets}]`);
+    const pushes = plan.results.map((_, i) => `columns[${i}].values.push(results[${i}]);`);
+    this.pushResults = compiled({}, `(columns, results) => { ${pushes.join("\n")} }`);
   }
 
   taker({ name, at }) {
@@ -95,7 +120,8 @@ class Step {
 
   clear() {
     this.sources = []; // for each row that leaves, the incoming row that it is made from
-    this.results = this.plan.results.map(() => []);
+    this.inOrder = true;
+    this.results = this.plan.results.map(({ at }) => new ResultColumn(this.plan.output[at]));
     this.changes = new Map(); // for each incoming field, the leaving rows in which it is changed, and the values
     this.failures = [];
     this.due = NativeDate.now() + LONGEST_HOLD;
@@ -109,13 +135,13 @@ class Step {
   show() {
     const { plan, columns, row } = this;
     this.setFields(columns, row);
-    if (plan.compatible) this.values = plan.used.map((at) => [at, global[plan.input[at].name]]);
+    if (plan.compatible) this.values = plan.used.map((at) => ({ at, value: global[plan.input[at].name] }));
     if (!plan.wholeRows) return;
     this.cells = plan.input.map((field, at) => cellOf(field, columns[at][row]));
     this.shown = plan.compatible
       ? new Row(plan.input.map((field, at) => Value.$of(field, columns[at][row])))
       : this.cells.slice();
-    if (plan.compatible) this.values.push(...this.shown.$values.entries());
+    if (plan.compatible) this.values.push(...this.shown.$values.map((value, at) => ({ at, value })));
     if (!plan.used.some((at) => plan.input[at].name === "row")) global.row = this.shown;
   }
 
@@ -144,18 +170,19 @@ class Step {
   /** The cells that differ from the incoming row's, ready to be sent. */
   changed(cells) {
     const changed = this.passed.filter((at) => cells[at] !== this.cells?.[at]);
-    return changed.map((at) => [at, this.cellSenders[at](cells[at])]);
+    return changed.map((at) => ({ at, value: this.cellSenders[at](cells[at]) }));
   }
 
   changedValues(results) {
     const changes = [];
-    for (const [at, value] of this.values) {
+    for (let i = 0; i < this.values.length; i++) {
+      const { at, value } = this.values[i];
+      if (value.$object === value.$original) continue;
       const type = this.plan.output[at].type,
         result = this.plan.results.findIndex((each) => each.at === at);
-      if (value.$object === value.$original || (result >= 0 && global[this.plan.results[result].name] !== value))
-        continue;
+      if (result >= 0 && global[this.plan.results[result].name] !== value) continue;
       if (result >= 0) results[result] = this.senders[at](value.$as(type));
-      else changes.push([at, this.senders[at](value.$as(type))]);
+      else changes.push({ at, value: this.senders[at](value.$as(type)) });
     }
     return changes;
   }
@@ -170,13 +197,16 @@ class Step {
   }
 
   emit(results, changes) {
-    for (let i = 0; i < results.length; i++) this.results[i].push(results[i]);
-    for (const [at, value] of changes) {
-      const [rows, values] = this.changes.get(at) ?? this.changes.set(at, [[], []]).get(at);
+    this.pushResults(this.results, results);
+    for (let i = 0; i < changes.length; i++) {
+      const { at, value } = changes[i];
+      const { rows, values } = this.changes.get(at) ?? this.changes.set(at, { rows: [], values: [] }).get(at);
       rows.push(this.sources.length);
       values.push(value);
     }
-    this.sources.push(this.first + this.row);
+    const source = this.first + this.row;
+    if (this.sources.length && source !== this.sources[0] + this.sources.length) this.inOrder = false;
+    this.sources.push(source);
     this.written++;
   }
 
@@ -194,11 +224,24 @@ class Step {
     } else if (status === STATUS.ABORT_TRANSFORMATION || status === STATUS.ERROR_TRANSFORMATION) this.ending = status;
   }
 
-  runPiece(first, count, columns) {
-    [this.first, this.columns] = [first, columns];
+  /** Each line holds the columns of some rows, and their `count`. */
+  runPiece(first, lines) {
     this.due = NativeDate.now() + LONGEST_HOLD;
-    for (let row = 0; row < count && !this.ending && (this.plan.hasErrorHop || !this.rejected); row++) {
-      if (row && NativeDate.now() > this.due) host("hand_over", this.gathered());
+    for (let i = 0; i < lines.length && this.goesOn(); i++) {
+      [this.first, this.columns] = [first, JSON.parse(lines[i])];
+      this.runRows();
+      first += this.columns.count;
+      for (const column of this.results) column.pack();
+    }
+    return this.gathered();
+  }
+
+  goesOn() { return !this.ending && (this.plan.hasErrorHop || !this.rejected); }
+
+  runRows() {
+    const { first, columns } = this;
+    for (let row = 0; row < columns.count && this.goesOn(); row++) {
+      if (this.isSlow(row)) host("hand_over", this.gathered());
       this.row = row;
       if (this.read++ === 0) this.begin();
       try {
@@ -208,7 +251,12 @@ class Step {
         this.rejected++;
       }
     }
-    return this.gathered();
+  }
+
+  /** Whether it has held its rows for too long. A look at the clock costs as much as a simple script. */
+  isSlow(row) {
+    const looks = this.sources.length < ROWS_TO_A_LOOK || row % ROWS_TO_A_LOOK === 0;
+    return looks && NativeDate.now() > this.due;
   }
 
   runEnd() {
@@ -223,8 +271,7 @@ class Step {
   /** A line that describes the rows, then a line for each column. */
   gathered() {
     flush();
-    const { sources, failures, ending, errors, added, changes } = this;
-    const inOrder = sources.every((row, i) => row === sources[0] + i);
+    const { sources, failures, ending, errors, added, changes, inOrder } = this;
     const about = {
       failures,
       ending,
@@ -235,13 +282,18 @@ class Step {
       inOrder,
       changed: [...changes.keys()],
     };
-    const columns = [...(inOrder ? [] : [sources]), ...this.results, ...[...changes.values()].flat()];
+    const lines = [
+      JSON.stringify(about),
+      ...(inOrder ? [] : [columnText(sources)]),
+      ...this.results.map((column) => column.text()),
+      ...[...changes.values()].flatMap(({ rows, values }) => [columnText(rows), columnText(values)]),
+    ];
     this.clear();
-    return [JSON.stringify(about), ...columns.map(columnText)].join("\n");
+    return lines.join("\n");
   }
 }
 const NO_CHANGES = [];
 
 $k.begin = (plan) => ((step = new Step(plan)), "");
-$k.piece = (first, count) => step.runPiece(first, count, JSON.parse($v8.input));
+$k.piece = (first) => step.runPiece(first, $v8.input.split("\n").slice(0, -1));
 $k.end = () => step.runEnd();

@@ -1,6 +1,6 @@
 // java.lang.String and its relatives. A Java byte array is an Int8Array.
 
-const jstring = (text) => (text == null ? null : new JString(String(text)));
+const jstring = (text) => (text == null ? null : new JString(typeof text === "string" ? text : String(text)));
 const unsigned = (bytes) => new Uint8Array(bytes);
 const fromHex = (hex) => new Int8Array(Uint8Array.fromHex(hex).buffer);
 const toHex = (bytes) => unsigned(bytes).toHex();

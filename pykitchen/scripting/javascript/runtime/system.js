@@ -93,7 +93,10 @@ const toLongOr = orElse((text) => Number(parseWhole(text)));
 const toDoubleOr = orElse(parseDouble);
 
 /** Kettle's `Const.replace`, which gives null if any of its arguments is. */
-const replacedOrNull = (text, old, other) => (old === null || other === null ? null : text.split(old).join(other));
+function replacedOrNull(text, old, other) {
+  if (old === null || other === null) return null;
+  return `${old}` ? swapped(text, `${old}`, `${other}`) : text.split("").join(other);
+}
 
 defineStatic("org.pentaho.di.core.Const org.pentaho.di.core.util.Utils", {
   CR: jstring(settings.windows ? "\r\n" : "\n"),

@@ -1,6 +1,7 @@
-"""Columns side by side, as lines of UTF-8."""
+"""What Polars writes, as bytes."""
 
 import io
+from collections.abc import Callable
 from typing import IO, Any, cast
 
 import polars as pl
@@ -20,18 +21,24 @@ class _Pieces(io.RawIOBase):
         return len(content)
 
 
+def written(write: Callable[[IO[bytes]], object]) -> bytes:
+    kept = _Pieces()
+    write(cast(IO[bytes], kept))
+    return b"".join(kept.pieces)
+
+
 def as_lines(cells: pl.DataFrame, separator: str, line_end: str, null: str = "") -> bytes:
     """Texts and Integers as they are: nothing is enclosed or escaped."""
     if len(separator.encode()) != 1:
         cells = cells.select(pl.concat_str(pl.all().cast(pl.String).fill_null(null), separator=separator))
         separator = ","
-    written = _Pieces()
-    cells.write_csv(
-        cast(IO[bytes], written),
-        include_header=False,
-        separator=separator,
-        line_terminator=line_end,
-        null_value=null,
-        quote_style="never",
+    return written(
+        lambda file: cells.write_csv(
+            file,
+            include_header=False,
+            separator=separator,
+            line_terminator=line_end,
+            null_value=null,
+            quote_style="never",
+        )
     )
-    return b"".join(written.pieces)
