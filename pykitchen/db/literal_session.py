@@ -49,7 +49,7 @@ class LiteralSession(Session):
 
     def joined(self, texts: pl.Series, separator: str = ",") -> Iterator[str]:
         """The texts joined, in as few parts as `statement_bytes` allows."""
-        parts = RowTexts(texts, separator).parts(range(len(texts)), self.statement_bytes, self.statement_rows)
+        parts = RowTexts.joined(texts, separator).parts(range(len(texts)), self.statement_bytes, self.statement_rows)
         return map(bytes.decode, parts)
 
     def inserts(self, table: Table, columns: Sequence[TableColumn], batch: Batch) -> Send:
@@ -57,7 +57,7 @@ class LiteralSession(Session):
 
     def writes(self, head: str, tuples: pl.Series, separator: str = ",") -> Send:
         """Send each row's tuple behind `head`, many to a statement."""
-        texts = RowTexts(tuples, separator)
+        texts = RowTexts.joined(tuples, separator)
 
         def send(rows: range) -> None:
             for values in texts.parts(rows, self.statement_bytes, self.statement_rows):

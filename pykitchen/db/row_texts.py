@@ -3,13 +3,15 @@
 import itertools
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from typing import Self
 
 import polars as pl
 
 from pykitchen.db.sql_moments import SMALL
 from pykitchen.db.sql_values import enclosed
-
-_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
+from pykitchen.values.fields import Type
+from pykitchen.values.text import escaped
+from pykitchen.values.written import TABBED_ESCAPES, TABBED_NULL, as_lines
 
 
 def side_by_side(cells: Sequence[pl.Series], separator: str, before: str = "", after: str = "") -> pl.Series:
@@ -30,16 +32,20 @@ def side_by_side(cells: Sequence[pl.Series], separator: str, before: str = "", a
 class RowTexts:
     """Texts joined once, as UTF-8. Sending a run of them then only cuts it out."""
 
-    def __init__(self, texts: pl.Series, separator: str) -> None:
-        self._gap = len(separator.encode())
-        self._starts: Sequence[int]
-        if len(texts) <= SMALL:
-            encoded = [text.encode() for text in texts.to_list()]
-            self._content = separator.encode().join(encoded)
-            self._starts = list(itertools.accumulate((len(text) + self._gap for text in encoded), initial=0))
-        else:
-            self._content = texts.str.join(separator).cast(pl.Binary).item()
-            self._starts = [0, *(texts.str.len_bytes().cast(pl.Int64) + self._gap).cum_sum().to_list()]
+    def __init__(self, content: bytes, starts: Sequence[int] | pl.Series, gap: int) -> None:
+        """starts: where each text starts, and one more would. gap: the bytes between two."""
+        self._content = content
+        self._starts = starts
+        self._gap = gap
+
+    @classmethod
+    def joined(cls, texts: pl.Series, separator: str) -> Self:
+        gap = len(separator.encode())
+        if len(texts) > SMALL:
+            return cls(texts.str.join(separator).cast(pl.Binary).item(), _starts(texts.str.len_bytes(), gap), gap)
+        encoded = [text.encode() for text in texts.to_list()]
+        starts = itertools.accumulate((len(text) + gap for text in encoded), initial=0)
+        return cls(separator.encode().join(encoded), list(starts), gap)
 
     def __getitem__(self, rows: range) -> bytes:
         return self._content[self._starts[rows.start] : self._starts[rows.stop] - self._gap] if rows else b""
@@ -54,11 +60,21 @@ class RowTexts:
             start = stop
 
 
-def tabbed_lines(values: Sequence[pl.Series]) -> RowTexts:
-    """Columns of text or numbers, as PostgreSQL's COPY and MySQL's LOAD DATA read them."""
-    return RowTexts(side_by_side(list(map(_cells, values)), "\t"), "\n")
+def tabbed_lines(values: Sequence[pl.Series], types: Sequence[Type]) -> RowTexts:
+    """Columns of text or numbers, as PostgreSQL's COPY and MySQL's LOAD DATA read them.
+
+    types: what the values were before they became text, since most types have nothing to escape.
+    """
+    texts = [each.cast(pl.String) for each in values]
+    escapes = [{} if kind.is_numeric or kind.is_temporal else TABBED_ESCAPES for kind in types]
+    if len(texts[0]) <= SMALL:
+        cells = [enclosed(each, "", "", signs, TABBED_NULL) for each, signs in zip(texts, escapes, strict=True)]
+        return RowTexts.joined(side_by_side(cells, "\t"), "\n")
+    frame = pl.DataFrame({f"c{n}": each for n, each in enumerate(map(escaped, texts, escapes))})
+    lengths = frame.select(pl.sum_horizontal(pl.all().str.len_bytes().fill_null(len(TABBED_NULL)))).to_series()
+    return RowTexts(as_lines(frame, "\t", "\n", TABBED_NULL), _starts(lengths, frame.width), 1)
 
 
-def _cells(values: pl.Series) -> pl.Series:
-    escapes = _ESCAPES if values.dtype == pl.String else {}
-    return enclosed(values.cast(pl.String), "", "", escapes, null=r"\N")
+def _starts(lengths: pl.Series, added: int) -> pl.Series:
+    """Of texts that each take so many bytes more."""
+    return pl.concat([pl.Series([0]), (lengths.cast(pl.Int64) + added).cum_sum()], rechunk=True)

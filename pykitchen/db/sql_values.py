@@ -7,10 +7,10 @@ import polars as pl
 
 from pykitchen.db.sql_moments import SMALL, read_moments
 from pykitchen.values.column import Column
-from pykitchen.values.exact import each, over
+from pykitchen.values.exact import each
 from pykitchen.values.fields import Field, Type
 from pykitchen.values.numbers import plain
-from pykitchen.values.text import holds_any
+from pykitchen.values.text import escaped
 
 
 def from_text(field: Field, texts: pl.Series, zone: str = "") -> Column:
@@ -48,10 +48,9 @@ def enclosed(
     """Literals: each text, with the escapes applied in their order, between `before` and `after`."""
     if len(texts) <= SMALL:
         return _few_enclosed(texts, before, after, escapes, null)
-    if escapes and holds_any(texts, escapes):
-        texts = texts.str.replace_many(dict(escapes))
+    texts = escaped(texts, escapes)
     if before or after:
-        texts = over(texts, lambda text: pl.concat_str(pl.lit(before), text, pl.lit(after)))
+        texts = pl.Series([before]) + texts + pl.Series([after])
     return texts.fill_null(null) if texts.has_nulls() else texts
 
 

@@ -5,7 +5,6 @@ A backslash escapes itself, tabs and line ends, and `\\N` is null.
 """
 
 import base64
-import io
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -16,6 +15,8 @@ import polars as pl
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, Type
+from pykitchen.values.text import escaped, holds_any
+from pykitchen.values.written import TABBED_ESCAPES, TABBED_NULL, as_lines
 
 FEW_CELLS = 500
 """Up to so many, Python is done before Polars has got going."""
@@ -31,16 +32,14 @@ _READERS: dict[Type, Callable[[str], object]] = {
     Type.NUMBER: float,
     **dict.fromkeys((Type.INTEGER, Type.DATE, Type.TIMESTAMP), int),
 }
-_NULL = r"\N"
-_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
-_UNESCAPES = {escape: letter for letter, escape in _ESCAPES.items()}
-_ESCAPING = str.maketrans(_ESCAPES)
+_UNESCAPES = {escape: letter for letter, escape in TABBED_ESCAPES.items()}
+_ESCAPING = str.maketrans(TABBED_ESCAPES)
 _ESCAPE = re.compile(r"\\.")
 
 
 def line(*cells: object) -> bytes:
     """A single row of texts."""
-    texts = [_NULL if cell is None else str(cell).translate(_ESCAPING) for cell in cells]
+    texts = [TABBED_NULL if cell is None else str(cell).translate(_ESCAPING) for cell in cells]
     return "\t".join(["-", *texts]).encode(errors="replace") + b"\n"
 
 
@@ -53,11 +52,9 @@ def packed(batch: Batch) -> bytes:
     """For a `RowReader`. Lazy fields are converted."""
     if batch.fields and len(batch) * len(batch.fields) <= FEW_CELLS:
         return b"".join(line(*row) for row in zip(*map(_texts, batch.columns), strict=True))
-    body = io.BytesIO()
     cells = [_sendable(column).alias(str(place)) for place, column in enumerate(batch.columns)]
     frame = pl.DataFrame([pl.repeat("-", len(batch), eager=True), *cells])
-    frame.write_csv(body, include_header=False, separator="\t", quote_style="never", null_value=_NULL)
-    return body.getvalue()
+    return as_lines(frame, "\t", "\n", TABBED_NULL)
 
 
 def unpacked(data: bytes, fields: Sequence[Field]) -> Batch:
@@ -75,7 +72,7 @@ def unpacked(data: bytes, fields: Sequence[Field]) -> Batch:
         separator="\t",
         quote_char=None,
         schema=schema,
-        null_values=_NULL,
+        null_values=TABBED_NULL,
         empty_string_is_null=False,
     )
     return Batch.of(map(_received, fields, frame.get_columns()[1:]), len(frame))
@@ -95,7 +92,7 @@ def _sendable(column: Column) -> pl.Series:
     values = column.values
     if column.field.type == Type.BINARY:
         return values.bin.encode("base64")
-    return values.str.replace_many(_ESCAPES) if values.dtype == pl.String else values
+    return escaped(values, TABBED_ESCAPES) if values.dtype == pl.String else values
 
 
 def _written_as(field: Field) -> pl.DataType:
@@ -105,10 +102,10 @@ def _written_as(field: Field) -> pl.DataType:
 def _received(field: Field, values: pl.Series) -> Column:
     if field.type == Type.BINARY:
         return Column(field, values.str.decode("base64"))
-    if values.dtype == pl.String and values.str.contains("\\", literal=True).any():
+    if values.dtype == pl.String and holds_any(values, "\\"):
         return Column(field, values.str.replace_many(_UNESCAPES))
     return Column(field, values)
 
 
 def _unescaped(text: str) -> str | None:
-    return None if text == _NULL else _ESCAPE.sub(lambda escape: _UNESCAPES[escape[0]], text)
+    return None if text == TABBED_NULL else _ESCAPE.sub(lambda escape: _UNESCAPES[escape[0]], text)

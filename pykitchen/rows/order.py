@@ -1,5 +1,6 @@
 """The order of the rows of one batch, by the `order_key` of its key columns."""
 
+import math
 from collections.abc import Sequence
 
 import polars as pl
@@ -33,19 +34,19 @@ def _packed(keys: pl.DataFrame, descending: Sequence[bool]) -> pl.Expr | None:
     """Whole-number keys and the row's position as the digits of one number, which sorts five times as fast."""
     if not all(dtype.is_integer() for dtype in keys.dtypes):
         return None
-    packed = pl.lit(0, pl.Int128)
-    room = 2**127 // len(keys)
-    for name, down, least, most in zip(keys.columns, descending, keys.min().row(0), keys.max().row(0), strict=True):
-        if least is None:
-            continue
-        base = most - least + 2  # the digit 0 stands for null
-        room //= base
-        if not room:
-            return None
-        digit = (pl.col(name).cast(pl.Int128) - pl.lit(least, pl.Int128) + 1).fill_null(0)
+    extremes = zip(keys.columns, descending, keys.min().row(0), keys.max().row(0), strict=True)
+    # The digit 0 stands for null.
+    places = [(name, down, least, most - least + 2) for name, down, least, most in extremes if least is not None]
+    numbers = len(keys) * math.prod(base for *_, base in places)
+    if numbers >= 2**127:
+        return None
+    whole = pl.Int64 if numbers < 2**63 and pl.Int128 not in keys.dtypes else pl.Int128
+    packed = pl.lit(0, whole)
+    for name, down, least, base in places:
+        digit = (pl.col(name).cast(whole) - pl.lit(least, whole) + 1).fill_null(0)
         if down:
-            digit = pl.lit(base - 1, pl.Int128) - digit
-        packed = packed * pl.lit(base, pl.Int128) + digit
+            digit = pl.lit(base - 1, whole) - digit
+        packed = packed * pl.lit(base, whole) + digit
     return packed * len(keys) + pl.col("index")
 
 

@@ -93,7 +93,9 @@ class Batch:
         return Batch(Fields(field.but(sql_type=None) for field in self.fields), self.frame)
 
     def filter(self, keep: pl.Series) -> "Batch":
-        return Batch(self.fields, self.frame.filter(keep))
+        if keep.all(ignore_nulls=False):
+            return self
+        return Batch(self.fields, self.frame.filter(keep) if keep.any() else self.frame.clear())
 
     def take(self, rows: pl.Series | Sequence[int]) -> "Batch":
         """The rows at these positions. A null position gives a row of nulls.

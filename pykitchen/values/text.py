@@ -3,7 +3,7 @@
 import codecs
 import functools
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 import polars as pl
@@ -98,6 +98,10 @@ def holds_bytes(texts: pl.Series, signs: Iterable[bytes]) -> bool:
     """As `holds_any`, in the texts' UTF-8."""
     together = texts.str.join().cast(pl.Binary).item()
     return any(sign in together for sign in signs)
+
+
+def escaped(texts: pl.Series, escapes: Mapping[str, str]) -> pl.Series:
+    return texts.str.replace_many(dict(escapes)) if escapes and holds_any(texts, escapes) else texts
 
 
 def astral_counts(texts: pl.Series) -> pl.Series:

@@ -6,6 +6,10 @@ from typing import IO, Any, cast
 
 import polars as pl
 
+TABBED_NULL = r"\N"
+TABBED_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
+"""With these, any text can stand in a line of cells between tabs."""
+
 
 class _Pieces(io.RawIOBase):
     """Keeps what it is given. A `BytesIO` would copy that twice."""
@@ -28,7 +32,7 @@ def written(write: Callable[[IO[bytes]], object]) -> bytes:
 
 
 def as_lines(cells: pl.DataFrame, separator: str, line_end: str, null: str = "") -> bytes:
-    """Texts and Integers as they are: nothing is enclosed or escaped."""
+    """The cells as they are: nothing is enclosed or escaped."""
     if len(separator.encode()) != 1:
         cells = cells.select(pl.concat_str(pl.all().cast(pl.String).fill_null(null), separator=separator))
         separator = ","

@@ -85,6 +85,6 @@ def test_row_texts_are_cut_into_parts_within_the_limits(seed):
     texts = ["é中"[: dice.randint(0, 2)] + "x" * dice.choice([0, 3, 90]) for _ in range(dice.choice([1, 40, 400]))]
     start = dice.randrange(len(texts))
     rows = range(start, dice.randint(start + 1, len(texts)))
-    parts = list(RowTexts(pl.Series(texts), "; ").parts(rows, 60, 5))
+    parts = list(RowTexts.joined(pl.Series(texts), "; ").parts(rows, 60, 5))
     assert b"; ".join(parts).decode() == "; ".join(texts[rows.start : rows.stop])
     assert all(part.count(b";") < 5 and (len(part) <= 60 or b";" not in part) for part in parts)

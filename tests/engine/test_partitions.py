@@ -6,7 +6,7 @@ import pytest
 from pykitchen import Unsupported
 from pykitchen.api import Column, Field, Type
 from pykitchen.rows.java_hash import hash_codes
-from pykitchen.rows.matching import KeyIndex
+from pykitchen.values.key_index import KeyIndex
 from tests.support.kettle import BATCH_SIZES, grid, run, step, transformation, tuples
 
 SCHEMA = {"partitionschema": {"name": "three", "partition": [{"id": name} for name in "abc"]}}

@@ -11,6 +11,7 @@ from pykitchen.db.keyed.statements import BETWEEN, IS_NOT_NULL, IS_NULL, NULL_SA
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field
+from pykitchen.values.key_index import KeyIndex
 from pykitchen.values.keys import order_key
 
 MOST_PAIRS = 5_000_000
@@ -43,19 +44,19 @@ class LoadedTable:
         self._columns = [content[n] for n, term in enumerate(where) for _ in term.positions]
         self._tests = [test for term in where for test in _TESTS[term.test]]
         self._rows = content.select(range(len(where), len(content.fields)))
-        self._index = None
+        self._index = KeyIndex()
         if self._tests and set(self._tests) == {operator.eq}:
-            keys = frame_of(map(exact_key, self._columns))
-            self._index = keys.with_row_index("place").unique(keys.columns, keep="first")
+            _, is_first = self._index.add(frame_of(map(exact_key, self._columns)))
+            self._rows = self._rows.filter(is_first)
+        self._rows = Batch(self._rows.fields, self._rows.frame.rechunk())
 
     def match(self, batch: Batch) -> Matches:
         """The keys have the types of their columns."""
         keys = [batch[position] for position in self._where.positions]
         if not keys or not len(self._rows):
             places = pl.repeat(0 if len(self._rows) else None, len(batch), dtype=pl.UInt32, eager=True)
-        elif self._index is not None:
-            asked = frame_of(map(exact_key, keys))
-            places = asked.join(self._index, asked.columns, "left", nulls_equal=True, maintain_order="left")["place"]
+        elif self._index.count:
+            places = self._index.find(frame_of(map(exact_key, keys)))
         else:
             places = self._by_rank(keys)
         return Matches(places.is_not_null().cast(pl.UInt32), self._rows.take(places))

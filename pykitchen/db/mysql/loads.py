@@ -118,7 +118,7 @@ class Loader:
         values = list(map(session.storable, batch.columns))
         if not self._definitions or not all(map(_Definition.takes, self._definitions, values)):
             return None
-        return tabbed_lines(list(map(self._texts, values)))
+        return tabbed_lines(list(map(self._texts, values)), [column.field.type for column in values])
 
     def _texts(self, column: Column) -> pl.Series:
         if column.field.type.is_temporal:

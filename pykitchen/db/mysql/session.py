@@ -1,6 +1,5 @@
 """MySQL and MariaDB, through PyMySQL."""
 
-import itertools
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -33,6 +32,7 @@ from pykitchen.values import sizes
 from pykitchen.values.batch import Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, SqlType, Type
+from pykitchen.values.python import flattened
 
 _LOST = {
     *(3, 1021, 1026, 1030, 1037, 1041, 1114, 1180, 1197, 1206),  # the server is out of room or memory
@@ -353,7 +353,7 @@ class MySQL(MySQLNames, LiteralSession):
             if len(rows) <= SMALL or self.reads_binary:
                 yield Batch.of(self._unchecked(field, [row[n] for row in rows]) for n, field in enumerate(fields))
                 continue
-            cells = pl.Series(list(itertools.chain.from_iterable(rows)), dtype=pl.Binary)
+            cells = pl.Series(flattened(rows), dtype=pl.Binary)
             yield Batch.of(
                 values.column(field, cells.gather_every(len(fields), n), self.connection, self._zone)
                 for n, field in enumerate(fields)

@@ -31,7 +31,7 @@ class Arrays:
         names = ", ".join(column.sql for column in columns)
         self._head = f"SET LOCAL array_nulls = on; INSERT INTO {table.sql} ({names}) SELECT "
         self._types = [column.type for column in columns]
-        self._elements = [RowTexts(_elements(each), ",") for each in values]
+        self._elements = [RowTexts.joined(_elements(each), ",") for each in values]
 
     def insert(self, rows: range) -> str:
         arrays = (

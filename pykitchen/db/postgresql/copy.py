@@ -1,13 +1,14 @@
 """Writes to PostgreSQL by COPY, in its text format."""
 
+import functools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.postgresql.values import is_untyped, texts
-from pykitchen.db.row_texts import tabbed_lines
+from pykitchen.db.row_texts import RowTexts
 from pykitchen.db.session import Session
 from pykitchen.db.sql_moments import SMALL
 from pykitchen.db.table import Table, TableColumn
@@ -44,8 +45,7 @@ class _Stream:
 def copy(session: Session, table: Table, columns: Sequence[TableColumn], parts: Iterable[bytes]) -> None:
     """One COPY statement, for any number of runs of `tabbed_lines`."""
     sql = f"COPY {table.sql} ({', '.join(column.sql for column in columns)}) FROM STDIN"
-    content = (part + b"\n" for part in parts)
-    pieces = (whole[start : start + _PIECE] for whole in content for start in range(0, len(whole), _PIECE))
+    pieces = (piece for part in parts for piece in _pieces(part))
     try:
         with session.using(), session.driver.cursor() as cursor:
             cursor.copy_expert(sql, _Stream(pieces))
@@ -55,10 +55,16 @@ def copy(session: Session, table: Table, columns: Sequence[TableColumn], parts: 
         raise
 
 
-def copies(session: Session, table: Table, columns: Sequence[TableColumn], values: Sequence[pl.Series]) -> Send:
-    """Make columns of text or Integers ready for COPY."""
-    ready = tabbed_lines(values)
-    return lambda rows: copy(session, table, columns, [ready[rows]])
+def _pieces(lines: bytes) -> Iterator[bytes]:
+    """With the end of the last line."""
+    *first, last = range(0, len(lines) + 1, _PIECE)
+    for start in first:
+        yield lines[start : start + _PIECE]
+    yield lines[last:] + b"\n"
+
+
+def copies(session: Session, table: Table, columns: Sequence[TableColumn], lines: RowTexts) -> Send:
+    return lambda rows: copy(session, table, columns, [lines[rows]])
 
 
 def acts_as_insert(session: Session, column: Column, target: TableColumn) -> bool:
@@ -76,15 +82,15 @@ def texts_for(column: Column, target: TableColumn) -> pl.Series:
     if kind == Type.INTEGER or (kind == Type.NUMBER and target.type.startswith("int")):
         return values.cast(pl.Int64)
     if kind == Type.NUMBER and target.type == "numeric":  # an INSERT keeps 15 digits of a double
-        return each(values, "{:.15g}".format, pl.String, _short_doubles if len(values) > SMALL else None)
+        fast = functools.partial(_short_doubles, has_scale=target.field.length > 0)
+        return each(values, "{:.15g}".format, pl.String, fast if len(values) > SMALL else None)
     return texts(column, zoned=target.type == "timestamptz")
 
 
-def _short_doubles(values: pl.Series) -> pl.Series:
-    texts = values.cast(pl.String)
-    if not (texts.str.len_bytes() <= 16).all():
-        texts = _in_15_digits(values).cast(pl.String)
-    return texts.str.strip_suffix(".0")
+def _short_doubles(values: pl.Series, has_scale: bool) -> pl.Series:
+    """A column without a scale of its own would keep that of `12.0`."""
+    texts = _in_15_digits(values).cast(pl.String)
+    return texts if has_scale else texts.str.strip_suffix(".0")
 
 
 def _in_15_digits(values: pl.Series) -> pl.Series:
@@ -92,6 +98,9 @@ def _in_15_digits(values: pl.Series) -> pl.Series:
 
     The product is rounded, but never across a half. One that lands on it is left out, as are the very small and large.
     """
+    usual = (values * 10**4).round() / pl.Series([1e4]).new_from_index(0, len(values))
+    if ((usual == values) & (values.abs() < 1e11)).all():  # amounts, which have no more digits
+        return values
     places = (14 - values.abs().log10().floor()).cast(pl.Int32, strict=False).fill_null(0).clip(0, len(_POWERS) - 1)
     powers = pl.Series(_POWERS).gather(places)
     scaled = values * powers

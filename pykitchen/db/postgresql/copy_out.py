@@ -22,10 +22,12 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     rest = b""
     any_rows = False
     for chunk in chunks:
-        lines, end, rest = (rest + chunk).rpartition(b"\n")
+        content = rest + chunk
+        end = content.rfind(b"\n") + 1
+        rest = content[end:]
         if end:
             any_rows = True
-            yield lines + end
+            yield content[:end]
     if not any_rows:
         yield b""
 

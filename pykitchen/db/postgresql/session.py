@@ -15,7 +15,7 @@ from pykitchen.db.literal_session import Answer, LiteralSession, Turn
 from pykitchen.db.postgresql import arrays, cancel, copy, login, reads, turns, values
 from pykitchen.db.postgresql.catalogue import PostgreSQLReader, for_version
 from pykitchen.db.postgresql.names import PostgreSQLNames
-from pykitchen.db.row_texts import RowTexts, side_by_side
+from pykitchen.db.row_texts import RowTexts, side_by_side, tabbed_lines
 from pykitchen.db.session import Argument, Cells, Row, insert_into
 from pykitchen.db.sql_values import enclosed
 from pykitchen.db.table import Table, TableColumn
@@ -239,7 +239,7 @@ class PostgreSQL(PostgreSQLNames, LiteralSession):
         if not self.connection.switch("reWriteBatchedInserts"):
             return None
         head = insert_into(table, columns)
-        tuples = RowTexts(self.tuples(batch), ",")
+        tuples = RowTexts.joined(self.tuples(batch), ",")
 
         def send(rows: range) -> None:
             while rows:
@@ -270,7 +270,8 @@ class PostgreSQL(PostgreSQLNames, LiteralSession):
             return super().inserts(table, columns, batch)
         texts = [copy.texts_for(*pair) for pair in pairs]
         fits_arrays = arrays.can_hold(columns)
-        copies = functools.cache(lambda: copy.copies(self, table, columns, texts))
+        types = [column.field.type for column, _ in pairs]
+        copies = functools.cache(lambda: copy.copies(self, table, columns, tabbed_lines(texts, types)))
         as_arrays = functools.cache(lambda: arrays.Arrays(table, columns, texts))
         if len(batch) * len(columns) > _FEW_VALUES:
             copies()  # now, while the server is still busy with the batch before

@@ -83,7 +83,7 @@ def _literals(session: MySQL, column: Column) -> pl.Series:
 
 def _without_damage(session: MySQL, head: str, tuples: pl.Series) -> Send:
     """LOCAL implies IGNORE, under which the server also cuts, clamps or drops what does not fit, with a warning."""
-    texts = RowTexts(tuples, ",")
+    texts = RowTexts.joined(tuples, ",")
 
     def send(rows: range) -> None:
         session.execute_text(f"SET max_error_count = {_MOST_WARNINGS}")

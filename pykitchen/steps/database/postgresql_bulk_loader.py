@@ -6,7 +6,7 @@ from pykitchen.api import EMPTIES_TABLE, Batch, Column, Effects, Failure, Field,
 from pykitchen.db.errors import DatabaseError
 from pykitchen.db.postgresql import copy
 from pykitchen.db.postgresql.session import PostgreSQL
-from pykitchen.db.row_texts import tabbed_lines
+from pykitchen.db.row_texts import RowTexts, tabbed_lines
 from pykitchen.db.writes import Send
 from pykitchen.rows.spool import Spool
 from pykitchen.toolkit.database.bulk_loader import BulkLoader, LoaderSettings, Mapping
@@ -78,11 +78,17 @@ class PostgreSQLBulkLoader(BulkLoader[Settings]):
             self.session.commit()  # as in Kettle; other steps that read the table would wait for its lock
 
     def prepare(self, columns: list[Column]) -> Send:
-        return copy.copies(self.session, self.table, self.columns, list(map(_texts, columns, self.mapped)))
+        texts = list(map(_texts, columns, self.mapped))
+        return copy.copies(self.session, self.table, self.columns, _tabbed(texts))
+
+
+def _tabbed(texts: list[pl.Series]) -> RowTexts:
+    """Under its own mask, a date may hold any sign."""
+    return tabbed_lines(texts, [Type.STRING if each.dtype == pl.String else Type.INTEGER for each in texts])
 
 
 def _lines(texts: Batch) -> bytes:
-    return tabbed_lines(texts.frame.get_columns())[range(len(texts))]
+    return _tabbed(texts.frame.get_columns())[range(len(texts))]
 
 
 def _texts(column: Column, mapping: DateMapping) -> pl.Series:

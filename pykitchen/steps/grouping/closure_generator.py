@@ -17,8 +17,9 @@ import polars as pl
 from pykitchen.api import NOTHING, Batch, Column, Field, KettleError, Step, Tags, Type, always, tag
 from pykitchen.rows.java_hash import buckets, hash_codes
 from pykitchen.rows.layouts import as_field
-from pykitchen.rows.matching import KeyIndex, keys_of
+from pykitchen.rows.matching import keys_of
 from pykitchen.values.exact import row_numbers
+from pykitchen.values.key_index import KeyIndex
 
 
 class Settings(Tags):

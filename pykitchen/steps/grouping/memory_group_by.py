@@ -16,8 +16,9 @@ from pykitchen.api import Batch, Column, Effects, Field, Fields, Keeps, Operator
 from pykitchen.core.variables import is_true
 from pykitchen.rows.aggregates import Extreme, TextPick
 from pykitchen.rows.java_hash import buckets, row_hash_codes
-from pykitchen.rows.matching import KeyIndex, keys_of
+from pykitchen.rows.matching import keys_of
 from pykitchen.toolkit.summaries import COUNTS, Function, GroupSettings, Summary, with_stand_ins
+from pykitchen.values.key_index import KeyIndex
 from pykitchen.values.text import empty_is_null
 
 _INITIAL_CAPACITY = 5000

@@ -34,7 +34,8 @@ from pykitchen.api import (
     always,
     tag,
 )
-from pykitchen.rows.matching import KeyIndex, Runs, keys_of, stored_keys_of
+from pykitchen.rows.matching import Runs, keys_of, stored_keys_of
+from pykitchen.values.key_index import KeyIndex
 
 
 class Key(Tags):

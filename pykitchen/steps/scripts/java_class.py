@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum
 
 from pykitchen.api import (
+    Ahead,
     Batch,
     Effects,
     Failure,
@@ -87,6 +88,7 @@ class Settings(Tags):
 class JavaClass(Step[Settings]):
     error_code = ""
     host: Host
+    packed: Ahead[bytes]
     early: list[Output]
     """The rows that the class gave while it was initialised."""
 
@@ -106,6 +108,7 @@ class JavaClass(Step[Settings]):
         open_session = functools.partial(self.context.session, database="", with_copies=False, natively=False)
         self.host = Host(make_run, self, self.context, open_session, "".join(files.values()))
         self.input = functools.cache(self.read)
+        self.packed = Ahead(self.copy, self.host.rows.written)
         self.host.send(self._introduction(main))
         self.early = list(self._serve())
 
@@ -147,7 +150,7 @@ class JavaClass(Step[Settings]):
                     yield self._rejected(body)
                 case ["read", step]:
                     following: Batch | None = next(self.input(step), None)
-                    self.host.send(line(None) if following is None else self.host.rows.written(following))
+                    self.host.send(line(None) if following is None else self.packed(following))
                 case ["count", counter, change]:
                     setattr(self.counts, counter, getattr(self.counts, counter) + int(change))
                 case ["result file", url, kind, comment]:

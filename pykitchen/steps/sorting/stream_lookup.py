@@ -31,7 +31,8 @@ from pykitchen.api import (
     tag,
 )
 from pykitchen.rows.layouts import as_field
-from pykitchen.rows.matching import KeyIndex, keys_of, stored_keys_of
+from pykitchen.rows.matching import keys_of, stored_keys_of
+from pykitchen.values.key_index import KeyIndex
 
 
 class Key(Tags):
