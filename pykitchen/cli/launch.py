@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import time
 import traceback
 from contextlib import ExitStack
@@ -34,6 +35,8 @@ BAD_OPTION = 8
 USAGE = 9
 GRACE_SECONDS = 10
 """After a signal, a run that has not stopped by then is left; servers roll back when its sessions drop."""
+SWITCH_SECONDS = 0.0005
+"""A step needs the GIL only for a moment between two calls of Polars, but waits so long for it each time."""
 AFTER_SIGNALS = (129, 130, 143)
 
 
@@ -159,6 +162,7 @@ def _load_and_run(
     gc.freeze()
     gc.set_threshold(50_000)  # steps make rows by the ten thousand, and few of them are in cycles
     gc.enable()
+    sys.setswitchinterval(SWITCH_SECONDS)
     code = _until_signal(execution, stop, log)
     watching.end(code)
     recording.end(code, stopped=code in AFTER_SIGNALS)

@@ -69,11 +69,12 @@ class Names:
         return name
 
     def quote(self, name: str) -> str:
+        return name if self.quotes[0] in name and self._is_quoted(name) else self.delimited(self.spellings(name)[0])
+
+    def _is_quoted(self, name: str) -> bool:
         opening, closing_quote = map(re.escape, self.quotes)
         part = rf"(?:{opening}[^{closing_quote}]+{closing_quote}|\w+)"
-        if self.quotes[0] in name and re.fullmatch(rf"{part}(?:\.{part})*", name):
-            return name
-        return self.delimited(self.spellings(name)[0])
+        return bool(re.fullmatch(rf"{part}(?:\.{part})*", name))
 
     def qualified(self, schema: str, name: str) -> str:
         return self._combined(self.quote, schema, name)

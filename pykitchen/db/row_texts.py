@@ -9,6 +9,7 @@ import polars as pl
 
 from pykitchen.db.sql_moments import SMALL
 from pykitchen.db.sql_values import enclosed
+from pykitchen.values.batch import framed
 from pykitchen.values.fields import Type
 from pykitchen.values.text import escaped
 from pykitchen.values.written import TABBED_ESCAPES, TABBED_NULL, as_lines
@@ -19,7 +20,7 @@ def side_by_side(cells: Sequence[pl.Series], separator: str, before: str = "", a
     if len(cells[0]) <= SMALL:
         rows = zip(*(column.to_list() for column in cells), strict=True)
         return pl.Series([before + separator.join(row) + after for row in rows], dtype=pl.String)
-    frame = pl.DataFrame({f"c{n}": column for n, column in enumerate(cells)})
+    frame = framed(cells)
     first = frame.columns[0]
     last = frame.columns[-1]
     if before:
@@ -70,7 +71,7 @@ def tabbed_lines(values: Sequence[pl.Series], types: Sequence[Type]) -> RowTexts
     if len(texts[0]) <= SMALL:
         cells = [enclosed(each, "", "", signs, TABBED_NULL) for each, signs in zip(texts, escapes, strict=True)]
         return RowTexts.joined(side_by_side(cells, "\t"), "\n")
-    frame = pl.DataFrame({f"c{n}": each for n, each in enumerate(map(escaped, texts, escapes))})
+    frame = framed(list(map(escaped, texts, escapes)))
     lengths = frame.select(pl.sum_horizontal(pl.all().str.len_bytes().fill_null(len(TABBED_NULL)))).to_series()
     return RowTexts(as_lines(frame, "\t", "\n", TABBED_NULL), _starts(lengths, frame.width), 1)
 

@@ -53,16 +53,18 @@ def moment_texts(column: Column, digits: int = 6, offset: bool = False, zone: st
 def _few_texts(values: pl.Series, kind: Type, zone: zones.Zone, with_offset: bool) -> pl.Series | None:
     """The usual case, which Python writes as SQL does: whole microseconds, in years where its calendar is Java's."""
     texts: list[str | None] = []
+    is_date = kind == Type.DATE
+    earliest, latest = POLARS_RANGE
     for value in values.to_list():
         if value is None:
             texts.append(None)
             continue
-        micros, rest = (value * 1000, 0) if kind == Type.DATE else divmod(value, 1000)
+        micros, rest = (value * 1000, 0) if is_date else divmod(value, 1000)
         offset = zone.offset(micros // 1000)
-        if rest or not POLARS_RANGE[0] <= micros // 1000 + offset <= POLARS_RANGE[1]:
+        if rest or not earliest <= micros // 1000 + offset <= latest:
             return None
-        text = str(_EPOCH + timedelta(microseconds=micros + offset * 1000))
-        if kind == Type.DATE:
+        text = (_EPOCH + (micros + offset * 1000) * _MICROSECOND).isoformat(" ")
+        if is_date:
             text = text[:23]
         texts.append(text + zones.offset_text(offset, ":") if with_offset else text)
     return pl.Series(texts, dtype=pl.String)

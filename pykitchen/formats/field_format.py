@@ -73,7 +73,7 @@ def parsed(field: Field, texts: pl.Series, null_if: str = "", if_null: str = "")
     if has_text and null_if:
         texts = _emptied(texts, is_null_text(texts))
     elif has_text and not system.switch("KETTLE_DO_NOT_NORMALIZE_SPACES_ONLY_STRING_TO_EMPTY"):
-        texts = _emptied(texts, texts.str.strip_chars_start(text.BLANKS) == "")
+        texts = _emptied(texts, text.trimmed(texts, Trim.LEFT) == "")
     if field.type != Type.STRING:
         texts = text.empty_as_null(texts)
     elif not (text.empty_is_null() or system.switch("KETTLE_DO_NOT_NORMALIZE_NULL_STRING_TO_EMPTY")):

@@ -25,8 +25,7 @@ class Batch:
     def of(cls, columns: Iterable[Column], height: int | None = None) -> "Batch":
         """Repeated names get a suffix. Only a batch without columns needs its `height`."""
         columns = list(columns)
-        series = [column.stored.alias(f"c{position}") for position, column in enumerate(columns)]
-        frame = pl.DataFrame(series) if series else pl.DataFrame(height=height or 0)
+        frame = framed([column.stored for column in columns]) if columns else pl.DataFrame(height=height or 0)
         return cls(Fields.of(column.field for column in columns), frame)
 
     @classmethod
@@ -68,7 +67,10 @@ class Batch:
         return Batch, (self.fields, self.unshared().frame)
 
     def add(self, *columns: Column) -> "Batch":
-        return Batch.of([*self.columns, *columns], len(self))
+        if not self.fields:
+            return Batch.of(columns, len(self))
+        added = [column.stored.alias(f"c{n}") for n, column in enumerate(columns, len(self.fields))]
+        return Batch(Fields.of([*self.fields, *(column.field for column in columns)]), self.frame.hstack(added))
 
     def replace(self, field: str | int, column: Column) -> "Batch":
         columns = self.columns
@@ -141,6 +143,12 @@ class Batch:
         """Each row's values under their masks."""
         columns = [column.texts().to_list() for column in self.columns]
         return list(zip(*columns, strict=True)) if columns else [()] * len(self)
+
+
+def framed(series: Sequence[pl.Series]) -> pl.DataFrame:
+    """At least one, named `c0`, `c1` and so on."""
+    first, *others = (each.alias(f"c{position}") for position, each in enumerate(series))
+    return first.to_frame().hstack(others)  # the constructor takes four times as long
 
 
 def shown_row(texts: Iterable[str | None]) -> str:

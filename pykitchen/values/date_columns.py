@@ -173,7 +173,9 @@ def _week_number(letter: str, rules: Locale) -> pl.Expr:
 
 def _zone_texts(instants: pl.Series, walls: pl.Series, piece: DateMask) -> pl.Series:
     """One instant speaks for all that have its offset and, where names are written, its day."""
-    named = any(token.letter == "z" for token in piece.tokens) and piece.zone.fixed_offset is None
+    if piece.zone.fixed_offset is not None:
+        return without(pl.Series([piece.format(0)]).new_from_index(0, len(walls)), walls.is_null())
+    named = any(token.letter == "z" for token in piece.tokens)
     alike = {"offset": walls - instants}
     if named:
         alike["day"] = walls // DAY

@@ -46,6 +46,8 @@ class Type(Enum):
     INET = "Internet Address"
     """String."""
 
+    __hash__ = object.__hash__  # that of `Enum` is written in Python, and each field is hashed in each batch
+
     @classmethod
     def _missing_(cls, value: object) -> "Type":
         """Files also hold other cases, numeric codes and `-`."""
@@ -55,11 +57,11 @@ class Type(Enum):
     def dtype(self) -> pl.DataType:
         return _DTYPES.get(self, _TEXT)
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
         return self in (Type.INTEGER, Type.NUMBER, Type.BIGNUMBER)
 
-    @property
+    @cached_property
     def is_temporal(self) -> bool:
         return self in (Type.DATE, Type.TIMESTAMP)
 
@@ -95,6 +97,8 @@ class Trim(Enum):
     LEFT = "left"
     RIGHT = "right"
     BOTH = "both"
+
+    __hash__ = object.__hash__
 
     @classmethod
     def _missing_(cls, value: object) -> "Trim":

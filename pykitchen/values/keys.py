@@ -7,10 +7,11 @@ import polars as pl
 from pykitchen.values.column import Column
 from pykitchen.values.exact import over
 from pykitchen.values.fields import Field, Trim, Type
-from pykitchen.values.text import empty_as_null, trimmed
+from pykitchen.values.text import empty_as_null, holds_bytes, trimmed
 
 _COMPLEMENT = {str(digit): str(9 - digit) for digit in range(10)}
 _ABOVE_SURROGATES = r"[\x{E000}-\x{FFFF}]"
+_THEIR_STARTS = (b"\xee", b"\xef")
 NEGATIVE_ZERO = -math.ulp(0.0)
 """The key of -0.0, which Java puts below 0.0 and Polars takes for the same."""
 
@@ -35,7 +36,7 @@ def order_key(column: Column, signed_zero: bool = True) -> pl.Series:
     if column.field.type == Type.BIGNUMBER:
         return over(column.values, _ordered_decimals)
     key = equality_key(column, signed_zero)
-    if key.dtype == pl.String and not column.field.ignore_case and key.str.contains(_ABOVE_SURROGATES).any():
+    if key.dtype == pl.String and not column.field.ignore_case and holds_bytes(key, _THEIR_STARTS):
         return key.str.replace_all(_ABOVE_SURROGATES, "\U0010ffff${0}")  # UTF-16 puts these after every emoji
     return key
 

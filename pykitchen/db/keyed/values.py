@@ -15,7 +15,7 @@ class Values:
     """A column becomes parameters when the first single statement needs it, so that no later row pays for Polars."""
 
     def __init__(self, session: Session, batch: Batch) -> None:
-        self.batch = batch
+        self.batch = Batch(batch.fields, batch.frame.rechunk())  # one chunk gathers far faster
         self.numbers: defaultdict[int, dict[int, int]] = defaultdict(dict)
         """By position and row: Integers that are only known as the rows are gone through."""
         self.borrowed: dict[int, tuple[int, set[int]]] = {}

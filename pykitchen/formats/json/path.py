@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
 
+from pykitchen.values.python import flattened
+
 
 class Move:
     def find(self, value: Any, root: Any) -> Sequence[Any]:
@@ -163,14 +165,14 @@ class Documents:
         if isinstance(move, Keys) and len(move.names) == 1:
             return self._by_name(path, move.names[0], move.null_if_missing)
         groups = list(map(move.find, values, self._root_of_each(bounds)))
-        return self._branched(path, list(chain.from_iterable(groups)), map(len, groups))
+        return self._branched(path, flattened(groups), map(len, groups))
 
     def _members(self, path: Path) -> dict[str, list[Any]]:
         """Of all the objects that a path finds in a `Shape`. Taking them together is twice as quick."""
         if path not in self._by_attribute:
             objects = self.matches(path).values
             names = objects[0].__struct_fields__ if objects else ()
-            cells = list(chain.from_iterable(map(astuple, objects)))
+            cells = flattened(map(astuple, objects))
             self._by_attribute[path] = {name: cells[place :: len(names)] for place, name in enumerate(names)}
         return self._by_attribute[path]
 

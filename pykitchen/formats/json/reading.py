@@ -33,7 +33,7 @@ def _fraction(text: str) -> float | Decimal:
     return Decimal(text) if len(text) > 18 else float(text)
 
 
-def decoder(shape: Any) -> Callable[[str], Any]:
+def decoder(shape: Any) -> Callable[[str | bytes], Any]:
     """Reads strict JSON. For any other text it raises one of `NOT_STRICT`."""
     return msgspec.json.Decoder(shape, float_hook=_fraction).decode
 

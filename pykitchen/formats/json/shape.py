@@ -27,7 +27,7 @@ class Shape:
             return
         self.paths = [tuple(map(self._in_shape, path)) for path in paths]
 
-    def documents(self, texts: Sequence[str]) -> Documents | None:
+    def documents(self, texts: Sequence[str | bytes]) -> Documents | None:
         """For `self.paths` to search. None unless the paths are plain and every text is strict JSON of their shape."""
         if not self.paths:
             return None

@@ -9,7 +9,7 @@ nut | 3
 bolt | 2
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, compress, pairwise
 from typing import Any
 
@@ -27,7 +27,7 @@ from pykitchen.toolkit.files.documents import (
     DocumentInput,
     DocumentTags,
     RepeatableField,
-    Source,
+    Sources,
     Values,
 )
 from pykitchen.values import sizes
@@ -79,10 +79,12 @@ class JsonInput(DocumentInput[Settings]):
             raise BadRows(failures)
         return column
 
-    def extract(self, sources: Iterable[Source]) -> Iterator[Cells | Failure]:
+    def extract(self, sources: Sources) -> Iterator[Cells | Failure]:
         first = 0
-        texts: list[str] = []
+        texts: list[str | bytes] = []
         size = 0
+        if isinstance(sources, pl.Series):
+            sources = sources.cast(pl.Binary)  # the parser would only encode them again
         for position, source in enumerate(sources):
             if not isinstance(source, File):
                 texts.append(source or "{}")
@@ -106,7 +108,7 @@ class JsonInput(DocumentInput[Settings]):
             return text.rstrip(reading.PADDING) or text
         raise KettleError(f'{file} is empty. To allow that, set "Ignore empty file"')
 
-    def _searched(self, texts: list[str], first: int, file: File | None) -> Iterator[Cells | Failure]:
+    def _searched(self, texts: list[str | bytes], first: int, file: File | None) -> Iterator[Cells | Failure]:
         """first: the position of the first text among the sources."""
         if not texts:
             return
@@ -123,7 +125,7 @@ class JsonInput(DocumentInput[Settings]):
             else:
                 yield from self._rows(first + document, cells)
 
-    def _matches(self, texts: list[str], file: File | None) -> tuple[list[Matches], dict[int, str]]:
+    def _matches(self, texts: list[str | bytes], file: File | None) -> tuple[list[Matches], dict[int, str]]:
         """What each path finds, and what is wrong with some of the texts."""
         failures: dict[int, str] = {}
         documents = self.shape.documents(texts)
@@ -141,12 +143,12 @@ class JsonInput(DocumentInput[Settings]):
             )
         return found, failures
 
-    def _whole_documents(self, texts: list[str], file: File | None) -> tuple[Documents, dict[int, str]]:
+    def _whole_documents(self, texts: list[str | bytes], file: File | None) -> tuple[Documents, dict[int, str]]:
         roots: list[Any] = [None] * len(texts)
         failures = {}
         for document, text in enumerate(texts):
             try:
-                roots[document] = self._parsed(text, file)
+                roots[document] = self._parsed(text.decode() if isinstance(text, bytes) else text, file)
             except KettleError as error:
                 failures[document] = str(error)
         return Documents(roots), failures

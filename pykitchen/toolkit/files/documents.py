@@ -33,9 +33,12 @@ from pykitchen.formats.text.typed import InputField
 from pykitchen.toolkit.files.selection import FileFields, FileList
 from pykitchen.values import sizes
 from pykitchen.values.batch import ONE_ROW
+from pykitchen.values.python import flattened
 
 Source = File | str | None
 """A file, or the document itself."""
+Sources = Sequence[Source] | pl.Series
+"""The documents of a field stay in their column."""
 Values = Sequence[Any] | pl.Series
 """The cells of one field."""
 
@@ -102,7 +105,7 @@ class DocumentInput(Step[D]):
         """Cells as the values of a field. Raises `BadRows`."""
         raise NotImplementedError
 
-    def extract(self, sources: Iterable[Source]) -> Iterator[Cells | Failure]:
+    def extract(self, sources: Sources) -> Iterator[Cells | Failure]:
         """What the documents give, in their order. A step that can take several at once overrides this."""
         for position, source in enumerate(sources):
             try:
@@ -144,13 +147,13 @@ class DocumentInput(Step[D]):
                 if 0 < settings.limit <= self._given:
                     return
 
-    def _sources(self, rows: Batch) -> Sequence[Source]:
+    def _sources(self, rows: Batch) -> Sources:
         settings = self.settings
         if not settings.in_field:
             return settings.files.select().require() if settings.allow_no_file else settings.files.at_least_one()
-        texts = rows[settings.source].texts().to_list()
+        texts = rows[settings.source].texts()
         if settings.is_file or settings.is_url:
-            return [name and locate(self.variables.expand(name)) for name in texts]
+            return [name and locate(self.variables.expand(name)) for name in texts.to_list()]
         return texts
 
     def _pooled(self, pieces: Iterable[Cells | Failure]) -> Iterator[Cells | Failure]:
@@ -186,7 +189,7 @@ class DocumentInput(Step[D]):
             raise KettleError(failure.message)
         return Rejected(rows, [failure._replace(row=0)])
 
-    def _converted(self, rows: Batch, sources: Sequence[Source], found: Cells) -> Iterator[Output]:
+    def _converted(self, rows: Batch, sources: Sources, found: Cells) -> Iterator[Output]:
         """The good rows, with each bad one rejected in its place between them."""
         columns, failures = self._columns(found)
         start = 0
@@ -198,9 +201,7 @@ class DocumentInput(Step[D]):
             start = row + 1
         yield from self._good(rows, sources, found, columns, range(start, len(found.documents)))
 
-    def _good(
-        self, rows: Batch, sources: Sequence[Source], found: Cells, columns: list[Column], span: range
-    ) -> Iterator[Batch]:
+    def _good(self, rows: Batch, sources: Sources, found: Cells, columns: list[Column], span: range) -> Iterator[Batch]:
         limit = self.settings.limit
         count = min(len(span), limit - self._given) if limit > 0 else len(span)
         values = [Column(column.field, column.stored.slice(span.start, count)) for column in columns]
@@ -209,9 +210,7 @@ class DocumentInput(Step[D]):
         self._given += count
         self.count(count)
 
-    def _bad(
-        self, rows: Batch, sources: Sequence[Source], document: int, columns: list[Column], failure: Failure
-    ) -> Rejected:
+    def _bad(self, rows: Batch, sources: Sources, document: int, columns: list[Column], failure: Failure) -> Rejected:
         """The row that named the document, or else the bad row itself, with the values before the bad one."""
         source = sources[document]
         origin = source if isinstance(source, File) else "The document"
@@ -239,12 +238,13 @@ class DocumentInput(Step[D]):
                         cells[failure.row] = None
         return columns, failures
 
-    def _batch(self, rows: Batch, sources: Sequence[Source], documents: list[int], columns: list[Column]) -> Batch:
+    def _batch(self, rows: Batch, sources: Sources, documents: list[int], columns: list[Column]) -> Batch:
         settings = self.settings
         positions = pl.Series(documents, dtype=pl.UInt32)
         first = documents[0] if documents else 0
         end = documents[-1] + 1 if documents else 0
-        files = [source if isinstance(source, File) else None for source in sources[first:end]]
+        named = [None] * (end - first) if isinstance(sources, pl.Series) else sources[first:end]
+        files = [source if isinstance(source, File) else None for source in named]
 
         def spread(column: Column) -> Column:
             """A value for each file becomes one for each row."""
@@ -262,7 +262,7 @@ class DocumentInput(Step[D]):
 
 
 def _together(pieces: Sequence[Cells]) -> Cells:
-    documents = list(chain.from_iterable(piece.documents for piece in pieces))
+    documents = flattened(piece.documents for piece in pieces)
     by_field = zip(*(piece.columns for piece in pieces), strict=True)
     return Cells(documents, list(map(_joined, by_field)))
 

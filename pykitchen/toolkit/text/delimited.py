@@ -6,6 +6,7 @@ from pykitchen.api import Batch, Column, Field, Tags, Trim, Type, tag
 from pykitchen.formats.field_format import FieldFormat
 from pykitchen.formats.text.typed import injection_keys
 from pykitchen.values import text
+from pykitchen.values.batch import framed
 from pykitchen.values.column import number_format, writing_mask
 from pykitchen.values.stacking import stacked
 
@@ -145,8 +146,7 @@ class Delimited(Tags):
 
 
 def _as_frame(cells: list[pl.Series], height: int) -> pl.DataFrame:
-    cells = cells or [pl.repeat("", height, eager=True)]
-    return pl.DataFrame([column.alias(f"c{n}") for n, column in enumerate(cells)])
+    return framed(cells or [pl.repeat("", height, eager=True)])
 
 
 def _written_as_read(field: Field) -> bool:
