@@ -48,6 +48,7 @@ def working_folder() -> Path:
     return current().working_folder.absolute()
 
 
+@remembered
 def install_folder() -> Path:
     """Where relative paths start: the stand-in for Kettle's `data-integration` folder."""
     return (current().working_folder / variable("PYKITCHEN_INSTALL_DIR")).absolute()

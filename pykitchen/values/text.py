@@ -30,6 +30,7 @@ _AS_IN_JAVA = ("utf-", "ascii", "iso8859-", "cp125")
 """Python's codecs of these names have Java's tables."""
 
 
+@system.remembered
 def charset(name: str = "") -> str:
     """Python's name for a Java charset; without one, for the default charset."""
     name = name.strip() or system.setting("file.encoding")

@@ -1,6 +1,8 @@
 """Reads XML. Nothing is fetched from the network, and no file is read for an entity unless that is allowed."""
 
+import functools
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
@@ -23,14 +25,25 @@ _SAFELY: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "
 
 
 def parse(source: Source, external_entities: bool = False, comments: bool = True) -> etree._ElementTree:
-    options: dict[str, Any] = {**_SAFELY, "remove_comments": not comments}
-    options["resolve_entities"] = external_entities or "internal"
     with _explained(source):
         if isinstance(source, str):
-            return etree.fromstring(source.encode(), etree.XMLParser(encoding="utf-8", **options)).getroottree()
+            parser = _parser_for_texts(threading.get_ident(), external_entities, comments)
+            return etree.fromstring(source.encode(), parser).getroottree()
         with source.read() as stream:
             base = source.path.as_uri() if isinstance(source, LocalFile) else ""
-            return etree.parse(stream, etree.XMLParser(**options), base_url=base)
+            return etree.parse(stream, _parser(external_entities, comments), base_url=base)
+
+
+def _parser(external_entities: bool, comments: bool, encoding: str | None = None) -> etree.XMLParser:
+    options: dict[str, Any] = {**_SAFELY, "remove_comments": not comments}
+    options["resolve_entities"] = external_entities or "internal"
+    return etree.XMLParser(encoding=encoding, **options)
+
+
+@functools.lru_cache(maxsize=64)
+def _parser_for_texts(thread: int, external_entities: bool, comments: bool) -> etree.XMLParser:
+    """To make one takes longer than a small document. Threads that shared one would take turns."""
+    return _parser(external_entities, comments, "utf-8")
 
 
 def piece(text: str, parent: etree._Element) -> etree._Element:

@@ -61,13 +61,14 @@ class KettleServices:
         self._properties[name] = value
         return old
 
-    def log(self, *entries: tuple[int, str, str]) -> None:
-        """Each is a depth, a level and a message."""
+    def log(self, *entries: tuple[int | None, str, str]) -> None:
+        """Each is a depth, or None for the console, a level and a message."""
         for (depth, level), alike in itertools.groupby(entries, itemgetter(0, 1)):
-            self._parts[depth].log.write(Level[level], *map(itemgetter(2), alike))
-
-    def print(self, level: str, text: str) -> None:
-        console(text, Level[level])
+            messages = map(itemgetter(2), alike)
+            if depth is None:
+                console("".join(messages), Level[level])
+            else:
+                self._parts[depth].log.write(Level[level], *messages)
 
     def stop_all(self, depth: int) -> None:
         self._executions[max(depth - 1, 0)].stop.set()

@@ -9,6 +9,7 @@ size | json
 
 from collections.abc import Callable, Iterator
 from enum import Enum
+from itertools import islice
 from typing import BinaryIO
 
 import polars as pl
@@ -146,14 +147,13 @@ class JsonOutput(FileWriter[Settings]):
 
     def _write(self, objects: pl.Series) -> None:
         size = self.settings.size
-        while len(objects):
+        texts = iter(objects.to_list())
+        while piece := list(islice(texts, size - self.written if size > 0 else None)):
             if not self.is_open:
                 self._open()
-            piece = objects.head(size - self.written) if size > 0 else objects
             lead = "," if self.written else self.head
-            self.stream.write(self.encode(lead + piece.str.join(",").item()))
+            self.stream.write(self.encode(lead + ",".join(piece)))
             self.written += len(piece)
-            objects = objects.slice(len(piece))
             if self.written == size:
                 self._close()
 

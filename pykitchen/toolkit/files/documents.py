@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import polars as pl
@@ -138,6 +139,9 @@ class DocumentInput(Step[D]):
             if not self._given and (len(rows) or rows.fields):
                 yield self._batch(rows, [], [], nothing)
             sources = self._sources(rows) if len(rows) else []
+            if self._gathers_failures:
+                yield from self._good_then_bad(rows, sources)
+                continue
             for found in self._pooled(self.extract(sources)):
                 self.stop.check()
                 if isinstance(found, Failure):
@@ -146,6 +150,36 @@ class DocumentInput(Step[D]):
                     yield from self._converted(rows, sources, found)
                 if 0 < settings.limit <= self._given:
                     return
+
+    @property
+    def _gathers_failures(self) -> bool:
+        """Whether incoming rows are rejected, and neither that nor a limit can end the step."""
+        rejects_rows = self.settings.in_field and self.rejects_documents and self.copy.has_error_hop
+        return rejects_rows and self.copy.error_limits.are_none and self.settings.limit <= 0
+
+    def _good_then_bad(self, rows: Batch, sources: Sources) -> Iterator[Output]:
+        """A batch for each failure would cost more than the documents."""
+        refused: list[Failure] = []
+
+        def readable() -> Iterator[Cells]:
+            for piece in self.extract(sources):
+                if isinstance(piece, Failure):
+                    refused.extend(self._rejected(rows, piece).failures)
+                else:
+                    yield piece
+
+        for found in self._pooled(readable()):
+            assert isinstance(found, Cells)
+            columns, failures = self._columns(found)
+            for row, failure in sorted(failures.items()):
+                refused += self._bad(rows, sources, found.documents[row], columns, failure).failures
+            if failures:
+                good = [row for row in range(len(found.documents)) if row not in failures]
+                columns = [Column(column.field, column.stored.gather(good)) for column in columns]
+                found = found._replace(documents=[found.documents[row] for row in good])
+            yield from self._good(rows, sources, found, columns, range(len(found.documents)))
+        if refused:
+            yield Rejected(rows, sorted(refused, key=attrgetter("row")))
 
     def _sources(self, rows: Batch) -> Sources:
         settings = self.settings

@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 from pathlib import Path
@@ -256,3 +257,18 @@ def test_packed_pieces_give_what_plain_ones_do(monkeypatch, type):
     monkeypatch.setattr("pykitchen.steps.json.json_input.PIECE_ROWS", 3)
     assert rows(grid("page", pages), read, batch_sizes=[1000]) == plain
     assert len(plain) == 90
+
+
+def test_many_bad_documents_and_values_leave_as_they_would_one_at_a_time():
+    chance = random.Random(4)
+    pages = chance.choices(['{"n": [1, 2]}', '{"n": [3, "x", "y", 4]}', '{"n": [', '{"n": ["z"]}'], k=60)
+    item = {"name": "item", "path": "$.n[*]", "type": "Integer"}
+    read = step("JsonInput", IsInFields=True, valueField="page", fields={"field": item})
+    source = grid("id:Integer, page", list(enumerate(pages)))
+    for kept, dropped in itertools.permutations(["good", "bad"]):
+        steps = source, read, step("Dummy", dropped), step("Dummy", kept)
+        hops = ["grid > JsonInput", "JsonInput > good", "JsonInput > bad"]
+        handling = {"source_step": "JsonInput", "target_step": "bad", "descriptions_valuename": "why"}
+        gathered = rows(*steps, hops=hops, errors=[handling])
+        assert gathered == rows(*steps, hops=hops, errors=[handling | {"max_errors": 1000}])
+        assert len(gathered) > 40

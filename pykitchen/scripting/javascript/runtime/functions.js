@@ -273,7 +273,7 @@ builtIns(
 );
 Object.assign(functions, {
   Alert: () => "",
-  print: (...values) => void host("print", "Basic", values.map(String).join("")),
+  print: (...values) => log(CONSOLE, "Basic", values.map(String).join("")),
   println: (...values) => functions.print(...values, "\n"),
   LoadScriptFile: (...names) => names.forEach((name) => runScript(loadedFile(`${name}`))),
   LoadScriptFromTab: (...names) =>

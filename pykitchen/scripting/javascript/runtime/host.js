@@ -26,6 +26,8 @@ const letters = new Uint16Array(mailbox, 8);
 const noted = new Int32Array(notes, 0, 1); // how many letters
 const notedLetters = new Uint16Array(notes, 8);
 
+const CONSOLE = null;
+
 function send(text) {
   for (let start = 0; start < text.length; start += letters.length) {
     const length = Math.min(letters.length, text.length - start);
@@ -63,7 +65,7 @@ function host(service, ...values) {
   return result;
 }
 
-/** Write to a log. The script need not wait for Python, as long as there is room for a note. */
+/** Write to a log, or to the `CONSOLE`. The script need not wait for Python, as long as there is room for a note. */
 function log(depth, level, message) {
   const note = `[${depth},"${level}",${JSON.stringify(message)}],`;
   const start = noted[0];

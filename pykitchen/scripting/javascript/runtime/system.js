@@ -1,8 +1,8 @@
 // java.lang.System and other classes that reach outside the script.
 
 const printer = (stream) => ({
-  print: (value) => void host("print", stream, String(toJava(value))),
-  println: (value = "") => void host("print", stream, toJava(value) + "\n"),
+  print: (value) => log(CONSOLE, stream, String(toJava(value))),
+  println: (value = "") => log(CONSOLE, stream, toJava(value) + "\n"),
   flush() {},
 });
 
