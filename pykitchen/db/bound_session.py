@@ -32,8 +32,11 @@ class BoundSession(Session):
         """One for reading."""
         return self.driver.cursor()
 
-    def _parts(self, cursor: Any, limit: int) -> Iterator[Sequence[Row]]:
-        return fetched(cursor, limit)
+    def _typed(self, description: Sequence[Any], parts: Iterator[Sequence[Row]]) -> Iterator[Cells]:
+        fields = None
+        for rows in parts:
+            fields = fields or self._fields(description, rows)
+            yield Cells(fields, rows)
 
     def _cells(self, sql: str, parameters: Row, limit: int) -> Iterator[Cells]:
         with closing(self._cursor()) as cursor:
@@ -41,7 +44,4 @@ class BoundSession(Session):
             if not (description := cursor.description):
                 yield Cells((), ())
                 return
-            fields = None
-            for rows in self._parts(cursor, limit):
-                fields = fields or self._fields(description, rows)
-                yield Cells(fields, rows)
+            yield from self._typed(description, fetched(cursor, limit))

@@ -13,7 +13,7 @@ Tolerance = Callable[[Sequence[Failure]], bool]
 
 FEW_SUSPECTS = 16
 """Among so many rows, a statement for each finds the refused one sooner than halving does."""
-CROWD = 3
+CROWD = 8
 CROWDED_ROWS = 400
 """Where the latest `CROWD` refusals lie within so many rows, a search for each takes longer than a sweep."""
 SWEPT_ROWS = 500

@@ -10,6 +10,10 @@ from pykitchen.values import sizes
 from pykitchen.values.fields import Field
 
 
+class _Pickler(pickle.Pickler):
+    dispatch_table = {memoryview: lambda view: (bytes, (view.tobytes(),))}
+
+
 def typed_by_first_rows(
     parts: Iterator[Sequence[Row]], fields_of: Callable[[Sequence[Row]], Sequence[Field]]
 ) -> Iterator[Cells]:
@@ -23,7 +27,7 @@ def typed_by_first_rows(
             samples: list[Row] = []
             count = 0
             while rows:
-                pickle.dump(rows, waiting)
+                _Pickler(waiting).dump(rows)
                 count += 1
                 samples += map(_shortened, rows)
                 rows = next(parts, ()) if len(samples) < FETCH_ROWS else ()

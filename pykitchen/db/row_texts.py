@@ -33,7 +33,7 @@ def side_by_side(cells: Sequence[pl.Series], separator: str, before: str = "", a
 class RowTexts:
     """Texts joined once, as UTF-8. Sending a run of them then only cuts it out."""
 
-    def __init__(self, content: bytes, starts: Sequence[int] | pl.Series, gap: int) -> None:
+    def __init__(self, content: bytes, starts: Sequence[int], gap: int) -> None:
         """starts: where each text starts, and one more would. gap: the bytes between two."""
         self._content = content
         self._starts = starts
@@ -76,6 +76,6 @@ def tabbed_lines(values: Sequence[pl.Series], types: Sequence[Type]) -> RowTexts
     return RowTexts(as_lines(frame, "\t", "\n", TABBED_NULL), _starts(lengths, frame.width), 1)
 
 
-def _starts(lengths: pl.Series, added: int) -> pl.Series:
+def _starts(lengths: pl.Series, added: int) -> list[int]:
     """Of texts that each take so many bytes more."""
-    return pl.concat([pl.Series([0]), (lengths.cast(pl.Int64) + added).cum_sum()], rechunk=True)
+    return [0, *(lengths.cast(pl.Int64) + added).cum_sum().to_list()]

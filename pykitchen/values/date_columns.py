@@ -115,10 +115,10 @@ def _tabulated(walls: pl.Series, grain: int, piece: DateMask) -> pl.Series:
         return _table(piece, grain, 0, _CYCLES[grain]).gather(spans % _CYCLES[grain])
     first = spans.min()
     last = spans.max()
-    if isinstance(first, int) and isinstance(last, int) and last - first < min(len(spans), _MOST_DAYS):
-        # The table has whole blocks of 128 days, so that later batches can use it too.
-        first = max(first - first % 128, _DAYS.start)
-        last = min(last | 127, _DAYS.stop)
+    if isinstance(first, int) and isinstance(last, int) and last - first < min(4 * len(spans), _MOST_DAYS):
+        block = 128 if last - first < 2048 else 2048  # with whole blocks of days, later batches can use the table too
+        first = max(first - first % block, _DAYS.start)
+        last = min(last | (block - 1), _DAYS.stop)
         return _table(piece, DAY, first, last + 1).gather(spans - first)
     return _written(spans * DAY, piece)
 

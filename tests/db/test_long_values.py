@@ -5,6 +5,7 @@ import random
 from pykitchen.values import sizes
 from pykitchen.values.fields import Type
 from tests.support.kettle import error, run, step, transformation
+from tests.support.servers import PASSWORD, USER
 
 LENGTH = 100_000
 
@@ -74,3 +75,14 @@ def test_a_blob_that_is_read_as_text_and_is_none_names_its_column(mysql):
     read = step("TableInput", connection="db", sql="select content from t")
     message = error(read, connections=[mysql.with_options(blobsAreStrings="true")])
     assert "[content] holds bytes that are no text" in message
+
+
+def test_a_generic_connection_types_long_blobs_without_holding_them(postgresql, connect, monkeypatch):
+    monkeypatch.setattr(sizes, "GATHERED_BYTES", 5000)
+    url = f"postgresql+psycopg2://{USER}:{PASSWORD}@127.0.0.1:{postgresql.port}/{postgresql.name}"
+    session = connect(postgresql.connection(attributes={"CUSTOM_URL": url}, type="GENERIC"))
+    sql = "select repeat('a', 1000)::bytea, case when n = 50 then n end from generate_series(1, 50) n"
+    batches = list(session.query(sql))
+    assert max(map(len, batches)) < 10
+    assert [field.type for field in batches[0].fields] == [Type.BINARY, Type.INTEGER]
+    assert [row for batch in batches for row in batch.frame.rows()] == [(b"a" * 1000, None)] * 49 + [(b"a" * 1000, 50)]

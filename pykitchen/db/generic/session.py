@@ -11,10 +11,11 @@ import sqlalchemy
 from pykitchen.core.errors import Unsupported
 from pykitchen.db import options
 from pykitchen.db.bound_session import BoundSession
+from pykitchen.db.first_rows import typed_by_first_rows
 from pykitchen.db.generic.names import GenericNames
 from pykitchen.db.link import Savepoint
 from pykitchen.db.objects import field_by_value
-from pykitchen.db.session import FETCH_ROWS, Row
+from pykitchen.db.session import Cells, Row
 from pykitchen.db.sql_text import Syntax, filled
 from pykitchen.model.connection import Connection
 from pykitchen.values.fields import Field, Type
@@ -143,14 +144,8 @@ class Generic(GenericNames, BoundSession):
     def _send_many(self, cursor: Any, sql: str, rows: Sequence[Row]) -> None:
         cursor.executemany(self._marked(sql, len(rows[0])), list(map(self._bound, rows)))
 
-    def _parts(self, cursor: Any, limit: int) -> Iterator[Sequence[Row]]:
-        """The first has its rows whatever their size, since their values tell the types."""
-        parts = super()._parts(cursor, limit)
-        first = list(next(parts))
-        while len(first) < FETCH_ROWS and (more := next(parts, ())):
-            first += more
-        yield first
-        yield from parts
+    def _typed(self, description: Sequence[Any], parts: Iterator[Sequence[Row]]) -> Iterator[Cells]:
+        return typed_by_first_rows(parts, lambda rows: self._fields(description, rows))
 
     def _fields(self, description: Sequence[Any], rows: Sequence[Row]) -> list[Field]:
         def declared(code: object) -> Type:

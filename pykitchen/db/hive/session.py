@@ -20,6 +20,7 @@ from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send
 from pykitchen.model.connection import Connection
 from pykitchen.net import calls
+from pykitchen.values import sizes
 from pykitchen.values.batch import NO_ROWS, Batch
 from pykitchen.values.column import Column
 from pykitchen.values.fields import Field, SqlType, Type
@@ -214,12 +215,14 @@ class Hive(HiveNames, LiteralSession):
         with self._running(self.bound(sql, parameters)) as operation:
             fields = [column.field for column in self._columns(operation)] if operation.hasResultSet else []
             count = 0
+            fitting = sizes.ROWS_AT_ONCE
             while fields and not 0 < limit <= count:
-                most = min(FETCH_ROWS, limit - count) if limit > 0 else FETCH_ROWS
+                most = min(fitting, limit - count) if limit > 0 else fitting
                 answer = self._call("FetchResults", operation, maxRows=most)
                 batch = Batch.of(map(_column, fields, answer.results.columns or ()))
                 if len(batch):
                     count += len(batch)
+                    fitting = min(sizes.fitting(len(batch), batch.bytes), FETCH_ROWS)
                     yield batch
                 elif not answer.hasMoreRows:  # Hive always says False, and Impala may send no rows yet
                     break

@@ -17,6 +17,7 @@ from pykitchen.core.variables import Variables
 from pykitchen.formats.avro import avro_paths, avro_schema
 from pykitchen.formats.avro.avro_schema import Schema
 from pykitchen.formats.columnar.loaded import LoadedField
+from pykitchen.values import sizes
 from pykitchen.values.batch import NO_ROWS, ONE_ROW
 
 
@@ -111,6 +112,7 @@ class AvroReader(Step[S]):
         from pykitchen.formats.avro.avro_reading import explained
 
         held: list[tuple[int, list[Any]]] = []
+        size = 0
         sources = self._contents(batch, self.plan.data)
         schemas = self._contents(batch, self.plan.schema)
         lookups = [self._cells(batch, lookup) for lookup in self.settings.lookups]
@@ -126,9 +128,12 @@ class AvroReader(Step[S]):
                         yield from self._flushed(batch, held)
                         yield from self._from_frame(batch, row, value, paths, origin).pieces(self.batch_rows)
                     else:
-                        held += zip(itertools.repeat(row), paths.rows(value))
-                        if len(held) >= min(self.batch_rows, 10_000):
+                        found = list(paths.rows(value))
+                        held += zip(itertools.repeat(row), found)
+                        size += sizes.weight(found)
+                        if len(held) >= min(self.batch_rows, 10_000) or size >= sizes.GATHERED_BYTES:
                             yield from self._flushed(batch, held)
+                            size = 0
         yield from self._flushed(batch, held)
 
     def _values(self, stream: BinaryIO, schema_place: str | bytes | None, paths: avro_paths.Paths) -> Iterable[Any]:

@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pykitchen.core.errors import BadRows
-from pykitchen.formats.avro import avro_encoding
+from pykitchen.formats.avro import avro_encoding, avro_paths
 from pykitchen.formats.columnar import rounding
+from pykitchen.values import sizes
 from tests.steps.hadoop.samples import EVERY_TYPE, avro_input, avro_output, sample, stored
 from tests.support.kettle import BATCH_SIZES, error, grid, rows, run, step, transformation
 
@@ -349,3 +350,14 @@ def test_the_plugins_folder_and_result_file(in_result):
         ["out.avro"] if in_result else []
     )
     assert read("new/out.avro") == [{"id": 1}, {"id": 2}]
+
+
+def test_nested_records_with_long_texts_are_converted_a_few_at_a_time(monkeypatch):
+    monkeypatch.setattr(sizes, "GATHERED_BYTES", 5000)
+    converted = []
+    by_type = avro_paths.by_type
+    monkeypatch.setattr(avro_paths, "by_type", lambda cells: converted.append(len(cells)) or by_type(cells))
+    pages = [f"{number:1000}" for number in range(50)]
+    write(record(inner=record("inner", page="string")), [{"inner": {"page": page}} for page in pages])
+    assert rows(avro_input({"$.inner.page": "String"}), batch_sizes=[1000]) == [(page,) for page in pages]
+    assert max(converted) == 5
