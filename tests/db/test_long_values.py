@@ -80,7 +80,7 @@ def test_a_blob_that_is_read_as_text_and_is_none_names_its_column(mysql):
 def test_a_generic_connection_types_long_blobs_without_holding_them(postgresql, connect, monkeypatch):
     monkeypatch.setattr(sizes, "GATHERED_BYTES", 5000)
     url = f"postgresql+psycopg2://{USER}:{PASSWORD}@127.0.0.1:{postgresql.port}/{postgresql.name}"
-    session = connect(postgresql.connection(attributes={"CUSTOM_URL": url}, type="GENERIC"))
+    session = connect(postgresql.connection(attributes={"SQLALCHEMY_URL": url}, type="SQLALCHEMY"))
     sql = "select repeat('a', 1000)::bytea, case when n = 50 then n end from generate_series(1, 50) n"
     batches = list(session.query(sql))
     assert max(map(len, batches)) < 10

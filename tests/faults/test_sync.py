@@ -4,9 +4,10 @@ import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pymysql
 import pytest
 
 from tests.support.sync import Shop, read_until
@@ -115,7 +116,9 @@ def test_killed_sessions(db, commit):
     with failing(shop, commit), stalled(shop) as outcome:
         if db.type == "MYSQL":
             others = db("select id from information_schema.processlist where db = database() and id <> connection_id()")
-            db(*(f"kill {session}" for (session,) in others))
+            for (session,) in others:
+                with suppress(pymysql.OperationalError):  # the first kill may have ended it
+                    db(f"kill {session}")
         else:
             others = "pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()"
             db(f"select pg_terminate_backend(pid) from {others}")

@@ -97,7 +97,7 @@ def test_a_long_result_survives_other_statements(db):
         sum += found.getLong(1);
         if (count % 15000 == 0) db.execStatement("update t set id = id where id = 1");
       }
-      db.closeQuery(db.openQuery("select a.id from t a, t b"));
+      db.closeQuery(db.openQuery("select a.id from t a, t b, t c where c.id < 5"));
       putRow(data.outputRowMeta, new Object[] { sum + " " + db.getOneRow("select 7").getInteger(0) });"""
     said = rows(*saying(WITH_DATABASE.replace("BODY", body)), connections=[db.connection()], batch_sizes=[7])
     assert said == [(f"{200 * sum(range(200))} 7",)]

@@ -38,7 +38,7 @@ class Login:
             case ["more", result]:
                 return self._more(result)
             case ["drop", result]:
-                self._results.pop(result).close()
+                self._results.pop(result).skip_rest()
                 return line()
             case ["is query", sql]:
                 return line(self._session.syntax.first_word(sql) in _QUERIES)
@@ -142,6 +142,10 @@ class _Result:
 
     def read_ahead(self) -> None:
         self._waiting.extend(self._batches)
+
+    def skip_rest(self) -> None:
+        """MySQL can break off a result only together with its session."""
+        deque(self._batches, maxlen=0)
 
     def close(self) -> None:
         self._batches.close()
