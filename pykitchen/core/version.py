@@ -1,3 +1,3 @@
 """The version of pykitchen."""
 
-VERSION = "0.4.0"
+VERSION = "0.4.1"
