@@ -87,6 +87,20 @@ def test_exact_numbers(pattern):
 
 
 @pytest.mark.parametrize(
+    "pattern", ["#.#", "€#,###.##", "0.00 EUR", "$#;(#)", "#,##0.0;#,##0.0-", "#;#", "0%", "'1'0.0", "0'.'", "0;','0"]
+)
+def test_reading_numbers(pattern):
+    chance, mask = random.Random(7), number_mask(pattern)
+    texts = [mask.format(Decimal(text)) for text in decimal_texts()]
+    for text in texts * 2:
+        at = chance.randrange(len(text) + 1)
+        texts.append(text[:at] + chance.choice(["", *"01.,-E( "]) + text[at + chance.randrange(2) :])
+    expected = [or_none(lambda text: float(mask.parse(text, lenient=True)), text) for text in texts]
+    read = mapped(f"String(str2num(x, {json.dumps(pattern)}))", texts)
+    assert [text and float(text) for text in read] == expected
+
+
+@pytest.mark.parametrize(
     "pattern", ["%-9.4s|%,12.2f|%010.0f|%,d%%", "%9s %f %-,9.1f %05d", "%2$.3f %1$s", "%d", "%5$s"]
 )
 def test_string_format(pattern):

@@ -17,6 +17,7 @@ import polars as pl
 from pykitchen.api import UNKNOWN, BadRows, Batch, Effects, Failure, File, FileWriter, Tags, locate, tag
 from pykitchen.core import system
 from pykitchen.toolkit.files.file_names import OutputName
+from pykitchen.values.key_index import KeyIndex
 
 
 class Settings(Tags):
@@ -35,6 +36,7 @@ class PropertyOutput(FileWriter[Settings]):
     error_code = "PROPSOUTPUTO001"
     files: dict[str, dict[str, str]]
     """The entries, by the name that the rows give their file."""
+    seen: KeyIndex
 
     @staticmethod
     def effects(settings: Settings) -> Effects:
@@ -42,6 +44,7 @@ class PropertyOutput(FileWriter[Settings]):
 
     def start(self) -> None:
         self.files = {}
+        self.seen = KeyIndex()
 
     def process(self, batch: Batch) -> Batch:
         settings = self.settings
@@ -54,13 +57,12 @@ class PropertyOutput(FileWriter[Settings]):
         _refuse_empty(keys, settings.key_field)
         if settings.name_in_field:
             _refuse_empty(names, settings.name_field)
-        new = []
-        for name, key, value in zip(names, keys, batch[settings.value_field].texts(), strict=True):
-            entries = self.files.setdefault(name, {})
-            new.append(key not in entries)
-            entries.setdefault(key, value or "")
-        self.counts.output += sum(new)
-        return batch.filter(pl.Series(new, dtype=pl.Boolean))
+        entries = pl.DataFrame({"name": names, "key": keys, "value": batch[settings.value_field].texts()})
+        _, is_new = self.seen.add(entries.drop("value"))
+        for name, key, value in entries.filter(is_new).iter_rows():
+            self.files.setdefault(name, {})[key] = value or ""
+        self.counts.output += int(is_new.sum())
+        return batch.filter(is_new)
 
     def finish(self) -> tuple[()]:
         for name, entries in self.files.items():

@@ -165,11 +165,14 @@ class NumberMask {
   constructor(pattern, language, signs) {
     this.key = [pattern, language, signs.split("\n")];
     Object.assign(this, host("number_mask", ...this.key));
-    const plain = this.multiplier === 1 && [...this.positive, ...this.negative].join() === ",,-,";
+    const affixes = [...this.positive, ...this.negative].join("");
+    const standApart = !/\p{Nd}/u.test(affixes) && !affixes.includes(this.decimal) && !affixes.includes(this.grouping);
     const group = this.group_size && this.grouping !== this.decimal ? escapePattern(this.grouping) : "";
     // Any other grouping is left to the host, which refuses a sign that stands for the decimal one.
     const whole = group ? `\\d+|[1-9]\\d{0,2}(?:${group}\\d{3})+` : "\\d+";
-    this.form = plain && new RegExp(`^(-?(?:${whole}))(?:${escapePattern(this.decimal)}(\\d+))?$`);
+    const number = `(${whole})(?:${escapePattern(this.decimal)}(\\d+))?`;
+    const form = ([prefix, suffix]) => new RegExp(`^${escapePattern(prefix)}${number}${escapePattern(suffix)}$`);
+    this.forms = this.multiplier === 1 && standApart ? [[1, form(this.positive)], [-1, form(this.negative)]] : [];
   }
 
   /** Write a number, or the plain text of an exact one. */
@@ -212,8 +215,10 @@ class NumberMask {
 
   /** The number at the start of the text. */
   parse(text) {
-    const found = this.form && this.form.exec(text);
-    if (found) return Number(`${found[1].split(this.grouping).join("")}.${found[2] ?? ""}`);
+    for (const [sign, form] of this.forms) {
+      const found = form.exec(text);
+      if (found) return sign * Number(`${found[1].split(this.grouping).join("")}.${found[2] ?? ""}`);
+    }
     return Number(host("parse_number", ...this.key, text) ?? raise("ParseException", `Unparseable number: "${text}"`));
   }
 }
