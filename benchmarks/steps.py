@@ -8,12 +8,12 @@ with a share gets only that share of the rows. The registered types that have no
 
 import argparse
 import contextlib
+import functools
 import itertools
 import sqlite3
 import struct
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 from unittest import mock
@@ -22,6 +22,7 @@ import polars as pl
 
 import pykitchen
 from benchmarks.step_examples import EXAMPLES, paths
+from pykitchen.core import threads
 from pykitchen.engine import registry
 from tests.support.kettle import grid, job, step, transformation
 
@@ -110,17 +111,23 @@ def run(path):
 
 
 def lines_run(path):
+    """Threads outlive a run, so each piece of their work turns the tracing on and off."""
     counter = itertools.count()
+    carried = threads.carried
 
     def trace(frame, event, argument):
         next(counter)
         return trace
 
-    threading.settrace(trace)
-    try:
+    def traced(work, /, *arguments, **named):
+        sys.settrace(trace)
+        try:
+            return work(*arguments, **named)
+        finally:
+            sys.settrace(None)
+
+    with mock.patch.object(threads, "carried", functools.partial(carried, traced)):
         run(path)
-    finally:
-        threading.settrace(None)
     return next(counter)
 
 

@@ -92,9 +92,8 @@ class Task:
     """
 
     def __init__(self, work: Callable[[], object], name: str) -> None:
-        self._work = work
+        self._work = carried(work)
         self._name = name
-        self._context = contextvars.copy_context()
         self._running = threading.Lock()
         self._running.acquire()
         try:
@@ -111,7 +110,7 @@ class Task:
     def _run(self, inbox: "queue.SimpleQueue[Task]") -> None:
         threading.current_thread().name = self._name
         try:
-            self._context.run(self._work)
+            self._work()
             _idle.append(inbox)
         finally:
             self._running.release()
