@@ -5,7 +5,7 @@ import polars as pl
 from pykitchen.core.zones import DAY, zone
 from pykitchen.values import arithmetic
 from pykitchen.values.calendar import from_days, to_days, to_instants, to_wall
-from pykitchen.values.exact import each_row, fail_where
+from pykitchen.values.exact import each_row, fail_where, repeated
 from pykitchen.values.fields import Type
 
 LONGEST_SHIFT = 2**31 - 1
@@ -14,7 +14,7 @@ LONGEST_SHIFT = 2**31 - 1
 
 def plus_units(instants: pl.Series, counts: pl.Series, millis: int) -> pl.Series:
     """Add hours, minutes or seconds: time that passes, whatever the clocks do."""
-    unit = pl.Series([millis]).new_from_index(0, len(counts))
+    unit = repeated(millis, len(counts))
     return arithmetic.add(instants, arithmetic.multiply(counts, unit, Type.INTEGER), Type.INTEGER)
 
 

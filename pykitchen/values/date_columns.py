@@ -9,7 +9,7 @@ import polars as pl
 from pykitchen.core.zones import DAY, zone
 from pykitchen.values.calendar import NANOS_PER_MILLI, POLARS_RANGE, to_wall
 from pykitchen.values.date_mask import DateMask, Token
-from pykitchen.values.exact import each, over, without
+from pykitchen.values.exact import each, over, repeated, without
 from pykitchen.values.fields import Type
 from pykitchen.values.locales import Locale
 from pykitchen.values.text import joined_pieces
@@ -174,7 +174,7 @@ def _week_number(letter: str, rules: Locale) -> pl.Expr:
 def _zone_texts(instants: pl.Series, walls: pl.Series, piece: DateMask) -> pl.Series:
     """One instant speaks for all that have its offset and, where names are written, its day."""
     if piece.zone.fixed_offset is not None:
-        return without(pl.Series([piece.format(0)]).new_from_index(0, len(walls)), walls.is_null())
+        return without(repeated(piece.format(0), len(walls)), walls.is_null())
     named = any(token.letter == "z" for token in piece.tokens)
     alike = {"offset": walls - instants}
     if named:

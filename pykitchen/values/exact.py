@@ -110,6 +110,11 @@ def without(values: pl.Series, unwanted: pl.Series) -> pl.Series:
     return values.clear(1).zip_with(unwanted.fill_null(False), values)
 
 
+def repeated(value: object, count: int) -> pl.Series:
+    """`pl.repeat` without the cost of a query."""
+    return pl.Series([value]).new_from_index(0, count)
+
+
 def row_numbers(count: int) -> pl.Series:
     return pl.int_range(count, dtype=pl.UInt32, eager=True)
 

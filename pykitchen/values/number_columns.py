@@ -7,7 +7,7 @@ from decimal import Decimal
 import polars as pl
 
 from pykitchen.values.arithmetic import decimal_texts, divide, multiply
-from pykitchen.values.exact import each, narrowed, over, without
+from pykitchen.values.exact import each, narrowed, over, repeated, without
 from pykitchen.values.fields import Type
 from pykitchen.values.number_mask import TIE_PLACES, NumberMask
 from pykitchen.values.numbers import LONGS, as_decimals, scale_of
@@ -64,7 +64,7 @@ def _doubles_that_fit(values: pl.Series, mask: NumberMask) -> pl.Series | None:
     places = mask.min_fraction
     if not 1 < places < mask.max_fraction or places > 11:
         return None
-    unit = pl.Series([10.0**places]).new_from_index(0, len(values))
+    unit = repeated(10.0**places, len(values))
     digits = (values * unit).round()
     digits = without(digits, (divide(digits, unit, Type.NUMBER) != values) | ~(digits.abs() < 1e15))
     return _from_digits(digits.cast(pl.Int64), 1 / values < 0, places, mask)

@@ -6,7 +6,7 @@ from decimal import Decimal
 import polars as pl
 
 from pykitchen.values.arithmetic import divide, quotients
-from pykitchen.values.exact import each, narrowed, over, without
+from pykitchen.values.exact import each, narrowed, over, repeated, without
 from pykitchen.values.fields import Type
 from pykitchen.values.number_mask import DECIMAL_SIGNS, MisplacedGrouping, NumberMask
 from pykitchen.values.numbers import EXACT, long, plain
@@ -33,7 +33,7 @@ def parse_numbers(texts: pl.Series, kind: Type, mask: NumberMask, lenient: bool)
         numbers = _read(_plain_spelling(texts, mask, kind), kind)
         if mask.multiplier == 1:
             return numbers
-        divisor = pl.Series([mask.multiplier]).new_from_index(0, len(numbers)).cast(kind.dtype)
+        divisor = repeated(mask.multiplier, len(numbers)).cast(kind.dtype)
         return quotients(numbers, divisor) if kind == Type.BIGNUMBER else divide(numbers, divisor, kind)
 
     def bare_integers(texts: pl.Series) -> pl.Series | None:

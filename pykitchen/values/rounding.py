@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from pykitchen.values.arithmetic import MOST_DIGITS, decimal_texts, ten_to, unscaled
-from pykitchen.values.exact import each_row
+from pykitchen.values.exact import each_row, repeated
 from pykitchen.values.fields import Type
 from pykitchen.values.numbers import EXACT, MAX_EXPONENT, long, plain
 
@@ -72,7 +72,7 @@ def rounded(values: pl.Series, kind: Type, places: pl.Series | int, mode: Roundi
         return _decimals(values.cast(pl.String), places, mode).cast(kind.dtype, strict=False)
 
     if isinstance(places, int):
-        places = pl.Series([places]).new_from_index(0, len(values))
+        places = repeated(places, len(values))
     return each_row([values, places], exact, kind.dtype, fast)
 
 

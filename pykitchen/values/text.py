@@ -10,7 +10,7 @@ import polars as pl
 
 from pykitchen.core import system
 from pykitchen.core.errors import KettleError
-from pykitchen.values.exact import each, without
+from pykitchen.values.exact import each, repeated, without
 from pykitchen.values.fields import Trim
 
 BLANKS = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
@@ -186,7 +186,7 @@ def fitted(texts: pl.Series, length: int) -> pl.Series:
             texts = texts.str.head(length)
             counts = counts.clip(upper_bound=length)
         texts = without(texts, astral_counts(texts) > 0)
-        blanks = pl.Series([" " * length]).new_from_index(0, len(texts))
+        blanks = repeated(" " * length, len(texts))
         return texts + blanks.str.slice(counts)  # `pad_end` adds one blank at a time
 
     return each(texts, exact, pl.String, fast, queries=6)

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 import polars as pl
 import pymysql
@@ -15,6 +14,7 @@ from pykitchen.db.table import Table, TableColumn
 from pykitchen.values import sizes
 from pykitchen.values.batch import Batch
 from pykitchen.values.fields import Type
+from pykitchen.values.python import flattened
 
 LONG_BYTES = 1000
 """On average. Shorter ones do not pay for preparing each statement."""
@@ -71,7 +71,7 @@ class BlobInserts:
     def _prepared(self, rows: range) -> bool:
         """False if the server allows no further prepared statement."""
         sql = self._head + ",".join(self._tuples[rows.start : rows.stop])
-        blobs = list(chain.from_iterable(self._blobs.slice(rows.start, len(rows)).rows()))
+        blobs = flattened(self._blobs.slice(rows.start, len(rows)).rows())
         with self._session.using():
             try:
                 binary.execute(self._session.driver, sql, blobs)

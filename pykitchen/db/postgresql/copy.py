@@ -14,7 +14,7 @@ from pykitchen.db.sql_moments import SMALL
 from pykitchen.db.table import Table, TableColumn
 from pykitchen.db.writes import Send
 from pykitchen.values.column import Column
-from pykitchen.values.exact import each, without
+from pykitchen.values.exact import each, repeated, without
 from pykitchen.values.fields import Type
 
 _PIECE = 1 << 18
@@ -98,7 +98,7 @@ def _in_15_digits(values: pl.Series) -> pl.Series:
 
     The product is rounded, but never across a half. One that lands on it is left out, as are the very small and large.
     """
-    usual = (values * 10**4).round() / pl.Series([1e4]).new_from_index(0, len(values))
+    usual = (values * 10**4).round() / repeated(1e4, len(values))
     if ((usual == values) & (values.abs() < 1e11)).all():  # amounts, which have no more digits
         return values
     places = (14 - values.abs().log10().floor()).cast(pl.Int32, strict=False).fill_null(0).clip(0, len(_POWERS) - 1)

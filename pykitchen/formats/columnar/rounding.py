@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 import polars as pl
 
-from pykitchen.values.exact import each
+from pykitchen.values.exact import each, repeated
 from pykitchen.values.numbers import EXACT, as_decimals, scale_of
 
 MAX_PRECISION = 38
@@ -65,7 +65,7 @@ def doubles(values: pl.Series, scale: int) -> pl.Series:
         if scale > 22:  # a higher power of ten is no double
             return None
         size = values.abs()
-        unit = pl.Series([10.0**scale]).new_from_index(0, len(values))
+        unit = repeated(10.0**scale, len(values))
         scaled = size * unit
         size_high, size_low = _halves(size)
         unit_high, unit_low = _halves(unit)

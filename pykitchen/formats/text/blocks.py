@@ -7,7 +7,7 @@ import polars as pl
 from pykitchen.formats.text import charsets, small_blocks
 from pykitchen.formats.text.signs import Grammar, Signs
 from pykitchen.values.bad_bytes import BadBytes
-from pykitchen.values.exact import numbers_from
+from pykitchen.values.exact import numbers_from, repeated
 from pykitchen.values.text import holds_any
 
 _FIRST_LINES = 4
@@ -56,7 +56,7 @@ def _even(grammar: Grammar, end: str, encloses: bool, join: bool, first: int) ->
     if not (join and encloses):
         if has_breaks:
             return None
-        plain = _plain(texts, grammar) if encloses else _repeated(True, len(texts))
+        plain = _plain(texts, grammar) if encloses else repeated(True, len(texts))
         return _numbered(grammar.as_written(texts), end, plain, first, spans=None)
     if texts.head(_FIRST_LINES).str.contains(grammar.open_line).any():
         return None  # long texts with line breaks: spare them the tests below
@@ -81,11 +81,11 @@ def _joined_by_pairs(
     """Joins all from a text with an odd count of enclosures to the next such. Where that is plain, it is a line."""
     doubtful = (~plain).arg_true()
     counts = texts.gather(doubtful).str.count_matches(grammar.enclosure, literal=True)
-    is_odd = _repeated(False, len(texts)).scatter(doubtful, counts % 2 == 1)
+    is_odd = repeated(False, len(texts)).scatter(doubtful, counts % 2 == 1)
     stays_open = is_odd.cum_sum() % 2 == 1
     goes_on = stays_open != is_odd
     if spans is None:
-        spans = _repeated(1, len(texts)).cast(pl.UInt32)
+        spans = repeated(1, len(texts)).cast(pl.UInt32)
     parts = pl.DataFrame({"row": (~goes_on).cum_sum() - 1, "text": texts, "span": spans}).filter(stays_open | is_odd)
     joined = parts.group_by("row", maintain_order=True).agg(pl.col("text").str.join(end), pl.col("span").sum())
     rows = joined["row"]
@@ -107,7 +107,7 @@ def _plain(texts: pl.Series, grammar: Grammar) -> pl.Series:
     if len(texts) < 10 * _SAMPLE_LINES or len(enclosing(texts.head(_SAMPLE_LINES))) > _SAMPLE_LINES // 2:
         return texts.str.contains(grammar.plain_line)
     rows = enclosing(texts)
-    return _repeated(True, len(texts)).scatter(rows, texts.gather(rows).str.contains(grammar.plain_line))
+    return repeated(True, len(texts)).scatter(rows, texts.gather(rows).str.contains(grammar.plain_line))
 
 
 def _uneven(grammar: Grammar, join: bool, first: int) -> Block:
@@ -128,7 +128,7 @@ def _uneven(grammar: Grammar, join: bool, first: int) -> Block:
 def _numbered(texts: pl.Series, ends: pl.Series | str, plain: pl.Series, first: int, spans: pl.Series | None) -> Block:
     """spans: how many line ends each has, unless that is one."""
     if isinstance(ends, str):
-        ends = _repeated(ends, len(texts))
+        ends = repeated(ends, len(texts))
     if spans is None:
         numbers = numbers_from(first, len(texts))
         following = first + len(texts)
@@ -136,7 +136,3 @@ def _numbered(texts: pl.Series, ends: pl.Series | str, plain: pl.Series, first: 
         numbers = (spans.cum_sum() - spans).cast(pl.Int64) + first
         following = first + int(spans.sum())
     return Block(pl.DataFrame({"text": texts, "end": ends, "number": numbers, "plain": plain}), "", following)
-
-
-def _repeated(value: object, count: int) -> pl.Series:
-    return pl.Series([value]).new_from_index(0, count)

@@ -30,7 +30,7 @@ from pykitchen.values.calendar import to_instants, to_wall
 from pykitchen.values.column import Column
 from pykitchen.values.date_columns import date_numbers
 from pykitchen.values.date_mask import date_mask
-from pykitchen.values.exact import without
+from pykitchen.values.exact import repeated, without
 from pykitchen.values.fields import Field, Type
 
 
@@ -74,7 +74,7 @@ def _constant(term: Term, height: int) -> Vector:
         raise NoColumnForm from None
 
     def filled(each: object) -> pl.Series:
-        return pl.Series([each]).new_from_index(0, height)
+        return repeated(each, height)
 
     if value is None:
         return made(Type.NONE, filled(None))

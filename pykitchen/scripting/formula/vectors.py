@@ -12,6 +12,7 @@ from typing import Any
 import polars as pl
 
 from pykitchen.values import text
+from pykitchen.values.exact import repeated
 from pykitchen.values.fields import Type
 
 LIMIT = 1e15
@@ -63,7 +64,7 @@ class Vector:
 
 def made(kind: Type, series: pl.Series, **more: Any) -> Vector:
     series = series.cast(pl.Float64) if kind.is_numeric else series
-    return Vector(kind, series, pl.Series([False]).new_from_index(0, len(series)), **more)
+    return Vector(kind, series, repeated(False, len(series)), **more)
 
 
 def _fraction(number: Vector) -> tuple[Vector, pl.Series]:
@@ -71,7 +72,7 @@ def _fraction(number: Vector) -> tuple[Vector, pl.Series]:
     series = number.expect(Type.INTEGER, Type.NUMBER)
     if number.divisors is not None:
         return number, number.divisors
-    units = pl.Series([1.0]).new_from_index(0, len(series))
+    units = repeated(1.0, len(series))
     for places in range(1, _MOST_DECIMALS + 2):
         scaled = (series * units).round()
         fits = (scaled / units == series).fill_null(True)

@@ -10,7 +10,7 @@ bolt | 2
 """
 
 from collections.abc import Iterator
-from itertools import chain, compress, pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import polars as pl
@@ -32,6 +32,7 @@ from pykitchen.toolkit.files.documents import (
 )
 from pykitchen.values import sizes
 from pykitchen.values.bad_bytes import BadBytes
+from pykitchen.values.python import flattened
 
 GROUP_CHARACTERS = 200_000
 """Documents are searched in groups of about this size, which stay in the processor's cache."""
@@ -115,7 +116,7 @@ class JsonInput(DocumentInput[Settings]):
         found, failures = self._matches(texts, file)
         if found and not failures and self._is_even(found) and not self._may_drop_rows(found):
             spans = enumerate(pairwise(found[0].bounds), first)
-            owners = list(chain.from_iterable([position] * (end - start) for position, (start, end) in spans))
+            owners = flattened([position] * (end - start) for position, (start, end) in spans)
             yield from self._pieces(owners, [each.values for each in found])
             return
         for document in range(len(texts)):
